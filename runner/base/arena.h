@@ -1,0 +1,45 @@
+/* Memory that is freed all at once, and growable lists that live in it.
+ *
+ * A task, its slot and its report share one lifetime, so they share one arena and nothing in
+ * them has an owner of its own. Allocation returns zeroed memory and aborts when there is none. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define CLEANUP(function) __attribute__((cleanup(function)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+typedef struct {
+    struct ArenaBlock *newest;
+} Arena;
+
+#define SCOPED_ARENA(name) CLEANUP(arena_release) Arena name = {0}
+
+__attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t size);
+void arena_release(Arena *arena);
+/* For `tdestroy`, when a search tree's entries live in an arena. */
+void leave_to_arena(void *entry);
+
+/* A list always has one zeroed item past its end, so a list of pointers can serve as an argv. */
+#define LIST(Type)                                                                                 \
+    struct {                                                                                       \
+        Type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+/* Appends a zeroed item and gives its address, which holds until the next append. */
+#define LIST_ADD(arena, list)                                                                      \
+    ((list)->items = list_reserve(arena, (list)->items, (list)->count, &(list)->capacity,          \
+                                  sizeof *(list)->items),                                          \
+     &(list)->items[(list)->count++])
+
+#define FOR_EACH(item, list)                                                                       \
+    for (__typeof__(*(list).items) *item = (list).items;                                           \
+         item && item < (list).items + (list).count; item++)
+
+#define FOR_EACH_ROW(row, table)                                                                   \
+    for (__typeof__(&(table)[0]) row = (table); row < (table) + COUNT_OF(table); row++)
+
+__attribute__((returns_nonnull)) void *list_reserve(Arena *arena, void *items, size_t count,
+                                                    size_t *capacity, size_t item_size);

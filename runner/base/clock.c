@@ -1,0 +1,31 @@
+#include "base/clock.h"
+
+#include "base/text.h"
+
+#include <time.h>
+
+double monotonic_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+void sleep_seconds(double seconds)
+{
+    struct timespec span = {.tv_sec = (time_t)seconds};
+    span.tv_nsec = (long)((seconds - (double)span.tv_sec) * 1e9);
+    nanosleep(&span, NULL);
+}
+
+const char *duration_text(Arena *arena, double seconds)
+{
+    long whole = seconds < 1e12 ? (long)(seconds + 0.5) : 0;
+    if (seconds < 9.95)
+        return text_format(arena, "%.1f s", seconds);
+    if (whole < 120)
+        return text_format(arena, "%ld s", whole);
+    if (whole < 3600)
+        return text_format(arena, "%ld min %02ld s", whole / 60, whole % 60);
+    return text_format(arena, "%ld h %02ld min", whole / 3600, whole / 60 % 60);
+}

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "base/arena.h"
+
+double monotonic_seconds(void);
+void sleep_seconds(double seconds);
+/* For people: "0.4 s", "42 s", "3 min 05 s", "2 h 10 min". */
+const char *duration_text(Arena *arena, double seconds);

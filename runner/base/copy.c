@@ -1,0 +1,140 @@
+#include "base/copy.h"
+
+#include "base/file.h"
+#include "base/interrupt.h"
+
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <nettle/md5.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { CHUNK_BYTES = 64 * 1024 };
+
+typedef struct {
+    const char *path;
+    int descriptor;
+    gzFile gzip; /* set when the bytes pass through zlib */
+} Stream;
+
+static void stream_close(Stream *stream)
+{
+    if (stream->gzip)
+        gzclose(stream->gzip);
+    close_descriptor(&stream->descriptor);
+}
+
+#define SCOPED_STREAM(name, file) CLEANUP(stream_close) Stream name = {file, -1, NULL}
+
+static bool open_source(Stream *source, Error *error)
+{
+    source->descriptor = open_regular(source->path);
+    return source->descriptor >= 0 ||
+           FAIL_ERRNO(error, CAUSE_MISSING_INPUT, "cannot read %s", source->path);
+}
+
+static bool open_target(Stream *target, mode_t mode, Error *error)
+{
+    target->descriptor = open(target->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (target->descriptor < 0)
+        return FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot create %s", target->path);
+    fchmod(target->descriptor, mode);
+    return true;
+}
+
+static bool use_zlib(Stream *stream, const char *direction, Error *error)
+{
+    stream->gzip = gzdopen(stream->descriptor, direction);
+    if (!stream->gzip)
+        return FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot open %s with zlib", stream->path);
+    stream->descriptor = -1;
+    return true;
+}
+
+/* Gives a length of 0 at the end. */
+static bool read_chunk(Stream *source, unsigned char *chunk, size_t *length, Error *error)
+{
+    ssize_t got = source->gzip ? gzread(source->gzip, chunk, CHUNK_BYTES)
+                               : read(source->descriptor, chunk, CHUNK_BYTES);
+    int problem = Z_OK;
+    if (source->gzip && got <= 0)
+        gzerror(source->gzip, &problem);
+    if (problem != Z_OK)
+        return FAIL(error, CAUSE_INPUT_MISMATCH, "cannot unpack %s: it is damaged or cut short",
+                    source->path);
+    if (got < 0)
+        return FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot read %s", source->path);
+    *length = (size_t)got;
+    return check_interrupt(error);
+}
+
+static bool write_chunk(Stream *target, const unsigned char *chunk, size_t length)
+{
+    if (!target->gzip)
+        return write_all(target->descriptor, chunk, length);
+    return length ? gzfwrite(chunk, 1, length, target->gzip) == length
+                  : gzflush(target->gzip, Z_FINISH) == Z_OK;
+}
+
+static bool pump(Stream *source, Stream *target, Error *error)
+{
+    unsigned char chunk[CHUNK_BYTES];
+    size_t length;
+    do {
+        if (!read_chunk(source, chunk, &length, error))
+            return false;
+        if (!write_chunk(target, chunk, length))
+            return FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot write %s", target->path);
+    } while (length);
+    return true;
+}
+
+bool file_copy(const char *from, const char *to, mode_t mode, Error *error)
+{
+    SCOPED_STREAM(source, from);
+    SCOPED_STREAM(target, to);
+    if (!open_source(&source, error) || !open_target(&target, mode, error))
+        return false;
+    return ioctl(target.descriptor, FICLONE, source.descriptor) == 0 ||
+           pump(&source, &target, error);
+}
+
+bool file_gunzip(const char *from, const char *to, mode_t mode, Error *error)
+{
+    SCOPED_STREAM(source, from);
+    SCOPED_STREAM(target, to);
+    return open_source(&source, error) && use_zlib(&source, "rb", error) &&
+           open_target(&target, mode, error) && pump(&source, &target, error);
+}
+
+bool file_gzip(const char *from, const char *to, Error *error)
+{
+    SCOPED_STREAM(source, from);
+    SCOPED_STREAM(target, to);
+    return open_source(&source, error) && open_target(&target, 0644, error) &&
+           use_zlib(&target, "wb", error) && pump(&source, &target, error);
+}
+
+bool file_md5(Arena *arena, const char *path, const char **hex, Error *error)
+{
+    SCOPED_STREAM(source, path);
+    if (!open_source(&source, error))
+        return false;
+    struct md5_ctx context;
+    md5_init(&context);
+    unsigned char chunk[CHUNK_BYTES], digest[MD5_DIGEST_SIZE];
+    size_t length;
+    do {
+        if (!read_chunk(&source, chunk, &length, error))
+            return false;
+        md5_update(&context, length, chunk);
+    } while (length);
+    md5_digest(&context, sizeof digest, digest);
+    Buffer text = {0};
+    FOR_EACH_ROW (byte, digest)
+        buffer_format(arena, &text, "%02x", *byte);
+    *hex = text.items;
+    return true;
+}

@@ -1,0 +1,61 @@
+#include "base/json.h"
+
+#include "base/decode.h"
+#include "base/escape.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+json_t *json_text(const char *text)
+{
+    SCOPED_ARENA(scratch);
+    return text ? json_string(as_utf8(&scratch, text)) : json_null();
+}
+
+json_t *json_words(Words words)
+{
+    json_t *array = json_array();
+    FOR_EACH (word, words)
+        json_array_append_new(array, json_text(*word));
+    return array;
+}
+
+json_t *json_known_real(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+const char *json_render(Arena *arena, const json_t *value)
+{
+    char *dumped = json_dumps(value, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+    if (!dumped)
+        abort();
+    const char *text = text_format(arena, "%s\n", dumped);
+    free(dumped);
+    return text;
+}
+
+json_t *json_parse(const char *origin, const char *text, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    json_error_t problem;
+    json_t *value = json_loads(as_utf8(&scratch, text), JSON_REJECT_DUPLICATES, &problem);
+    if (!value)
+        error_set(error, CAUSE_BAD_INPUT, "%s:%d: %s", origin, problem.line, problem.text);
+    return value;
+}
+
+json_t *json_read(const char *path, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    Buffer text;
+    if (!read_text_file(&scratch, path, 64 << 20, &text, error))
+        return NULL;
+    return json_parse(path, text.items, error);
+}
+
+const char *json_member_text(Arena *arena, const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text_copy(arena, text) : NULL;
+}

@@ -1,0 +1,18 @@
+/* Jansson, for text that may not be UTF-8. */
+#pragma once
+
+#include "base/error.h"
+
+#include <jansson.h>
+
+#define AUTO_JSON CLEANUP(json_decrefp)
+
+json_t *json_text(const char *text); /* null for NULL */
+json_t *json_words(Words words);
+json_t *json_known_real(double value); /* null for NAN */
+/* Indented, with a final newline, in ASCII. */
+const char *json_render(Arena *arena, const json_t *value);
+json_t *json_parse(const char *origin, const char *text, Error *error);
+json_t *json_read(const char *path, Error *error);
+/* A copy of the member's text, or NULL if it has none. */
+const char *json_member_text(Arena *arena, const json_t *object, const char *key);

@@ -1,0 +1,58 @@
+#include "base/lines.h"
+
+#include "base/file.h"
+
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { LINE_BYTES = 4096, OVERLAP_BYTES = 128 };
+
+typedef struct {
+    LineVisitor *visit;
+    void *context;
+    char text[LINE_BYTES + 1];
+    size_t length;
+} Line;
+
+static void emit(Line *line, size_t keep)
+{
+    line->text[line->length] = '\0';
+    line->visit(line->context, line->text);
+    memmove(line->text, line->text + line->length - keep, keep);
+    line->length = keep;
+}
+
+static void add_byte(Line *line, char byte)
+{
+    if (byte == '\n') {
+        if (line->length && line->text[line->length - 1] == '\r')
+            line->length--;
+        emit(line, 0);
+        return;
+    }
+    if (line->length == LINE_BYTES)
+        emit(line, OVERLAP_BYTES);
+    line->text[line->length++] = (char)(byte ? byte : ' ');
+}
+
+bool for_each_line(const char *path, off_t offset, LineVisitor *visit, void *context)
+{
+    AUTO_CLOSE int descriptor = open_regular(path);
+    if (descriptor < 0 || lseek(descriptor, offset, SEEK_SET) < 0)
+        return false;
+    gzFile stream = gzdopen(descriptor, "rb");
+    if (!stream)
+        return false;
+    descriptor = -1;
+
+    Line line = {.visit = visit, .context = context};
+    char chunk[32768];
+    int length;
+    while ((length = gzread(stream, chunk, sizeof chunk)) > 0)
+        for (int i = 0; i < length; i++)
+            add_byte(&line, chunk[i]);
+    if (line.length)
+        emit(&line, 0);
+    return gzclose(stream) == Z_OK && length == 0;
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "base/text.h"
+
+const char *path_join(Arena *arena, const char *directory, const char *name);
+const char *path_name(const char *path);
+const char *path_directory(Arena *arena, const char *path);
+/* Prefixes the working directory. Links are left alone: some tools go by their own name. */
+const char *path_absolute(Arena *arena, const char *path);
+/* With links resolved; `path_absolute` if that fails. */
+const char *path_real(Arena *arena, const char *path);
+/* True if `name`, taken relative to a directory, names something inside it. */
+bool path_stays_inside(const char *name);
+/* The absolute path of a command, looked up as the shell would, or NULL. */
+const char *path_of_command(Arena *arena, const char *command);
+
+bool path_exists(const char *path); /* a dangling link exists */
+bool is_file(const char *path);
+bool is_directory(const char *path);
+bool is_symbolic_link(const char *path);
+bool same_file(const char *a, const char *b);
+/* Sorted, without "." and "..". Empty if the directory cannot be read. */
+Words directory_names(Arena *arena, const char *directory);
+/* Everything below `directory` that is not itself a directory, by relative name. Follows no link.
+ */
+Words tree_names(Arena *arena, const char *directory);
+/* Sorted. `glob_escape` makes a pattern that matches only its argument. */
+Words paths_matching(Arena *arena, const char *pattern);
+const char *glob_escape(Arena *arena, const char *text);

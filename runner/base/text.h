@@ -1,0 +1,48 @@
+/* Strings and lists of strings. Text is bytes: BOINC's files declare no encoding. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdarg.h>
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+
+typedef LIST(const char *) Words;
+typedef LIST(char) Buffer;
+
+char *text_copy(Arena *arena, const char *text);
+char *text_slice(Arena *arena, const char *text, size_t length);
+PRINTF_LIKE(2) char *text_format(Arena *arena, const char *format, ...);
+__attribute__((format(printf, 2, 0))) char *text_vformat(Arena *arena, const char *format,
+                                                         va_list arguments);
+char *text_trim(Arena *arena, const char *text);
+char *text_replace(Arena *arena, const char *text, const char *old, const char *replacement);
+/* What stands between the first `open` and the `close` after it, or NULL. */
+char *text_between(Arena *arena, const char *text, const char *open, const char *close);
+
+bool is_empty(const char *text); /* true for NULL too */
+bool text_equal(const char *a, const char *b);
+bool starts_with(const char *text, const char *prefix);
+bool ends_with(const char *text, const char *suffix);
+/* `patterns` holds shell patterns joined by '|'. NULL matches nothing. */
+bool matches_any(const char *patterns, const char *text);
+const char *plural(size_t count);
+
+/* The whole text must be the number, in decimal and finite. */
+bool parse_real(const char *text, double *value);
+bool parse_integer(const char *text, long *value);
+
+void buffer_add(Arena *arena, Buffer *buffer, const char *bytes, size_t length);
+PRINTF_LIKE(3) void buffer_format(Arena *arena, Buffer *buffer, const char *format, ...);
+const char *buffer_text(const Buffer *buffer);
+
+/* Lists borrow their strings; none of these copies one. */
+void words_add(Arena *arena, Words *words, const char *word);
+PRINTF_LIKE(3) void words_format(Arena *arena, Words *words, const char *format, ...);
+void words_extend(Arena *arena, Words *words, Words more);
+Words words_copy(Arena *arena, Words words);
+bool words_contain(Words words, const char *word);
+void words_sort(Words *words);
+
+Words text_split(Arena *arena, const char *text, const char *separators); /* drops empty parts */
+char *words_join(Arena *arena, Words words, const char *separator);

@@ -1,0 +1,19 @@
+/* Turns BOINC's dialect into well-formed XML, keeping every byte of every value and every line
+ * number. The client writes bare '&' and '<', control bytes and text in no particular encoding.
+ *
+ * Each byte of a value becomes one character: itself as Latin-1, or XML_BYTE_PLANE plus the byte
+ * where XML forbids it. A numeric reference below 256 therefore means one byte, as it does to
+ * BOINC. `xml_restore_bytes` undoes this. */
+#pragma once
+
+#include "base/text.h"
+
+enum { XML_BYTE_PLANE = 0xE000 };
+
+typedef void XmlSink(void *context, const char *bytes, size_t length);
+
+/* `input` must have a NUL after its `length` bytes. The content of the elements named in
+ * `verbatim` (as "|a|b|") becomes their text exactly as it stands, markup and all. */
+void xml_repair(const char *input, size_t length, const char *verbatim, XmlSink *sink,
+                void *context);
+void xml_restore_bytes(Arena *arena, Buffer *value, const unsigned char *utf8, size_t length);
