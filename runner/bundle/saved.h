@@ -1,0 +1,11 @@
+/* Saved work units: a folder with task.xml, or an archive of one. */
+#pragma once
+
+#include "task/task.h"
+
+/* Tells by the content, since inputs are often gzip or zip files too. */
+bool is_saved_work_unit(const char *path);
+/* An archive is unpacked into a temporary folder, given in `*unpacked` even on failure, which the
+ * caller removes when it is done with the task. */
+bool saved_work_unit_open(Arena *arena, const char *path, Task *task, const char **unpacked,
+                          Error *error);

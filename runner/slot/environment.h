@@ -1,0 +1,21 @@
+/* The app's environment and priority. Settings are "NAME=VALUE". */
+#pragma once
+
+#include "task/task.h"
+
+/* True if the name is one that a shell would accept. */
+bool is_setting(const char *text);
+/* The user's settings and the library path: all that differs from our own environment. */
+Words app_settings(Arena *arena, const Task *task, Words user_settings);
+/* Our own environment with `settings` applied. The last setting of a name wins. */
+Words environment_with(Arena *arena, Words settings);
+
+typedef struct {
+    bool change;
+    int nice;
+    bool idle; /* SCHED_IDLE */
+} Priority;
+
+Priority client_priority(const Task *task);
+/* Sets it for one thread, or the calling one if `thread` is 0. */
+void priority_apply(Priority priority, int thread);

@@ -1,0 +1,31 @@
+/* A private data directory with one project and one slot, as the client would have made them. */
+#pragma once
+
+#include "base/file.h"
+#include "task/task.h"
+
+typedef struct {
+    const char *name; /* logical */
+    FileStamp stamp;
+} Baseline;
+
+typedef struct {
+    const Task *task;
+    const char *data_directory, *project_directory, *directory, *program; /* all absolute */
+    /* stderr.txt and the outputs that were there before the app ran: they prove nothing. */
+    LIST(Baseline) baselines;
+} Slot;
+
+/* The paths alone. Nothing is read or made. */
+Slot slot_at(Arena *arena, const Task *task, const char *data_directory);
+/* Copies and verifies the task's files, and records their sizes and checksums in `task`. */
+bool slot_build(Arena *arena, Task *task, const char *data_directory, Slot *slot, Error *error);
+
+const char *slot_path(Arena *arena, const Slot *slot, const char *name);
+/* The file's name in the slot, with the version's file prefix where that applies. */
+const char *slot_entry_name(Arena *arena, const Task *task, const TaskFile *file);
+/* Where the app writes this output. */
+const char *slot_output_path(Arena *arena, const Slot *slot, const TaskFile *file);
+FileStamp slot_baseline(const Slot *slot, const char *name);
+/* Where this run's part of stderr.txt begins. */
+off_t slot_stderr_offset(const Slot *slot);

@@ -1,0 +1,87 @@
+#include "slot/stage.h"
+
+#include "base/copy.h"
+#include "base/path.h"
+#include "task/slot_files.h"
+
+#include <math.h>
+#include <strings.h>
+#include <unistd.h>
+
+mode_t staged_mode(const TaskFile *file)
+{
+    return file->executable ? 0755 : 0644;
+}
+
+static bool verify(Arena *arena, TaskFile *file, const char *copy, Error *error)
+{
+    double size = (double)file_stamp(copy).size;
+    if (!isnan(file->nbytes) && size != file->nbytes)
+        return FAIL(error, CAUSE_INPUT_MISMATCH,
+                    "%s has the wrong size: %.0f bytes, but the task says %.0f", file->source, size,
+                    file->nbytes);
+    const char *md5;
+    if (!file_md5(arena, copy, &md5, error))
+        return false;
+    if (*file->md5 && strcasecmp(md5, file->md5) != 0)
+        return FAIL(error, CAUSE_INPUT_MISMATCH, "%s has the wrong MD5: %s, but the task says %s",
+                    file->source, md5, file->md5);
+    file->nbytes = size;
+    file->md5 = md5;
+    return true;
+}
+
+static bool stage_file(Arena *arena, TaskFile *file, const char *copy, Error *error)
+{
+    const char *location = task_file_location(arena, file);
+    if (!location)
+        return file->optional || FAIL(error, CAUSE_MISSING_INPUT, "cannot find %s", file->source);
+    if (!path_exists(copy)) { /* two references may share a file */
+        bool packed = location != file->source;
+        if (!(packed ? file_gunzip : file_copy)(location, copy, staged_mode(file), error))
+            return false;
+    }
+    return verify(arena, file, copy, error);
+}
+
+bool stage_project_files(Arena *arena, Task *task, const char *project_directory, Error *error)
+{
+    FOR_EACH (file, task->files) {
+        const char *copy = path_join(arena, project_directory, file->name);
+        if (!make_parent_directories(copy, 0777, error) ||
+            (file->role != ROLE_OUTPUT && !stage_file(arena, file, copy, error)))
+            return false;
+    }
+    return true;
+}
+
+/* Links and app files are made afresh, since the user may have replaced what they stood for. Any
+ * copy of init_data.xml stays behind, as it holds the account key. */
+static bool is_app_state(Arena *arena, const Task *task, const char *name, const char *path)
+{
+    if (is_client_file(path_name(name)) || starts_with(name, UPLOAD_REQUEST_PREFIX) ||
+        is_symbolic_link(path) || !is_file(path) || link_target(arena, path))
+        return false;
+    return !task_find_file(task, ROLE_APP, name);
+}
+
+bool stage_checkpoint(Arena *arena, const Slot *slot, Error *error)
+{
+    const Task *task = slot->task;
+    Words names = tree_names(arena, task->checkpoint.directory);
+    FOR_EACH (name, names) {
+        const char *from = path_join(arena, task->checkpoint.directory, *name);
+        const char *to = slot_path(arena, slot, *name);
+        if (is_app_state(arena, task, *name, from) &&
+            !(make_parent_directories(to, 0771, error) &&
+              file_copy(from, to, access(from, X_OK) == 0 ? 0755 : 0644, error)))
+            return false;
+    }
+    FOR_EACH (file, task->files) {
+        const char *to = path_join(arena, slot->project_directory, file->name);
+        if (file->role == ROLE_OUTPUT && is_file(file->source) && !path_exists(to) &&
+            !file_copy(file->source, to, 0644, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,10 @@
+/* Brings private copies of the user's files into a run. The originals are only read. */
+#pragma once
+
+#include "slot/slot.h"
+
+mode_t staged_mode(const TaskFile *file);
+/* The copies are what is verified, so a file that a live client changes meanwhile is noticed. */
+bool stage_project_files(Arena *arena, Task *task, const char *project_directory, Error *error);
+/* The app's own state from the task's checkpoint, and the outputs it has begun. */
+bool stage_checkpoint(Arena *arena, const Slot *slot, Error *error);

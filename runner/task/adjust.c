@@ -1,0 +1,132 @@
+#include "task/adjust.h"
+
+#include "base/path.h"
+#include "inspect/binary.h"
+#include "task/device.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool has_physical_name(const Task *task, const char *name)
+{
+    FOR_EACH (file, task->files)
+        if (text_equal(file->name, name))
+            return true;
+    return false;
+}
+
+static void set_source(Arena *arena, Task *task, TaskFile *file, const char *path)
+{
+    const char *name = path_name(path);
+    file->name = "";
+    for (int copy = 2; has_physical_name(task, name); copy++)
+        name = text_format(arena, "%d_%s", copy, path_name(path));
+    file->name = name;
+    file->source = path;
+    file->md5 = "";
+    file->nbytes = NAN;
+    file->download_gzipped = false;
+    file->executable |= is_program(path);
+}
+
+TaskFile *task_add_source(Arena *arena, Task *task, FileRole role, const char *path)
+{
+    TaskFile *file = task_add_file(arena, task, role, "");
+    set_source(arena, task, file, path);
+    return file;
+}
+
+/* Some apps derive one output's path from another's last digit, so they are numbered as a server
+ * numbers them. */
+TaskFile *task_add_output(Arena *arena, Task *task, const char *open_name)
+{
+    const char *name;
+    int number = 0;
+    do
+        name = text_format(arena, "%s_%d", task->name, number++);
+    while (has_physical_name(task, name));
+    TaskFile *file = task_add_file(arena, task, ROLE_OUTPUT, name);
+    file->open_name = open_name;
+    return file;
+}
+
+static void add_libraries_beside(Arena *arena, Task *task, const char *program, Words needed)
+{
+    for (size_t i = 0; i < needed.count; i++) {
+        const char *name = needed.items[i];
+        const char *path = path_join(arena, path_directory(arena, program), name);
+        if (strchr(name, '/') || !is_file(path) || task_find_file(task, ROLE_APP, name))
+            continue;
+        task_add_source(arena, task, ROLE_APP, path)->copy_file = true;
+        words_extend(arena, &needed, binary_facts(arena, path).needed);
+    }
+}
+
+void task_use_program(Arena *arena, Task *task, const char *path)
+{
+    TaskFile *program = task_program(task);
+    if (!program)
+        program = task_add_file(arena, task, ROLE_APP, "");
+    program->main_program = program->executable = true;
+    set_source(arena, task, program, path);
+
+    const char *api_version = binary_api_version(arena, path);
+    if (api_version)
+        task->version.api_version = api_version;
+    else if (!*task->version.api_version) /* it has the API in a shared library, so a modern one */
+        task->version.api_version = "7.20.5";
+    add_libraries_beside(arena, task, path, binary_facts(arena, path).needed);
+}
+
+static bool use_input(Arena *arena, Task *task, const NamedInput *input, Error *error)
+{
+    if (!is_file(input->path))
+        return FAIL(error, CAUSE_MISSING_INPUT, "--input %s: cannot find the file %s", input->name,
+                    input->path);
+    TaskFile *file = task_find_file(task, ROLE_INPUT, input->name);
+    if (!file)
+        file = task_find_file(task, ROLE_APP, input->name);
+    if (!file)
+        file = task_add_file(arena, task, ROLE_INPUT, "");
+    file->open_name = input->name;
+    set_source(arena, task, file, input->path);
+    /* The loader reads no link files. */
+    file->copy_file |= matches_any("*.so|*.so.*", input->name);
+    return true;
+}
+
+bool task_adjust(Arena *arena, Task *task, const TaskRequest *request, Error *error)
+{
+    if (request->cmdline) {
+        task->workunit.command_line = text_trim(arena, request->cmdline);
+        task->version.usage.cmdline = "";
+    }
+    words_extend(arena, &task->extra_args, request->extra_args);
+    FOR_EACH (input, request->inputs)
+        if (!use_input(arena, task, input, error))
+            return false;
+    FOR_EACH (name, request->outputs) {
+        TaskFile *output = task_find_file(task, ROLE_OUTPUT, *name);
+        (output ? output : task_add_output(arena, task, *name))->optional = false;
+    }
+    FOR_EACH (file, task->files)
+        file->copy_file |= request->plain && !file->main_program;
+    task->resume = request->resume;
+    if (task->resume && !*task->checkpoint.directory)
+        return FAIL(error, CAUSE_MISSING_INPUT,
+                    "--resume: task %s has no checkpoint: no slot or checkpoint/ folder holds it",
+                    task->name);
+    return task_assign_devices(arena, task, request, error);
+}
+
+bool task_is_of_app(const Profiles *profiles, const Task *task, const char *name)
+{
+    const Profile *profile = profile_of_task(profiles, task);
+    const TaskFile *program = task_program(task);
+    const char *const texts[] = {task->version.app_name, task->project.name,
+                                 task->project.master_url, program ? program->name : ""};
+    FOR_EACH_ROW (text, texts)
+        if (strcasestr(*text, name))
+            return true;
+    return profile && profile_is_called(profile, name);
+}

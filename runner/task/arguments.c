@@ -1,0 +1,55 @@
+#include "task/arguments.h"
+
+#include <string.h>
+
+static const char whitespace[] = " \t\n\v\f\r";
+
+Words split_arguments(Arena *arena, const char *line)
+{
+    Words words = {0};
+    for (line += strspn(line, whitespace); *line; line += strspn(line, whitespace)) {
+        size_t length = strcspn(line, whitespace);
+        if (*line == '"' || *line == '\'') {
+            const char quote[] = {*line++, '\0'};
+            /* The client never examines the byte after an opening quote, so "" does not close. */
+            length = *line ? 1 + strcspn(line + 1, quote) : 0;
+        }
+        words_add(arena, &words, text_slice(arena, line, length));
+        line += length + (line[length] != '\0');
+    }
+    return words;
+}
+
+const char *quote_argument(Arena *arena, const char *word)
+{
+    if (!word[strcspn(word, whitespace)] && *word != '"' && *word != '\'')
+        return word;
+    char quote = strchr(word, '"') ? '\'' : '"';
+    return text_format(arena, "%c%s%c", quote, word, quote);
+}
+
+const char *path_from_slot(Arena *arena, const Task *task, const char *physical_name)
+{
+    return text_format(arena, "../../projects/%s/%s", task->project.directory, physical_name);
+}
+
+Words task_argv(Arena *arena, const Task *task)
+{
+    Words argv = {0};
+    const TaskFile *program = task_program(task);
+    if (!program)
+        return argv;
+    /* The parts are joined first, so an unclosed quote swallows the rest, as in the client. */
+    Buffer line = {0};
+    const char *cmdline = task->version.usage.cmdline;
+    buffer_format(arena, &line, "%s%s%s", task->workunit.command_line, *cmdline ? " " : "",
+                  cmdline);
+    if (task_api_before(task, 7, 5))
+        FOR_EACH (device, task->devices)
+            buffer_format(arena, &line, " --device %ld", *device);
+
+    words_add(arena, &argv, path_from_slot(arena, task, program->name));
+    words_extend(arena, &argv, split_arguments(arena, buffer_text(&line)));
+    words_extend(arena, &argv, task->extra_args);
+    return argv;
+}

@@ -1,0 +1,222 @@
+#include "task/catalog.h"
+
+#include "base/path.h"
+#include "task/data_directory.h"
+#include "task/preferences.h"
+#include "task/records.h"
+#include "task/section.h"
+#include "task/slot_source.h"
+#include "task/url.h"
+
+#include <string.h>
+
+static const Field client_version_fields[] = {
+    {"core_client_major_version", FIELD_INTEGER, offsetof(Client, major_version)},
+    {"core_client_minor_version", FIELD_INTEGER, offsetof(Client, minor_version)},
+    {"core_client_release", FIELD_INTEGER, offsetof(Client, release)},
+    {0},
+};
+
+/* A reply or a state file that was copied away from its data directory has its files beside it. */
+static const char *files_directory(Arena *arena, const Catalog *catalog, const char *master_url)
+{
+    const char *projects = path_join(arena, catalog->directory, "projects");
+    return path_exists(projects)
+               ? path_join(arena, projects, project_directory_name(arena, master_url))
+               : catalog->directory;
+}
+
+static bool read_project_files(Arena *arena, const Catalog *catalog, Section *section, Error *error)
+{
+    const char *directory = section->files_directory;
+    return account_read(arena, catalog->directory, &section->common.project, error) &&
+           xml_read_optional(arena, path_join(arena, directory, "app_info.xml"), "app_info",
+                             &section->app_info, error) &&
+           xml_read_optional(arena, path_join(arena, directory, "app_config.xml"), "app_config",
+                             &section->app_config, error);
+}
+
+static void read_project(Arena *arena, Catalog *catalog, const Client *client,
+                         const XmlNode *project_node, const XmlNode *first)
+{
+    Section section = {.common = task_new(), .first = first};
+    Project *project = &section.common.project;
+    section.common.client = *client;
+    section.files_directory =
+        files_directory(arena, catalog, xml_text(arena, project_node, "master_url"));
+    Error *problem = arena_alloc(arena, sizeof *problem);
+    if (!fields_read(arena, project_node, project_fields, project, problem) ||
+        !read_project_files(arena, catalog, &section, problem)) {
+        section.common.problem = problem;
+        words_add(arena, &catalog->warnings, problem->text);
+    }
+    project->master_url = without_url_secrets(arena, project->master_url);
+    project->symstore = without_url_secrets(arena, project->symstore);
+    project->directory =
+        *project->master_url ? project_directory_name(arena, project->master_url) : "project";
+
+    size_t first_task = catalog->tasks.count;
+    section_read(arena, &section, &catalog->versions, &catalog->tasks);
+    for (size_t i = first_task; i < catalog->tasks.count; i++)
+        add_preference_files(arena, &catalog->tasks.items[i], section.files_directory);
+}
+
+/* Each project's share among the projects that have work to run. Tasks are grouped by project. */
+static void divide_resource_shares(Tasks *tasks)
+{
+    double total = 0;
+    const char *counted = NULL;
+    FOR_EACH (task, *tasks) {
+        if (task->state == 2 && !text_equal(counted, task->project.directory)) {
+            total += task->project.resource_share;
+            counted = task->project.directory;
+        }
+    }
+    FOR_EACH (task, *tasks)
+        if (total >= task->project.resource_share && total > 0)
+            task->project.resource_share_fraction = task->project.resource_share / total;
+}
+
+static bool read_active_task(Arena *arena, Catalog *catalog, const XmlNode *active, Error *error)
+{
+    const char *name = xml_text(arena, active, "result_name");
+    const char *url = without_url_secrets(arena, xml_text(arena, active, "project_master_url"));
+    long slot;
+    if (!parse_integer(xml_text(arena, active, "slot"), &slot))
+        return true;
+    FOR_EACH (task, catalog->tasks) {
+        if (!text_equal(task->name, name) ||
+            !text_equal(task->project.directory, project_directory_name(arena, url)))
+            continue;
+        if (!fields_read(arena, active, checkpoint_fields, &task->checkpoint, error))
+            return false;
+        checkpoint_use(arena, task, text_format(arena, "%s/slots/%ld", catalog->directory, slot));
+    }
+    return true;
+}
+
+static bool read_client(Arena *arena, const Catalog *catalog, const XmlNode *root, Client *client,
+                        Error *error)
+{
+    *client = task_new().client;
+    const XmlNode *host = xml_child(root, "host_info");
+    client->host_info = host ? host->text : "";
+    return fields_read(arena, root, client_version_fields, client, error) &&
+           client_settings_read(arena, catalog->directory, xml_text(arena, root, "host_venue"),
+                                client, error);
+}
+
+static bool read_state(Arena *arena, Catalog *catalog, const XmlNode *root, Error *error)
+{
+    Client client;
+    if (!read_client(arena, catalog, root, &client, error))
+        return false;
+    FOR_EACH_CHILD (node, root)
+        if (xml_is(node, "project"))
+            read_project(arena, catalog, &client, node, node->next);
+    divide_resource_shares(&catalog->tasks);
+    FOR_EACH_CHILD (active, xml_child(root, "active_task_set"))
+        if (!read_active_task(arena, catalog, active, error))
+            return false;
+    return true;
+}
+
+static bool read_reply(Arena *arena, Catalog *catalog, const XmlNode *root, Error *error)
+{
+    Client client;
+    if (!read_client(arena, catalog, root, &client, error))
+        return false;
+    read_project(arena, catalog, &client, root, root->first_child);
+    return true;
+}
+
+static bool read_app_info(Arena *arena, Catalog *catalog, const XmlNode *root, Error *error)
+{
+    (void)error;
+    Section section = {.common = task_new(), .app_info = root};
+    section.common.project.directory = "project";
+    section.files_directory = catalog->directory;
+    section_read(arena, &section, &catalog->versions, &catalog->tasks);
+    return true;
+}
+
+static bool read_app_config(Arena *arena, Catalog *catalog, const XmlNode *root, Error *error)
+{
+    (void)error;
+    words_format(arena, &catalog->warnings,
+                 "%s only adjusts apps; it applies when it lies in a project directory",
+                 root->path);
+    return true;
+}
+
+static bool read_init_data(Arena *arena, Catalog *catalog, const XmlNode *root, Error *error)
+{
+    return task_from_init_data(arena, root, LIST_ADD(arena, &catalog->tasks), error);
+}
+
+static const struct {
+    const char *root;
+    bool (*read)(Arena *, Catalog *, const XmlNode *, Error *);
+} readers[] = {
+    {"client_state", read_state},    {"scheduler_reply", read_reply},   {"app_info", read_app_info},
+    {"app_config", read_app_config}, {"app_init_data", read_init_data},
+};
+
+bool catalog_load(Arena *arena, const char *path, Catalog *catalog, Error *error)
+{
+    bool directory = is_directory(path);
+    *catalog = (Catalog){.origin = "", .directory = directory ? path : path_directory(arena, path)};
+    const XmlNode *root = directory ? read_state_file(arena, path, &catalog->warnings, error)
+                                    : xml_read(arena, path, error);
+    if (!root)
+        return false;
+    catalog->origin = root->path;
+    FOR_EACH_ROW (reader, readers)
+        if (xml_is(root, reader->root))
+            return reader->read(arena, catalog, root, error);
+    return FAIL_AT(error, root, "expected <client_state> or <scheduler_reply>, found <%s>",
+                   root->name);
+}
+
+static bool has_name(const Task *task, const char *name)
+{
+    return text_equal(task->name, name);
+}
+
+static bool has_workunit_name(const Task *task, const char *name)
+{
+    return text_equal(task->workunit.name, name);
+}
+
+static bool has_name_prefix(const Task *task, const char *prefix)
+{
+    return starts_with(task->name, prefix) || starts_with(task->workunit.name, prefix);
+}
+
+const Task *catalog_find(const Catalog *catalog, const char *name, Error *error)
+{
+    static bool (*const tests[])(const Task *, const char *) = {has_name, has_workunit_name,
+                                                                has_name_prefix};
+    SCOPED_ARENA(scratch);
+    FOR_EACH_ROW (test, tests) {
+        Words names = {0};
+        const Task *found = NULL;
+        FOR_EACH (task, catalog->tasks) {
+            if ((*test)(task, name)) {
+                found = task;
+                words_format(&scratch, &names, "%s (%s)", task->name, task->project.name);
+            }
+        }
+        if (names.count == 1)
+            return found;
+        if (names.count) {
+            error_set(error, CAUSE_BAD_INPUT, "\"%s\" is ambiguous: it fits %zu tasks: %s", name,
+                      names.count, words_join(&scratch, names, ", "));
+            return NULL;
+        }
+    }
+    error_set(error, CAUSE_MISSING_INPUT,
+              "\"%s\" is neither a file nor a task in %s; `boinc-replay list` shows the tasks",
+              name, catalog->origin);
+    return NULL;
+}

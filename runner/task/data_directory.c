@@ -1,0 +1,89 @@
+#include "task/data_directory.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char *const state_files[] = {"client_state_next.xml", "client_state.xml",
+                                          "client_state_prev.xml"};
+
+static bool is_forbidden(const char *path)
+{
+    return access(path, R_OK) != 0 && errno == EACCES;
+}
+
+bool is_data_directory(const char *path)
+{
+    SCOPED_ARENA(scratch);
+    FOR_EACH_ROW (name, state_files)
+        if (path_exists(path_join(&scratch, path, *name)))
+            return true;
+    return false;
+}
+
+const char *default_data_directory(Arena *arena)
+{
+    static const char *const places[] = {
+        ".",       "/var/lib/boinc-client",         "/var/lib/boinc",
+        "~/BOINC", "~/.var/app/edu.berkeley.BOINC", "~/.BOINC",
+    };
+    const char *chosen = getenv("BOINC_DATA_DIR"), *home = getenv("HOME");
+    if (!is_empty(chosen))
+        return chosen;
+    FOR_EACH_ROW (place, places) {
+        const char *path = **place == '~' && home ? path_join(arena, home, *place + 2) : *place;
+        /* One that we may not enter counts, so that the user learns how to get in. */
+        if (is_data_directory(path) ||
+            (**place == '/' && is_forbidden(path_join(arena, path, state_files[1]))))
+            return path;
+    }
+    return NULL;
+}
+
+const char *enclosing_data_directory(Arena *arena, const char *directory)
+{
+    const char *parent = path_directory(arena, path_real(arena, directory));
+    const char *root = path_directory(arena, parent);
+    return matches_any("slots|projects", path_name(parent)) && is_data_directory(root) ? root
+                                                                                       : NULL;
+}
+
+/* The client falls back only from a file that it did not finish writing. Any other damage is
+ * reported: an older file would quietly describe other tasks. */
+static bool is_cut_short(const char *path)
+{
+    SCOPED_ARENA(scratch);
+    int64_t size = file_stamp(path).size;
+    Buffer tail = file_part(&scratch, path, size > 4096 ? size - 4096 : 0, 4096);
+    return !memmem(tail.items, tail.count, "</client_state>", strlen("</client_state>"));
+}
+
+const XmlNode *read_state_file(Arena *arena, const char *directory, Words *warnings, Error *error)
+{
+    error_set(error, CAUSE_BAD_INPUT,
+              "%s is not a BOINC data directory: it has no client_state.xml", directory);
+    const char *skipped = NULL;
+    FOR_EACH_ROW (name, state_files) {
+        const char *path = path_join(arena, directory, *name);
+        if (is_forbidden(path)) {
+            error_set(error, CAUSE_BAD_INPUT,
+                      "cannot read %s: permission denied. Join the group that owns it, usually "
+                      "with `sudo usermod -aG boinc $USER`, and log in again",
+                      directory);
+            return NULL;
+        }
+        if (!path_exists(path))
+            continue;
+        const XmlNode *root = xml_read_root(arena, path, "client_state", error);
+        if (root && skipped)
+            words_format(arena, warnings, "%s is cut short, so %s was read instead", skipped, path);
+        if (root || !is_cut_short(path))
+            return root;
+        skipped = path;
+    }
+    return NULL;
+}

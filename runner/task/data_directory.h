@@ -1,0 +1,12 @@
+/* Finding a BOINC data directory and the state file in it. */
+#pragma once
+
+#include "xml/tree.h"
+
+bool is_data_directory(const char *path);
+/* The first of the usual places that is one, or NULL. */
+const char *default_data_directory(Arena *arena);
+/* The data directory around `directory`, if that is a slot or a project directory, or NULL. */
+const char *enclosing_data_directory(Arena *arena, const char *directory);
+/* The first state file that is whole, in the client's order. Skipping one leaves a warning. */
+const XmlNode *read_state_file(Arena *arena, const char *directory, Words *warnings, Error *error);

@@ -1,0 +1,23 @@
+/* The user's words for which task to run and how to change it. NULL means "not given". */
+#pragma once
+
+#include "task/task.h"
+
+typedef struct {
+    const char *name, *path;
+} NamedInput;
+
+typedef struct {
+    const char *wu, *data_dir;
+    const char *app_name, *program; /* --app gives one or the other */
+    const char *cmdline;
+    Words extra_args;
+    LIST(NamedInput) inputs;
+    Words outputs;
+    const char *gpu_type;
+    Devices devices;
+    bool has_opencl_index;
+    long opencl_index;
+    bool resume;
+    bool plain; /* the program cannot resolve link files */
+} TaskRequest;

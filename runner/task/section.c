@@ -1,0 +1,199 @@
+#include "task/section.h"
+
+#include "base/path.h"
+#include "task/app_config.h"
+#include "task/records.h"
+
+#include <math.h>
+#include <search.h>
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    const XmlNode *node;
+} Named;
+
+typedef struct {
+    Arena *arena;
+    const Section *section;
+    void *files, *workunits; /* search trees of Named */
+    Tasks versions;
+} Reader;
+
+static int compare_named(const void *a, const void *b)
+{
+    return strcmp(((const Named *)a)->name, ((const Named *)b)->name);
+}
+
+static void remember(Reader *reader, void **tree, const XmlNode *node)
+{
+    Named *entry = arena_alloc(reader->arena, sizeof *entry);
+    *entry = (Named){xml_text(reader->arena, node, "name"), node};
+    tsearch(entry, tree, compare_named);
+}
+
+static const XmlNode *recall(void *const *tree, const char *name)
+{
+    const Named *const *found = tfind(&(Named){name, NULL}, tree, compare_named);
+    return found ? (*found)->node : NULL;
+}
+
+static bool in_section(const XmlNode *node)
+{
+    return node && !xml_is(node, "project");
+}
+
+static void index_records(Reader *reader, const XmlNode *first)
+{
+    for (const XmlNode *node = first; in_section(node); node = node->next) {
+        if (xml_is(node, "file") || xml_is(node, "file_info"))
+            remember(reader, &reader->files, node);
+        else if (xml_is(node, "workunit"))
+            remember(reader, &reader->workunits, node);
+    }
+}
+
+static bool read_file_ref(Reader *reader, const XmlNode *ref, FileRole role, Task *task,
+                          Error *error)
+{
+    Arena *arena = reader->arena;
+    TaskFile *file = task_add_file(arena, task, role, "");
+    if (!fields_read(arena, ref, file_ref_fields, file, error))
+        return false;
+    if (!path_stays_inside(file->name) || !path_stays_inside(logical_name(file)))
+        return FAIL_AT(error, ref, "the name \"%s\" is refused: it must be a path inside the slot",
+                       path_stays_inside(file->name) ? file->open_name : file->name);
+    const XmlNode *record = recall(&reader->files, file->name);
+    if (!fields_read(arena, record, file_fields, file, error))
+        return false;
+
+    file->source = path_join(arena, reader->section->files_directory, file->name);
+    file->executable |= file->main_program;
+    /* The client saves a size of 0 for a file whose size it was never told. */
+    if (role == ROLE_OUTPUT || (file->nbytes == 0 && !*file->md5))
+        file->nbytes = NAN;
+    if (role == ROLE_OUTPUT)
+        file->md5 = "";
+    if (role != ROLE_OUTPUT)
+        file->max_nbytes = NAN;
+    else if (record && isnan(file->max_nbytes) && !reader->section->unstated_size_limit_is_none)
+        file->max_nbytes = 0;
+    return true;
+}
+
+static bool read_file_refs(Reader *reader, const XmlNode *parent, FileRole role, Task *task,
+                           Error *error)
+{
+    FOR_EACH_CHILD (child, parent)
+        if (xml_is(child, "file_ref") && !read_file_ref(reader, child, role, task, error))
+            return false;
+    return true;
+}
+
+static bool read_usage(Arena *arena, const XmlNode *node, Usage *usage, Error *error)
+{
+    if (!fields_read(arena, node, usage_fields, usage, error) ||
+        !fields_read(arena, xml_child(node, "coproc"), coproc_fields, usage, error))
+        return false;
+    if (text_equal(usage->gpu_type, "CUDA"))
+        usage->gpu_type = "NVIDIA";
+    return true;
+}
+
+static void keep_problem(Arena *arena, Task *task, const Error *error)
+{
+    task->problem = memcpy(arena_alloc(arena, sizeof *error), error, sizeof *error);
+}
+
+static void read_version(Reader *reader, const XmlNode *node)
+{
+    Arena *arena = reader->arena;
+    Task task = task_copy(arena, &reader->section->common);
+    Error error;
+    if (!fields_read(arena, node, version_fields, &task.version, &error) ||
+        !read_usage(arena, node, &task.version.usage, &error) ||
+        !read_file_refs(reader, node, ROLE_APP, &task, &error) ||
+        !app_config_apply(arena, reader->section->app_config, &task.version, &error))
+        keep_problem(arena, &task, &error);
+    *LIST_ADD(arena, &reader->versions) = task;
+}
+
+/* The result, not the work unit, says which version runs. One that names no platform gets the
+ * highest version. */
+static const Task *find_version(const Reader *reader, const AppVersion *wanted)
+{
+    bool any_platform = !*wanted->platform || text_equal(wanted->platform, "anonymous");
+    const Task *highest = NULL;
+    FOR_EACH (candidate, reader->versions) {
+        const AppVersion *version = &candidate->version;
+        if (!text_equal(version->app_name, wanted->app_name) ||
+            !text_equal(version->usage.plan_class, wanted->usage.plan_class))
+            continue;
+        if (version->version_num == wanted->version_num &&
+            (any_platform || !*version->platform ||
+             text_equal(version->platform, wanted->platform)))
+            return candidate;
+        if (!highest || version->version_num > highest->version.version_num)
+            highest = candidate;
+    }
+    return any_platform ? highest : NULL;
+}
+
+/* Newer servers may give a work unit resources of its own, which replace the version's as a set. */
+static bool read_workunit_usage(Arena *arena, const XmlNode *workunit, Task *task, Error *error)
+{
+    Usage own = {.plan_class = task->version.usage.plan_class, .cmdline = "", .gpu_type = ""};
+    if (!read_usage(arena, workunit, &own, error))
+        return false;
+    if (own.avg_ncpus > 0 || *own.gpu_type)
+        task->version.usage = own;
+    return true;
+}
+
+static bool read_result(Reader *reader, const XmlNode *result, Task *task, Error *error)
+{
+    Arena *arena = reader->arena;
+    const char *wu_name = xml_text(arena, result, "wu_name");
+    const XmlNode *workunit = recall(&reader->workunits, wu_name);
+    if (!workunit)
+        return FAIL_AT(error, result, "the result's work unit \"%s\" is not described", wu_name);
+    task->version.app_name = xml_text(arena, workunit, "app_name");
+    if (!fields_read(arena, result, version_fields, &task->version, error) ||
+        !fields_read(arena, result, usage_fields, &task->version.usage, error))
+        return false;
+    const Task *version = find_version(reader, &task->version);
+    if (version)
+        *task = task_copy(arena, version);
+    return fields_read(arena, result, result_fields, task, error) &&
+           fields_read(arena, workunit, workunit_fields, &task->workunit, error) &&
+           read_workunit_usage(arena, workunit, task, error) &&
+           read_file_refs(reader, workunit, ROLE_INPUT, task, error) &&
+           read_file_refs(reader, result, ROLE_OUTPUT, task, error);
+}
+
+void section_read(Arena *arena, const Section *section, Tasks *versions, Tasks *tasks)
+{
+    Reader reader = {.arena = arena, .section = section};
+    const XmlNode *apps = section->app_info ? section->app_info->first_child : section->first;
+    if (section->app_info)
+        index_records(&reader, apps);
+    index_records(&reader, section->first);
+
+    for (const XmlNode *node = apps; in_section(node); node = node->next)
+        if (xml_is(node, "app_version"))
+            read_version(&reader, node);
+    for (const XmlNode *node = section->first; in_section(node); node = node->next) {
+        if (!xml_is(node, "result"))
+            continue;
+        Task task = task_copy(arena, &section->common);
+        Error error;
+        if (!read_result(&reader, node, &task, &error))
+            keep_problem(arena, &task, &error);
+        task.name = xml_text(arena, node, "name");
+        *LIST_ADD(arena, tasks) = task;
+    }
+    FOR_EACH (version, reader.versions)
+        *LIST_ADD(arena, versions) = *version;
+    tdestroy(reader.files, leave_to_arena);
+    tdestroy(reader.workunits, leave_to_arena);
+}

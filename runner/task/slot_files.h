@@ -1,0 +1,19 @@
+/* The names by which the client and the BOINC API talk through a slot. */
+#pragma once
+
+#include "base/text.h"
+
+#define INIT_DATA_FILE "init_data.xml"
+#define STDERR_FILE "stderr.txt"
+#define MMAP_FILE "boinc_mmap_file"
+#define LOCK_FILE "boinc_lockfile"
+#define FINISH_FILE "boinc_finish_called"
+#define TEMPORARY_EXIT_FILE "boinc_temporary_exit"
+#define TASK_STATE_FILE "boinc_task_state.xml"
+#define UPLOAD_REQUEST_PREFIX "boinc_ufr_"
+#define UPLOAD_STATUS_PREFIX "boinc_ufs_"
+
+/* True for a file that belongs to one start of the app, and is neither its data nor its state. */
+bool is_client_file(const char *name);
+/* Where a link file or a symbolic link points, or NULL if `path` is neither. */
+const char *link_target(Arena *arena, const char *path);

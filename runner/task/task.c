@@ -1,0 +1,167 @@
+#include "task/task.h"
+
+#include "base/path.h"
+#include "task/records.h"
+#include "task/slot_files.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+Task task_new(void)
+{
+    Task task = {
+        .name = "",
+        .state = 2,
+        .client = {.major_version = 7,
+                   .minor_version = 20,
+                   .release = 5,
+                   .process_priority = -1,
+                   .process_priority_special = -1},
+        .project = {.resource_share = 100, .resource_share_fraction = 1},
+        .version = {.usage = {.avg_ncpus = 1, .gpu_type = ""}},
+        .workunit = {.memory_bound = 1e8, .disk_bound = 1e9},
+        .opencl_index = -1,
+        .checkpoint = {.directory = ""},
+    };
+    fields_clear(client_fields, &task.client);
+    fields_clear(project_fields, &task.project);
+    fields_clear(version_fields, &task.version);
+    fields_clear(usage_fields, &task.version.usage);
+    fields_clear(workunit_fields, &task.workunit);
+    return task;
+}
+
+Task task_copy(Arena *arena, const Task *task)
+{
+    Task copy = *task;
+    copy.files = (TaskFiles){0};
+    FOR_EACH (file, task->files)
+        *LIST_ADD(arena, &copy.files) = *file;
+    copy.devices = (Devices){0};
+    FOR_EACH (device, task->devices)
+        *LIST_ADD(arena, &copy.devices) = *device;
+    copy.extra_args = words_copy(arena, task->extra_args);
+    copy.warnings = words_copy(arena, task->warnings);
+    return copy;
+}
+
+TaskFile *task_add_file(Arena *arena, Task *task, FileRole role, const char *name)
+{
+    TaskFile *file = LIST_ADD(arena, &task->files);
+    *file = (TaskFile){.role = role,
+                       .name = name,
+                       .open_name = "",
+                       .source = "",
+                       .md5 = "",
+                       .nbytes = NAN,
+                       .max_nbytes = NAN};
+    return file;
+}
+
+TaskFile *task_program(const Task *task)
+{
+    TaskFile *program = NULL;
+    FOR_EACH (file, task->files)
+        if (file->role == ROLE_APP && file->main_program)
+            program = file;
+    return program;
+}
+
+TaskFile *task_find_file(const Task *task, FileRole role, const char *name)
+{
+    FOR_EACH (file, task->files)
+        if (file->role == role && text_equal(logical_name(file), name))
+            return file;
+    return NULL;
+}
+
+const char *logical_name(const TaskFile *file)
+{
+    return *file->open_name ? file->open_name : file->name;
+}
+
+bool task_uses_gpu(const Task *task)
+{
+    return *task->version.usage.gpu_type;
+}
+
+bool task_api_before(const Task *task, long major, long minor)
+{
+    char *rest;
+    long stated_major = strtol(task->version.api_version, &rest, 10);
+    long stated_minor = *rest == '.' ? strtol(rest + 1, NULL, 10) : 0;
+    return stated_major < major || (stated_major == major && stated_minor < minor);
+}
+
+const char *task_file_location(Arena *arena, const TaskFile *file)
+{
+    if (is_file(file->source))
+        return file->source;
+    const char *packed = text_format(arena, "%s.gz", file->source);
+    return file->download_gzipped && is_file(packed) ? packed : NULL;
+}
+
+static bool is_missing(Arena *arena, const TaskFile *file)
+{
+    return file->role != ROLE_OUTPUT && !file->optional && !task_file_location(arena, file);
+}
+
+Words task_missing_files(Arena *arena, const Task *task)
+{
+    Words missing = {0};
+    FOR_EACH (file, task->files)
+        if (is_missing(arena, file) && !words_contain(missing, file->name))
+            words_add(arena, &missing, file->name);
+    return missing;
+}
+
+static bool check_name(const Task *task, const char *name, Error *error)
+{
+    return path_stays_inside(name) ||
+           FAIL(error, CAUSE_BAD_INPUT,
+                "task %s: the name \"%s\" is refused: it must be a path inside the run directory",
+                task->name, name);
+}
+
+static bool check_names(const Task *task, Error *error)
+{
+    const char *prefix = task->version.file_prefix, *directory = task->project.directory;
+    if (!check_name(task, directory, error) || (*prefix && !check_name(task, prefix, error)))
+        return false;
+    FOR_EACH (file, task->files) {
+        if (!check_name(task, file->name, error) || !check_name(task, logical_name(file), error))
+            return false;
+        if (is_client_file(path_name(logical_name(file))) ||
+            text_equal(logical_name(file), STDERR_FILE))
+            return FAIL(error, CAUSE_BAD_INPUT,
+                        "task %s: the name \"%s\" is refused: BOINC itself uses it", task->name,
+                        logical_name(file));
+    }
+    return true;
+}
+
+bool task_validate(const Task *task, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    if (task->problem) {
+        *error = *task->problem;
+        return false;
+    }
+    if (!task_program(task))
+        return FAIL(error, CAUSE_MISSING_INPUT,
+                    "task %s: no program is known for app \"%s\"; name one with --app PATH",
+                    task->name, task->version.app_name);
+    if (!check_names(task, error))
+        return false;
+    Words missing = {0};
+    FOR_EACH (file, task->files) {
+        if (!is_missing(&scratch, file))
+            continue;
+        const char *option = file->main_program
+                                 ? "--app PATH"
+                                 : text_format(&scratch, "--input %s=PATH", logical_name(file));
+        words_format(&scratch, &missing, "%s (supply it with %s)", file->source, option);
+    }
+    return !missing.count || FAIL(error, CAUSE_MISSING_INPUT, "task %s: cannot find %s", task->name,
+                                  words_join(&scratch, missing, ", "));
+}
