@@ -1,0 +1,194 @@
+#include "inspect/cpu_sampler.h"
+
+#include "inspect/perf_ring.h"
+
+#include <errno.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sysinfo.h>
+
+/* An odd rate, so that it does not keep step with a timer in the app. */
+enum { SAMPLES_PER_SECOND = 499, RING_PAGES = 32 };
+
+/* A child starts with its parent's list, and each puts its own mappings in front. */
+typedef struct Mapping {
+    uint64_t start, length, file_offset;
+    const char *path;
+    const struct Mapping *older;
+} Mapping;
+
+typedef struct {
+    pid_t pid;
+    bool of_app;
+    const Mapping *mappings;
+} Tracked;
+
+struct CpuSampler {
+    Arena *arena;
+    const char *program;
+    LIST(PerfRing) rings;
+    LIST(Tracked) processes;
+    void *counts; /* search tree of SampleCount */
+};
+
+typedef const struct perf_event_header *Record;
+
+typedef struct {
+    struct perf_event_header header;
+    uint64_t address;
+    uint32_t pid, thread;
+} SampleRecord;
+
+typedef struct {
+    struct perf_event_header header;
+    uint32_t pid, thread;
+    uint64_t start, length, file_offset;
+    char path[];
+} MapRecord;
+
+typedef struct {
+    struct perf_event_header header;
+    uint32_t pid, parent;
+} ForkRecord;
+
+CpuSampler *cpu_sampler_new(Arena *arena, const char *program)
+{
+    CpuSampler *sampler = arena_alloc(arena, sizeof *sampler);
+    *sampler = (CpuSampler){.arena = arena, .program = program};
+    return sampler;
+}
+
+/* The kernel lets children inherit a mapped event only if it is bound to one processor. */
+const char *cpu_sampler_attach(CpuSampler *sampler, pid_t ancestor)
+{
+    for (int cpu = 0; cpu < get_nprocs_conf(); cpu++) {
+        struct perf_event_attr attributes = {.sample_period = 1000000000 / SAMPLES_PER_SECOND,
+                                             .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID |
+                                                            PERF_SAMPLE_TIME,
+                                             .inherit = 1,
+                                             .mmap = 1,
+                                             .task = 1,
+                                             .sample_id_all = 1};
+        PerfRing ring;
+        if (perf_ring_open(&ring, &attributes, ancestor, cpu, RING_PAGES)) {
+            *LIST_ADD(sampler->arena, &sampler->rings) = ring;
+        } else if (errno != ENODEV) { /* an offline processor */
+            const char *reason = perf_refusal(sampler->arena, errno);
+            cpu_sampler_detach(sampler);
+            return reason;
+        }
+    }
+    return NULL;
+}
+
+static Tracked *tracked(CpuSampler *sampler, uint32_t pid)
+{
+    for (size_t i = sampler->processes.count; i--;)
+        if (sampler->processes.items[i].pid == (pid_t)pid)
+            return &sampler->processes.items[i];
+    Tracked *process = LIST_ADD(sampler->arena, &sampler->processes);
+    process->pid = (pid_t)pid;
+    return process;
+}
+
+void cpu_sampler_mark_app(CpuSampler *sampler, pid_t pid)
+{
+    cpu_sampler_drain(sampler);
+    tracked(sampler, (uint32_t)pid)->of_app = true;
+}
+
+static int compare_counts(const void *a, const void *b)
+{
+    const SampleCount *first = a, *second = b;
+    int order = strcmp(first->path, second->path);
+    return order ? order
+                 : (first->file_offset > second->file_offset) -
+                       (first->file_offset < second->file_offset);
+}
+
+static void on_sample(CpuSampler *sampler, const SampleRecord *sample)
+{
+    const Tracked *process = tracked(sampler, sample->pid);
+    if (!process->of_app)
+        return;
+    const Mapping *mapping = process->mappings;
+    while (mapping && sample->address - mapping->start >= mapping->length)
+        mapping = mapping->older;
+    SampleCount key = {.path = "[anonymous]"};
+    if (mapping && !starts_with(mapping->path, "//"))
+        key = (SampleCount){mapping->path, sample->address - mapping->start + mapping->file_offset,
+                            0};
+    SampleCount **found = tfind(&key, &sampler->counts, compare_counts);
+    if (!found)
+        found = tsearch(memcpy(arena_alloc(sampler->arena, sizeof key), &key, sizeof key),
+                        &sampler->counts, compare_counts);
+    if (found)
+        (*found)->count++;
+}
+
+static void on_map(CpuSampler *sampler, const MapRecord *map)
+{
+    Tracked *process = tracked(sampler, map->pid);
+    Mapping *mapping = arena_alloc(sampler->arena, sizeof *mapping);
+    *mapping = (Mapping){map->start, map->length, map->file_offset,
+                         text_copy(sampler->arena, map->path), process->mappings};
+    process->mappings = mapping;
+    process->of_app |= text_equal(map->path, sampler->program);
+}
+
+static void on_fork(CpuSampler *sampler, const ForkRecord *fork)
+{
+    Tracked child = *tracked(sampler, fork->parent);
+    child.pid = (pid_t)fork->pid;
+    *tracked(sampler, fork->pid) = child;
+}
+
+/* With these attributes the time is the last word of every kind of record. */
+static int compare_times(const void *a, const void *b)
+{
+    Record first = *(const Record *)a, second = *(const Record *)b;
+    uint64_t early = ((const uint64_t *)first)[first->size / 8 - 1];
+    uint64_t late = ((const uint64_t *)second)[second->size / 8 - 1];
+    return (early > late) - (early < late);
+}
+
+void cpu_sampler_drain(CpuSampler *sampler)
+{
+    SCOPED_ARENA(scratch);
+    LIST(Record) records = {0};
+    FOR_EACH (ring, sampler->rings)
+        for (Record record; (record = perf_ring_next(&scratch, ring));)
+            *LIST_ADD(&scratch, &records) = record;
+    if (records.count)
+        qsort(records.items, records.count, sizeof(Record), compare_times);
+    FOR_EACH (record, records) {
+        if ((*record)->type == PERF_RECORD_SAMPLE)
+            on_sample(sampler, (const SampleRecord *)*record);
+        else if ((*record)->type == PERF_RECORD_MMAP)
+            on_map(sampler, (const MapRecord *)*record);
+        else if ((*record)->type == PERF_RECORD_FORK)
+            on_fork(sampler, (const ForkRecord *)*record);
+    }
+}
+
+void cpu_sampler_detach(CpuSampler *sampler)
+{
+    cpu_sampler_drain(sampler);
+    FOR_EACH (ring, sampler->rings)
+        perf_ring_close(ring);
+    sampler->rings.count = 0;
+}
+
+SampleCounts cpu_sampler_finish(CpuSampler *sampler)
+{
+    SampleCounts counts = {0};
+    while (sampler->counts) {
+        const SampleCount *root = *(const SampleCount **)sampler->counts;
+        *LIST_ADD(sampler->arena, &counts) = *root;
+        tdelete(root, &sampler->counts, compare_counts);
+    }
+    if (counts.count)
+        qsort(counts.items, counts.count, sizeof *counts.items, compare_counts);
+    return counts;
+}

@@ -1,0 +1,154 @@
+#include "inspect/diagnosis.h"
+
+#include "inspect/gpu.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The BOINC library is passed over too where something called it, as in `boinc_sleep`. */
+static const Frame *first_foreign_frame(const ThreadLook *thread)
+{
+    const Frame *in_boinc = NULL;
+    FOR_EACH (frame, thread->frames) {
+        if (starts_with(frame->module, "libboinc"))
+            in_boinc = in_boinc ? in_boinc : frame;
+        else if (!is_runtime_library(frame->module))
+            return frame;
+    }
+    return in_boinc ? in_boinc : thread->frames.items;
+}
+
+static bool has_function(const ThreadLook *thread, const char *patterns)
+{
+    FOR_EACH (frame, thread->frames)
+        if (frame->function && matches_any(patterns, frame->function))
+            return true;
+    return false;
+}
+
+static bool is_in_gpu_driver(const ThreadLook *thread)
+{
+    FOR_EACH (frame, thread->frames)
+        if (is_gpu_driver(frame->module))
+            return true;
+    return false;
+}
+
+static bool is_timer_thread(const ThreadLook *thread)
+{
+    const Frame *frame = first_foreign_frame(thread);
+    return has_function(thread, "timer_thread*") ||
+           (frame && starts_with(frame->module, "libboinc"));
+}
+
+/* A main thread that only joins another is not the one that is stuck. */
+static const ThreadLook *blocked_thread(const ProcessLook *process)
+{
+    const ThreadLook *main_thread = process->threads.items;
+    FOR_EACH (thread, process->threads)
+        if (thread->tid == process->pid)
+            main_thread = thread;
+    if (main_thread && (main_thread->state == 'Z' || has_function(main_thread, "*pthread_*join*")))
+        FOR_EACH (thread, process->threads)
+            if (thread != main_thread && !is_timer_thread(thread))
+                return thread;
+    return main_thread;
+}
+
+/* Nor is a wrapper or a shell that waits for its child, or polls it between sleeps. */
+static bool waits_for_child(const ThreadLook *thread)
+{
+    return thread->system_call && matches_any("wait*|*nanosleep|restart_syscall|*select*|*poll*|"
+                                              "rt_sig*",
+                                              thread->system_call);
+}
+
+static void find_stuck_thread(Diagnosis *diagnosis, bool app_runs)
+{
+    FOR_EACH (process, diagnosis->snapshot.processes) {
+        if (app_runs && !process->of_app)
+            continue;
+        FOR_EACH (thread, process->threads) {
+            if (!thread->busy)
+                continue;
+            if (!diagnosis->busy_threads++ || thread->cpu_share > diagnosis->thread->cpu_share) {
+                diagnosis->process = process;
+                diagnosis->thread = thread;
+            }
+        }
+        bool better = !diagnosis->thread || (process->parent == diagnosis->process->pid &&
+                                             waits_for_child(diagnosis->thread));
+        if (!diagnosis->busy_threads && better && process->threads.count) {
+            diagnosis->process = process;
+            diagnosis->thread = blocked_thread(process);
+        }
+    }
+}
+
+static const char *variable_naming(Arena *arena, Words settings, const Frame *frame)
+{
+    FOR_EACH (setting, settings)
+        if (frame && frame->path && strstr(*setting, frame->module))
+            return text_slice(arena, *setting, strcspn(*setting, "="));
+    return NULL;
+}
+
+Diagnosis diagnose(Arena *arena, const SnapshotRequest *request, Words injected)
+{
+    Diagnosis diagnosis = {.snapshot = snapshot_take(arena, request), .gpu_utilisation = NAN};
+    find_stuck_thread(&diagnosis, request->app);
+    if (!diagnosis.thread)
+        return diagnosis;
+    diagnosis.blamed = first_foreign_frame(diagnosis.thread);
+    diagnosis.kind = diagnosis.busy_threads ? STUCK_SPIN : STUCK_BLOCKED;
+    if (is_in_gpu_driver(diagnosis.thread))
+        diagnosis.gpu_utilisation = gpu_utilisation();
+    if (diagnosis.gpu_utilisation >= 0.5)
+        diagnosis.kind = STUCK_GPU;
+    diagnosis.loaded_by = variable_naming(arena, injected, diagnosis.blamed);
+    return diagnosis;
+}
+
+const char *stuck_kind_word(StuckKind kind)
+{
+    static const char *const words[] = {"blocked", "spin", "gpu"};
+    return words[kind];
+}
+
+static const char *place_text(Arena *arena, const Diagnosis *diagnosis)
+{
+    const Frame *frame = diagnosis->blamed;
+    if (!frame)
+        return text_format(arena, "process %s", diagnosis->process->name);
+    const char *where =
+        frame->function ? frame->function
+                        : text_format(arena, "offset 0x%llx", (unsigned long long)frame->offset);
+    const char *origin =
+        diagnosis->loaded_by
+            ? text_format(arena, ", which the tool loaded through %s", diagnosis->loaded_by)
+            : "";
+    return text_format(arena, "%s (%s)%s", frame->module, where, origin);
+}
+
+const char *diagnosis_sentence(Arena *arena, const Diagnosis *diagnosis)
+{
+    const ThreadLook *thread = diagnosis->thread;
+    if (!thread)
+        return "No process was left to look at";
+    const char *place = place_text(arena, diagnosis);
+    if (diagnosis->kind == STUCK_GPU)
+        return text_format(arena, "A thread waits in %s for the GPU, which is %.0f %% busy", place,
+                           100 * diagnosis->gpu_utilisation);
+    if (diagnosis->busy_threads == 1)
+        return text_format(arena, "One thread spins at %.0f %% in %s", 100 * thread->cpu_share,
+                           place);
+    if (diagnosis->busy_threads)
+        return text_format(arena, "%zu threads spin, the busiest at %.0f %% in %s",
+                           diagnosis->busy_threads, 100 * thread->cpu_share, place);
+    const char *how = thread->state == 'T'   ? "is stopped by a signal"
+                      : thread->state == 't' ? "is held by a debugger"
+                      : thread->system_call
+                          ? text_format(arena, "is blocked on %s", thread->system_call)
+                          : "is blocked";
+    return text_format(arena, "No thread is busy; thread %d %s in %s", thread->tid, how, place);
+}

@@ -1,0 +1,156 @@
+#include "inspect/snapshot.h"
+
+#include "base/clock.h"
+#include "base/escape.h"
+#include "inspect/guest_stacks.h"
+
+#include <stdlib.h>
+#include <sys/syscall.h>
+
+static const double window_seconds = 0.2;
+
+typedef struct {
+    double running, waiting_for_core;
+    long switches;
+} Activity;
+
+static Activity thread_activity(pid_t pid, pid_t thread)
+{
+    SCOPED_ARENA(scratch);
+    Activity activity = {.switches =
+                             process_number(pid, thread, "status", "voluntary_ctxt_switches")};
+    char *rest;
+    activity.running = strtod(process_file(&scratch, pid, thread, "schedstat"), &rest) / 1e9;
+    activity.waiting_for_core = strtod(rest, NULL) / 1e9;
+    ProcessStatus status;
+    if (activity.running == 0 && process_status(pid, thread, &status)) /* no scheduler statistics */
+        activity.running = status.user_seconds + status.system_seconds;
+    return activity;
+}
+
+#define NAMED(call)                                                                                \
+    {                                                                                              \
+        SYS_##call, #call                                                                          \
+    }
+
+static const char *system_call_name(Arena *arena, pid_t pid, pid_t thread)
+{
+    static const struct {
+        long number;
+        const char *name;
+    } calls[] = {
+        NAMED(read),
+        NAMED(write),
+        NAMED(openat),
+        NAMED(ioctl),
+        NAMED(futex),
+        NAMED(flock),
+        NAMED(fcntl),
+        NAMED(wait4),
+        NAMED(waitid),
+        NAMED(nanosleep),
+        NAMED(clock_nanosleep),
+        NAMED(ppoll),
+        NAMED(pselect6),
+        NAMED(epoll_pwait),
+        NAMED(recvfrom),
+        NAMED(recvmsg),
+        NAMED(connect),
+        NAMED(accept),
+        NAMED(sched_yield),
+        NAMED(rt_sigsuspend),
+        NAMED(rt_sigtimedwait),
+        NAMED(restart_syscall),
+#ifdef SYS_poll
+        NAMED(poll),
+        NAMED(select),
+        NAMED(pause),
+        NAMED(epoll_wait),
+#endif
+    };
+    SystemCall call;
+    if (!thread_system_call(pid, thread, &call) || call.number < 0)
+        return NULL;
+    FOR_EACH_ROW (known, calls)
+        if (known->number == call.number)
+            return known->name;
+    return text_format(arena, "system call %ld", call.number);
+}
+
+static void measure_thread(Arena *arena, pid_t pid, ThreadLook *thread, Activity before,
+                           double seconds)
+{
+    ProcessStatus status = {.state = 'Z'};
+    process_status(pid, thread->tid, &status);
+    Activity after = thread_activity(pid, thread->tid);
+    thread->name = text_copy(arena, status.name);
+    thread->state = status.state;
+    thread->system_call = system_call_name(arena, pid, thread->tid);
+    if (status.state == 'Z')
+        return;
+    double share = (after.running - before.running) / seconds;
+    double waiting = (after.waiting_for_core - before.waiting_for_core) / seconds;
+    thread->cpu_share = share < 1 ? share : 1;
+    /* On a loaded host a spinner mostly waits for a core; under strace, for the tracer. A thread
+     * that wakes often and sleeps again also waits for a core, but then it has switched. */
+    long switches = after.switches - before.switches;
+    thread->busy = share > 0.3 || (waiting > 0.3 && switches < 3 && status.state == 'R') ||
+                   (switches > 1000 && share > 0.05);
+}
+
+static Snapshot list_threads(Arena *arena, const SnapshotRequest *request)
+{
+    Snapshot snapshot = {0};
+    Pids tree = process_descendants(arena, request->ancestor);
+    Pids below_app = process_descendants(arena, request->app);
+    FOR_EACH (pid, tree) {
+        ProcessStatus status;
+        if (!process_status(*pid, 0, &status))
+            continue;
+        ProcessLook *process = LIST_ADD(arena, &snapshot.processes);
+        *process =
+            (ProcessLook){.pid = *pid,
+                          .parent = status.parent,
+                          .name = text_copy(arena, status.name),
+                          .command = shell_command(arena, process_words(arena, *pid, "cmdline")),
+                          .of_app = *pid == request->app || pids_contain(below_app, *pid)};
+        Pids threads = process_threads(arena, *pid);
+        FOR_EACH (thread, threads)
+            LIST_ADD(arena, &process->threads)->tid = *thread;
+    }
+    return snapshot;
+}
+
+static void measure_threads(Arena *arena, Snapshot *snapshot)
+{
+    LIST(Activity) before = {0};
+    double start = monotonic_seconds();
+    FOR_EACH (process, snapshot->processes)
+        FOR_EACH (thread, process->threads)
+            *LIST_ADD(arena, &before) = thread_activity(process->pid, thread->tid);
+    sleep_seconds(window_seconds);
+    double seconds = monotonic_seconds() - start;
+    size_t index = 0;
+    FOR_EACH (process, snapshot->processes)
+        FOR_EACH (thread, process->threads)
+            if (index < before.count)
+                measure_thread(arena, process->pid, thread, before.items[index++], seconds);
+}
+
+Snapshot snapshot_take(Arena *arena, const SnapshotRequest *request)
+{
+    Snapshot snapshot = list_threads(arena, request);
+    measure_threads(arena, &snapshot);
+    FOR_EACH (process, snapshot.processes) {
+        if (request->app && !process->of_app)
+            continue;
+        if (process->pid == request->app && request->stack_helper) {
+            if (take_guest_stacks(arena, request->stack_helper, process->pid, &process->threads))
+                continue;
+            words_add(arena, &snapshot.notes,
+                      "vgdb did not answer, so the stacks are valgrind's own");
+        }
+        take_stacks(arena, process->pid, &process->threads, request->may_disturb, &snapshot.notes);
+    }
+    return snapshot;
+}

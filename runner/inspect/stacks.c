@@ -1,0 +1,125 @@
+#include "inspect/stacks.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "inspect/perf_ring.h"
+#include "inspect/registers.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+
+typedef struct {
+    Arena *arena;
+    pid_t pid;
+    Unwinder *unwinder;
+    bool may_disturb, traced;
+    Words *notes;
+} Taker;
+
+static void note(const Taker *taker, const char *text)
+{
+    if (!words_contain(*taker->notes, text))
+        words_add(taker->arena, taker->notes, text);
+}
+
+static void note_ptrace_refusal(const Taker *taker)
+{
+    Arena *arena = taker->arena;
+    const char *scope = text_trim(arena, file_head(arena, "/proc/sys/kernel/yama/ptrace_scope", 8));
+    note(taker, text_format(arena,
+                            "ptrace is forbidden, so stacks were taken by other means: "
+                            "kernel.yama.ptrace_scope is %s and must be 1 or less, and a container "
+                            "must allow the call",
+                            *scope ? scope : "absent"));
+}
+
+/* Gives the signal that the thread was about to take, 0 for none, or -1 if it did not stop. */
+static int wait_for_stop(pid_t thread)
+{
+    int status;
+    for (double end = monotonic_seconds() + 0.2; monotonic_seconds() < end; sleep_seconds(0.0002))
+        if (waitpid(thread, &status, WNOHANG | __WALL) == thread)
+            return !WIFSTOPPED(status) ? -1 : status >> 16 ? 0 : WSTOPSIG(status);
+    return -1;
+}
+
+/* A thread in an uninterruptible wait would never stop, and we could not let go of it. */
+static bool by_ptrace(const Taker *taker, ThreadLook *thread)
+{
+    if (!taker->may_disturb || taker->traced || thread->state == 'D')
+        return false;
+    if (ptrace(PTRACE_SEIZE, thread->tid, NULL, NULL) != 0) {
+        if (errno != ESRCH)
+            note_ptrace_refusal(taker);
+        return false;
+    }
+    ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL);
+    int pending = wait_for_stop(thread->tid);
+    Registers registers;
+    if (pending >= 0 && registers_by_ptrace(thread->tid, &registers))
+        thread->frames = unwind(taker->unwinder, thread->tid, &registers);
+    ptrace(PTRACE_DETACH, thread->tid, NULL, (long)(pending > 0 ? pending : 0));
+    return thread->frames.count;
+}
+
+static bool by_sample(const Taker *taker, ThreadLook *thread)
+{
+    Registers registers;
+    if (!thread->busy)
+        return false;
+    if (registers_by_sample(taker->arena, thread->tid, &registers))
+        thread->frames = unwind(taker->unwinder, thread->tid, &registers);
+    else if (errno != EAGAIN && errno != ESRCH)
+        note(taker, perf_refusal(taker->arena, errno));
+    return thread->frames.count;
+}
+
+/* It tries again for a moment, since even a blocked thread wakes for the API's timer. */
+static bool by_proc(const Taker *taker, ThreadLook *thread)
+{
+    Registers registers;
+    for (int attempt = 0; attempt < 10 && !thread->frames.count; attempt++) {
+        if (registers_by_proc(taker->pid, thread->tid, &registers))
+            thread->frames = unwind(taker->unwinder, thread->tid, &registers);
+        else
+            sleep_seconds(0.003);
+    }
+    return thread->frames.count;
+}
+
+/* The last resort, because it ends a run under `gdb --batch`. */
+static bool by_stopping(const Taker *taker, ThreadLook *thread)
+{
+    if (!taker->may_disturb)
+        return false;
+    tgkill(taker->pid, thread->tid, SIGSTOP);
+    bool taken = by_proc(taker, thread);
+    kill(taker->pid, SIGCONT);
+    return taken;
+}
+
+void take_stacks(Arena *arena, pid_t pid, ThreadLooks *threads, bool may_disturb, Words *notes)
+{
+    static const struct {
+        const char *name;
+        bool (*take)(const Taker *, ThreadLook *);
+    } methods[] = {
+        {"ptrace", by_ptrace}, {"sample", by_sample}, {"proc", by_proc}, {"stop", by_stopping}};
+    CLEANUP(unwinder_close) Unwinder *unwinder = unwinder_open(arena, pid);
+    Taker taker = {.arena = arena,
+                   .pid = pid,
+                   .unwinder = unwinder,
+                   .may_disturb = may_disturb,
+                   .traced = process_number(pid, 0, "status", "TracerPid"),
+                   .notes = notes};
+    if (!unwinder) {
+        note(&taker, text_format(arena, "process %d cannot be read, so it has no stacks", pid));
+        return;
+    }
+    FOR_EACH_ROW (method, methods)
+        FOR_EACH (thread, *threads)
+            if (!thread->method && thread->state != 'Z' && method->take(&taker, thread))
+                thread->method = method->name;
+}

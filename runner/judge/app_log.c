@@ -1,0 +1,121 @@
+#include "judge/app_log.h"
+
+#include "base/lines.h"
+#include "task/profile.h"
+#include "task/slot_files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_RESULTS = 4096, QUOTED_BYTES = 200 };
+
+/* What the API's signal handler prints before it turns a crash into an ordinary exit. */
+static const char *const crash_banners[] = {
+    "SIGSEGV: segmentation violation", "SIGABRT: abort called",     "SIGBUS: bus error",
+    "SIGILL: illegal instruction",     "SIGSYS: system call given", "Stack trace (",
+};
+
+typedef struct {
+    Arena *arena;
+    const Profile *profile;
+    AppLog log;
+    bool has_result[MOST_RESULTS];
+    size_t results;
+} Scan;
+
+static const char *quoted(Arena *arena, const char *line)
+{
+    return text_trim(arena, text_slice(arena, line, strnlen(line, QUOTED_BYTES)));
+}
+
+static bool holds_any(const char *line, Words parts)
+{
+    FOR_EACH (part, parts)
+        if (strstr(line, *part))
+            return true;
+    return false;
+}
+
+static bool is_crash_line(const Scan *scan, const char *line)
+{
+    FOR_EACH_ROW (banner, crash_banners)
+        if (strstr(line, *banner))
+            return true;
+    return scan->profile && holds_any(line, scan->profile->crash_lines);
+}
+
+/* Reads "<tagN> value </tagN>", where N may be absent. NaN is not a value. */
+static bool tagged_number(const char *line, const char *tag, long *index, double *value)
+{
+    const char *at = tag ? strstr(line, tag) : NULL;
+    if (!at || at == line || at[-1] != '<')
+        return false;
+    char *end;
+    *index = strtol(at + strlen(tag), &end, 10);
+    SCOPED_ARENA(scratch);
+    const char *text = *end == '>' ? text_between(&scratch, end, ">", "</") : NULL;
+    return text && parse_real(text_trim(&scratch, text), value);
+}
+
+static void visit_result(void *context, const char *line)
+{
+    Scan *scan = context;
+    long index;
+    double value;
+    if (tagged_number(line, scan->profile->result_count_tag, &index, &value) && value >= 0 &&
+        value < 1e9)
+        scan->log.results_expected = (size_t)value;
+    if (tagged_number(line, scan->profile->result_tag, &index, &value) && index >= 0 &&
+        index < MOST_RESULTS && !scan->has_result[index]) {
+        scan->has_result[index] = true;
+        scan->results++;
+    }
+}
+
+static void note_error_line(Scan *scan, const char *line)
+{
+    bool harmless = scan->profile && holds_any(line, scan->profile->harmless_lines);
+    LineTally *tally = harmless ? &scan->log.harmless_errors : &scan->log.errors;
+    if (!tally->count++)
+        tally->first = quoted(scan->arena, line);
+}
+
+static void visit(void *context, const char *line)
+{
+    static const char finish_mark[] = "called boinc_finish";
+    Scan *scan = context;
+    AppLog *log = &scan->log;
+    const char *finish = strstr(line, finish_mark);
+    if (finish) {
+        log->finish_logged = true;
+        finish += strlen(finish_mark);
+        if (*finish == '(' && !log->finish_code)
+            log->finish_code = strtol(finish + 1, NULL, 10);
+    }
+    if (!log->crash_line && is_crash_line(scan, line)) {
+        log->crash_line = quoted(scan->arena, line);
+        log->crashed_after_finish = log->finish_logged;
+    }
+    log->standalone |= strstr(line, "standalone mode") != NULL;
+    log->timer_failed |= strstr(line, "start_timer_thread(): pthread_create") != NULL;
+    log->waits_for_lock |= strstr(line, "Can't acquire lockfile") != NULL;
+    if (strcasestr(line, "error"))
+        note_error_line(scan, line);
+    if (scan->profile)
+        visit_result(scan, line);
+}
+
+AppLog app_log_read(Arena *arena, const Slot *slot)
+{
+    const char *path = slot_path(arena, slot, STDERR_FILE);
+    off_t offset = slot_stderr_offset(slot);
+    Scan scan = {.arena = arena, .profile = slot->task->profile};
+    scan.log.bytes = file_stamp(path).size - offset;
+    scan.log.readable = !scan.log.bytes || for_each_line(path, offset, visit, &scan);
+    scan.log.last_line = scan.log.bytes ? file_last_line(arena, path) : "";
+    scan.log.results = scan.results;
+    if (offset && scan.profile)
+        for_each_line(path, 0, visit_result, &scan);
+    scan.log.earlier_results = scan.results - scan.log.results;
+    return scan.log;
+}

@@ -1,0 +1,43 @@
+#include "judge/tool_log.h"
+
+#include "base/lines.h"
+
+/* A trace can run to gigabytes, and what we look for comes when the app ends. */
+enum { TAIL_BYTES = 1 << 20 };
+
+typedef struct {
+    Arena *arena;
+    const KnownTool *known;
+    ToolLog log;
+} Scan;
+
+static void visit(void *context, const char *line)
+{
+    Scan *scan = context;
+    if (!scan->log.crash_line && matches_any(scan->known->crash_lines, line))
+        scan->log.crash_line = text_trim(scan->arena, line);
+    if (!scan->log.finding_line && matches_any(scan->known->finding_lines, line))
+        scan->log.finding_line = text_trim(scan->arena, line);
+    scan->log.clean_exit |= matches_any(scan->known->clean_exit_lines, line);
+}
+
+static void scan_tail(Scan *scan, const char *path)
+{
+    int64_t size = file_stamp(path).size;
+    for_each_line(path, size > TAIL_BYTES ? size - TAIL_BYTES : 0, visit, scan);
+}
+
+ToolLog tool_log_read(Arena *arena, const ToolPlan *tool)
+{
+    const KnownTool *known = tool ? tool->known : NULL;
+    Scan scan = {arena, known, {.last_line = tool ? file_last_line(arena, tool->log) : ""}};
+    if (!known || (!known->crash_lines && !known->finding_lines))
+        return scan.log;
+    scan_tail(&scan, tool->log);
+    FOR_EACH (report, tool->reports) {
+        Words paths = fresh_report_files(arena, report);
+        FOR_EACH (path, paths)
+            scan_tail(&scan, *path);
+    }
+    return scan.log;
+}

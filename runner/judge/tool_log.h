@@ -1,0 +1,13 @@
+/* What a known tool says about the app, at the end of its log and its reports. */
+#pragma once
+
+#include "tool/plan.h"
+
+typedef struct {
+    const char *crash_line, *finding_line; /* NULL if there is none */
+    bool clean_exit;
+    const char *last_line; /* of the log; may be "" */
+} ToolLog;
+
+/* `tool` may be NULL. */
+ToolLog tool_log_read(Arena *arena, const ToolPlan *tool);

@@ -1,0 +1,231 @@
+#include "tool/known.h"
+
+#include "base/path.h"
+
+#include <string.h>
+#include <strings.h>
+
+#define FATAL_SIGNAL_AFTER(text)                                                                   \
+    "*" text " SIGSEGV*|*" text " SIGABRT*|*" text " SIGBUS*|*" text " SIGILL*|*" text             \
+    " SIGFPE*|*" text " SIGSYS*|*" text " SIGTRAP*"
+
+/* The API catches SIGPIPE and carries on, so a batch run must not end there. */
+#define LIKE_GDB                                                                                   \
+    .preset = {"-nx", "-batch"}, .separator = "--args",                                            \
+    .rules = {{.add = {"-iex", "handle SIGPIPE nostop print pass"}},                               \
+              {.add = {"-batch"}, .unless = "-batch*|--batch*", .run = IN_BATCH_RUN},              \
+              {.add = {"-ex", "run", "-ex", "thread apply all bt"},                                \
+               .unless =                                                                           \
+                   "-*ex r|-*ex r *|-*ex run*|-*ex start*|-*eval-command r*|-x *|-*command *",     \
+               .run = IN_BATCH_RUN},                                                               \
+              {.add = {"-iex", "set logging file {tool}/tool.log", "-iex", "set logging on"},      \
+               .run = IN_INTERACTIVE_RUN}},                                                        \
+    .setting_flags = "-iex", .setting_prefix = "set environment ",                                 \
+    .batch_flags = "-batch*|--batch*", .no_shell = {"-iex", "set startup-with-shell off"},         \
+    .status = STATUS_MEANINGLESS, .clean_exit_lines = "*Inferior 1 (process *) exited normally*",  \
+    .crash_lines = FATAL_SIGNAL_AFTER("received signal") "|*received signal CUDA_EXCEPTION*|"      \
+                                                         "*terminated with signal SIG[SABIF]*"
+
+static const KnownTool tools[] = {
+    {.name = "nsys",
+     .expands_percent = true,
+     .subcommand = "profile",
+     .subcommand_implied = true,
+     .preset = {"-t", "cuda,nvtx"},
+     .outputs = {{.flags = "-o|--output", .name = "report", .endings = ".nsys-rep|.qdrep|.qdstrm"}},
+     .defaults = {{"--trace|-t", "cuda,nvtx,osrt,opengl", "none"},
+                  {"--sample|-s", "process-tree", "none"},
+                  {"--cpuctxsw", "process-tree", "none"}},
+     .setting_flags = "-e|--env-var",
+     .settings_in_one_list = true,
+     .own_tmpdir = true,
+     .status = STATUS_OF_APP},
+    {.name = "ncu",
+     .expands_percent = true,
+     .programs = "ncu|nv-nsight-cu-cli",
+     .preset = {"--clock-control", "none", "--launch-count", "20"},
+     .outputs = {{.flags = "-o|--export", .name = "report", .endings = ".ncu-rep|.ncu-repz"},
+                 {.flags = "--log-file", .when = "--log-file *", .not_a_report = true}},
+     .own_home = true,
+     .status = STATUS_OF_APP,
+     .relaunches_when = "--replay-mode app*"},
+    {.name = "compute-sanitizer",
+     .expands_percent = true,
+     .preset = {"--tool", "memcheck", "--error-exitcode", "99"},
+     .outputs = {{.flags = "--log-file", .name = "compute-sanitizer.log", .may_be_empty = true},
+                 {.flags = "--save", .when = "--save *", .not_a_report = true}},
+     .own_tmpdir = true,
+     .status = STATUS_OF_APP,
+     .finding_lines = "*ERROR SUMMARY: [1-9]*|*RACECHECK SUMMARY: [1-9]*"},
+    {.name = "gdb", LIKE_GDB},
+    {.name = "cuda-gdb", LIKE_GDB, .own_tmpdir = true},
+    {.name = "codexl",
+     .programs = "rcprof|CodeXLGpuProfiler|sprofile",
+     .preset = {"-t"},
+     .outputs = {{.flags = "-o|--outputfile",
+                  .unless = "-t|-A|--apitrace|--hsatrace",
+                  .name = "report.csv",
+                  .endings = "=|.csv|.occupancy"},
+                 {.flags = "-o|--outputfile",
+                  .when = "-t|-A|--apitrace|--hsatrace",
+                  .name = "report.atp",
+                  .endings = "=|.atp"}},
+     /* Without -w it runs the app in the executable's directory, where there is no slot. */
+     .rules = {{.add = {"-w", "{slot}"}, .unless = "-w *|--workingdirectory *"}},
+     .setting_flags = "-e|--envvar",
+     .own_home = true,
+     .needs_absolute_program = true,
+     .mangled_characters = " "},
+    {.name = "rocprof",
+     .preset = {"--stats"},
+     .outputs = {{.flags = "-o", .name = "report.csv", .endings = ".csv|.stats.csv|.json|.db"},
+                 {.flags = "-d", .name = "rocprof-data", .not_a_report = true}},
+     .own_tmpdir = true,
+     .mangled_characters = "$`\"\\",
+     .status = STATUS_OF_APP,
+     .relaunches_when = "-i *"},
+    {.name = "rocprofv3",
+     .preset = {"--kernel-trace", "--output-format", "csv"},
+     .outputs = {{.flags = "-d|--output-directory",
+                  .name = "rocprofv3",
+                  .endings = "/*|/*/*|/*/*/*"}},
+     .separator = "--",
+     .own_tmpdir = true,
+     .status = STATUS_OF_APP,
+     .relaunches_when = "-i *|--input *"},
+    {.name = "operf",
+     .outputs = {{.flags = "-d|--session-dir",
+                  .name = ".",
+                  .endings = "/oprofile_data/*|/oprofile_data/*/*|/oprofile_data/*/*/*"}}},
+    {.name = "perf-record",
+     .programs = "perf",
+     .subcommand = "record",
+     .preset = {"-g"},
+     .outputs = {{.flags = "-o|--output|-[a-z]o", .name = "perf.data"}},
+     .separator = "--",
+     .own_home = true,
+     .status = STATUS_OF_APP},
+    {.name = "perf-stat",
+     .programs = "perf",
+     .subcommand = "stat",
+     .outputs = {{.flags = "-o|--output", .name = "perf-stat.txt"}},
+     .separator = "--",
+     .relaunches_when = "-r*|--repeat *"},
+    {.name = "strace",
+     .preset = {"-f", "-tt", "-e", "signal=!SIGALRM"},
+     .outputs = {{.flags = "-o|--output|-[a-zA-Z]*o",
+                  .name = "strace.log",
+                  .endings = "=|.[0-9]*"}},
+     .setting_flags = "-E",
+     .status = STATUS_OF_APP},
+    {.name = "ltrace",
+     .preset = {"-f"},
+     .outputs = {{.flags = "-o|--output|-[a-zA-Z]*o", .name = "ltrace.log"}},
+     .crash_lines = FATAL_SIGNAL_AFTER("+++ killed by")},
+    {.name = "valgrind",
+     .expands_percent = true,
+     .outputs =
+         {{.flags = "--log-file",
+           .joined = true,
+           .unless = "--log-fd *|--log-socket *",
+           .name = "valgrind.log",
+           .may_be_empty = true},
+          {.flags = "--callgrind-out-file",
+           .joined = true,
+           .when = "--tool callgrind",
+           .name = "callgrind.out",
+           .endings = "=|-[0-9]*"},
+          {.flags = "--cachegrind-out-file",
+           .joined = true,
+           .when = "--tool cachegrind",
+           .name = "cachegrind.out"},
+          {.flags = "--massif-out-file",
+           .joined = true,
+           .when = "--tool massif",
+           .name = "massif.out"},
+          {.flags = "--dhat-out-file", .joined = true, .when = "--tool dhat", .name = "dhat.json"}},
+     /* Otherwise a busy worker starves the API's timer thread, and status messages stop. */
+     .rules = {{.add = {"--fair-sched=yes"}, .unless = "--fair-sched *"}},
+     .own_tmpdir = true,
+     .status = STATUS_OF_APP,
+     .finding_lines = "*ERROR SUMMARY: [1-9]*",
+     .stack_helper = "vgdb"},
+    {.name = "heaptrack",
+     .outputs = {{.flags = "-o|--output",
+                  .name = "heaptrack",
+                  .endings = ".zst|.gz|.raw.zst|.raw.gz"}},
+     .status = STATUS_OF_APP},
+    {.name = "oclgrind",
+     .outputs = {{.flags = "--log", .name = "oclgrind.log", .may_be_empty = true}},
+     .status = STATUS_OF_APP,
+     .finding_lines = "Invalid *|*data race*|Uninitialized *|*divergence detected*"},
+};
+
+static const char *programs_of(const KnownTool *tool)
+{
+    return tool->programs ? tool->programs : tool->name;
+}
+
+const KnownTool *known_tool_named(const char *name)
+{
+    FOR_EACH_ROW (tool, tools)
+        if (strcasecmp(tool->name, name) == 0 || matches_any(programs_of(tool), name))
+            return tool;
+    return NULL;
+}
+
+const KnownTool *known_tool_for(const char *program, const char *next_word)
+{
+    bool no_subcommand = !next_word || *next_word == '-' || text_equal(next_word, "{}");
+    FOR_EACH_ROW (tool, tools)
+        if (matches_any(programs_of(tool), path_name(program)) &&
+            (!tool->subcommand || text_equal(tool->subcommand, next_word) ||
+             (tool->subcommand_implied && no_subcommand)))
+            return tool;
+    return NULL;
+}
+
+Words known_tool_names(Arena *arena)
+{
+    Words names = {0};
+    FOR_EACH_ROW (tool, tools)
+        words_add(arena, &names, tool->name);
+    return names;
+}
+
+Words known_tool_preset(Arena *arena, const KnownTool *tool, const char *name)
+{
+    const char *choices = matches_any(programs_of(tool), name) ? name : programs_of(tool);
+    Words programs = text_split(arena, choices, "|"), words = {0};
+    FOR_EACH (program, programs)
+        if (!words.count && find_tool_program(arena, *program))
+            words_add(arena, &words, *program);
+    if (!words.count)
+        words_add(arena, &words, programs.count ? programs.items[0] : tool->name);
+    if (tool->subcommand)
+        words_add(arena, &words, tool->subcommand);
+    FOR_EACH_ROW (word, tool->preset)
+        if (*word)
+            words_add(arena, &words, *word);
+    return words;
+}
+
+const char *find_tool_program(Arena *arena, const char *program)
+{
+    static const char *const toolkits[] = {
+        "/usr/local/cuda/bin",
+        "/opt/rocm/bin",
+        "/opt/nvidia/nsight-systems/*/bin",
+        "/opt/nvidia/nsight-compute/*",
+        "/opt/nvidia/nsight-compute/*/host/target-linux-x64",
+    };
+    const char *path = path_of_command(arena, program);
+    FOR_EACH_ROW (toolkit, toolkits) {
+        if (path || strpbrk(program, "/*?["))
+            break;
+        Words found = paths_matching(arena, path_join(arena, *toolkit, program));
+        if (found.count)
+            path = path_of_command(arena, found.items[found.count - 1]);
+    }
+    return path;
+}

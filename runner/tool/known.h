@@ -1,0 +1,66 @@
+/* What is known of each profiler, debugger and tracer.
+ *
+ * Patterns are shell patterns joined by '|'. `when` and `unless` are matched against each of the
+ * tool's options, written as "flag" or "flag value". In words that we add, {slot} stands for the
+ * slot and {tool} for the run's tool/ directory. */
+#pragma once
+
+#include "base/text.h"
+
+typedef struct {
+    const char *when, *unless;
+    const char *flags; /* the option that names this output; the first spelling is the one we add */
+    bool joined;       /* written as flag=value */
+    const char *name;  /* in tool/, if the user names none */
+    const char *endings; /* glob endings, joined by '|', of which the tool adds one; "=" for none */
+    bool may_be_empty;
+    bool not_a_report; /* only kept out of the slot */
+} ToolOutput;
+
+typedef struct {
+    const char *when, *unless;
+    const char *add[4];
+    enum { IN_ANY_RUN, IN_BATCH_RUN, IN_INTERACTIVE_RUN } run;
+} ToolRule;
+
+/* An option that the tool applies unasked, and the value that turns it off. */
+typedef struct {
+    const char *flags, *value, *off;
+} ToolDefault;
+
+typedef struct {
+    const char *name;     /* for --tool */
+    const char *programs; /* the executable's names, joined by '|'; `name` if NULL */
+    const char *subcommand;
+    bool subcommand_implied;
+    const char *preset[4]; /* options for --tool */
+    ToolOutput outputs[5];
+    bool expands_percent; /* in the paths of its outputs */
+    ToolRule rules[5];
+    ToolDefault defaults[4];
+    const char *separator; /* between the options and the app */
+
+    /* How to set a variable for the app alone: flag, then prefix + "NAME=VALUE". */
+    const char *setting_flags, *setting_prefix;
+    bool settings_in_one_list; /* the flag may be given once, with commas */
+    bool own_home, own_tmpdir;
+    bool needs_absolute_program;
+    const char *mangled_characters; /* in an argument, these would not reach the app intact */
+
+    const char *batch_flags; /* set for a debugger, which is interactive without one of them */
+    const char *no_shell[2]; /* starts the app without a shell, if no argument needs quoting */
+    enum { STATUS_OWN, STATUS_OF_APP, STATUS_MEANINGLESS } status;
+    const char *relaunches_when;
+    const char *crash_lines, *clean_exit_lines; /* patterns for its log and report */
+    const char *finding_lines;                  /* patterns for errors that it found in the app */
+    const char *stack_helper;                   /* asked for stacks when the app is emulated */
+} KnownTool;
+
+const KnownTool *known_tool_named(const char *name);
+/* `next_word` is what follows the program, or NULL. */
+const KnownTool *known_tool_for(const char *program, const char *next_word);
+Words known_tool_names(Arena *arena);
+/* The words that `--tool name` stands for. */
+Words known_tool_preset(Arena *arena, const KnownTool *tool, const char *name);
+/* On PATH, or where GPU toolkits install themselves. NULL if it is not there. */
+const char *find_tool_program(Arena *arena, const char *program);

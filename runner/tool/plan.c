@@ -1,0 +1,204 @@
+#include "tool/plan.h"
+
+#include "base/escape.h"
+#include "base/path.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Arena *arena;
+    const ToolRequest *request;
+    ToolCommand command;
+    ToolPlan *plan;
+} Planner;
+
+static void add_word(Planner *planner, const char *word)
+{
+    *LIST_ADD(planner->arena, &planner->command.options) = (ToolOption){.flag = word};
+}
+
+static const char *expand(const Planner *planner, const char *word)
+{
+    word = text_replace(planner->arena, word, "{slot}", planner->request->slot_directory);
+    return text_replace(planner->arena, word, "{tool}", planner->request->tool_directory);
+}
+
+/* The tool starts in the slot, where `script.sh` or `cfg/counters.txt` would mean nothing. */
+static const char *anchor(const Planner *planner, const char *word)
+{
+    word = expand(planner, word);
+    return *word != '-' && strpbrk(word, "./") && is_file(word)
+               ? path_absolute(planner->arena, word)
+               : word;
+}
+
+static void anchor_words(Planner *planner)
+{
+    FOR_EACH (word, planner->command.head)
+        *word = anchor(planner, *word);
+    FOR_EACH (option, planner->command.options) {
+        option->flag = anchor(planner, option->flag);
+        if (option->value)
+            option->value = anchor(planner, option->value);
+    }
+    FOR_EACH (word, planner->command.tail)
+        *word = expand(planner, *word);
+}
+
+static bool find_program(Planner *planner, size_t index, Error *error)
+{
+    const char **word = &planner->command.head.items[index];
+    const char *path = find_tool_program(planner->arena, *word);
+    if (!path)
+        return FAIL(error, CAUSE_TOOL_NOT_FOUND, "cannot find the tool %s%s", *word,
+                    is_file(*word) ? ": that file is not executable, or needs ./ before it" : "");
+    *word = path;
+    return true;
+}
+
+static bool check_arguments(const Planner *planner, Error *error)
+{
+    const char *mangled = planner->command.known->mangled_characters;
+    Words argv = planner->request->app_argv;
+    for (size_t i = 1; mangled && i < argv.count; i++) {
+        const char *character = strpbrk(argv.items[i], mangled);
+        if (character)
+            return FAIL(error, CAUSE_CANNOT_START,
+                        "%s would change the app's argument \"%s\", because of the '%c' in it",
+                        planner->plan->name, argv.items[i], *character);
+    }
+    return true;
+}
+
+static void apply_rules(Planner *planner)
+{
+    ToolCommand as_typed = planner->command;
+    FOR_EACH_ROW (rule, as_typed.known->rules) {
+        bool this_run = rule->run == IN_ANY_RUN ||
+                        (rule->run == IN_INTERACTIVE_RUN) == planner->plan->interactive;
+        if (!this_run || !tool_command_meets(&as_typed, rule->when, rule->unless))
+            continue;
+        FOR_EACH_ROW (word, rule->add)
+            if (*word)
+                add_word(planner, expand(planner, *word));
+    }
+}
+
+/* gdb quotes the arguments for a shell even when told to use none, and the app would get the
+ * backslashes. Such arguments go through /bin/sh, which replaces itself with the app. */
+static void avoid_shell(Planner *planner)
+{
+    const KnownTool *known = planner->command.known;
+    if (!known->no_shell[0])
+        return;
+    Words argv = planner->request->app_argv;
+    for (size_t i = 1; i < argv.count; i++) {
+        if (shell_quote(planner->arena, argv.items[i]) != argv.items[i]) {
+            words_add(planner->arena, &planner->plan->settings, "SHELL=/bin/sh");
+            return;
+        }
+    }
+    FOR_EACH_ROW (word, known->no_shell)
+        add_word(planner, *word);
+}
+
+/* Keeps the loader's variables from the tool itself, where the tool has a way to. */
+static bool pass_to_app_only(Planner *planner, const char *setting)
+{
+    Arena *arena = planner->arena;
+    const KnownTool *known = planner->command.known;
+    if (!known || !known->setting_flags || !starts_with(setting, "LD_") ||
+        (known->settings_in_one_list && strchr(setting, ',')))
+        return false;
+    ToolOption *list = tool_option_find(&planner->command, known->setting_flags);
+    if (known->settings_in_one_list && list)
+        list->value = text_format(arena, "%s,%s", setting, list->value);
+    else
+        *LIST_ADD(arena, &planner->command.options) = (ToolOption){
+            first_flag(arena, known->setting_flags),
+            text_format(arena, "%s%s", known->setting_prefix ? known->setting_prefix : "", setting),
+            false};
+    return true;
+}
+
+static bool give_directory(Planner *planner, const char *variable, const char *name, Error *error)
+{
+    const char *path = path_join(planner->arena, planner->request->tool_directory, name);
+    words_format(planner->arena, &planner->plan->settings, "%s=%s", variable, path);
+    return make_directories(path, 0700, error);
+}
+
+static bool give_private_directories(Planner *planner, Error *error)
+{
+    const KnownTool *known = planner->command.known;
+    const char *home = getenv("HOME");
+    /* Old GPU drivers reach the card through the X server, whose key is found by way of HOME. */
+    if (known->own_home && home && getenv("DISPLAY") && !getenv("XAUTHORITY"))
+        words_format(planner->arena, &planner->plan->settings, "XAUTHORITY=%s/.Xauthority", home);
+    return (!known->own_home || give_directory(planner, "HOME", "home", error)) &&
+           (!known->own_tmpdir || give_directory(planner, "TMPDIR", "tmp", error));
+}
+
+static bool complete_known_tool(Planner *planner, Error *error)
+{
+    ToolCommand *command = &planner->command;
+    ToolPlan *plan = planner->plan;
+    const KnownTool *known = command->known;
+    plan->interactive = known->batch_flags && planner->request->has_terminal &&
+                        !tool_command_has(command, known->batch_flags);
+    if (tool_command_has(command, known->relaunches_when))
+        words_format(planner->arena, &plan->warnings,
+                     "with these options %s may launch the app several times in one slot, where "
+                     "later passes find the first one's results and may skip the work",
+                     plan->name);
+    plan->reports = route_reports(planner->arena, command, plan->directory, &plan->warnings);
+    apply_rules(planner);
+    avoid_shell(planner);
+    if (known->separator && (!command->tail.count || *command->tail.items[0] != '-')) {
+        Words tail = {0};
+        words_add(planner->arena, &tail, known->separator);
+        words_extend(planner->arena, &tail, command->tail);
+        command->tail = tail;
+    }
+    return check_arguments(planner, error) && give_private_directories(planner, error);
+}
+
+static Words with_app(const Planner *planner)
+{
+    Arena *arena = planner->arena;
+    const KnownTool *known = planner->command.known;
+    Words app = words_copy(arena, planner->request->app_argv), argv = {0};
+    if (known && known->needs_absolute_program && app.count)
+        app.items[0] = planner->request->app_program;
+    Words words = tool_command_words(arena, &planner->command);
+    if (!words_contain(words, APP_PLACEHOLDER))
+        words_add(arena, &words, APP_PLACEHOLDER);
+    FOR_EACH (word, words) {
+        if (text_equal(*word, APP_PLACEHOLDER))
+            words_extend(arena, &argv, app);
+        else
+            words_add(arena, &argv, *word);
+    }
+    return argv;
+}
+
+bool tool_plan(Arena *arena, const ToolRequest *request, ToolPlan *plan, Error *error)
+{
+    Planner planner = {arena, request, tool_command_parse(arena, request->words), plan};
+    size_t program_index = planner.command.program_index;
+    *plan = (ToolPlan){.known = planner.command.known,
+                       .name = path_name(planner.command.head.items[program_index]),
+                       .directory = request->tool_directory,
+                       .log = path_join(arena, request->tool_directory, "tool.log")};
+    anchor_words(&planner);
+    if (!find_program(&planner, 0, error) || !find_program(&planner, program_index, error) ||
+        !make_directories(plan->directory, 0777, error) ||
+        (plan->known && !complete_known_tool(&planner, error)))
+        return false;
+    FOR_EACH (setting, request->app_settings)
+        if (!pass_to_app_only(&planner, *setting))
+            words_add(arena, &plan->settings, *setting);
+    plan->argv = with_app(&planner);
+    return true;
+}

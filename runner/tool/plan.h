@@ -1,0 +1,24 @@
+/* The user's tool command, completed with what it lacks to run this app in this slot. */
+#pragma once
+
+#include "tool/reports.h"
+
+typedef struct {
+    Words words; /* as the user typed them; not empty */
+    Words app_argv, app_settings;
+    const char *app_program, *slot_directory, *tool_directory; /* absolute */
+    bool has_terminal;
+} ToolRequest;
+
+typedef struct {
+    const KnownTool *known; /* NULL for any other command */
+    const char *name, *directory, *log;
+    Words argv;     /* with the app's; the first is an absolute path */
+    Words settings; /* for the tool's environment, which the app inherits */
+    bool interactive;
+    ExpectedReports reports;
+    Words warnings;
+} ToolPlan;
+
+/* Also makes the tool's directories. */
+bool tool_plan(Arena *arena, const ToolRequest *request, ToolPlan *plan, Error *error);

@@ -1,0 +1,103 @@
+#include "watch/app_process.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Under valgrind only the mappings give the app away. A debugger maps it too, but not as code. */
+static bool maps_as_code(Arena *scratch, pid_t pid, const char *program)
+{
+    Words lines = text_split(scratch, process_file(scratch, pid, 0, "maps"), "\n");
+    FOR_EACH (line, lines) {
+        const char *permissions = strchr(*line, ' '), *path = strchr(*line, '/');
+        if (permissions && path && permissions[3] == 'x' && text_equal(path, program))
+            return true;
+    }
+    return false;
+}
+
+/* The kernel names a script's process after the script, and passes its path to the interpreter. */
+static bool interprets(Arena *scratch, pid_t pid, const char *program)
+{
+    ProcessStatus status;
+    if (!process_status(pid, 0, &status) || strncmp(status.name, path_name(program), 15) != 0)
+        return false;
+    Words argv = process_words(scratch, pid, "cmdline");
+    const char *directory = process_path(scratch, pid, 0, "cwd");
+    for (size_t i = 1; i < argv.count && i <= 2; i++)
+        if (same_file(*argv.items[i] == '/' ? argv.items[i]
+                                            : path_join(scratch, directory, argv.items[i]),
+                      program))
+            return true;
+    return false;
+}
+
+bool runs_program(pid_t pid, const char *program)
+{
+    SCOPED_ARENA(scratch);
+    return same_file(process_path(&scratch, pid, 0, "exe"), program) ||
+           maps_as_code(&scratch, pid, program) || interprets(&scratch, pid, program);
+}
+
+pid_t find_app(pid_t ancestor, const char *program, bool orphans)
+{
+    SCOPED_ARENA(scratch);
+    Pids tree = process_descendants(&scratch, ancestor);
+    FOR_EACH (pid, tree) {
+        ProcessStatus status;
+        if (runs_program(*pid, program) && process_status(*pid, 0, &status) &&
+            (status.parent == ancestor ? orphans : !runs_program(status.parent, program)))
+            return *pid;
+    }
+    return 0;
+}
+
+AppProcess app_process_open(pid_t pid)
+{
+    ProcessStatus status = {.started = UINT64_MAX}; /* which no process has, if this one is gone */
+    process_status(pid, 0, &status);
+    return (AppProcess){pid, status.started, (int)syscall(SYS_pidfd_open, pid, 0)};
+}
+
+void app_process_close(AppProcess *app)
+{
+    close_descriptor(&app->pidfd);
+}
+
+bool app_process_is_running(const AppProcess *app)
+{
+    return process_is_running(app->pid, app->started);
+}
+
+void app_process_signal(const AppProcess *app, int signal_number)
+{
+    if (app_process_is_running(app))
+        kill(app->pid, signal_number);
+}
+
+/* The kernel's `struct pidfd_info` and PIDFD_GET_INFO, which few systems have headers for. */
+typedef struct {
+    uint64_t mask, cgroup;
+    uint32_t identities[11];
+    int32_t wait_status;
+} PidfdInfo;
+
+#define GET_INFO _IOWR(0xFF, 11, PidfdInfo)
+enum { INFO_HAS_EXIT = 1 << 3 };
+
+Exit app_process_exit(const AppProcess *app)
+{
+    ProcessStatus status;
+    /* To a reader who may not trace the process, /proc shows a status of 0. */
+    if (process_status(app->pid, 0, &status) && status.started == app->started &&
+        status.state == 'Z' && status.threads == 1 && status.wait_status > 0)
+        return (Exit){true, status.wait_status};
+    PidfdInfo info = {.mask = INFO_HAS_EXIT};
+    bool known = ioctl(app->pidfd, GET_INFO, &info) == 0 && info.mask & INFO_HAS_EXIT;
+    return (Exit){known, known ? info.wait_status : 0};
+}

@@ -1,0 +1,111 @@
+#include "watch/events.h"
+
+#include "base/clock.h"
+#include "base/interrupt.h"
+
+#include <math.h>
+#include <poll.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+bool events_open(Events *events, Error *error)
+{
+    sigset_t signals;
+    interrupt_signals(&signals);
+    sigaddset(&signals, SIGIO);
+    sigaddset(&signals, SIGCONT);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    events->signals = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+    events->last_reading = monotonic_seconds();
+    return events->signals >= 0 || FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot watch signals");
+}
+
+/* True if we had been stopped. */
+static bool read_signals(Events *events)
+{
+    bool continued = false;
+    struct signalfd_siginfo taken;
+    while (read(events->signals, &taken, sizeof taken) == sizeof taken) {
+        continued |= taken.ssi_signo == SIGCONT;
+        events->interrupts += taken.ssi_signo != SIGCONT && taken.ssi_signo != SIGIO;
+    }
+    return continued;
+}
+
+/* Time during which we were stopped or frozen says nothing about the app. */
+static void read_clock(Events *events, double meant_to_wait, bool continued)
+{
+    double now = monotonic_seconds(), passed = now - events->last_reading;
+    events->last_reading = now;
+    events->observation->wall += passed;
+    if (!continued)
+        events->observation->counted += fmin(passed, meant_to_wait + 2);
+}
+
+static void announce_app(Events *events)
+{
+    guardian_name_app(&events->guardian, events->tracker.app.pid);
+    if (events->sampler)
+        cpu_sampler_mark_app(events->sampler, events->tracker.app.pid);
+}
+
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+static void take_news(Events *events, const News *news)
+{
+    Observation *observation = events->observation;
+    switch (news->kind) {
+    case NEWS_LAUNCHED:
+        events->launched = news->pid;
+        if (!events->tracker.under_tool) {
+            tracker_adopt(&events->tracker, news->pid);
+            announce_app(events);
+        }
+        break;
+    case NEWS_LAUNCH_FAILED:
+        events->launch_errno = news->status;
+        break;
+    case NEWS_REAPED:
+        tracker_reaped(&events->tracker, news->pid, news->status);
+        events->launched_is_gone |= news->pid == events->launched;
+        if (news->pid == events->launched && news->pid != events->tracker.app.pid)
+            observation->tool_exit = (Exit){true, news->status};
+        break;
+    case NEWS_ALL_GONE:
+        events->all_gone = true;
+        observation->user_seconds += seconds_of(news->usage.ru_utime);
+        observation->system_seconds += seconds_of(news->usage.ru_stime);
+        observation->peak_bytes =
+            fmax(observation->peak_bytes, 1024.0 * (double)news->usage.ru_maxrss);
+        break;
+    case NEWS_GUARDIAN_LOST:
+        events->guardian_lost = true;
+        break;
+    }
+}
+
+void events_wait(Events *events, double seconds)
+{
+    struct pollfd watched[] = {
+        {events->signals, POLLIN, 0},
+        {events->guardian_lost ? -1 : events->guardian.socket, POLLIN, 0},
+        {events->tracker.running ? events->tracker.app.pidfd : -1, POLLIN, 0},
+    };
+    poll(watched, COUNT_OF(watched), (int)ceil(1000 * fmax(seconds, 0)));
+    read_clock(events, seconds, read_signals(events));
+    News news;
+    while (!events->guardian_lost && guardian_news(&events->guardian, &news))
+        take_news(events, &news);
+    if (tracker_update(&events->tracker))
+        announce_app(events);
+    if (events->sampler)
+        cpu_sampler_drain(events->sampler);
+}
+
+void events_close(Events *events)
+{
+    close_descriptor(&events->signals);
+}

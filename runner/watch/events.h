@@ -1,0 +1,24 @@
+/* The one event loop: signals, the guardian's news and the app's exit, with the run's clock. */
+#pragma once
+
+#include "watch/guardian.h"
+#include "watch/tracker.h"
+
+typedef struct {
+    Guardian guardian;
+    Tracker tracker;
+    Observation *observation;
+    CpuSampler *sampler; /* may be NULL */
+    int signals;
+    double last_reading;
+
+    pid_t launched;
+    int launch_errno;
+    bool launched_is_gone, all_gone, guardian_lost;
+    unsigned interrupts;
+} Events;
+
+bool events_open(Events *events, Error *error);
+/* Waits for something to happen, for at most `seconds`, and takes note of it. */
+void events_wait(Events *events, double seconds);
+void events_close(Events *events);

@@ -1,0 +1,30 @@
+#include "watch/limits.h"
+
+#include <math.h>
+
+/* `boinc_finish` sleeps for the first, and the client waits the second for an app that is done. */
+static const double finish_sleep = 2, client_exit_limit = 300;
+
+Limits default_limits(void)
+{
+    return (Limits){.startup = 120,
+                    .stall = 30 * 60,
+                    .total = INFINITY,
+                    .stop_after = INFINITY,
+                    .stop_after_startup = INFINITY,
+                    .stop_at_fraction = INFINITY};
+}
+
+double hang_limit(const Limits *limits, Phase phase)
+{
+    if (phase <= PHASE_STARTUP)
+        return limits->startup;
+    if (phase == PHASE_EXIT && isfinite(limits->stall))
+        return finish_sleep + fmin(limits->stall, client_exit_limit);
+    return limits->stall;
+}
+
+double suspicion_limit(Phase phase, double longest_quiet)
+{
+    return phase <= PHASE_STARTUP ? 10 : fmax(30, 4 * longest_quiet);
+}

@@ -1,0 +1,66 @@
+/* What was seen while the app ran. It states facts and judges nothing. */
+#pragma once
+
+#include "inspect/cpu_profile.h"
+#include "inspect/diagnosis.h"
+
+typedef enum { MODE_CLIENT, MODE_STANDALONE, MODE_PLAIN } Mode;
+
+typedef enum {
+    PHASE_LAUNCH,  /* the tool has not started the app */
+    PHASE_STARTUP, /* the app has not initialised BOINC */
+    PHASE_RUNNING,
+    PHASE_EXIT, /* it has finished but is still there */
+    PHASE_TOOL  /* it is gone and the tool is not */
+} Phase;
+
+typedef enum {
+    ENDED_BY_ITSELF,
+    ENDED_AT_STOP_POINT,
+    ENDED_AT_TIMEOUT,
+    ENDED_AT_HANG,
+    ENDED_BY_INTERRUPT,
+    ENDED_UNWATCHED /* someone else ran it, and only the files are left */
+} Ending;
+
+/* At a time-out, an app that made progress this recently is slow and not stuck. */
+enum { SLOW_NOT_STUCK_SECONDS = 3 };
+
+typedef struct {
+    bool known;
+    int status; /* as from wait() */
+} Exit;
+
+typedef struct {
+    Mode mode;
+    Ending ending;
+    Phase phase; /* in which a limit was reached */
+    double limit_reached_at;
+    double quiet_for; /* seconds in that phase without progress */
+    const Diagnosis *diagnosis;
+
+    unsigned restarts;
+    unsigned launches;         /* times that the app was seen to start, in the last of those */
+    bool program_never_opened; /* so it certainly did not run */
+    const char *app_directory; /* set if the app was not in its slot */
+    Words injected;            /* what the tool added to the app's environment */
+    bool attached;
+
+    Exit app_exit;  /* with several launches, the first that was not 0 */
+    Exit tool_exit; /* unknown also if the tool became the app */
+    bool app_signalled, tool_signalled, tool_killed; /* by us */
+
+    unsigned advances;    /* times that the work was seen to go forward */
+    double fraction_done; /* the highest so far */
+    double checkpoint_cpu_time, checkpoint_elapsed_time;
+    double startup_seconds, longest_quiet;
+
+    double wall;
+    double counted; /* wall time less the time that we were stopped; limits go by this */
+    double user_seconds, system_seconds, peak_bytes; /* of all processes, the tool's too */
+    const CpuProfile *cpu_profile;
+    Words warnings;
+} Observation;
+
+const char *mode_word(Mode mode);
+const char *phase_word(Phase phase);

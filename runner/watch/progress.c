@@ -1,0 +1,144 @@
+#include "watch/progress.h"
+
+#include "base/clock.h"
+#include "base/path.h"
+#include "task/slot_files.h"
+
+#include <math.h>
+
+static FileChange stronger(FileChange a, FileChange b)
+{
+    return a > b ? a : b;
+}
+
+static FileChange look_at_app_files(Arena *scratch, Progress *progress)
+{
+    const Slot *slot = progress->slot;
+    FileChange change = CHANGE_NONE;
+    FOR_EACH (file, slot->task->files)
+        if (file->role == ROLE_OUTPUT)
+            change =
+                stronger(change, file_progress_look(&progress->files,
+                                                    slot_output_path(scratch, slot, file), true));
+    /* The API's timer thread keeps its own files fresh whatever the worker does. */
+    Words names = tree_names(scratch, slot->directory);
+    FOR_EACH (name, names)
+        if (!starts_with(*name, "boinc_") && !is_client_file(*name))
+            change = stronger(change, file_progress_look(&progress->files,
+                                                         slot_path(scratch, slot, *name), false));
+    if (progress->stdout_path)
+        change =
+            stronger(change, file_progress_look(&progress->files, progress->stdout_path, false));
+    return change;
+}
+
+static bool tool_has_written(Arena *scratch, Progress *progress)
+{
+    const ToolPlan *tool = progress->tool;
+    bool written = false;
+    Words names = tree_names(scratch, tool->directory);
+    FOR_EACH (name, names) {
+        const char *path = path_join(scratch, tool->directory, *name);
+        written |=
+            file_progress_look(&progress->files, path, !text_equal(path, tool->log)) != CHANGE_NONE;
+    }
+    FOR_EACH (report, tool->reports) {
+        Words paths = fresh_report_files(scratch, report);
+        FOR_EACH (path, paths)
+            written |= file_progress_look(&progress->files, *path, true) != CHANGE_NONE;
+    }
+    return written;
+}
+
+static bool look_at_files(Progress *progress)
+{
+    SCOPED_ARENA(scratch);
+    Observation *observation = progress->observation;
+    double start = monotonic_seconds();
+    progress->files.ignore_numbers = progress->client->reports_fraction;
+    FileChange change = look_at_app_files(&scratch, progress);
+    /* Any app prints a banner. Only where it has no other voice does a growing log show work. */
+    bool logs_on =
+        change == CHANGE_LOGGED && progress->log_changes++ && observation->mode != MODE_CLIENT;
+    observation->advances += change == CHANGE_WORKED || logs_on;
+    /* A tracer writes all the while an app spins, so the tool counts only once the work is done. */
+    bool flushing =
+        progress->tool && progress->phase >= PHASE_EXIT && tool_has_written(&scratch, progress);
+    progress->next_file_look = observation->counted + 1000 * (monotonic_seconds() - start) - 1;
+    return change != CHANGE_NONE || flushing;
+}
+
+void progress_begin(Progress *progress)
+{
+    SCOPED_ARENA(scratch);
+    look_at_app_files(&scratch, progress);
+    progress->files.saw_finish_line = false;
+    progress->began_at = progress->last_progress_at = progress->observation->counted;
+    progress->app_started_at = progress->initialised_at = INFINITY;
+}
+
+static bool slot_has(const Progress *progress, const char *name)
+{
+    SCOPED_ARENA(scratch);
+    return path_exists(slot_path(&scratch, progress->slot, name));
+}
+
+static Phase current_phase(const Progress *progress)
+{
+    const Observation *observation = progress->observation;
+    if (!progress->tracker->running)
+        return observation->launches ? PHASE_TOOL : PHASE_LAUNCH;
+    if (observation->mode == MODE_PLAIN)
+        return PHASE_RUNNING;
+    if (progress->files.saw_finish_line || slot_has(progress, FINISH_FILE))
+        return PHASE_EXIT;
+    bool initialised = observation->mode == MODE_CLIENT
+                           ? observation->attached
+                           : progress->phase == PHASE_RUNNING || slot_has(progress, LOCK_FILE) ||
+                                 observation->advances;
+    return initialised ? PHASE_RUNNING : PHASE_STARTUP;
+}
+
+static void note_progress(Progress *progress)
+{
+    Observation *observation = progress->observation;
+    if (progress->phase == PHASE_RUNNING)
+        observation->longest_quiet = fmax(observation->longest_quiet, progress_quiet_for(progress));
+    progress->last_progress_at = observation->counted;
+}
+
+static void enter_phase(Progress *progress, Phase phase)
+{
+    Observation *observation = progress->observation;
+    double now = observation->counted;
+    note_progress(progress);
+    if (phase == PHASE_TOOL)
+        progress->files.saw_finish_line = false;
+    if (phase > PHASE_LAUNCH)
+        progress->app_started_at = fmin(progress->app_started_at, now);
+    if ((phase == PHASE_RUNNING || phase == PHASE_EXIT) && !isfinite(progress->initialised_at)) {
+        progress->initialised_at = now;
+        observation->startup_seconds = now - progress->began_at;
+    }
+    progress->phase = phase;
+}
+
+void progress_update(Progress *progress, bool thorough)
+{
+    Observation *observation = progress->observation;
+    bool moved = client_side_exchange(progress->client, progress->tracker->app.pid, observation);
+    if (thorough || observation->counted >= progress->next_file_look)
+        moved |= look_at_files(progress);
+    Phase phase = current_phase(progress);
+    if (phase != progress->phase)
+        enter_phase(progress, phase);
+    else if (moved)
+        note_progress(progress);
+}
+
+double progress_quiet_for(const Progress *progress)
+{
+    bool starting = progress->phase <= PHASE_STARTUP && progress->observation->launches <= 1;
+    return progress->observation->counted -
+           (starting ? progress->began_at : progress->last_progress_at);
+}

@@ -1,0 +1,30 @@
+/* Which phase a run is in, and how long it has gone without progress. */
+#pragma once
+
+#include "tool/plan.h"
+#include "watch/client_side.h"
+#include "watch/file_progress.h"
+#include "watch/tracker.h"
+
+/* Times are on the observation's `counted` clock. */
+typedef struct {
+    const Slot *slot;
+    const ToolPlan *tool;    /* NULL on a bare run */
+    const char *stdout_path; /* where a plain program's output goes, or NULL */
+    const Tracker *tracker;
+    ClientSide *client;
+    Observation *observation;
+
+    FileProgress files;
+    double next_file_look;
+    unsigned log_changes;
+    Phase phase;
+    double began_at, app_started_at, initialised_at, last_progress_at;
+} Progress;
+
+/* Call before the launch. */
+void progress_begin(Progress *progress);
+/* Exchanges messages with the app and looks at the files. Without `thorough`, a slot with very
+ * many files is looked at less often. */
+void progress_update(Progress *progress, bool thorough);
+double progress_quiet_for(const Progress *progress);

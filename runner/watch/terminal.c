@@ -1,0 +1,24 @@
+#include "watch/terminal.h"
+
+#include <unistd.h>
+
+bool terminal_is_ours(void)
+{
+    return tcgetpgrp(STDIN_FILENO) == getpgrp();
+}
+
+TerminalLoan terminal_lend(void)
+{
+    TerminalLoan loan = {0};
+    loan.lent = tcgetattr(STDIN_FILENO, &loan.modes) == 0;
+    return loan;
+}
+
+void terminal_take_back(TerminalLoan *loan)
+{
+    if (!loan->lent)
+        return;
+    tcsetpgrp(STDIN_FILENO, getpgrp());
+    tcsetattr(STDIN_FILENO, TCSANOW, &loan->modes);
+    loan->lent = false;
+}

@@ -1,0 +1,131 @@
+#include "watch/tracker.h"
+
+#include "base/path.h"
+#include "task/slot_files.h"
+
+#include <string.h>
+#include <unistd.h>
+
+void tracker_begin(Tracker *tracker)
+{
+    tracker->app = NO_APP_PROCESS;
+    tracker->gate = (ExecGate){tracker->slot->program, -1};
+    tracker->observation->program_never_opened =
+        tracker->under_tool && exec_gate_close(&tracker->gate);
+}
+
+static void record_exit(Tracker *tracker, Exit ended)
+{
+    Exit *recorded = &tracker->observation->app_exit;
+    if (tracker->exit_recorded || !ended.known)
+        return;
+    tracker->exit_recorded = true;
+    if (!recorded->known || recorded->status == 0)
+        *recorded = ended;
+}
+
+/* One launch whose end was not seen leaves the whole run's in doubt, unless another failed. */
+static void close_launch(Tracker *tracker)
+{
+    Exit *recorded = &tracker->observation->app_exit;
+    if (!tracker->app.pid)
+        return;
+    record_exit(tracker, app_process_exit(&tracker->app));
+    tracker->exit_lost |= !tracker->exit_recorded;
+    if (tracker->exit_lost && recorded->status == 0)
+        recorded->known = false;
+    app_process_close(&tracker->app);
+}
+
+/* An earlier pass's finish file must not vouch for this one. */
+static void forget_earlier_finish(const Tracker *tracker)
+{
+    SCOPED_ARENA(scratch);
+    const char *path = slot_path(&scratch, tracker->slot, FINISH_FILE);
+    if (tracker->app.pid && same_stamp(file_stamp(path), tracker->finish_at_exit))
+        unlink(path);
+}
+
+void tracker_adopt(Tracker *tracker, pid_t pid)
+{
+    SCOPED_ARENA(scratch);
+    close_launch(tracker);
+    forget_earlier_finish(tracker);
+    tracker->app = app_process_open(pid);
+    tracker->running = true;
+    tracker->described = tracker->exit_recorded = false;
+    tracker->observation->launches++;
+    if (!tracker->under_tool)
+        return;
+    const char *directory = process_path(&scratch, pid, 0, "cwd");
+    if (is_directory(directory) && !same_file(directory, tracker->slot->directory))
+        tracker->observation->app_directory = path_real(tracker->arena, directory);
+    Pids threads = process_threads(&scratch, pid);
+    FOR_EACH (thread, threads)
+        priority_apply(tracker->priority, *thread);
+}
+
+void tracker_reaped(Tracker *tracker, pid_t pid, int status)
+{
+    if (pid == tracker->app.pid)
+        record_exit(tracker, (Exit){true, status});
+}
+
+static void record_injections(Tracker *tracker)
+{
+    if (tracker->described || !runs_program(tracker->app.pid, tracker->slot->program))
+        return;
+    Words environment = process_words(tracker->arena, tracker->app.pid, "environ");
+    Words *injected = &tracker->observation->injected;
+    tracker->described = environment.count;
+    *injected = (Words){0};
+    FOR_EACH (setting, environment)
+        if (strchr(*setting, '=') && !words_contain(tracker->environment, *setting) &&
+            !matches_any("_=*|PWD=*|OLDPWD=*|SHLVL=*|LINES=*|COLUMNS=*", *setting))
+            words_add(tracker->arena, injected, *setting);
+}
+
+static bool admit_visitor(Tracker *tracker)
+{
+    pid_t pid = exec_gate_visitor(&tracker->gate, tracker->ancestor);
+    tracker->observation->program_never_opened = false;
+    if (pid)
+        tracker_adopt(tracker, pid);
+    exec_gate_open(&tracker->gate);
+    return pid;
+}
+
+static bool look_for_launch(Tracker *tracker)
+{
+    if (exec_gate_has_visitor(&tracker->gate))
+        return admit_visitor(tracker);
+    /* The gate closes only while nobody has the program open, so nobody runs it then. */
+    if (exec_gate_close(&tracker->gate))
+        return false;
+    pid_t pid = find_app(tracker->ancestor, tracker->slot->program, !tracker->app.pid);
+    if (pid)
+        tracker_adopt(tracker, pid);
+    return pid;
+}
+
+bool tracker_update(Tracker *tracker)
+{
+    SCOPED_ARENA(scratch);
+    if (tracker->running && !app_process_is_running(&tracker->app)) {
+        tracker->running = false;
+        tracker->finish_at_exit = file_stamp(slot_path(&scratch, tracker->slot, FINISH_FILE));
+        record_exit(tracker, app_process_exit(&tracker->app));
+    }
+    if (!tracker->under_tool)
+        return false;
+    if (!tracker->running)
+        return look_for_launch(tracker);
+    record_injections(tracker);
+    return false;
+}
+
+void tracker_end(Tracker *tracker)
+{
+    exec_gate_open(&tracker->gate);
+    close_launch(tracker);
+}

@@ -1,0 +1,231 @@
+#include "watch/watch.h"
+
+#include "base/clock.h"
+#include "slot/init_data.h"
+#include "watch/ending.h"
+#include "watch/terminal.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+enum { MOST_SUSPICIONS = 5 };
+
+/* How long the helpers of a tool that has exited may stay without writing anything. */
+static const double straggler_seconds = 2;
+
+const char *phase_complaint(Phase phase)
+{
+    static const char *const complaints[] = {
+        [PHASE_LAUNCH] = "the tool has not started the app",
+        [PHASE_STARTUP] = "the app has not initialised BOINC",
+        [PHASE_RUNNING] = "the app has made no progress",
+        [PHASE_EXIT] = "the app has finished but has not exited",
+        [PHASE_TOOL] = "the app is gone but the tool has not exited",
+    };
+    return complaints[phase];
+}
+
+/* The look disturbs nothing, since the app may well be healthy. */
+static void voice_suspicion(Watch *watch)
+{
+    SCOPED_ARENA(scratch);
+    const Progress *progress = &watch->progress;
+    const Onlooker *onlooker = &watch->request->onlooker;
+    Diagnosis diagnosis = watch_diagnose(&scratch, watch, false);
+    double limit = hang_limit(&watch->limits, progress->phase);
+    const char *text = text_format(
+        watch->arena, "suspected stall: %s for %s. %s%s", phase_complaint(progress->phase),
+        duration_text(&scratch, progress_quiet_for(progress)),
+        diagnosis_sentence(&scratch, &diagnosis),
+        isfinite(limit) ? text_format(&scratch, ". The limit is %s", duration_text(&scratch, limit))
+                        : "");
+    words_add(watch->arena, &watch->observation->warnings, text);
+    if (onlooker->notice)
+        onlooker->notice(onlooker->context, text);
+}
+
+static void consider_suspicion(Watch *watch)
+{
+    const Progress *progress = &watch->progress;
+    double quiet = progress_quiet_for(progress);
+    bool due = quiet >= suspicion_limit(progress->phase, watch->observation->longest_quiet) &&
+               quiet + 2 < hang_limit(&watch->limits, progress->phase);
+    if (due && !watch->suspected && watch->suspicions++ < MOST_SUSPICIONS &&
+        !watch->request->launch.takes_terminal)
+        voice_suspicion(watch);
+    watch->suspected = due;
+}
+
+static double time_to_hang(const Watch *watch)
+{
+    return hang_limit(&watch->limits, watch->progress.phase) - progress_quiet_for(&watch->progress);
+}
+
+static double time_to_stop_point(const Watch *watch)
+{
+    const Limits *limits = &watch->limits;
+    const Progress *progress = &watch->progress;
+    if (progress->phase != PHASE_STARTUP && progress->phase != PHASE_RUNNING)
+        return INFINITY;
+    if (watch->observation->fraction_done >= limits->stop_at_fraction ||
+        watch->observation->ending == ENDED_AT_STOP_POINT) /* the tool has launched it again */
+        return 0;
+    return fmin(progress->app_started_at + limits->stop_after,
+                progress->initialised_at + limits->stop_after_startup) -
+           watch->observation->counted;
+}
+
+static double time_to_limit(const Watch *watch)
+{
+    return fmin(fmin(time_to_hang(watch), time_to_stop_point(watch)),
+                watch->limits.total - watch->observation->counted);
+}
+
+/* Once a second, but more often while the app is being looked for or a limit is short. */
+static double time_to_next_look(const Watch *watch)
+{
+    const Tracker *tracker = &watch->events.tracker;
+    const Progress *progress = &watch->progress;
+    double pause = fmin(1, watch->limits.stall / 4);
+    double since = watch->observation->counted - progress->last_progress_at;
+    bool searching = tracker->running ? !tracker->described : tracker->gate.descriptor < 0;
+    if (tracker->under_tool && searching)
+        pause = fmin(pause, watch->request->launch.takes_terminal ? 0.05 : 0.003 + since / 50);
+    if (progress->phase == PHASE_STARTUP || watch->events.launched_is_gone)
+        pause = fmin(pause, 0.1 + since / 4);
+    return fmin(pause, time_to_limit(watch));
+}
+
+static bool only_stragglers_left(Watch *watch)
+{
+    const Events *events = &watch->events;
+    if (!events->launched_is_gone || events->tracker.running)
+        return false;
+    watch->launched_gone_at = fmin(watch->launched_gone_at, watch->observation->counted);
+    return !watch->request->tool ||
+           watch->observation->counted -
+                   fmax(watch->launched_gone_at, watch->progress.last_progress_at) >=
+               straggler_seconds;
+}
+
+/* False when the run is over. */
+static bool look_and_act(Watch *watch)
+{
+    const Events *events = &watch->events;
+    const Onlooker *onlooker = &watch->request->onlooker;
+    if (events->all_gone || events->guardian_lost || events->launch_errno)
+        return false;
+    progress_update(&watch->progress, time_to_limit(watch) <= 0);
+    if (onlooker->status && !watch->request->launch.takes_terminal)
+        onlooker->status(onlooker->context, watch->progress.phase, watch->observation);
+
+    if (events->interrupts)
+        return end_run(watch, ENDED_BY_INTERRUPT);
+    if (only_stragglers_left(watch))
+        return end_run(watch, ENDED_BY_ITSELF);
+    if (time_to_hang(watch) <= 0)
+        return end_run(watch, ENDED_AT_HANG);
+    if (watch->observation->counted >= watch->limits.total)
+        return end_run(watch, ENDED_AT_TIMEOUT);
+    if (time_to_stop_point(watch) <= 0)
+        return end_run(watch, ENDED_AT_STOP_POINT);
+    consider_suspicion(watch);
+    return true;
+}
+
+static bool get_ready(Watch *watch, Error *error)
+{
+    const WatchRequest *request = watch->request;
+    Observation *observation = watch->observation;
+    Events *events = &watch->events;
+    if ((observation->mode == MODE_CLIENT &&
+         !client_side_open(&watch->client, request->slot, error)) ||
+        !guardian_start(&events->guardian, &request->launch, request->slot->program,
+                        &watch->client.channels, error))
+        return false;
+    Start start = {events->guardian.pid, watch->client.channels.key,
+                   observation->checkpoint_cpu_time, observation->checkpoint_elapsed_time};
+    if (!init_data_write(request->slot, &start, error) || !events_open(events, error))
+        return false;
+    const char *refusal =
+        request->sampler ? cpu_sampler_attach(request->sampler, start.client_pid) : NULL;
+    if (refusal)
+        words_format(watch->arena, &observation->warnings, "no CPU profile was taken: %s", refusal);
+    events->tracker.ancestor = events->guardian.pid;
+    tracker_begin(&events->tracker);
+    progress_begin(&watch->progress);
+    client_side_exchange(&watch->client, 0, observation); /* a heartbeat awaits the app */
+    return true;
+}
+
+static bool supervise(Watch *watch, Error *error)
+{
+    Events *events = &watch->events;
+    CLEANUP(terminal_take_back) TerminalLoan loan = {0};
+    if (watch->request->launch.takes_terminal)
+        loan = terminal_lend();
+    guardian_launch(&events->guardian);
+    do
+        events_wait(events, time_to_next_look(watch));
+    while (look_and_act(watch));
+    finish_run(watch);
+
+    if (events->launch_errno)
+        return FAIL(error, CAUSE_CANNOT_START, "cannot start %s: %s",
+                    watch->request->launch.argv.items[0], strerror(events->launch_errno));
+    return !events->guardian_lost ||
+           FAIL(error, CAUSE_SYSTEM_ERROR,
+                "the run's guardian process was killed, so the run was ended");
+}
+
+static Limits limits_of(const WatchRequest *request)
+{
+    Limits limits = request->limits;
+    if (request->launch.takes_terminal)
+        limits.startup = limits.stall = limits.total = INFINITY;
+    return limits;
+}
+
+bool watch_run(Arena *arena, const WatchRequest *request, Observation *observation, Error *error)
+{
+    Watch watch = {.arena = arena,
+                   .request = request,
+                   .observation = observation,
+                   .limits = limits_of(request),
+                   .client = {.channels = NO_CHANNELS},
+                   .launched_gone_at = INFINITY,
+                   .strangers = process_descendants(arena, getpid())};
+    watch.events =
+        (Events){.guardian = {.socket = -1},
+                 .observation = observation,
+                 .sampler = request->sampler,
+                 .signals = -1,
+                 .tracker = {.arena = arena,
+                             .slot = request->slot,
+                             .observation = observation,
+                             .under_tool = request->tool,
+                             .priority = request->app_priority,
+                             .environment = words_copy(arena, request->launch.environment)}};
+    words_extend(arena, &watch.events.tracker.environment, request->app_settings);
+    watch.progress = (Progress){
+        .slot = request->slot,
+        .tool = request->tool,
+        .stdout_path = observation->mode == MODE_PLAIN ? request->launch.stdout_path : NULL,
+        .tracker = &watch.events.tracker,
+        .client = &watch.client,
+        .observation = observation,
+        .files = {.arena = arena}};
+    /* Should the guardian be killed, what it guarded comes to us and not to init. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    bool watched = get_ready(&watch, error) && supervise(&watch, error);
+
+    guardian_dismiss(&watch.events.guardian);
+    events_close(&watch.events);
+    channels_close(&watch.client.channels);
+    file_progress_release(&watch.progress.files);
+    if (request->sampler)
+        cpu_sampler_detach(request->sampler);
+    return watched;
+}
