@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.20)
+project(boinc-replay VERSION 0.1.0 LANGUAGES C)
+
+option(WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+option(SANITIZE "Build the runner and its unit tests with ASan and UBSan" OFF)
+option(BUILD_STUBS "Build the stand-in apps, which need the BOINC API" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+include(CTest)
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+
+set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
+             -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings)
+if(WARNINGS_AS_ERRORS)
+  list(APPEND warnings -Werror)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:${warnings}>")
+add_compile_definitions(_GNU_SOURCE)
+
+add_subdirectory(runner)
+if(BUILD_STUBS)
+  add_subdirectory(app_stubs)
+endif()
+if(BUILD_TESTING AND BUILD_STUBS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,48 @@
+find_path(BOINC_INCLUDE_DIR boinc_api.h PATH_SUFFIXES boinc)
+if(NOT BOINC_INCLUDE_DIR)
+  message(STATUS "No BOINC API (libboinc-app-dev), so no stand-in apps and no tests")
+  set(BUILD_STUBS OFF PARENT_SCOPE)
+  return()
+endif()
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+add_library(boinc_api_libraries INTERFACE)
+target_include_directories(boinc_api_libraries SYSTEM INTERFACE ${BOINC_INCLUDE_DIR})
+target_link_libraries(boinc_api_libraries INTERFACE boinc_api boinc Threads::Threads)
+
+add_executable(misbehave misbehave.c)
+target_link_libraries(misbehave boinc_api_libraries ${CMAKE_DL_LIBS})
+add_executable(fake-tool fake_tool.c)
+
+function(add_pulsar_standin device source)
+  add_executable(pulsar-standin-${device} pulsar/search.c pulsar/${source})
+  target_link_libraries(pulsar-standin-${device} ${ARGN} boinc_api_libraries ZLIB::ZLIB m)
+endfunction()
+
+add_pulsar_standin(cpu cpu.c)
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  add_pulsar_standin(opencl opencl.c boinc_opencl OpenCL::OpenCL)
+endif()
+
+option(WITH_CUDA "Build the CUDA stand-ins if nvcc is found" ON)
+if(WITH_CUDA)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(WITH_CUDA AND CMAKE_CUDA_COMPILER)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 75) # with PTX, so newer cards run it too
+  endif()
+  enable_language(CUDA)
+  add_pulsar_standin(cuda cuda.cu)
+  add_executable(handshake-cuda handshake.cu)
+  target_link_libraries(handshake-cuda boinc_api_libraries)
+endif()
+
+# The sample is complete only with its program, so it is put together in the build directory.
+set(sample ${PROJECT_BINARY_DIR}/workunits/pulsar)
+add_custom_target(samples ALL
+  COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/workunits/pulsar ${sample}
+  COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:pulsar-standin-cpu> ${sample}/files
+  DEPENDS pulsar-standin-cpu)

@@ -1,0 +1,375 @@
+/* A stand-in app on the real BOINC API that does what its arguments say, in order.
+ *
+ * Each argument is ACTION or ACTION=VALUE; the table at the end lists them. Other arguments are
+ * ignored, so a test can pass options too. When they run out it returns 0 without finishing. */
+#include <boinc_api.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+/* BOINC declares these for C++ only. The structure is as much of std::string as they read. */
+typedef struct {
+    const char *text;
+    size_t length, capacity, unused;
+} CxxString;
+#define TAKING_STRING "RNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"
+int boinc_temporary_exit(int delay, const char *reason,
+                         bool notice) __asm__("_Z20boinc_temporary_exitiPKcb");
+int boinc_upload_file(CxxString *name) __asm__("_Z17boinc_upload_file" TAKING_STRING);
+int boinc_upload_status(CxxString *name) __asm__("_Z19boinc_upload_status" TAKING_STRING);
+
+static char **arguments;
+static const char *at_exit;
+static double fraction;
+static volatile int forever = 1;
+
+static void perform(const char *action);
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static int integer(const char *text)
+{
+    return (int)strtol(text, NULL, 10);
+}
+
+/* Of "LEFT:RIGHT", copies the left and gives the right. */
+static const char *split(const char *value, char left[256])
+{
+    size_t length = strcspn(value, ":");
+    snprintf(left, 256, "%.*s", (int)length, value);
+    return value + length + (value[length] != '\0');
+}
+
+static FILE *open_logical(const char *name, const char *mode)
+{
+    char path[512];
+    boinc_resolve_filename(name, path, sizeof path);
+    FILE *file = fopen(path, mode);
+    if (!file)
+        exit(boinc_finish(-108));
+    return file;
+}
+
+/* Calls `step` about ten times a second, for `seconds` or, without them, for ever. */
+static void repeat(const char *seconds, void (*step)(int round), bool busy)
+{
+    double end = *seconds ? now() + strtod(seconds, NULL) : 1e18;
+    for (int round = 0; now() < end; round++) {
+        if (step)
+            step(round);
+        for (double next = now() + 0.1; now() < next && now() < end;)
+            if (!busy)
+                usleep(20000);
+    }
+    fflush(NULL);
+}
+
+static void advance(int round)
+{
+    (void)round;
+    fraction += fraction < 0.99 ? 0.01 : 0.00001;
+    boinc_fraction_done(fraction);
+}
+
+static void checkpoint(int round)
+{
+    for (double end = now() + 0.02; round >= 0 && now() < end;) /* so that its CPU time differs */
+        continue;
+    boinc_begin_critical_section();
+    boinc_checkpoint_completed();
+}
+
+static void say_the_same(int round)
+{
+    fprintf(stderr, "[12:00:%02d] still waiting\n", round % 60);
+}
+
+static void say_the_count(int round)
+{
+    fprintf(stderr, "step %d\n", round);
+}
+
+static void add_a_row(int round)
+{
+    FILE *file = open_logical("out", "a");
+    fprintf(file, "row %d\n", round > 0);
+    fclose(file);
+}
+
+static void *thread_main(void *action)
+{
+    perform(action);
+    return NULL;
+}
+
+static void exit_handler(void)
+{
+    perform(at_exit);
+}
+
+#define ACTION(name) static void name(const char *value __attribute__((unused)))
+
+ACTION(init)
+{
+    int problem = boinc_init();
+    if (problem && !*value)
+        exit(problem);
+}
+ACTION(finish)
+{
+    boinc_finish(integer(value));
+}
+ACTION(leave)
+{
+    exit(integer(value));
+}
+ACTION(leave_for_now)
+{
+    boinc_temporary_exit(600, *value ? value : NULL, false);
+}
+ACTION(say)
+{
+    fprintf(stderr, "%s\n", value);
+}
+ACTION(print)
+{
+    puts(value);
+}
+ACTION(set_fraction)
+{
+    boinc_fraction_done(fraction = strtod(value, NULL));
+}
+ACTION(rest)
+{
+    repeat(value, NULL, false);
+}
+ACTION(work)
+{
+    repeat(value, advance, false);
+}
+ACTION(busy_wait)
+{
+    repeat(value, advance, true);
+}
+ACTION(checkpoints)
+{
+    repeat(value, checkpoint, false);
+}
+ACTION(repeat_line)
+{
+    repeat(value, say_the_same, false);
+}
+ACTION(count_lines)
+{
+    repeat(value, say_the_count, false);
+}
+ACTION(grow_output)
+{
+    repeat(value, add_a_row, false);
+}
+ACTION(critical)
+{
+    boinc_begin_critical_section();
+}
+ACTION(ignore_term)
+{
+    signal(SIGTERM, SIG_IGN);
+}
+ACTION(raise_signal)
+{
+    raise(integer(value));
+}
+ACTION(trickle)
+{
+    boinc_send_trickle_up((char *)"test", (char *)value);
+}
+
+ACTION(write_file)
+{
+    char name[256];
+    const char *text = split(value, name);
+    FILE *file = open_logical(name, "a");
+    if (*text)
+        fprintf(file, "%s\n", text);
+    fclose(file);
+}
+
+ACTION(copy_file)
+{
+    char from[256];
+    FILE *target = open_logical(split(value, from), "w"), *source = open_logical(from, "r");
+    for (int byte; (byte = getc(source)) != EOF;)
+        putc(byte, target);
+    fclose(source);
+    fclose(target);
+}
+
+ACTION(upload)
+{
+    CxxString name = {.text = value, .length = strlen(value)};
+    boinc_upload_file(&name);
+    while (boinc_upload_status(&name) != 0)
+        usleep(50000);
+}
+
+ACTION(spin)
+{
+    while (forever)
+        continue;
+}
+
+ACTION(deadlock)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    while (forever)
+        pthread_mutex_lock(&mutex);
+}
+
+ACTION(block_signals)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+}
+
+ACTION(call_library)
+{
+    char path[256];
+    const char *name = split(value, path);
+    void (*function)(void);
+    *(void **)&function = dlsym(dlopen(path, RTLD_NOW), name);
+    function();
+}
+
+ACTION(in_thread)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, thread_main, (void *)value);
+    pthread_join(thread, NULL);
+}
+
+ACTION(in_child)
+{
+    if (!fork())
+        execl("/proc/self/exe", arguments[0], value, (char *)NULL);
+    wait(NULL);
+}
+
+ACTION(in_daemon)
+{
+    if (fork())
+        return;
+    if (setsid() && !fork())
+        perform(value);
+    _exit(0);
+}
+
+ACTION(on_exit_do)
+{
+    at_exit = value;
+    atexit(exit_handler);
+}
+
+ACTION(if_variable)
+{
+    char name[256];
+    const char *action = split(value, name);
+    if (getenv(name))
+        perform(action);
+}
+
+ACTION(if_argument)
+{
+    char wanted[256];
+    const char *action = split(value, wanted);
+    for (char **argument = arguments; *argument; argument++)
+        if (!strcmp(*argument, wanted))
+            perform(action);
+}
+
+ACTION(if_at_least)
+{
+    char number[256], bound[256];
+    const char *action = split(split(value, number), bound);
+    if (integer(number) >= integer(bound))
+        perform(action);
+}
+
+ACTION(only_once)
+{
+    char mark[256];
+    const char *action = split(value, mark);
+    FILE *file = fopen(mark, "wx");
+    if (file && !fclose(file))
+        perform(action);
+}
+
+static const struct {
+    const char *name;
+    void (*perform)(const char *value);
+} actions[] = {
+    {"init", init},                    /* =anyway goes on after a failure */
+    {"finish", finish},                /* =CODE */
+    {"exit", leave},                   /* =STATUS */
+    {"temporary-exit", leave_for_now}, /* =REASON */
+    {"log", say},                      /* =TEXT */
+    {"print", print},                  /* =TEXT */
+    {"write", write_file},             /* =NAME:LINE */
+    {"copy", copy_file},               /* =NAME:NAME */
+    {"fraction", set_fraction},        /* =0.5 */
+    {"trickle", trickle},              /* =TEXT */
+    {"upload", upload},                /* =NAME, and waits for the answer */
+    /* For =SECONDS, or else for ever. */
+    {"sleep", rest},
+    {"work", work},
+    {"busy-wait", busy_wait},
+    {"checkpoints", checkpoints},
+    {"repeat-line", repeat_line},
+    {"count-lines", count_lines},
+    {"grow-output", grow_output},
+    /* Trouble. */
+    {"spin", spin},
+    {"deadlock", deadlock},
+    {"critical", critical},
+    {"block-signals", block_signals},
+    {"ignore-term", ignore_term},
+    {"raise", raise_signal}, /* =NUMBER */
+    {"call", call_library},  /* =LIBRARY:FUNCTION */
+    /* These end in another action. */
+    {"thread", in_thread},
+    {"child", in_child},
+    {"daemon", in_daemon},
+    {"at-exit", on_exit_do},
+    {"if-env", if_variable},      /* =NAME:ACTION */
+    {"if-arg", if_argument},      /* =WORD:ACTION */
+    {"if-at-least", if_at_least}, /* =NUMBER:BOUND:ACTION */
+    {"once", only_once},          /* =FILE:ACTION */
+};
+
+static void perform(const char *action)
+{
+    size_t length = strcspn(action, "=");
+    for (size_t i = 0; i < sizeof actions / sizeof *actions; i++)
+        if (strlen(actions[i].name) == length && !strncmp(actions[i].name, action, length))
+            actions[i].perform(action + length + (action[length] != '\0'));
+}
+
+int main(int argc, char **argv)
+{
+    arguments = argv;
+    for (int i = 1; i < argc; i++)
+        perform(argv[i]);
+    return 0;
+}

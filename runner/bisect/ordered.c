@@ -1,0 +1,84 @@
+/* Searches along an order: a range of numbers, or a list of builds. */
+#include "bisect/finding.h"
+
+typedef struct {
+    Trials *trials;
+    Words command;
+    Words builds; /* empty for a range */
+} Order;
+
+static const char *label_of(const Order *order, long position)
+{
+    return order->builds.count ? order->builds.items[position]
+                               : text_format(order->trials->arena, "%ld", position);
+}
+
+static Words command_at(const Order *order, long position)
+{
+    Arena *arena = order->trials->arena;
+    const char *label = label_of(order, position);
+    Words words = {0};
+    if (order->builds.count) {
+        words_add(arena, &words, "--app");
+        words_add(arena, &words, label);
+    }
+    FOR_EACH (word, order->command)
+        words_add(arena, &words,
+                  order->builds.count ? *word
+                                      : text_replace(arena, *word, NUMBER_PLACEHOLDER, label));
+    return words;
+}
+
+static Outcome try_position(void *context, long position)
+{
+    const Order *order = context;
+    return trials_try(order->trials, command_at(order, position), SEARCH_ROUND);
+}
+
+static bool confirm_ends(Order *order, Boundary ends, Finding *finding)
+{
+    Trials *trials = order->trials;
+    const char *last = text_format(trials->arena, "The last one, %s,", label_of(order, ends.bad));
+    if (!confirm_failure(trials, command_at(order, ends.bad), last, finding))
+        return false;
+    Outcome first = finding->reason ? OUTCOME_GOOD : try_position(order, ends.good);
+    if (first != OUTCOME_GOOD)
+        finding->reason =
+            text_format(trials->arena, "The first one, %s, must be good, but is not: %s",
+                        label_of(order, ends.good), trials->latest.summary);
+    return first != OUTCOME_ABORT;
+}
+
+static bool bisect_order(Order *order, Boundary boundary, Finding *finding)
+{
+    Trials *trials = order->trials;
+    Arena *arena = trials->arena;
+    if (!confirm_ends(order, boundary, finding))
+        return false;
+    if (finding->reason)
+        return true;
+    if (!narrow(&boundary, try_position, order))
+        return false;
+    const char *good = label_of(order, boundary.good), *bad = label_of(order, boundary.bad);
+    words_add(arena, &finding->culprit, bad);
+    finding->reason = text_format(arena, "%s is the first that fails; %s is good.", bad, good);
+    if (boundary.bad - boundary.good > 1)
+        words_format(arena, &finding->notes,
+                     "Those tried between %s and %s were rejected or failed in another way, so the "
+                     "fault may have come in with one of them.",
+                     good, bad);
+    finding->failing = command_at(order, boundary.bad);
+    return confirm_finding(trials, finding) &&
+           offer_working_command(trials, command_at(order, boundary.good), finding);
+}
+
+bool bisect_range(Trials *trials, Words command, Boundary ends, Finding *finding)
+{
+    return bisect_order(&(Order){.trials = trials, .command = command}, ends, finding);
+}
+
+bool bisect_builds(Trials *trials, Words command, Words builds, Finding *finding)
+{
+    return bisect_order(&(Order){trials, command, builds}, (Boundary){0, (long)builds.count - 1},
+                        finding);
+}

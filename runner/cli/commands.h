@@ -1,0 +1,13 @@
+/* One function for each command. Each gives the exit status. */
+#pragma once
+
+#include "cli/options.h"
+
+int run_command(Arena *arena, const Options *options);
+int prepare_command(Arena *arena, const Options *options);
+int check_command(Arena *arena, const Options *options);
+int list_command(Arena *arena, const Options *options);
+int bisect_command(Arena *arena, const Options *options);
+
+/* Selects the task and replays it, with the live line. */
+Report replay_as_asked(Arena *arena, const Options *options);

@@ -1,0 +1,100 @@
+#include "base/escape.h"
+#include "base/json.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "task/arguments.h"
+#include "task/catalog.h"
+#include "task/data_directory.h"
+#include "task/device.h"
+
+static const char *state_word(long state)
+{
+    static const char *const words[] = {"new",       "downloading", "runnable", "failed",
+                                        "uploading", "uploaded",    "aborted",  "upload-failed"};
+    return state >= 0 && state < (long)COUNT_OF(words) ? words[state] : "unknown";
+}
+
+static const char *problem_of(const Task *task)
+{
+    if (task->problem)
+        return task->problem->text;
+    return task_program(task) ? NULL : "no program is known for it; --app PATH names one";
+}
+
+/* With the devices that `run` would give it. */
+static Words default_argv(Arena *arena, const Task *task)
+{
+    Task copy = task_copy(arena, task);
+    Error ignored;
+    task_assign_devices(arena, &copy, &(TaskRequest){0}, &ignored);
+    return task_argv(arena, &copy);
+}
+
+static json_t *task_json(const Task *task)
+{
+    SCOPED_ARENA(scratch);
+    return json_pack("{s:o s:o s:o s:o s:o s:s s:b s:o}", "name", json_text(task->name), "app",
+                     json_text(task->version.app_name), "project", json_text(task->project.name),
+                     "argv", json_words(default_argv(&scratch, task)), "missing",
+                     json_words(task_missing_files(&scratch, task)), "state",
+                     state_word(task->state), "checkpoint", *task->checkpoint.directory != '\0',
+                     "problem", json_text(problem_of(task)));
+}
+
+static const char *as_json(Arena *arena, const Catalog *catalog)
+{
+    json_t *tasks = json_array(), *apps = json_array();
+    FOR_EACH (task, catalog->tasks)
+        json_array_append_new(tasks, task_json(task));
+    FOR_EACH (app, catalog->versions)
+        json_array_append_new(
+            apps, json_pack("{s:o s:I s:o s:o}", "name", json_text(app->version.app_name),
+                            "version", (json_int_t)app->version.version_num, "plan_class",
+                            json_text(app->version.usage.plan_class), "program",
+                            json_text(task_program(app) ? task_program(app)->name : NULL)));
+    AUTO_JSON json_t *object = json_pack("{s:i s:o s:o s:o}", "format", 1, "tasks", tasks, "apps",
+                                         apps, "warnings", json_words(catalog->warnings));
+    return json_render(arena, object);
+}
+
+static const char *task_line(Arena *arena, const Task *task)
+{
+    Words missing = task_missing_files(arena, task);
+    const char *plan_class = task->version.usage.plan_class, *problem = problem_of(task);
+    if (!problem && missing.count)
+        problem = text_format(arena, "missing %s", words_join(arena, missing, ", "));
+    return printable(arena, text_format(arena, "%s  %s  %s%s%s  %s%s%s%s", task->name,
+                                        task->project.name, task->version.app_name,
+                                        *plan_class ? "/" : "", plan_class, state_word(task->state),
+                                        *task->checkpoint.directory ? ", begun" : "",
+                                        problem ? "; " : "", problem ? problem : ""));
+}
+
+static const char *as_text(Arena *arena, const Catalog *catalog)
+{
+    Buffer text = {0};
+    FOR_EACH (task, catalog->tasks) {
+        SCOPED_ARENA(scratch);
+        buffer_format(arena, &text, "%s\n", task_line(&scratch, task));
+    }
+    buffer_format(arena, &text, "%zu task%s and %zu app version%s in %s\n", catalog->tasks.count,
+                  plural(catalog->tasks.count), catalog->versions.count,
+                  plural(catalog->versions.count), printable(arena, catalog->origin));
+    return buffer_text(&text);
+}
+
+int list_command(Arena *arena, const Options *options)
+{
+    Error error;
+    Catalog catalog;
+    const char *path =
+        options->task.data_dir ? options->task.data_dir : default_data_directory(arena);
+    if (!path)
+        error_set(&error, CAUSE_MISSING_INPUT,
+                  "found no BOINC data directory in the usual places; name one with --data-dir");
+    if (!path || !catalog_load(arena, path, &catalog, &error))
+        return print_error(arena, options, &error);
+    FOR_EACH (warning, catalog.warnings)
+        print_note("warning: %s", *warning);
+    return print_result((options->json ? as_json : as_text)(arena, &catalog), 0);
+}

@@ -1,0 +1,162 @@
+#include "cli/option_values.h"
+
+#include "base/path.h"
+#include "inspect/binary.h"
+#include "task/arguments.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+static bool refuse(const Given *given, const char *expected)
+{
+    return FAIL(given->error, CAUSE_USAGE, "%s takes %s, not \"%s\"", given->name, expected,
+                given->value);
+}
+
+bool take_app(const Given *given)
+{
+    Options *options = given->options;
+    if (strchr(given->value, '/') || is_program(given->value)) {
+        options->task.program = given->value;
+        words_add(given->arena, &options->builds, given->value);
+    } else {
+        options->task.app_name = given->value;
+    }
+    return true;
+}
+
+bool take_extra_args(const Given *given)
+{
+    words_extend(given->arena, &given->options->task.extra_args,
+                 split_arguments(given->arena, given->value));
+    return true;
+}
+
+bool take_input(const Given *given)
+{
+    const char *equals = strchr(given->value, '=');
+    if (!equals || equals == given->value || !equals[1])
+        return refuse(given, "NAME=PATH");
+    const char *name = text_slice(given->arena, given->value, (size_t)(equals - given->value));
+    if (!path_stays_inside(name))
+        return refuse(given, "a name inside the slot");
+    *LIST_ADD(given->arena, &given->options->task.inputs) = (NamedInput){name, equals + 1};
+    return true;
+}
+
+bool take_output(const Given *given)
+{
+    words_add(given->arena, &given->options->task.outputs, given->value);
+    return path_stays_inside(given->value) || refuse(given, "a name inside the slot");
+}
+
+bool take_env(const Given *given)
+{
+    if (!is_setting(given->value))
+        return refuse(given, "NAME=VALUE");
+    words_add(given->arena, &given->options->replay.settings, given->value);
+    return true;
+}
+
+static bool parse_between(const char *text, long low, long high, long *value)
+{
+    return parse_integer(text, value) && *value >= low && *value <= high;
+}
+
+bool take_devices(const Given *given)
+{
+    Devices *devices = &given->options->task.devices;
+    Words numbers = text_split(given->arena, given->value, ",");
+    *devices = (Devices){0};
+    FOR_EACH (number, numbers)
+        if (!parse_between(*number, 0, INT_MAX, LIST_ADD(given->arena, devices)))
+            return refuse(given, "GPU numbers such as 0 or 0,1");
+    return devices->count || refuse(given, "GPU numbers such as 0 or 0,1");
+}
+
+bool take_opencl_index(const Given *given)
+{
+    TaskRequest *task = &given->options->task;
+    task->has_opencl_index = true;
+    return parse_between(given->value, -1, INT_MAX, &task->opencl_index) ||
+           refuse(given, "a device number");
+}
+
+/* --plain implies --standalone, in either order. */
+bool take_mode(const Given *given)
+{
+    Options *options = given->options;
+    options->task.plain |= text_equal(given->name, "--plain");
+    options->replay.mode = options->task.plain ? MODE_PLAIN : MODE_STANDALONE;
+    return true;
+}
+
+bool take_tool(const Given *given)
+{
+    const KnownTool *tool = known_tool_named(given->value);
+    if (!tool)
+        return FAIL(given->error, CAUSE_USAGE,
+                    "--tool knows %s, but not \"%s\"; any other command can follow --",
+                    words_join(given->arena, known_tool_names(given->arena), ", "), given->value);
+    given->options->replay.tool = known_tool_preset(given->arena, tool, given->value);
+    return true;
+}
+
+static bool take_seconds(const Given *given, double *seconds)
+{
+    if (text_equal(given->value, "none")) {
+        *seconds = INFINITY;
+        return true;
+    }
+    return (parse_real(given->value, seconds) && *seconds > 0) ||
+           refuse(given, "seconds, such as 90 or 0.5, or the word none");
+}
+
+bool take_startup_timeout(const Given *given)
+{
+    given->options->startup_limit_given = true;
+    return take_seconds(given, &given->options->replay.limits.startup);
+}
+
+bool take_stall_timeout(const Given *given)
+{
+    given->options->stall_limit_given = true;
+    return take_seconds(given, &given->options->replay.limits.stall);
+}
+
+bool take_timeout(const Given *given)
+{
+    return take_seconds(given, &given->options->replay.limits.total);
+}
+
+bool take_stop_after(const Given *given)
+{
+    Limits *limits = &given->options->replay.limits;
+    if (!ends_with(given->value, "%"))
+        return take_seconds(given, &limits->stop_after);
+    double percent;
+    if (!parse_real(text_slice(given->arena, given->value, strlen(given->value) - 1), &percent) ||
+        percent <= 0 || percent > 100)
+        return refuse(given, "seconds, or a percentage above 0 and up to 100");
+    limits->stop_at_fraction = percent / 100;
+    return true;
+}
+
+bool take_range(const Given *given)
+{
+    Options *options = given->options;
+    const char *dots = strstr(given->value, "..");
+    options->has_range = true;
+    return (dots &&
+            parse_between(text_slice(given->arena, given->value, (size_t)(dots - given->value)),
+                          LONG_MIN / 4, LONG_MAX / 4, &options->range_low) &&
+            parse_between(dots + 2, options->range_low + 1, LONG_MAX / 4, &options->range_high)) ||
+           refuse(given, "LO..HI, two whole numbers of which the first is smaller");
+}
+
+bool take_trials(const Given *given)
+{
+    return parse_between(given->value, 1, 1000, &given->options->trials) ||
+           refuse(given, "a count from 1 to 1000");
+}

@@ -1,0 +1,51 @@
+#include "cli/output.h"
+
+#include "base/escape.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool wants_colour(void)
+{
+    return isatty(STDOUT_FILENO) && is_empty(getenv("NO_COLOR")) &&
+           !text_equal(getenv("TERM"), "dumb");
+}
+
+int print_result(const char *text, int status)
+{
+    if ((fputs(text, stdout) >= 0 && fflush(stdout) == 0) || errno == EPIPE)
+        return status;
+    print_note("boinc-replay: cannot write to standard output: %s", strerror(errno));
+    return status ? status : cause_exit_status(CAUSE_SYSTEM_ERROR);
+}
+
+void print_note(const char *format, ...)
+{
+    SCOPED_ARENA(scratch);
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(stderr, "%s\n", printable(&scratch, text_vformat(&scratch, format, arguments)));
+    va_end(arguments);
+}
+
+int print_report(Arena *arena, const Options *options, const Report *report,
+                 const char *next_command)
+{
+    int status = cause_exit_status(report->verdict.cause);
+    if (!report->run_directory)
+        print_note("boinc-replay: %s", report->verdict.summary);
+    if (options->json)
+        return print_result(report_json(arena, report), status);
+    if (!report->run_directory)
+        return status;
+    return print_result(report_text(arena, report, next_command, wants_colour()), status);
+}
+
+int print_error(Arena *arena, const Options *options, const Error *error)
+{
+    Report report = report_of_error(arena, NULL, error);
+    return print_report(arena, options, &report, NULL);
+}

@@ -1,0 +1,13 @@
+/* All that the commands print. Results go to standard output, and the rest to standard error. */
+#pragma once
+
+#include "cli/options.h"
+
+/* Each gives the exit status. */
+int print_report(Arena *arena, const Options *options, const Report *report,
+                 const char *next_command);
+int print_error(Arena *arena, const Options *options, const Error *error);
+/* `status`, unless standard output could not be written. */
+int print_result(const char *text, int status);
+/* A line on standard error. */
+PRINTF_LIKE(1) void print_note(const char *format, ...);

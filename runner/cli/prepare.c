@@ -1,0 +1,61 @@
+#include "base/escape.h"
+#include "base/json.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "replay/select.h"
+#include "replay/setup.h"
+#include "task/arguments.h"
+
+#include <string.h>
+
+static const char *as_json(Arena *arena, const Setup *setup, Words argv)
+{
+    json_t *environment = json_object();
+    FOR_EACH (setting, setup->settings) {
+        size_t length = strcspn(*setting, "=");
+        json_object_set_new(environment, text_slice(arena, *setting, length),
+                            json_text(*setting + length + 1));
+    }
+    AUTO_JSON json_t *object =
+        json_pack("{s:i s:o s:o s:o s:o s:o s:o}", "format", 1, "run_directory",
+                  json_text(setup->run.root), "program", json_text(setup->slot.program),
+                  "directory", json_text(setup->slot.directory), "argv", json_words(argv),
+                  "environment", environment, "warnings", json_words(setup->slot.task->warnings));
+    return json_render(arena, object);
+}
+
+static const char *as_text(Arena *arena, const Setup *setup, Words argv)
+{
+    Words arguments = {.items = argv.items + 1, .count = argv.count - 1};
+    const struct {
+        const char *label, *text;
+    } lines[] = {
+        {"Program:", setup->slot.program},
+        {"Directory:", setup->slot.directory},
+        {"Arguments:", shell_command(arena, arguments)},
+        {"Environment:", shell_command(arena, setup->settings)},
+        {"Afterwards:",
+         text_format(arena, "boinc-replay check %s", shell_quote(arena, setup->run.root))},
+    };
+    Buffer text = {0};
+    FOR_EACH_ROW (line, lines)
+        buffer_format(arena, &text, "%-13s%s\n", line->label, printable(arena, line->text));
+    return buffer_text(&text);
+}
+
+int prepare_command(Arena *arena, const Options *options)
+{
+    Error error;
+    Setup setup;
+    SCOPED_SELECTION(selection);
+    ReplayOptions replay = options->replay;
+    if (replay.mode == MODE_CLIENT) /* nobody will be there to play the client */
+        replay.mode = MODE_STANDALONE;
+    if (!select_task(arena, &options->task, &selection, &error) ||
+        !setup_run(arena, &selection.task, &replay, true, &setup, &error))
+        return print_error(arena, options, &error);
+    FOR_EACH (warning, selection.task.warnings)
+        print_note("warning: %s", *warning);
+    Words argv = task_argv(arena, setup.slot.task);
+    return print_result((options->json ? as_json : as_text)(arena, &setup, argv), 0);
+}

@@ -1,0 +1,65 @@
+#include "replay/check.h"
+
+#include "base/json.h"
+#include "base/path.h"
+#include "replay/run_directory.h"
+#include "replay/run_record.h"
+#include "task/profile.h"
+#include "task/task_file.h"
+
+static bool load(Arena *arena, const RunDirectory *run, Task *task, Slot *slot, RunRecord *record,
+                 Error *error)
+{
+    const char *task_file = path_join(arena, run->root, TASK_FILE);
+    if (!is_file(task_file) || !is_directory(run->data))
+        return FAIL(error, CAUSE_BAD_INPUT,
+                    "%s is not a run directory; `boinc-replay prepare` makes one", run->root);
+    Profiles profiles = {0};
+    if (!profiles_load(arena, &profiles, error) || !task_file_read(arena, task_file, task, error) ||
+        !task_validate(task, error))
+        return false;
+    task->profile = profile_of_task(&profiles, task);
+    *slot = slot_at(arena, task, run->data);
+    return run_record_read(arena, run->root, record, task, slot, error);
+}
+
+/* A run that we watched showed more than its files do, so they cannot overturn its failure. */
+static void heed_earlier_verdict(Arena *arena, const RunDirectory *run, Verdict *verdict)
+{
+    Error error;
+    AUTO_JSON json_t *earlier = json_read(path_join(arena, run->root, REPORT_FILE), &error);
+    const char *summary = json_member_text(arena, earlier, "summary");
+    Cause cause;
+    if (!summary || !cause_from_word(json_member_text(arena, earlier, "cause"), &cause)) {
+        cause = CAUSE_NO_EVIDENCE;
+        summary = "This run has no report: it is still going, or boinc-replay was killed.";
+    }
+    if (cause != CAUSE_OK || verdict->cause == CAUSE_NO_EVIDENCE) {
+        verdict->cause = cause;
+        verdict->summary = summary;
+        verdict->checks.count = 0;
+    }
+}
+
+Report check_run(Arena *arena, const char *path)
+{
+    RunDirectory run = run_directory_at(arena, path);
+    Task *task = arena_alloc(arena, sizeof *task);
+    Slot slot;
+    RunRecord record;
+    Error error;
+    if (!load(arena, &run, task, &slot, &record, &error))
+        return report_of_error(arena, NULL, &error);
+
+    Observation *observation = arena_alloc(arena, sizeof *observation);
+    *observation = (Observation){.mode = record.mode, .ending = ENDED_UNWATCHED};
+    Report report = {.task = task,
+                     .observation = observation,
+                     .run_directory = run.root,
+                     .verdict = judge(arena, &slot, NULL, observation)};
+    if (record.prepared)
+        run_directory_conclude(arena, &run, &slot, &report);
+    else
+        heed_earlier_verdict(arena, &run, &report.verdict);
+    return report;
+}

@@ -1,0 +1,142 @@
+#include "replay/replay.h"
+
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "replay/run_directory.h"
+#include "replay/setup.h"
+#include "task/arguments.h"
+#include "task/slot_files.h"
+
+#include <string.h>
+
+/* The client allows 100 restarts without a checkpoint, which would only keep a user waiting. */
+enum { MOST_FUTILE_RESTARTS = 3, MOST_RESTARTS = 100 };
+
+static WatchRequest bare_request(Arena *arena, const Setup *setup, const ReplayOptions *options)
+{
+    const Slot *slot = &setup->slot;
+    bool plain = options->mode == MODE_PLAIN;
+    return (WatchRequest){
+        .slot = slot,
+        .limits = options->limits,
+        .onlooker = options->onlooker,
+        .launch = {.argv = task_argv(arena, slot->task),
+                   .environment = environment_with(arena, setup->settings),
+                   .directory = slot->directory,
+                   .stdout_path = plain ? path_join(arena, setup->run.results, "stdout.txt") : NULL,
+                   .stderr_path = slot_path(arena, slot, STDERR_FILE),
+                   .priority =
+                       options->client_priority ? client_priority(slot->task) : (Priority){0}}};
+}
+
+static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions *options,
+                           WatchRequest *request, Error *error)
+{
+    Launch *launch = &request->launch;
+    ToolPlan *plan = arena_alloc(arena, sizeof *plan);
+    ToolRequest wanted = {.words = options->tool,
+                          .app_argv = launch->argv,
+                          .app_settings = setup->settings,
+                          .app_program = setup->slot.program,
+                          .slot_directory = setup->slot.directory,
+                          .tool_directory = setup->run.tool,
+                          .has_terminal = options->has_terminal};
+    if (!tool_plan(arena, &wanted, plan, error))
+        return false;
+    request->tool = plan;
+    request->app_priority = launch->priority;
+    request->app_settings = setup->settings;
+    *launch = (Launch){.argv = plan->argv,
+                       .environment = environment_with(arena, plan->settings),
+                       .directory = launch->directory,
+                       .stdout_path = plan->log,
+                       .stderr_path = plan->log,
+                       .takes_terminal = plan->interactive};
+    return true;
+}
+
+/* The client takes an exit 0 without the finish file as "start me again". Under a tool a second
+ * start would overwrite the first one's report, so there it is a failure at once. */
+static bool wants_restart(Arena *arena, const WatchRequest *request, const Observation *observation)
+{
+    return !request->tool && observation->mode != MODE_PLAIN &&
+           observation->ending == ENDED_BY_ITSELF && observation->app_exit.known &&
+           observation->app_exit.status == 0 &&
+           !path_exists(slot_path(arena, request->slot, FINISH_FILE)) &&
+           !path_exists(slot_path(arena, request->slot, TEMPORARY_EXIT_FILE));
+}
+
+static bool watch_with_restarts(Arena *arena, const WatchRequest *request, Observation *observation,
+                                Error *error)
+{
+    unsigned futile = 0;
+    for (;;) {
+        Observation before = *observation;
+        if (!watch_run(arena, request, observation, error))
+            return false;
+        /* Files do not count here: an app that starts over rewrites them every time. */
+        bool advanced =
+            observation->fraction_done > before.fraction_done ||
+            observation->checkpoint_cpu_time > before.checkpoint_cpu_time ||
+            (observation->mode != MODE_CLIENT && observation->advances > before.advances);
+        futile = advanced || !observation->restarts ? 0 : futile + 1;
+        if (!wants_restart(arena, request, observation) || futile == MOST_FUTILE_RESTARTS ||
+            observation->restarts == MOST_RESTARTS)
+            break;
+        observation->restarts++;
+        observation->launches = 0;
+        observation->attached = false;
+        observation->app_exit = (Exit){0};
+    }
+    if (observation->restarts)
+        words_format(arena, &observation->warnings,
+                     "the app exited 0 without calling boinc_finish and was restarted %u time%s",
+                     observation->restarts, plural(observation->restarts));
+    return true;
+}
+
+static bool observe(Arena *arena, WatchRequest *request, const ReplayOptions *options,
+                    Observation *observation, Error *error)
+{
+    const Task *task = request->slot->task;
+    *observation = (Observation){.mode = options->mode};
+    if (task->resume) {
+        observation->checkpoint_cpu_time = task->checkpoint.cpu_time;
+        observation->checkpoint_elapsed_time = task->checkpoint.elapsed_time;
+    }
+    if (!options->cpu_profile)
+        return watch_with_restarts(arena, request, observation, error);
+
+    HostTimes before = host_times(arena);
+    request->sampler = cpu_sampler_new(arena, request->slot->program);
+    bool watched = watch_with_restarts(arena, request, observation, error);
+    CpuProfile profile = cpu_profile(arena, cpu_sampler_finish(request->sampler), &before);
+    observation->cpu_profile = memcpy(arena_alloc(arena, sizeof profile), &profile, sizeof profile);
+    return watched;
+}
+
+Report replay(Arena *arena, const Task *task, const ReplayOptions *options)
+{
+    Error error;
+    Setup setup;
+    if (!setup_run(arena, task, options, false, &setup, &error))
+        return report_of_error(arena, task, &error);
+
+    WatchRequest request = bare_request(arena, &setup, options);
+    Observation *observation = arena_alloc(arena, sizeof *observation);
+    if ((options->tool.count && !put_under_tool(arena, &setup, options, &request, &error)) ||
+        !check_interrupt(&error) || !observe(arena, &request, options, observation, &error)) {
+        Report report = report_of_error(arena, task, &error);
+        if (!observation->launches)
+            run_directory_discard(&setup.run);
+        else
+            run_directory_conclude(arena, &setup.run, &setup.slot, &report);
+        return report;
+    }
+    Report report = {.task = setup.slot.task,
+                     .tool = request.tool,
+                     .observation = observation,
+                     .verdict = judge(arena, &setup.slot, request.tool, observation)};
+    run_directory_conclude(arena, &setup.run, &setup.slot, &report);
+    return report;
+}

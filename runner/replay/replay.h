@@ -1,0 +1,22 @@
+/* The whole line, task -> slot -> observation -> verdict. Every command that runs an app comes
+ * through here. */
+#pragma once
+
+#include "report/report.h"
+#include "watch/watch.h"
+
+typedef struct {
+    const char *out; /* NULL for a new directory under ./replays */
+    Mode mode;
+    Words tool;     /* empty for a bare run */
+    Words settings; /* NAME=VALUE */
+    bool client_priority, cpu_profile;
+    bool has_terminal; /* a debugger may take it */
+    Limits limits;
+    Onlooker onlooker;
+    /* The same run as command-line words, for rerun.sh: how the task was chosen, and the rest. */
+    Words task_words, run_words;
+} ReplayOptions;
+
+/* A run that could not be started gives a report of that, and leaves nothing on disk. */
+Report replay(Arena *arena, const Task *task, const ReplayOptions *options);

@@ -1,0 +1,134 @@
+#include "replay/run_directory.h"
+
+#include "base/copy.h"
+#include "base/path.h"
+#include "task/slot_files.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+RunDirectory run_directory_at(Arena *arena, const char *path)
+{
+    const char *root = path_real(arena, path);
+    return (RunDirectory){.root = root,
+                          .data = path_join(arena, root, "data"),
+                          .results = path_join(arena, root, "results"),
+                          .tool = path_join(arena, root, "tool")};
+}
+
+static const char *topmost_missing(Arena *arena, const char *path)
+{
+    const char *missing = NULL;
+    for (; !path_exists(path) && !text_equal(path, missing); path = path_directory(arena, path))
+        missing = path;
+    return missing;
+}
+
+static const char *make_new_directory(Arena *arena, const char *label, Error *error)
+{
+    char moment[32];
+    struct tm local;
+    strftime(moment, sizeof moment, "%Y%m%d-%H%M%S", localtime_r(&(time_t){time(NULL)}, &local));
+    char *tame = text_slice(arena, label, strnlen(label, 60));
+    for (char *at = tame; *at; at++)
+        if (!isalnum((unsigned char)*at) && !strchr("._-", *at))
+            *at = '_';
+    if (!make_directories("replays", 0777, error))
+        return NULL;
+    for (int attempt = 1;; attempt++) {
+        const char *path = text_format(arena, "replays/%s-%s%s", moment, tame,
+                                       attempt > 1 ? text_format(arena, "-%d", attempt) : "");
+        if (mkdir(path, 0777) == 0)
+            return path;
+        if (errno != EEXIST) {
+            error_set_errno(error, CAUSE_SYSTEM_ERROR, "cannot create directory %s", path);
+            return NULL;
+        }
+    }
+}
+
+bool run_directory_create(Arena *arena, const char *out, const char *label, RunDirectory *run,
+                          Error *error)
+{
+    if (out && path_exists(out) &&
+        (!is_directory(out) || access(out, R_OK) != 0 || directory_names(arena, out).count))
+        return FAIL(error, CAUSE_USAGE, "--out %s is refused: it must be a new or empty directory",
+                    out);
+    const char *made = topmost_missing(arena, out ? out : "replays");
+    const char *path = out ? out : make_new_directory(arena, label, error);
+    if (!path || !make_directories(path, 0777, error))
+        return false;
+    *run = run_directory_at(arena, path);
+    if (made || !out)
+        run->topmost_made = path_real(arena, made ? made : path);
+    return true;
+}
+
+void run_directory_discard(const RunDirectory *run)
+{
+    SCOPED_ARENA(scratch);
+    Words names = directory_names(&scratch, run->root);
+    FOR_EACH (name, names)
+        remove_tree(path_join(&scratch, run->root, *name));
+    /* Parents go only while they are empty: another run may have moved in. */
+    const char *path = run->root;
+    while (run->topmost_made && starts_with(path, run->topmost_made) && rmdir(path) == 0)
+        path = path_directory(&scratch, path);
+}
+
+static bool keep_result(const char *from, const char *to, bool compress, Error *error)
+{
+    unlink(to);
+    if (!is_file(from))
+        return true;
+    if (!make_parent_directories(to, 0777, error))
+        return false;
+    if (compress)
+        return file_gzip(from, to, error);
+    return (!is_symbolic_link(from) && link(from, to) == 0) || file_copy(from, to, 0644, error);
+}
+
+/* data/ stays as the app left it, so that the run can be judged again or resumed. */
+static bool collect_results(Arena *arena, const RunDirectory *run, const Slot *slot, Error *error)
+{
+    FOR_EACH (file, slot->task->files)
+        if (file->role == ROLE_OUTPUT &&
+            !keep_result(slot_output_path(arena, slot, file),
+                         path_join(arena, run->results, logical_name(file)), file->gzip_when_done,
+                         error))
+            return false;
+    Words names = directory_names(arena, slot->project_directory);
+    FOR_EACH (name, names)
+        if (starts_with(*name, "trickle_up_") &&
+            !keep_result(path_join(arena, slot->project_directory, *name),
+                         path_join(arena, run->results, *name), false, error))
+            return false;
+    return keep_result(slot_path(arena, slot, STDERR_FILE),
+                       path_join(arena, run->results, STDERR_FILE), false, error);
+}
+
+static void admit_failure(Arena *arena, Verdict *verdict, const Error *error)
+{
+    const char *text = text_copy(arena, error->text);
+    if (cause_verdict(verdict->cause) != VERDICT_PASS) {
+        words_add(arena, &verdict->warnings, text);
+        return;
+    }
+    verdict->cause = error->cause;
+    verdict->summary = text;
+}
+
+void run_directory_conclude(Arena *arena, const RunDirectory *run, const Slot *slot, Report *report)
+{
+    Error error;
+    report->run_directory = run->root;
+    if (!collect_results(arena, run, slot, &error))
+        admit_failure(arena, &report->verdict, &error);
+    if (!file_write(path_join(arena, run->root, REPORT_FILE), report_json(arena, report), 0666,
+                    &error))
+        admit_failure(arena, &report->verdict, &error);
+}

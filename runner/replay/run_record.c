@@ -1,0 +1,56 @@
+#include "replay/run_record.h"
+
+#include "base/json.h"
+#include "base/path.h"
+
+#define RUN_FILE "run.json"
+
+bool run_record_write(const char *root, const RunRecord *record, const Slot *slot, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    json_t *baselines = json_array();
+    FOR_EACH (baseline, slot->baselines)
+        json_array_append_new(baselines,
+                              json_pack("{s:o s:I s:I s:I}", "name", json_text(baseline->name),
+                                        "inode", (json_int_t)baseline->stamp.inode, "size",
+                                        (json_int_t)baseline->stamp.size, "modified_ns",
+                                        (json_int_t)baseline->stamp.modified_ns));
+    AUTO_JSON json_t *object =
+        json_pack("{s:i s:s s:b s:b s:o}", "format", 1, "mode", mode_word(record->mode), "prepared",
+                  record->prepared, "resumed", slot->task->resume, "there_before", baselines);
+    return file_write(path_join(&scratch, root, RUN_FILE), json_render(&scratch, object), 0666,
+                      error);
+}
+
+static bool read_baselines(Arena *arena, const json_t *array, Slot *slot)
+{
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *name;
+        json_int_t inode, size, modified;
+        if (json_unpack(json_array_get(array, i), "{s:s s:I s:I s:I}", "name", &name, "inode",
+                        &inode, "size", &size, "modified_ns", &modified))
+            return false;
+        *LIST_ADD(arena, &slot->baselines) =
+            (Baseline){text_copy(arena, name), {(uint64_t)inode, size, modified}};
+    }
+    return json_is_array(array);
+}
+
+bool run_record_read(Arena *arena, const char *root, RunRecord *record, Task *task, Slot *slot,
+                     Error *error)
+{
+    const char *path = path_join(arena, root, RUN_FILE), *mode;
+    AUTO_JSON json_t *object = json_read(path, error);
+    if (!object)
+        return false;
+    int format, prepared, resumed;
+    json_t *baselines;
+    if (json_unpack(object, "{s:i s:s s:b s:b s:o}", "format", &format, "mode", &mode, "prepared",
+                    &prepared, "resumed", &resumed, "there_before", &baselines) ||
+        format != 1 || !read_baselines(arena, baselines, slot))
+        return FAIL(error, CAUSE_BAD_INPUT, "%s is damaged, or from a newer boinc-replay", path);
+    *record = (RunRecord){text_equal(mode, mode_word(MODE_PLAIN)) ? MODE_PLAIN : MODE_STANDALONE,
+                          prepared};
+    task->resume = resumed;
+    return true;
+}

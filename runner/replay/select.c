@@ -1,0 +1,179 @@
+#include "replay/select.h"
+
+#include "base/file.h"
+#include "base/path.h"
+#include "bundle/saved.h"
+#include "task/adjust.h"
+#include "task/bare_input.h"
+#include "task/data_directory.h"
+#include "task/slot_files.h"
+#include "task/slot_source.h"
+
+typedef struct {
+    Arena *arena;
+    TaskRequest request; /* what is still to be applied */
+    Profiles profiles;
+    Catalog catalog;
+    Task *task;
+    Error *error;
+} Selector;
+
+/* `near` is a directory that may lie in a data directory, or NULL. The tasks of a data directory
+ * that the user did not ask for are only a help, so failing to read one is only a warning. */
+static bool load_catalog(Selector *selector, const char *near)
+{
+    Arena *arena = selector->arena;
+    const char *path = selector->request.data_dir;
+    if (!path && near)
+        path = enclosing_data_directory(arena, near);
+    if (path)
+        return catalog_load(arena, path, &selector->catalog, selector->error);
+    path = default_data_directory(arena);
+    if (path && !catalog_load(arena, path, &selector->catalog, selector->error))
+        words_add(arena, &selector->catalog.warnings, text_copy(arena, selector->error->text));
+    return true;
+}
+
+static bool select_by_name(Selector *selector)
+{
+    const TaskRequest *request = &selector->request;
+    const char *path =
+        request->data_dir ? request->data_dir : default_data_directory(selector->arena);
+    if (!path)
+        return FAIL(selector->error, CAUSE_MISSING_INPUT,
+                    "cannot find %s: there is no such file, and no BOINC data directory to look "
+                    "for such a task in; name one with --data-dir",
+                    request->wu);
+    if (!catalog_load(selector->arena, path, &selector->catalog, selector->error))
+        return false;
+    /* Names are unique only within a project, and --app tells projects apart. */
+    Catalog narrowed = {.origin = selector->catalog.origin};
+    FOR_EACH (task, selector->catalog.tasks)
+        if (request->app_name && task_is_of_app(&selector->profiles, task, request->app_name))
+            *LIST_ADD(selector->arena, &narrowed.tasks) = *task;
+    const Task *found = catalog_find(&narrowed, request->wu, selector->error);
+    if (!found)
+        found = catalog_find(&selector->catalog, request->wu, selector->error);
+    if (found)
+        *selector->task = *found;
+    return found;
+}
+
+static bool select_lone_slot(Selector *selector, const XmlNode *init_data)
+{
+    Task *task = selector->task;
+    const TaskRequest *request = &selector->request;
+    if (!task_from_init_data(selector->arena, init_data, task, selector->error))
+        return false;
+    if (!request->program && task_program(task))
+        task_use_program(selector->arena, task, task_program(task)->source);
+    const Profile *profile = profile_of_task(&selector->profiles, task);
+    bool takes_no_arguments = profile && profile->command_line && !*profile->command_line;
+    return request->cmdline || takes_no_arguments ||
+           FAIL(selector->error, CAUSE_MISSING_INPUT,
+                "%s: a slot does not record its command line, and no state file describes task "
+                "%s; give --data-dir, or --cmdline TEXT (--cmdline '' if it has none)",
+                request->wu, task->name);
+}
+
+static bool select_slot(Selector *selector)
+{
+    Arena *arena = selector->arena;
+    const char *slot = selector->request.wu, *path = path_join(arena, slot, INIT_DATA_FILE);
+    if (!path_exists(path))
+        return FAIL(selector->error, CAUSE_BAD_INPUT,
+                    "%s is neither a saved work unit nor a slot: it has no task.xml and no %s",
+                    slot, INIT_DATA_FILE);
+    const XmlNode *init_data = xml_read_root(arena, path, "app_init_data", selector->error);
+    if (!init_data || !load_catalog(selector, slot))
+        return false;
+    const char *project_dir = xml_text(arena, init_data, "project_dir");
+    FOR_EACH (task, selector->catalog.tasks) {
+        if (text_equal(task->name, xml_text(arena, init_data, "result_name")) &&
+            ends_with(project_dir, task->project.directory)) {
+            *selector->task = *task;
+            checkpoint_use(arena, selector->task, slot);
+            task_use_slot_device(arena, init_data, selector->task);
+            return true;
+        }
+    }
+    return select_lone_slot(selector, init_data);
+}
+
+static TaskFile *input_named(const Task *task, const char *name)
+{
+    FOR_EACH (file, task->files)
+        if (file->role == ROLE_INPUT && text_equal(file->name, name))
+            return file;
+    return NULL;
+}
+
+static bool select_by_input(Selector *selector)
+{
+    Arena *arena = selector->arena;
+    TaskRequest *request = &selector->request;
+    if (!load_catalog(selector, request->wu ? path_directory(arena, request->wu) : NULL))
+        return false;
+    Words users = {0};
+    FOR_EACH (task, selector->catalog.tasks) {
+        TaskFile *input = request->wu ? input_named(task, path_name(request->wu)) : NULL;
+        if (!input ||
+            (request->app_name && !task_is_of_app(&selector->profiles, task, request->app_name)))
+            continue;
+        /* A file of the same name in another project's directory is another file. */
+        if (!same_file(input->source, request->wu) &&
+            enclosing_data_directory(arena, path_directory(arena, request->wu)))
+            continue;
+        input->source = request->wu;
+        *selector->task = *task;
+        words_add(arena, &users, task->name);
+    }
+    if (users.count > 1)
+        return FAIL(selector->error, CAUSE_BAD_INPUT,
+                    "%zu tasks use %s; choose one with --wu NAME: %s", users.count, request->wu,
+                    words_join(arena, users, ", "));
+    return users.count || task_from_bare_input(arena, &selector->profiles, &selector->catalog,
+                                               request, selector->task, selector->error);
+}
+
+static bool select_source(Selector *selector, Selection *selection)
+{
+    const char *wu = selector->request.wu;
+    if (wu && is_saved_work_unit(wu))
+        return saved_work_unit_open(selector->arena, wu, selector->task, &selection->unpacked,
+                                    selector->error);
+    if (wu && is_directory(wu))
+        return select_slot(selector);
+    if (wu && !path_exists(wu))
+        return select_by_name(selector);
+    return select_by_input(selector);
+}
+
+bool select_task(Arena *arena, const TaskRequest *request, Selection *selection, Error *error)
+{
+    Task *task = &selection->task;
+    Selector selector = {.arena = arena, .request = *request, .task = task, .error = error};
+    if (request->program && !is_file(request->program))
+        return FAIL(error, CAUSE_MISSING_INPUT, "--app: cannot find the program %s",
+                    request->program);
+    if (!profiles_load(arena, &selector.profiles, error) || !select_source(&selector, selection))
+        return false;
+
+    request = &selector.request;
+    if (request->app_name && !task_is_of_app(&selector.profiles, task, request->app_name))
+        return FAIL(error, CAUSE_BAD_INPUT,
+                    "task %s belongs to app \"%s\", not \"%s\"; to run it with another program, "
+                    "give --app that program's path",
+                    task->name, task->version.app_name, request->app_name);
+    if (request->program)
+        task_use_program(arena, task, request->program);
+    task->profile = profile_of_task(&selector.profiles, task);
+    words_extend(arena, &task->warnings, selector.catalog.warnings);
+    return task_adjust(arena, task, request, error) && task_validate(task, error);
+}
+
+void selection_release(Selection *selection)
+{
+    if (selection->unpacked)
+        remove_tree(selection->unpacked);
+}

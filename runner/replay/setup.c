@@ -1,0 +1,81 @@
+#include "replay/setup.h"
+
+#include "base/escape.h"
+#include "base/path.h"
+#include "inspect/binary.h"
+#include "replay/run_record.h"
+#include "slot/init_data.h"
+#include "task/arguments.h"
+#include "task/task_file.h"
+
+/* A used slot makes real apps skip their work, so a rerun is a new replay. It takes the task from
+ * this directory, which outlives the client's copy; only a checkpoint must come from the source. */
+static const char *replay_script(Arena *arena, const Task *task, const ReplayOptions *options)
+{
+    const char *source = task->resume ? shell_command(arena, options->task_words) : "--wu \"$run\"";
+    return text_format(
+        arena,
+        "#!/bin/sh\n"
+        "# Replays this task again, in a new run directory. Arguments are added as options.\n"
+        "run=$(CDPATH='' cd -- \"$(dirname -- \"$0\")\" && pwd) || exit 125\n"
+        "program=%s\n"
+        "[ -x \"$program\" ] || program=boinc-replay\n"
+        "cd %s 2>/dev/null || :\n"
+        "exec \"$program\" run %s %s \"$@\"%s%s\n",
+        shell_quote(arena, path_real(arena, "/proc/self/exe")),
+        shell_quote(arena, path_real(arena, ".")), source, shell_command(arena, options->run_words),
+        options->tool.count ? " -- " : "", shell_command(arena, options->tool));
+}
+
+static const char *start_script(Arena *arena, const Setup *setup)
+{
+    const char *command = shell_command(arena, task_argv(arena, setup->slot.task));
+    return text_format(arena,
+                       "#!/bin/sh\n"
+                       "# Starts the app in its slot. Arguments are a tool to start it under.\n"
+                       "cd -- \"$(dirname -- \"$0\")/data/slots/0\" || exit 125\n"
+                       "export %s\n"
+                       "[ $# -gt 0 ] || exec 2>>stderr.txt\n"
+                       "exec \"$@\" %s\n",
+                       shell_command(arena, setup->settings), command);
+}
+
+static bool write_start_files(Arena *arena, const Setup *setup, Error *error)
+{
+    const Task *task = setup->slot.task;
+    Start nobody = {.shm_key = -1,
+                    .cpu_time = task->resume ? task->checkpoint.cpu_time : 0,
+                    .elapsed_time = task->resume ? task->checkpoint.elapsed_time : 0};
+    return init_data_write(&setup->slot, &nobody, error) &&
+           file_write(path_join(arena, setup->run.root, "rerun.sh"), start_script(arena, setup),
+                      0777, error);
+}
+
+static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool for_others,
+                 Setup *setup, Error *error)
+{
+    const char *root = setup->run.root;
+    setup->settings = app_settings(arena, task, options->settings);
+    if (!slot_build(arena, task, setup->run.data, &setup->slot, error) ||
+        !binary_check_runnable(setup->slot.program, task_program(task)->source, error) ||
+        !make_directories(setup->run.results, 0777, error) ||
+        !file_write(path_join(arena, root, TASK_FILE), task_file_text(arena, task), 0666, error) ||
+        !run_record_write(root, &(RunRecord){options->mode, for_others}, &setup->slot, error))
+        return false;
+    return for_others ? write_start_files(arena, setup, error)
+                      : file_write(path_join(arena, root, "rerun.sh"),
+                                   replay_script(arena, task, options), 0777, error);
+}
+
+bool setup_run(Arena *arena, const Task *task, const ReplayOptions *options, bool for_others,
+               Setup *setup, Error *error)
+{
+    Task *staged = arena_alloc(arena, sizeof *staged);
+    *staged = task_copy(arena, task);
+    if (!run_directory_create(arena, options->out, task->name, &setup->run, error))
+        return false;
+    if (fill(arena, staged, options, for_others, setup, error))
+        return true;
+    run_directory_discard(&setup->run);
+    return false;
+}

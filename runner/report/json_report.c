@@ -1,0 +1,140 @@
+#include "base/json.h"
+#include "report/report.h"
+#include "task/arguments.h"
+#include "task/profile.h"
+
+#include <math.h>
+#include <sys/wait.h>
+
+static json_t *task_json(Arena *arena, const Task *task)
+{
+    if (!task)
+        return json_pack("{s:n s:n s:[]}", "name", "app", "argv");
+    return json_pack("{s:o s:o s:o s:o}", "name", json_text(task->name), "app",
+                     json_text(task->version.app_name), "argv", json_words(task_argv(arena, task)),
+                     "profile", json_text(task->profile ? task->profile->name : NULL));
+}
+
+static json_t *checks_json(const Verdict *verdict)
+{
+    json_t *checks = json_array();
+    FOR_EACH (check, verdict->checks)
+        json_array_append_new(checks,
+                              json_pack("{s:o s:o s:o}", "name", json_text(check->name), "ok",
+                                        check->result == CHECK_UNKNOWN
+                                            ? json_null()
+                                            : json_boolean(check->result == CHECK_PASSED),
+                                        "detail", json_text(check->detail)));
+    return checks;
+}
+
+static json_t *exit_json(Exit ended)
+{
+    if (!ended.known)
+        return json_null();
+    return WIFEXITED(ended.status) ? json_pack("{s:i}", "status", WEXITSTATUS(ended.status))
+                                   : json_pack("{s:i}", "signal", WTERMSIG(ended.status));
+}
+
+static json_t *thread_json(const ProcessLook *process, const ThreadLook *thread)
+{
+    json_t *frames = json_array();
+    FOR_EACH (frame, thread->frames)
+        json_array_append_new(frames, json_pack("{s:o s:o s:I}", "module", json_text(frame->module),
+                                                "function", json_text(frame->function), "offset",
+                                                (json_int_t)frame->offset));
+    return json_pack("{s:i s:i s:o s:s# s:f s:b s:o s:o s:o}", "tid", thread->tid, "pid",
+                     process->pid, "name", json_text(thread->name), "state", &thread->state, 1,
+                     "cpu", thread->cpu_share, "busy", thread->busy, "syscall",
+                     json_text(thread->system_call), "method", json_text(thread->method), "frames",
+                     frames);
+}
+
+static json_t *hang_json(Arena *arena, const Observation *observation)
+{
+    const Diagnosis *diagnosis = observation->diagnosis;
+    json_t *processes = json_array(), *threads = json_array();
+    FOR_EACH (process, diagnosis->snapshot.processes) {
+        json_array_append_new(
+            processes, json_pack("{s:i s:i s:o s:o s:b}", "pid", process->pid, "parent",
+                                 process->parent, "name", json_text(process->name), "command",
+                                 json_text(process->command), "app", process->of_app));
+        FOR_EACH (thread, process->threads)
+            json_array_insert_new(threads,
+                                  thread == diagnosis->thread ? 0 : json_array_size(threads),
+                                  thread_json(process, thread));
+    }
+    const Frame *blamed = diagnosis->blamed;
+    return json_pack("{s:s s:s s:o s:o s:o s:f s:o s:o}", "phase", phase_word(observation->phase),
+                     "kind", stuck_kind_word(diagnosis->kind), "module",
+                     json_text(blamed ? blamed->module : NULL), "function",
+                     json_text(blamed ? blamed->function : NULL), "explanation",
+                     json_text(diagnosis_sentence(arena, diagnosis)), "quiet_seconds",
+                     observation->quiet_for, "processes", processes, "threads", threads);
+}
+
+static json_t *shares_json(CpuShares shares)
+{
+    json_t *array = json_array();
+    FOR_EACH (share, shares)
+        json_array_append_new(array,
+                              json_pack("{s:o s:o* s:f}", "name", json_text(share->name), "module",
+                                        share->module ? json_text(share->module) : NULL, "share",
+                                        share->share));
+    return array;
+}
+
+static json_t *cpu_json(const Observation *observation)
+{
+    const CpuProfile *profile = observation->cpu_profile;
+    return json_pack("{s:I s:f s:f s:o s:o s:o s:o}", "samples", (json_int_t)profile->samples,
+                     "user", observation->user_seconds, "system", observation->system_seconds,
+                     "modules", shares_json(profile->modules), "functions",
+                     shares_json(profile->functions), "busy_wait", json_text(profile->busy_wait_in),
+                     "other_processes", shares_json(profile->other_processes));
+}
+
+static json_t *time_json(const Observation *watched)
+{
+    if (!watched)
+        return json_pack("{s:n}", "wall");
+    return json_pack("{s:f s:f s:f}", "wall", watched->wall, "user", watched->user_seconds,
+                     "system", watched->system_seconds);
+}
+
+static void add_observation(Arena *arena, json_t *object, const Observation *watched)
+{
+    json_object_set_new(
+        object, "app",
+        json_pack("{s:o s:i s:i s:o}", "exit", exit_json(watched->app_exit), "launches",
+                  watched->launches, "restarts", watched->restarts, "fraction_done",
+                  json_known_real(watched->fraction_done > 0 ? watched->fraction_done : NAN)));
+    if (watched->diagnosis)
+        json_object_set_new(object, "hang", hang_json(arena, watched));
+    if (watched->cpu_profile)
+        json_object_set_new(object, "cpu", cpu_json(watched));
+}
+
+const char *report_json(Arena *arena, const Report *report)
+{
+    const Verdict *verdict = &report->verdict;
+    const Observation *observation = report->observation;
+    const Observation *watched =
+        observation && observation->ending != ENDED_UNWATCHED ? observation : NULL;
+    AUTO_JSON json_t *object = json_pack(
+        "{s:i s:s s:s s:o s:o s:o s:o s:o s:o s:{s:n} s:o}", "format", 1, "verdict",
+        verdict_word(cause_verdict(verdict->cause)), "cause", cause_word(verdict->cause), "summary",
+        json_text(verdict->summary), "task", task_json(arena, report->task), "mode",
+        json_text(observation ? mode_word(observation->mode) : NULL), "run_directory",
+        json_text(report->run_directory), "checks", checks_json(verdict), "warnings",
+        json_words(verdict->warnings), "gpu", "used", "time", time_json(watched));
+    if (watched)
+        add_observation(arena, object, watched);
+    if (watched && report->tool)
+        json_object_set_new(
+            object, "tool",
+            json_pack("{s:o s:b s:o s:o s:o}", "name", json_text(report->tool->name), "known",
+                      report->tool->known != NULL, "argv", json_words(report->tool->argv), "exit",
+                      exit_json(watched->tool_exit), "reports", json_words(verdict->tool_reports)));
+    return json_render(arena, object);
+}

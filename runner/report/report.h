@@ -1,0 +1,18 @@
+/* All that is known of one run, and its two renderings. */
+#pragma once
+
+#include "judge/verdict.h"
+
+typedef struct {
+    Verdict verdict;
+    /* Each is NULL if the run did not get that far, or has none. */
+    const Task *task;
+    const ToolPlan *tool;
+    const Observation *observation;
+    const char *run_directory;
+} Report;
+
+Report report_of_error(Arena *arena, const Task *task, const Error *error);
+const char *report_json(Arena *arena, const Report *report);
+/* `next_command` is a suggestion for the last line, or NULL. */
+const char *report_text(Arena *arena, const Report *report, const char *next_command, bool colour);

@@ -1,0 +1,137 @@
+#include "base/escape.h"
+#include "base/path.h"
+#include "report/report.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { SHOWN_FRAMES = 12, SHOWN_SHARES = 8 };
+
+typedef struct {
+    Arena *arena;
+    Buffer text;
+    bool colour;
+} Page;
+
+/* Every line goes through here, because any part of it may have come from an app. */
+PRINTF_LIKE(2) static void line(Page *page, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_format(page->arena, &page->text, "%s\n",
+                  printable(page->arena, text_vformat(page->arena, format, arguments)));
+    va_end(arguments);
+}
+
+static void coloured(Page *page, const char *code, const char *word)
+{
+    if (page->colour)
+        buffer_format(page->arena, &page->text, "\033[%sm%s\033[0m", code, word);
+    else
+        buffer_format(page->arena, &page->text, "%s", word);
+}
+
+static const char *shown_path(Arena *arena, const char *path)
+{
+    const char *here = path_join(arena, path_real(arena, "."), "");
+    return starts_with(path, here) ? path + strlen(here) : path;
+}
+
+static void write_checks(Page *page, const Verdict *verdict)
+{
+    static const struct {
+        const char *word, *code;
+    } marks[] = {[CHECK_FAILED] = {"  FAILED  ", "31"},
+                 [CHECK_PASSED] = {"  ok      ", "32"},
+                 [CHECK_UNKNOWN] = {"  unknown ", "33"}};
+    FOR_EACH (check, verdict->checks) {
+        coloured(page, marks[check->result].code, marks[check->result].word);
+        line(page, "%-15s %s", check->name, check->detail);
+    }
+    FOR_EACH (warning, verdict->warnings) {
+        coloured(page, "33", "  warning ");
+        line(page, "%s", *warning);
+    }
+}
+
+static void write_stack(Page *page, const Diagnosis *diagnosis)
+{
+    const ThreadLook *thread = diagnosis->thread;
+    if (!thread || !thread->frames.count)
+        return;
+    line(page, "Thread %d of %s (all threads are in report.json):", thread->tid,
+         diagnosis->process->name);
+    for (size_t i = 0; i < thread->frames.count && i < SHOWN_FRAMES; i++) {
+        const Frame *frame = &thread->frames.items[i];
+        line(page, "  %c %s+0x%llx%s%s", frame == diagnosis->blamed ? '>' : ' ', frame->module,
+             (unsigned long long)frame->offset, frame->function ? "  " : "",
+             frame->function ? frame->function : "");
+    }
+}
+
+static void write_shares(Page *page, const char *heading, CpuShares shares)
+{
+    if (shares.count)
+        line(page, "%s", heading);
+    for (size_t i = 0; i < shares.count && i < SHOWN_SHARES; i++) {
+        const CpuShare *share = &shares.items[i];
+        line(page, "  %5.1f %%  %s%s%s", 100 * share->share, share->name,
+             share->module ? "  in " : "", share->module ? share->module : "");
+    }
+}
+
+static void write_cpu_profile(Page *page, const Observation *observation)
+{
+    const CpuProfile *profile = observation->cpu_profile;
+    line(page, "CPU time: %.2f s user, %.2f s system; %llu samples of the app's user time.",
+         observation->user_seconds, observation->system_seconds,
+         (unsigned long long)profile->samples);
+    write_shares(page, "By module:", profile->modules);
+    write_shares(page, "By function:", profile->functions);
+    if (profile->busy_wait_in)
+        line(page, "Most of this is %s busy-waiting for the GPU, not work.", profile->busy_wait_in);
+    write_shares(page, "Other processes that were busy meanwhile, in % of one core:",
+                 profile->other_processes);
+}
+
+static void write_verdict(Page *page, const Verdict *verdict)
+{
+    static const char *const codes[] = {"1;32", "1;31", "1;35", "1;33"};
+    VerdictKind kind = cause_verdict(verdict->cause);
+    /* The summary of a hang opens with that word. */
+    const char *opening = kind == VERDICT_HANG ? text_slice(page->arena, verdict->summary,
+                                                            strcspn(verdict->summary, " "))
+                                               : verdict_word(kind);
+    char *word = text_copy(page->arena, opening);
+    for (char *at = word; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    coloured(page, codes[kind], word);
+    if (kind == VERDICT_HANG)
+        line(page, "%s", verdict->summary + strlen(word));
+    else if (verdict->cause == CAUSE_OK)
+        line(page, ": %s", verdict->summary);
+    else
+        line(page, " (%s): %s", cause_word(verdict->cause), verdict->summary);
+}
+
+const char *report_text(Arena *arena, const Report *report, const char *next_command, bool colour)
+{
+    Page page = {.arena = arena, .colour = colour};
+    const Observation *observation = report->observation;
+    const Diagnosis *diagnosis = observation ? observation->diagnosis : NULL;
+    write_checks(&page, &report->verdict);
+    if (observation && observation->cpu_profile)
+        write_cpu_profile(&page, observation);
+    if (diagnosis)
+        write_stack(&page, diagnosis);
+    if (report->run_directory)
+        line(&page, "Run directory: %s", shown_path(arena, report->run_directory));
+    FOR_EACH (path, report->verdict.tool_reports)
+        line(&page, "Tool report: %s", shown_path(arena, *path));
+    write_verdict(&page, &report->verdict);
+    if (diagnosis)
+        line(&page, "%s.", diagnosis_sentence(arena, diagnosis));
+    if (next_command)
+        line(&page, "Next: %s", next_command);
+    return buffer_text(&page.text);
+}

@@ -1,0 +1,44 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- A stand-in work unit: generated data for a stand-in app. The build adds the program. -->
+<replay_task>
+  <format>1</format>
+  <project>
+    <master_url>http://standin.invalid/</master_url>
+    <project_name>Stand-in</project_name>
+  </project>
+  <file>
+    <name>planted-123Hz.samples.gz</name>
+    <nbytes>10618</nbytes>
+    <md5_cksum>527605e775a96ac2b05880679250afd7</md5_cksum>
+  </file>
+  <file>
+    <name>standin-pulsar_0_0</name>
+    <max_nbytes>10000</max_nbytes>
+  </file>
+  <app_version>
+    <app_name>pulsar-standin</app_name>
+    <version_num>100</version_num>
+    <api_version>7.20.5</api_version>
+    <file_ref>
+      <file_name>pulsar-standin-cpu</file_name>
+      <main_program/>
+    </file_ref>
+  </app_version>
+  <workunit>
+    <name>standin-pulsar</name>
+    <app_name>pulsar-standin</app_name>
+    <command_line>-i samples -o results.cand0 -c status.cpt</command_line>
+    <file_ref>
+      <file_name>planted-123Hz.samples.gz</file_name>
+      <open_name>samples</open_name>
+    </file_ref>
+  </workunit>
+  <result>
+    <name>standin-pulsar_0</name>
+    <wu_name>standin-pulsar</wu_name>
+    <file_ref>
+      <file_name>standin-pulsar_0_0</file_name>
+      <open_name>results.cand0</open_name>
+    </file_ref>
+  </result>
+</replay_task>
