@@ -43,6 +43,17 @@ const char *path_real(Arena *arena, const char *path)
     return realpath(path, resolved) ? text_copy(arena, resolved) : path_absolute(arena, path);
 }
 
+const char *path_relative(Arena *arena, const char *from, const char *to)
+{
+    Buffer way = {0};
+    while (!starts_with(to, path_join(arena, from, ""))) {
+        from = path_directory(arena, from);
+        buffer_format(arena, &way, "../");
+    }
+    buffer_format(arena, &way, "%s", to + strlen(path_join(arena, from, "")));
+    return way.items;
+}
+
 bool path_stays_inside(const char *name)
 {
     for (const char *at = name; *at; at++)

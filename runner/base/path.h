@@ -9,6 +9,8 @@ const char *path_directory(Arena *arena, const char *path);
 const char *path_absolute(Arena *arena, const char *path);
 /* With links resolved; `path_absolute` if that fails. */
 const char *path_real(Arena *arena, const char *path);
+/* The way from one directory to a path. Both must be absolute, and `from` free of links. */
+const char *path_relative(Arena *arena, const char *from, const char *to);
 /* True if `name`, taken relative to a directory, names something inside it. */
 bool path_stays_inside(const char *name);
 /* The absolute path of a command, looked up as the shell would, or NULL. */

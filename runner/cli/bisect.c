@@ -49,8 +49,7 @@ static Words identity_of(Arena *arena, const Options *options, Words command)
 {
     Words words = words_copy(arena, command);
     words_extend(arena, &words, options->builds);
-    words_format(arena, &words, "range %ld..%ld, in %s", options->range_low, options->range_high,
-                 path_real(arena, "."));
+    words_format(arena, &words, "range %ld..%ld", options->range_low, options->range_high);
     return words;
 }
 

@@ -38,7 +38,7 @@ static const char *last_words(const Hearing *hearing)
     const AppLog *log = &hearing->log;
     const char *line = log->errors.first;
     if (!line && !log->finish_logged)
-        line = log->bytes ? log->last_line : hearing->tool_log.last_line;
+        line = log->bytes ? log->last_line : hearing->tool_log.telling_line;
     return is_empty(line) ? "" : text_format(hearing->arena, "; the log says: %s", line);
 }
 

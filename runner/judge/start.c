@@ -10,7 +10,7 @@ static const char *tool_account(const Hearing *hearing)
 {
     Arena *arena = hearing->arena;
     Exit ended = hearing->observation->tool_exit;
-    const char *said = hearing->tool_log.last_line;
+    const char *said = hearing->tool_log.telling_line;
     return text_format(arena, "%s %s%s%s", hearing->tool ? hearing->tool->name : "it",
                        ended.known ? wait_status_text(arena, ended.status) : "ended",
                        *said ? " after printing: " : "", said);

@@ -5,8 +5,8 @@
 
 static const char *last_words(const Hearing *hearing)
 {
-    const char *line = hearing->tool_log.last_line;
-    return *line ? text_format(hearing->arena, "; its log ends: %s", line) : "";
+    const char *line = hearing->tool_log.telling_line;
+    return *line ? text_format(hearing->arena, "; its log says: %s", line) : "";
 }
 
 static void check_report(Hearing *hearing, const ExpectedReport *report)

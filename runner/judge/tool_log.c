@@ -2,6 +2,8 @@
 
 #include "base/lines.h"
 
+#include <string.h>
+
 /* A trace can run to gigabytes, and what we look for comes when the app ends. */
 enum { TAIL_BYTES = 1 << 20 };
 
@@ -27,10 +29,20 @@ static void scan_tail(Scan *scan, const char *path)
     for_each_line(path, size > TAIL_BYTES ? size - TAIL_BYTES : 0, visit, scan);
 }
 
+static const char *telling_line(Arena *arena, const char *path)
+{
+    int64_t size = file_stamp(path).size;
+    Words lines = text_split(arena, file_part(arena, path, size > 2000 ? size - 2000 : 0, 2000).items, "\r\n");
+    FOR_EACH (line, lines)
+        if (strcasestr(*line, "error") && strlen(*line) < 300)
+            return text_trim(arena, *line);
+    return file_last_line(arena, path);
+}
+
 ToolLog tool_log_read(Arena *arena, const ToolPlan *tool)
 {
     const KnownTool *known = tool ? tool->known : NULL;
-    Scan scan = {arena, known, {.last_line = tool ? file_last_line(arena, tool->log) : ""}};
+    Scan scan = {arena, known, {.telling_line = tool ? telling_line(arena, tool->log) : ""}};
     if (!known || (!known->crash_lines && !known->finding_lines))
         return scan.log;
     scan_tail(&scan, tool->log);

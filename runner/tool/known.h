@@ -36,6 +36,7 @@ typedef struct {
     const char *preset[4]; /* options for --tool */
     ToolOutput outputs[5];
     bool expands_percent; /* in the paths of its outputs */
+    bool splits_paths; /* at spaces, so it gets them relative to the slot */
     ToolRule rules[5];
     ToolDefault defaults[4];
     const char *separator; /* between the options and the app */

@@ -71,6 +71,21 @@ static bool check_arguments(const Planner *planner, Error *error)
     return true;
 }
 
+/* Such a tool would write to the first word of the path, wherever that is. */
+static bool shorten_output_paths(Planner *planner, Error *error)
+{
+    const KnownTool *known = planner->command.known;
+    FOR_EACH_ROW (output, known->outputs) {
+        ToolOption *option = tool_option_find(&planner->command, output->flags);
+        if (!known->splits_paths || !option || *option->value != '/')
+            continue;
+        option->value = path_relative(planner->arena, planner->request->slot_directory, option->value);
+        if (strpbrk(option->value, " \t\n"))
+            return FAIL(error, CAUSE_CANNOT_START, "%s cannot write to a path with a space in it: %s", planner->plan->name, option->value);
+    }
+    return true;
+}
+
 static void apply_rules(Planner *planner)
 {
     ToolCommand as_typed = planner->command;
@@ -161,7 +176,7 @@ static bool complete_known_tool(Planner *planner, Error *error)
         words_extend(planner->arena, &tail, command->tail);
         command->tail = tail;
     }
-    return check_arguments(planner, error) && give_private_directories(planner, error);
+    return check_arguments(planner, error) && shorten_output_paths(planner, error) && give_private_directories(planner, error);
 }
 
 static Words with_app(const Planner *planner)

@@ -1,0 +1,36 @@
+import os
+import shutil
+import signal
+import tempfile
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+from harness import MISBEHAVE, TRAP, Harness  # noqa: E402
+
+
+def supervised(harness):
+    yield harness
+    for pid in harness.processes():
+        os.kill(pid, signal.SIGKILL)
+
+
+@pytest.fixture
+def replay(tmp_path):
+    yield from supervised(Harness(tmp_path))
+
+
+@pytest.fixture
+def unprivileged():
+    """A harness without root, with copies of misbehave and libtrap.so in its directory."""
+    with tempfile.TemporaryDirectory() as name:
+        harness = Harness(Path(name))
+        harness.program = shutil.copy(harness.program, name)
+        shutil.copy(MISBEHAVE, name)
+        shutil.copy(TRAP, name)
+        if os.geteuid() == 0:
+            for path in [Path(name), *Path(name).rglob("*")]:
+                os.chown(path, 65534, 65534)
+            harness.popen_options = {"user": 65534, "group": 65534, "extra_groups": []}
+        yield from supervised(harness)

@@ -1,0 +1,155 @@
+import json
+import shutil
+import signal
+
+import pytest
+from harness import FAKE_TOOL, MISBEHAVE, ROOT, TRAP, need, private_network, script, wait_until
+
+# It would run for ten minutes, so a bisect ends only if good trials end early.
+LONG_TASK = ["--app", MISBEHAVE, "--cmdline", "init work=600 finish=0", "--startup-timeout", "1.5"]
+QUICK = ["--plain", "--app", "/bin/true"]
+OPTIONS = [f"--opt{n}" for n in range(8)]
+
+
+def hang_with(replay, trigger):
+    replay.env["TRAP"] = "trap_block"
+    replay.env["FAKE_TOOL"] = f"{trigger} preload={TRAP}".strip()
+
+
+@pytest.fixture
+def ncu(replay):
+    """A tool with a report to miss, which passes on the app's status on any kernel."""
+    return replay.fake("ncu")
+
+
+def test_option_behind_a_start_up_hang(replay):
+    hang_with(replay, "--opt3")
+    found = replay.json("bisect", *LONG_TASK, "--", FAKE_TOOL, *OPTIONS)
+    assert found["culprit"] == ["--opt3"]
+    assert found["failing_command"][-2:] == [str(FAKE_TOOL), "--opt3"]
+    assert found["working_command"][-7:] == [o for o in OPTIONS if o != "--opt3"]
+    assert found["working_ran_to_end"] is False
+    assert found["injected"] == [f"LD_PRELOAD={TRAP}"]
+    assert replay.run(*found["failing_command"]).outcome == ("hang", "hang")
+
+
+@pytest.mark.parametrize(
+    "tool_script, words, culprit",
+    [
+        ("--opt1+--opt6 no-report", OPTIONS, ["--opt1", "--opt6"]),
+        ("slow no-report", ["-a", "--mode", "slow", "-b", "1"], ["--mode slow"]),
+        ("osrt no-report", ["-a", "--trace=cuda,osrt,nvtx"], ["--trace=osrt"]),
+        ("cuda+nvtx no-report", ["-t", "cuda,osrt,nvtx"], ["-t cuda,nvtx"]),
+        ("no-report", OPTIONS, ["tool"]),
+        # The tool rejects a command without --opt5, which is not the same as working.
+        ("!--opt5 reject;--opt2 no-report", OPTIONS, ["--opt2"]),
+        # Another failure is not this one.
+        ("--opt6 no-report;--opt1+!--opt6 exit=9", OPTIONS, ["--opt6"]),
+        ("--opt4 reject", OPTIONS, ["--opt4"]),
+    ],
+)
+def test_reduces_tool_options(replay, ncu, tool_script, words, culprit):
+    replay.env["FAKE_TOOL"] = tool_script
+    assert replay.json("bisect", *QUICK, "--", ncu, *words)["culprit"] == culprit
+
+
+def test_report_at_the_user_s_path_does_not_spoil_later_trials(replay, ncu):
+    replay.env["FAKE_TOOL"] = "--opt3 no-report"
+    found = replay.json("bisect", *QUICK, "--", ncu, "-o", "mine", *OPTIONS)
+    assert found["culprit"] == ["--opt3"] and found["working_ran_to_end"]
+    assert not list(replay.directory.glob("mine*"))
+
+
+def test_default_of_the_real_nsys_is_written_out(replay):
+    need("nsys")
+    replay.prefix = private_network()
+    app = script(replay.directory / "app", 'case $LD_PRELOAD in *OSRT*|*Osrt*|*osrt*) exit 9;; esac')
+    found = replay.json("bisect", "--plain", "--app", app, "--", "nsys", "profile")
+    assert found["culprit"] == ["--trace=osrt"]
+    assert "--trace=cuda,nvtx,opengl" in found["working_command"]
+
+
+def test_variable_among_ten_with_an_innocent_tool(replay):
+    settings = [word for n in range(10) for word in ("--env", f"V{n}=1")]
+    found = replay.json("bisect", "--plain", "--app", MISBEHAVE, "--cmdline", "if-env=V7:exit=3", *settings, "--", need("strace"), "-f")
+    assert found["culprit"] == ["V7=1"] and "--" not in found["failing_command"]
+    assert found["working_command"][-1] == "-f"
+
+
+def test_library_among_those_that_the_tool_preloads(replay):
+    replay.env["TRAP"] = "trap_block"
+    replay.env["FAKE_TOOL"] = f"preload=libm.so.6:{TRAP}:libz.so.1;env=OTHER=1"
+    assert replay.json("bisect", *LONG_TASK, "--", FAKE_TOOL)["culprit"] == [f"LD_PRELOAD={TRAP}"]
+
+
+def test_extra_argument(replay):
+    task = ["--plain", "--app", MISBEHAVE, "--cmdline", "if-arg=--fast:exit=3"]
+    found = replay.json("bisect", *task, "--extra-args", "-a 1 --fast -b 'x y'")
+    assert found["culprit"] == ["--fast"] and found["working_command"][-1] == '-a 1 -b "x y"'
+
+
+def test_app_alone(replay):
+    found = replay.json("bisect", "--plain", "--app", "/bin/false", "--env", "A=1", "--", need("strace"), "-f")
+    assert found["culprit"] == ["app"] and found["working_command"] is None
+
+
+def test_hang_at_a_known_progress_ends_good_trials_early(replay):
+    actions = "init work=0.3 if-env=B:deadlock work=600"
+    found = replay.json("bisect", "--app", MISBEHAVE, "--cmdline", actions, "--stall-timeout", "3", "--env", "A=1", "--env", "B=1")
+    assert found["culprit"] == ["B=1"] and found["working_ran_to_end"] is False
+
+
+def test_range_in_tool_or_app_arguments(replay, ncu):
+    replay.env["FAKE_TOOL"] = ">=37 no-report;50 reject"
+    assert replay.json("bisect", *QUICK, "--range", "1..100", "--", ncu, "-c", "{n}")["culprit"] == ["37"]
+    task = ["--plain", "--app", MISBEHAVE, "--cmdline", "if-at-least={n}:12:exit=1"]
+    assert replay.json("bisect", *task, "--range", "0..1000")["culprit"] == ["12"]
+    assert "must be good" in replay.json("bisect", *task, "--range", "20..30", status=1)["summary"]
+    assert "does not fail" in replay.json("bisect", *task, "--range", "1..5", status=1)["summary"]
+
+
+def test_builds(replay):
+    for n, status in enumerate([0, 0, 0, 0, 4, 4, 4]):
+        script(replay.directory / f"v{n}", f"exit {status}")
+    builds = [word for n in range(7) for word in ("--app", f"./v{n}")]
+    assert replay.json("bisect", "--plain", *builds)["culprit"] == ["./v4"]
+
+
+def test_failure_that_comes_and_goes(replay, ncu):
+    replay.env["FAKE_TOOL"] = f"flaky={replay.directory}/count;--opt5 no-report"
+    assert replay.json("bisect", *QUICK, "--", ncu, *OPTIONS, status=1)["culprit"] == []
+    assert replay.json("bisect", *QUICK, "--trials", "2", "--", ncu, *OPTIONS)["culprit"] == ["--opt5"]
+
+
+def test_answer_that_does_not_hold_is_withdrawn(replay):
+    task = ["--plain", "--app", MISBEHAVE, "--cmdline", f"once={replay.directory}/mark:exit=1"]
+    assert "did not fail again" in replay.json("bisect", *task, status=1)["summary"]
+
+
+def test_task_that_cannot_run_leaves_nothing(replay):
+    assert replay.json("bisect", "--wu", "nothing", status=125)["cause"] == "missing-input"
+    assert not (replay.directory / "replays").exists()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_interrupted_bisect_resumes(replay, ncu, number):
+    replay.env["FAKE_TOOL"] = "--opt3 no-report"
+    counted = script(replay.directory / "counted", f"echo >>{replay.directory}/runs; sleep 0.3")
+    arguments = ["--plain", "--app", counted, "--out", "search", "--", ncu, *OPTIONS]
+    process = replay.start("bisect", *arguments)
+    wait_until((replay.directory / "search/trial-004").exists)
+    process.send_signal(number)
+    process.communicate()
+    wait_until(lambda: not replay.processes())
+    with open(replay.directory / "search/journal.jsonl", "a") as journal:
+        journal.write('{"trial": 9, "key": "cut sh')
+    assert replay.json("bisect", *arguments[:-1], status=2)["cause"] == "usage"
+    found = replay.json("bisect", *arguments)
+    assert found["culprit"] == ["--opt3"]
+    assert len((replay.directory / "runs").read_text()) - found["trials"] in (0, 1)
+
+
+def test_frozen_journal_of_format_1_resumes(replay):
+    shutil.copytree(ROOT / "tests/frozen/bisect-1", replay.directory / "search")
+    done = replay.raw("bisect", "--json", "--plain", "--app", "/usr/bin/test", "--cmdline", "{n} -lt 7", "--range", "0..16", "--out", "search")
+    assert "Resuming after 3 trials" in done.stderr and json.loads(done.stdout)["culprit"] == ["7"]

@@ -1,0 +1,60 @@
+"""Debian's real client and boinc-replay run the same 13 tasks."""
+import gzip
+import re
+import subprocess
+
+from harness import BIN, BUILD, ROOT, need, private_network, tree
+
+# But for the authenticator, these differ between two runs of the client too.
+VARYING = (
+    "project_dir|boinc_dir|authenticator|shm_key|slot|client_pid|d_free|p_calculated|"
+    "resource_share_fraction"
+)
+
+
+def seen(record):
+    view = re.sub(r"init authenticator .*", "", (record / "view.txt").read_text())
+    init_data = re.sub(rf"<({VARYING})>[^<]*", r"<\1>", (record / "init_data.xml").read_text())
+    return view.splitlines(), init_data.splitlines()
+
+
+def devices_chosen(record):
+    view = (record / "view.txt").read_text()
+    first, index = (re.search(rf"init {tag} \[(.*)\]", view)[1] for tag in ("gpu_device_num", "gpu_opencl_dev_index"))
+    numbers = re.findall(r"\[--device\]\nargv \d+ \[(\d+)\]", view) or [first]
+    return [] if first == "-1" else ["--device", ",".join(numbers), "--opencl-index", index]
+
+
+def test_apps_see_the_same_and_outcomes_agree(replay):
+    need("boinc")
+    private_network()
+    rig = replay.directory / "rig"
+    programs = {"PROBE": str(BIN / "probe"), "FAKE_OPENCL": str(BUILD / "lib/libfake_opencl.so")}
+    subprocess.run([ROOT / "tests/client_rig/run.sh", rig], env={**replay.env, **programs}, check=True)
+    outcomes = dict(line.split(" ", 1) for line in (rig / "outcomes.txt").read_text().splitlines())
+    assert len(outcomes) == 13
+    before = tree(rig / "pristine")
+
+    for source in ("pristine", "seed"):
+        records = replay.directory / f"records-{source}"
+        records.mkdir()
+        for name, outcome in outcomes.items():
+            report = replay.run(
+                *("--data-dir", rig / source, "--wu", name, "--client-priority"),
+                *("--env", f"PROBE_OUT={records}", *devices_chosen(rig / "records" / name / "1")),
+            )
+            passed = outcome == "state=4 exit_status=0"
+            assert report["cause"] == ("ok" if passed else "missing-output")
+            assert report.init_data("resource_share_fraction") == "0.333333"
+            starts = sorted(path.name for path in (rig / "records" / name).iterdir())
+            assert sorted(path.name for path in (records / name).iterdir()) == starts
+            for start in starts:
+                ours, theirs = seen(records / name / start), seen(rig / "records" / name / start)
+                assert ours[0] == theirs[0]
+                # Only a state file that the client wrote describes the host as it does.
+                assert source == "seed" or ours[1] == theirs[1]
+            if name == "copy_0":
+                uploaded = rig / "data/projects/alpha.invalid_8080__sci/copy_0_2"
+                packed = report.directory / "results/packed"
+                assert gzip.decompress(packed.read_bytes()) == gzip.decompress(uploaded.read_bytes())
+    assert tree(rig / "pristine") == before

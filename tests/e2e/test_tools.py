@@ -1,0 +1,157 @@
+"""Real tools wherever they install, and the fake with their quirks elsewhere."""
+import os
+from pathlib import Path
+
+import pytest
+from harness import BIN, FAKE_TOOL, GOOD, MISBEHAVE, PASS, SAMPLE, SAMPLE_INPUT, need, private_network, script
+
+REAL = {
+    "nsys": ["report.nsys-rep"],
+    "gdb": [],
+    "cuda-gdb": [],
+    "perf-record": ["perf.data"],
+    "perf-stat": ["perf-stat.txt"],
+    "strace": ["strace.log"],
+    "ltrace": ["ltrace.log"],
+    "valgrind": ["valgrind.log"],
+    "heaptrack": ["heaptrack"],
+}
+FAKE = ["rcprof", "CodeXLGpuProfiler", "sprofile", "rocprof", "rocprofv3", "operf", "ncu", "compute-sanitizer"]
+APP_FILES = {"boinc_finish_called", "boinc_mmap_file", "init_data.xml", "misbehave", "out", "stderr.txt"}
+
+
+def use_real(replay, name):
+    need(name.removesuffix("-record").removesuffix("-stat"))
+    if name in ("nsys", "ncu", "compute-sanitizer"):
+        replay.prefix = private_network()
+
+
+def assert_tidy(replay, report):
+    assert {path.name for path in report.slot.iterdir()} == APP_FILES
+    assert not list((replay.directory / "home").iterdir())
+
+
+@pytest.mark.parametrize("name", REAL)
+def test_real_tool(replay, name):
+    use_real(replay, name)
+    report = replay.misbehave("init 'write=out:a $b*' finish=0", "--output", "out", "--tool", name, "--out", "a b%p")
+    assert report.outcome == PASS and report.result("out") == "a $b*\n"
+    reports = [Path(path).name.removesuffix(".zst").removesuffix(".gz") for path in report["tool"]["reports"]]
+    assert reports == REAL[name]
+    assert_tidy(replay, report)
+
+
+@pytest.mark.parametrize("name", ["nsys", "gdb", "perf-record", "strace", "valgrind", "heaptrack"])
+def test_stop_after_keeps_the_report(replay, name):
+    use_real(replay, name)
+    report = replay.misbehave("init work", "--stop-after", "5%", "--tool", name)
+    assert report.outcome == ("pass", "stopped-early")
+    assert len(report["tool"]["reports"]) == len(REAL[name])
+
+
+def test_oclgrind(replay):
+    need("oclgrind")
+    app = need(BIN / "pulsar-standin-opencl")
+    report = replay.run("--app", app, "--wu", SAMPLE_INPUT, "--gpu-type", "Oclgrind", "--stop-after", "1%", "--", "oclgrind", "--quick", "--max-wgsize", "1")
+    assert report.outcome == ("pass", "stopped-early")
+    assert "Oclgrind Simulator, as init_data.xml asks" in report.result("stderr.txt")
+
+
+@pytest.mark.parametrize("name", ["ncu", "compute-sanitizer"])
+def test_real_nvidia_tool_takes_our_options_but_passes_no_app_without_cuda(replay, name):
+    use_real(replay, name)
+    report = replay.misbehave(GOOD, "--tool", name)
+    assert report["verdict"] == "fail" and report.check("app-started")["ok"]
+
+
+def test_valgrind_tools_write_outside_the_slot(replay):
+    report = replay.misbehave(GOOD, "--output", "out", "--", need("valgrind"), "--tool=callgrind")
+    assert report.outcome == PASS and "--fair-sched=yes" in report["tool"]["argv"]
+    assert (report.directory / "tool/callgrind.out").stat().st_size
+    assert_tidy(replay, report)
+
+
+@pytest.mark.parametrize("name", FAKE)
+def test_fake_tool(replay, name):
+    tool = replay.fake(name)
+    report = replay.misbehave(GOOD, "--output", "out", "--", tool)
+    assert report.outcome == PASS and report.check("tool-report")["ok"]
+    assert_tidy(replay, report)
+
+
+@pytest.mark.parametrize("name", ["rcprof", "rocprofv3", "operf", "ncu"])
+def test_missing_report(replay, name):
+    replay.env["FAKE_TOOL"] = "no-report"
+    assert replay.misbehave(GOOD, "--", replay.fake(name)).outcome == ("fail", "missing-report")
+
+
+def test_old_report_is_not_fresh(replay):
+    use_real(replay, "nsys")
+    (replay.directory / "mine.nsys-rep").write_text("from last week")
+    report = replay.misbehave(GOOD, "--", "nsys", "profile", "-t", "cuda", "-o", "mine", "-e", "A=1")
+    assert report.outcome == ("fail", "missing-report")
+    assert (replay.directory / "mine.nsys-rep").read_text() == "from last week"
+
+
+@pytest.mark.parametrize("words", [["-o", "mine"], ["-omine"], ["-fo", "mine"], ["--output=mine"]])
+def test_relative_report_path_means_where_it_was_typed(replay, words):
+    report = replay.run("--plain", "--app", "/bin/true", "--", "nice", need("strace"), *words)
+    assert report["tool"]["reports"] == [str(replay.directory / "mine")]
+
+
+def test_codexl_without_our_help_runs_in_the_wrong_directory(replay):
+    report = replay.misbehave(GOOD, "--", replay.fake("rcprof"), "-t", "-w", replay.directory / "tmp")
+    assert report.outcome == ("fail", "wrong-directory")
+
+
+@pytest.mark.parametrize("name, argument", [("rcprof", "'log=a b'"), ("rocprof", "log=$(id)")])
+def test_argument_that_the_tool_would_change_is_refused(replay, name, argument):
+    assert replay.misbehave(argument, "--", replay.fake(name)).outcome == ("error", "cannot-start")
+    assert not (replay.directory / "replays").exists()
+
+
+def test_several_passes_are_a_warning(replay):
+    report = replay.misbehave(GOOD, "--", replay.fake("ncu"), "--replay-mode", "application")
+    assert report.outcome == PASS
+    assert report.warns("may launch the app several times") and report.warns("launched the app 2 times")
+
+
+def test_first_pass_does_not_vouch_for_the_second(replay):
+    replay.env["FAKE_TOOL"] = "passes=2;exit=0"
+    assert replay.misbehave("init once=mark:finish=0", "--", FAKE_TOOL).outcome == ("fail", "no-finish-file")
+
+
+def test_tool_that_fails_after_a_good_run(replay):
+    replay.env["FAKE_TOOL"] = "exit=3"
+    assert replay.misbehave(GOOD, "--", FAKE_TOOL).outcome == ("fail", "tool-failed")
+
+
+def test_tool_that_is_not_installed(replay):
+    assert replay.run("--wu", SAMPLE, "--", "no-such-tool").outcome == ("error", "tool-not-found")
+    assert not (replay.directory / "replays").exists()
+
+
+def test_placeholder_and_relative_script(replay):
+    script(replay.directory / "wrap.sh", 'echo "$@" >"$1/words"; shift; exec "$@"')
+    report = replay.misbehave("init finish=0", "--", "sh", "wrap.sh", "{tool}", "{}", "last")
+    assert report.outcome == PASS and report.warns("not a known tool")
+    assert (report.directory / "tool/words").read_text().endswith("/misbehave init finish=0 last\n")
+
+
+def test_app_that_outlives_its_launcher_is_still_judged(replay):
+    launcher = script(replay.directory / "detach", '"$@" &')
+    assert replay.misbehave("init sleep=2.5 finish=7", "--", launcher).outcome == ("fail", "finish-code")
+
+
+@pytest.mark.parametrize("name", ["strace", "gdb", "nsys"])
+def test_library_path_and_priority_reach_only_the_app(replay, name):
+    use_real(replay, name)
+    process = replay.start("--json", "--app", MISBEHAVE, "--cmdline", "init log=up sleep", "--client-priority", "--tool", name, "--out", "run")
+    replay.wait_for_log("run", "up")
+    app, tool = replay.pid_of("misbehave"), replay.pid_of(name)
+    paths = ["../../projects/" in replay.variable(pid, "LD_LIBRARY_PATH") for pid in (app, tool)]
+    niceness = [os.getpriority(os.PRIO_PROCESS, pid) for pid in (app, tool)]
+    process.terminate()
+    replay.finish(process)
+    assert paths == [True, False]
+    assert niceness == [19, os.getpriority(os.PRIO_PROCESS, 0)]
