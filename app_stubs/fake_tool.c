@@ -86,7 +86,8 @@ static const char *scripted(const char *action)
     snprintf(copy, sizeof copy, "%s", script ? script : "");
     for (char *rest = copy, *rule; (rule = strsep(&rest, ";"));) {
         char *triggers = strchr(rule, ' ') ? strsep(&rule, " ") : NULL;
-        if (!strcmp(strsep(&rule, "="), action) && all_triggered(triggers))
+        const char *name = strsep(&rule, "=");
+        if (name && !strcmp(name, action) && all_triggered(triggers))
             return rule ? rule : "";
     }
     return NULL;

@@ -31,7 +31,7 @@ void leave_to_arena(void *entry);
 /* Appends a zeroed item and gives its address, which holds until the next append. */
 #define LIST_ADD(arena, list)                                                                      \
     ((list)->items = list_reserve(arena, (list)->items, (list)->count, &(list)->capacity,          \
-                                  sizeof *(list)->items),                                          \
+                                  sizeof(__typeof__(*(list)->items))),                             \
      &(list)->items[(list)->count++])
 
 #define FOR_EACH(item, list)                                                                       \

@@ -38,13 +38,12 @@ static void add_byte(Line *line, char byte)
 
 bool for_each_line(const char *path, off_t offset, LineVisitor *visit, void *context)
 {
-    AUTO_CLOSE int descriptor = open_regular(path);
-    if (descriptor < 0 || lseek(descriptor, offset, SEEK_SET) < 0)
+    int descriptor = open_regular(path);
+    gzFile stream = lseek(descriptor, offset, SEEK_SET) < 0 ? NULL : gzdopen(descriptor, "rb");
+    if (!stream) {
+        close_descriptor(&descriptor);
         return false;
-    gzFile stream = gzdopen(descriptor, "rb");
-    if (!stream)
-        return false;
-    descriptor = -1;
+    }
 
     Line line = {.visit = visit, .context = context};
     char chunk[32768];

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { TOP_FUNCTIONS = 15, CODE_BLOCK_BYTES = 256, POLLING_BLOCKS = 32 };
+enum { TOP_FUNCTIONS = 15, CODE_BLOCK_BYTES = 256, POLLING_BLOCKS = 32, ENOUGH_SAMPLES = 250 };
 
 static void add_share(Arena *arena, CpuShares *shares, CpuShare more)
 {
@@ -64,7 +64,8 @@ static void sum_by_name(Arena *arena, SampleCounts counts, CpuProfile *profile)
 }
 
 /* A polling loop is a little code in the driver, and in the clock and yield calls that it makes,
- * which takes most of the time. A driver that works, launching or compiling, runs far more code. */
+ * which takes most of the time. A driver that works, launching or compiling, runs far more code.
+ * Any handful of samples would fit in a little code. */
 static const char *find_busy_wait(Arena *arena, SampleCounts counts, const CpuProfile *profile)
 {
     const char *driver = NULL;
@@ -84,7 +85,7 @@ static const char *find_busy_wait(Arena *arena, SampleCounts counts, const CpuPr
     double polling = 0;
     FOR_EACH (block, blocks)
         polling += block->share;
-    return polling >= 0.6 ? driver : NULL;
+    return polling >= 0.6 && profile->samples >= ENOUGH_SAMPLES ? driver : NULL;
 }
 
 HostTimes host_times(Arena *arena)

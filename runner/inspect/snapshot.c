@@ -141,8 +141,11 @@ Snapshot snapshot_take(Arena *arena, const SnapshotRequest *request)
 {
     Snapshot snapshot = list_threads(arena, request);
     measure_threads(arena, &snapshot);
+    /* An app that a debugger holds is not the one that is stuck. */
+    ProcessStatus app;
+    bool tool_matters = !process_status(request->app, 0, &app) || app.state == 't';
     FOR_EACH (process, snapshot.processes) {
-        if (request->app && !process->of_app)
+        if (!tool_matters && !process->of_app)
             continue;
         if (process->pid == request->app && request->stack_helper) {
             if (take_guest_stacks(arena, request->stack_helper, process->pid, &process->threads))

@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     pid_t ancestor; /* of the whole run, and not itself looked at */
-    pid_t app;      /* 0 if it is not running; the stacks are then the tool's */
+    pid_t app;      /* 0 if it is not running; the tool's stacks are taken then */
     bool may_disturb;
     const char *stack_helper; /* path of vgdb, or NULL */
 } SnapshotRequest;

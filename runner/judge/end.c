@@ -16,7 +16,7 @@ static Exit app_exit(const Hearing *hearing)
     const KnownTool *known = hearing->tool ? hearing->tool->known : NULL;
     if (observation->app_exit.known || !known || observation->launches != 1)
         return observation->app_exit;
-    if (known->status == STATUS_OF_APP && !observation->tool_signalled)
+    if (hearing->tool->relays_status && !observation->tool_signalled)
         return observation->tool_exit;
     return (Exit){hearing->tool_log.clean_exit, 0};
 }

@@ -78,5 +78,8 @@ void check_limits(Hearing *hearing)
     else if (observation->ending == ENDED_AT_STOP_POINT)
         add_check(hearing, "progress", CAUSE_NO_PROGRESS,
                   "the app had shown no progress when --stop-after ended it");
+    if (observation->ending == ENDED_AT_STOP_POINT && observation->attached &&
+        observation->app_signalled)
+        add_warning(hearing, "the app did not obey the request to quit, and had to be signalled");
     warn_of_time_bound(hearing);
 }

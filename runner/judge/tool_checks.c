@@ -33,8 +33,10 @@ static void check_tool_status(Hearing *hearing)
 {
     const Observation *observation = hearing->observation;
     const ToolPlan *tool = hearing->tool;
-    if (!observation->tool_exit.known || observation->app_signalled ||
-        observation->tool_signalled || (tool->known && tool->known->status == STATUS_MEANINGLESS))
+    bool cut_short =
+        observation->ending != ENDED_BY_ITSELF && observation->ending != ENDED_AT_STOP_POINT;
+    if (!observation->tool_exit.known || observation->app_signalled || cut_short ||
+        (tool->known && tool->known->status == STATUS_MEANINGLESS))
         return;
     int status = observation->tool_exit.status;
     add_check(hearing, "tool-status", status ? CAUSE_TOOL_FAILED : CAUSE_OK, "%s %s%s", tool->name,
@@ -51,6 +53,8 @@ void check_tool(Hearing *hearing)
     check_tool_status(hearing);
     if (!tool->known)
         add_warning(hearing, "%s is not a known tool, so no report of it was checked", tool->name);
+    if (tool->known && tool->known->hang_advice && hearing->observation->diagnosis)
+        add_warning(hearing, "%s", tool->known->hang_advice);
     if (hearing->tool_log.finding_line)
         add_warning(hearing, "%s found errors in the app: %s", tool->name,
                     hearing->tool_log.finding_line);

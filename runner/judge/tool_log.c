@@ -32,7 +32,8 @@ static void scan_tail(Scan *scan, const char *path)
 static const char *telling_line(Arena *arena, const char *path)
 {
     int64_t size = file_stamp(path).size;
-    Words lines = text_split(arena, file_part(arena, path, size > 2000 ? size - 2000 : 0, 2000).items, "\r\n");
+    Words lines = text_split(
+        arena, file_part(arena, path, size > 2000 ? size - 2000 : 0, 2000).items, "\r\n");
     FOR_EACH (line, lines)
         if (strcasestr(*line, "error") && strlen(*line) < 300)
             return text_trim(arena, *line);

@@ -2,10 +2,12 @@
 
 #include "base/copy.h"
 #include "base/path.h"
+#include "task/data_directory.h"
 #include "task/slot_files.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -28,7 +30,17 @@ static const char *topmost_missing(Arena *arena, const char *path)
     return missing;
 }
 
-static const char *make_new_directory(Arena *arena, const char *label, Error *error)
+/* A data directory is only read, even by someone who stands in it. */
+static const char *replays_folder(Arena *arena)
+{
+    const char *home = getenv("HOME");
+    bool in_data_directory = enclosing_data_directory(arena, ".") ||
+                             (is_data_directory(".") && is_directory("projects"));
+    return in_data_directory && !is_empty(home) ? path_join(arena, home, "replays") : "replays";
+}
+
+static const char *make_new_directory(Arena *arena, const char *folder, const char *label,
+                                      Error *error)
 {
     char moment[32];
     struct tm local;
@@ -37,10 +49,10 @@ static const char *make_new_directory(Arena *arena, const char *label, Error *er
     for (char *at = tame; *at; at++)
         if (!isalnum((unsigned char)*at) && !strchr("._-", *at))
             *at = '_';
-    if (!make_directories("replays", 0777, error))
+    if (!make_directories(folder, 0777, error))
         return NULL;
     for (int attempt = 1;; attempt++) {
-        const char *path = text_format(arena, "replays/%s-%s%s", moment, tame,
+        const char *path = text_format(arena, "%s/%s-%s%s", folder, moment, tame,
                                        attempt > 1 ? text_format(arena, "-%d", attempt) : "");
         if (mkdir(path, 0777) == 0)
             return path;
@@ -58,8 +70,8 @@ bool run_directory_create(Arena *arena, const char *out, const char *label, RunD
         (!is_directory(out) || access(out, R_OK) != 0 || directory_names(arena, out).count))
         return FAIL(error, CAUSE_USAGE, "--out %s is refused: it must be a new or empty directory",
                     out);
-    const char *made = topmost_missing(arena, out ? out : "replays");
-    const char *path = out ? out : make_new_directory(arena, label, error);
+    const char *folder = out ? out : replays_folder(arena), *made = topmost_missing(arena, folder);
+    const char *path = out ? out : make_new_directory(arena, folder, label, error);
     if (!path || !make_directories(path, 0777, error))
         return false;
     *run = run_directory_at(arena, path);

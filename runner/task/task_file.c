@@ -106,11 +106,15 @@ static bool check_format(Arena *arena, const XmlNode *root, Error *error)
 /* People write these files by hand, and a misspelt element must not quietly drop a check. */
 static bool check_elements(const XmlNode *root, Error *error)
 {
+    bool project_is_late = false;
     FOR_EACH_CHILD (child, root) {
         if (!matches_any("format|project|client|active_task|app|file|file_info|app_version|"
                          "workunit|result",
                          child->name))
             return FAIL_AT(error, child, "<%s> does not belong in <%s>", child->name, root->name);
+        if (xml_is(child, "project") && project_is_late)
+            return FAIL_AT(error, child, "there must be one <project>, before the files and tasks");
+        project_is_late |= !matches_any("format|client|active_task", child->name);
         if (!matches_any("workunit|result|app_version", child->name))
             continue;
         FOR_EACH_CHILD (part, child)

@@ -11,7 +11,7 @@
 
 /* The API catches SIGPIPE and carries on, so a batch run must not end there. */
 #define LIKE_GDB                                                                                   \
-    .preset = {"-nx", "-batch"}, .separator = "--args",                                            \
+    .separator = "--args",                                                                         \
     .rules = {{.add = {"-iex", "handle SIGPIPE nostop print pass"}},                               \
               {.add = {"-batch"}, .unless = "-batch*|--batch*", .run = IN_BATCH_RUN},              \
               {.add = {"-ex", "run", "-ex", "thread apply all bt"},                                \
@@ -21,10 +21,13 @@
               {.add = {"-iex", "set logging file {tool}/tool.log", "-iex", "set logging on"},      \
                .run = IN_INTERACTIVE_RUN}},                                                        \
     .setting_flags = "-iex", .setting_prefix = "set environment ",                                 \
-    .batch_flags = "-batch*|--batch*", .no_shell = {"-iex", "set startup-with-shell off"},         \
-    .status = STATUS_MEANINGLESS, .clean_exit_lines = "*Inferior 1 (process *) exited normally*",  \
+    .batch_flags = "-batch*|--batch*", .shell_needed_when = "* set exec-wrapper *",                \
+    .no_shell = {"-iex", "set startup-with-shell off"}, .status = STATUS_MEANINGLESS,              \
+    .clean_exit_lines = "*Inferior 1 (process *) exited normally*",                                \
     .crash_lines = FATAL_SIGNAL_AFTER("received signal") "|*received signal CUDA_EXCEPTION*|"      \
                                                          "*terminated with signal SIG[SABIF]*"
+
+#define WITHOUT_ALARMS "set exec-wrapper env --block-signal=ALRM"
 
 static const KnownTool tools[] = {
     {.name = "nsys",
@@ -38,6 +41,7 @@ static const KnownTool tools[] = {
                   {"--cpuctxsw", "process-tree", "none"}},
      .setting_flags = "-e|--env-var",
      .settings_in_one_list = true,
+     .status_hidden_when = "-d *|--duration *|-c *|--capture-range*|--kill *",
      .own_tmpdir = true,
      .status = STATUS_OF_APP},
     {.name = "ncu",
@@ -48,6 +52,7 @@ static const KnownTool tools[] = {
                  {.flags = "--log-file", .when = "--log-file *", .not_a_report = true}},
      .own_home = true,
      .status = STATUS_OF_APP,
+     .status_hidden_when = "--check-exit-code *|--kill *",
      .relaunches_when = "--replay-mode app*"},
     {.name = "compute-sanitizer",
      .expands_percent = true,
@@ -56,9 +61,15 @@ static const KnownTool tools[] = {
                  {.flags = "--save", .when = "--save *", .not_a_report = true}},
      .own_tmpdir = true,
      .status = STATUS_OF_APP,
+     .status_hidden_when = "--check-exit-code *|--require-cuda-init *|--kill*",
      .finding_lines = "*ERROR SUMMARY: [1-9]*|*RACECHECK SUMMARY: [1-9]*"},
-    {.name = "gdb", LIKE_GDB},
-    {.name = "cuda-gdb", LIKE_GDB, .own_tmpdir = true},
+    {.name = "gdb", .preset = {"-nx", "-batch"}, LIKE_GDB},
+    {.name = "cuda-gdb",
+     .preset = {"-nx", "-batch", "-ex", WITHOUT_ALARMS},
+     LIKE_GDB,
+     .hang_advice = "cuda-gdb can deadlock on the BOINC API's timer signal while CUDA starts; -ex "
+                    "'" WITHOUT_ALARMS "' avoids that",
+     .own_tmpdir = true},
     {.name = "codexl",
      .programs = "rcprof|CodeXLGpuProfiler|sprofile",
      .preset = {"-t"},
@@ -76,7 +87,8 @@ static const KnownTool tools[] = {
      .own_home = true,
      .needs_absolute_program = true,
      .mangled_characters = " "},
-    {.name = "rocprof", .splits_paths = true,
+    {.name = "rocprof",
+     .splits_paths = true,
      .preset = {"--stats"},
      .outputs = {{.flags = "-o", .name = "report.csv", .endings = ".csv|.stats.csv|.json|.db"},
                  {.flags = "-d", .name = "rocprof-data", .not_a_report = true}},
@@ -150,7 +162,8 @@ static const KnownTool tools[] = {
      .status = STATUS_OF_APP,
      .finding_lines = "*ERROR SUMMARY: [1-9]*",
      .stack_helper = "vgdb"},
-    {.name = "heaptrack", .splits_paths = true,
+    {.name = "heaptrack",
+     .splits_paths = true,
      .outputs = {{.flags = "-o|--output",
                   .name = "heaptrack",
                   .endings = ".zst|.gz|.raw.zst|.raw.gz"}},

@@ -33,10 +33,10 @@ typedef struct {
     const char *programs; /* the executable's names, joined by '|'; `name` if NULL */
     const char *subcommand;
     bool subcommand_implied;
-    const char *preset[4]; /* options for --tool */
+    const char *preset[6]; /* options for --tool */
     ToolOutput outputs[5];
     bool expands_percent; /* in the paths of its outputs */
-    bool splits_paths; /* at spaces, so it gets them relative to the slot */
+    bool splits_paths;    /* at spaces, so it gets them relative to the slot */
     ToolRule rules[5];
     ToolDefault defaults[4];
     const char *separator; /* between the options and the app */
@@ -49,9 +49,12 @@ typedef struct {
     const char *mangled_characters; /* in an argument, these would not reach the app intact */
 
     const char *batch_flags; /* set for a debugger, which is interactive without one of them */
+    const char *shell_needed_when;
     const char *no_shell[2]; /* starts the app without a shell, if no argument needs quoting */
     enum { STATUS_OWN, STATUS_OF_APP, STATUS_MEANINGLESS } status;
+    const char *status_hidden_when;
     const char *relaunches_when;
+    const char *hang_advice;                    /* a known way for it to hang a BOINC app */
     const char *crash_lines, *clean_exit_lines; /* patterns for its log and report */
     const char *finding_lines;                  /* patterns for errors that it found in the app */
     const char *stack_helper;                   /* asked for stacks when the app is emulated */

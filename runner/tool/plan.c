@@ -79,9 +79,12 @@ static bool shorten_output_paths(Planner *planner, Error *error)
         ToolOption *option = tool_option_find(&planner->command, output->flags);
         if (!known->splits_paths || !option || *option->value != '/')
             continue;
-        option->value = path_relative(planner->arena, planner->request->slot_directory, option->value);
+        option->value =
+            path_relative(planner->arena, planner->request->slot_directory, option->value);
         if (strpbrk(option->value, " \t\n"))
-            return FAIL(error, CAUSE_CANNOT_START, "%s cannot write to a path with a space in it: %s", planner->plan->name, option->value);
+            return FAIL(error, CAUSE_CANNOT_START,
+                        "%s cannot write to a path with a space in it: %s", planner->plan->name,
+                        option->value);
     }
     return true;
 }
@@ -108,11 +111,12 @@ static void avoid_shell(Planner *planner)
     if (!known->no_shell[0])
         return;
     Words argv = planner->request->app_argv;
-    for (size_t i = 1; i < argv.count; i++) {
-        if (shell_quote(planner->arena, argv.items[i]) != argv.items[i]) {
-            words_add(planner->arena, &planner->plan->settings, "SHELL=/bin/sh");
-            return;
-        }
+    bool needs_shell = tool_command_has(&planner->command, known->shell_needed_when);
+    for (size_t i = 1; i < argv.count; i++)
+        needs_shell |= shell_quote(planner->arena, argv.items[i]) != argv.items[i];
+    if (needs_shell) {
+        words_add(planner->arena, &planner->plan->settings, "SHELL=/bin/sh");
+        return;
     }
     FOR_EACH_ROW (word, known->no_shell)
         add_word(planner, *word);
@@ -162,6 +166,8 @@ static bool complete_known_tool(Planner *planner, Error *error)
     const KnownTool *known = command->known;
     plan->interactive = known->batch_flags && planner->request->has_terminal &&
                         !tool_command_has(command, known->batch_flags);
+    plan->relays_status =
+        known->status == STATUS_OF_APP && !tool_command_has(command, known->status_hidden_when);
     if (tool_command_has(command, known->relaunches_when))
         words_format(planner->arena, &plan->warnings,
                      "with these options %s may launch the app several times in one slot, where "
@@ -176,7 +182,8 @@ static bool complete_known_tool(Planner *planner, Error *error)
         words_extend(planner->arena, &tail, command->tail);
         command->tail = tail;
     }
-    return check_arguments(planner, error) && shorten_output_paths(planner, error) && give_private_directories(planner, error);
+    return check_arguments(planner, error) && shorten_output_paths(planner, error) &&
+           give_private_directories(planner, error);
 }
 
 static Words with_app(const Planner *planner)

@@ -7,11 +7,9 @@ bool terminal_is_ours(void)
     return tcgetpgrp(STDIN_FILENO) == getpgrp();
 }
 
-TerminalLoan terminal_lend(void)
+void terminal_lend(TerminalLoan *loan)
 {
-    TerminalLoan loan = {0};
-    loan.lent = tcgetattr(STDIN_FILENO, &loan.modes) == 0;
-    return loan;
+    loan->lent = tcgetattr(STDIN_FILENO, &loan->modes) == 0;
 }
 
 void terminal_take_back(TerminalLoan *loan)

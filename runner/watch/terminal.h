@@ -12,5 +12,5 @@ typedef struct {
     struct termios modes;
 } TerminalLoan;
 
-TerminalLoan terminal_lend(void);
+void terminal_lend(TerminalLoan *loan);
 void terminal_take_back(TerminalLoan *loan);

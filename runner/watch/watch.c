@@ -165,7 +165,7 @@ static bool supervise(Watch *watch, Error *error)
     Events *events = &watch->events;
     CLEANUP(terminal_take_back) TerminalLoan loan = {0};
     if (watch->request->launch.takes_terminal)
-        loan = terminal_lend();
+        terminal_lend(&loan);
     guardian_launch(&events->guardian);
     do
         events_wait(events, time_to_next_look(watch));

@@ -131,7 +131,7 @@ static void write_field(XmlWriter *writer, const Field *field, const void *value
         text = real_text(writer->arena, *(const double *)value);
     else if (field->type == FIELD_FLAG && *(const bool *)value)
         write_tag(writer, "<", field->tag, "/>\n");
-    if (!is_empty(text))
+    if (text && *text)
         xml_write_text(writer, field->tag, text);
 }
 

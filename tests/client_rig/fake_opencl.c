@@ -10,15 +10,19 @@ static char platform, gpus[2];
 
 static int text(const char *s, size_t cap, void *out, size_t *len)
 {
-    if (len) *len = strlen(s) + 1;
-    if (out && cap > strlen(s)) memcpy(out, s, strlen(s) + 1);
+    if (len)
+        *len = strlen(s) + 1;
+    if (out && cap > strlen(s))
+        memcpy(out, s, strlen(s) + 1);
     return 0;
 }
 
 int clGetPlatformIDs(uint32_t cap, void **out, uint32_t *n)
 {
-    if (out && cap) out[0] = &platform;
-    if (n) *n = 1;
+    if (out && cap)
+        out[0] = &platform;
+    if (n)
+        *n = 1;
     return 0;
 }
 
@@ -32,8 +36,10 @@ int clGetDeviceIDs(void *p, uint64_t type, uint32_t cap, void **out, uint32_t *n
 {
     uint32_t count = type & 4 ? 2 : 0; /* bit 2 asks for GPUs */
     (void)p;
-    for (uint32_t i = 0; out && i < count && i < cap; i++) out[i] = &gpus[i];
-    if (n) *n = count;
+    for (uint32_t i = 0; out && i < count && i < cap; i++)
+        out[i] = &gpus[i];
+    if (n)
+        *n = count;
     return count ? 0 : -1;
 }
 
@@ -42,15 +48,29 @@ int clGetDeviceInfo(void *d, uint32_t what, size_t cap, void *out, size_t *len)
     uint64_t v = 1;
     (void)d;
     switch (what) {
-    case 0x102B: return text("Mock GPU", cap, out, len);
-    case 0x102C: return text("NVIDIA Corporation", cap, out, len);
-    case 0x102D: return text("550.00", cap, out, len);
-    case 0x102F: return text("OpenCL 3.0 mock", cap, out, len);
-    case 0x1030: return text("cl_khr_fp64", cap, out, len);
-    case 0x1002: v = 16; break;         /* compute units */
-    case 0x100C: v = 1000; break;       /* MHz */
-    case 0x101F: v = 8ULL << 30; break; /* memory */
+    case 0x102B:
+        return text("Mock GPU", cap, out, len);
+    case 0x102C:
+        return text("NVIDIA Corporation", cap, out, len);
+    case 0x102D:
+        return text("550.00", cap, out, len);
+    case 0x102F:
+        return text("OpenCL 3.0 mock", cap, out, len);
+    case 0x1030:
+        return text("cl_khr_fp64", cap, out, len);
+    case 0x1002:
+        v = 16;
+        break; /* compute units */
+    case 0x100C:
+        v = 1000;
+        break; /* MHz */
+    case 0x101F:
+        v = 8ULL << 30;
+        break; /* memory */
     }
-    if (out) { memset(out, 0, cap); memcpy(out, &v, cap < 8 ? cap : 8); } /* little-endian */
+    if (out) {
+        memset(out, 0, cap);
+        memcpy(out, &v, cap < 8 ? cap : 8);
+    } /* little-endian */
     return 0;
 }

@@ -51,7 +51,8 @@ static size_t slurp(const char *path, char *buf, size_t cap)
 {
     FILE *f = fopen(path, "r");
     size_t n = f ? fread(buf, 1, cap - 1, f) : 0;
-    if (f) fclose(f);
+    if (f)
+        fclose(f);
     buf[n] = 0;
     return n;
 }
@@ -63,11 +64,22 @@ static void show(FILE *f, const char *s)
     fputc('[', f);
     while (*s) {
         unsigned char c = (unsigned char)*s;
-        if (f == view && !strncmp(s, slot_dir, ns)) { fputs("$SLOT", f); s += ns; continue; }
-        if (f == view && nd > 1 && !strncmp(s, data_dir, nd)) { fputs("$DATA", f); s += nd; continue; }
-        if (c == '\n') fputs("\\n", f);
-        else if (c < 32 || c > 126) fprintf(f, "\\x%02x", c);
-        else fputc(c, f);
+        if (f == view && !strncmp(s, slot_dir, ns)) {
+            fputs("$SLOT", f);
+            s += ns;
+            continue;
+        }
+        if (f == view && nd > 1 && !strncmp(s, data_dir, nd)) {
+            fputs("$DATA", f);
+            s += nd;
+            continue;
+        }
+        if (c == '\n')
+            fputs("\\n", f);
+        else if (c < 32 || c > 126)
+            fprintf(f, "\\x%02x", c);
+        else
+            fputc(c, f);
         s++;
     }
     fputs("]\n", f);
@@ -80,7 +92,8 @@ static int element(const char *doc, const char *tag, char *out, size_t cap)
     snprintf(open, sizeof open, "<%s>", tag);
     snprintf(close, sizeof close, "</%s>", tag);
     const char *a = strstr(doc, open), *b = a ? strstr(a, close) : NULL;
-    if (!b) return 0;
+    if (!b)
+        return 0;
     a += strlen(open);
     snprintf(out, cap, "%.*s", (int)(b - a), a);
     return 1;
@@ -91,7 +104,8 @@ static void resolve(const char *name, char *out, size_t cap)
     char head[512];
     struct stat st;
     snprintf(out, cap, "%s", name);
-    if (lstat(name, &st) || S_ISLNK(st.st_mode)) return;
+    if (lstat(name, &st) || S_ISLNK(st.st_mode))
+        return;
     slurp(name, head, sizeof head);
     head[strcspn(head, "\n")] = 0;
     element(head, "soft_link", out, cap);
@@ -106,7 +120,8 @@ static void list_slot(const char *dir)
         char path[PATH_MAX], text[512];
         struct stat st;
         snprintf(path, sizeof path, "%s%s", dir, name);
-        if (!strcmp(name, ".") || !strcmp(name, "..") || lstat(path, &st)) continue;
+        if (!strcmp(name, ".") || !strcmp(name, "..") || lstat(path, &st))
+            continue;
         unsigned mode = st.st_mode & 07777;
         if (S_ISDIR(st.st_mode)) {
             fprintf(view, "slot dir %s %04o\n", path, mode);
@@ -126,25 +141,66 @@ static void list_slot(const char *dir)
     }
 }
 
+static const char *const stable[] = {
+    "app_version",
+    "userid",
+    "teamid",
+    "hostid",
+    "app_name",
+    "plan_class",
+    "symstore",
+    "project_preferences",
+    "team_name",
+    "user_name",
+    "project_dir",
+    "boinc_dir",
+    "authenticator",
+    "wu_name",
+    "result_name",
+    "wu_cpu_time",
+    "starting_elapsed_time",
+    "using_sandbox",
+    "user_total_credit",
+    "user_expavg_credit",
+    "host_total_credit",
+    "host_expavg_credit",
+    "checkpoint_period",
+    "fraction_done_start",
+    "fraction_done_end",
+    "gpu_type",
+    "gpu_device_num",
+    "gpu_opencl_dev_index",
+    "gpu_usage",
+    "ncpus",
+    "rsc_fpops_est",
+    "rsc_fpops_bound",
+    "rsc_memory_bound",
+    "rsc_disk_bound",
+    "computation_deadline",
+    "no_priority_change",
+    "process_priority",
+    "process_priority_special",
+    NULL,
+};
+
 static void record_init_data(void)
 {
-    static const char *const stable[] = {
-        "app_version", "userid", "teamid", "hostid", "app_name", "plan_class", "symstore",
-        "project_preferences", "team_name", "user_name", "project_dir", "boinc_dir",
-        "authenticator", "wu_name", "result_name", "wu_cpu_time", "starting_elapsed_time",
-        "using_sandbox", "user_total_credit", "user_expavg_credit", "host_total_credit",
-        "host_expavg_credit", "checkpoint_period", "fraction_done_start", "fraction_done_end",
-        "gpu_type", "gpu_device_num", "gpu_opencl_dev_index", "gpu_usage", "ncpus",
-        "rsc_fpops_est", "rsc_fpops_bound", "rsc_memory_bound", "rsc_disk_bound",
-        "computation_deadline", "no_priority_change", "process_priority",
-        "process_priority_special", NULL };
     char v[4096];
     for (int i = 0; stable[i]; i++)
-        if (element(init, stable[i], v, sizeof v)) { fprintf(view, "init %s ", stable[i]); show(view, v); }
+        if (element(init, stable[i], v, sizeof v)) {
+            fprintf(view, "init %s ", stable[i]);
+            show(view, v);
+        }
     for (const char *p = init; (p = strstr(p, "<app_file>")); p++)
-        if (element(p, "app_file", v, sizeof v)) { fputs("init app_file ", view); show(view, v); }
+        if (element(p, "app_file", v, sizeof v)) {
+            fputs("init app_file ", view);
+            show(view, v);
+        }
     if (element(init, "client_pid", v, sizeof v))
-        fprintf(view, "init client_pid %s\n", integer(v) == getppid() ? "parent" : integer(v) ? "other" : "0");
+        fprintf(view, "init client_pid %s\n",
+                integer(v) == getppid() ? "parent"
+                : integer(v)            ? "other"
+                                        : "0");
 }
 
 static void attach(void)
@@ -158,45 +214,59 @@ static void attach(void)
         int fd = open("boinc_mmap_file", O_RDWR);
         if (fd >= 0 && !fstat(fd, &st))
             p = mmap(NULL, size = (size_t)st.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-        if (fd >= 0) close(fd);
+        if (fd >= 0)
+            close(fd);
         fprintf(view, "shmem mmap %zu\n", size);
     } else {
         struct shmid_ds ds;
         int id = shmget(key, 0, 0);
-        if (id >= 0 && !shmctl(id, IPC_STAT, &ds)) { p = shmat(id, NULL, 0); size = ds.shm_segsz; }
+        if (id >= 0 && !shmctl(id, IPC_STAT, &ds)) {
+            p = shmat(id, NULL, 0);
+            size = ds.shm_segsz;
+        }
         fprintf(view, "shmem sysv %zu\n", size);
     }
-    if (p != MAP_FAILED && size >= (size_t)8 * CHANNEL) shm = p;
+    if (p != MAP_FAILED && size >= (size_t)8 * CHANNEL)
+        shm = p;
 }
 
 /* Drain the client-to-app channels and report progress, for at most `seconds`. */
 static void talk(double seconds, int until_heartbeat)
 {
-    static const int inbound[] = { CONTROL, HEARTBEAT, TRICKLE_DOWN };
-    for (double end = now() + seconds; now() < end && !(until_heartbeat && heartbeats); usleep(5000)) {
-        if (!shm) { if (until_heartbeat) return; continue; }
+    static const int inbound[] = {CONTROL, HEARTBEAT, TRICKLE_DOWN};
+    for (double end = now() + seconds; now() < end && !(until_heartbeat && heartbeats);
+         usleep(5000)) {
+        if (!shm) {
+            if (until_heartbeat)
+                return;
+            continue;
+        }
         for (int i = 0; i < 3; i++) {
             volatile char *ch = shm + (size_t)inbound[i] * CHANNEL;
             char msg[CHANNEL];
-            if (!ch[0]) continue;
+            if (!ch[0])
+                continue;
             snprintf(msg, sizeof msg, "%.*s", CHANNEL - 1, (const char *)ch + 1);
             ch[0] = 0;
             fprintf(raw, "msg %.3f channel %d ", now(), inbound[i]);
             show(raw, msg);
             heartbeats += inbound[i] == HEARTBEAT;
-            if (strstr(msg, "<quit/>")) exit(0);
-            if (strstr(msg, "<abort/>")) exit(194);
+            if (strstr(msg, "<quit/>"))
+                exit(0);
+            if (strstr(msg, "<abort/>"))
+                exit(194);
         }
         volatile char *status = shm + (size_t)STATUS * CHANNEL;
         if (!status[0]) {
-            snprintf((char *)status + 1, CHANNEL - 1, "<current_cpu_time>1.0e-02</current_cpu_time>\n"
-                   "<checkpoint_cpu_time>0</checkpoint_cpu_time>\n<fraction_done>0.5</fraction_done>\n");
+            snprintf((char *)status + 1, CHANNEL - 1,
+                     "<current_cpu_time>1.0e-02</current_cpu_time>\n"
+                     "<checkpoint_cpu_time>0</checkpoint_cpu_time>\n<fraction_done>0.5</"
+                     "fraction_done>\n");
             __sync_synchronize();
             status[0] = 1;
         }
     }
 }
-
 
 static char descriptors[3][PATH_MAX];
 static char result_name[256] = "unnamed";
@@ -210,7 +280,8 @@ static int open_records(const char *out)
     snprintf(dir, sizeof dir, "%s/%s", out, result_name);
     mkdir(dir, 0777);
     int start = 0, rc;
-    do snprintf(dir, sizeof dir, "%s/%s/%d", out, result_name, ++start);
+    do
+        snprintf(dir, sizeof dir, "%s/%s/%d", out, result_name, ++start);
     while ((rc = mkdir(dir, 0777)) && errno == EEXIST);
     snprintf(path, sizeof path, "%s/view.txt", dir);
     view = fopen(path, "w");
@@ -218,7 +289,10 @@ static int open_records(const char *out)
     raw = fopen(path, "w");
     snprintf(path, sizeof path, "%s/init_data.xml", dir);
     FILE *copy = fopen(path, "w");
-    if (rc || !view || !raw || !copy) { perror(dir); return 0; }
+    if (rc || !view || !raw || !copy) {
+        perror(dir);
+        return 0;
+    }
     fwrite(init, 1, init_len, copy);
     fclose(copy);
     setvbuf(view, NULL, _IOLBF, 0);
@@ -228,13 +302,18 @@ static int open_records(const char *out)
 
 static void record_process(char **argv)
 {
-    for (int i = 0; argv[i]; i++) { fprintf(view, "argv %d ", i); show(view, argv[i]); }
+    for (int i = 0; argv[i]; i++) {
+        fprintf(view, "argv %d ", i);
+        show(view, argv[i]);
+    }
     char libs[PATH_MAX];
     const char *library_path = getenv("LD_LIBRARY_PATH");
     snprintf(libs, sizeof libs, "%s", library_path ? library_path : "");
     char *cut = libs; /* keep three entries; the rest is whatever was inherited */
-    for (int i = 0; i < 3 && cut; i++) cut = strchr(cut + (i > 0), ':');
-    if (cut) *cut = 0;
+    for (int i = 0; i < 3 && cut; i++)
+        cut = strchr(cut + (i > 0), ':');
+    if (cut)
+        *cut = 0;
     fputs("libpath ", view);
     show(view, libs);
     for (int fd = 1; fd <= 2; fd++) {
@@ -249,7 +328,8 @@ static void read_logical(const char *name)
 {
     char path[PATH_MAX], line[256];
     resolve(name, path, sizeof path);
-    if (!slurp(path, line, sizeof line)) snprintf(line, sizeof line, "(unreadable)");
+    if (!slurp(path, line, sizeof line))
+        snprintf(line, sizeof line, "(unreadable)");
     line[strcspn(line, "\n")] = 0;
     fprintf(view, "read %s via %s ", name, path);
     show(view, line);
@@ -261,7 +341,10 @@ static void write_logical(const char *name)
     resolve(name, path, sizeof path);
     FILE *f = fopen(path, "w");
     fprintf(view, "write %s via %s %s\n", name, path, f ? "ok" : "failed");
-    if (f) { fprintf(f, "%s from %s\n", name, result_name); fclose(f); }
+    if (f) {
+        fprintf(f, "%s from %s\n", name, result_name);
+        fclose(f);
+    }
 }
 
 int main(int argc, char **argv)
@@ -269,7 +352,8 @@ int main(int argc, char **argv)
     for (int fd = 0; fd < 3; fd++) { /* before this program opens anything */
         char path[32];
         snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-        if (readlink(path, descriptors[fd], PATH_MAX - 1) < 0) descriptors[fd][0] = 0;
+        if (readlink(path, descriptors[fd], PATH_MAX - 1) < 0)
+            descriptors[fd][0] = 0;
     }
     const char *out = getenv("PROBE_OUT");
     if (!out || !getcwd(slot_dir, sizeof slot_dir) || !realpath("../..", data_dir)) {
@@ -277,7 +361,8 @@ int main(int argc, char **argv)
         return 2;
     }
     int start = open_records(out);
-    if (!start) return 2;
+    if (!start)
+        return 2;
     record_process(argv);
     record_init_data();
     list_slot("");
@@ -288,11 +373,17 @@ int main(int argc, char **argv)
     talk(3, 1);
     fprintf(view, "heartbeat %s\n", heartbeats ? "yes" : "no");
     for (int i = 1; i < argc; i++) {
-        if (!strncmp(argv[i], "@read=", 6)) read_logical(argv[i] + 6);
-        else if (!strncmp(argv[i], "@write=", 7)) write_logical(argv[i] + 7);
-        else if (!strcmp(argv[i], "@restart") && start == 1) return 0;
+        if (!strncmp(argv[i], "@read=", 6))
+            read_logical(argv[i] + 6);
+        else if (!strncmp(argv[i], "@write=", 7))
+            write_logical(argv[i] + 7);
+        else if (!strcmp(argv[i], "@restart") && start == 1)
+            return 0;
     }
     FILE *f = fopen("boinc_finish_called", "w");
-    if (f) { fputs("0\n", f); fclose(f); }
+    if (f) {
+        fputs("0\n", f);
+        fclose(f);
+    }
     return 0;
 }

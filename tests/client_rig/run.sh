@@ -114,7 +114,7 @@ gpu() { echo "<avg_ncpus>0.2</avg_ncpus><coproc><type>$1</type><count>$2</count>
     program cpu_1.00; program cpu_1.01; program gpu_2.00; program boxed_3.00
     input tables_v7; input libextra_v1.so; input helper_v1 '<executable/>'
     input in_a; input in_b; input in_c; input in_gz '<download_gzipped/><gzipped_nbytes>40</gzipped_nbytes>'
-    for f in plain_0_{0,1} copy_0_{0,1} {quoted,mt,gpu_new,gpu_old,gpu_cfg,prefix,sysv,restart,missing}_0_0; do output $f; done
+    for f in plain_0_{0,1} copy_0_{0,1} {quoted,mt,gpu_new,gpu_old,gpu_cfg,prefix,sysv,restart,missing}_0_0; do output "$f"; done
     output copy_0_2 '<gzip_when_done/>'
     cpu="$(ref cpu_1.01 '' main_program)$(ref tables_v7 tables.dat)$(ref libextra_v1.so libextra.so copy_file)"
     version cpu 100 '' '' "<avg_ncpus>1</avg_ncpus>$(ref cpu_1.00 '' main_program)"

@@ -25,7 +25,8 @@ class DataDirectory:
         self.tail = ""
         self.body = self.described("program_1.00", "<executable/>") + (
             f"<app_version><app_name>{app}</app_name><version_num>100</version_num>\n"
-            f"<platform>x86_64-pc-linux-gnu</platform><api_version>{api}</api_version>{version_extra}\n"
+            f"<platform>x86_64-pc-linux-gnu</platform><api_version>{api}</api_version>\n"
+            f"{version_extra}"
             f"{ref('program_1.00', flags='<main_program/>')}</app_version>\n"
         )
 
@@ -35,7 +36,9 @@ class DataDirectory:
     def described(self, name, extra=""):
         content = (self.project / name).read_bytes()
         checksum = hashlib.md5(content).hexdigest()
-        return self.element(name, f"<nbytes>{len(content)}.000000</nbytes><md5_cksum>{checksum}</md5_cksum>{extra}")
+        return self.element(
+            name, f"<nbytes>{len(content)}.000000</nbytes><md5_cksum>{checksum}</md5_cksum>{extra}"
+        )
 
     def add_task(self, name, command_line, output="<max_nbytes>1000</max_nbytes>", **extra):
         """Its input is `in` and its output `out`; `output` is None for a task without one."""
@@ -44,13 +47,14 @@ class DataDirectory:
         outputs = ""
         if output is not None:
             self.body += self.element(f"{name}_0_0", output)
-            outputs = ref(f"{name}_0_0", "out", extra.get("output_ref", ""))
+            outputs = ref(f"{name}_0_0", "out")
         self.body += (
-            f"<workunit><name>{name}</name><app_name>{self.app}</app_name>{extra.get('workunit', '')}\n"
-            f"<command_line>\n{command_line}\n</command_line>\n{ref(name + '.dat', 'in')}</workunit>\n"
+            f"<workunit><name>{name}</name><app_name>{self.app}</app_name>\n"
+            f"<command_line>\n{command_line}\n</command_line>\n"
+            f"{ref(name + '.dat', 'in')}</workunit>\n"
             f"<result><name>{name}_0</name><wu_name>{name}</wu_name><state>2</state>\n"
             f"<platform>x86_64-pc-linux-gnu</platform><version_num>100</version_num>\n"
-            f"{extra.get('result', '')}{outputs}</result>\n"
+            f"{outputs}</result>\n"
         )
         return self.write()
 

@@ -110,9 +110,17 @@ class Harness:
         (directory / "boinc/client_state.xml").write_text("<client_state>\n</client_state>\n")
 
     def start(self, *arguments, **options):
-        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **self.popen_options, **options}
+        options = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+            **self.popen_options,
+            **options,
+        }
         command = [*self.prefix, self.program, *map(str, arguments)]
-        return subprocess.Popen(command, cwd=self.directory, env=self.env, text=True, umask=0o022, **options)
+        return subprocess.Popen(
+            command, cwd=self.directory, env=self.env, text=True, umask=0o022, **options
+        )
 
     def finish(self, process):
         try:
@@ -127,7 +135,9 @@ class Harness:
         return self.finish(self.start(*arguments))
 
     def shell(self, *command):
-        return subprocess.run(command, cwd=self.directory, env=self.env, capture_output=True, text=True)
+        return subprocess.run(
+            command, cwd=self.directory, env=self.env, capture_output=True, text=True
+        )
 
     def report_of(self, done):
         report = Report(json.loads(done.stdout))

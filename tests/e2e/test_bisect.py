@@ -63,7 +63,7 @@ def test_report_at_the_user_s_path_does_not_spoil_later_trials(replay, ncu):
 def test_default_of_the_real_nsys_is_written_out(replay):
     need("nsys")
     replay.prefix = private_network()
-    app = script(replay.directory / "app", 'case $LD_PRELOAD in *OSRT*|*Osrt*|*osrt*) exit 9;; esac')
+    app = script(replay.directory / "app", "case $QUADD_INJECTION_PROXY in *OSRT*) exit 9;; esac")
     found = replay.json("bisect", "--plain", "--app", app, "--", "nsys", "profile")
     assert found["culprit"] == ["--trace=osrt"]
     assert "--trace=cuda,nvtx,opengl" in found["working_command"]
@@ -71,7 +71,18 @@ def test_default_of_the_real_nsys_is_written_out(replay):
 
 def test_variable_among_ten_with_an_innocent_tool(replay):
     settings = [word for n in range(10) for word in ("--env", f"V{n}=1")]
-    found = replay.json("bisect", "--plain", "--app", MISBEHAVE, "--cmdline", "if-env=V7:exit=3", *settings, "--", need("strace"), "-f")
+    found = replay.json(
+        "bisect",
+        "--plain",
+        "--app",
+        MISBEHAVE,
+        "--cmdline",
+        "if-env=V7:exit=3",
+        *settings,
+        "--",
+        need("strace"),
+        "-f",
+    )
     assert found["culprit"] == ["V7=1"] and "--" not in found["failing_command"]
     assert found["working_command"][-1] == "-f"
 
@@ -89,19 +100,35 @@ def test_extra_argument(replay):
 
 
 def test_app_alone(replay):
-    found = replay.json("bisect", "--plain", "--app", "/bin/false", "--env", "A=1", "--", need("strace"), "-f")
+    found = replay.json(
+        "bisect", "--plain", "--app", "/bin/false", "--env", "A=1", "--", need("strace"), "-f"
+    )
     assert found["culprit"] == ["app"] and found["working_command"] is None
 
 
 def test_hang_at_a_known_progress_ends_good_trials_early(replay):
     actions = "init work=0.3 if-env=B:deadlock work=600"
-    found = replay.json("bisect", "--app", MISBEHAVE, "--cmdline", actions, "--stall-timeout", "3", "--env", "A=1", "--env", "B=1")
+    found = replay.json(
+        "bisect",
+        "--app",
+        MISBEHAVE,
+        "--cmdline",
+        actions,
+        "--stall-timeout",
+        "3",
+        "--env",
+        "A=1",
+        "--env",
+        "B=1",
+    )
     assert found["culprit"] == ["B=1"] and found["working_ran_to_end"] is False
 
 
 def test_range_in_tool_or_app_arguments(replay, ncu):
     replay.env["FAKE_TOOL"] = ">=37 no-report;50 reject"
-    assert replay.json("bisect", *QUICK, "--range", "1..100", "--", ncu, "-c", "{n}")["culprit"] == ["37"]
+    assert replay.json("bisect", *QUICK, "--range", "1..100", "--", ncu, "-c", "{n}")[
+        "culprit"
+    ] == ["37"]
     task = ["--plain", "--app", MISBEHAVE, "--cmdline", "if-at-least={n}:12:exit=1"]
     assert replay.json("bisect", *task, "--range", "0..1000")["culprit"] == ["12"]
     assert "must be good" in replay.json("bisect", *task, "--range", "20..30", status=1)["summary"]
@@ -118,7 +145,9 @@ def test_builds(replay):
 def test_failure_that_comes_and_goes(replay, ncu):
     replay.env["FAKE_TOOL"] = f"flaky={replay.directory}/count;--opt5 no-report"
     assert replay.json("bisect", *QUICK, "--", ncu, *OPTIONS, status=1)["culprit"] == []
-    assert replay.json("bisect", *QUICK, "--trials", "2", "--", ncu, *OPTIONS)["culprit"] == ["--opt5"]
+    assert replay.json("bisect", *QUICK, "--trials", "2", "--", ncu, *OPTIONS)["culprit"] == [
+        "--opt5"
+    ]
 
 
 def test_answer_that_does_not_hold_is_withdrawn(replay):
@@ -151,5 +180,17 @@ def test_interrupted_bisect_resumes(replay, ncu, number):
 
 def test_frozen_journal_of_format_1_resumes(replay):
     shutil.copytree(ROOT / "tests/frozen/bisect-1", replay.directory / "search")
-    done = replay.raw("bisect", "--json", "--plain", "--app", "/usr/bin/test", "--cmdline", "{n} -lt 7", "--range", "0..16", "--out", "search")
+    done = replay.raw(
+        "bisect",
+        "--json",
+        "--plain",
+        "--app",
+        "/usr/bin/test",
+        "--cmdline",
+        "{n} -lt 7",
+        "--range",
+        "0..16",
+        "--out",
+        "search",
+    )
     assert "Resuming after 3 trials" in done.stderr and json.loads(done.stdout)["culprit"] == ["7"]

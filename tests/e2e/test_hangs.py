@@ -21,8 +21,22 @@ HANGS = {
     "spin before init": ("spin", [], "", "startup", "spin", APP),
     "deadlock before init": ("deadlock", [], "", "startup", "blocked", APP),
     "preloaded constructor spins": ("init", preloaded("trap_spin"), "", "startup", "spin", LIB),
-    "preloaded constructor blocks": ("init", preloaded("trap_block"), "", "startup", "blocked", LIB),
-    "tool's constructor spins": ("init", FAKE, f"preload={TRAP};env=TRAP=trap_spin", "startup", "spin", LIB),
+    "preloaded constructor blocks": (
+        "init",
+        preloaded("trap_block"),
+        "",
+        "startup",
+        "blocked",
+        LIB,
+    ),
+    "tool's constructor spins": (
+        "init",
+        FAKE,
+        f"preload={TRAP};env=TRAP=trap_spin",
+        "startup",
+        "spin",
+        LIB,
+    ),
     "spin": ("init work=0.3 spin", [], "", "running", "spin", APP),
     "deadlock, timer thread alive": ("init deadlock", [], "", "running", "blocked", APP),
     "spin with signals blocked": ("init block-signals spin", [], "", "running", "spin", APP),
@@ -30,7 +44,14 @@ HANGS = {
     "ignores SIGTERM": ("ignore-term init critical deadlock", [], "", "running", "blocked", APP),
     "yield loop in a library": (f"init {call('trap_yield')}", [], "", "running", "spin", LIB),
     "second thread spins": (f"init thread={call('trap_spin')}", [], "", "running", "spin", LIB),
-    "second thread blocks": (f"init thread={call('trap_block')}", [], "", "running", "blocked", LIB),
+    "second thread blocks": (
+        f"init thread={call('trap_block')}",
+        [],
+        "",
+        "running",
+        "blocked",
+        LIB,
+    ),
     "child spins": (f"init child={call('trap_spin')}", [], "", "running", "spin", LIB),
     "child blocks": (f"init child={call('trap_block')}", [], "", "running", "blocked", LIB),
     "log repeats one line": ("init repeat-line", [], "", "running", "blocked", APP),
@@ -38,18 +59,67 @@ HANGS = {
     "stopped by a signal": ("init sleep=0.3 raise=19", [], "", "running", "blocked", APP),
     "standalone": ("init deadlock", ["--standalone"], "", "running", "blocked", APP),
     "plain": ("spin", ["--plain"], "", "running", "spin", APP),
-    "exit handler blocks": (f"init at-exit={call('trap_block')} finish=0", [], "", "exit", "blocked", LIB),
+    "exit handler blocks": (
+        f"init at-exit={call('trap_block')} finish=0",
+        [],
+        "",
+        "exit",
+        "blocked",
+        LIB,
+    ),
     "exit handler spins": ("init at-exit=spin finish=0", FAKE, "", "exit", "spin", APP),
-    "spin under strace": (f"init {call('trap_spin')}", ["--tool", "strace"], "", "running", "spin", LIB),
-    "deadlock under strace": (f"init {call('trap_block')}", ["--tool", "strace"], "", "running", "blocked", LIB),
+    "spin under strace": (
+        f"init {call('trap_spin')}",
+        ["--tool", "strace"],
+        "",
+        "running",
+        "spin",
+        LIB,
+    ),
+    "deadlock under strace": (
+        f"init {call('trap_block')}",
+        ["--tool", "strace"],
+        "",
+        "running",
+        "blocked",
+        LIB,
+    ),
     "spin under gdb": (f"init {call('trap_spin')}", ["--tool", "gdb"], "", "running", "spin", LIB),
-    "spin under perf": (f"init {call('trap_spin')}", ["--tool", "perf-record"], "", "running", "spin", LIB),
-    "spin under valgrind": (f"init {call('trap_spin')}", ["--tool", "valgrind"], "", "running", "spin", LIB),
-    "deadlock under nsys": (f"init {call('trap_block')}", ["--tool", "nsys"], "", "running", "blocked", LIB),
+    "spin under perf": (
+        f"init {call('trap_spin')}",
+        ["--tool", "perf-record"],
+        "",
+        "running",
+        "spin",
+        LIB,
+    ),
+    "spin under valgrind": (
+        f"init {call('trap_spin')}",
+        ["--tool", "valgrind"],
+        "",
+        "running",
+        "spin",
+        LIB,
+    ),
+    "deadlock under nsys": (
+        f"init {call('trap_block')}",
+        ["--tool", "nsys"],
+        "",
+        "running",
+        "blocked",
+        LIB,
+    ),
     "tool never starts the app": ("init", FAKE, "hang-before", "launch", "blocked", TOOL),
     "tool spins before the app": ("init", FAKE, "hang-before=spin", "launch", "spin", TOOL),
     "tool never exits": ("init finish=0", FAKE, "hang-after", "tool", "blocked", TOOL),
-    "tool hangs on SIGTERM": ("init finish=0", FAKE, "hang-after=spin;ignore-signals", "tool", "spin", TOOL),
+    "tool hangs on SIGTERM": (
+        "init finish=0",
+        FAKE,
+        "hang-after=spin;ignore-signals",
+        "tool",
+        "spin",
+        TOOL,
+    ),
 }
 
 
@@ -87,8 +157,16 @@ HEALTHY = {
     "slow start": ("sleep=5 init finish=0", [], ""),
     "slow tool start": ("init finish=0", FAKE, "slow-start=5"),
     "valgrind": ("init busy-wait=5 finish=0", ["--tool", "valgrind"], ""),
-    "tool slow to write": ("init finish=0", ["--", FAKE_TOOL, "-o", "{tool}/report"], "slow-report=5"),
-    "wrapper with children": ("init child=grow-output=2.5 child=grow-output=2.5 finish=0", ["--output", "out"], ""),
+    "tool slow to write": (
+        "init finish=0",
+        ["--", FAKE_TOOL, "-o", "{tool}/report"],
+        "slow-report=5",
+    ),
+    "wrapper with children": (
+        "init child=grow-output=2.5 child=grow-output=2.5 finish=0",
+        ["--output", "out"],
+        "",
+    ),
     "only checkpoints": ("init checkpoints=5 finish=0", [], ""),
     "only output grows": ("init grow-output=5 finish=0", ["--output", "out"], ""),
     "only the log moves": ("init count-lines=5 finish=0", [], ""),
@@ -110,18 +188,33 @@ def test_no_false_alarm(replay, case):
 
 def test_stall_is_suspected_long_before_the_default_limit(replay):
     done = replay.raw("--json", "--app", MISBEHAVE, "--cmdline", "sleep=12 init finish=0")
-    assert "suspected stall: the app has not initialised BOINC" in done.stderr and "misbehave" in done.stderr
+    assert (
+        "suspected stall: the app has not initialised BOINC" in done.stderr
+        and "misbehave" in done.stderr
+    )
     assert replay.report_of(done).outcome == PASS
 
 
 def test_explanation_for_a_person(replay):
     replay.env["FAKE_TOOL"] = f"preload={TRAP};env=TRAP=trap_spin"
-    done = replay.raw("--app", MISBEHAVE, "--cmdline", "init", *limits("startup"), "--", replay.fake("rcprof"), "-t", "-O")
+    done = replay.raw(
+        "--app",
+        MISBEHAVE,
+        "--cmdline",
+        "init",
+        *limits("startup"),
+        "--",
+        replay.fake("rcprof"),
+        "-t",
+        "-O",
+    )
     verdict, explanation, suggestion = done.stdout.splitlines()[-3:]
     assert verdict.startswith("HANG at start-up, after ")
     assert verdict.endswith("the app never initialised BOINC and stderr.txt was never created.")
     assert "in libtrap.so (trap_spin), which the tool loaded through LD_PRELOAD" in explanation
-    assert suggestion.startswith("Next: boinc-replay bisect --app") and suggestion.endswith("rcprof -t -O")
+    assert suggestion.startswith("Next: boinc-replay bisect --app") and suggestion.endswith(
+        "rcprof -t -O"
+    )
 
 
 def test_cpp_names_are_demangled(replay):
@@ -134,7 +227,9 @@ def test_stripped_program_gives_offsets_that_addr2line_understands(replay):
     report = replay.run("--app", "./stripped", "--cmdline", "spin", *limits("startup"))
     frame = report["hang"]["threads"][0]["frames"][0]
     assert (frame["module"], frame["function"]) == ("stripped", None)
-    assert replay.shell("addr2line", "-fe", MISBEHAVE, hex(frame["offset"])).stdout.startswith("spin\n")
+    assert replay.shell("addr2line", "-fe", MISBEHAVE, hex(frame["offset"])).stdout.startswith(
+        "spin\n"
+    )
 
 
 @pytest.mark.parametrize("tool", [[], ["--tool", "strace"], ["--tool", "gdb"]])
@@ -142,13 +237,18 @@ def test_stripped_program_gives_offsets_that_addr2line_understands(replay):
 def test_stacks_without_root(unprivileged, function, kind, tool):
     use_tool(unprivileged, tool)
     actions = f"init call={unprivileged.directory}/libtrap.so:{function}"
-    report = unprivileged.run("--app", "./misbehave", "--cmdline", actions, *limits("running"), *tool)
+    report = unprivileged.run(
+        "--app", "./misbehave", "--cmdline", actions, *limits("running"), *tool
+    )
     assert place(report) == ("running", kind, LIB)
 
 
 @pytest.mark.parametrize(
     "calls, method, setting",
-    [("ptrace", "sample", "kernel.yama.ptrace_scope"), ("ptrace,perf", "stop", "kernel.perf_event_paranoid")],
+    [
+        ("ptrace", "sample", "kernel.yama.ptrace_scope"),
+        ("ptrace,perf", "stop", "kernel.perf_event_paranoid"),
+    ],
 )
 def test_forbidden_method_falls_back_and_names_the_setting(replay, calls, method, setting):
     replay.forbid(calls)
@@ -165,19 +265,27 @@ def test_wrong_directory_is_noticed(replay):
 
 def test_held_lock_is_noticed(replay):
     replay.env["FAKE_TOOL"] = "hold-lock"
-    assert "waits for the slot's lock" in replay.misbehave("init", *limits("startup"), *FAKE)["summary"]
+    assert (
+        "waits for the slot's lock"
+        in replay.misbehave("init", *limits("startup"), *FAKE)["summary"]
+    )
 
 
 def test_overflowed_timer_stack_is_noticed(replay):
     preload = ["--env", f"LD_PRELOAD={BUILD}/lib/libfat_tls.so"]
     assert replay.misbehave("init finish=0", *preload).outcome == ("fail", "init-failed")
-    assert "thread-local" in replay.misbehave("init=anyway sleep", *limits("startup"), *preload)["summary"]
+    assert (
+        "thread-local"
+        in replay.misbehave("init=anyway sleep", *limits("startup"), *preload)["summary"]
+    )
 
 
 def test_cpu_profile_counts_the_app_s_tree_and_not_the_tool(unprivileged):
     actions = f"init child=call={unprivileged.directory}/libtrap.so:trap_poll_briefly finish=0"
     tool = ["sh", "-c", 'timeout 1 sh -c "while :; do :; done"; "$@"', "-"]
-    cpu = unprivileged.run("--app", "./misbehave", "--cmdline", actions, "--cpu-profile", "--", *tool)["cpu"]
+    cpu = unprivileged.run(
+        "--app", "./misbehave", "--cmdline", actions, "--cpu-profile", "--", *tool
+    )["cpu"]
     assert cpu["modules"][0]["name"] == LIB and cpu["modules"][0]["share"] > 0.9
     assert cpu["functions"][0]["name"] == "trap_poll_briefly"
     assert cpu["user"] > 0.9 and cpu["busy_wait"] is None
@@ -186,7 +294,14 @@ def test_cpu_profile_counts_the_app_s_tree_and_not_the_tool(unprivileged):
 def test_cpu_profile_names_a_driver_s_busy_wait_and_busy_neighbours(replay):
     driver = shutil.copy(TRAP, replay.directory / "libcuda.so.1")
     with replay.neighbour("yes"):
-        done = replay.raw("--plain", "--app", MISBEHAVE, "--cmdline", f"call={driver}:trap_poll_briefly", "--cpu-profile")
+        done = replay.raw(
+            "--plain",
+            "--app",
+            MISBEHAVE,
+            "--cmdline",
+            f"call={driver}:trap_poll_briefly",
+            "--cpu-profile",
+        )
     assert "libcuda.so.1 busy-waiting for the GPU" in done.stdout
     assert "%  yes\n" in done.stdout.split("Other processes")[1]
 

@@ -1,9 +1,10 @@
 """Debian's real client and boinc-replay run the same 13 tasks."""
 import gzip
 import re
+import shutil
 import subprocess
 
-from harness import BIN, BUILD, ROOT, need, private_network, tree
+from harness import BIN, BUILD, PASS, ROOT, need, private_network, tree
 
 # But for the authenticator, these differ between two runs of the client too.
 VARYING = (
@@ -20,9 +21,27 @@ def seen(record):
 
 def devices_chosen(record):
     view = (record / "view.txt").read_text()
-    first, index = (re.search(rf"init {tag} \[(.*)\]", view)[1] for tag in ("gpu_device_num", "gpu_opencl_dev_index"))
+    first, index = (
+        re.search(rf"init {tag} \[(.*)\]", view)[1]
+        for tag in ("gpu_device_num", "gpu_opencl_dev_index")
+    )
     numbers = re.findall(r"\[--device\]\nargv \d+ \[(\d+)\]", view) or [first]
     return [] if first == "-1" else ["--device", ",".join(numbers), "--opencl-index", index]
+
+
+def check_slot_that_the_client_made(replay, rig):
+    data = shutil.copytree(rig / "pristine", replay.directory / "stopped")
+    client = ["boinc", "--dir", data, "--no_gui_rpc", "--exit_before_start"]
+    replay.shell(*private_network(), "timeout", "30", *client)
+    slot, records = data / "slots/0", ["--env", f"PROBE_OUT={replay.directory}/tmp"]
+    described = replay.run("--wu", slot, *records)
+    assert f"<result_name>{described['task']['name']}<" in (slot / "init_data.xml").read_text()
+    for state in data.glob("client_state*.xml"):
+        state.unlink()
+    alone = replay.run("--wu", slot, "--cmdline", "@write=out", *records)
+    assert described.outcome == alone.outcome == PASS
+    assert alone["task"]["argv"][0] == described["task"]["argv"][0]
+    assert alone.result("out") == described.result("out")
 
 
 def test_apps_see_the_same_and_outcomes_agree(replay):
@@ -30,7 +49,9 @@ def test_apps_see_the_same_and_outcomes_agree(replay):
     private_network()
     rig = replay.directory / "rig"
     programs = {"PROBE": str(BIN / "probe"), "FAKE_OPENCL": str(BUILD / "lib/libfake_opencl.so")}
-    subprocess.run([ROOT / "tests/client_rig/run.sh", rig], env={**replay.env, **programs}, check=True)
+    subprocess.run(
+        [ROOT / "tests/client_rig/run.sh", rig], env={**replay.env, **programs}, check=True
+    )
     outcomes = dict(line.split(" ", 1) for line in (rig / "outcomes.txt").read_text().splitlines())
     assert len(outcomes) == 13
     before = tree(rig / "pristine")
@@ -56,5 +77,8 @@ def test_apps_see_the_same_and_outcomes_agree(replay):
             if name == "copy_0":
                 uploaded = rig / "data/projects/alpha.invalid_8080__sci/copy_0_2"
                 packed = report.directory / "results/packed"
-                assert gzip.decompress(packed.read_bytes()) == gzip.decompress(uploaded.read_bytes())
+                assert gzip.decompress(packed.read_bytes()) == gzip.decompress(
+                    uploaded.read_bytes()
+                )
     assert tree(rig / "pristine") == before
+    check_slot_that_the_client_made(replay, rig)

@@ -80,8 +80,13 @@ def test_task_by_name_prefix_or_input(replay, data):
     data.add_task("second", COPY).add_task("secondary", COPY)
     before = tree(data.path)
     assert replay.run("--wu", "fir", "--app", "ALPHA").result("out") == "input of first\n"
-    assert "<wu_name>second<" in (prepared(replay, "--wu", "second").slot / "init_data.xml").read_text()
-    assert prepared(replay, "--wu", data.project / "secondary.dat").init_data("wu_name") == "secondary"
+    assert (
+        "<wu_name>second<"
+        in (prepared(replay, "--wu", "second").slot / "init_data.xml").read_text()
+    )
+    assert (
+        prepared(replay, "--wu", data.project / "secondary.dat").init_data("wu_name") == "secondary"
+    )
     assert "ambiguous" in refusal(replay, "--wu", "sec")
     assert "neither a file nor a task" in refusal(replay, "--wu", "third")
     assert 'not "einstein"' in refusal(replay, "--wu", "first", "--app", "einstein")
@@ -92,7 +97,11 @@ def test_list(replay, data):
     data.add_task("second", "a&b <c 'd e'")
     (data.project / "second.dat").unlink()
     first, second = replay.json("list")["tasks"]
-    assert (first["name"], first["app"], first["project"]) == ("first_0", "science", "Alpha & Omega")
+    assert (first["name"], first["app"], first["project"]) == (
+        "first_0",
+        "science",
+        "Alpha & Omega",
+    )
     assert second["argv"] == [f"../../projects/{PROJECT}/program_1.00", "a&b", "<c", "d e"]
     assert (first["missing"], second["missing"]) == ([], ["second.dat"])
 
@@ -100,13 +109,19 @@ def test_list(replay, data):
 def test_scheduler_reply_with_its_files_beside_it(replay):
     data = DataDirectory(replay.directory / "elsewhere", file_tag="file_info").add_task("t", COPY)
     reply = data.project / "sched_reply.xml"
-    reply.write_text(f"<scheduler_reply>\n<master_url>{URL}</master_url>\n{data.body}</scheduler_reply>\n")
+    reply.write_text(
+        f"<scheduler_reply>\n<master_url>{URL}</master_url>\n{data.body}</scheduler_reply>\n"
+    )
     assert replay.run("--data-dir", reply, "--wu", "t").result("out") == "input of t\n"
 
 
 def test_old_state_file_whose_result_names_no_version(replay):
-    data = DataDirectory(replay.directory / "boinc", api="", file_tag="file_info").add_task("t", COPY)
-    text = data.text().replace("<platform>x86_64-pc-linux-gnu</platform><version_num>100</version_num>", "")
+    data = DataDirectory(replay.directory / "boinc", api="", file_tag="file_info").add_task(
+        "t", COPY
+    )
+    text = data.text().replace(
+        "<platform>x86_64-pc-linux-gnu</platform><version_num>100</version_num>", ""
+    )
     (data.path / "client_state.xml").write_text(text)
     report = replay.run("--wu", "t")
     assert report.outcome == PASS and report.init_data("shm_key") != "-1"
@@ -119,7 +134,9 @@ def test_old_state_file_whose_result_names_no_version(replay):
         lambda text: text.encode("utf-16"),
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.replace("\n", " ").encode(),
-        lambda text: text.replace("<state>", "<stderr_out><![CDATA[\033[31m]]> <b>]]></stderr_out><state>").encode(),
+        lambda text: text.replace(
+            "<state>", "<stderr_out><![CDATA[\033[31m]]> <b>]]></stderr_out><state>"
+        ).encode(),
     ],
 )
 def test_state_file_as_people_have_it(replay, data, encode):
@@ -172,12 +189,18 @@ def test_input_that_is_still_gzipped(replay, data):
     data.add_task("packed", COPY, input="<download_gzipped/>")
     (data.project / "packed.dat.gz").write_bytes(gzip.compress(b"input of packed\n"))
     (data.project / "packed.dat").unlink()
-    assert (prepared(replay, "--wu", "packed").slot / f"../../projects/{PROJECT}/packed.dat").read_text() == "input of packed\n"
+    assert (
+        prepared(replay, "--wu", "packed").slot / f"../../projects/{PROJECT}/packed.dat"
+    ).read_text() == "input of packed\n"
 
 
 @pytest.mark.parametrize(
     "content, message",
-    [(b"MZ\x90", "Windows program"), (b"text", "not a program"), (b"#!/no/such\n", "/no/such is not installed")],
+    [
+        (b"MZ\x90", "Windows program"),
+        (b"text", "not a program"),
+        (b"#!/no/such\n", "/no/such is not installed"),
+    ],
 )
 def test_program_that_cannot_start(replay, data, content, message):
     (replay.directory / "app").write_bytes(content)
@@ -203,17 +226,24 @@ def test_app_config_and_preferences(replay, data):
     data.write()
     slot = prepared(replay, "--wu", "first", "--extra-args", "'a b'")
     assert slot["argv"][-3:] == ["-t", "3", "a b"]
-    assert (slot.init_data("ncpus"), slot.init_data("checkpoint_period")) == ("3.000000", "20.000000")
+    assert (slot.init_data("ncpus"), slot.init_data("checkpoint_period")) == (
+        "3.000000",
+        "20.000000",
+    )
     assert "logo_7" in (slot.slot / "logo").read_text()
 
 
 def test_secrets_are_written_nowhere(replay, data):
     (data.path / f"account_{PROJECT}.xml").write_text(
-        f"<account><authenticator>{SECRET}</authenticator><project_preferences><project_specific>"
-        f"<key>{SECRET}</key><u>http://x/?auth=TOKEN</u></project_specific></project_preferences></account>"
+        f"<account><authenticator>{SECRET}</authenticator><project_preferences>"
+        f"<project_specific><key>{SECRET}</key><u>http://x/?auth=TOKEN</u></project_specific>"
+        "</project_preferences></account>"
     )
     data.project_extra = "<symstore>http://me:TOKEN@x/</symstore>"
-    slot = data.begin("first", {"init_data.xml": f"<app_init_data><authenticator>{SECRET}</authenticator></app_init_data>"})
+    slot = data.begin(
+        "first",
+        {"init_data.xml": f"<authenticator>{SECRET}</authenticator>"},
+    )
     (slot / "shared").mkdir()
     shutil.copy(slot / "init_data.xml", slot / "shared")
     replay.env["API_KEY"] = SECRET
@@ -239,10 +269,14 @@ def test_device_on_a_cpu_task_gets_a_type(replay, data):
 
 
 def test_resume_is_asked_for_and_works_on_a_copy(replay, data):
-    slot = data.begin("first", {"state": "half way\n", "stderr.txt": "SIGSEGV: segmentation violation\n"})
+    slot = data.begin(
+        "first", {"state": "half way\n", "stderr.txt": "SIGSEGV: segmentation violation\n"}
+    )
     before = tree(data.path)
     assert not (prepared(replay, "--wu", "first").slot / "state").exists()
-    report = replay.run("--wu", "first", "--resume", "--cmdline", "init copy=state:out write=state:more finish=0")
+    report = replay.run(
+        "--wu", "first", "--resume", "--cmdline", "init copy=state:out write=state:more finish=0"
+    )
     assert report.outcome == PASS and report.result("out") == "half way\n"
     assert report.init_data("wu_cpu_time") == "12.500000"
     assert tree(data.path) == before and slot.exists()
@@ -270,7 +304,9 @@ def test_slot_with_and_without_its_state_file(replay, data):
 
 
 def test_rerun_outlives_the_client_s_copy(replay, data):
-    report = replay.run("--wu", "first", "--extra-args", "'$(touch x)' \xe9\033", "--env", "A=it's", "--out", "a b")
+    report = replay.run(
+        "--wu", "first", "--extra-args", "'$(touch x)' \xe9\033", "--env", "A=it's", "--out", "a b"
+    )
     minidom.parse(str(report.directory / "task.xml"))
     shutil.rmtree(data.path)
     again = replay.report_of(replay.shell(report.directory / "rerun.sh", "--json"))
@@ -287,7 +323,9 @@ def einstein(replay):
 
 def test_profile_finds_program_and_companions(replay, einstein):
     slot = prepared(replay, "--app", "Einstein", "--wu", "beam1_7.bin4")
-    assert " ".join(slot["argv"][1:9]) == "-i beam1_7.bin4 -t full.bank -l beam1.zap -o results.cand0"
+    assert (
+        " ".join(slot["argv"][1:9]) == "-i beam1_7.bin4 -t full.bank -l beam1.zap -o results.cand0"
+    )
     assert slot.init_data("gpu_type") == "NVIDIA"
 
 
@@ -295,7 +333,9 @@ def test_profile_names_what_is_missing_or_ambiguous(replay, einstein):
     arguments = ["--app", "einstein", "--wu", "beam1_7.bin4"]
     (replay.directory / "short one.bank").write_text("x")
     assert "--input bank=PATH" in refusal(replay, *arguments)
-    assert "short one.bank" in prepared(replay, *arguments, "--input", "bank=short one.bank")["argv"]
+    assert (
+        "short one.bank" in prepared(replay, *arguments, "--input", "bank=short one.bank")["argv"]
+    )
     shutil.copy(einstein, replay.directory / "einsteinbinary_BRP4_2.0")
     assert "several programs" in refusal(replay, *arguments)
 
@@ -344,5 +384,31 @@ def test_frozen_run_directory_of_format_1_still_opens(replay):
     report = replay.run("--wu", run, "--standalone")
     assert report.outcome == PASS and report.result("out") == "frozen\n"
     assert report["task"]["argv"][1:] == ["a&b", "extra word"]
-    assert (report.init_data("gpu_device_num"), report.init_data("gpu_opencl_dev_index")) == ("1", "2")
+    assert (report.init_data("gpu_device_num"), report.init_data("gpu_opencl_dev_index")) == (
+        "1",
+        "2",
+    )
     assert (report.directory / "task.xml").read_text() == (run / "task.xml").read_text()
+
+
+def test_standing_in_the_data_directory_does_not_write_to_it(replay, data):
+    before = tree(data.path)
+    replay.prefix = ["env", "-C", data.project]
+    report = replay.run("--wu", "first.dat")
+    assert report.outcome == PASS and report.directory.parent == replay.directory / "home/replays"
+    assert tree(data.path) == before
+
+
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ("<format>1", "<format>2", "task.xml:4: format 2 needs a newer"),
+        ("<project>", "<file/><project>", "task.xml:5: there must be one <project>"),
+        ("file_ref>", "fileref>", "should be <file_ref>"),
+        ("result>", "results>", "<results> does not belong"),
+    ],
+)
+def test_mistake_in_a_saved_work_unit(replay, old, new, message):
+    task = shutil.copytree(SAMPLE, replay.directory / "saved") / "task.xml"
+    task.write_text(task.read_text().replace(old, new))
+    assert message in refusal(replay, "--wu", "saved")

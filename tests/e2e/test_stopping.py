@@ -12,7 +12,9 @@ STUBBORN = "daemon=deadlock ignore-term init critical log=up sleep"
 
 
 def started(replay, actions, *arguments, **options):
-    process = replay.start("--json", "--app", MISBEHAVE, "--cmdline", actions, "--out", "run", *arguments, **options)
+    process = replay.start(
+        "--json", "--app", MISBEHAVE, "--cmdline", actions, "--out", "run", *arguments, **options
+    )
     replay.wait_for_log("run", "up")
     return process
 
@@ -65,7 +67,9 @@ def test_killed_guardian_is_an_error(replay):
 
 
 def test_timeout_ends_a_healthy_run_and_keeps_the_report(replay):
-    report = replay.misbehave("init work", "--timeout", "2", "--", need("strace"), "-e", "trace=exit_group")
+    report = replay.misbehave(
+        "init work", "--timeout", "2", "--", need("strace"), "-e", "trace=exit_group"
+    )
     assert report.outcome == ("hang", "timeout")
     assert "exit_group(0)" in (report.directory / "tool/strace.log").read_text()
 

@@ -56,9 +56,15 @@ def test_ctrl_c(replay):
 
 def test_interactive_gdb_has_the_terminal_and_no_limits(replay):
     limits = ["--startup-timeout", "1", "--stall-timeout", "1", "--timeout", "1"]
-    terminal = Terminal(replay, "--app", MISBEHAVE, "--cmdline", GOOD, *limits, "--", need("gdb"), "-q")
+    terminal = Terminal(
+        replay, "--app", MISBEHAVE, "--cmdline", GOOD, *limits, "--", need("gdb"), "-q"
+    )
     terminal.read_until("(gdb) ")
-    for keys, answer in [("\x03", "Quit"), ("break main\n", "Breakpoint 1 at"), ("run\n", "Breakpoint 1, ")]:
+    for keys, answer in [
+        ("\x03", "Quit"),
+        ("break main\n", "Breakpoint 1 at"),
+        ("run\n", "Breakpoint 1, "),
+    ]:
         terminal.type(keys)
         terminal.read_until(answer)
     time.sleep(2)

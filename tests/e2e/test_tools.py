@@ -3,7 +3,18 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import BIN, FAKE_TOOL, GOOD, MISBEHAVE, PASS, SAMPLE, SAMPLE_INPUT, need, private_network, script
+from harness import (
+    BIN,
+    FAKE_TOOL,
+    GOOD,
+    MISBEHAVE,
+    PASS,
+    SAMPLE,
+    SAMPLE_INPUT,
+    need,
+    private_network,
+    script,
+)
 
 REAL = {
     "nsys": ["report.nsys-rep"],
@@ -16,8 +27,24 @@ REAL = {
     "valgrind": ["valgrind.log"],
     "heaptrack": ["heaptrack"],
 }
-FAKE = ["rcprof", "CodeXLGpuProfiler", "sprofile", "rocprof", "rocprofv3", "operf", "ncu", "compute-sanitizer"]
-APP_FILES = {"boinc_finish_called", "boinc_mmap_file", "init_data.xml", "misbehave", "out", "stderr.txt"}
+FAKE = [
+    "rcprof",
+    "CodeXLGpuProfiler",
+    "sprofile",
+    "rocprof",
+    "rocprofv3",
+    "operf",
+    "ncu",
+    "compute-sanitizer",
+]
+APP_FILES = {
+    "boinc_finish_called",
+    "boinc_mmap_file",
+    "init_data.xml",
+    "misbehave",
+    "out",
+    "stderr.txt",
+}
 
 
 def use_real(replay, name):
@@ -34,9 +61,14 @@ def assert_tidy(replay, report):
 @pytest.mark.parametrize("name", REAL)
 def test_real_tool(replay, name):
     use_real(replay, name)
-    report = replay.misbehave("init 'write=out:a $b*' finish=0", "--output", "out", "--tool", name, "--out", "a b%p")
+    report = replay.misbehave(
+        "init 'write=out:a $b*' finish=0", "--output", "out", "--tool", name, "--out", "a b%p"
+    )
     assert report.outcome == PASS and report.result("out") == "a $b*\n"
-    reports = [Path(path).name.removesuffix(".zst").removesuffix(".gz") for path in report["tool"]["reports"]]
+    reports = [
+        Path(path).name.removesuffix(".zst").removesuffix(".gz")
+        for path in report["tool"]["reports"]
+    ]
     assert reports == REAL[name]
     assert_tidy(replay, report)
 
@@ -52,7 +84,21 @@ def test_stop_after_keeps_the_report(replay, name):
 def test_oclgrind(replay):
     need("oclgrind")
     app = need(BIN / "pulsar-standin-opencl")
-    report = replay.run("--app", app, "--wu", SAMPLE_INPUT, "--gpu-type", "Oclgrind", "--stop-after", "1%", "--", "oclgrind", "--quick", "--max-wgsize", "1")
+    report = replay.run(
+        "--app",
+        app,
+        "--wu",
+        SAMPLE_INPUT,
+        "--gpu-type",
+        "Oclgrind",
+        "--stop-after",
+        "1%",
+        "--",
+        "oclgrind",
+        "--quick",
+        "--max-wgsize",
+        "1",
+    )
     assert report.outcome == ("pass", "stopped-early")
     assert "Oclgrind Simulator, as init_data.xml asks" in report.result("stderr.txt")
 
@@ -88,7 +134,9 @@ def test_missing_report(replay, name):
 def test_old_report_is_not_fresh(replay):
     use_real(replay, "nsys")
     (replay.directory / "mine.nsys-rep").write_text("from last week")
-    report = replay.misbehave(GOOD, "--", "nsys", "profile", "-t", "cuda", "-o", "mine", "-e", "A=1")
+    report = replay.misbehave(
+        GOOD, "--", "nsys", "profile", "-t", "cuda", "-o", "mine", "-e", "A=1"
+    )
     assert report.outcome == ("fail", "missing-report")
     assert (replay.directory / "mine.nsys-rep").read_text() == "from last week"
 
@@ -100,7 +148,9 @@ def test_relative_report_path_means_where_it_was_typed(replay, words):
 
 
 def test_codexl_without_our_help_runs_in_the_wrong_directory(replay):
-    report = replay.misbehave(GOOD, "--", replay.fake("rcprof"), "-t", "-w", replay.directory / "tmp")
+    report = replay.misbehave(
+        GOOD, "--", replay.fake("rcprof"), "-t", "-w", replay.directory / "tmp"
+    )
     assert report.outcome == ("fail", "wrong-directory")
 
 
@@ -113,12 +163,17 @@ def test_argument_that_the_tool_would_change_is_refused(replay, name, argument):
 def test_several_passes_are_a_warning(replay):
     report = replay.misbehave(GOOD, "--", replay.fake("ncu"), "--replay-mode", "application")
     assert report.outcome == PASS
-    assert report.warns("may launch the app several times") and report.warns("launched the app 2 times")
+    assert report.warns("may launch the app several times") and report.warns(
+        "launched the app 2 times"
+    )
 
 
 def test_first_pass_does_not_vouch_for_the_second(replay):
     replay.env["FAKE_TOOL"] = "passes=2;exit=0"
-    assert replay.misbehave("init once=mark:finish=0", "--", FAKE_TOOL).outcome == ("fail", "no-finish-file")
+    assert replay.misbehave("init once=mark:finish=0", "--", FAKE_TOOL).outcome == (
+        "fail",
+        "no-finish-file",
+    )
 
 
 def test_tool_that_fails_after_a_good_run(replay):
@@ -140,13 +195,27 @@ def test_placeholder_and_relative_script(replay):
 
 def test_app_that_outlives_its_launcher_is_still_judged(replay):
     launcher = script(replay.directory / "detach", '"$@" &')
-    assert replay.misbehave("init sleep=2.5 finish=7", "--", launcher).outcome == ("fail", "finish-code")
+    assert replay.misbehave("init sleep=2.5 finish=7", "--", launcher).outcome == (
+        "fail",
+        "finish-code",
+    )
 
 
 @pytest.mark.parametrize("name", ["strace", "gdb", "nsys"])
 def test_library_path_and_priority_reach_only_the_app(replay, name):
     use_real(replay, name)
-    process = replay.start("--json", "--app", MISBEHAVE, "--cmdline", "init log=up sleep", "--client-priority", "--tool", name, "--out", "run")
+    process = replay.start(
+        "--json",
+        "--app",
+        MISBEHAVE,
+        "--cmdline",
+        "init log=up sleep",
+        "--client-priority",
+        "--tool",
+        name,
+        "--out",
+        "run",
+    )
     replay.wait_for_log("run", "up")
     app, tool = replay.pid_of("misbehave"), replay.pid_of(name)
     paths = ["../../projects/" in replay.variable(pid, "LD_LIBRARY_PATH") for pid in (app, tool)]
@@ -155,3 +224,18 @@ def test_library_path_and_priority_reach_only_the_app(replay, name):
     replay.finish(process)
     assert paths == [True, False]
     assert niceness == [19, os.getpriority(os.PRIO_PROCESS, 0)]
+
+
+def test_gdb_keeps_its_shell_for_an_exec_wrapper(replay):
+    wrapper = ["-ex", "set exec-wrapper env WRAPPED=1"]
+    report = replay.misbehave("init if-env=WRAPPED:finish=0", "--", need("gdb"), *wrapper)
+    assert report.outcome == PASS
+
+
+def test_tool_told_to_ignore_the_app_s_status_does_not_vouch_for_it(replay):
+    replay.forbid("pidfd")
+    replay.env["FAKE_TOOL"] = "exit=0"
+    report = replay.run(
+        "--plain", "--app", "/bin/false", "--", replay.fake("ncu"), "--check-exit-code", "0"
+    )
+    assert report["cause"] in ("no-evidence", "exit-status")

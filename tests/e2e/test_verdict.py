@@ -63,7 +63,9 @@ def test_task_without_result_passes_with_a_warning(replay):
 
 
 def test_tool_that_forges_the_files_does_not_pass(replay):
-    forger = script(replay.directory / "forger", "echo 0 >boinc_finish_called; echo hi >stderr.txt; echo x >out")
+    forger = script(
+        replay.directory / "forger", "echo 0 >boinc_finish_called; echo hi >stderr.txt; echo x >out"
+    )
     report = replay.misbehave(GOOD, "--standalone", "--output", "out", "--", forger)
     assert report.outcome == ("fail", "app-not-started")
 
@@ -76,7 +78,11 @@ def test_tool_that_forges_the_files_does_not_pass(replay):
         ("echo 0 >boinc_finish_called; echo hi >&2; : >boinc_mmap_file", [], "not-attached"),
         ("echo 0 >boinc_finish_called; echo hi >&2", ["--standalone"], "ok"),
         (": >boinc_finish_called; echo hi >&2", ["--standalone"], "ok"),
-        (": >boinc_finish_called; echo 'called boinc_finish(256)' >&2", ["--standalone"], "finish-code"),
+        (
+            ": >boinc_finish_called; echo 'called boinc_finish(256)' >&2",
+            ["--standalone"],
+            "finish-code",
+        ),
         ("echo what >boinc_finish_called; echo hi >&2", ["--standalone"], "no-evidence"),
     ],
 )
@@ -114,13 +120,29 @@ def test_restarts_that_checkpoint_are_not_futile(replay):
     [
         ("science", "<max_nbytes>3</max_nbytes>", "write=out:four", "output-too-large"),
         ("science", "", "write=out:x", "output-too-large"),
-        ("einsteinbinary_BRP4G", "<max_nbytes>99</max_nbytes>", "write=out:rows", "incomplete-output"),
+        (
+            "einsteinbinary_BRP4G",
+            "<max_nbytes>99</max_nbytes>",
+            "write=out:rows",
+            "incomplete-output",
+        ),
         ("einsteinbinary_BRP7", "<max_nbytes>99</max_nbytes>", "write=out:%DONE%", "ok"),
         ("period_search", "<max_nbytes>99</max_nbytes>", "write=out", "incomplete-output"),
         ("milkyway_separation", None, "", "missing-output"),
         ("milkyway", None, "log=<search_likelihood>nan</search_likelihood>", "missing-output"),
-        ("milkyway", None, "log=<number_WUs>2</number_WUs> log=<search_likelihood>-3</search_likelihood>", "incomplete-output"),
-        ("milkyway", None, "log=<number_WUs>2</number_WUs> log=<search_likelihood>-3</search_likelihood> log=<search_likelihood1>-2</search_likelihood1>", "ok"),
+        (
+            "milkyway",
+            None,
+            "log=<number_WUs>2</number_WUs> log=<search_likelihood>-3</search_likelihood>",
+            "incomplete-output",
+        ),
+        (
+            "milkyway",
+            None,
+            "log=<number_WUs>2</number_WUs> log=<search_likelihood>-3</search_likelihood> "
+            "log=<search_likelihood1>-2</search_likelihood1>",
+            "ok",
+        ),
     ],
 )
 def test_outputs(replay, app, output, actions, cause):
@@ -138,14 +160,26 @@ def test_output_of_an_earlier_run_does_not_count(replay):
 
 def test_known_harmless_line_is_a_counted_warning(replay):
     line = "'log=[ERROR] Error in OpenCL context: Out of device memory.'"
-    DataDirectory(replay.directory / "boinc", "einsteinbinary_BRP4").add_task("t", f"init {line} write=out:%DONE% finish=0")
+    DataDirectory(replay.directory / "boinc", "einsteinbinary_BRP4").add_task(
+        "t", f"init {line} write=out:%DONE% finish=0"
+    )
     report = replay.run("--wu", "t")
     assert report.outcome == PASS and report.warns("1 error line known to be harmless")
 
 
 def test_cut_gzip_output_is_incomplete(replay):
     (replay.directory / "cut").write_bytes(gzip.compress(b"rows\n" * 1000)[:-6])
-    report = replay.run("--plain", "--app", shutil.which("cp"), "--wu", "cut", "--cmdline", "in out", "--output", "out")
+    report = replay.run(
+        "--plain",
+        "--app",
+        shutil.which("cp"),
+        "--wu",
+        "cut",
+        "--cmdline",
+        "in out",
+        "--output",
+        "out",
+    )
     assert report.outcome == ("fail", "incomplete-output")
 
 
@@ -155,7 +189,9 @@ def test_input_is_not_taken_for_an_output_of_the_same_name(replay):
     assert report.outcome == ("fail", "stale-output")
 
 
-@pytest.mark.parametrize("tool", [[], ["strace"], ["ltrace"], GDB, ["valgrind"], ["perf", "stat"], [FAKE_TOOL]])
+@pytest.mark.parametrize(
+    "tool", [[], ["strace"], ["ltrace"], GDB, ["valgrind"], ["perf", "stat"], [FAKE_TOOL]]
+)
 def test_plain_program_is_judged_by_its_own_status(replay, tool):
     if tool:
         need(tool[0])
@@ -164,17 +200,25 @@ def test_plain_program_is_judged_by_its_own_status(replay, tool):
     assert replay.run("--plain", "--app", "/bin/false", *suffix)["verdict"] != "pass"
     report = replay.run("--plain", "--app", "/bin/true", *suffix)
     # Some tools hide the status, which then only a recent kernel tells.
-    assert report.outcome == (PASS if report.check("exit-status")["ok"] else ("error", "no-evidence"))
+    assert report.outcome == (
+        PASS if report.check("exit-status")["ok"] else ("error", "no-evidence")
+    )
 
 
 def test_plain_program_under_a_tool_that_hides_its_status_on_an_old_kernel(replay):
     replay.forbid("pidfd")
-    assert replay.run("--plain", "--app", "/bin/true", "--", FAKE_TOOL).outcome == ("error", "no-evidence")
+    assert replay.run("--plain", "--app", "/bin/true", "--", FAKE_TOOL).outcome == (
+        "error",
+        "no-evidence",
+    )
     assert replay.run("--plain", "--app", "/bin/true", "--", need("strace")).outcome == PASS
 
 
 def test_plain_program_that_never_ran(replay):
-    assert replay.run("--plain", "--app", "/bin/true", "--", "true").outcome == ("fail", "app-not-started")
+    assert replay.run("--plain", "--app", "/bin/true", "--", "true").outcome == (
+        "fail",
+        "app-not-started",
+    )
     assert replay.run("--plain", "--app", "/bin/true", "--", "cat")["verdict"] != "pass"
 
 
@@ -190,7 +234,9 @@ def test_app_is_found_where_there_are_no_leases(replay):
 
 
 def test_trickles_and_early_uploads_stay_local(replay):
-    report = replay.misbehave("init trickle=news write=out:x upload=out finish=0", "--output", "out")
+    report = replay.misbehave(
+        "init trickle=news write=out:x upload=out finish=0", "--output", "out"
+    )
     assert report.outcome == PASS
     (trickle,) = (report.directory / "results").glob("trickle_up_*")
     assert "news" in trickle.read_text()
@@ -202,7 +248,9 @@ def test_daemon_is_swept_up_with_a_warning(replay):
 
 
 def test_prepare_then_check(replay):
-    prepared = replay.json("prepare", "--app", MISBEHAVE, "--cmdline", GOOD, "--output", "out", "--out", "run")
+    prepared = replay.json(
+        "prepare", "--app", MISBEHAVE, "--cmdline", GOOD, "--output", "out", "--out", "run"
+    )
     assert prepared["directory"] == str(replay.directory / "run/data/slots/0")
     assert prepared["environment"]["LD_LIBRARY_PATH"].startswith("../../projects/")
     assert replay.run("run", command="check").outcome == ("fail", "app-not-started")

@@ -71,7 +71,9 @@ TEST(the_result_is_bad_and_minimal)
 
 static Outcome try_number(void *first_bad, long number)
 {
-    return number % 5 == 0 ? OUTCOME_SKIP : number >= *(long *)first_bad ? OUTCOME_BAD : OUTCOME_GOOD;
+    return number % 5 == 0                ? OUTCOME_SKIP
+           : number >= *(long *)first_bad ? OUTCOME_BAD
+                                          : OUTCOME_GOOD;
 }
 
 TEST(skipped_numbers_are_neither_good_nor_bad)

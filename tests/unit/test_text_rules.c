@@ -41,7 +41,8 @@ TEST(urls_lose_their_secrets)
 
 TEST(names_cannot_leave_their_directory)
 {
-    static const char *const refused[] = {"", ".", "..", "/etc", "../a", "a/..", "a/../../b", "a/", "a\nb"};
+    static const char *const refused[] = {"",     ".",         "..", "/etc", "../a",
+                                          "a/..", "a/../../b", "a/", "a\nb"};
     static const char *const accepted[] = {"a", "a/b", "a..b", "..a", "100%"};
     FOR_EACH_ROW (name, refused)
         assert_false(path_stays_inside(*name));
@@ -59,7 +60,8 @@ TEST(relative_paths_climb_to_the_common_parent)
 TEST(text_stays_text)
 {
     SCOPED_ARENA(arena);
-    assert_string_equal(printable(&arena, "a\033[2J\xc2\x9b\xe9\xc3\xa9"), "a\\x1b[2J\\x9b\xc3\xa9\xc3\xa9");
+    assert_string_equal(printable(&arena, "a\033[2J\xc2\x9b\xe9\xc3\xa9"),
+                        "a\\x1b[2J\\x9b\xc3\xa9\xc3\xa9");
     assert_string_equal(shell_quote(&arena, "it's $HOME"), "'it'\\''s $HOME'");
 }
 

@@ -46,8 +46,10 @@ TEST(errors_name_file_and_line)
 
 static const char *random_text(Arena *arena, uint64_t *seed)
 {
-    static const char *const parts[] = {"<", ">", "&", "]]>", "<![CDATA[", "\r", "\n", "\033", "\xe9", "\xc3\xa9",
-                                        "\xef\xbf\xbe", " ", "a", "&#10;", "</cmdline>", "<!--", "<v>", "</v>", "<?"};
+    static const char *const parts[] = {
+        "<",          ">",    "&",        "]]>",          "<![CDATA[", "\r", "\n",
+        "\033",       "\xe9", "\xc3\xa9", "\xef\xbf\xbe", " ",         "a",  "&#10;",
+        "</cmdline>", "<!--", "<v>",      "</v>",         "<?"};
     Buffer text = {0};
     for (unsigned count = next_random(seed, 8); count; count--)
         buffer_format(arena, &text, "%s", parts[next_random(seed, COUNT_OF(parts))]);
