@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "inspect/binary.h"
+#include "task/arguments.h"
 #include "task/device.h"
 
 #include <math.h>
@@ -95,6 +96,15 @@ static bool use_input(Arena *arena, Task *task, const NamedInput *input, Error *
     return true;
 }
 
+/* Command lines are often copied from a forum. */
+static void warn_of_false_spaces(Arena *arena, Task *task)
+{
+    Words argv = task_argv(arena, task);
+    FOR_EACH (word, argv)
+        if (word != argv.items && strstr(*word, "\xc2\xa0"))
+            words_format(arena, &task->warnings, "the argument \"%s\" holds a no-break space, which does not separate arguments", *word);
+}
+
 bool task_adjust(Arena *arena, Task *task, const TaskRequest *request, Error *error)
 {
     if (request->cmdline) {
@@ -111,6 +121,7 @@ bool task_adjust(Arena *arena, Task *task, const TaskRequest *request, Error *er
     }
     FOR_EACH (file, task->files)
         file->copy_file |= request->plain && !file->main_program;
+    warn_of_false_spaces(arena, task);
     task->resume = request->resume;
     if (task->resume && !*task->checkpoint.directory)
         return FAIL(error, CAUSE_MISSING_INPUT,

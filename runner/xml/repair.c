@@ -186,9 +186,14 @@ void xml_repair(const char *input, size_t length, const char *verbatim, XmlSink 
 {
     Repair repair = {
         .at = input, .end = input + length, .verbatim = verbatim, .sink = sink, .context = context};
-    while (repair.at < repair.end)
-        if (*repair.at != '<' || !take_markup(&repair))
+    while (repair.at < repair.end) {
+        if (repair.at[0] == '\r' && repair.at[1] != '\n') { /* an old Mac's line end */
+            put(&repair, '\n');
+            repair.at++;
+        } else if (*repair.at != '<' || !take_markup(&repair)) {
             copy_character(&repair);
+        }
+    }
     flush(&repair);
 }
 

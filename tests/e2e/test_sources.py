@@ -133,6 +133,7 @@ def test_old_state_file_whose_result_names_no_version(replay):
         lambda text: b"\xef\xbb\xbf" + text.encode(),
         lambda text: text.encode("utf-16"),
         lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.replace("\n", " ").encode(),
         lambda text: text.replace(
             "<state>", "<stderr_out><![CDATA[\033[31m]]> <b>]]></stderr_out><state>"
@@ -412,3 +413,7 @@ def test_mistake_in_a_saved_work_unit(replay, old, new, message):
     task = shutil.copytree(SAMPLE, replay.directory / "saved") / "task.xml"
     task.write_text(task.read_text().replace(old, new))
     assert message in refusal(replay, "--wu", "saved")
+
+
+def test_no_break_space_from_a_web_page_is_pointed_out(replay, data):
+    assert prepared(replay, "--wu", "first", "--cmdline", "-A\xa00.08").warns("no-break space")
