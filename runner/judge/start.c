@@ -57,7 +57,8 @@ bool check_started(Hearing *hearing)
     else
         add_check(hearing, "app-started", CAUSE_APP_NOT_STARTED,
                   "the tool never started the app: %s", tool_account(hearing));
-    if (observation->app_directory)
+    /* One that found its slot and went elsewhere before we saw it did so by itself. */
+    if (observation->app_directory && !left_traces)
         add_check(hearing, "directory", CAUSE_WRONG_DIRECTORY,
                   "the tool ran the app in %s and not in its slot, so it cannot find its files; "
                   "point the tool's working directory at {slot}",

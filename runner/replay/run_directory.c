@@ -51,9 +51,9 @@ static const char *make_new_directory(Arena *arena, const char *folder, const ch
             *at = '_';
     if (!make_directories(folder, 0777, error))
         return NULL;
-    for (int attempt = 1;; attempt++) {
+    for (int suffix = 0;; suffix = suffix ? suffix + 1 : getpid()) {
         const char *path = text_format(arena, "%s/%s-%s%s", folder, moment, tame,
-                                       attempt > 1 ? text_format(arena, "-%d", attempt) : "");
+                                       suffix ? text_format(arena, "-%d", suffix) : "");
         if (mkdir(path, 0777) == 0)
             return path;
         if (errno != EEXIST) {

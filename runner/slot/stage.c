@@ -55,14 +55,17 @@ bool stage_project_files(Arena *arena, Task *task, const char *project_directory
     return true;
 }
 
-/* Links and app files are made afresh, since the user may have replaced what they stood for. Any
+/* Links are made afresh, and so are the files that the user replaced. Any
  * copy of init_data.xml stays behind, as it holds the account key. */
 static bool is_app_state(Arena *arena, const Task *task, const char *name, const char *path)
 {
     if (is_client_file(path_name(name)) || starts_with(name, UPLOAD_REQUEST_PREFIX) ||
         is_symbolic_link(path) || !is_file(path) || link_target(arena, path))
         return false;
-    return !task_find_file(task, ROLE_APP, name);
+    FOR_EACH (file, task->files)
+        if (file->chosen_by_user && text_equal(slot_entry_name(arena, task, file), name))
+            return false;
+    return true;
 }
 
 bool stage_checkpoint(Arena *arena, const Slot *slot, Error *error)

@@ -27,6 +27,7 @@ static void set_source(Arena *arena, Task *task, TaskFile *file, const char *pat
     file->md5 = "";
     file->nbytes = NAN;
     file->download_gzipped = false;
+    file->chosen_by_user = true;
     file->executable |= is_program(path);
 }
 
@@ -102,7 +103,10 @@ static void warn_of_false_spaces(Arena *arena, Task *task)
     Words argv = task_argv(arena, task);
     FOR_EACH (word, argv)
         if (word != argv.items && strstr(*word, "\xc2\xa0"))
-            words_format(arena, &task->warnings, "the argument \"%s\" holds a no-break space, which does not separate arguments", *word);
+            words_format(
+                arena, &task->warnings,
+                "the argument \"%s\" holds a no-break space, which does not separate arguments",
+                *word);
 }
 
 bool task_adjust(Arena *arena, Task *task, const TaskRequest *request, Error *error)

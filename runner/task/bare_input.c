@@ -166,10 +166,12 @@ static void use_program(const Bare *bare, const char *path)
     task->version.app_name = profile ? profile->name : path_name(path);
     task_use_program(arena, task, path);
     task_guess_gpu(arena, task);
+    if (!profile || !profile->app_files_pattern)
+        return;
     Words beside = directory_names(arena, path_directory(arena, path));
     FOR_EACH (name, beside) {
         const char *source = path_join(arena, path_directory(arena, path), *name);
-        if (profile && matches_any(profile->app_files_pattern, *name) && is_file(source))
+        if (matches_any(profile->app_files_pattern, *name) && is_file(source))
             task_add_source(arena, task, ROLE_APP, source)->copy_file = true;
     }
 }

@@ -106,11 +106,13 @@ static bool read_profile(const Reader *reader, json_t *object, Profiles *profile
         return false;
     json_t *aliases = NULL, *inputs = NULL, *outputs = NULL, *harmless = NULL, *crash = NULL;
     int stand_in = 0;
-    if (json_integer_value(json_object_get(object, "format")) != 1 || json_object_del(object, "format"))
+    if (json_integer_value(json_object_get(object, "format")) != 1 ||
+        json_object_del(object, "format"))
         return refuse(reader, "", "this boinc-replay reads only profiles with \"format\": 1");
     json_error_t problem;
-    if (json_unpack_ex(object, &problem, JSON_STRICT, "{s?o s?o s?o s?o s?o s?b}", "aliases", &aliases, "inputs", &inputs, "outputs", &outputs,
-                       "harmless_lines", &harmless, "crash_lines", &crash, "stand_in", &stand_in))
+    if (json_unpack_ex(object, &problem, JSON_STRICT, "{s?o s?o s?o s?o s?o s?b}", "aliases",
+                       &aliases, "inputs", &inputs, "outputs", &outputs, "harmless_lines",
+                       &harmless, "crash_lines", &crash, "stand_in", &stand_in))
         return refuse(reader, "", problem.text);
     profile.stand_in = stand_in;
     if (!read_words(reader, aliases, &profile.aliases) ||

@@ -14,6 +14,7 @@ typedef struct {
     const char *md5;       /* "" if unknown */
     double nbytes;         /* NAN if unknown */
     double max_nbytes;     /* NAN for an output that no server described */
+    bool chosen_by_user;   /* so a checkpoint's copy must not take its place */
     bool main_program, copy_file, optional, executable, gzip_when_done, download_gzipped;
 } TaskFile;
 

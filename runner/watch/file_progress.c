@@ -60,8 +60,7 @@ static bool is_new(FileProgress *progress, uint64_t hash)
     return true;
 }
 
-static FileChange look_at_addition(FileProgress *progress, const char *path, int64_t from,
-                                   int64_t to)
+static bool look_at_addition(FileProgress *progress, const char *path, int64_t from, int64_t to)
 {
     SCOPED_ARENA(scratch);
     int64_t start = to - from > LOOK_BYTES ? to - LOOK_BYTES : from;
@@ -69,42 +68,41 @@ static FileChange look_at_addition(FileProgress *progress, const char *path, int
     Buffer added =
         file_part(&scratch, path, start - (start > 0), (size_t)(to - start + (start > 0)));
     if (strlen(added.items) < added.count)
-        return CHANGE_WORKED; /* data, not a log */
+        return true; /* data, not a log */
     progress->saw_finish_line |= strstr(added.items, "called boinc_finish") != NULL;
     char *first = start > 0 ? strchr(added.items, '\n') : added.items;
     char *last = strrchr(added.items, '\n');
     if (!first || !last || (start > 0 && first == last))
-        return CHANGE_LOGGED; /* no whole line to compare, as with a row of dots */
+        return true; /* no whole line to compare, as with a row of dots */
     *last = '\0';
     Words lines = text_split(&scratch, first, "\n");
     bool any_new = false;
     FOR_EACH (line, lines)
         any_new |= is_new(progress, line_hash(*line, progress->ignore_numbers));
-    return any_new ? CHANGE_LOGGED : CHANGE_NONE;
+    return any_new;
 }
 
-static FileChange look_at_rewrite(FileProgress *progress, const char *path, int64_t size)
+static bool look_at_rewrite(FileProgress *progress, const char *path, int64_t size)
 {
     if (size > LOOK_BYTES)
-        return CHANGE_WORKED;
+        return true;
     SCOPED_ARENA(scratch);
     Buffer content = file_part(&scratch, path, 0, LOOK_BYTES);
-    return is_new(progress, hash_more(0, content.items, content.count)) ? CHANGE_WORKED
-                                                                        : CHANGE_NONE;
+    return is_new(progress, hash_more(0, content.items, content.count));
 }
 
-FileChange file_progress_look(FileProgress *progress, const char *path, bool is_output)
+bool file_progress_look(FileProgress *progress, const char *path, bool is_output)
 {
     FileStamp now = file_stamp(path);
     if (!now.size)
-        return CHANGE_NONE;
+        return false;
     Seen *seen = seen_file(progress, path);
     FileStamp before = seen->stamp;
     seen->stamp = now;
     if (same_stamp(before, now))
-        return CHANGE_NONE;
+        return false;
     if (is_output && now.size > before.size)
-        return CHANGE_WORKED;
+        return true;
     bool appended = now.size > before.size && (now.inode == before.inode || !before.inode);
     return appended ? look_at_addition(progress, path, before.size, now.size)
                     : look_at_rewrite(progress, path, now.size);

@@ -5,8 +5,6 @@
 
 #include <stdint.h>
 
-typedef enum { CHANGE_NONE, CHANGE_LOGGED, CHANGE_WORKED } FileChange;
-
 typedef struct {
     Arena *arena;
     void *files;          /* search tree */
@@ -16,6 +14,6 @@ typedef struct {
     bool saw_finish_line;
 } FileProgress;
 
-/* What happened to the file since the last look. Any growth of a declared output is work. */
-FileChange file_progress_look(FileProgress *progress, const char *path, bool is_output);
+/* True if the file has something new since the last look. In an output, any growth is new. */
+bool file_progress_look(FileProgress *progress, const char *path, bool is_output);
 void file_progress_release(FileProgress *progress);

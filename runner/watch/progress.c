@@ -6,30 +6,31 @@
 
 #include <math.h>
 
-static FileChange stronger(FileChange a, FileChange b)
-{
-    return a > b ? a : b;
-}
+/* The API writes the finish file 2 s after this line, so a line that stays alone was a child's. */
+static const double finish_line_seconds = 5;
 
-static FileChange look_at_app_files(Arena *scratch, Progress *progress)
+static bool outputs_have_changed(Arena *scratch, Progress *progress)
 {
     const Slot *slot = progress->slot;
-    FileChange change = CHANGE_NONE;
+    bool changed = false;
     FOR_EACH (file, slot->task->files)
         if (file->role == ROLE_OUTPUT)
-            change =
-                stronger(change, file_progress_look(&progress->files,
-                                                    slot_output_path(scratch, slot, file), true));
+            changed |=
+                file_progress_look(&progress->files, slot_output_path(scratch, slot, file), true);
+    return changed;
+}
+
+static bool other_files_have_changed(Arena *scratch, Progress *progress)
+{
+    const Slot *slot = progress->slot;
+    bool changed =
+        progress->stdout_path && file_progress_look(&progress->files, progress->stdout_path, false);
     /* The API's timer thread keeps its own files fresh whatever the worker does. */
     Words names = tree_names(scratch, slot->directory);
     FOR_EACH (name, names)
         if (!starts_with(*name, "boinc_") && !is_client_file(*name))
-            change = stronger(change, file_progress_look(&progress->files,
-                                                         slot_path(scratch, slot, *name), false));
-    if (progress->stdout_path)
-        change =
-            stronger(change, file_progress_look(&progress->files, progress->stdout_path, false));
-    return change;
+            changed |= file_progress_look(&progress->files, slot_path(scratch, slot, *name), false);
+    return changed;
 }
 
 static bool tool_has_written(Arena *scratch, Progress *progress)
@@ -39,13 +40,12 @@ static bool tool_has_written(Arena *scratch, Progress *progress)
     Words names = tree_names(scratch, tool->directory);
     FOR_EACH (name, names) {
         const char *path = path_join(scratch, tool->directory, *name);
-        written |=
-            file_progress_look(&progress->files, path, !text_equal(path, tool->log)) != CHANGE_NONE;
+        written |= file_progress_look(&progress->files, path, !text_equal(path, tool->log));
     }
     FOR_EACH (report, tool->reports) {
         Words paths = fresh_report_files(scratch, report);
         FOR_EACH (path, paths)
-            written |= file_progress_look(&progress->files, *path, true) != CHANGE_NONE;
+            written |= file_progress_look(&progress->files, *path, true);
     }
     return written;
 }
@@ -56,22 +56,27 @@ static bool look_at_files(Progress *progress)
     Observation *observation = progress->observation;
     double start = monotonic_seconds();
     progress->files.ignore_numbers = progress->client->reports_fraction;
-    FileChange change = look_at_app_files(&scratch, progress);
-    /* Any app prints a banner. Only where it has no other voice does a growing log show work. */
-    bool logs_on =
-        change == CHANGE_LOGGED && progress->log_changes++ && observation->mode != MODE_CLIENT;
-    observation->advances += change == CHANGE_WORKED || logs_on;
+    bool outputs = outputs_have_changed(&scratch, progress);
+    bool others = other_files_have_changed(&scratch, progress);
+    /* Any app writes a banner or a cache as it starts. Only where it has no other voice do files
+     * that go on changing show work. */
+    bool goes_on = others && progress->file_changes++ && observation->mode != MODE_CLIENT;
+    observation->advances += outputs || goes_on;
+    if (progress->files.saw_finish_line)
+        progress->finishing_until = observation->counted + finish_line_seconds;
+    progress->files.saw_finish_line = false;
     /* A tracer writes all the while an app spins, so the tool counts only once the work is done. */
     bool flushing =
         progress->tool && progress->phase >= PHASE_EXIT && tool_has_written(&scratch, progress);
     progress->next_file_look = observation->counted + 1000 * (monotonic_seconds() - start) - 1;
-    return change != CHANGE_NONE || flushing;
+    return outputs || others || flushing;
 }
 
 void progress_begin(Progress *progress)
 {
     SCOPED_ARENA(scratch);
-    look_at_app_files(&scratch, progress);
+    outputs_have_changed(&scratch, progress);
+    other_files_have_changed(&scratch, progress);
     progress->files.saw_finish_line = false;
     progress->began_at = progress->last_progress_at = progress->observation->counted;
     progress->app_started_at = progress->initialised_at = INFINITY;
@@ -90,7 +95,7 @@ static Phase current_phase(const Progress *progress)
         return observation->launches ? PHASE_TOOL : PHASE_LAUNCH;
     if (observation->mode == MODE_PLAIN)
         return PHASE_RUNNING;
-    if (progress->files.saw_finish_line || slot_has(progress, FINISH_FILE))
+    if (observation->counted < progress->finishing_until || slot_has(progress, FINISH_FILE))
         return PHASE_EXIT;
     bool initialised = observation->mode == MODE_CLIENT
                            ? observation->attached
@@ -113,7 +118,7 @@ static void enter_phase(Progress *progress, Phase phase)
     double now = observation->counted;
     note_progress(progress);
     if (phase == PHASE_TOOL)
-        progress->files.saw_finish_line = false;
+        progress->finishing_until = 0;
     if (phase > PHASE_LAUNCH)
         progress->app_started_at = fmin(progress->app_started_at, now);
     if ((phase == PHASE_RUNNING || phase == PHASE_EXIT) && !isfinite(progress->initialised_at)) {

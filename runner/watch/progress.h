@@ -17,7 +17,8 @@ typedef struct {
 
     FileProgress files;
     double next_file_look;
-    unsigned log_changes;
+    unsigned file_changes;
+    double finishing_until;
     Phase phase;
     double began_at, app_started_at, initialised_at, last_progress_at;
 } Progress;

@@ -417,3 +417,10 @@ def test_mistake_in_a_saved_work_unit(replay, old, new, message):
 
 def test_no_break_space_from_a_web_page_is_pointed_out(replay, data):
     assert prepared(replay, "--wu", "first", "--cmdline", "-A\xa00.08").warns("no-break space")
+
+
+def test_input_that_the_user_names_wins_over_the_checkpoint_s_copy(replay, data):
+    data.begin("first", {"in": "the old copy"})
+    (replay.directory / "new").write_text("new")
+    slot = prepared(replay, "--wu", "first", "--resume", "--input", "in=new").slot
+    assert (slot / "in").read_text().endswith("/new</soft_link>\n")

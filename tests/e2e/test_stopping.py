@@ -79,6 +79,7 @@ def test_timeout_ends_a_healthy_run_and_keeps_the_report(replay):
     [
         ("init work", "stopped-early"),
         ("init log=banner sleep", "no-progress"),
+        ("init copy=/bin/true:kernel.cache sleep", "no-progress"),
         ("sleep", "not-attached"),
         ("init work=1.5 finish=3", "finish-code"),
         ("init finish=0", "ok"),
@@ -100,3 +101,8 @@ def test_time_while_the_harness_is_stopped_does_not_count(replay):
     time.sleep(6)
     process.send_signal(signal.SIGCONT)
     assert replay.report_of(replay.finish(process)).outcome == PASS
+
+
+def test_child_s_finish_line_does_not_end_the_running_phase(replay):
+    report = replay.misbehave("init 'log=called boinc_finish(0)' work", "--stop-after", "2")
+    assert report.outcome == ("pass", "stopped-early")
