@@ -2,28 +2,17 @@
  *
  * Each argument is ACTION or ACTION=VALUE; the table at the end lists them. Other arguments are
  * ignored, so a test can pass options too. When they run out it returns 0 without finishing. */
-#include <boinc_api.h>
+#include "boinc_from_c.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-
-/* BOINC declares these for C++ only. The structure is as much of std::string as they read. */
-typedef struct {
-    const char *text;
-    size_t length, capacity, unused;
-} CxxString;
-#define TAKING_STRING "RNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"
-int boinc_temporary_exit(int delay, const char *reason,
-                         bool notice) __asm__("_Z20boinc_temporary_exitiPKcb");
-int boinc_upload_file(CxxString *name) __asm__("_Z17boinc_upload_file" TAKING_STRING);
-int boinc_upload_status(CxxString *name) __asm__("_Z19boinc_upload_status" TAKING_STRING);
 
 static char **arguments;
 static const char *at_exit;
@@ -193,7 +182,7 @@ ACTION(raise_signal)
 }
 ACTION(trickle)
 {
-    boinc_send_trickle_up((char *)"test", (char *)value);
+    boinc_send_trickle_up("test", value);
 }
 
 ACTION(write_file)

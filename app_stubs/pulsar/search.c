@@ -5,9 +5,9 @@
  *
  * The input is gzip text: the sampling rate in hertz, then one sample to a line. --pace sleeps
  * after each chunk and checkpoints there, which makes a long task of a short one. */
+#include "../boinc_from_c.h"
 #include "backend.h"
 
-#include <boinc_api.h>
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
