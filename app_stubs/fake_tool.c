@@ -85,10 +85,13 @@ static const char *scripted(const char *action)
     const char *script = getenv("FAKE_TOOL");
     snprintf(copy, sizeof copy, "%s", script ? script : "");
     for (char *rest = copy, *rule; (rule = strsep(&rest, ";"));) {
-        char *triggers = strchr(rule, ' ') ? strsep(&rule, " ") : NULL;
-        const char *name = strsep(&rule, "=");
-        if (name && !strcmp(name, action) && all_triggered(triggers))
-            return rule ? rule : "";
+        char *space = strchr(rule, ' '), *name = space ? space + 1 : rule;
+        size_t length = strcspn(name, "=");
+        if (space)
+            *space = '\0';
+        if (length == strlen(action) && !strncmp(name, action, length) &&
+            all_triggered(space ? rule : NULL))
+            return name + length + (name[length] != '\0');
     }
     return NULL;
 }

@@ -60,9 +60,7 @@ static void write_identity(Page *page, const Task *task)
     integer(page, "teamid", project->teamid);
     integer(page, "hostid", project->hostid);
     text(page, "app_name", task->version.app_name);
-    bool states_plan_class =
-        client->major_version > 8 || (client->major_version == 8 && client->minor_version >= 2);
-    if (states_plan_class && *task->version.usage.plan_class)
+    if (client_is_at_least(client, 8, 2) && *task->version.usage.plan_class)
         text(page, "plan_class", task->version.usage.plan_class);
     if (*project->symstore)
         text(page, "symstore", project->symstore);
@@ -154,7 +152,7 @@ bool init_data_write(const Slot *slot, const Start *start, Error *error)
     raw(&page, "host_info", host_info_text(&scratch, &task->client, slot->directory));
     write_proxy_info(&page);
     raw(&page, "global_preferences",
-        *preferences ? preferences : global_preferences_text(&scratch, NULL, NULL));
+        *preferences ? preferences : global_preferences_text(&scratch, &task->client, NULL, NULL));
     FOR_EACH (file, task->files)
         if (file->role == ROLE_APP)
             text(&page, "app_file", file->name);

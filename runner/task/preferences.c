@@ -32,6 +32,9 @@ static const struct {
     {"work_buf_min_days", "0.100000"},
     {"work_buf_additional_days", "0.500000"},
     {"max_ncpus_pct", "0.000000"},
+    {"niu_max_ncpus_pct", "0.000000"},
+    {"niu_cpu_usage_limit", "100.000000"},
+    {"niu_suspend_cpu_usage", "25.000000"},
     {"cpu_scheduling_period_minutes", "60.000000"},
     {"disk_interval", "60.000000"},
     {"disk_max_used_gb", "0.000000"},
@@ -66,13 +69,20 @@ static const char *stated_value(Arena *arena, const XmlNode *node, const char *n
     return text_format(arena, "%.*f", is_real ? 6 : 0, number);
 }
 
-const char *global_preferences_text(Arena *arena, const XmlNode *base, const XmlNode *override)
+const char *global_preferences_text(Arena *arena, const Client *client, const XmlNode *base,
+                                    const XmlNode *override)
 {
     Buffer text = {0};
     buffer_add(arena, &text, "\n", 1);
     FOR_EACH_ROW (row, defaults) {
-        const char *value = stated_value(arena, base, row->name, row->value);
-        value = stated_value(arena, override, row->name, value);
+        /* Since 7.22, limits for when the computer is not in use. They default to the others. */
+        bool not_in_use = starts_with(row->name, "niu_");
+        if (not_in_use && !client_is_at_least(client, 7, 22))
+            continue;
+        const char *const names[] = {row->name + (not_in_use ? strlen("niu_") : 0), row->name};
+        const char *value = row->value;
+        FOR_EACH_ROW (name, names)
+            value = stated_value(arena, override, *name, stated_value(arena, base, *name, value));
         if (override && text_equal(row->name, "override_file_present"))
             value = "1";
         buffer_format(arena, &text, "   <%s>%s</%s>\n", row->name, value, row->name);
@@ -86,7 +96,8 @@ double global_preference(const Client *client, const char *name)
     const char *open = text_format(&scratch, "<%s>", name);
     const char *value = text_between(&scratch, client->global_preferences, open, "<");
     if (!value)
-        value = text_between(&scratch, global_preferences_text(&scratch, NULL, NULL), open, "<");
+        value = text_between(&scratch, global_preferences_text(&scratch, client, NULL, NULL), open,
+                             "<");
     return value ? strtod(value, NULL) : 0;
 }
 
@@ -118,7 +129,8 @@ bool client_settings_read(Arena *arena, const char *data_directory, const char *
         !read_settings_file(arena, data_directory, "cc_config.xml", "cc_config", &config, error) ||
         !read_settings_file(arena, data_directory, "acct_mgr_url.xml", "acct_mgr", &manager, error))
         return false;
-    client->global_preferences = global_preferences_text(arena, for_venue(global, venue), override);
+    client->global_preferences =
+        global_preferences_text(arena, client, for_venue(global, venue), override);
     client->acct_mgr_url = without_url_secrets(arena, xml_text(arena, manager, "url"));
     return fields_read(arena, xml_child(config, "options"), client_fields, client, error);
 }

@@ -11,7 +11,8 @@ bool client_settings_read(Arena *arena, const char *data_directory, const char *
 
 /* The inside of <global_preferences>: the client's defaults, then `base`, then `override`. Either
  * may be NULL. */
-const char *global_preferences_text(Arena *arena, const XmlNode *base, const XmlNode *override);
+const char *global_preferences_text(Arena *arena, const Client *client, const XmlNode *base,
+                                    const XmlNode *override);
 double global_preference(const Client *client, const char *name);
 /* `text` without URL tokens and without the account key, which may be "". */
 const char *without_secrets(Arena *arena, const char *text, const char *authenticator);

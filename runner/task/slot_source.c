@@ -146,8 +146,8 @@ static void finish_description(Arena *arena, const XmlNode *init_data, Task *tas
     project->preferences =
         without_secrets(arena, project->preferences, xml_text(arena, init_data, "authenticator"));
     task->client.acct_mgr_url = without_url_secrets(arena, task->client.acct_mgr_url);
-    task->client.global_preferences =
-        global_preferences_text(arena, xml_child(init_data, "global_preferences"), NULL);
+    task->client.global_preferences = global_preferences_text(
+        arena, &task->client, xml_child(init_data, "global_preferences"), NULL);
     task->report_deadline += 86400 * global_preference(&task->client, "work_buf_min_days");
     task_use_slot_device(arena, init_data, task);
 }

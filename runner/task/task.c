@@ -85,6 +85,12 @@ bool task_uses_gpu(const Task *task)
     return *task->version.usage.gpu_type;
 }
 
+bool client_is_at_least(const Client *client, long major, long minor)
+{
+    return client->major_version > major ||
+           (client->major_version == major && client->minor_version >= minor);
+}
+
 bool task_api_before(const Task *task, long major, long minor)
 {
     char *rest;

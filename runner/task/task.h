@@ -94,6 +94,7 @@ TaskFile *task_program(const Task *task);
 TaskFile *task_find_file(const Task *task, FileRole role, const char *logical_name);
 const char *logical_name(const TaskFile *file);
 bool task_uses_gpu(const Task *task);
+bool client_is_at_least(const Client *client, long major, long minor);
 /* True also when the version is not stated. */
 bool task_api_before(const Task *task, long major, long minor);
 
