@@ -204,8 +204,9 @@ int main(int argc, char **argv)
         fprintf(stderr, "usage: %s [options] program\n", argv[0]);
         return 1;
     }
-    if (quirks->writes_to_home && getenv("HOME"))
-        append(getenv("HOME"), "/.rcpdata", "settings\n");
+    const char *home = getenv("HOME");
+    if (quirks->writes_to_home && home)
+        append(home, "/.rcpdata", "settings\n");
     if (quirks->kills_app_on_interrupt)
         signal(SIGINT, kill_child);
     if (scripted("ignore-signals")) {

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { TOP_FUNCTIONS = 15, CODE_BLOCK_BYTES = 256, POLLING_BLOCKS = 32, ENOUGH_SAMPLES = 250 };
+enum { TOP_FUNCTIONS = 15, CODE_BLOCK_BYTES = 256, POLLING_BLOCKS = 12, ENOUGH_SAMPLES = 250 };
 
 static void add_share(Arena *arena, CpuShares *shares, CpuShare more)
 {
@@ -63,6 +63,14 @@ static void sum_by_name(Arena *arena, SampleCounts counts, CpuProfile *profile)
     keep_largest(&profile->functions, TOP_FUNCTIONS);
 }
 
+static double total_share(CpuShares shares)
+{
+    double total = 0;
+    FOR_EACH (share, shares)
+        total += share->share;
+    return total;
+}
+
 /* A polling loop is a little code in the driver, and in the clock and yield calls that it makes,
  * which takes most of the time. A driver that works, launching or compiling, runs far more code.
  * Any handful of samples would fit in a little code. */
@@ -81,11 +89,11 @@ static const char *find_busy_wait(Arena *arena, SampleCounts counts, const CpuPr
                       (CpuShare){block_name(arena, count->file_offset), module,
                                  (double)count->count / (double)profile->samples});
     }
+    double all = total_share(blocks);
     keep_largest(&blocks, POLLING_BLOCKS);
-    double polling = 0;
-    FOR_EACH (block, blocks)
-        polling += block->share;
-    return polling >= 0.6 && profile->samples >= ENOUGH_SAMPLES ? driver : NULL;
+    double polling = total_share(blocks);
+    return polling >= 0.5 && polling >= 0.8 * all && profile->samples >= ENOUGH_SAMPLES ? driver
+                                                                                        : NULL;
 }
 
 HostTimes host_times(Arena *arena)

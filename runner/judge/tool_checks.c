@@ -17,9 +17,11 @@ static void check_report(Hearing *hearing, const ExpectedReport *report)
     if (!files.count)
         add_check(hearing, "tool-report", CAUSE_MISSING_REPORT, "%s left no %sreport at %s%s", tool,
                   report->old_files.count ? "new " : "", report->given, last_words(hearing));
-    else if (hearing->observation->tool_killed)
+    else if (hearing->observation->tool_killed ||
+             (hearing->tool->says_when_done && !hearing->tool_log.done))
         add_check(hearing, "tool-report", CAUSE_MISSING_REPORT,
-                  "%s had to be killed, so %s may be cut short", tool, path_name(files.items[0]));
+                  "%s did not get to its end, so %s may be cut short", tool,
+                  path_name(files.items[0]));
     else
         add_check(hearing, "tool-report", CAUSE_OK, "%s wrote %s", tool, path_name(files.items[0]));
     words_extend(arena, &hearing->verdict.tool_reports, files);

@@ -20,6 +20,7 @@ static void visit(void *context, const char *line)
         scan->log.crash_line = text_trim(scan->arena, line);
     if (!scan->log.finding_line && matches_any(scan->known->finding_lines, line))
         scan->log.finding_line = text_trim(scan->arena, line);
+    scan->log.done |= matches_any(scan->known->done_lines, line);
     scan->log.clean_exit |= matches_any(scan->known->clean_exit_lines, line);
 }
 
@@ -44,7 +45,7 @@ ToolLog tool_log_read(Arena *arena, const ToolPlan *tool)
 {
     const KnownTool *known = tool ? tool->known : NULL;
     Scan scan = {arena, known, {.telling_line = tool ? telling_line(arena, tool->log) : ""}};
-    if (!known || (!known->crash_lines && !known->finding_lines))
+    if (!known || (!known->crash_lines && !known->finding_lines && !known->done_lines))
         return scan.log;
     scan_tail(&scan, tool->log);
     FOR_EACH (report, tool->reports) {

@@ -56,6 +56,7 @@ typedef struct {
     const char *relaunches_when;
     const char *hang_advice;                    /* a known way for it to hang a BOINC app */
     const char *crash_lines, *clean_exit_lines; /* patterns for its log and report */
+    const char *done_lines, *done_unless;       /* without one of these the report is cut short */
     const char *finding_lines;                  /* patterns for errors that it found in the app */
     const char *stack_helper;                   /* asked for stacks when the app is emulated */
 } KnownTool;

@@ -166,6 +166,7 @@ static bool complete_known_tool(Planner *planner, Error *error)
     const KnownTool *known = command->known;
     plan->interactive = known->batch_flags && planner->request->has_terminal &&
                         !tool_command_has(command, known->batch_flags);
+    plan->says_when_done = known->done_lines && !tool_command_has(command, known->done_unless);
     plan->relays_status =
         known->status == STATUS_OF_APP && !tool_command_has(command, known->status_hidden_when);
     if (tool_command_has(command, known->relaunches_when))

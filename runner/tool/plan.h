@@ -16,7 +16,8 @@ typedef struct {
     Words argv;     /* with the app's; the first is an absolute path */
     Words settings; /* for the tool's environment, which the app inherits */
     bool interactive;
-    bool relays_status; /* its exit status is the app's */
+    bool says_when_done; /* in its log or its report */
+    bool relays_status;  /* its exit status is the app's */
     ExpectedReports reports;
     Words warnings;
 } ToolPlan;

@@ -106,3 +106,10 @@ def test_time_while_the_harness_is_stopped_does_not_count(replay):
 def test_child_s_finish_line_does_not_end_the_running_phase(replay):
     report = replay.misbehave("init 'log=called boinc_finish(0)' work", "--stop-after", "2")
     assert report.outcome == ("pass", "stopped-early")
+
+
+def test_report_whose_writer_died_unnoticed_does_not_pass(replay):
+    process = started(replay, "init log=up sleep=1 finish=0", "--", need("heaptrack"))
+    os.kill(replay.pid_of("heaptrack_inter"), signal.SIGKILL)
+    report = replay.report_of(replay.finish(process))
+    assert report["verdict"] == "fail" and report.check("tool-report")["ok"] is False
