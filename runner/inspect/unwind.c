@@ -70,11 +70,6 @@ void unwinder_close(Unwinder **unwinder)
         symbols_close(&(*unwinder)->symbols);
 }
 
-Dwfl *unwinder_symbols(const Unwinder *unwinder)
-{
-    return unwinder->symbols;
-}
-
 static int add_frame(Dwfl_Frame *state, void *context)
 {
     Unwinder *unwinder = context;

@@ -20,5 +20,4 @@ typedef struct Unwinder Unwinder;
 /* NULL if the process cannot be read. */
 Unwinder *unwinder_open(Arena *arena, pid_t pid);
 void unwinder_close(Unwinder **unwinder);
-Dwfl *unwinder_symbols(const Unwinder *unwinder);
 Frames unwind(Unwinder *unwinder, pid_t thread, const Registers *registers);

@@ -57,7 +57,7 @@ typedef struct {
 
     double wall;
     double counted; /* wall time less the time that we were stopped; limits go by this */
-    double user_seconds, system_seconds, peak_bytes; /* of all processes, the tool's too */
+    double user_seconds, system_seconds; /* of all processes, the tool's too */
     const CpuProfile *cpu_profile;
     Words warnings;
 } Observation;
