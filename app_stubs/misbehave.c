@@ -3,6 +3,7 @@
  * Each argument is ACTION or ACTION=VALUE; the table at the end lists them. Other arguments are
  * ignored, so a test can pass options too. When they run out it returns 0 without finishing. */
 #include "boinc_from_c.h"
+#include "device/device.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -296,6 +297,74 @@ ACTION(if_at_least)
         perform(action);
 }
 
+ACTION(vanish)
+{
+    _exit(integer(value));
+}
+
+ACTION(log_clock)
+{
+    fprintf(stderr, "clock %.6f\n", now());
+}
+
+ACTION(log_pid)
+{
+    char name[256];
+    const char *format = split(value, name), *mark = strchr(format, '$');
+    FILE *file = open_logical(name, "w");
+    fprintf(file, "%.*s%d%s\n", (int)(mark - format), format, getpid(), mark + 1);
+    fclose(file);
+}
+
+ACTION(hold_open)
+{
+    open_logical(value, "r");
+}
+
+#ifdef WITH_DEVICE
+ACTION(gpu_open)
+{
+    device_open();
+}
+ACTION(gpu_short)
+{
+    for (int i = 0; i < integer(value); i++)
+        device_launch_short();
+}
+ACTION(gpu_long)
+{
+    device_launch_long((unsigned long long)strtod(value, NULL));
+}
+ACTION(gpu_wait)
+{
+    device_wait();
+}
+ACTION(gpu_write)
+{
+    device_write((unsigned long)integer(value));
+}
+ACTION(gpu_read)
+{
+    device_read((unsigned long)integer(value));
+}
+ACTION(gpu_err)
+{
+    device_err();
+}
+#endif
+
+ACTION(repeatedly)
+{
+    char count[256];
+    const char *list = split(value, count);
+    for (int i = 0; i < integer(count); i++) {
+        char *copy = strdup(list), *rest = copy;
+        for (const char *action; (action = strsep(&rest, ","));)
+            perform(action);
+        free(copy);
+    }
+}
+
 ACTION(only_once)
 {
     char mark[256];
@@ -320,7 +389,11 @@ static const struct {
     {"fraction", set_fraction},        /* =0.5 */
     {"trickle", trickle},              /* =TEXT */
     {"upload", upload},                /* =NAME, and waits for the answer */
-    /* For =SECONDS, or else for ever. */
+    {"_exit", vanish},                 /* =STATUS */
+    {"clock", log_clock},
+    {"pid", log_pid},    /* =NAME:TEXT, with its pid in place of $ */
+    {"open", hold_open}, /* =NAME */
+                         /* For =SECONDS, or else for ever. */
     {"sleep", rest},
     {"work", work},
     {"busy-wait", busy_wait},
@@ -345,6 +418,17 @@ static const struct {
     {"if-arg", if_argument},      /* =WORD:ACTION */
     {"if-at-least", if_at_least}, /* =NUMBER:BOUND:ACTION */
     {"once", only_once},          /* =FILE:ACTION */
+    {"times", repeatedly},        /* =COUNT:ACTION,ACTION... */
+#ifdef WITH_DEVICE
+    {"gpu-open", gpu_open},
+    {"gpu-short", gpu_short}, /* =COUNT */
+    {"gpu-long", gpu_long},   /* =ROUNDS */
+    {"gpu-wait", gpu_wait},
+    {"gpu-write", gpu_write}, /* =BYTES */
+    {"gpu-read", gpu_read},   /* =BYTES */
+    {"gpu-err", gpu_err},
+    {"gpu-special", device_special}, /* =NAME */
+#endif
 };
 
 static void perform(const char *action)

@@ -14,7 +14,7 @@ file(CONFIGURE OUTPUT generated/builtin_profiles.h
      CONTENT "static const char *const builtin_profiles[] = {\n@literals@};\n" @ONLY)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
-list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.c)
+list(FILTER sources EXCLUDE REGEX "/(cli/main|probe/[^/]*).c$")
 add_library(runner STATIC ${sources})
 target_include_directories(runner PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 # The C++ runtime is there for its demangler alone.
@@ -28,6 +28,8 @@ endif()
 add_executable(boinc-replay cli/main.c)
 target_compile_definitions(boinc-replay PRIVATE BOINC_REPLAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(boinc-replay PRIVATE runner)
+
+add_subdirectory(probe)
 
 install(TARGETS boinc-replay)
 install(FILES ${profiles} DESTINATION ${CMAKE_INSTALL_DOCDIR}/profiles)

@@ -13,6 +13,13 @@ foreach(source IN LISTS unit_tests)
   set_tests_properties(${name} PROPERTIES TIMEOUT 60)
 endforeach()
 
+find_path(CUPTI_HEADERS cupti.h PATHS /usr/local/cuda/include /usr/local/cuda/extras/CUPTI/include)
+if(CUPTI_HEADERS)
+  target_include_directories(test_cupti_layout SYSTEM PRIVATE ${CUPTI_HEADERS})
+endif()
+
+add_library(slow_layer MODULE helpers/slow_layer.c)
+add_library(fake_nvidia MODULE helpers/fake_nvidia.c)
 add_executable(probe client_rig/probe.c)
 add_library(fake_opencl MODULE client_rig/fake_opencl.c)
 add_executable(forbid helpers/forbid.c)

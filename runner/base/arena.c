@@ -40,6 +40,11 @@ void *arena_alloc(Arena *arena, size_t size)
     return memory;
 }
 
+void *arena_copy(Arena *arena, const void *value, size_t size)
+{
+    return memcpy(arena_alloc(arena, size), value, size);
+}
+
 void arena_release(Arena *arena)
 {
     while (arena->newest) {

@@ -18,6 +18,9 @@ typedef struct {
 
 __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t size);
 void arena_release(Arena *arena);
+/* For a local value that is to outlive its function. */
+#define ARENA_COPY(arena, value) arena_copy(arena, &(value), sizeof(value))
+__attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *value, size_t size);
 /* For `tdestroy`, when a search tree's entries live in an arena. */
 void leave_to_arena(void *entry);
 

@@ -29,3 +29,12 @@ const char *duration_text(Arena *arena, double seconds)
         return text_format(arena, "%ld min %02ld s", whole / 60, whole % 60);
     return text_format(arena, "%ld h %02ld min", whole / 3600, whole / 60 % 60);
 }
+
+const char *fine_duration_text(Arena *arena, double seconds)
+{
+    if (seconds < 0.001)
+        return text_format(arena, "%.3f ms", 1000 * seconds);
+    if (seconds < 1)
+        return text_format(arena, "%.1f ms", 1000 * seconds);
+    return seconds < 120 ? text_format(arena, "%.2f s", seconds) : duration_text(arena, seconds);
+}

@@ -25,6 +25,16 @@ json_t *json_known_real(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *json_known_count(double value)
+{
+    return fabs(value) < 1e18 ? json_integer((json_int_t)value) : json_null();
+}
+
+json_t *json_answer(Answer answer)
+{
+    return answer == UNKNOWN ? json_null() : json_boolean(answer == YES);
+}
+
 const char *json_render(Arena *arena, const json_t *value)
 {
     char *dumped = json_dumps(value, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));

@@ -1,6 +1,7 @@
 /* Jansson, for text that may not be UTF-8. */
 #pragma once
 
+#include "base/answer.h"
 #include "base/error.h"
 
 #include <jansson.h>
@@ -9,7 +10,10 @@
 
 json_t *json_text(const char *text); /* null for NULL */
 json_t *json_words(Words words);
-json_t *json_known_real(double value); /* null for NAN */
+/* Each is null for what is not known. */
+json_t *json_known_real(double value);
+json_t *json_known_count(double value);
+json_t *json_answer(Answer answer);
 /* Indented, with a final newline, in ASCII. */
 const char *json_render(Arena *arena, const json_t *value);
 json_t *json_parse(const char *origin, const char *text, Error *error);

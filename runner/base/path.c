@@ -85,6 +85,12 @@ const char *path_of_command(Arena *arena, const char *command)
     return NULL;
 }
 
+const char *installed_file(Arena *arena, const char *name)
+{
+    const char *bin = path_directory(arena, path_real(arena, "/proc/self/exe"));
+    return path_join(arena, path_join(arena, path_directory(arena, bin), "lib/boinc-replay"), name);
+}
+
 bool path_exists(const char *path)
 {
     struct stat status;

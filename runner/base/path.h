@@ -15,6 +15,8 @@ const char *path_relative(Arena *arena, const char *from, const char *to);
 bool path_stays_inside(const char *name);
 /* The absolute path of a command, looked up as the shell would, or NULL. */
 const char *path_of_command(Arena *arena, const char *command);
+/* Where a file that is installed with boinc-replay would be, going by the running program. */
+const char *installed_file(Arena *arena, const char *name);
 
 bool path_exists(const char *path); /* a dangling link exists */
 bool is_file(const char *path);

@@ -47,6 +47,14 @@ char *text_trim(Arena *arena, const char *text)
     return text_slice(arena, text, length);
 }
 
+char *text_lower(Arena *arena, const char *text)
+{
+    char *lower = text_copy(arena, text);
+    for (char *at = lower; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return lower;
+}
+
 char *text_replace(Arena *arena, const char *text, const char *old, const char *replacement)
 {
     Buffer result = {0};

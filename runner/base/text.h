@@ -16,6 +16,7 @@ PRINTF_LIKE(2) char *text_format(Arena *arena, const char *format, ...);
 __attribute__((format(printf, 2, 0))) char *text_vformat(Arena *arena, const char *format,
                                                          va_list arguments);
 char *text_trim(Arena *arena, const char *text);
+char *text_lower(Arena *arena, const char *text);
 char *text_replace(Arena *arena, const char *text, const char *old, const char *replacement);
 /* What stands between the first `open` and the `close` after it, or NULL. */
 char *text_between(Arena *arena, const char *text, const char *open, const char *close);

@@ -8,6 +8,7 @@ int prepare_command(Arena *arena, const Options *options);
 int check_command(Arena *arena, const Options *options);
 int list_command(Arena *arena, const Options *options);
 int bisect_command(Arena *arena, const Options *options);
+int doctor_command(Arena *arena, const Options *options);
 
 /* Selects the task and replays it, with the live line. */
 Report replay_as_asked(Arena *arena, const Options *options);

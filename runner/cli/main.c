@@ -31,6 +31,10 @@ static const Command commands[] = {
      "  boinc-replay bisect --wu TASK_NAME --range 1..500 -- ncu -c {n}\n"
      "  boinc-replay bisect --wu TASK_NAME --app ./v1 --app ./v2 --app ./v3\n",
      "find the smallest cause of a hang or a failure"},
+    {"doctor", COMMAND_DOCTOR, doctor_command, "doctor [--app APP]",
+     "  boinc-replay doctor\n"
+     "  boinc-replay doctor --app ./einsteinbinary_BRP4\n",
+     "show GPUs, tools and what blocks profiling, or describe a program"},
 };
 
 static const char *help_text(Arena *arena, const Command *command)

@@ -143,6 +143,26 @@ bool take_stop_after(const Given *given)
     return true;
 }
 
+bool take_gpu_wait(const Given *given)
+{
+    ProbeOptions *probes = &given->options->replay.probes;
+    probes->trace = probes->block_on_wait = true;
+    return text_equal(given->value, "block") || refuse(given, "the word block");
+}
+
+bool take_gpu_timeline(const Given *given)
+{
+    ProbeOptions *probes = &given->options->replay.probes;
+    probes->trace = probes->timeline = true;
+    return true;
+}
+
+bool take_cpu_as_gpu(const Given *given)
+{
+    given->options->replay.probes.cpu_as_gpu = given->options->task.needs_gpu = true;
+    return true;
+}
+
 bool take_range(const Given *given)
 {
     Options *options = given->options;

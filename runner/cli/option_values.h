@@ -23,5 +23,8 @@ bool take_startup_timeout(const Given *given);
 bool take_stall_timeout(const Given *given);
 bool take_timeout(const Given *given);
 bool take_stop_after(const Given *given);
+bool take_gpu_wait(const Given *given);
+bool take_gpu_timeline(const Given *given);
+bool take_cpu_as_gpu(const Given *given);
 bool take_range(const Given *given);
 bool take_trials(const Given *given);

@@ -8,7 +8,7 @@
 enum {
     RUNS = COMMAND_RUN | COMMAND_BISECT,
     BUILDS_SLOT = RUNS | COMMAND_PREPARE,
-    EVERY_COMMAND = BUILDS_SLOT | COMMAND_CHECK | COMMAND_LIST
+    EVERY_COMMAND = BUILDS_SLOT | COMMAND_CHECK | COMMAND_LIST | COMMAND_DOCTOR
 };
 
 /* Where an option is repeated: rerun.sh needs the first two apart, and bisect varies the third. */
@@ -27,10 +27,10 @@ typedef struct {
 static const Option table[] = {
     {"--wu", "WU", BUILDS_SLOT, OF_TASK, STORE(task.wu),
      "saved work unit, run or slot directory, task name, or input file"},
-    {"--app", "APP", BUILDS_SLOT, OF_TASK | VARIED, take_app, 0,
+    {"--app", "APP", BUILDS_SLOT | COMMAND_DOCTOR, OF_TASK | VARIED, take_app, 0,
      "a program's path, or a name such as einstein"},
-    {"--data-dir", "DIR", BUILDS_SLOT | COMMAND_LIST, OF_TASK, STORE(task.data_dir),
-     "BOINC data directory, state file or scheduler reply"},
+    {"--data-dir", "DIR", BUILDS_SLOT | COMMAND_LIST | COMMAND_DOCTOR, OF_TASK,
+     STORE(task.data_dir), "BOINC data directory, state file or scheduler reply"},
     {"--out", "DIR", BUILDS_SLOT, 0, STORE(replay.out),
      "where to work (default: a new folder in ./replays)"},
     {"--json", NULL, EVERY_COMMAND, 0, STORE(json),
@@ -65,6 +65,14 @@ static const Option table[] = {
      "end cleanly part-way, and keep the tool's report"},
     {"--cpu-profile", NULL, RUNS, OF_RUN, STORE(replay.cpu_profile),
      "sample CPU time by module and function"},
+    {"--gpu-trace", NULL, RUNS, OF_RUN, STORE(replay.probes.trace),
+     "count kernels and divide the time, with probes in the app"},
+    {"--gpu-wait", "block", RUNS, OF_RUN, take_gpu_wait, 0,
+     "trace, and make a CUDA app sleep while it waits"},
+    {"--gpu-timeline", NULL, RUNS, OF_RUN, take_gpu_timeline, 0,
+     "trace, and write timeline.json for Perfetto"},
+    {"--cpu-as-gpu", NULL, RUNS, OF_RUN, take_cpu_as_gpu, 0,
+     "present OpenCL's CPU device as the task's GPU"},
     {"--range", "LO..HI", COMMAND_BISECT, 0, take_range, 0, "find the first bad value of {n}"},
     {"--trials", "N", COMMAND_BISECT, 0, take_trials, 0,
      "runs before a command counts as good (default: 1)"},

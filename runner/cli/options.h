@@ -9,7 +9,8 @@ typedef enum {
     COMMAND_PREPARE = 2,
     COMMAND_CHECK = 4,
     COMMAND_LIST = 8,
-    COMMAND_BISECT = 16
+    COMMAND_BISECT = 16,
+    COMMAND_DOCTOR = 32
 } CommandId;
 
 typedef struct {

@@ -14,7 +14,7 @@ Report replay_as_asked(Arena *arena, const Options *options)
     if (!select_task(arena, &options->task, &selection, &error))
         return report_of_error(arena, NULL, &error);
     /* The report points at the task. */
-    const Task *task = memcpy(arena_alloc(arena, sizeof *task), &selection.task, sizeof *task);
+    const Task *task = ARENA_COPY(arena, selection.task);
     CLEANUP(live_line_clear) LiveLine line;
     ReplayOptions replay_options = options->replay;
     replay_options.onlooker = live_line_begin(&line);

@@ -1,8 +1,8 @@
 #include "inspect/diagnosis.h"
 
 #include "inspect/gpu.h"
+#include "probe/ledger.h"
 
-#include <math.h>
 #include <string.h>
 
 /* The BOINC library is passed over too where something called it, as in `boinc_sleep`. */
@@ -34,10 +34,10 @@ static bool is_in_gpu_driver(const ThreadLook *thread)
     return false;
 }
 
-static bool is_timer_thread(const ThreadLook *thread)
+static bool is_helper_thread(const ThreadLook *thread)
 {
     const Frame *frame = first_foreign_frame(thread);
-    return has_function(thread, "timer_thread*") ||
+    return text_equal(thread->name, COLLECTOR_THREAD) || has_function(thread, "timer_thread*") ||
            (frame && starts_with(frame->module, "libboinc"));
 }
 
@@ -50,7 +50,7 @@ static const ThreadLook *blocked_thread(const ProcessLook *process)
             main_thread = thread;
     if (main_thread && (main_thread->state == 'Z' || has_function(main_thread, "*pthread_*join*")))
         FOR_EACH (thread, process->threads)
-            if (thread != main_thread && !is_timer_thread(thread))
+            if (thread != main_thread && !is_helper_thread(thread))
                 return thread;
     return main_thread;
 }
@@ -95,18 +95,23 @@ static const char *variable_naming(Arena *arena, Words settings, const Frame *fr
 
 Diagnosis diagnose(Arena *arena, const SnapshotRequest *request, Words injected)
 {
-    Diagnosis diagnosis = {.snapshot = snapshot_take(arena, request), .gpu_utilisation = NAN};
+    Diagnosis diagnosis = {.snapshot = snapshot_take(arena, request)};
     find_stuck_thread(&diagnosis, request->app);
     if (!diagnosis.thread)
         return diagnosis;
     diagnosis.blamed = first_foreign_frame(diagnosis.thread);
     diagnosis.kind = diagnosis.busy_threads ? STUCK_SPIN : STUCK_BLOCKED;
-    if (is_in_gpu_driver(diagnosis.thread))
-        diagnosis.gpu_utilisation = gpu_utilisation();
-    if (diagnosis.gpu_utilisation >= 0.5)
-        diagnosis.kind = STUCK_GPU;
+
     diagnosis.loaded_by = variable_naming(arena, injected, diagnosis.blamed);
     return diagnosis;
+}
+
+void diagnosis_add_gpu(Diagnosis *diagnosis, GpuState gpu)
+{
+    diagnosis->gpu = gpu;
+    if (diagnosis->thread &&
+        (gpu.is_awaited || (is_in_gpu_driver(diagnosis->thread) && gpu.utilisation >= 0.5)))
+        diagnosis->kind = STUCK_GPU;
 }
 
 const char *stuck_kind_word(StuckKind kind)
@@ -130,15 +135,18 @@ static const char *place_text(Arena *arena, const Diagnosis *diagnosis)
     return text_format(arena, "%s (%s)%s", frame->module, where, origin);
 }
 
-const char *diagnosis_sentence(Arena *arena, const Diagnosis *diagnosis)
+static const char *thread_sentence(Arena *arena, const Diagnosis *diagnosis)
 {
     const ThreadLook *thread = diagnosis->thread;
     if (!thread)
         return "No process was left to look at";
     const char *place = place_text(arena, diagnosis);
+    if (diagnosis->kind == STUCK_GPU &&
+        !(diagnosis->gpu.utilisation >= 0.5 && is_in_gpu_driver(thread)))
+        return "A thread waits for the GPU";
     if (diagnosis->kind == STUCK_GPU)
         return text_format(arena, "A thread waits in %s for the GPU, which is %.0f %% busy", place,
-                           100 * diagnosis->gpu_utilisation);
+                           100 * diagnosis->gpu.utilisation);
     if (diagnosis->busy_threads == 1)
         return text_format(arena, "One thread spins at %.0f %% in %s", 100 * thread->cpu_share,
                            place);
@@ -151,4 +159,16 @@ const char *diagnosis_sentence(Arena *arena, const Diagnosis *diagnosis)
                           ? text_format(arena, "is blocked on %s", thread->system_call)
                           : "is blocked";
     return text_format(arena, "No thread is busy; thread %d %s in %s", thread->tid, how, place);
+}
+
+const char *diagnosis_sentence(Arena *arena, const Diagnosis *diagnosis)
+{
+    const GpuState *gpu = &diagnosis->gpu;
+    Words parts = {0};
+    words_add(arena, &parts, thread_sentence(arena, diagnosis));
+    if (gpu->call)
+        words_format(arena, &parts, "%s has not returned", gpu->call);
+    if (gpu->kernel)
+        words_format(arena, &parts, "kernel %s has not ended", gpu->kernel);
+    return words_join(arena, parts, "; ");
 }

@@ -5,6 +5,13 @@
 
 typedef enum { STUCK_BLOCKED, STUCK_SPIN, STUCK_GPU } StuckKind;
 
+/* What is known of the GPU at that moment. */
+typedef struct {
+    double utilisation;        /* NAN if no card tells */
+    const char *call, *kernel; /* in flight, if a probe tells; else NULL */
+    bool is_awaited;           /* a probe sees a call wait behind that kernel */
+} GpuState;
+
 typedef struct {
     Snapshot snapshot;
     StuckKind kind;
@@ -12,12 +19,13 @@ typedef struct {
     const ThreadLook *thread;
     const Frame *blamed; /* the first frame outside the C library; NULL without a stack */
     size_t busy_threads;
-    double gpu_utilisation; /* NAN if it was not asked or does not tell */
-    const char *loaded_by;  /* the tool's variable that names the blamed module, or NULL */
+    GpuState gpu;
+    const char *loaded_by; /* the tool's variable that names the blamed module, or NULL */
 } Diagnosis;
 
 /* `injected` is what the tool added to the app's environment. */
 Diagnosis diagnose(Arena *arena, const SnapshotRequest *request, Words injected);
+void diagnosis_add_gpu(Diagnosis *diagnosis, GpuState gpu);
 const char *stuck_kind_word(StuckKind kind);
 /* Such as "One thread spins at 100 % in libx.so (wait_loop), which the tool loaded". */
 const char *diagnosis_sentence(Arena *arena, const Diagnosis *diagnosis);

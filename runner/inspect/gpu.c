@@ -3,72 +3,104 @@
 #include "base/file.h"
 #include "base/path.h"
 
-#include <dlfcn.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    long pci_vendor;
+    const char *type;
+} vendors[] = {{0x10de, "NVIDIA"}, {0x1002, "ATI"}, {0x8086, "intel_gpu"}};
+
+Words gpu_device_files(Arena *arena)
+{
+    Words patterns = text_split(arena, GPU_DEVICE_FILES, "|"), files = {0};
+    FOR_EACH (pattern, patterns) {
+        Words found = paths_matching(arena, *pattern);
+        FOR_EACH (path, found)
+            if (!is_directory(*path))
+                words_add(arena, &files, *path);
+    }
+    return files;
+}
+
+const char *gpu_type_of_vendor(long vendor)
+{
+    FOR_EACH_ROW (known, vendors)
+        if (known->pci_vendor == vendor)
+            return known->type;
+    return NULL;
+}
+
+static const char *attribute(Arena *arena, const char *device, const char *name)
+{
+    return text_trim(arena, file_head(arena, path_join(arena, device, name), 32));
+}
+
+DrmCards drm_cards(Arena *arena)
+{
+    DrmCards cards = {0};
+    Words devices = paths_matching(arena, "/sys/class/drm/renderD*/device");
+    FOR_EACH (device, devices) {
+        double percent;
+        *LIST_ADD(arena, &cards) = (DrmCard){
+            path_name(path_real(arena, *device)),
+            gpu_type_of_vendor(strtol(attribute(arena, *device, "vendor"), NULL, 16)),
+            parse_real(attribute(arena, *device, "gpu_busy_percent"), &percent) ? percent / 100
+                                                                                : NAN};
+    }
+    return cards;
+}
 
 const char *host_gpu_type(void)
 {
-    static const struct {
-        const char *pci_vendor, *type;
-    } vendors[] = {{"0x10de", "NVIDIA"}, {"0x1002", "ATI"}, {"0x8086", "intel_gpu"}};
     SCOPED_ARENA(scratch);
     if (path_exists("/dev/nvidiactl"))
         return "NVIDIA";
-    Words cards = paths_matching(&scratch, "/sys/class/drm/renderD*/device/vendor");
+    DrmCards cards = drm_cards(&scratch);
     FOR_EACH_ROW (vendor, vendors)
         FOR_EACH (card, cards)
-            if (starts_with(file_head(&scratch, *card, 16), vendor->pci_vendor))
+            if (card->type == vendor->type)
                 return vendor->type;
     return NULL;
 }
 
-/* The few calls of NVML that we need, declared here so that building needs no CUDA Toolkit. */
-typedef struct {
-    unsigned gpu, memory;
-} NvmlUtilisation;
-
-typedef struct {
-    int (*init)(void);
-    int (*shutdown)(void);
-    int (*device_at)(unsigned index, void **device);
-    int (*utilisation)(void *device, NvmlUtilisation *rates);
-} Nvml;
-
-static bool nvml_open(Nvml *nvml)
+static double amount(const char *value)
 {
-    void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
-    return library && (*(void **)&nvml->init = dlsym(library, "nvmlInit_v2")) &&
-           (*(void **)&nvml->shutdown = dlsym(library, "nvmlShutdown")) &&
-           (*(void **)&nvml->device_at = dlsym(library, "nvmlDeviceGetHandleByIndex_v2")) &&
-           (*(void **)&nvml->utilisation = dlsym(library, "nvmlDeviceGetUtilizationRates")) &&
-           nvml->init() == 0;
+    char *unit;
+    double number = strtod(value, &unit);
+    return number * (strstr(unit, "KiB") ? 1 << 10 : strstr(unit, "MiB") ? 1 << 20 : 1);
 }
 
-static double nvidia_utilisation(void)
-{
-    Nvml nvml;
-    double busiest = NAN;
-    if (!nvml_open(&nvml))
-        return busiest;
-    void *device;
-    NvmlUtilisation rates;
-    for (unsigned index = 0; nvml.device_at(index, &device) == 0; index++)
-        if (nvml.utilisation(device, &rates) == 0)
-            busiest = fmax(busiest, rates.gpu / 100.0);
-    nvml.shutdown();
-    return busiest;
-}
+/* Engines that copy or decode video are left out: they run no kernel. */
+#define COMPUTE_ENGINES(key)                                                                       \
+    key "gfx|" key "compute|" key "render|" key "rcs|" key "ccs|" key "gpu|" key "vertex-tiler"
 
-double gpu_utilisation(void)
+DrmClient drm_client_parse(Arena *arena, const char *fdinfo)
 {
-    SCOPED_ARENA(scratch);
-    double busiest = nvidia_utilisation(), percent;
-    Words cards = paths_matching(&scratch, "/sys/class/drm/renderD*/device/gpu_busy_percent");
-    FOR_EACH (card, cards)
-        if (parse_real(text_trim(&scratch, file_head(&scratch, *card, 16)), &percent))
-            busiest = fmax(busiest, percent / 100);
-    return busiest;
+    DrmClient client = {.clock = NAN};
+    double nanoseconds = NAN, cycles = NAN, resident = 0, older_figure = 0;
+    Words lines = text_split(arena, fdinfo, "\n");
+    FOR_EACH (line, lines) {
+        size_t length = strcspn(*line, ":");
+        const char *key = text_slice(arena, *line, length);
+        const char *value = text_trim(arena, *line + length + ((*line)[length] != '\0'));
+        client.driver = text_equal(key, "drm-driver") ? value : client.driver;
+        client.pci = text_equal(key, "drm-pdev") ? value : client.pci;
+        client.client = text_equal(key, "drm-client-id") ? value : client.client;
+        if (matches_any(COMPUTE_ENGINES("drm-engine-"), key))
+            nanoseconds = fmax(nanoseconds, 0) + amount(value);
+        if (matches_any(COMPUTE_ENGINES("drm-cycles-"), key))
+            cycles = fmax(cycles, 0) + amount(value);
+        if (matches_any(COMPUTE_ENGINES("drm-total-cycles-"), key))
+            client.clock = amount(value);
+        resident += starts_with(key, "drm-resident-") ? amount(value) : 0;
+        older_figure += starts_with(key, "drm-memory-") ? amount(value) : 0;
+    }
+    client.work = isnan(client.clock) ? nanoseconds : cycles;
+    client.counts_work = !isnan(client.work);
+    client.memory_bytes = fmax(resident, older_figure);
+    return client;
 }
 
 bool is_gpu_driver(const char *module_name)

@@ -1,62 +1,24 @@
 #include "inspect/guest_stacks.h"
 
-#include "base/clock.h"
-#include "base/file.h"
+#include "base/child.h"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static const double patience_seconds = 3;
 
-static pid_t start_helper(Arena *arena, const char *helper, pid_t pid, int output)
+static const char *ask_helper(Arena *arena, const char *helper, pid_t pid)
 {
     /* It finds valgrind through TMPDIR, so it gets the app's value and no other variable. */
-    Words theirs = process_words(arena, pid, "environ"), environment = {0};
+    Words theirs = process_words(arena, pid, "environ"), environment = {0}, argv = {0};
     FOR_EACH (entry, theirs)
         if (matches_any("TMPDIR=*|USER=*|LOGNAME=*|HOST=*|HOSTNAME=*", *entry))
             words_add(arena, &environment, *entry);
     words_add(arena, &environment, "LC_ALL=C");
-    const char *argv[] = {helper, text_format(arena, "--pid=%d", pid), "v.info", "scheduler", NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    pid_t child;
-    int problem = posix_spawn(&child, helper, &actions, NULL, (char *const *)argv,
-                              (char *const *)environment.items);
-    posix_spawn_file_actions_destroy(&actions);
-    return problem ? 0 : child;
-}
-
-static const char *ask_helper(Arena *arena, const char *helper, pid_t pid)
-{
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return "";
-    AUTO_CLOSE int reading = ends[0];
-    pid_t child = start_helper(arena, helper, pid, ends[1]);
-    close(ends[1]);
-    Buffer answer = {0};
-    char chunk[4096];
-    for (double end = monotonic_seconds() + patience_seconds; monotonic_seconds() < end;) {
-        if (poll(&(struct pollfd){reading, POLLIN, 0}, 1, 100) <= 0)
-            continue;
-        ssize_t length = read(reading, chunk, sizeof chunk);
-        if (length <= 0)
-            break;
-        buffer_add(arena, &answer, chunk, (size_t)length);
-    }
-    if (child) {
-        kill(child, SIGKILL);
-        waitpid(child, NULL, 0);
-    }
-    return buffer_text(&answer);
+    words_add(arena, &argv, helper);
+    words_extend(arena, &argv,
+                 text_split(arena, text_format(arena, "--pid=%d v.info scheduler", pid), " "));
+    return command_output(arena, argv, environment, patience_seconds, NULL);
 }
 
 static ThreadLook *thread_of_heading(const ThreadLooks *threads, const char *heading)

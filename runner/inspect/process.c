@@ -26,6 +26,7 @@ bool process_status(pid_t pid, pid_t thread, ProcessStatus *status)
     enum {
         STATE,
         PARENT,
+        FAULTS_OF_CHILDREN = 8,
         USER = 11,
         SYSTEM,
         THREADS = 17,
@@ -44,6 +45,7 @@ bool process_status(pid_t pid, pid_t thread, ProcessStatus *status)
         .state = *fields.items[STATE],
         .parent = (pid_t)strtol(fields.items[PARENT], NULL, 10),
         .threads = strtol(fields.items[THREADS], NULL, 10),
+        .has_reaped = !text_equal(fields.items[FAULTS_OF_CHILDREN], "0"),
         .user_seconds = strtod(fields.items[USER], NULL) / ticks,
         .system_seconds = strtod(fields.items[SYSTEM], NULL) / ticks,
         .resident_bytes = strtod(fields.items[RESIDENT], NULL) * getpagesize(),

@@ -44,7 +44,11 @@ static const char *function_at(Arena *arena, Dwfl_Module *module, uint64_t addre
     /* In a stripped file the nearest symbol without a size is usually some other function. */
     if (is_empty(found) || offset >= symbol.st_size)
         return NULL;
-    const char *name = text_slice(arena, found, strcspn(found, "@"));
+    return demangled(arena, text_slice(arena, found, strcspn(found, "@")));
+}
+
+const char *demangled(Arena *arena, const char *name)
+{
     char *readable = starts_with(name, "_Z") ? demangle(name, NULL, NULL, NULL) : NULL;
     if (readable)
         name = text_copy(arena, readable);
@@ -92,6 +96,6 @@ uint64_t file_address(Dwfl *symbols, uint64_t file_offset)
 bool is_runtime_library(const char *module_name)
 {
     return matches_any("libc.so*|libc-2*|libm.so*|libm-2*|libpthread*|librt.so*|libdl.so*|ld-*.so*|"
-                       "libstdc++*|libgcc_s*|?vdso?|vgpreload_*",
+                       "libstdc++*|libgcc_s*|?vdso?|vgpreload_*|libreplay-*",
                        module_name);
 }

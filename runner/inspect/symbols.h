@@ -26,3 +26,6 @@ Frame frame_at(Arena *arena, Dwfl *symbols, uint64_t address);
 uint64_t file_address(Dwfl *symbols, uint64_t file_offset);
 /* True for the C library and its kin, which only act for their caller. */
 bool is_runtime_library(const char *module_name);
+
+/* `name` itself unless it is a C++ symbol. */
+const char *demangled(Arena *arena, const char *name);

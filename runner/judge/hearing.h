@@ -37,3 +37,8 @@ void check_outputs(Hearing *hearing);
 void check_tool(Hearing *hearing);
 /* limit.c */
 void check_limits(Hearing *hearing);
+
+/* gpu_use.c */
+void weigh_gpu_use(Hearing *hearing);
+/* empty_report.c; after the checks */
+void explain_empty_report(Hearing *hearing);

@@ -57,6 +57,9 @@ bool check_started(Hearing *hearing)
     else
         add_check(hearing, "app-started", CAUSE_APP_NOT_STARTED,
                   "the tool never started the app: %s", tool_account(hearing));
+    if (observation->startup_obstacle)
+        add_check(hearing, "libraries", CAUSE_EXIT_STATUS, "the app cannot start: %s",
+                  observation->startup_obstacle);
     /* One that found its slot and went elsewhere before we saw it did so by itself. */
     if (observation->app_directory && !left_traces)
         add_check(hearing, "directory", CAUSE_WRONG_DIRECTORY,

@@ -83,7 +83,9 @@ Verdict judge(Arena *arena, const Slot *slot, const ToolPlan *tool, const Observ
                        .log = app_log_read(arena, slot),
                        .tool_log = tool_log_read(arena, tool)};
     gather_warnings(&hearing);
+    weigh_gpu_use(&hearing);
     make_checks(&hearing);
+    explain_empty_report(&hearing);
 
     Verdict verdict = hearing.verdict;
     const Check *decisive = NULL;

@@ -14,11 +14,25 @@ typedef struct {
 } Check;
 
 typedef struct {
+    Answer used;
+    const char *evidence; /* NULL, like the next, if nothing is known */
+    const char *api;
+} GpuAnswer;
+
+typedef struct {
+    const char *reason; /* a stable word; NULL if the tool's report is not known to lack anything */
+    const char *explanation;
+    bool trace_would_tell;
+} EmptyReport;
+
+typedef struct {
     Cause cause;
     const char *summary; /* one sentence */
     LIST(Check) checks;
     Words warnings;
     Words tool_reports; /* paths */
+    GpuAnswer gpu;
+    EmptyReport empty_report;
 } Verdict;
 
 /* `tool` is NULL for a bare run. */

@@ -1,13 +1,17 @@
 #include "replay/replay.h"
 
+#include "base/escape.h"
 #include "base/interrupt.h"
 #include "base/path.h"
+#include "inspect/description.h"
 #include "replay/run_directory.h"
 #include "replay/setup.h"
 #include "task/arguments.h"
 #include "task/slot_files.h"
+#include "tool/contents.h"
 
 #include <string.h>
+#include <sys/wait.h>
 
 /* The client allows 100 restarts without a checkpoint, which would only keep a user waiting. */
 enum { MOST_FUTILE_RESTARTS = 3, MOST_RESTARTS = 100 };
@@ -43,6 +47,11 @@ static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions
                           .has_terminal = options->has_terminal};
     if (!tool_plan(arena, &wanted, plan, error))
         return false;
+    if (options->probes.trace && plan->known && plan->known->injects_into_cuda)
+        return FAIL(error, CAUSE_USAGE,
+                    "--gpu-trace cannot be used under %s: each loads its own library into CUDA, "
+                    "which takes only one; make two runs",
+                    plan->name);
     request->tool = plan;
     request->app_priority = launch->priority;
     request->app_settings = setup->settings;
@@ -111,8 +120,64 @@ static bool observe(Arena *arena, WatchRequest *request, const ReplayOptions *op
     request->sampler = cpu_sampler_new(arena, request->slot->program);
     bool watched = watch_with_restarts(arena, request, observation, error);
     CpuProfile profile = cpu_profile(arena, cpu_sampler_finish(request->sampler), &before);
-    observation->cpu_profile = memcpy(arena_alloc(arena, sizeof profile), &profile, sizeof profile);
+    observation->cpu_profile = ARENA_COPY(arena, profile);
     return watched;
+}
+
+/* Looked for only afterwards, since a tool may supply a library in ways that we cannot foresee. */
+static const char *startup_obstacle(Arena *arena, const Setup *setup,
+                                    const Observation *observation)
+{
+    Exit ended = observation->app_exit.known ? observation->app_exit : observation->tool_exit;
+    bool loader_gave_up = ended.status == W_EXITCODE(127, 0) || ended.status == W_EXITCODE(1, 0);
+    if (!loader_gave_up || observation->attached || observation->ending != ENDED_BY_ITSELF)
+        return NULL;
+    LibrarySearch search = {setup->slot.program, setup->slot.directory,
+                            setting_value(setup->settings, "LD_LIBRARY_PATH")};
+    Description app = describe_program(arena, &search);
+    return app.missing.count
+               ? text_format(arena, "it needs %s, which this host lacks (%s)",
+                             words_join(arena, app.missing, ", "), description_text(arena, &app))
+               : NULL;
+}
+
+static void look_afterwards(Arena *arena, const Setup *setup, const WatchRequest *request,
+                            Observation *observation)
+{
+    GpuFacts gpu =
+        gpu_watch_conclude(request->gpu, (Milestones){.launched = observation->began_at,
+                                                      .wall = observation->wall,
+                                                      .app_gone = observation->app_gone_at});
+    observation->gpu = ARENA_COPY(arena, gpu);
+    observation->startup_obstacle = startup_obstacle(arena, setup, observation);
+    if (request->tool && !gpu.outside.opened_none && observation->ending != ENDED_BY_INTERRUPT)
+        observation->report_holds_work = report_holds_gpu_work(request->tool);
+}
+
+static bool run_in_slot(Arena *arena, Setup *setup, const ReplayOptions *options,
+                        Observation *observation, const ToolPlan **tool, Error *error)
+{
+    CLEANUP(gpu_watch_close) GpuWatch gpu;
+    GpuRequest wanted = {options->probes, &setup->slot, setup->run.root, options->tool.count};
+    if (!gpu_watch_open(arena, &wanted, &setup->settings, &gpu, error))
+        return false;
+    WatchRequest request = bare_request(arena, setup, options);
+    request.gpu = &gpu;
+    if ((options->tool.count && !put_under_tool(arena, setup, options, &request, error)) ||
+        !check_interrupt(error) || !observe(arena, &request, options, observation, error))
+        return false;
+    look_afterwards(arena, setup, &request, observation);
+    *tool = request.tool;
+    return true;
+}
+
+static const char *trace_command(Arena *arena, const ReplayOptions *options)
+{
+    Words words = words_copy(arena, options->task_words);
+    words_extend(arena, &words, options->run_words);
+    if (!options->probes.trace)
+        words_add(arena, &words, "--gpu-trace");
+    return text_format(arena, "boinc-replay %s", shell_command(arena, words));
 }
 
 Report replay(Arena *arena, const Task *task, const ReplayOptions *options)
@@ -122,21 +187,19 @@ Report replay(Arena *arena, const Task *task, const ReplayOptions *options)
     if (!setup_run(arena, task, options, false, &setup, &error))
         return report_of_error(arena, task, &error);
 
-    WatchRequest request = bare_request(arena, &setup, options);
     Observation *observation = arena_alloc(arena, sizeof *observation);
-    if ((options->tool.count && !put_under_tool(arena, &setup, options, &request, &error)) ||
-        !check_interrupt(&error) || !observe(arena, &request, options, observation, &error)) {
-        Report report = report_of_error(arena, task, &error);
-        if (!observation->launches)
+    Report report = {.task = setup.slot.task, .observation = observation};
+    if (run_in_slot(arena, &setup, options, observation, &report.tool, &error)) {
+        report.verdict = judge(arena, &setup.slot, report.tool, observation);
+    } else {
+        report = report_of_error(arena, task, &error);
+        if (!observation->launches) {
             run_directory_discard(&setup.run);
-        else
-            run_directory_conclude(arena, &setup.run, &setup.slot, &report);
-        return report;
+            return report;
+        }
     }
-    Report report = {.task = setup.slot.task,
-                     .tool = request.tool,
-                     .observation = observation,
-                     .verdict = judge(arena, &setup.slot, request.tool, observation)};
+    if (report.verdict.empty_report.trace_would_tell)
+        report.trace_command = trace_command(arena, options);
     run_directory_conclude(arena, &setup.run, &setup.slot, &report);
     return report;
 }

@@ -11,6 +11,7 @@ typedef struct {
     Words tool;     /* empty for a bare run */
     Words settings; /* NAME=VALUE */
     bool client_priority, cpu_profile;
+    ProbeOptions probes;
     bool has_terminal; /* a debugger may take it */
     Limits limits;
     Onlooker onlooker;

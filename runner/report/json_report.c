@@ -1,4 +1,5 @@
 #include "base/json.h"
+#include "report/gpu_report.h"
 #include "report/report.h"
 #include "task/arguments.h"
 #include "task/profile.h"
@@ -65,12 +66,14 @@ static json_t *hang_json(Arena *arena, const Observation *observation)
                                   thread_json(process, thread));
     }
     const Frame *blamed = diagnosis->blamed;
-    return json_pack("{s:s s:s s:o s:o s:o s:f s:o s:o}", "phase", phase_word(observation->phase),
-                     "kind", stuck_kind_word(diagnosis->kind), "module",
-                     json_text(blamed ? blamed->module : NULL), "function",
-                     json_text(blamed ? blamed->function : NULL), "explanation",
-                     json_text(diagnosis_sentence(arena, diagnosis)), "quiet_seconds",
-                     observation->quiet_for, "processes", processes, "threads", threads);
+    return json_pack("{s:s s:s s:o s:o s:o s:o s:o s:f s:o s:o}", "phase",
+                     phase_word(observation->phase), "kind", stuck_kind_word(diagnosis->kind),
+                     "module", json_text(blamed ? blamed->module : NULL), "function",
+                     json_text(blamed ? blamed->function : NULL), "call",
+                     json_text(diagnosis->gpu.call), "kernel", json_text(diagnosis->gpu.kernel),
+                     "explanation", json_text(diagnosis_sentence(arena, diagnosis)),
+                     "quiet_seconds", observation->quiet_for, "processes", processes, "threads",
+                     threads);
 }
 
 static json_t *shares_json(CpuShares shares)
@@ -98,8 +101,22 @@ static json_t *time_json(const Observation *watched)
 {
     if (!watched)
         return json_pack("{s:n}", "wall");
-    return json_pack("{s:f s:f s:f}", "wall", watched->wall, "user", watched->user_seconds,
-                     "system", watched->system_seconds);
+    return json_pack("{s:f s:f s:f s:o*}", "wall", watched->wall, "user", watched->user_seconds,
+                     "system", watched->system_seconds, "budget", budget_json(watched->gpu));
+}
+
+static json_t *tool_json(const Report *report)
+{
+    const ToolPlan *tool = report->tool;
+    const EmptyReport *empty = &report->verdict.empty_report;
+    return json_pack("{s:o s:b s:o s:o s:o s:o}", "name", json_text(tool->name), "known",
+                     tool->known != NULL, "argv", json_words(tool->argv), "exit",
+                     exit_json(report->observation->tool_exit), "reports",
+                     json_words(report->verdict.tool_reports), "empty_report",
+                     empty->reason ? json_pack("{s:s s:o s:o}", "reason", empty->reason,
+                                               "explanation", json_text(empty->explanation), "next",
+                                               json_text(report->trace_command))
+                                   : json_null());
 }
 
 static void add_observation(Arena *arena, json_t *object, const Observation *watched)
@@ -122,19 +139,15 @@ const char *report_json(Arena *arena, const Report *report)
     const Observation *watched =
         observation && observation->ending != ENDED_UNWATCHED ? observation : NULL;
     AUTO_JSON json_t *object = json_pack(
-        "{s:i s:s s:s s:o s:o s:o s:o s:o s:o s:{s:n} s:o}", "format", 1, "verdict",
+        "{s:i s:s s:s s:o s:o s:o s:o s:o s:o s:o s:o}", "format", 1, "verdict",
         verdict_word(cause_verdict(verdict->cause)), "cause", cause_word(verdict->cause), "summary",
         json_text(verdict->summary), "task", task_json(arena, report->task), "mode",
         json_text(observation ? mode_word(observation->mode) : NULL), "run_directory",
         json_text(report->run_directory), "checks", checks_json(verdict), "warnings",
-        json_words(verdict->warnings), "gpu", "used", "time", time_json(watched));
+        json_words(verdict->warnings), "gpu", gpu_json(arena, report), "time", time_json(watched));
     if (watched)
         add_observation(arena, object, watched);
     if (watched && report->tool)
-        json_object_set_new(
-            object, "tool",
-            json_pack("{s:o s:b s:o s:o s:o}", "name", json_text(report->tool->name), "known",
-                      report->tool->known != NULL, "argv", json_words(report->tool->argv), "exit",
-                      exit_json(watched->tool_exit), "reports", json_words(verdict->tool_reports)));
+        json_object_set_new(object, "tool", tool_json(report));
     return json_render(arena, object);
 }

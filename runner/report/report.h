@@ -10,6 +10,7 @@ typedef struct {
     const ToolPlan *tool;
     const Observation *observation;
     const char *run_directory;
+    const char *trace_command; /* a second run that would tell why the tool's report is empty */
 } Report;
 
 Report report_of_error(Arena *arena, const Task *task, const Error *error);

@@ -1,41 +1,10 @@
-#include "base/escape.h"
-#include "base/path.h"
+#include "report/gpu_report.h"
 #include "report/report.h"
 
 #include <ctype.h>
 #include <string.h>
 
 enum { SHOWN_FRAMES = 12, SHOWN_SHARES = 8 };
-
-typedef struct {
-    Arena *arena;
-    Buffer text;
-    bool colour;
-} Page;
-
-/* Every line goes through here, because any part of it may have come from an app. */
-PRINTF_LIKE(2) static void line(Page *page, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_format(page->arena, &page->text, "%s\n",
-                  printable(page->arena, text_vformat(page->arena, format, arguments)));
-    va_end(arguments);
-}
-
-static void coloured(Page *page, const char *code, const char *word)
-{
-    if (page->colour)
-        buffer_format(page->arena, &page->text, "\033[%sm%s\033[0m", code, word);
-    else
-        buffer_format(page->arena, &page->text, "%s", word);
-}
-
-static const char *shown_path(Arena *arena, const char *path)
-{
-    const char *here = path_join(arena, path_real(arena, "."), "");
-    return starts_with(path, here) ? path + strlen(here) : path;
-}
 
 static void write_checks(Page *page, const Verdict *verdict)
 {
@@ -45,12 +14,12 @@ static void write_checks(Page *page, const Verdict *verdict)
                  [CHECK_PASSED] = {"  ok      ", "32"},
                  [CHECK_UNKNOWN] = {"  unknown ", "33"}};
     FOR_EACH (check, verdict->checks) {
-        coloured(page, marks[check->result].code, marks[check->result].word);
-        line(page, "%-15s %s", check->name, check->detail);
+        page_coloured(page, marks[check->result].code, marks[check->result].word);
+        page_line(page, "%-15s %s", check->name, check->detail);
     }
     FOR_EACH (warning, verdict->warnings) {
-        coloured(page, "33", "  warning ");
-        line(page, "%s", *warning);
+        page_coloured(page, "33", "  warning ");
+        page_line(page, "%s", *warning);
     }
 }
 
@@ -59,37 +28,38 @@ static void write_stack(Page *page, const Diagnosis *diagnosis)
     const ThreadLook *thread = diagnosis->thread;
     if (!thread || !thread->frames.count)
         return;
-    line(page, "Thread %d of %s (all threads are in report.json):", thread->tid,
-         diagnosis->process->name);
+    page_line(page, "Thread %d of %s (all threads are in report.json):", thread->tid,
+              diagnosis->process->name);
     for (size_t i = 0; i < thread->frames.count && i < SHOWN_FRAMES; i++) {
         const Frame *frame = &thread->frames.items[i];
-        line(page, "  %c %s+0x%llx%s%s", frame == diagnosis->blamed ? '>' : ' ', frame->module,
-             (unsigned long long)frame->offset, frame->function ? "  " : "",
-             frame->function ? frame->function : "");
+        page_line(page, "  %c %s+0x%llx%s%s", frame == diagnosis->blamed ? '>' : ' ', frame->module,
+                  (unsigned long long)frame->offset, frame->function ? "  " : "",
+                  frame->function ? frame->function : "");
     }
 }
 
 static void write_shares(Page *page, const char *heading, CpuShares shares)
 {
     if (shares.count)
-        line(page, "%s", heading);
+        page_line(page, "%s", heading);
     for (size_t i = 0; i < shares.count && i < SHOWN_SHARES; i++) {
         const CpuShare *share = &shares.items[i];
-        line(page, "  %5.1f %%  %s%s%s", 100 * share->share, share->name,
-             share->module ? "  in " : "", share->module ? share->module : "");
+        page_line(page, "  %5.1f %%  %s%s%s", 100 * share->share, share->name,
+                  share->module ? "  in " : "", share->module ? share->module : "");
     }
 }
 
 static void write_cpu_profile(Page *page, const Observation *observation)
 {
     const CpuProfile *profile = observation->cpu_profile;
-    line(page, "CPU time: %.2f s user, %.2f s system; %llu samples of the app's user time.",
-         observation->user_seconds, observation->system_seconds,
-         (unsigned long long)profile->samples);
+    page_line(page, "CPU time: %.2f s user, %.2f s system; %llu samples of the app's user time.",
+              observation->user_seconds, observation->system_seconds,
+              (unsigned long long)profile->samples);
     write_shares(page, "By module:", profile->modules);
     write_shares(page, "By function:", profile->functions);
     if (profile->busy_wait_in)
-        line(page, "Most of this is %s busy-waiting for the GPU, not work.", profile->busy_wait_in);
+        page_line(page, "Most of this is %s busy-waiting for the GPU, not work.",
+                  profile->busy_wait_in);
     write_shares(page, "Other processes that were busy meanwhile, in % of one core:",
                  profile->other_processes);
 }
@@ -105,13 +75,13 @@ static void write_verdict(Page *page, const Verdict *verdict)
     char *word = text_copy(page->arena, opening);
     for (char *at = word; *at; at++)
         *at = (char)toupper((unsigned char)*at);
-    coloured(page, codes[kind], word);
+    page_coloured(page, codes[kind], word);
     if (kind == VERDICT_HANG)
-        line(page, "%s", verdict->summary + strlen(word));
+        page_line(page, "%s", verdict->summary + strlen(word));
     else if (verdict->cause == CAUSE_OK)
-        line(page, ": %s", verdict->summary);
+        page_line(page, ": %s", verdict->summary);
     else
-        line(page, " (%s): %s", cause_word(verdict->cause), verdict->summary);
+        page_line(page, " (%s): %s", cause_word(verdict->cause), verdict->summary);
 }
 
 const char *report_text(Arena *arena, const Report *report, const char *next_command, bool colour)
@@ -122,16 +92,19 @@ const char *report_text(Arena *arena, const Report *report, const char *next_com
     write_checks(&page, &report->verdict);
     if (observation && observation->cpu_profile)
         write_cpu_profile(&page, observation);
+    write_gpu(&page, report);
     if (diagnosis)
         write_stack(&page, diagnosis);
     if (report->run_directory)
-        line(&page, "Run directory: %s", shown_path(arena, report->run_directory));
+        page_line(&page, "Run directory: %s", shown_path(arena, report->run_directory));
     FOR_EACH (path, report->verdict.tool_reports)
-        line(&page, "Tool report: %s", shown_path(arena, *path));
+        page_line(&page, "Tool report: %s", shown_path(arena, *path));
     write_verdict(&page, &report->verdict);
     if (diagnosis)
-        line(&page, "%s.", diagnosis_sentence(arena, diagnosis));
+        page_line(&page, "%s.", diagnosis_sentence(arena, diagnosis));
+    if (report->trace_command)
+        page_line(&page, "To see its kernels: %s", report->trace_command);
     if (next_command)
-        line(&page, "Next: %s", next_command);
+        page_line(&page, "Next: %s", next_command);
     return buffer_text(&page.text);
 }

@@ -32,24 +32,37 @@ Words app_settings(Arena *arena, const Task *task, Words user_settings)
     return settings;
 }
 
+void settings_put(Arena *arena, Words *settings, const char *setting)
+{
+    size_t name_length = strcspn(setting, "=") + 1;
+    bool replaced = false;
+    FOR_EACH (entry, *settings) {
+        if (strncmp(*entry, setting, name_length) == 0) {
+            *entry = setting;
+            replaced = true;
+        }
+    }
+    if (!replaced)
+        words_add(arena, settings, setting);
+}
+
 Words environment_with(Arena *arena, Words settings)
 {
     Words environment = {0};
     for (char **entry = environ; *entry; entry++)
         words_add(arena, &environment, *entry);
-    FOR_EACH (setting, settings) {
-        size_t name_length = strcspn(*setting, "=") + 1;
-        bool replaced = false;
-        FOR_EACH (entry, environment) {
-            if (strncmp(*entry, *setting, name_length) == 0) {
-                *entry = *setting;
-                replaced = true;
-            }
-        }
-        if (!replaced)
-            words_add(arena, &environment, *setting);
-    }
+    FOR_EACH (setting, settings)
+        settings_put(arena, &environment, *setting);
     return environment;
+}
+
+const char *setting_value(Words settings, const char *name)
+{
+    const char *value = getenv(name);
+    FOR_EACH (setting, settings)
+        if (starts_with(*setting, name) && (*setting)[strlen(name)] == '=')
+            value = *setting + strlen(name) + 1;
+    return value;
 }
 
 Priority client_priority(const Task *task)

@@ -9,6 +9,10 @@ bool is_setting(const char *text);
 Words app_settings(Arena *arena, const Task *task, Words user_settings);
 /* Our own environment with `settings` applied. The last setting of a name wins. */
 Words environment_with(Arena *arena, Words settings);
+/* What a variable would be there, or NULL. */
+const char *setting_value(Words settings, const char *name);
+/* Replaces the setting of that name, or adds it. */
+void settings_put(Arena *arena, Words *settings, const char *setting);
 
 typedef struct {
     bool change;

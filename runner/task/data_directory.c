@@ -25,23 +25,33 @@ bool is_data_directory(const char *path)
     return false;
 }
 
-const char *default_data_directory(Arena *arena)
+Words usual_data_directories(Arena *arena)
 {
     static const char *const places[] = {
         ".",       "/var/lib/boinc-client",         "/var/lib/boinc",
         "~/BOINC", "~/.var/app/edu.berkeley.BOINC", "~/.BOINC",
     };
     const char *chosen = getenv("BOINC_DATA_DIR"), *home = getenv("HOME");
+    Words found = {0};
     if (!is_empty(chosen))
-        return chosen;
+        words_add(arena, &found, chosen);
     FOR_EACH_ROW (place, places) {
         const char *path = **place == '~' && home ? path_join(arena, home, *place + 2) : *place;
         /* One that we may not enter counts, so that the user learns how to get in. */
-        if (is_data_directory(path) ||
-            (**place == '/' && is_forbidden(path_join(arena, path, state_files[1]))))
-            return path;
+        bool counts = is_data_directory(path) ||
+                      (**place == '/' && is_forbidden(path_join(arena, path, state_files[1])));
+        FOR_EACH (earlier, found)
+            counts &= !same_file(*earlier, path);
+        if (counts)
+            words_add(arena, &found, path);
     }
-    return NULL;
+    return found;
+}
+
+const char *default_data_directory(Arena *arena)
+{
+    Words found = usual_data_directories(arena);
+    return found.count ? found.items[0] : NULL;
 }
 
 const char *enclosing_data_directory(Arena *arena, const char *directory)

@@ -4,7 +4,9 @@
 #include "xml/tree.h"
 
 bool is_data_directory(const char *path);
-/* The first of the usual places that is one, or NULL. */
+/* $BOINC_DATA_DIR, and those of the usual places that are one. */
+Words usual_data_directories(Arena *arena);
+/* The first of them, or NULL. */
 const char *default_data_directory(Arena *arena);
 /* The data directory around `directory`, if that is a slot or a project directory, or NULL. */
 const char *enclosing_data_directory(Arena *arena, const char *directory);

@@ -2,7 +2,6 @@
 
 #include "inspect/gpu.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <strings.h>
 
@@ -18,14 +17,6 @@ static const struct {
     {"intel_gpu", "intel|intel_gpu"},
 };
 
-static char *lower_case(Arena *arena, const char *text)
-{
-    char *lower = text_copy(arena, text);
-    for (char *at = lower; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    return lower;
-}
-
 static const char *vendor_called(const char *word)
 {
     FOR_EACH_ROW (vendor, vendors)
@@ -37,7 +28,7 @@ static const char *vendor_called(const char *word)
 static Words program_words(Arena *arena, const Task *task)
 {
     const TaskFile *program = task_program(task);
-    return text_split(arena, lower_case(arena, program ? program->name : ""), "-_.");
+    return text_split(arena, text_lower(arena, program ? program->name : ""), "-_.");
 }
 
 static const char *vendor_in_name(Arena *arena, const Task *task)
@@ -68,9 +59,10 @@ bool task_assign_devices(Arena *arena, Task *task, const TaskRequest *request, E
 {
     Usage *usage = &task->version.usage;
     if (request->gpu_type) {
-        const char *known = vendor_called(lower_case(arena, request->gpu_type));
+        const char *known = vendor_called(text_lower(arena, request->gpu_type));
         usage->gpu_type = known ? known : request->gpu_type;
-    } else if (!task_uses_gpu(task) && (request->devices.count || request->has_opencl_index)) {
+    } else if (!task_uses_gpu(task) &&
+               (request->devices.count || request->has_opencl_index || request->needs_gpu)) {
         assume_gpu(arena, task);
         words_format(arena, &task->warnings,
                      "the task names no GPU type, so %s is assumed; --gpu-type changes it",

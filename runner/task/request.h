@@ -15,6 +15,7 @@ typedef struct {
     LIST(NamedInput) inputs;
     Words outputs;
     const char *gpu_type;
+    bool needs_gpu; /* even if the task names none */
     Devices devices;
     bool has_opencl_index;
     long opencl_index;

@@ -33,7 +33,8 @@ typedef struct {
     const char *programs; /* the executable's names, joined by '|'; `name` if NULL */
     const char *subcommand;
     bool subcommand_implied;
-    const char *preset[6]; /* options for --tool */
+    const char *preset[6];    /* options for --tool */
+    const char *version_flag; /* if it is not --version */
     ToolOutput outputs[5];
     bool expands_percent; /* in the paths of its outputs */
     bool splits_paths;    /* at spaces, so it gets them relative to the slot */
@@ -59,6 +60,15 @@ typedef struct {
     const char *done_lines, *done_unless;       /* without one of these the report is cut short */
     const char *finding_lines;                  /* patterns for errors that it found in the app */
     const char *stack_helper;                   /* asked for stacks when the app is emulated */
+    const char *report_names;                   /* by which a report that went astray is known */
+
+    /* For a GPU profiler. */
+    bool injects_into_cuda;                  /* which takes only one such library */
+    const char *traces;                      /* patterns for "cuda", "opencl" and "hip" */
+    const char *trace_options, *traces_when; /* given one of the first, it needs the second */
+    const char *query[8]; /* arguments that make it list a report's kernels; {spare} is a path */
+    const char *query_finds_work, *empty_lines; /* patterns for that list, and for it or the log */
+
 } KnownTool;
 
 const KnownTool *known_tool_named(const char *name);

@@ -167,6 +167,10 @@ static bool complete_known_tool(Planner *planner, Error *error)
     plan->interactive = known->batch_flags && planner->request->has_terminal &&
                         !tool_command_has(command, known->batch_flags);
     plan->says_when_done = known->done_lines && !tool_command_has(command, known->done_unless);
+    plan->traces = tool_command_has(command, known->trace_options) &&
+                           !tool_command_has(command, known->traces_when)
+                       ? ""
+                       : known->traces;
     plan->relays_status =
         known->status == STATUS_OF_APP && !tool_command_has(command, known->status_hidden_when);
     if (tool_command_has(command, known->relaunches_when))
@@ -222,6 +226,7 @@ bool tool_plan(Arena *arena, const ToolRequest *request, ToolPlan *plan, Error *
     FOR_EACH (setting, request->app_settings)
         if (!pass_to_app_only(&planner, *setting))
             words_add(arena, &plan->settings, *setting);
+    plan->program = planner.command.head.items[program_index];
     plan->argv = with_app(&planner);
     return true;
 }

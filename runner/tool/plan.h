@@ -12,9 +12,10 @@ typedef struct {
 
 typedef struct {
     const KnownTool *known; /* NULL for any other command */
-    const char *name, *directory, *log;
-    Words argv;     /* with the app's; the first is an absolute path */
-    Words settings; /* for the tool's environment, which the app inherits */
+    const char *name, *program, *directory, *log;
+    const char *traces; /* as in KnownTool, or "" if its options turn that off */
+    Words argv;         /* with the app's; the first is an absolute path */
+    Words settings;     /* for the tool's environment, which the app inherits */
     bool interactive;
     bool says_when_done; /* in its log or its report */
     bool relays_status;  /* its exit status is the app's */

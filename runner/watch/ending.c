@@ -29,7 +29,11 @@ Diagnosis watch_diagnose(Arena *arena, const Watch *watch, bool may_disturb)
         const char *beside = path_join(arena, path_directory(arena, tool->argv.items[0]), helper);
         request.stack_helper = is_file(beside) ? beside : path_of_command(arena, helper);
     }
-    return diagnose(arena, &request, watch->observation->injected);
+    Diagnosis diagnosis = diagnose(arena, &request, watch->observation->injected);
+    diagnosis_add_gpu(&diagnosis,
+                      gpu_watch_state(arena, watch->request->gpu,
+                                      diagnosis.thread ? diagnosis.thread->tid : 0, may_disturb));
+    return diagnosis;
 }
 
 /* A thread that was too slow to stop for its stack is still ours to trace, and its parent cannot
@@ -75,8 +79,7 @@ static void record_limit(Watch *watch)
     observation->phase = watch->progress.phase;
     observation->quiet_for = progress_quiet_for(&watch->progress);
     Diagnosis diagnosis = watch_diagnose(watch->arena, watch, true);
-    observation->diagnosis =
-        memcpy(arena_alloc(watch->arena, sizeof diagnosis), &diagnosis, sizeof diagnosis);
+    observation->diagnosis = ARENA_COPY(watch->arena, diagnosis);
 }
 
 static void stop_everything(Watch *watch, const Patience *patience)

@@ -17,6 +17,8 @@ bool events_open(Events *events, Error *error)
     sigprocmask(SIG_BLOCK, &signals, NULL);
     events->signals = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
     events->last_reading = monotonic_seconds();
+    if (events->observation->wall == 0)
+        events->observation->began_at = events->last_reading;
     return events->signals >= 0 || FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot watch signals");
 }
 

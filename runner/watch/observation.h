@@ -1,6 +1,8 @@
 /* What was seen while the app ran. It states facts and judges nothing. */
 #pragma once
 
+#include "base/answer.h"
+#include "gpu/gpu.h"
 #include "inspect/cpu_profile.h"
 #include "inspect/diagnosis.h"
 
@@ -55,10 +57,14 @@ typedef struct {
     double checkpoint_cpu_time, checkpoint_elapsed_time;
     double startup_seconds, longest_quiet;
 
+    double began_at, app_gone_at; /* on the monotonic clock */
     double wall;
     double counted; /* wall time less the time that we were stopped; limits go by this */
     double user_seconds, system_seconds; /* of all processes, the tool's too */
     const CpuProfile *cpu_profile;
+    const GpuFacts *gpu;
+    Answer report_holds_work;     /* by the tool's own word: does its report hold kernels? */
+    const char *startup_obstacle; /* what the app lacks in order to start, or NULL */
     Words warnings;
 } Observation;
 

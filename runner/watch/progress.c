@@ -135,6 +135,9 @@ void progress_update(Progress *progress, bool thorough)
     if (thorough || observation->counted >= progress->next_file_look)
         moved |= look_at_files(progress);
     Phase phase = current_phase(progress);
+    moved |=
+        gpu_watch_look(progress->gpu, progress->tracker->running ? progress->tracker->app.pid : 0,
+                       phase == PHASE_EXIT);
     if (phase != progress->phase)
         enter_phase(progress, phase);
     else if (moved)

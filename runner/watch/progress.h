@@ -13,6 +13,7 @@ typedef struct {
     const char *stdout_path; /* where a plain program's output goes, or NULL */
     const Tracker *tracker;
     ClientSide *client;
+    GpuWatch *gpu;
     Observation *observation;
 
     FileProgress files;

@@ -1,5 +1,6 @@
 #include "watch/tracker.h"
 
+#include "base/clock.h"
 #include "base/path.h"
 #include "task/slot_files.h"
 
@@ -113,6 +114,7 @@ bool tracker_update(Tracker *tracker)
     SCOPED_ARENA(scratch);
     if (tracker->running && !app_process_is_running(&tracker->app)) {
         tracker->running = false;
+        tracker->observation->app_gone_at = monotonic_seconds();
         tracker->finish_at_exit = file_stamp(slot_path(&scratch, tracker->slot, FINISH_FILE));
         record_exit(tracker, app_process_exit(&tracker->app));
     }

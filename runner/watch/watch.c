@@ -88,7 +88,8 @@ static double time_to_next_look(const Watch *watch)
 {
     const Tracker *tracker = &watch->events.tracker;
     const Progress *progress = &watch->progress;
-    double pause = fmin(1, watch->limits.stall / 4);
+    double pause = fmin(fmin(1, watch->limits.stall / 4),
+                        gpu_watch_pause(watch->request->gpu, watch->observation->counted));
     double since = watch->observation->counted - progress->last_progress_at;
     bool searching = tracker->running ? !tracker->described : tracker->gate.descriptor < 0;
     if (tracker->under_tool && searching)
@@ -215,6 +216,7 @@ bool watch_run(Arena *arena, const WatchRequest *request, Observation *observati
         .stdout_path = observation->mode == MODE_PLAIN ? request->launch.stdout_path : NULL,
         .tracker = &watch.events.tracker,
         .client = &watch.client,
+        .gpu = request->gpu,
         .observation = observation,
         .files = {.arena = arena}};
     /* Should the guardian be killed, what it guarded comes to us and not to init. */

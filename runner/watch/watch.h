@@ -21,6 +21,7 @@ typedef struct {
     Words app_settings;    /* under a tool, which may pass some of them to the app alone */
     Limits limits;
     CpuSampler *sampler; /* may be NULL */
+    GpuWatch *gpu;
     Onlooker onlooker;
 } WatchRequest;
 

@@ -1,0 +1,122 @@
+#include "base/child.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MOST_OUTPUT_BYTES = 16 << 20 };
+
+static void close_inherited_files(void)
+{
+    SCOPED_ARENA(scratch);
+    Words numbers = directory_names(&scratch, "/proc/self/fd");
+    FOR_EACH (number, numbers) {
+        int descriptor = (int)strtol(*number, NULL, 10);
+        if (descriptor > STDERR_FILENO)
+            close(descriptor);
+    }
+}
+
+Child child_start(void (*work)(const void *context), const void *context)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return NO_CHILD;
+    Child child = {fork(), ends[0]};
+    if (child.pid == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        setpgid(0, 0);
+        dup2(ends[1], STDIN_FILENO);
+        dup2(ends[1], STDOUT_FILENO);
+        dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+        close_inherited_files();
+        work(context);
+        _exit(0);
+    }
+    close(ends[1]);
+    if (child.pid > 0)
+        return child;
+    close(ends[0]);
+    return NO_CHILD;
+}
+
+static bool has_exited(pid_t pid, double end)
+{
+    siginfo_t info = {0};
+    while (waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && !info.si_pid &&
+           monotonic_seconds() < end)
+        sleep_seconds(0.001);
+    return info.si_pid;
+}
+
+/* One that is stuck in a driver cannot be killed, and is not waited for. */
+static int reap(Child *child, double end)
+{
+    int status = -1;
+    bool in_time = has_exited(child->pid, end);
+    kill(-child->pid, SIGKILL);
+    kill(child->pid, SIGKILL);
+    if (has_exited(child->pid, monotonic_seconds() + 2))
+        waitpid(child->pid, &status, 0);
+    close_descriptor(&child->socket);
+    child->pid = 0;
+    return in_time && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+static Buffer finish(Arena *arena, Child *child, double seconds, int *status)
+{
+    Buffer output = {0};
+    buffer_add(arena, &output, "", 0);
+    *status = -1;
+    if (!child->pid)
+        return output;
+    shutdown(child->socket, SHUT_WR);
+    double end = monotonic_seconds() + seconds;
+    char chunk[16384];
+    for (Error ignored; monotonic_seconds() < end;) {
+        if (!check_interrupt(&ignored))
+            end = fmin(end, monotonic_seconds() + 0.2);
+        if (poll(&(struct pollfd){child->socket, POLLIN, 0}, 1, 50) <= 0)
+            continue;
+        ssize_t length = read(child->socket, chunk, sizeof chunk);
+        if (length <= 0)
+            break;
+        if (output.count < MOST_OUTPUT_BYTES)
+            buffer_add(arena, &output, chunk, (size_t)length);
+    }
+    *status = reap(child, end);
+    return output;
+}
+
+Buffer child_finish(Arena *arena, Child *child, double seconds)
+{
+    int status;
+    return finish(arena, child, seconds, &status);
+}
+
+static void execute(const void *context)
+{
+    const Words *argv = context, *environment = argv + 1;
+    dup2(STDOUT_FILENO, STDERR_FILENO);
+    interrupts_release();
+    execve(argv->items[0], (char *const *)argv->items, (char *const *)environment->items);
+    _exit(127);
+}
+
+const char *command_output(Arena *arena, Words argv, Words environment, double seconds, int *status)
+{
+    int ignored;
+    Child child = child_start(execute, (Words[]){argv, environment});
+    return finish(arena, &child, seconds, status ? status : &ignored).items;
+}

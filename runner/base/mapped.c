@@ -1,0 +1,30 @@
+#include "base/mapped.h"
+
+#include "base/file.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+MappedFile file_map(const char *path)
+{
+    AUTO_CLOSE int descriptor = open_regular(path);
+    size_t size = (size_t)file_stamp(path).size;
+    const char *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    return bytes == MAP_FAILED ? (MappedFile){0} : (MappedFile){bytes, size};
+}
+
+void file_unmap(MappedFile *file)
+{
+    if (file->bytes)
+        munmap((void *)file->bytes, file->size);
+}
+
+bool mapped_holds_any(MappedFile file, const char *texts)
+{
+    SCOPED_ARENA(scratch);
+    Words choices = text_split(&scratch, texts, "|");
+    FOR_EACH (text, choices)
+        if (file.bytes && memmem(file.bytes, file.size, *text, strlen(*text)))
+            return true;
+    return false;
+}

@@ -1,0 +1,18 @@
+/* A file in memory, for searching programs of any size. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    const char *bytes; /* NULL if the file is empty or cannot be read */
+    size_t size;
+} MappedFile;
+
+MappedFile file_map(const char *path);
+void file_unmap(MappedFile *file);
+#define AUTO_UNMAP CLEANUP(file_unmap)
+
+/* `texts` are joined by '|'. */
+bool mapped_holds_any(MappedFile file, const char *texts);

@@ -1,0 +1,138 @@
+#include "doctor/doctor.h"
+
+#include "base/child.h"
+#include "base/path.h"
+#include "gpu/probes.h"
+#include "slot/environment.h"
+#include "task/adjust.h"
+#include "task/catalog.h"
+#include "task/data_directory.h"
+#include "tool/known.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The first word such as 13.1, unless a later one follows the word "version". */
+static const char *version_in(Arena *arena, const char *text)
+{
+    Words words = text_split(arena, text, " \t\r\n,()");
+    const char *version = NULL;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i] + strcspn(words.items[i], "0123456789");
+        word = text_slice(arena, word, strlen(word) - ends_with(word, "."));
+        if (strchr(words.items[i], '/') ||
+            !matches_any("[0-9].[0-9]*|[0-9][0-9].[0-9]*|20[0-9][0-9].[0-9]*", word))
+            continue;
+        if (i && strcasecmp(words.items[i - 1], "version") == 0)
+            return word;
+        version = version ? version : word;
+    }
+    return version;
+}
+
+static FoundTool find_tool(Arena *arena, const char *name)
+{
+    const KnownTool *known = known_tool_named(name);
+    FoundTool tool = {
+        name, find_tool_program(arena, known_tool_preset(arena, known, name).items[0]), NULL};
+    if (!tool.path)
+        return tool;
+    Words argv = {0}, settings = {0};
+    words_add(arena, &argv, tool.path);
+    words_add(arena, &argv, known->version_flag ? known->version_flag : "--version");
+    words_add(arena, &settings, "LC_ALL=C");
+    tool.version =
+        version_in(arena, command_output(arena, argv, environment_with(arena, settings), 10, NULL));
+    return tool;
+}
+
+static Condition data_directory(Arena *arena, const char *path)
+{
+    SCOPED_ARENA(scratch);
+    Catalog catalog;
+    Error error;
+    if (!catalog_load(&scratch, path, &catalog, &error))
+        return (Condition){path, "unreadable", text_copy(arena, error.text),
+                           "name another with --data-dir if this is not the one"};
+    return (Condition){.name = path,
+                       .value = text_format(arena, "%zu task%s", catalog.tasks.count,
+                                            plural(catalog.tasks.count))};
+}
+
+static Condition part(const char *name, const char *path, const char *problem, const char *remedy)
+{
+    return path && is_file(path) ? (Condition){.name = name, .value = path}
+                                 : (Condition){name, "missing", problem, remedy};
+}
+
+static Conditions parts_of_build(Arena *arena)
+{
+    LibrarySearch search = {"/proc/self/exe", ".", getenv("LD_LIBRARY_PATH")};
+    Words cupti = find_cupti(arena, library_directories(arena, &search));
+    const char *loader = find_library(arena, &search, "libOpenCL.so.1");
+    Conditions parts = {0};
+    *LIST_ADD(arena, &parts) =
+        part("CUDA probe", installed_file(arena, CUDA_PROBE), "--gpu-trace does not work",
+             "install boinc-replay whole, with its lib folder");
+    *LIST_ADD(arena, &parts) =
+        part("CUPTI", cupti.count ? cupti.items[0] : NULL, "--gpu-trace cannot see into CUDA apps",
+             "install the CUDA Toolkit's cuda-cupti package, or Debian's libcupti-dev");
+    *LIST_ADD(arena, &parts) =
+        part("OpenCL probe", installed_file(arena, OPENCL_PROBE),
+             "--gpu-trace cannot see into OpenCL apps, and --cpu-as-gpu does not work",
+             "install opencl-c-headers and build again");
+    Condition *last = LIST_ADD(arena, &parts);
+    *last = part("OpenCL loader", loader, "OpenCL apps cannot start", "install ocl-icd-libopencl1");
+    if (loader && !loader_has_layers(loader))
+        last->value =
+            text_format(arena, "%s (no layers, so the probe stands in front of it)", loader);
+    return parts;
+}
+
+Checkup examine_host(Arena *arena, const char *data_dir)
+{
+    Checkup checkup = {.inventory = gpu_inventory(arena, (Words){0}),
+                       .settings = kernel_settings(arena),
+                       .parts = parts_of_build(arena)};
+    Words names = known_tool_names(arena), directories = {0};
+    FOR_EACH (name, names)
+        *LIST_ADD(arena, &checkup.tools) = find_tool(arena, *name);
+    if (data_dir)
+        words_add(arena, &directories, data_dir);
+    else
+        directories = usual_data_directories(arena);
+    FOR_EACH (path, directories)
+        *LIST_ADD(arena, &checkup.data_directories) = data_directory(arena, *path);
+    return checkup;
+}
+
+/* In a slot, the project's directory is on the library path. */
+static Description describe(Arena *arena, const char *program)
+{
+    const char *ours = getenv("LD_LIBRARY_PATH");
+    return describe_program(arena, &(LibrarySearch){program, path_directory(arena, program),
+                                                    text_format(arena, ".:%s", ours ? ours : "")});
+}
+
+bool examine_apps(Arena *arena, const TaskRequest *request, Descriptions *apps, Error *error)
+{
+    const char *given = request->program ? request->program : request->app_name;
+    if (is_file(given)) {
+        *LIST_ADD(arena, apps) = describe(arena, given);
+        return true;
+    }
+    const char *path = request->data_dir ? request->data_dir : default_data_directory(arena);
+    Catalog catalog = {0};
+    Profiles profiles = {0};
+    if (!request->program && path &&
+        (!profiles_load(arena, &profiles, error) || !catalog_load(arena, path, &catalog, error)))
+        return false;
+    FOR_EACH (version, catalog.versions) {
+        const TaskFile *program = task_program(version);
+        if (program && is_file(program->source) && task_is_of_app(&profiles, version, given))
+            *LIST_ADD(arena, apps) = describe(arena, program->source);
+    }
+    return apps->count ||
+           FAIL(error, CAUSE_MISSING_INPUT,
+                "--app: %s is neither a file nor the name of an installed app", given);
+}

@@ -1,0 +1,35 @@
+/* Divides a run's wall time along the timeline of the thread that launched the kernels. */
+#pragma once
+
+#include "gpu/trace.h"
+
+typedef enum {
+    BUDGET_STARTUP,
+    BUDGET_CONTEXT,
+    BUDGET_COMPILE,
+    BUDGET_ALLOCATE,
+    BUDGET_COPY,
+    BUDGET_LAUNCH,
+    BUDGET_WAIT,
+    BUDGET_HOST,
+    BUDGET_FINISH,
+    BUDGET_EXIT,
+    BUDGET_UNATTRIBUTED,
+    BUDGET_PARTS
+} BudgetPart;
+
+typedef struct {
+    double seconds[BUDGET_PARTS];
+} Budget;
+
+/* On the monotonic clock. The last two are NAN if the app did not get through boinc_finish. */
+typedef struct {
+    double launched, wall, app_gone;
+    double finish_called, finish_returned;
+} Milestones;
+
+Budget budget_of(const Lane *working, const Milestones *times);
+const char *budget_key(BudgetPart part);
+const char *budget_label(BudgetPart part);
+/* Why the GPU's time and the clock's differ. */
+const char *budget_sentence(Arena *arena, const Budget *budget, double busy_seconds);

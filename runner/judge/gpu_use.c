@@ -1,0 +1,94 @@
+/* Did the app use a GPU? "No" takes evidence as much as "yes" does. */
+#include "judge/hearing.h"
+
+#include <inttypes.h>
+
+static GpuAnswer answer(Answer used, const char *evidence)
+{
+    return (GpuAnswer){.used = used, .evidence = evidence};
+}
+
+static GpuAnswer answer_of_probes(Arena *arena, const GpuFacts *facts)
+{
+    const GpuTrace *trace = facts->trace;
+    const char *outside_api = facts->outside.api;
+    if (trace->launches > trace->launches_on_processor)
+        return answer(
+            YES, text_format(arena, "it launched %" PRIu64 " kernel%s%s", trace->launches,
+                             plural(trace->launches),
+                             trace->presented ? " on the processor, which passed for one" : ""));
+    /* It may have a second process, or a second API, that no probe saw. */
+    if (facts->outside.seen_working ||
+        (outside_api && !words_contain(trace->probes, outside_api) && !facts->outside.opened_none))
+        return answer(UNKNOWN, NULL);
+    if (trace->launches)
+        return answer(NO, "its kernels ran on an OpenCL device that is no GPU");
+    return answer(NO, "the probe saw it launch no kernel");
+}
+
+static GpuAnswer answer_from_outside(Arena *arena, const GpuSighting *seen)
+{
+    if (seen->seen_working)
+        return answer(YES, "the driver's counters show work by its process");
+    if (seen->opened_none)
+        return answer(NO, seen->host_has_gpu ? "it opened no GPU device"
+                                             : "this host has no GPU device");
+    if (!seen->device_files.count)
+        return answer(UNKNOWN,
+                      "it was not seen to open a GPU device, but may have between two looks");
+    return answer(UNKNOWN,
+                  text_format(arena,
+                              "it opened %s, but no sample showed work; short kernels can be "
+                              "missed, and --gpu-trace counts them",
+                              seen->device_files.items[0]));
+}
+
+static void warn_of_idle_probes(Hearing *hearing, const GpuFacts *facts)
+{
+    const GpuTrace *trace = facts->trace;
+    if (!trace->probes.count && !trace->problems.count)
+        add_warning(hearing,
+                    "no probe was loaded, so kernels are unknown: the app started neither "
+                    "CUDA nor OpenCL, is a 32-bit program, or brings its own OpenCL loader");
+    if (facts->asked.cpu_as_gpu)
+        add_warning(
+            hearing, "%s",
+            trace->presented
+                ? "the processor passed for the GPU, so the times say nothing about a real one"
+                : "--cpu-as-gpu had no effect: the app asked OpenCL for no GPU, or no "
+                  "OpenCL driver for the processor, such as pocl-opencl-icd, is installed");
+    if (facts->asked.block_on_wait && !trace->waits_block)
+        add_warning(hearing, "--gpu-wait block had no effect: the app made no CUDA context");
+    if (trace->timed_launches < trace->launches)
+        add_warning(hearing,
+                    "%" PRIu64 " of %" PRIu64 " kernels were not seen to end, and have no time",
+                    trace->launches - trace->timed_launches, trace->launches);
+    FOR_EACH (error, trace->errors)
+        if (error < trace->errors.items + 5)
+            add_warning(hearing, "GPU API error, %" PRIu64 " time%s: %s", error->count,
+                        plural(error->count), error->name);
+}
+
+void weigh_gpu_use(Hearing *hearing)
+{
+    const GpuFacts *facts = hearing->observation->gpu;
+    GpuAnswer *gpu = &hearing->verdict.gpu;
+    if (!facts)
+        return;
+    bool traced = facts->trace && facts->trace->probes.count;
+    if (traced)
+        *gpu = answer_of_probes(hearing->arena, facts);
+    if (gpu->used == UNKNOWN)
+        *gpu = answer_from_outside(hearing->arena, &facts->outside);
+    gpu->api = traced ? facts->trace->api : facts->outside.api;
+
+    words_extend(hearing->arena, &hearing->verdict.warnings, facts->warnings);
+    if (!hearing->observation->launches)
+        return;
+    if (facts->trace)
+        warn_of_idle_probes(hearing, facts);
+    if (facts->wrong_card)
+        add_warning(hearing, "%s", facts->wrong_card);
+    if (gpu->used == NO && task_uses_gpu(hearing->slot->task))
+        add_warning(hearing, "this is a GPU task, but the app did no GPU work: %s", gpu->evidence);
+}

@@ -1,0 +1,30 @@
+# The probes are loaded into the app, so they link nothing but the C library.
+find_package(Threads REQUIRED)
+file(GLOB shared_sources CONFIGURE_DEPENDS *.c)
+
+function(add_probe name folder)
+  add_library(${name} SHARED ${shared_sources} ${ARGN})
+  target_include_directories(${name} PRIVATE ..)
+  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_options(${name} PRIVATE LINKER:-z,nodelete LINKER:-z,defs)
+  set_target_properties(${name} PROPERTIES C_VISIBILITY_PRESET hidden
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/boinc-replay/${folder})
+  install(TARGETS ${name} DESTINATION lib/boinc-replay/${folder})
+endfunction()
+
+file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.c)
+add_probe(replay-cuda . ${cuda_sources})
+
+find_path(OPENCL_HEADERS CL/cl_icd.h)
+if(NOT OPENCL_HEADERS)
+  message(WARNING "No OpenCL headers (opencl-c-headers), so no OpenCL probe and no --cpu-as-gpu")
+  return()
+endif()
+include_directories(SYSTEM ${OPENCL_HEADERS})
+file(GLOB opencl_sources CONFIGURE_DEPENDS opencl/*.c)
+list(FILTER opencl_sources EXCLUDE REGEX "/(layer|loader).c$")
+add_probe(replay-opencl . ${opencl_sources} opencl/layer.c)
+add_probe(replay-loader loader ${opencl_sources} opencl/loader.c)
+set_target_properties(replay-loader PROPERTIES OUTPUT_NAME OpenCL SOVERSION 1)
+target_link_options(replay-loader PRIVATE
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/opencl/loader.map)

@@ -1,0 +1,51 @@
+#include "probe/cuda/blocking.h"
+
+#include "probe/recorder.h"
+
+#include <string.h>
+
+/* Where the flags lie among a call's arguments, which the driver reads after we have seen them. */
+static const struct {
+    const char *function;
+    size_t offset;
+    unsigned cleared, set;
+} flag_arguments[] = {
+    {"cuCtxCreate", sizeof(void *), CONTEXT_SCHEDULING, CONTEXT_BLOCKS},
+    {"cuCtxCreate_v2", sizeof(void *), CONTEXT_SCHEDULING, CONTEXT_BLOCKS},
+    {"cuCtxCreate_v3", 2 * sizeof(void *) + sizeof(int), CONTEXT_SCHEDULING, CONTEXT_BLOCKS},
+    {"cuCtxCreate_v4", 2 * sizeof(void *), CONTEXT_SCHEDULING, CONTEXT_BLOCKS},
+    {"cuCtxSetFlags", 0, CONTEXT_SCHEDULING, CONTEXT_BLOCKS},
+    {"cuDevicePrimaryCtxSetFlags", sizeof(int), CONTEXT_SCHEDULING, CONTEXT_BLOCKS},
+    {"cuDevicePrimaryCtxSetFlags_v2", sizeof(int), CONTEXT_SCHEDULING, CONTEXT_BLOCKS},
+    {"cuEventCreate", sizeof(void *), 0, EVENT_BLOCKS},
+};
+
+/* The runtime's context is made without flags, so they are set just before. */
+static void prepare_primary_context(const CuptiCall *call)
+{
+    const struct {
+        void *context;
+        int device;
+    } *arguments = call->arguments;
+    int (*get_state)(int device, unsigned *flags, int *active), (*set_flags)(int, unsigned), active;
+    *(void **)&get_state = driver_function("cuDevicePrimaryCtxGetState");
+    *(void **)&set_flags = driver_function("cuDevicePrimaryCtxSetFlags_v2");
+    unsigned flags;
+    if (get_state && set_flags && get_state(arguments->device, &flags, &active) == 0 &&
+        set_flags(arguments->device, (flags & ~(unsigned)CONTEXT_SCHEDULING) | CONTEXT_BLOCKS) == 0)
+        ledger->waits_block = true;
+}
+
+void make_waits_block(const CuptiCall *call)
+{
+    if (strcmp(call->function, "cuDevicePrimaryCtxRetain") == 0)
+        prepare_primary_context(call);
+    for (size_t i = 0; i < COUNT_OF(flag_arguments); i++) {
+        if (strcmp(call->function, flag_arguments[i].function) != 0)
+            continue;
+        unsigned *flags = (unsigned *)((char *)call->arguments + flag_arguments[i].offset);
+        *flags = (*flags & ~flag_arguments[i].cleared) | flag_arguments[i].set;
+        if (flag_arguments[i].cleared)
+            ledger->waits_block = true;
+    }
+}

@@ -1,0 +1,70 @@
+/* The little of CUPTI's interface that we use, declared here so that one build, made without the
+ * CUDA Toolkit, works with whichever CUPTI suits the driver. These beginnings of its records are
+ * the same in every version since CUDA 9; tests/unit/test_cupti_layout.c compares them with the
+ * real headers. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { DOMAIN_DRIVER = 1, DOMAIN_RUNTIME = 2, DOMAIN_RESOURCE = 3, RESOURCE_INIT_FINISHED = 5 };
+enum { ACTIVITY_COPY = 1, ACTIVITY_FILL = 2, ACTIVITY_KERNEL = 10 };
+enum { FLUSH_FORCED = 1 };
+enum { FROM_HOST = 1, TO_HOST = 2, ARRAY_FROM_HOST = 3, ARRAY_TO_HOST = 4 };
+enum { STATUS_NOT_READY = 600 };
+enum { CONTEXT_SCHEDULING = 7, CONTEXT_BLOCKS = 4, EVENT_BLOCKS = 1 };
+
+typedef struct {
+    uint32_t is_exit;
+    const char *function;
+    void *arguments;
+    const int *status;
+    const char *kernel;
+    void *context;
+    uint32_t context_id;
+    uint64_t *scratch;
+    uint32_t correlation;
+} CuptiCall;
+
+typedef struct {
+    uint32_t kind, unused[3];
+    uint64_t start, end, completed;
+    uint32_t device, context, stream, shape[10], correlation;
+    int64_t grid;
+    const char *name;
+} CuptiKernel;
+
+/* A fill has the same shape, with its value in place of the direction. */
+typedef struct {
+    uint32_t kind;
+    uint8_t direction, unused[3];
+    uint64_t bytes, start, end;
+    uint32_t device, context, stream, correlation;
+} CuptiCopy;
+
+typedef void CuptiCallback(void *user, uint32_t domain, uint32_t id, const void *data);
+typedef void CuptiBufferRequest(uint8_t **buffer, size_t *size, size_t *most_records);
+typedef void CuptiBufferReturn(void *context, uint32_t stream, uint8_t *buffer, size_t size,
+                               size_t used);
+
+typedef struct {
+    int (*subscribe)(void **subscriber, CuptiCallback *callback, void *user);
+    int (*enable_domain)(uint32_t enable, void *subscriber, uint32_t domain);
+    int (*enable_callback)(uint32_t enable, void *subscriber, uint32_t domain, uint32_t id);
+    int (*register_buffers)(CuptiBufferRequest *request, CuptiBufferReturn *give_back);
+    int (*enable_activity)(uint32_t kind);
+    int (*next_record)(uint8_t *buffer, size_t used, void **record);
+    int (*flush)(uint32_t flags);
+    int (*timestamp)(uint64_t *now);
+    int (*result_text)(int result, const char **text);
+} Cupti;
+
+extern Cupti cupti;
+
+/* Loads the first of the ledger's candidates that the driver can serve. */
+bool cupti_load(void);
+/* True for 0. Any other result goes into the ledger as the reason that nothing is traced. */
+bool cupti_agrees(int result);
+/* A function of the CUDA driver, or NULL. */
+void *driver_function(const char *name);

@@ -1,0 +1,36 @@
+/* The way in for a loader that has layers: OPENCL_LAYERS names this library. */
+#include "probe/opencl/probe.h"
+
+#include <string.h>
+
+/* From cl_layer.h, which older sets of headers lack. */
+enum { LAYER_API_VERSION = 0x4240, LAYER_API_VERSION_100 = 100 };
+EXPORTED cl_int clGetLayerInfo(cl_uint name, size_t size, void *value, size_t *size_needed);
+EXPORTED cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *own_count,
+                            const cl_icd_dispatch **own_table);
+
+cl_int clGetLayerInfo(cl_uint name, size_t size, void *value, size_t *size_needed)
+{
+    cl_uint version = LAYER_API_VERSION_100;
+    if (name != LAYER_API_VERSION || (value && size < sizeof version))
+        return CL_INVALID_VALUE;
+    if (value)
+        memcpy(value, &version, sizeof version);
+    if (size_needed)
+        *size_needed = sizeof version;
+    return CL_SUCCESS;
+}
+
+cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *own_count,
+                   const cl_icd_dispatch **own_table)
+{
+    static cl_icd_dispatch table;
+    if (ledger) /* a second loader in this process; its calls cannot share our tables */
+        return CL_INVALID_OPERATION;
+    cl_uint known = sizeof table / sizeof(void *);
+    *own_count = count < known ? count : known;
+    memcpy(&table, target, *own_count * sizeof(void *));
+    probe_install(&table);
+    *own_table = &table;
+    return CL_SUCCESS;
+}

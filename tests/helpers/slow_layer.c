@@ -1,0 +1,93 @@
+/* An OpenCL layer that stands for a slow and talkative driver. SLOW_CALL names the function that
+ * takes 0.6 s longer, and each new context's callback is told of a lack of memory, twice. */
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static cl_icd_dispatch real, ours;
+
+static void dawdle(const char *name)
+{
+    const char *slow = getenv("SLOW_CALL");
+    struct timespec left = {0, 600000000};
+    while (slow && !strcmp(slow, name) && nanosleep(&left, &left) && errno == EINTR)
+        continue;
+}
+
+static cl_context create_context(const cl_context_properties *properties, cl_uint count,
+                                 const cl_device_id *devices,
+                                 void (*notice)(const char *, const void *, size_t, void *),
+                                 void *user, cl_int *status)
+{
+    dawdle("clCreateContext");
+    for (int i = 0; i < 2 && notice; i++)
+        notice("Out of device memory.", NULL, 0, user);
+    return real.clCreateContext(properties, count, devices, notice, user, status);
+}
+
+static cl_program create_program(cl_context context, cl_uint count, const char **sources,
+                                 const size_t *lengths, cl_int *status)
+{
+    dawdle("clCreateProgramWithSource");
+    return real.clCreateProgramWithSource(context, count, sources, lengths, status);
+}
+
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                            cl_int *status)
+{
+    dawdle("clCreateBuffer");
+    return real.clCreateBuffer(context, flags, size, host, status);
+}
+
+static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                           size_t size, const void *host, cl_uint count, const cl_event *earlier,
+                           cl_event *event)
+{
+    dawdle("clEnqueueWriteBuffer");
+    return real.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, count, earlier,
+                                     event);
+}
+
+static cl_int run_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                        const size_t *offset, const size_t *global, const size_t *local,
+                        cl_uint count, const cl_event *earlier, cl_event *event)
+{
+    dawdle("clEnqueueNDRangeKernel");
+    return real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count,
+                                       earlier, event);
+}
+
+static cl_int finish(cl_command_queue queue)
+{
+    dawdle("clFinish");
+    return real.clFinish(queue);
+}
+
+cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
+                      size_t *param_value_size_ret)
+{
+    if (param_name != CL_LAYER_API_VERSION || param_value_size < sizeof(cl_uint))
+        return CL_INVALID_VALUE;
+    *(cl_uint *)param_value = CL_LAYER_API_VERSION_100;
+    if (param_value_size_ret)
+        *param_value_size_ret = sizeof(cl_uint);
+    return CL_SUCCESS;
+}
+
+cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                   cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+{
+    ours = real = *target_dispatch;
+    ours.clCreateContext = create_context;
+    ours.clCreateProgramWithSource = create_program;
+    ours.clCreateBuffer = create_buffer;
+    ours.clEnqueueWriteBuffer = write_buffer;
+    ours.clEnqueueNDRangeKernel = run_range;
+    ours.clFinish = finish;
+    *num_entries_ret = num_entries;
+    *layer_dispatch_ret = &ours;
+    return CL_SUCCESS;
+}

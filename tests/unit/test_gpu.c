@@ -1,0 +1,69 @@
+#include "inspect/gpu.h"
+#include "unit.h"
+
+#include <math.h>
+
+/* The probes are not in the runner's library, and this part needs only a ledger. */
+#include "probe/device_time.c" /* NOLINT(bugprone-suspicious-include) */
+
+static Ledger own_ledger;
+Ledger *ledger = &own_ledger;
+
+TallyId tally_named(TallyKind kind, const char *name)
+{
+    (void)name;
+    return kind;
+}
+
+void record_span(TallyId name, uint64_t start, uint64_t end, uint32_t track, Part part,
+                 bool on_device)
+{
+    (void)name, (void)start, (void)end, (void)track, (void)part, (void)on_device;
+}
+
+static void overlapping_work_is_busy_time_once(void **state)
+{
+    (void)state;
+    static bool busy[200000];
+    uint64_t expected = 0, seed = 1;
+    for (uint64_t now = 0; now < COUNT_OF(busy) - 1000; now += 20) {
+        seed = seed * 6364136223846793005 + 1442695040888963407;
+        uint64_t start = now + (seed >> 33) % 500,
+                 end = start + (seed >> 50) % (seed >> 60 ? 15 : 300);
+        record_copy_time(start, end, 0);
+        for (uint64_t at = start; at < end; at++) {
+            expected += !busy[at];
+            busy[at] = true;
+        }
+        assert_int_equal(ledger->busy_ns, expected);
+    }
+}
+
+static void each_drivers_fdinfo_is_read(void **state)
+{
+    (void)state;
+    SCOPED_ARENA(arena);
+    DrmClient amd = drm_client_parse(
+        &arena, "pos:\t0\ndrm-driver:\tamdgpu\ndrm-pdev:\t0000:08:00.0\ndrm-client-id:\t17\n"
+                "drm-memory-vram:\t2048 KiB\ndrm-memory-gtt: \t1 MiB\ndrm-engine-gfx:\t100 ns\n"
+                "drm-engine-compute:\t900 ns\ndrm-engine-dma:\t5000 ns\n");
+    assert_string_equal(amd.pci, "0000:08:00.0");
+    assert_true(amd.work == 1000 && isnan(amd.clock) && amd.memory_bytes == 3 << 20);
+    DrmClient intel = drm_client_parse(
+        &arena, "drm-driver:\ti915\ndrm-engine-render:\t70 ns\ndrm-engine-video:\t9 ns\n"
+                "drm-engine-capacity-video:\t2\n");
+    assert_true(intel.work == 70);
+    DrmClient xe = drm_client_parse(
+        &arena, "drm-driver:\txe\ndrm-total-vram0:\t9 KiB\ndrm-resident-vram0:\t4 KiB\n"
+                "drm-cycles-rcs:\t5\ndrm-total-cycles-rcs:\t800\ndrm-cycles-bcs:\t99\n"
+                "drm-cycles-ccs:\t6\ndrm-total-cycles-ccs:\t800\n");
+    assert_true(xe.work == 11 && xe.clock == 800 && xe.memory_bytes == 4096);
+    assert_false(drm_client_parse(&arena, "pos:\t0\ndrm-driver:\tradeon\nodd").counts_work);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(overlapping_work_is_busy_time_once),
+                                       cmocka_unit_test(each_drivers_fdinfo_is_read)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
