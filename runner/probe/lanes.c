@@ -115,10 +115,12 @@ void call_end(Lane *lane, Call call)
     lane->depth--;
 }
 
-void call_ended_unseen(Lane *lane, Call call)
+void first_call_ended(const char *name)
 {
-    if (!lane || lane->depth)
+    Lane *lane = own_lane();
+    if (!lane || !lane->first || lane->depth || lane->ns[PART_HOST])
         return;
+    Call call = {tally_named(TALLY_CALL, name), PART_CONTEXT, false};
     lane->calls[lane->depth++] =
         (OpenCall){.call = call.name, .part = call.part, .began = lane->since};
     call_end(lane, call);

@@ -30,8 +30,8 @@ bool lanes_begin(void);
 Lane *own_lane(void);
 void call_begin(Lane *lane, Call call);
 void call_end(Lane *lane, Call call);
-/* For a call whose start went unseen: it took all the time since the lane's last event. */
-void call_ended_unseen(Lane *lane, Call call);
+/* The CUDA probe is loaded in the middle of a driver's first call, which has now ended. */
+void first_call_ended(const char *name);
 /* NULL outside any call. */
 OpenCall *current_call(Lane *lane);
 void record_launch(Lane *lane, ProbeKind probe, TallyId kernel);

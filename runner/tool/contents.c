@@ -15,7 +15,7 @@ Answer report_holds_gpu_work(const ToolPlan *plan)
     Words files = fresh_report_files(&scratch, plan->reports.items), argv = {0};
     if (!files.count || file_stamp(files.items[0]).size > LARGEST_ASKED_BYTES)
         return UNKNOWN;
-    const char *spare = path_join(&scratch, plan->directory, "query.tmp");
+    const char *spare = path_join(&scratch, plan->directory, "query.sqlite");
     words_add(&scratch, &argv, plan->program);
     FOR_EACH_ROW (word, known->query)
         if (*word)

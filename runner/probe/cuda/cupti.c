@@ -36,6 +36,7 @@ static bool find_functions(void *library)
         {"cuptiActivityGetNextRecord", &cupti.next_record},
         {"cuptiActivityFlushAll", &cupti.flush},
         {"cuptiGetTimestamp", &cupti.timestamp},
+        {"cuptiGetCallbackName", &cupti.callback_name},
         {"cuptiGetResultString", &cupti.result_text},
     };
     for (size_t i = 0; i < COUNT_OF(functions); i++)

@@ -57,6 +57,7 @@ typedef struct {
     int (*next_record)(uint8_t *buffer, size_t used, void **record);
     int (*flush)(uint32_t flags);
     int (*timestamp)(uint64_t *now);
+    int (*callback_name)(uint32_t domain, uint32_t id, const char **name);
     int (*result_text)(int result, const char **text);
 } Cupti;
 

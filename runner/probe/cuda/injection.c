@@ -9,7 +9,15 @@
 
 enum { MOST_CALL_IDS = 2048 };
 
-typedef enum { PLAIN, LAUNCHES, POLLS, NO_STATUS, BEGINS_CAPTURE, ENDS_CAPTURE } Trait;
+typedef enum {
+    PLAIN,
+    LAUNCHES,
+    POLLS,
+    NO_STATUS,
+    RECALLS_ERROR,
+    BEGINS_CAPTURE,
+    ENDS_CAPTURE
+} Trait;
 
 /* The first row that fits counts. "cu*" takes in the runtime's names too. */
 static const struct {
@@ -17,7 +25,8 @@ static const struct {
     Part part;
     Trait trait;
 } rules[] = {
-    {"cuda@(Get@(Last|)Error*|PeekAtLastError*|CreateChannelDesc*)", PART_HOST, NO_STATUS},
+    {"cuda@(Get|PeekAt)LastError*", PART_HOST, RECALLS_ERROR},
+    {"cuda@(GetError|CreateChannelDesc)*", PART_HOST, NO_STATUS},
     {"cuGet@(ProcAddress|Error|ExportTable)*", PART_HOST, NO_STATUS},
     {"cuStreamBeginCapture*", PART_HOST, BEGINS_CAPTURE},
     {"cuStreamEndCapture*", PART_HOST, ENDS_CAPTURE},
@@ -42,7 +51,7 @@ typedef struct {
 } Function;
 
 static Function functions[2][MOST_CALL_IDS];
-static uint64_t loaded_at;
+
 static _Atomic int captures; /* a launch into a graph runs only when the graph does */
 
 static const Function *function_of(uint32_t domain, uint32_t id, const char *name)
@@ -62,8 +71,13 @@ static const Function *function_of(uint32_t domain, uint32_t id, const char *nam
 }
 
 /* The runtime has used the driver's numbers since CUDA 10.1, but for a few of its own. */
-static void report_error(const CuptiCall *call)
+static void report_error(const Function *function, const CuptiCall *call)
 {
+    /* The runtime may refuse a launch by itself, which shows only when the app asks. */
+    static _Atomic int last_status;
+    if (atomic_exchange(&last_status, *call->status) == *call->status &&
+        function->trait == RECALLS_ERROR)
+        return;
     int (*get_name)(int status, const char **name);
     *(void **)&get_name = driver_function("cuGetErrorName");
     const char *name = NULL;
@@ -96,7 +110,7 @@ static void on_exit_of(Lane *lane, const Function *function, const CuptiCall *ca
     call_end(lane, function->call);
     /* What fails within another call is that call's to report, or to recover from. */
     if (status && status != STATUS_NOT_READY && !current_call(lane))
-        report_error(call);
+        report_error(function, call);
     if (!status && function->trait == LAUNCHES && !captures)
         record_launch(lane, PROBE_CUDA, (TallyId)*call->scratch);
     captures += function->trait == ENDS_CAPTURE                ? -1
@@ -110,20 +124,35 @@ static void on_callback(void *user, uint32_t domain, uint32_t id, const void *da
 {
     (void)user;
     const CuptiCall *call = data;
-    Lane *lane = own_lane();
-    if (domain == DOMAIN_RESOURCE && lane && lane->since == loaded_at)
-        call_ended_unseen(lane, (Call){tally_named(TALLY_CALL, "cuInit"), PART_CONTEXT, false});
-    else if (domain != DOMAIN_RESOURCE && id < MOST_CALL_IDS)
-        (call->is_exit ? on_exit_of : on_entry)(lane, function_of(domain, id, call->function),
+    if (domain == DOMAIN_RESOURCE)
+        first_call_ended("cuInit");
+    else if (id < MOST_CALL_IDS)
+        (call->is_exit ? on_exit_of : on_entry)(own_lane(), function_of(domain, id, call->function),
                                                 call);
+}
+
+/* Each callback costs a tenth of a launch, so those that come with every one and add nothing are
+ * left out. The driver's own launch call is still seen. */
+static bool listen_to(void *subscriber, uint32_t domain)
+{
+    static const char unheard[] =
+        "@(cudaLaunchKernel*|__cudaLaunchKernel*|cuKernelGetName|cuFuncGetName|cuCtxGetCurrent)";
+    if (!cupti_agrees(cupti.enable_domain(1, subscriber, domain)))
+        return false;
+    const char *name;
+    for (uint32_t id = 1; id < MOST_CALL_IDS; id++)
+        if (cupti.callback_name(domain, id, &name) == 0 && name &&
+            fnmatch(unheard, name, FNM_EXTMATCH) == 0)
+            cupti.enable_callback(0, subscriber, domain, id);
+    return true;
 }
 
 static bool start_tracing(void)
 {
     void *subscriber;
     return cupti_load() && cupti_agrees(cupti.subscribe(&subscriber, on_callback, NULL)) &&
-           activity_begin() && cupti_agrees(cupti.enable_domain(1, subscriber, DOMAIN_DRIVER)) &&
-           cupti_agrees(cupti.enable_domain(1, subscriber, DOMAIN_RUNTIME)) &&
+           activity_begin() && listen_to(subscriber, DOMAIN_DRIVER) &&
+           listen_to(subscriber, DOMAIN_RUNTIME) &&
            cupti_agrees(
                cupti.enable_callback(1, subscriber, DOMAIN_RESOURCE, RESOURCE_INIT_FINISHED));
 }
@@ -143,6 +172,6 @@ int InitializeInjection(void)
     start_tracing();
     call_end(lane, set_up);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    loaded_at = lane ? lane->since : 0;
+
     return 1;
 }

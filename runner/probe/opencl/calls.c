@@ -52,6 +52,7 @@ void probe_install(cl_icd_dispatch *table)
 {
     if (ledger || !recorder_attach(PROBE_OPENCL))
         return;
+    first_call_ended("clGetPlatformIDs");
     if (*ledger->settings.presented_vendor)
         install_disguise(table);
     driver = *table;

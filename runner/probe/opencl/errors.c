@@ -71,11 +71,15 @@ static const char *const names[] = {
 
 void record_status(const char *where, cl_int status)
 {
+    enum { NO_PLATFORM = -1001 };
     if (status == CL_SUCCESS)
         return;
     size_t index = (size_t) - (long)status;
     char text[96];
     snprintf(text, sizeof text, "%s (%d)",
-             index < COUNT_OF(names) && names[index] ? names[index] : "error", status);
+             index < COUNT_OF(names) && names[index] ? names[index]
+             : status == NO_PLATFORM                 ? "CL_PLATFORM_NOT_FOUND_KHR"
+                                                     : "error",
+             status);
     record_error(where, text);
 }
