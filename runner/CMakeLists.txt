@@ -1,17 +1,27 @@
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
                   libxml-2.0 zlib libarchive jansson nettle libdw libelf)
 
+function(read_as_literal file variable)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} bytes HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${bytes}")
+  set(${variable} "\"${escaped}\"" PARENT_SCOPE)
+endfunction()
+
 # The profiles are compiled in: a binary that had lost them would quietly check less.
 file(GLOB profiles CONFIGURE_DEPENDS task/profiles/*.json)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${profiles})
 set(literals "")
 foreach(profile IN LISTS profiles)
-  file(READ ${profile} bytes HEX)
-  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${bytes}")
-  string(APPEND literals "    \"${escaped}\",\n")
+  read_as_literal(${profile} literal)
+  string(APPEND literals "    ${literal},\n")
 endforeach()
 file(CONFIGURE OUTPUT generated/builtin_profiles.h
      CONTENT "static const char *const builtin_profiles[] = {\n@literals@};\n" @ONLY)
+
+read_as_literal(report/page.css css)
+read_as_literal(report/page.js js)
+file(CONFIGURE OUTPUT generated/page_assets.h
+     CONTENT "static const char page_css[] = @css@;\nstatic const char page_js[] = @js@;\n" @ONLY)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.c)
 list(FILTER sources EXCLUDE REGEX "/(cli/main|probe/[^/]*).c$")

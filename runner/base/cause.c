@@ -33,6 +33,7 @@ static const char *const words[CAUSE_COUNT] = {
     [CAUSE_STALE_OUTPUT] = "stale-output",
     [CAUSE_OUTPUT_TOO_LARGE] = "output-too-large",
     [CAUSE_INCOMPLETE_OUTPUT] = "incomplete-output",
+    [CAUSE_RESULT_DIFFERS] = "result-differs",
     [CAUSE_MISSING_REPORT] = "missing-report",
     [CAUSE_TOOL_FAILED] = "tool-failed",
     [CAUSE_NO_EVIDENCE] = "no-evidence",

@@ -74,7 +74,7 @@ static int reap(Child *child, double end)
     return in_time && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
-static Buffer finish(Arena *arena, Child *child, double seconds, int *status)
+static Buffer finish(Arena *arena, Child *child, double seconds, bool hurries, int *status)
 {
     Buffer output = {0};
     buffer_add(arena, &output, "", 0);
@@ -85,7 +85,7 @@ static Buffer finish(Arena *arena, Child *child, double seconds, int *status)
     double end = monotonic_seconds() + seconds;
     char chunk[16384];
     for (Error ignored; monotonic_seconds() < end;) {
-        if (!check_interrupt(&ignored))
+        if (hurries && !check_interrupt(&ignored))
             end = fmin(end, monotonic_seconds() + 0.2);
         if (poll(&(struct pollfd){child->socket, POLLIN, 0}, 1, 50) <= 0)
             continue;
@@ -102,7 +102,7 @@ static Buffer finish(Arena *arena, Child *child, double seconds, int *status)
 Buffer child_finish(Arena *arena, Child *child, double seconds)
 {
     int status;
-    return finish(arena, child, seconds, &status);
+    return finish(arena, child, seconds, true, &status);
 }
 
 static void execute(const void *context)
@@ -118,5 +118,12 @@ const char *command_output(Arena *arena, Words argv, Words environment, double s
 {
     int ignored;
     Child child = child_start(execute, (Words[]){argv, environment});
-    return finish(arena, &child, seconds, status ? status : &ignored).items;
+    return finish(arena, &child, seconds, true, status ? status : &ignored).items;
+}
+
+const char *command_output_despite_interrupts(Arena *arena, Words argv, Words environment,
+                                              double seconds, int *status)
+{
+    Child child = child_start(execute, (Words[]){argv, environment});
+    return finish(arena, &child, seconds, false, status).items;
 }

@@ -21,3 +21,7 @@ Buffer child_finish(Arena *arena, Child *child, double seconds);
  * unless the command exited in time. */
 const char *command_output(Arena *arena, Words argv, Words environment, double seconds,
                            int *status);
+
+/* For a command that must not be left half done. */
+const char *command_output_despite_interrupts(Arena *arena, Words argv, Words environment,
+                                              double seconds, int *status);

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <nettle/md5.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -137,4 +138,19 @@ bool file_md5(Arena *arena, const char *path, const char **hex, Error *error)
         buffer_format(arena, &text, "%02x", *byte);
     *hex = text.items;
     return true;
+}
+
+bool same_content(const char *a, const char *b)
+{
+    SCOPED_STREAM(first, a);
+    SCOPED_STREAM(second, b);
+    Error ignored;
+    unsigned char ours[CHUNK_BYTES], theirs[CHUNK_BYTES];
+    size_t length = 1, other_length;
+    bool same = open_source(&first, &ignored) && open_source(&second, &ignored);
+    while (same && length)
+        same = read_chunk(&first, ours, &length, &ignored) &&
+               read_chunk(&second, theirs, &other_length, &ignored) && length == other_length &&
+               memcmp(ours, theirs, length) == 0;
+    return same;
 }

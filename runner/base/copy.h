@@ -10,3 +10,5 @@ bool file_copy(const char *from, const char *to, mode_t mode, Error *error);
 bool file_gunzip(const char *from, const char *to, mode_t mode, Error *error);
 bool file_gzip(const char *from, const char *to, Error *error);
 bool file_md5(Arena *arena, const char *path, const char **hex, Error *error);
+
+bool same_content(const char *a, const char *b);

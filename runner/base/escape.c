@@ -1,5 +1,6 @@
 #include "base/escape.h"
 
+#include <ctype.h>
 #include <string.h>
 
 size_t utf8_length(const char *text)
@@ -64,4 +65,25 @@ const char *shell_command(Arena *arena, Words words)
     FOR_EACH (word, words)
         words_add(arena, &quoted, shell_quote(arena, *word));
     return words_join(arena, quoted, " ");
+}
+
+const char *as_markup(Arena *arena, const char *text)
+{
+    Buffer result = {0};
+    for (const char *at = printable(arena, text); *at; at++) {
+        if (strchr("<>&\"'", *at))
+            buffer_format(arena, &result, "&#%d;", *at);
+        else
+            buffer_add(arena, &result, at, 1);
+    }
+    return buffer_text(&result);
+}
+
+const char *tame_name(Arena *arena, const char *text, size_t length)
+{
+    char *tame = text_slice(arena, text, strnlen(text, length));
+    for (char *at = tame; *at; at++)
+        if (!isalnum((unsigned char)*at) && (at == tame || !strchr(".-", *at)))
+            *at = '_';
+    return *tame ? tame : "_";
 }

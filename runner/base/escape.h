@@ -13,3 +13,8 @@ const char *printable(Arena *arena, const char *text);
 /* Gives `word` itself if it needs no quoting. */
 const char *shell_quote(Arena *arena, const char *word);
 const char *shell_command(Arena *arena, Words words);
+
+/* For XML and HTML, in an element or an attribute. It is `printable` too. */
+const char *as_markup(Arena *arena, const char *text);
+/* At most `length` bytes that are safe as the name of a file that is not hidden. */
+const char *tame_name(Arena *arena, const char *text, size_t length);

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -133,4 +134,33 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 void remove_tree(const char *path)
 {
     nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+void remove_tree_at(const char **path)
+{
+    if (*path)
+        remove_tree(*path);
+}
+
+bool make_temporary_directory(Arena *arena, const char *parent, const char **path, Error *error)
+{
+    const char *usual = is_empty(getenv("TMPDIR")) ? "/tmp" : getenv("TMPDIR");
+    char *pattern = text_format(arena, "%s/.boinc-replay-XXXXXX", parent ? parent : usual);
+    if (!mkdtemp(pattern))
+        return FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot create a folder in %s",
+                          parent ? parent : usual);
+    *path = pattern;
+    return true;
+}
+
+bool sync_tree(const char *path, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    Words names = tree_names(&scratch, path);
+    FOR_EACH (name, names)
+        if (!sync_tree(path_join(&scratch, path, *name), error))
+            return false;
+    AUTO_CLOSE int descriptor = open_regular(path);
+    return descriptor < 0 || fsync(descriptor) == 0 || errno == EINVAL ||
+           FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot write %s", path);
 }

@@ -34,3 +34,11 @@ bool make_directories(const char *path, mode_t mode, Error *error);
 bool make_parent_directories(const char *path, mode_t mode, Error *error);
 /* Follows no link. */
 void remove_tree(const char *path);
+
+/* The same, if `*path` is not NULL. */
+void remove_tree_at(const char **path);
+#define AUTO_REMOVE CLEANUP(remove_tree_at)
+/* A hidden one in `parent`, or in $TMPDIR if that is NULL. */
+bool make_temporary_directory(Arena *arena, const char *parent, const char **path, Error *error);
+/* Waits until the file, or every file in the folder, is on the disk. */
+bool sync_tree(const char *path, Error *error);

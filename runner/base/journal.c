@@ -1,26 +1,47 @@
 #include "base/journal.h"
 
 #include "base/file.h"
+#include "base/path.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+bool journal_visit(const char *path, const char *what, bool (*visit)(void *context, json_t *entry),
+                   void *context, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    if (path_exists(path) && access(path, R_OK) != 0)
+        return FAIL_ERRNO(error, CAUSE_BAD_INPUT, "cannot read %s", path);
+    const char *line = file_head(&scratch, path, 1 << 30);
+    size_t number = 1;
+    for (const char *end; (end = strchr(line, '\n')); line = end + 1, number++) {
+        json_error_t problem;
+        AUTO_JSON json_t *entry = json_loadb(line, (size_t)(end - line), 0, &problem);
+        if (!entry)
+            return FAIL(error, CAUSE_BAD_INPUT, "%s:%zu: %s", path, number, problem.text);
+        if (!visit(context, entry))
+            return FAIL(error, CAUSE_BAD_INPUT, "%s:%zu: this is not part of %s", path, number,
+                        what);
+    }
+    return true;
+}
+
+static bool collect(void *entries, json_t *entry)
+{
+    return json_array_append(entries, entry) == 0;
+}
+
 json_t *journal_read(const char *path, Error *error)
 {
     SCOPED_ARENA(scratch);
-    const char *text = file_head(&scratch, path, 1 << 30), *line = text;
     AUTO_JSON json_t *entries = json_array();
-    for (const char *end; (end = strchr(line, '\n')); line = end + 1) {
-        json_error_t problem;
-        if (json_array_append_new(entries, json_loadb(line, (size_t)(end - line), 0, &problem))) {
-            error_set(error, CAUSE_BAD_INPUT, "%s:%zu: %s", path, json_array_size(entries) + 1,
-                      problem.text);
-            return NULL;
-        }
-    }
-    if (*line && truncate(path, line - text) != 0) {
+    if (!journal_visit(path, "a journal", collect, entries, error))
+        return NULL;
+    const char *text = file_head(&scratch, path, 1 << 30), *last = strrchr(text, '\n');
+    const char *rest = last ? last + 1 : text;
+    if (*rest && truncate(path, rest - text) != 0) {
         error_set_errno(error, CAUSE_SYSTEM_ERROR, "cannot repair %s", path);
         return NULL;
     }

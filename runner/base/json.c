@@ -69,3 +69,38 @@ const char *json_member_text(Arena *arena, const json_t *object, const char *key
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text_copy(arena, text) : NULL;
 }
+
+Words words_of_json(Arena *arena, const json_t *array)
+{
+    Words words = {0};
+    for (size_t i = 0; i < json_array_size(array); i++)
+        words_add(arena, &words, text_copy(arena, json_text_at(json_array_get(array, i), "")));
+    return words;
+}
+
+void json_write_line(FILE *file, const json_t *value)
+{
+    json_dumpf(value, file, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+    putc('\n', file);
+}
+
+const json_t *json_at(const json_t *value, const char *path)
+{
+    SCOPED_ARENA(scratch);
+    Words keys = text_split(&scratch, path, ".");
+    FOR_EACH (key, keys)
+        value = json_object_get(value, *key);
+    return value;
+}
+
+double json_number_at(const json_t *value, const char *path)
+{
+    value = json_at(value, path);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+const char *json_text_at(const json_t *value, const char *path)
+{
+    const char *text = json_string_value(json_at(value, path));
+    return text ? text : "";
+}

@@ -20,3 +20,12 @@ json_t *json_parse(const char *origin, const char *text, Error *error);
 json_t *json_read(const char *path, Error *error);
 /* A copy of the member's text, or NULL if it has none. */
 const char *json_member_text(Arena *arena, const json_t *object, const char *key);
+
+Words words_of_json(Arena *arena, const json_t *array);
+/* On one line. */
+void json_write_line(FILE *file, const json_t *value);
+
+/* By a path such as "time.wall". Where there is no such thing they give NULL, NAN and "". */
+const json_t *json_at(const json_t *value, const char *path);
+double json_number_at(const json_t *value, const char *path);
+const char *json_text_at(const json_t *value, const char *path);

@@ -208,6 +208,12 @@ void words_sort(Words *words)
         qsort(words->items, words->count, sizeof *words->items, compare_words);
 }
 
+bool sorted_words_contain(Words words, const char *word)
+{
+    return words.count &&
+           bsearch(&word, words.items, words.count, sizeof *words.items, compare_words);
+}
+
 Words text_split(Arena *arena, const char *text, const char *separators)
 {
     Words parts = {0};

@@ -44,6 +44,7 @@ void words_extend(Arena *arena, Words *words, Words more);
 Words words_copy(Arena *arena, Words words);
 bool words_contain(Words words, const char *word);
 void words_sort(Words *words);
+bool sorted_words_contain(Words words, const char *word);
 
 Words text_split(Arena *arena, const char *text, const char *separators); /* drops empty parts */
 char *words_join(Arena *arena, Words words, const char *separator);

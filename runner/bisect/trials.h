@@ -2,9 +2,8 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/journal.h"
 #include "bisect/search.h"
-
-#define JOURNAL_FILE "journal.jsonl"
 
 typedef struct {
     Cause cause;

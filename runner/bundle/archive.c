@@ -56,7 +56,7 @@ bool archive_may_hold(const char *path, const char *name)
         if (text_equal(slash ? slash + 1 : inner, name))
             return true;
     }
-    return status != ARCHIVE_EOF && matches_any("*.tar|*.tar.gz|*.tgz|*.zip", path);
+    return status != ARCHIVE_EOF && matches_any(ARCHIVE_NAMES, path);
 }
 
 typedef struct {
@@ -72,9 +72,9 @@ static bool damaged(const Unpacking *unpacking, Error *error)
                 reason ? reason : "it is damaged");
 }
 
-static bool unpack_data(Unpacking *unpacking, const char *target, Error *error)
+static bool unpack_data(Unpacking *unpacking, const char *target, mode_t mode, Error *error)
 {
-    AUTO_CLOSE int descriptor = open(target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+    AUTO_CLOSE int descriptor = open(target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (descriptor < 0)
         return FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot create %s", target);
     char chunk[65536];
@@ -105,7 +105,8 @@ static bool unpack_entry(Unpacking *unpacking, struct archive_entry *entry, Erro
                     "folder are unpacked",
                     unpacking->path, name);
     const char *target = path_join(&scratch, unpacking->directory, name);
-    return make_parent_directories(target, 0777, error) && unpack_data(unpacking, target, error);
+    return make_parent_directories(target, 0777, error) &&
+           unpack_data(unpacking, target, archive_entry_perm(entry) & S_IXUSR ? 0755 : 0644, error);
 }
 
 bool archive_unpack(const char *path, const char *directory, Error *error)
@@ -124,4 +125,13 @@ bool archive_unpack(const char *path, const char *directory, Error *error)
             return false;
     }
     return status == ARCHIVE_EOF || damaged(&unpacking, error);
+}
+
+Packing packing_of(const char *path)
+{
+    SCOPED_ARENA(scratch);
+    const char *head = file_head(&scratch, path, 4);
+    return starts_with(head, "\x1f\x8b\x08")    ? PACKED_GZIP
+           : matches_any("PK\3\4|PK\5\6", head) ? PACKED_ZIP
+                                                : NOT_PACKED;
 }

@@ -1,10 +1,11 @@
 #include "bundle/saved.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "bundle/archive.h"
+#include "bundle/checksums.h"
+#include "bundle/expected.h"
 #include "task/task_file.h"
-
-#include <stdlib.h>
 
 static bool is_task_file(const char *path)
 {
@@ -19,8 +20,7 @@ bool is_saved_work_unit(const char *path)
     return is_task_file(path) || archive_may_hold(path, TASK_FILE);
 }
 
-/* An archive may have the folder itself at its top, or only what is in it. */
-static const char *folder_inside(Arena *arena, const char *unpacked)
+const char *work_unit_inside(Arena *arena, const char *unpacked)
 {
     Words names = directory_names(arena, unpacked);
     FOR_EACH (name, names) {
@@ -31,32 +31,29 @@ static const char *folder_inside(Arena *arena, const char *unpacked)
     return unpacked;
 }
 
-static bool unpack(Arena *arena, const char *archive, const char **unpacked, Error *error)
+static bool read_folder(Arena *arena, const char *folder, Task *task, Error *error)
 {
-    const char *temporary = getenv("TMPDIR");
-    char *folder =
-        text_format(arena, "%s/boinc-replay-XXXXXX", is_empty(temporary) ? "/tmp" : temporary);
-    if (!mkdtemp(folder))
-        return FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot create %s", folder);
-    *unpacked = folder;
-    return archive_unpack(archive, folder, error);
+    const char *expected = path_join(arena, folder, EXPECTED_FOLDER);
+    if (!task_file_read(arena, path_join(arena, folder, TASK_FILE), task, error) ||
+        !checksums_verify(expected, error) ||
+        !checksums_verify(path_join(arena, folder, "checkpoint"), error))
+        return false;
+    if (is_directory(expected))
+        task->expected = expected;
+    return true;
 }
 
-bool saved_work_unit_open(Arena *arena, const char *path, Task *task, const char **unpacked,
-                          Error *error)
+bool saved_work_unit_open(Arena *arena, const char *path, const char *unpack_in, Task *task,
+                          const char **unpacked, Error *error)
 {
     const char *folder = is_task_file(path) ? path_directory(arena, path) : path;
-    bool is_archive = !is_directory(folder);
-    if (is_archive) {
-        if (!unpack(arena, path, unpacked, error))
-            return false;
-        folder = folder_inside(arena, *unpacked);
-    }
-    if (!task_file_read(arena, path_join(arena, folder, TASK_FILE), task, error))
-        return is_archive &&
-               FAIL(error, error->cause, "in %s: %s", path,
-                    text_replace(arena, error->text, path_join(arena, folder, ""), ""));
-    if (is_directory(path_join(arena, folder, "expected")))
-        words_add(arena, &task->warnings, "the results were not compared with those in expected/");
-    return true;
+    if (is_directory(folder))
+        return read_folder(arena, folder, task, error);
+    if (!make_temporary_directory(arena, unpack_in, unpacked, error) ||
+        !archive_unpack(path, *unpacked, error))
+        return false;
+    folder = work_unit_inside(arena, *unpacked);
+    return read_folder(arena, folder, task, error) ||
+           FAIL(error, error->cause, "in %s: %s", path,
+                text_replace(arena, error->text, path_join(arena, folder, ""), ""));
 }

@@ -5,7 +5,10 @@
 
 /* Tells by the content, since inputs are often gzip or zip files too. */
 bool is_saved_work_unit(const char *path);
-/* An archive is unpacked into a temporary folder, given in `*unpacked` even on failure, which the
- * caller removes when it is done with the task. */
-bool saved_work_unit_open(Arena *arena, const char *path, Task *task, const char **unpacked,
-                          Error *error);
+/* An archive is unpacked into a new folder in `unpack_in` or else $TMPDIR, given in `*unpacked`
+ * even on failure, which the caller removes when it is done with the task. */
+bool saved_work_unit_open(Arena *arena, const char *path, const char *unpack_in, Task *task,
+                          const char **unpacked, Error *error);
+
+/* An archive may have the folder itself at its top, or only what is in it. */
+const char *work_unit_inside(Arena *arena, const char *unpacked);

@@ -1,4 +1,5 @@
 #include "base/escape.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -115,6 +116,7 @@ int bisect_command(Arena *arena, const Options *options)
         return print_error(arena, options, &error);
     if (trials.done.count)
         print_note("Resuming after %zu trial%s.", trials.done.count, plural(trials.done.count));
+    AUTO_REMOVE const char *shared = path_join(arena, directory.root, SHARED_INPUTS_FOLDER);
     Finding finding = {0};
     if (!search(&trials, options, &lineup, &finding) || !trials_close(&trials, &trials.error))
         return abandon(arena, options, &trials, &directory);

@@ -9,6 +9,10 @@ int check_command(Arena *arena, const Options *options);
 int list_command(Arena *arena, const Options *options);
 int bisect_command(Arena *arena, const Options *options);
 int doctor_command(Arena *arena, const Options *options);
+int capture_command(Arena *arena, const Options *options);
+int compare_command(Arena *arena, const Options *options);
+int batch_command(Arena *arena, const Options *options);
+int merge_command(Arena *arena, const Options *options);
 
 /* Selects the task and replays it, with the live line. */
 Report replay_as_asked(Arena *arena, const Options *options);

@@ -87,11 +87,7 @@ int list_command(Arena *arena, const Options *options)
 {
     Error error;
     Catalog catalog;
-    const char *path =
-        options->task.data_dir ? options->task.data_dir : default_data_directory(arena);
-    if (!path)
-        error_set(&error, CAUSE_MISSING_INPUT,
-                  "found no BOINC data directory in the usual places; name one with --data-dir");
+    const char *path = data_directory_or_default(arena, options->task.data_dir, &error);
     if (!path || !catalog_load(arena, path, &catalog, &error))
         return print_error(arena, options, &error);
     FOR_EACH (warning, catalog.warnings)

@@ -27,7 +27,7 @@ static const char *fraction_text(Arena *arena, LiveLine *line, const Observation
 }
 
 /* Spaces and a carriage return, so that it needs no escape sequence. */
-static void draw(LiveLine *line, const char *text)
+void live_line_draw(LiveLine *line, const char *text)
 {
     fprintf(stderr, "\r%-*.*s\r", LINE_COLUMNS, LINE_COLUMNS, text);
     line->shown = *text;
@@ -42,9 +42,9 @@ static void on_status(void *context, Phase phase, const Observation *observation
         return;
     SCOPED_ARENA(scratch);
     line->drawn_at = observation->wall;
-    draw(line,
-         text_format(&scratch, "%s: %s%s", doing[phase], duration_text(&scratch, observation->wall),
-                     fraction_text(&scratch, line, observation)));
+    live_line_draw(line, text_format(&scratch, "%s: %s%s", doing[phase],
+                                     duration_text(&scratch, observation->wall),
+                                     fraction_text(&scratch, line, observation)));
 }
 
 static void on_notice(void *context, const char *text)
@@ -56,11 +56,11 @@ static void on_notice(void *context, const char *text)
 Onlooker live_line_begin(LiveLine *line)
 {
     *line = (LiveLine){.enabled = isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb")};
-    return (Onlooker){on_status, on_notice, line};
+    return (Onlooker){on_status, on_notice, line, false};
 }
 
 void live_line_clear(LiveLine *line)
 {
     if (line->shown)
-        draw(line, "");
+        live_line_draw(line, "");
 }

@@ -31,6 +31,22 @@ static const Command commands[] = {
      "  boinc-replay bisect --wu TASK_NAME --range 1..500 -- ncu -c {n}\n"
      "  boinc-replay bisect --wu TASK_NAME --app ./v1 --app ./v2 --app ./v3\n",
      "find the smallest cause of a hang or a failure"},
+    {"capture", COMMAND_CAPTURE, capture_command, "capture (--wu WU | --all | --watch) --out PATH",
+     "  boinc-replay capture --wu TASK_NAME --out reproducer.tar.gz\n"
+     "  boinc-replay capture --watch --out test-set\n",
+     "save tasks so that they replay anywhere"},
+    {"compare", COMMAND_COMPARE, compare_command,
+     "compare [--app APP | --rule FILE] EXPECTED ACTUAL",
+     "  boinc-replay compare cpu.cand opencl.cand\n"
+     "  boinc-replay compare replays/first replays/second\n",
+     "compare two results, within the app's tolerances"},
+    {"batch", COMMAND_BATCH, batch_command, "batch PATH... [options] [-- TOOL...]",
+     "  boinc-replay batch test-set -j 4 --bless\n"
+     "  boinc-replay batch test-set --app ./new-build --junit junit.xml\n"
+     "  boinc-replay batch test-set --app ./old --app ./new --repeat 5\n",
+     "replay many saved work units, or benchmark builds on them"},
+    {"merge", COMMAND_MERGE, merge_command, "merge DIR...",
+     "  boinc-replay merge shard-1 shard-2 --html report.html\n", "join the shards of a batch"},
     {"doctor", COMMAND_DOCTOR, doctor_command, "doctor [--app APP]",
      "  boinc-replay doctor\n"
      "  boinc-replay doctor --app ./einsteinbinary_BRP4\n",
@@ -91,7 +107,7 @@ int main(int argc, char **argv)
     }
     if (options.help)
         return print_result(help_text(&arena, command), 0);
-    if (command->id != COMMAND_LIST)
+    if (!(command->id & (COMMAND_LIST | COMMAND_MERGE)))
         interrupts_hold();
     return command->perform(&arena, &options);
 }

@@ -66,7 +66,7 @@ static bool parse_between(const char *text, long low, long high, long *value)
 
 bool take_devices(const Given *given)
 {
-    Devices *devices = &given->options->task.devices;
+    Devices *devices = given->member;
     Words numbers = text_split(given->arena, given->value, ",");
     *devices = (Devices){0};
     FOR_EACH (number, numbers)
@@ -175,8 +175,42 @@ bool take_range(const Given *given)
            refuse(given, "LO..HI, two whole numbers of which the first is smaller");
 }
 
-bool take_trials(const Given *given)
+bool take_count(const Given *given)
 {
-    return parse_between(given->value, 1, 1000, &given->options->trials) ||
-           refuse(given, "a count from 1 to 1000");
+    return parse_between(given->value, 1, MOST_SHARDS, given->member) ||
+           refuse(given, "a count from 1 to 10000");
+}
+
+bool take_count_or_zero(const Given *given)
+{
+    return parse_between(given->value, 0, 1000, given->member) ||
+           refuse(given, "a count from 0 to 1000");
+}
+
+bool take_word(const Given *given)
+{
+    words_add(given->arena, given->member, given->value);
+    return true;
+}
+
+bool take_shard(const Given *given)
+{
+    BatchOptions *batch = &given->options->batch;
+    const char *slash = strchr(given->value, '/');
+    return (slash && parse_between(slash + 1, 1, MOST_SHARDS, &batch->shards) &&
+            parse_between(text_slice(given->arena, given->value, (size_t)(slash - given->value)), 1,
+                          batch->shards, &batch->shard)) ||
+           refuse(given, "I/N, where I runs from 1 to N");
+}
+
+bool take_max_slowdown(const Given *given)
+{
+    double percent;
+    if (!parse_real(text_slice(given->arena, given->value,
+                               strlen(given->value) - ends_with(given->value, "%")),
+                    &percent) ||
+        percent < 0)
+        return refuse(given, "a percentage, such as 5%");
+    given->options->batch.max_slowdown = percent / 100;
+    return true;
 }

@@ -7,6 +7,7 @@ typedef struct {
     Arena *arena;
     Options *options;
     const char *name, *value;
+    void *member; /* of the options, where the table names one */
     Error *error;
 } Given;
 
@@ -27,4 +28,8 @@ bool take_gpu_wait(const Given *given);
 bool take_gpu_timeline(const Given *given);
 bool take_cpu_as_gpu(const Given *given);
 bool take_range(const Given *given);
-bool take_trials(const Given *given);
+bool take_count(const Given *given);
+bool take_count_or_zero(const Given *given);
+bool take_word(const Given *given);
+bool take_shard(const Given *given);
+bool take_max_slowdown(const Given *given);

@@ -1,7 +1,10 @@
 /* The command line, parsed. */
 #pragma once
 
+#include "batch/slurm.h"
+#include "bundle/collect.h"
 #include "replay/replay.h"
+#include "report/exports.h"
 #include "task/request.h"
 
 typedef enum {
@@ -10,7 +13,11 @@ typedef enum {
     COMMAND_CHECK = 4,
     COMMAND_LIST = 8,
     COMMAND_BISECT = 16,
-    COMMAND_DOCTOR = 32
+    COMMAND_DOCTOR = 32,
+    COMMAND_CAPTURE = 64,
+    COMMAND_COMPARE = 128,
+    COMMAND_BATCH = 256,
+    COMMAND_MERGE = 512
 } CommandId;
 
 typedef struct {
@@ -18,6 +25,7 @@ typedef struct {
     ReplayOptions replay;
     Words operands;
     bool json, help;
+    Exports exports;
     bool startup_limit_given, stall_limit_given;
 
     /* For bisect. */
@@ -25,8 +33,18 @@ typedef struct {
     Words fixed_words; /* the options that it never varies */
     bool has_range;
     long range_low, range_high, trials;
+    /* For capture. */
+    Collection capture;
+    bool captures_all;
+    /* For batch. */
+    BatchOptions batch;
+    SlurmOptions slurm;
+    Words shard_words; /* what each shard of a Slurm array is given */
 } Options;
 
 /* `words` are those after the command's name. `options->json` is set even if this fails. */
 bool options_parse(Arena *arena, CommandId command, Words words, Options *options, Error *error);
 const char *options_help(Arena *arena, CommandId command);
+
+/* option_checks.c: refuses what does not go together, and fills in what follows from the rest. */
+bool options_settle(Arena *arena, CommandId command, Options *options, Error *error);

@@ -16,7 +16,7 @@ static bool wants_colour(void)
 
 int print_result(const char *text, int status)
 {
-    if ((fputs(text, stdout) >= 0 && fflush(stdout) == 0) || errno == EPIPE)
+    if ((fputs(text, stdout) >= 0 && fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
         return status;
     print_note("boinc-replay: cannot write to standard output: %s", strerror(errno));
     return status ? status : cause_exit_status(CAUSE_SYSTEM_ERROR);
@@ -35,6 +35,11 @@ int print_report(Arena *arena, const Options *options, const Report *report,
                  const char *next_command)
 {
     int status = cause_exit_status(report->verdict.cause);
+    Error error;
+    if (!export_run(&options->exports, report, &error)) {
+        print_note("boinc-replay: %s", error.text);
+        status = status ? status : cause_exit_status(error.cause);
+    }
     if (!report->run_directory)
         print_note("boinc-replay: %s", report->verdict.summary);
     if (options->json)
@@ -48,4 +53,13 @@ int print_error(Arena *arena, const Options *options, const Error *error)
 {
     Report report = report_of_error(arena, NULL, error);
     return print_report(arena, options, &report, NULL);
+}
+
+int print_batch(Arena *arena, const Options *options, const Batch *batch)
+{
+    int status = cause_exit_status(batch_cause(batch));
+    if (!options->json)
+        return print_result(batch_text(arena, batch, wants_colour()), status);
+    write_batch_json(stdout, batch);
+    return print_result("", status);
 }

@@ -111,6 +111,7 @@ TrialResult run_trial(Arena *arena, const Trials *trials, Words command, const c
         return result_of(arena, &report, false);
     }
     options.replay.out = out;
+    options.replay.shared_inputs = path_join(&scratch, trials->directory, SHARED_INPUTS_FOLDER);
     shorten_limits(trials, &options);
     bool may_end_early = trials->has_failure && set_stop_point(&trials->failure, &options.replay);
     remove_tree(out); /* left by a trial that was interrupted */

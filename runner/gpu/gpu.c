@@ -25,7 +25,8 @@ bool gpu_watch_open(Arena *arena, const GpuRequest *request, Words *settings, Gp
 
 bool gpu_watch_look(GpuWatch *watch, pid_t app, bool finished)
 {
-    if (app && monotonic_seconds() >= watch->next_look) {
+    if (app && (monotonic_seconds() >= watch->next_look || (finished && !watch->saw_finish))) {
+        watch->saw_finish = finished;
         gpu_monitor_look(&watch->monitor, app, finished);
         watch->next_look =
             monotonic_seconds() + (watch->monitor.seen.device_files.count ? 0.9 : 0.09);
@@ -89,13 +90,17 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, Milestones times)
                       .timeline = watch->timeline.path,
                       .warnings = watch->probes.warnings};
     facts.wrong_card = wrong_card(arena, watch->slot->task, &facts.outside, watch->settings);
+    read_finish_times(watch->slot, &times);
+    facts.finish_sleep = times.finish_returned - times.finish_called;
+    if (facts.finish_sleep < 0 || facts.finish_sleep > times.wall)
+        facts.finish_sleep = NAN;
     if (!ledger)
         return facts;
     timeline_close(&watch->timeline, ledger, &facts.warnings);
     GpuTrace trace = trace_read(arena, ledger);
     facts.trace = ARENA_COPY(arena, trace);
     words_extend(arena, &facts.warnings, trace.problems);
-    read_finish_times(watch->slot, &times);
+
     facts.budget = budget_of(trace.working, &times);
     return facts;
 }

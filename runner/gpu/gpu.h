@@ -13,6 +13,7 @@ typedef struct {
     ProbeOptions asked;
     const GpuTrace *trace; /* NULL unless probes were asked for */
     Budget budget;         /* with a trace */
+    double finish_sleep;   /* NAN if the app did not get through boinc_finish */
     const char *timeline;  /* a path, or NULL */
     Words warnings;
 } GpuFacts;
@@ -27,6 +28,7 @@ typedef struct {
     Timeline timeline;
     uint64_t completions;
     double next_look;
+    bool saw_finish;
 } GpuWatch;
 
 typedef struct {

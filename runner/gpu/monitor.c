@@ -87,12 +87,22 @@ static void add_energy(CardUse *card, const NvmlReading *reading)
     card->last_at = reading->taken_at;
 }
 
+static bool is_task_of_client(pid_t pid)
+{
+    ProcessStatus status = {.parent = pid};
+    for (int depth = 0; depth < 4 && process_status(status.parent, 0, &status); depth++)
+        if (matches_any("boinc|boinc_client", status.name))
+            return true;
+    return false;
+}
+
 static void take_readings(GpuMonitor *monitor, NvmlReadings readings)
 {
     FOR_EACH (reading, readings) {
         CardUse *card = card_at(monitor, reading->pci, reading->name);
         card->nvml_index = reading->index;
         card->latest_utilisation = reading->utilisation;
+        card->free_share = reading->free_share;
         add_energy(card, reading);
         double utilisation = NAN, memory = NAN;
         bool present = false;
@@ -106,6 +116,10 @@ static void take_readings(GpuMonitor *monitor, NvmlReadings readings)
         }
         if (present)
             add_sample(card, utilisation > 1 ? 1 : utilisation, memory);
+        for (unsigned i = 0; present && i < reading->process_count; i++)
+            monitor->seen.shared_with_client |=
+                !pids_contain(monitor->holders, reading->processes[i].pid) &&
+                is_task_of_client(reading->processes[i].pid);
         monitor->seen.seen_working |= card->utilisation_sum >= least_nvml_sum;
     }
 }
@@ -219,18 +233,37 @@ void gpu_monitor_look(GpuMonitor *monitor, pid_t app, bool finished)
                            !status.has_reaped && family.count == 1;
 }
 
+double gpu_monitor_app_load(const GpuMonitor *monitor)
+{
+    double load = NAN;
+    FOR_EACH (card, monitor->seen.cards)
+        load = card_may_be_apps(&monitor->seen, card) ? fmax(load, card->latest_utilisation) : load;
+    return load;
+}
+
 double gpu_monitor_load(const GpuMonitor *monitor)
 {
     SCOPED_ARENA(scratch);
-    double own = NAN, any = NAN;
-    FOR_EACH (card, monitor->seen.cards) {
+    double own = gpu_monitor_app_load(monitor), any = NAN;
+    FOR_EACH (card, monitor->seen.cards)
         any = fmax(any, card->latest_utilisation);
-        own = card->holds_app ? fmax(own, card->latest_utilisation) : own;
-    }
     DrmCards cards = drm_cards(&scratch);
     FOR_EACH (card, cards)
         any = fmax(any, card->busy);
     return isnan(own) ? any : own;
+}
+
+/* Nothing says how much the next task needs, so it must find the card nearly empty. */
+bool gpu_monitor_has_room(const GpuMonitor *monitor)
+{
+    bool known =
+        !monitor->seen.device_files.count && (!monitor->host_files.count || monitor->seen_whole);
+    FOR_EACH (card, monitor->seen.cards) {
+        if (card->holds_app && !(card->free_share >= 0.8))
+            return false;
+        known |= card->holds_app;
+    }
+    return known;
 }
 
 void gpu_monitor_end(GpuMonitor *monitor)

@@ -43,6 +43,8 @@ typedef struct {
     int (*milliwatts)(void *card, unsigned *value);
     /* Old drivers lack these. */
     int (*millijoules)(void *card, uint64_t *value);
+    int (*memory)(void *card, uint64_t total_free_used[3]);
+    int (*compute_mode)(void *card, unsigned *mode);
     int (*processes)(void *card, unsigned *count, ProcessInfo *rows);
     int (*samples)(void *card, ProcessSample *rows, unsigned *count, uint64_t after);
 } Nvml;
@@ -60,6 +62,8 @@ static bool nvml_open(Nvml *nvml)
         return false;
     *(void **)&nvml->millijoules = dlsym(library, "nvmlDeviceGetTotalEnergyConsumption");
     *(void **)&nvml->processes = dlsym(library, "nvmlDeviceGetComputeRunningProcesses_v2");
+    *(void **)&nvml->memory = dlsym(library, "nvmlDeviceGetMemoryInfo");
+    *(void **)&nvml->compute_mode = dlsym(library, "nvmlDeviceGetComputeMode");
     *(void **)&nvml->samples = dlsym(library, "nvmlDeviceGetProcessUtilization");
     return (*(void **)&nvml->init = dlsym(library, "nvmlInit_v2")) &&
            (*(void **)&nvml->card_at = dlsym(library, "nvmlDeviceGetHandleByIndex_v2")) &&
@@ -104,6 +108,18 @@ static void read_processes(const Nvml *nvml, Card *card, NvmlReading *reading)
     }
 }
 
+static double free_share(const Nvml *nvml, const Card *card)
+{
+    uint64_t bytes[3];
+    unsigned mode = 0;
+    if (nvml->compute_mode)
+        nvml->compute_mode(card->handle, &mode);
+    return mode ? 0
+           : nvml->memory && nvml->memory(card->handle, bytes) == 0
+               ? (double)bytes[1] / (double)bytes[0]
+               : NAN;
+}
+
 static void send_reading(const Nvml *nvml, Card *card)
 {
     NvmlReading reading = card->identity;
@@ -115,6 +131,7 @@ static void send_reading(const Nvml *nvml, Card *card)
     reading.joules = nvml->millijoules && nvml->millijoules(card->handle, &millijoules) == 0
                          ? (double)millijoules / 1000
                          : NAN;
+    reading.free_share = free_share(nvml, card);
     reading.taken_at = monotonic_seconds();
     read_processes(nvml, card, &reading);
     write_all(STDOUT_FILENO, &reading, sizeof reading);

@@ -13,6 +13,7 @@ typedef struct {
     unsigned index;
     char pci[16], name[96];
     double taken_at, utilisation, watts, joules;
+    double free_share; /* of its memory; 0 if it takes one process at a time */
     unsigned process_count;
     NvmlProcess processes[48];
 } NvmlReading;

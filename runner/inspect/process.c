@@ -29,6 +29,8 @@ bool process_status(pid_t pid, pid_t thread, ProcessStatus *status)
         FAULTS_OF_CHILDREN = 8,
         USER = 11,
         SYSTEM,
+        REAPED_USER,
+        REAPED_SYSTEM,
         THREADS = 17,
         STARTED = 19,
         RESIDENT = 21,
@@ -48,6 +50,9 @@ bool process_status(pid_t pid, pid_t thread, ProcessStatus *status)
         .has_reaped = !text_equal(fields.items[FAULTS_OF_CHILDREN], "0"),
         .user_seconds = strtod(fields.items[USER], NULL) / ticks,
         .system_seconds = strtod(fields.items[SYSTEM], NULL) / ticks,
+        .reaped_seconds =
+            (strtod(fields.items[REAPED_USER], NULL) + strtod(fields.items[REAPED_SYSTEM], NULL)) /
+            ticks,
         .resident_bytes = strtod(fields.items[RESIDENT], NULL) * getpagesize(),
         .wait_status =
             fields.count > WAIT_STATUS ? (int)strtol(fields.items[WAIT_STATUS], NULL, 10) : -1,

@@ -14,7 +14,7 @@ typedef struct {
     pid_t parent;
     long threads;
     bool has_reaped; /* a child */
-    double user_seconds, system_seconds, resident_bytes;
+    double user_seconds, system_seconds, reaped_seconds, resident_bytes;
     int wait_status;  /* of a zombie */
     uint64_t started; /* with the pid, this names one process for good */
 } ProcessStatus;

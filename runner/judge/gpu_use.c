@@ -87,6 +87,9 @@ void weigh_gpu_use(Hearing *hearing)
         return;
     if (facts->trace)
         warn_of_idle_probes(hearing, facts);
+    if (facts->outside.shared_with_client &&
+        !words_contain(hearing->verdict.warnings, LIVE_CLIENT_WARNING))
+        add_warning(hearing, LIVE_CLIENT_WARNING);
     if (facts->wrong_card)
         add_warning(hearing, "%s", facts->wrong_card);
     if (gpu->used == NO && task_uses_gpu(hearing->slot->task))

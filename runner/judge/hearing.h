@@ -26,6 +26,8 @@ void add_check(Hearing *hearing, const char *name, Cause cause, const char *form
 void add_unknown_check(Hearing *hearing, const char *name, bool needed, const char *detail);
 PRINTF_LIKE(2) void add_warning(Hearing *hearing, const char *format, ...);
 
+/* verdict.c: lets the check that explains most, if any failed, decide the verdict. */
+void heed_checks(Hearing *hearing);
 /* start.c */
 bool check_started(Hearing *hearing);
 void check_initialised(Hearing *hearing);

@@ -1,6 +1,7 @@
 /* Are the results there, from this run, and whole? */
 #include "base/lines.h"
 #include "base/path.h"
+#include "bundle/archive.h"
 #include "judge/hearing.h"
 #include "task/profile.h"
 #include "task/slot_files.h"
@@ -27,7 +28,7 @@ static const char *incompleteness(const Hearing *hearing, const TaskFile *file, 
     const char *marker = rules ? rules->last_line : NULL;
     if (rules && rules->not_empty && !file_stamp(path).size)
         return "it is empty";
-    if (!marker && !starts_with(file_head(arena, path, 3), "\x1f\x8b\x08"))
+    if (!marker && packing_of(path) != PACKED_GZIP)
         return NULL;
     LastLine last = {""};
     if (!for_each_line(path, 0, keep_last_line, &last))

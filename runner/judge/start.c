@@ -4,8 +4,6 @@
 #include "judge/hearing.h"
 #include "task/slot_files.h"
 
-#include <fcntl.h>
-
 static const char *tool_account(const Hearing *hearing)
 {
     Arena *arena = hearing->arena;
@@ -16,19 +14,12 @@ static const char *tool_account(const Hearing *hearing)
                        *said ? " after printing: " : "", said);
 }
 
-static bool slot_is_locked(const Hearing *hearing)
-{
-    AUTO_CLOSE int lock = open_regular(slot_path(hearing->arena, hearing->slot, LOCK_FILE));
-    struct flock holder = {.l_type = F_WRLCK};
-    return lock >= 0 && fcntl(lock, F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
-}
-
 static bool check_traces(Hearing *hearing)
 {
     bool traces = hearing->log.bytes ||
                   path_exists(slot_path(hearing->arena, hearing->slot, FINISH_FILE)) ||
                   path_exists(slot_path(hearing->arena, hearing->slot, LOCK_FILE));
-    if (slot_is_locked(hearing))
+    if (slot_is_locked(hearing->slot->directory))
         add_check(hearing, "app-started", CAUSE_STILL_RUNNING,
                   "the app is still running in this slot");
     else if (traces)

@@ -74,6 +74,18 @@ static const char *pass_summary(const Hearing *hearing)
     return text_format(arena, "Task %s ran to its end%s in %s.", name, under, time);
 }
 
+void heed_checks(Hearing *hearing)
+{
+    const Check *decisive = NULL;
+    FOR_EACH (check, hearing->verdict.checks)
+        if (check->cause != CAUSE_OK && (!decisive || check->cause < decisive->cause))
+            decisive = check;
+    if (!decisive)
+        return;
+    hearing->verdict.cause = decisive->cause;
+    hearing->verdict.summary = sentence(hearing->arena, decisive->detail);
+}
+
 Verdict judge(Arena *arena, const Slot *slot, const ToolPlan *tool, const Observation *observation)
 {
     Hearing hearing = {.arena = arena,
@@ -87,16 +99,11 @@ Verdict judge(Arena *arena, const Slot *slot, const ToolPlan *tool, const Observ
     make_checks(&hearing);
     explain_empty_report(&hearing);
 
-    Verdict verdict = hearing.verdict;
-    const Check *decisive = NULL;
-    FOR_EACH (check, verdict.checks)
-        if (check->cause != CAUSE_OK && (!decisive || check->cause < decisive->cause))
-            decisive = check;
-    verdict.cause = decisive                                     ? decisive->cause
-                    : observation->ending == ENDED_AT_STOP_POINT ? CAUSE_STOPPED_EARLY
-                                                                 : CAUSE_OK;
-    verdict.summary = decisive ? sentence(arena, decisive->detail) : pass_summary(&hearing);
-    return verdict;
+    hearing.verdict.cause =
+        observation->ending == ENDED_AT_STOP_POINT ? CAUSE_STOPPED_EARLY : CAUSE_OK;
+    hearing.verdict.summary = pass_summary(&hearing);
+    heed_checks(&hearing);
+    return hearing.verdict;
 }
 
 Verdict verdict_of_error(Arena *arena, const Error *error)

@@ -1,6 +1,7 @@
 /* From what was observed and what lies in the run directory to a verdict. Starts no process. */
 #pragma once
 
+#include "compare/comparison.h"
 #include "slot/slot.h"
 #include "tool/plan.h"
 #include "watch/observation.h"
@@ -33,9 +34,13 @@ typedef struct {
     Words tool_reports; /* paths */
     GpuAnswer gpu;
     EmptyReport empty_report;
+    Comparisons comparisons;
 } Verdict;
 
 /* `tool` is NULL for a bare run. */
 Verdict judge(Arena *arena, const Slot *slot, const ToolPlan *tool, const Observation *observation);
 /* The verdict on a run that could not be made. */
 Verdict verdict_of_error(Arena *arena, const Error *error);
+
+/* For a run that has otherwise passed. */
+void verdict_add_comparisons(Arena *arena, Verdict *verdict, Comparisons comparisons);

@@ -6,6 +6,7 @@
 #include "inspect/description.h"
 #include "replay/run_directory.h"
 #include "replay/setup.h"
+#include "slot/shared_inputs.h"
 #include "task/arguments.h"
 #include "task/slot_files.h"
 #include "tool/contents.h"
@@ -190,6 +191,15 @@ Report replay(Arena *arena, const Task *task, const ReplayOptions *options)
     Observation *observation = arena_alloc(arena, sizeof *observation);
     Report report = {.task = setup.slot.task, .observation = observation};
     if (run_in_slot(arena, &setup, options, observation, &report.tool, &error)) {
+        /* Whichever run wrote to a shared input, the others may have read it. */
+        if (options->shared_inputs && observation->ending != ENDED_BY_INTERRUPT &&
+            shared_inputs_were_changed(options->shared_inputs, setup.slot.task,
+                                       setup.slot.project_directory)) {
+            ReplayOptions apart = *options;
+            apart.shared_inputs = NULL;
+            run_directory_discard(&setup.run);
+            return replay(arena, task, &apart);
+        }
         report.verdict = judge(arena, &setup.slot, report.tool, observation);
     } else {
         report = report_of_error(arena, task, &error);

@@ -12,7 +12,8 @@ typedef struct {
     Words settings; /* NAME=VALUE */
     bool client_priority, cpu_profile;
     ProbeOptions probes;
-    bool has_terminal; /* a debugger may take it */
+    const char *shared_inputs; /* see slot/shared_inputs.h; may be NULL */
+    bool has_terminal;         /* a debugger may take it */
     Limits limits;
     Onlooker onlooker;
     /* The same run as command-line words, for rerun.sh: how the task was chosen, and the rest. */

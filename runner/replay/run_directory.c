@@ -1,11 +1,13 @@
 #include "replay/run_directory.h"
 
 #include "base/copy.h"
+#include "base/escape.h"
 #include "base/path.h"
+#include "bundle/expected.h"
+#include "compare/results.h"
 #include "task/data_directory.h"
 #include "task/slot_files.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +21,7 @@ RunDirectory run_directory_at(Arena *arena, const char *path)
     return (RunDirectory){.root = root,
                           .data = path_join(arena, root, "data"),
                           .results = path_join(arena, root, "results"),
+                          .expected = path_join(arena, root, EXPECTED_FOLDER),
                           .tool = path_join(arena, root, "tool")};
 }
 
@@ -45,10 +48,7 @@ static const char *make_new_directory(Arena *arena, const char *folder, const ch
     char moment[32];
     struct tm local;
     strftime(moment, sizeof moment, "%Y%m%d-%H%M%S", localtime_r(&(time_t){time(NULL)}, &local));
-    char *tame = text_slice(arena, label, strnlen(label, 60));
-    for (char *at = tame; *at; at++)
-        if (!isalnum((unsigned char)*at) && !strchr("._-", *at))
-            *at = '_';
+    const char *tame = tame_name(arena, label, 60);
     if (!make_directories(folder, 0777, error))
         return NULL;
     for (int suffix = 0;; suffix = suffix ? suffix + 1 : getpid()) {
@@ -134,13 +134,47 @@ static void admit_failure(Arena *arena, Verdict *verdict, const Error *error)
     verdict->summary = text;
 }
 
+/* A folder filled by hand may leave a required output out, but no optional one may turn up. */
+static void compare_with_expected(Arena *arena, const RunDirectory *run, const Task *task,
+                                  Verdict *verdict)
+{
+    Rules rules = rules_of_task(arena, task);
+    Words names = results_in_folder(arena, rules, run->expected), ours = result_names(arena, task);
+    FOR_EACH (name, ours) {
+        const TaskFile *output = task_find_file(task, ROLE_OUTPUT, *name);
+        if (output && output->optional)
+            words_add(arena, &names, *name);
+        else if (!words_contain(names, *name))
+            words_format(arena, &verdict->warnings,
+                         "nothing is expected of %s, so it was not compared", *name);
+    }
+    verdict_add_comparisons(arena, verdict,
+                            compare_folders(arena, rules, names, run->expected, run->results));
+}
+
+bool run_directory_write_report(Arena *arena, const char *root, const Report *report, Error *error)
+{
+    return file_write(path_join(arena, root, REPORT_FILE), report_json(arena, report), 0666, error);
+}
+
+void run_directory_amend(Arena *arena, Report *report, const Error *failure)
+{
+    Error error;
+    if (failure)
+        admit_failure(arena, &report->verdict, failure);
+    if (run_directory_write_report(arena, report->run_directory, report, &error))
+        return;
+    admit_failure(arena, &report->verdict, &error);
+    unlink(
+        path_join(arena, report->run_directory, REPORT_FILE)); /* an earlier one may say "pass" */
+}
+
 void run_directory_conclude(Arena *arena, const RunDirectory *run, const Slot *slot, Report *report)
 {
     Error error;
     report->run_directory = run->root;
-    if (!collect_results(arena, run, slot, &error))
-        admit_failure(arena, &report->verdict, &error);
-    if (!file_write(path_join(arena, run->root, REPORT_FILE), report_json(arena, report), 0666,
-                    &error))
-        admit_failure(arena, &report->verdict, &error);
+    bool collected = collect_results(arena, run, slot, &error);
+    if (collected && report->verdict.cause == CAUSE_OK && is_directory(run->expected))
+        compare_with_expected(arena, run, slot->task, &report->verdict);
+    run_directory_amend(arena, report, collected ? NULL : &error);
 }

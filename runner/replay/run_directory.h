@@ -6,7 +6,7 @@
 #define REPORT_FILE "report.json"
 
 typedef struct {
-    const char *root, *data, *results, *tool; /* absolute */
+    const char *root, *data, *results, *expected, *tool; /* absolute */
     const char *topmost_made; /* the highest directory that we created for it, or NULL */
 } RunDirectory;
 
@@ -16,6 +16,11 @@ bool run_directory_create(Arena *arena, const char *out, const char *label, RunD
                           Error *error);
 /* Puts things back as they were before `run_directory_create`. */
 void run_directory_discard(const RunDirectory *run);
-/* Fills results/ and writes report.json. If that fails, so does a verdict that was a pass. */
+/* Fills results/, compares them with expected/, and writes report.json. If that fails, so does a
+ * verdict that was a pass. */
 void run_directory_conclude(Arena *arena, const RunDirectory *run, const Slot *slot,
                             Report *report);
+
+/* Writes the report again, with a later failure if that is not NULL. */
+void run_directory_amend(Arena *arena, Report *report, const Error *failure);
+bool run_directory_write_report(Arena *arena, const char *root, const Report *report, Error *error);

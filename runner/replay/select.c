@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "bundle/saved.h"
+#include "replay/run_directory.h"
 #include "task/adjust.h"
 #include "task/bare_input.h"
 #include "task/data_directory.h"
@@ -140,13 +141,31 @@ static bool select_source(Selector *selector, Selection *selection)
 {
     const char *wu = selector->request.wu;
     if (wu && is_saved_work_unit(wu))
-        return saved_work_unit_open(selector->arena, wu, selector->task, &selection->unpacked,
-                                    selector->error);
+        return saved_work_unit_open(selector->arena, wu, selector->request.unpack_in,
+                                    selector->task, &selection->unpacked, selector->error);
     if (wu && is_directory(wu))
         return select_slot(selector);
     if (wu && !path_exists(wu))
         return select_by_name(selector);
     return select_by_input(selector);
+}
+
+static bool choose_expectation(Arena *arena, const TaskRequest *request, Selection *selection,
+                               Error *error)
+{
+    Task *task = &selection->task;
+    if (request->rule_file) {
+        task->rules = (Rules){0};
+        if (!rules_from_file(arena, request->rule_file, &task->rules, error))
+            return false;
+    }
+    if (text_equal(request->expect, "none"))
+        task->expected = "";
+    if (!request->expect || text_equal(request->expect, "none"))
+        return true;
+    bool found = result_source_open(arena, request->expect, &selection->expected, error);
+    task->expected = selection->expected.path;
+    return found;
 }
 
 bool select_task(Arena *arena, const TaskRequest *request, Selection *selection, Error *error)
@@ -169,11 +188,21 @@ bool select_task(Arena *arena, const TaskRequest *request, Selection *selection,
         task_use_program(arena, task, request->program);
     task->profile = profile_of_task(&selector.profiles, task);
     words_extend(arena, &task->warnings, selector.catalog.warnings);
-    return task_adjust(arena, task, request, error) && task_validate(task, error);
+    return choose_expectation(arena, request, selection, error) &&
+           task_adjust(arena, task, request, error) && task_validate(task, error);
+}
+
+void expect_results_of_passed_run(Arena *arena, const char *path, Task *task)
+{
+    Error ignored;
+    AUTO_JSON json_t *report =
+        path ? json_read(path_join(arena, path, REPORT_FILE), &ignored) : NULL;
+    if (text_equal(json_text_at(report, "cause"), cause_word(CAUSE_OK)))
+        task->expected = run_directory_at(arena, path).results;
 }
 
 void selection_release(Selection *selection)
 {
-    if (selection->unpacked)
-        remove_tree(selection->unpacked);
+    remove_tree_at(&selection->unpacked);
+    result_source_close(&selection->expected);
 }

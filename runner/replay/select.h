@@ -1,13 +1,17 @@
 /* From the user's --wu and --app to one task that is ready to run. */
 #pragma once
 
+#include "replay/expectation.h"
 #include "task/request.h"
 
 typedef struct {
     Task task;
     const char *unpacked; /* a temporary folder that holds the task's files, or NULL */
+    ResultSource expected;
 } Selection;
 
 bool select_task(Arena *arena, const TaskRequest *request, Selection *selection, Error *error);
+/* If `path` is the directory of a run that passed. It may be NULL. */
+void expect_results_of_passed_run(Arena *arena, const char *path, Task *task);
 void selection_release(Selection *selection);
 #define SCOPED_SELECTION(name) CLEANUP(selection_release) Selection name = {0}

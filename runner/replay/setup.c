@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "inspect/binary.h"
+#include "replay/expectation.h"
 #include "replay/run_record.h"
 #include "slot/init_data.h"
 #include "task/arguments.h"
@@ -56,7 +57,8 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool fo
 {
     const char *root = setup->run.root;
     setup->settings = app_settings(arena, task, options->settings);
-    if (!slot_build(arena, task, setup->run.data, &setup->slot, error) ||
+    if (!slot_build(arena, task, setup->run.data, options->shared_inputs, &setup->slot, error) ||
+        !stage_expected(arena, task, setup->run.expected, error) ||
         !binary_check_runnable(setup->slot.program, task_program(task)->source, error) ||
         !make_directories(setup->run.results, 0777, error) ||
         !file_write(path_join(arena, root, TASK_FILE), task_file_text(arena, task), 0666, error) ||

@@ -1,4 +1,5 @@
 #include "base/json.h"
+#include "report/comparison_report.h"
 #include "report/gpu_report.h"
 #include "report/report.h"
 #include "task/arguments.h"
@@ -101,8 +102,25 @@ static json_t *time_json(const Observation *watched)
 {
     if (!watched)
         return json_pack("{s:n}", "wall");
-    return json_pack("{s:f s:f s:f s:o*}", "wall", watched->wall, "user", watched->user_seconds,
-                     "system", watched->system_seconds, "budget", budget_json(watched->gpu));
+    return json_pack("{s:f s:f s:f s:o s:o*}", "wall", watched->wall, "user", watched->user_seconds,
+                     "system", watched->system_seconds, "finish_sleep",
+                     json_known_real(watched->gpu ? watched->gpu->finish_sleep : NAN), "budget",
+                     budget_json(watched->gpu));
+}
+
+static json_t *history_json(const History *history)
+{
+    json_t *times = json_array(), *fractions = json_array(), *cpu = json_array(),
+           *gpu = json_array();
+    for (size_t i = 0; i < history->count; i++) {
+        const Moment *moment = &history->moments[i];
+        json_array_append_new(times, json_real(moment->time));
+        json_array_append_new(fractions, json_known_real(moment->fraction_done));
+        json_array_append_new(cpu, json_known_real(history_cpu_use(history, i)));
+        json_array_append_new(gpu, json_known_real(moment->gpu_utilisation));
+    }
+    return json_pack("{s:o s:o s:o s:o}", "time", times, "fraction_done", fractions, "cpu", cpu,
+                     "gpu", gpu);
 }
 
 static json_t *tool_json(const Report *report)
@@ -123,9 +141,12 @@ static void add_observation(Arena *arena, json_t *object, const Observation *wat
 {
     json_object_set_new(
         object, "app",
-        json_pack("{s:o s:i s:i s:o}", "exit", exit_json(watched->app_exit), "launches",
-                  watched->launches, "restarts", watched->restarts, "fraction_done",
-                  json_known_real(watched->fraction_done > 0 ? watched->fraction_done : NAN)));
+        json_pack(
+            "{s:o s:o s:i s:i s:o}", "exit", exit_json(watched->app_exit), "peak_memory_bytes",
+            json_known_count(watched->peak_memory_bytes > 0 ? watched->peak_memory_bytes : NAN),
+            "launches", watched->launches, "restarts", watched->restarts, "fraction_done",
+            json_known_real(watched->fraction_done > 0 ? watched->fraction_done : NAN)));
+    json_object_set_new(object, "history", history_json(&watched->history));
     if (watched->diagnosis)
         json_object_set_new(object, "hang", hang_json(arena, watched));
     if (watched->cpu_profile)
@@ -145,6 +166,7 @@ const char *report_json(Arena *arena, const Report *report)
         json_text(observation ? mode_word(observation->mode) : NULL), "run_directory",
         json_text(report->run_directory), "checks", checks_json(verdict), "warnings",
         json_words(verdict->warnings), "gpu", gpu_json(arena, report), "time", time_json(watched));
+    json_object_set_new(object, "comparisons", comparisons_json(arena, verdict->comparisons));
     if (watched)
         add_observation(arena, object, watched);
     if (watched && report->tool)

@@ -1,3 +1,4 @@
+#include "report/comparison_report.h"
 #include "report/gpu_report.h"
 #include "report/report.h"
 
@@ -90,6 +91,7 @@ const char *report_text(Arena *arena, const Report *report, const char *next_com
     const Observation *observation = report->observation;
     const Diagnosis *diagnosis = observation ? observation->diagnosis : NULL;
     write_checks(&page, &report->verdict);
+    write_differences(&page, report->verdict.comparisons);
     if (observation && observation->cpu_profile)
         write_cpu_profile(&page, observation);
     write_gpu(&page, report);

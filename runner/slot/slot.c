@@ -31,7 +31,7 @@ static bool takes_prefix(const Task *task, const TaskFile *file)
     return *task->version.file_prefix && (file->role == ROLE_INPUT || file->role == ROLE_OUTPUT);
 }
 
-static bool is_copied(const Task *task, const TaskFile *file)
+bool is_copied_into_slot(const Task *task, const TaskFile *file)
 {
     return file->copy_file || takes_prefix(task, file);
 }
@@ -47,7 +47,7 @@ const char *slot_output_path(Arena *arena, const Slot *slot, const TaskFile *fil
 {
     const char *entry = slot_path(arena, slot, slot_entry_name(arena, slot->task, file));
     const char *linked = path_join(arena, slot->project_directory, file->name);
-    if (is_copied(slot->task, file))
+    if (is_copied_into_slot(slot->task, file))
         return entry;
     /* Where no server said whether the app resolves this name, it may have written over the link.
      */
@@ -93,7 +93,7 @@ static bool add_entry(Arena *arena, const Slot *slot, const TaskFile *file, Erro
         return false;
     if (path_exists(entry))
         return true;
-    if (!is_copied(slot->task, file))
+    if (!is_copied_into_slot(slot->task, file))
         return write_link(arena, slot->task, file, entry, error);
     const char *staged = path_join(arena, slot->project_directory, file->name);
     return file->role == ROLE_OUTPUT || !path_exists(staged) ||
@@ -107,12 +107,13 @@ static void record_baseline(Arena *arena, Slot *slot, const char *name, const ch
         *LIST_ADD(arena, &slot->baselines) = (Baseline){name, stamp};
 }
 
-bool slot_build(Arena *arena, Task *task, const char *data_directory, Slot *slot, Error *error)
+bool slot_build(Arena *arena, Task *task, const char *data_directory, const char *shared_inputs,
+                Slot *slot, Error *error)
 {
     *slot = slot_at(arena, task, data_directory);
     if (!make_directories(slot->project_directory, CLIENT_DIRECTORY_MODE, error) ||
         !make_directories(slot->directory, CLIENT_DIRECTORY_MODE, error) ||
-        !stage_project_files(arena, task, slot->project_directory, error) ||
+        !stage_project_files(arena, task, slot->project_directory, shared_inputs, error) ||
         (task->resume && !stage_checkpoint(arena, slot, error)))
         return false;
     for (FileRole role = ROLE_APP; role <= ROLE_PREFERENCE; role++)

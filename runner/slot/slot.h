@@ -19,11 +19,14 @@ typedef struct {
 /* The paths alone. Nothing is read or made. */
 Slot slot_at(Arena *arena, const Task *task, const char *data_directory);
 /* Copies and verifies the task's files, and records their sizes and checksums in `task`. */
-bool slot_build(Arena *arena, Task *task, const char *data_directory, Slot *slot, Error *error);
+bool slot_build(Arena *arena, Task *task, const char *data_directory, const char *shared_inputs,
+                Slot *slot, Error *error);
 
 const char *slot_path(Arena *arena, const Slot *slot, const char *name);
 /* The file's name in the slot, with the version's file prefix where that applies. */
 const char *slot_entry_name(Arena *arena, const Task *task, const TaskFile *file);
+/* It is itself in the slot, and not a link. */
+bool is_copied_into_slot(const Task *task, const TaskFile *file);
 /* Where the app writes this output. */
 const char *slot_output_path(Arena *arena, const Slot *slot, const TaskFile *file);
 FileStamp slot_baseline(const Slot *slot, const char *name);

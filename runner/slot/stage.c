@@ -2,6 +2,8 @@
 
 #include "base/copy.h"
 #include "base/path.h"
+#include "bundle/checksums.h"
+#include "slot/shared_inputs.h"
 #include "task/slot_files.h"
 
 #include <math.h>
@@ -13,16 +15,14 @@ mode_t staged_mode(const TaskFile *file)
     return file->executable ? 0755 : 0644;
 }
 
-static bool verify(Arena *arena, TaskFile *file, const char *copy, Error *error)
+static bool verify(TaskFile *file, const char *copy, const char *md5, Error *error)
 {
     double size = (double)file_stamp(copy).size;
     if (!isnan(file->nbytes) && size != file->nbytes)
         return FAIL(error, CAUSE_INPUT_MISMATCH,
                     "%s has the wrong size: %.0f bytes, but the task says %.0f", file->source, size,
                     file->nbytes);
-    const char *md5;
-    if (!file_md5(arena, copy, &md5, error))
-        return false;
+
     if (*file->md5 && strcasecmp(md5, file->md5) != 0)
         return FAIL(error, CAUSE_INPUT_MISMATCH, "%s has the wrong MD5: %s, but the task says %s",
                     file->source, md5, file->md5);
@@ -31,25 +31,29 @@ static bool verify(Arena *arena, TaskFile *file, const char *copy, Error *error)
     return true;
 }
 
-static bool stage_file(Arena *arena, TaskFile *file, const char *copy, Error *error)
+static bool stage_file(Arena *arena, TaskFile *file, const char *copy, const char *shared_inputs,
+                       Error *error)
 {
-    const char *location = task_file_location(arena, file);
+    const char *location = task_file_location(arena, file), *md5;
     if (!location)
         return file->optional || FAIL(error, CAUSE_MISSING_INPUT, "cannot find %s", file->source);
-    if (!path_exists(copy)) { /* two references may share a file */
-        bool packed = location != file->source;
-        if (!(packed ? file_gunzip : file_copy)(location, copy, staged_mode(file), error))
-            return false;
-    }
-    return verify(arena, file, copy, error);
+    bool packed = location != file->source,
+         is_there = path_exists(copy); /* two references may share a file */
+    if (shared_inputs && !packed && !is_there && is_worth_sharing(location))
+        return shared_input_take(arena, shared_inputs, file, copy, &md5, error) &&
+               verify(file, copy, md5, error);
+    return (is_there ||
+            (packed ? file_gunzip : file_copy)(location, copy, staged_mode(file), error)) &&
+           file_md5(arena, copy, &md5, error) && verify(file, copy, md5, error);
 }
 
-bool stage_project_files(Arena *arena, Task *task, const char *project_directory, Error *error)
+bool stage_project_files(Arena *arena, Task *task, const char *project_directory,
+                         const char *shared_inputs, Error *error)
 {
     FOR_EACH (file, task->files) {
         const char *copy = path_join(arena, project_directory, file->name);
         if (!make_parent_directories(copy, 0777, error) ||
-            (file->role != ROLE_OUTPUT && !stage_file(arena, file, copy, error)))
+            (file->role != ROLE_OUTPUT && !stage_file(arena, file, copy, shared_inputs, error)))
             return false;
     }
     return true;
@@ -59,8 +63,9 @@ bool stage_project_files(Arena *arena, Task *task, const char *project_directory
  * copy of init_data.xml stays behind, as it holds the account key. */
 static bool is_app_state(Arena *arena, const Task *task, const char *name, const char *path)
 {
-    if (is_client_file(path_name(name)) || starts_with(name, UPLOAD_REQUEST_PREFIX) ||
-        is_symbolic_link(path) || !is_file(path) || link_target(arena, path))
+    if (is_client_file(path_name(name)) || text_equal(name, CHECKSUM_FILE) ||
+        starts_with(name, UPLOAD_REQUEST_PREFIX) || is_symbolic_link(path) || !is_file(path) ||
+        link_target(arena, path))
         return false;
     FOR_EACH (file, task->files)
         if (file->chosen_by_user && text_equal(slot_entry_name(arena, task, file), name))

@@ -4,7 +4,9 @@
 #include "slot/slot.h"
 
 mode_t staged_mode(const TaskFile *file);
-/* The copies are what is verified, so a file that a live client changes meanwhile is noticed. */
-bool stage_project_files(Arena *arena, Task *task, const char *project_directory, Error *error);
+/* The copies are what is verified, so a file that a live client changes meanwhile is noticed.
+ * `shared_inputs` is a folder for slot/shared_inputs.h, or NULL. */
+bool stage_project_files(Arena *arena, Task *task, const char *project_directory,
+                         const char *shared_inputs, Error *error);
 /* The app's own state from the task's checkpoint, and the outputs it has begun. */
 bool stage_checkpoint(Arena *arena, const Slot *slot, Error *error);

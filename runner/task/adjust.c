@@ -126,7 +126,8 @@ bool task_adjust(Arena *arena, Task *task, const TaskRequest *request, Error *er
     FOR_EACH (file, task->files)
         file->copy_file |= request->plain && !file->main_program;
     warn_of_false_spaces(arena, task);
-    task->resume = request->resume;
+    task->resume =
+        request->resume || (request->resume_where_possible && *task->checkpoint.directory);
     if (task->resume && !*task->checkpoint.directory)
         return FAIL(error, CAUSE_MISSING_INPUT,
                     "--resume: task %s has no checkpoint: no slot or checkpoint/ folder holds it",

@@ -42,6 +42,7 @@ static void read_project(Arena *arena, Catalog *catalog, const Client *client,
     Section section = {.common = task_new(), .first = first};
     Project *project = &section.common.project;
     section.common.client = *client;
+    section.common.data_directory = catalog->directory;
     section.files_directory =
         files_directory(arena, catalog, xml_text(arena, project_node, "master_url"));
     Error *problem = arena_alloc(arena, sizeof *problem);
@@ -67,7 +68,7 @@ static void divide_resource_shares(Tasks *tasks)
     double total = 0;
     const char *counted = NULL;
     FOR_EACH (task, *tasks) {
-        if (task->state == 2 && !text_equal(counted, task->project.directory)) {
+        if (task->state == STATE_RUNNABLE && !text_equal(counted, task->project.directory)) {
             total += task->project.resource_share;
             counted = task->project.directory;
         }

@@ -54,6 +54,15 @@ const char *default_data_directory(Arena *arena)
     return found.count ? found.items[0] : NULL;
 }
 
+const char *data_directory_or_default(Arena *arena, const char *given, Error *error)
+{
+    const char *path = given ? given : default_data_directory(arena);
+    if (!path)
+        error_set(error, CAUSE_MISSING_INPUT,
+                  "found no BOINC data directory in the usual places; name one with --data-dir");
+    return path;
+}
+
 const char *enclosing_data_directory(Arena *arena, const char *directory)
 {
     const char *parent = path_directory(arena, path_real(arena, directory));

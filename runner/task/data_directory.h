@@ -8,6 +8,8 @@ bool is_data_directory(const char *path);
 Words usual_data_directories(Arena *arena);
 /* The first of them, or NULL. */
 const char *default_data_directory(Arena *arena);
+/* `given`, or else that one. NULL is a failure. */
+const char *data_directory_or_default(Arena *arena, const char *given, Error *error);
 /* The data directory around `directory`, if that is a slot or a project directory, or NULL. */
 const char *enclosing_data_directory(Arena *arena, const char *directory);
 /* The first state file that is whole, in the client's order. Skipping one leaves a warning. */

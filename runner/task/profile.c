@@ -109,6 +109,10 @@ static bool read_profile(const Reader *reader, json_t *object, Profiles *profile
     if (json_integer_value(json_object_get(object, "format")) != 1 ||
         json_object_del(object, "format"))
         return refuse(reader, "", "this boinc-replay reads only profiles with \"format\": 1");
+    if (!rules_from_json(reader->arena, reader->origin, json_object_get(object, "compare"),
+                         &profile.rules, reader->error))
+        return false;
+    json_object_del(object, "compare");
     json_error_t problem;
     if (json_unpack_ex(object, &problem, JSON_STRICT, "{s?o s?o s?o s?o s?o s?b}", "aliases",
                        &aliases, "inputs", &inputs, "outputs", &outputs, "harmless_lines",

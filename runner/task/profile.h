@@ -29,6 +29,7 @@ typedef struct Profile {
     const char *result_tag, *result_count_tag; /* for results that are written to stderr.txt */
     Words harmless_lines, crash_lines;         /* parts of lines in stderr.txt */
     bool stand_in;
+    Rules rules;
 } Profile;
 
 typedef LIST(Profile) Profiles;

@@ -20,5 +20,8 @@ typedef struct {
     bool has_opencl_index;
     long opencl_index;
     bool resume;
+    bool resume_where_possible;
+    const char *expect, *rule_file; /* the first may be "none" */
+    const char *unpack_in;
     bool plain; /* the program cannot resolve link files */
 } TaskRequest;

@@ -102,7 +102,7 @@ static bool read_usage(Arena *arena, const XmlNode *node, Usage *usage, Error *e
 
 static void keep_problem(Arena *arena, Task *task, const Error *error)
 {
-    task->problem = memcpy(arena_alloc(arena, sizeof *error), error, sizeof *error);
+    task->problem = ARENA_COPY(arena, *error);
 }
 
 static void read_version(Reader *reader, const XmlNode *node)
@@ -190,6 +190,7 @@ void section_read(Arena *arena, const Section *section, Tasks *versions, Tasks *
         if (!read_result(&reader, node, &task, &error))
             keep_problem(arena, &task, &error);
         task.name = xml_text(arena, node, "name");
+        task.stderr_out = xml_child(node, "stderr_out") ? xml_child(node, "stderr_out")->text : "";
         *LIST_ADD(arena, tasks) = task;
     }
     FOR_EACH (version, reader.versions)

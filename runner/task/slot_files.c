@@ -1,7 +1,9 @@
 #include "task/slot_files.h"
 
 #include "base/file.h"
+#include "base/path.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -27,4 +29,12 @@ const char *link_target(Arena *arena, const char *path)
     return starts_with(head, "<soft_link>")
                ? text_between(arena, head, "<soft_link>", "</soft_link>")
                : NULL;
+}
+
+bool slot_is_locked(const char *slot)
+{
+    SCOPED_ARENA(scratch);
+    AUTO_CLOSE int lock = open_regular(path_join(&scratch, slot, LOCK_FILE));
+    struct flock holder = {.l_type = F_WRLCK};
+    return lock >= 0 && fcntl(lock, F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
 }

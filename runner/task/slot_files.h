@@ -17,3 +17,6 @@
 bool is_client_file(const char *name);
 /* Where a link file or a symbolic link points, or NULL if `path` is neither. */
 const char *link_target(Arena *arena, const char *path);
+
+/* An app is running in it. */
+bool slot_is_locked(const char *slot);

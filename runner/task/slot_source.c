@@ -36,15 +36,22 @@ void task_use_slot_device(Arena *arena, const XmlNode *init_data, Task *task)
         task->opencl_index = device;
 }
 
+bool slot_is_of_task(const Task *task, const char *slot)
+{
+    SCOPED_ARENA(scratch);
+    Error ignored; /* a copy of a slot has no such file */
+    const XmlNode *init_data =
+        xml_read(&scratch, path_join(&scratch, slot, INIT_DATA_FILE), &ignored);
+    const char *owner = xml_text(&scratch, init_data, "result_name");
+    return is_directory(slot) && (!*owner || text_equal(owner, task->name));
+}
+
 void checkpoint_use(Arena *arena, Task *task, const char *slot)
 {
-    Error ignored; /* the state file's times stand in for a file that cannot be read */
-    const XmlNode *init_data = xml_read(arena, path_join(arena, slot, INIT_DATA_FILE), &ignored);
-    const char *owner = xml_text(arena, init_data, "result_name");
-    if (!is_directory(slot) || (*owner && !text_equal(owner, task->name)))
+    if (!slot_is_of_task(task, slot))
         return;
     task->checkpoint.directory = slot;
-
+    Error ignored; /* the state file's times stand in for a file that cannot be read */
     const XmlNode *saved = xml_read(arena, path_join(arena, slot, TASK_STATE_FILE), &ignored);
     Checkpoint later = task->checkpoint;
     if (fields_read(arena, saved, checkpoint_fields, &later, &ignored) &&

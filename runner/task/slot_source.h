@@ -11,3 +11,5 @@ bool task_from_init_data(Arena *arena, const XmlNode *init_data, Task *task, Err
 void task_use_slot_device(Arena *arena, const XmlNode *init_data, Task *task);
 /* Makes `slot` the task's checkpoint, unless it is gone or now belongs to another task. */
 void checkpoint_use(Arena *arena, Task *task, const char *slot);
+
+bool slot_is_of_task(const Task *task, const char *slot);

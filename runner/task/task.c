@@ -11,7 +11,10 @@ Task task_new(void)
 {
     Task task = {
         .name = "",
-        .state = 2,
+        .state = STATE_RUNNABLE,
+        .expected = "",
+        .data_directory = "",
+        .stderr_out = "",
         .client = {.major_version = 7,
                    .minor_version = 20,
                    .release = 5,

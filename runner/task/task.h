@@ -2,6 +2,9 @@
 #pragma once
 
 #include "base/error.h"
+#include "task/rule.h"
+
+#include <stdint.h>
 
 /* In the order in which the client fills a slot, where the first file of a name wins. */
 typedef enum { ROLE_APP, ROLE_INPUT, ROLE_OUTPUT, ROLE_PREFERENCE } FileRole;
@@ -14,6 +17,7 @@ typedef struct {
     const char *md5;       /* "" if unknown */
     double nbytes;         /* NAN if unknown */
     double max_nbytes;     /* NAN for an output that no server described */
+    uint64_t shared_inode; /* set if the run's copy is one that other runs have too */
     bool chosen_by_user;   /* so a checkpoint's copy must not take its place */
     bool main_program, copy_file, optional, executable, gzip_when_done, download_gzipped;
 } TaskFile;
@@ -60,6 +64,9 @@ typedef struct {
     double cpu_time, elapsed_time;
 } Checkpoint;
 
+/* Some of the client's states of a result. */
+enum { STATE_RUNNABLE = 2, STATE_UPLOADING = 4, STATE_UPLOADED = 5 };
+
 typedef LIST(long) Devices;
 typedef LIST(TaskFile) TaskFiles;
 
@@ -77,6 +84,10 @@ typedef struct {
     long opencl_index;
     Checkpoint checkpoint;
     bool resume;
+    const char *expected; /* a file or a folder of results, or "" */
+    Rules rules;          /* for comparing with them */
+    const char *data_directory,
+        *stderr_out; /* where a client describes it, and the log that it kept; or "" */
     const struct Profile *profile; /* NULL if none matches the app */
     Words warnings;
     const Error *problem; /* why its description cannot be used, or NULL */

@@ -74,6 +74,15 @@ static void write_active_task(XmlWriter *writer, const Task *task)
     xml_close(writer, "active_task");
 }
 
+static void write_rule(XmlWriter *writer, const Rule *rule)
+{
+    xml_open(writer, "compare");
+    for (const Field *field = rule_fields; field->tag; field++)
+        if (rule_states(rule, field) && !text_equal(field->tag, "recognise"))
+            fields_write(writer, (Field[]){*field, {0}}, rule);
+    xml_close(writer, "compare");
+}
+
 const char *task_file_text(Arena *arena, const Task *task)
 {
     XmlWriter writer = {.arena = arena};
@@ -87,6 +96,8 @@ const char *task_file_text(Arena *arena, const Task *task)
     write_workunit(&writer, task);
     write_result(&writer, task);
     write_active_task(&writer, task);
+    FOR_EACH (rule, task->rules)
+        write_rule(&writer, rule);
     write_record(&writer, "client", client_fields, &task->client);
     xml_close(&writer, "replay_task");
     return writer.text.items;
@@ -109,12 +120,12 @@ static bool check_elements(const XmlNode *root, Error *error)
     bool project_is_late = false;
     FOR_EACH_CHILD (child, root) {
         if (!matches_any("format|project|client|active_task|app|file|file_info|app_version|"
-                         "workunit|result",
+                         "workunit|result|compare",
                          child->name))
             return FAIL_AT(error, child, "<%s> does not belong in <%s>", child->name, root->name);
         if (xml_is(child, "project") && project_is_late)
             return FAIL_AT(error, child, "there must be one <project>, before the files and tasks");
-        project_is_late |= !matches_any("format|client|active_task", child->name);
+        project_is_late |= !matches_any("format|client|active_task|compare", child->name);
         if (!matches_any("workunit|result|app_version", child->name))
             continue;
         FOR_EACH_CHILD (part, child)
@@ -150,6 +161,9 @@ static bool read_common(Arena *arena, const XmlNode *root, Task *common, Error *
     if (!*project->directory)
         project->directory =
             *project->master_url ? project_directory_name(arena, project->master_url) : "project";
+    FOR_EACH_CHILD (child, root)
+        if (xml_is(child, "compare") && !rule_from_xml(arena, child, &common->rules, error))
+            return false;
     return read_active_task(arena, xml_child(root, "active_task"), common, error);
 }
 

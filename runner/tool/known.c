@@ -67,6 +67,7 @@ static const KnownTool tools[] = {
      .status_hidden_when = "--check-exit-code *|--kill *",
      .relaunches_when = "--replay-mode app*"},
     {.name = "compute-sanitizer",
+     .traces = "cuda",
      .injects_into_cuda = true,
      .expands_percent = true,
      .preset = {"--tool", "memcheck", "--error-exitcode", "99"},

@@ -80,6 +80,8 @@ static void take_news(Events *events, const News *news)
         events->all_gone = true;
         observation->user_seconds += seconds_of(news->usage.ru_utime);
         observation->system_seconds += seconds_of(news->usage.ru_stime);
+        observation->peak_memory_bytes =
+            fmax(observation->peak_memory_bytes, 1024 * (double)news->usage.ru_maxrss);
         break;
     case NEWS_GUARDIAN_LOST:
         events->guardian_lost = true;

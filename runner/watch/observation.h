@@ -5,6 +5,7 @@
 #include "gpu/gpu.h"
 #include "inspect/cpu_profile.h"
 #include "inspect/diagnosis.h"
+#include "watch/history.h"
 
 typedef enum { MODE_CLIENT, MODE_STANDALONE, MODE_PLAIN } Mode;
 
@@ -61,6 +62,11 @@ typedef struct {
     double wall;
     double counted; /* wall time less the time that we were stopped; limits go by this */
     double user_seconds, system_seconds; /* of all processes, the tool's too */
+    double peak_memory_bytes;            /* of the largest one */
+    History history;
+    /* Kept up to date while the app sleeps in boinc_finish. */
+    double resident_bytes;
+    bool gpu_has_room;
     const CpuProfile *cpu_profile;
     const GpuFacts *gpu;
     Answer report_holds_work;     /* by the tool's own word: does its report hold kernels? */

@@ -128,6 +128,21 @@ static void enter_phase(Progress *progress, Phase phase)
     progress->phase = phase;
 }
 
+static void take_measurements(const Progress *progress, pid_t app, Phase phase)
+{
+    Observation *observation = progress->observation;
+    history_add(&observation->history, app,
+                (Moment){.time = observation->wall,
+                         .fraction_done =
+                             progress->client->reports_fraction ? observation->fraction_done : NAN,
+                         .gpu_utilisation = gpu_monitor_app_load(&progress->gpu->monitor)});
+    ProcessStatus status;
+    if (phase == PHASE_EXIT && process_status(app, 0, &status)) {
+        observation->resident_bytes = status.resident_bytes;
+        observation->gpu_has_room = gpu_monitor_has_room(&progress->gpu->monitor);
+    }
+}
+
 void progress_update(Progress *progress, bool thorough)
 {
     Observation *observation = progress->observation;
@@ -135,9 +150,10 @@ void progress_update(Progress *progress, bool thorough)
     if (thorough || observation->counted >= progress->next_file_look)
         moved |= look_at_files(progress);
     Phase phase = current_phase(progress);
-    moved |=
-        gpu_watch_look(progress->gpu, progress->tracker->running ? progress->tracker->app.pid : 0,
-                       phase == PHASE_EXIT);
+    pid_t app = progress->tracker->running ? progress->tracker->app.pid : 0;
+    moved |= gpu_watch_look(progress->gpu, app, phase == PHASE_EXIT);
+    if (app)
+        take_measurements(progress, app, phase);
     if (phase != progress->phase)
         enter_phase(progress, phase);
     else if (moved)

@@ -96,6 +96,8 @@ static double time_to_next_look(const Watch *watch)
         pause = fmin(pause, watch->request->launch.takes_terminal ? 0.05 : 0.003 + since / 50);
     if (progress->phase == PHASE_STARTUP || watch->events.launched_is_gone)
         pause = fmin(pause, 0.1 + since / 4);
+    if (watch->request->onlooker.awaits_finish && progress->phase < PHASE_EXIT)
+        pause = fmin(pause, 0.01 + watch->observation->counted / 20);
     return fmin(pause, time_to_limit(watch));
 }
 

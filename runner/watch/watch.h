@@ -11,6 +11,7 @@ typedef struct {
     void (*status)(void *context, Phase phase, const Observation *observation);
     void (*notice)(void *context, const char *text);
     void *context;
+    bool awaits_finish; /* so `status` is to tell of it at once */
 } Onlooker;
 
 typedef struct {

@@ -1,6 +1,7 @@
 """Writes data directories in the shapes that clients and servers do."""
 import hashlib
 import shutil
+from xml.sax.saxutils import escape
 
 from harness import MISBEHAVE
 
@@ -82,3 +83,22 @@ class DataDirectory:
     def write(self):
         (self.path / "client_state.xml").write_text(self.text())
         return self
+
+
+def work_unit(folder, actions, expected=None, version="", workunit="", top="", program=MISBEHAVE):
+    """A saved work unit whose input is `in` and whose output is `out`."""
+    (folder / "files").mkdir(parents=True)
+    (folder / "files/program").symlink_to(program)
+    (folder / "files/input").write_text("input\n")
+    (folder / "task.xml").write_text(
+        f"<replay_task><format>1</format>{top}<app_version><app_name>science</app_name>"
+        f"<api_version>7.20.5</api_version>{version}{ref('program', flags='<main_program/>')}"
+        f"</app_version><workunit><name>wu</name><app_name>science</app_name>{workunit}"
+        f"<command_line>{escape(actions)}</command_line>{ref('input', 'in')}</workunit>"
+        f"<result><name>wu_0</name><wu_name>wu</wu_name>{ref('wu_0_0', 'out')}</result>"
+        "</replay_task>\n"
+    )
+    if expected is not None:
+        (folder / "expected").mkdir()
+        (folder / "expected/out").write_text(expected)
+    return folder

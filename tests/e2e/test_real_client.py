@@ -2,9 +2,11 @@
 import gzip
 import re
 import shutil
+import signal
 import subprocess
 
-from harness import BIN, BUILD, PASS, ROOT, need, private_network, tree
+import pytest
+from harness import BIN, BUILD, PASS, ROOT, need, private_network, tree, wait_until
 
 # But for the authenticator, these differ between two runs of the client too.
 VARYING = (
@@ -44,7 +46,8 @@ def check_slot_that_the_client_made(replay, rig):
     assert alone.result("out") == described.result("out")
 
 
-def test_apps_see_the_same_and_outcomes_agree(replay):
+@pytest.fixture
+def rig(replay):
     need("boinc")
     private_network()
     rig = replay.directory / "rig"
@@ -52,6 +55,56 @@ def test_apps_see_the_same_and_outcomes_agree(replay):
     subprocess.run(
         [ROOT / "tests/client_rig/run.sh", rig], env={**replay.env, **programs}, check=True
     )
+    return rig
+
+
+def test_captured_tasks_outlive_the_data_directory_and_name_nobody(replay, rig):
+    state = (rig / "data/client_state.xml").read_text()
+    private = [b"0123456789abcdef" * 2, "Zoë & co".encode(), b"Zo&#195;", b"team>", b"1000.5"]
+    private += [
+        value.encode() for value in re.findall(r"<(?:host_cpid|domain_name)>([^<]{4,})", state)
+    ]
+    private += [b"<userid>11", b"<hostid>33", str(replay.directory).encode()]
+    assert len(private) >= 9
+    before = tree(rig / "data")
+    saved = replay.json("capture", "--all", "--data-dir", rig / "data", "--out", "set")["saved"]
+    assert tree(rig / "data") == before
+    assert [task["name"] for task in saved if not task["expected"]] == ["missing_0"]
+    shutil.rmtree(rig)
+    for path, content in tree(replay.directory / "set").items():
+        assert [text for text in private if text in content] == [], path
+    (replay.directory / "records").mkdir()
+    batch = replay.json(
+        "batch", "set", "-j", "2", f"--env=PROBE_OUT={replay.directory}/records", status=1
+    )
+    causes = {run["work_unit"]: run["cause"] for run in batch["runs"] if run["cause"] != "ok"}
+    assert (batch["passed"], causes) == (12, {"missing_0": "missing-output"})
+    assert sum(bool(run["comparisons"]) for run in batch["runs"]) == 12
+
+
+def test_a_watch_follows_the_running_client(replay, rig):
+    data = shutil.copytree(rig / "pristine", replay.directory / "live")
+    watch = replay.start("capture", "--watch", "--data-dir", data, "--out", "set")
+    wait_until(lambda: len(list(replay.directory.glob("set/*/task.xml"))) == 13)
+    assert not list(replay.directory.glob("set/*/expected"))
+    env = {
+        "PATH": replay.env["PATH"],
+        "PROBE_OUT": replay.env["TMPDIR"],
+        "LD_LIBRARY_PATH": rig / "bin",
+    }
+    command = [*private_network(), "boinc", "--no_gui_rpc"]
+    with subprocess.Popen(command, cwd=data, env=env, stdout=subprocess.DEVNULL) as client:
+        try:
+            wait_until(lambda: len(list(replay.directory.glob("set/*/expected"))) == 12, 90)
+        finally:
+            client.terminate()
+            watch.send_signal(signal.SIGINT)
+    assert replay.finish(watch).returncode == 0
+    uploaded = data / "projects/alpha.invalid_8080__sci/plain_0_0"
+    assert (replay.directory / "set/plain_0/expected/out").read_bytes() == uploaded.read_bytes()
+
+
+def test_apps_see_the_same_and_outcomes_agree(replay, rig):
     outcomes = dict(line.split(" ", 1) for line in (rig / "outcomes.txt").read_text().splitlines())
     assert len(outcomes) == 13
     before = tree(rig / "pristine")

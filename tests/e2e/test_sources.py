@@ -198,7 +198,7 @@ def test_input_that_is_still_gzipped(replay, data):
 @pytest.mark.parametrize(
     "content, message",
     [
-        (b"MZ\x90", "Windows program"),
+        (b"MZ\x90", "not a program"),
         (b"text", "not a program"),
         (b"#!/no/such\n", "/no/such is not installed"),
     ],

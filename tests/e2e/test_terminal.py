@@ -122,6 +122,6 @@ def test_installed_binary_works_alone(replay):
 def test_docs_list_every_cause_and_option(replay):
     docs = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
     causes = re.findall(r'\] = "([a-z-]+)"', (ROOT / "runner/base/cause.c").read_text())
-    options = re.findall(r"^  (--[a-z-]+)", replay.raw("bisect", "--help").stdout, re.M)
+    options = re.findall(r'{"(-[a-z-]+)"', (ROOT / "runner/cli/option_table.c").read_text())
     assert len(causes) > 25 and len(options) > 20
     assert [word for word in causes + options if f"`{word}" not in docs] == []

@@ -50,7 +50,7 @@ def test_pass_names_its_evidence_and_counts_error_lines(replay):
     assert [(c["name"], c["ok"]) for c in report["checks"]] == [(n, True) for n in names.split()]
     assert report.warns('2 lines with "error"')
     assert report.result("out") == "result\n"
-    assert report["gpu"]["used"] is None
+    assert report["gpu"]["used"] is False
 
 
 def test_exit_codes_are_decoded(replay):

@@ -1,0 +1,164 @@
+#include "batch/benchmark.h"
+
+#include "base/path.h"
+#include "batch/record.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef LIST(double) Values;
+
+typedef struct {
+    double median, mean, deviation, least, most; /* NAN without enough values */
+} Spread;
+
+static int by_value(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* A run whose results differ did the work, so its time counts. One that crashed did not. */
+static bool was_timed(const Job *job)
+{
+    return job->done && job->round > 0 && (job_passed(job) || job->cause == CAUSE_RESULT_DIFFERS);
+}
+
+static Spread spread_of(Jobs rounds, size_t offset)
+{
+    SCOPED_ARENA(scratch);
+    Values values = {0};
+    FOR_EACH (job, rounds) {
+        double value = *(const double *)((const char *)&job->figures + offset);
+        if (was_timed(job) && !isnan(value))
+            *LIST_ADD(&scratch, &values) = value;
+    }
+    if (!values.count)
+        return (Spread){NAN, NAN, NAN, NAN, NAN};
+    qsort(values.items, values.count, sizeof(double), by_value);
+    double count = (double)values.count, mean = 0, squares = 0;
+    FOR_EACH (value, values)
+        mean += *value / count;
+    FOR_EACH (value, values)
+        squares += (*value - mean) * (*value - mean);
+    return (Spread){(values.items[(values.count - 1) / 2] + values.items[values.count / 2]) / 2,
+                    mean, count > 1 ? sqrt(squares / (count - 1)) : NAN, values.items[0],
+                    values.items[values.count - 1]};
+}
+
+#define SPREAD(rounds, figure) spread_of(rounds, offsetof(Figures, figure))
+
+static json_t *spread_json(Spread spread)
+{
+    return json_pack("{s:o s:o s:o s:o s:o}", "median", json_known_real(spread.median), "mean",
+                     json_known_real(spread.mean), "deviation", json_known_real(spread.deviation),
+                     "min", json_known_real(spread.least), "max", json_known_real(spread.most));
+}
+
+static json_t *row_of(Jobs rounds, Spread reference)
+{
+    Spread work = SPREAD(rounds, work);
+    json_int_t timed = 0, failed = 0;
+    Answer match = UNKNOWN;
+    FOR_EACH (job, rounds) {
+        timed += was_timed(job);
+        failed += job->done && !job_passed(job);
+        match = job->cause == CAUSE_RESULT_DIFFERS ? NO
+                : job->was_compared && match != NO ? YES
+                                                   : match;
+    }
+    double speedup = reference.mean / work.mean;
+    double deviation =
+        rounds.items->variant_index
+            ? speedup * hypot(reference.deviation / reference.mean, work.deviation / work.mean)
+            : NAN;
+    return json_pack(
+        "{s:o s:o s:I s:I s:I s:o s:o s:o s:o s:o s:o s:o s:o}", "work_unit",
+        json_text(rounds.items->work_unit), "variant", json_text(rounds.items->variant),
+        "variant_index", (json_int_t)rounds.items->variant_index, "runs", timed, "failed", failed,
+        "wall", spread_json(SPREAD(rounds, wall)), "work", spread_json(work), "cpu",
+        spread_json(SPREAD(rounds, cpu)), "peak_memory_bytes",
+        json_known_count(SPREAD(rounds, memory_bytes).most), "joules",
+        spread_json(SPREAD(rounds, joules)), "speedup", json_known_real(speedup),
+        "speedup_deviation", json_known_real(deviation), "results_match", json_answer(match));
+}
+
+/* The variant of the same name. A new build has a new name, and is held to the first variant. */
+static const json_t *row_in_baseline(const json_t *baseline, const json_t *row)
+{
+    const json_t *rows = json_at(baseline, "rows"), *first = NULL;
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        const json_t *old = json_array_get(rows, i);
+        if (!json_equal(json_object_get(old, "work_unit"), json_object_get(row, "work_unit")))
+            continue;
+        if (json_equal(json_object_get(old, "variant"), json_object_get(row, "variant")))
+            return old;
+        first = first ? first : old;
+    }
+    return first;
+}
+
+static void hold_to_baseline(json_t *benchmark, json_t *row, const json_t *baseline, double limit)
+{
+    SCOPED_ARENA(scratch);
+    double slowdown = json_number_at(row, "work.median") /
+                          json_number_at(row_in_baseline(baseline, row), "work.median") -
+                      1;
+    json_object_set_new(row, "slowdown", json_known_real(slowdown));
+    if (isnan(limit) || slowdown <= limit)
+        return;
+    const char *what = text_format(&scratch, "%s [%s]", json_text_at(row, "work_unit"),
+                                   json_text_at(row, "variant"));
+    json_array_append_new(
+        json_object_get(benchmark, "regressions"),
+        json_text(
+            isnan(slowdown)
+                ? text_format(
+                      &scratch,
+                      "%s has no time here or in the baseline, so the limit cannot be checked",
+                      what)
+                : text_format(&scratch,
+                              "%s is %.1f %% slower than the baseline; the limit is %g %%", what,
+                              100 * slowdown, 100 * limit)));
+}
+
+json_t *benchmark_of(Jobs jobs, const json_t *baseline, double max_slowdown)
+{
+    SCOPED_ARENA(scratch);
+    if (!jobs.count || !*jobs.items->variant)
+        return NULL;
+    Jobs sorted = {0};
+    FOR_EACH (job, jobs)
+        *LIST_ADD(&scratch, &sorted) = *job;
+    jobs_sort(&sorted);
+    json_t *benchmark = json_pack("{s:i s:[] s:[]}", "format", 1, "rows", "regressions");
+    Spread reference = {NAN, NAN, NAN, NAN, NAN};
+    for (Job *first = sorted.items, *end = first; first < sorted.items + sorted.count;
+         first = end) {
+        while (end < sorted.items + sorted.count && end->variant_index == first->variant_index &&
+               text_equal(end->work_unit, first->work_unit))
+            end++;
+        Jobs rounds = {.items = first, .count = (size_t)(end - first)};
+        reference = first->variant_index ? reference : SPREAD(rounds, work);
+        json_t *row = row_of(rounds, reference);
+        if (baseline)
+            hold_to_baseline(benchmark, row, baseline, max_slowdown);
+        json_array_append_new(json_object_get(benchmark, "rows"), row);
+    }
+    return benchmark;
+}
+
+json_t *baseline_read(const char *path, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    path = is_directory(path) ? path_join(&scratch, path, BENCHMARK_FILE) : path;
+    AUTO_JSON json_t *whole = json_read(path, error);
+    json_t *baseline = json_is_object(json_object_get(whole, "benchmark"))
+                           ? json_object_get(whole, "benchmark")
+                           : whole;
+    if (json_number_at(baseline, "format") == 1 && json_array_size(json_at(baseline, "rows")))
+        return json_incref(baseline);
+    if (whole)
+        error_set(error, CAUSE_BAD_INPUT, "%s is not a benchmark, or is from a newer boinc-replay",
+                  path);
+    return NULL;
+}

@@ -1,0 +1,153 @@
+#include "batch/record.h"
+
+#include "base/journal.h"
+#include "base/output.h"
+#include "base/path.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    Arena *arena;
+    const char *directory;
+    Record *record;
+} Reading;
+
+static json_t *entry_of(const Batch *batch, const Job *job)
+{
+    const Figures *figures = &job->figures;
+    return json_pack("{s:o s:o s:I s:I s:s s:o s:o s:s s:I s:b s:o s:o s:o s:o s:o}", "work_unit",
+                     json_text(job->work_unit), "variant", json_text(job->variant), "variant_index",
+                     (json_int_t)job->variant_index, "round", (json_int_t)job->round, "cause",
+                     cause_word(job->cause), "summary", json_text(job->summary), "run",
+                     json_text(job->run + strlen(batch->directory) + 1), "fingerprint",
+                     job->fingerprint, "attempts", (json_int_t)job->attempts, "compared",
+                     job->was_compared, "wall", json_known_real(figures->wall), "work",
+                     json_known_real(figures->work), "cpu", json_known_real(figures->cpu),
+                     "memory_bytes", json_known_count(figures->memory_bytes), "joules",
+                     json_known_real(figures->joules));
+}
+
+static bool read_job(const Reading *reading, json_t *entry)
+{
+    Arena *arena = reading->arena;
+    const char *name, *variant, *cause, *summary, *run, *fingerprint;
+    json_int_t round, attempts;
+    int compared;
+    if (json_unpack(entry, "{s:s s:s s:I s:s s:s s:s s:s s:I s:b}", "work_unit", &name, "variant",
+                    &variant, "round", &round, "cause", &cause, "summary", &summary, "run", &run,
+                    "fingerprint", &fingerprint, "attempts", &attempts, "compared", &compared) ||
+        !path_stays_inside(run))
+        return false;
+    Job *job = LIST_ADD(arena, &reading->record->jobs);
+    *job =
+        (Job){.work_unit = text_copy(arena, name),
+              .variant = text_copy(arena, variant),
+              .round = round,
+              .done = true,
+              .summary = text_copy(arena, summary),
+              .run = path_join(arena, reading->directory, run),
+              .fingerprint = text_copy(arena, fingerprint),
+              .attempts = attempts,
+              .was_compared = compared,
+              .variant_index = (size_t)json_integer_value(json_object_get(entry, "variant_index")),
+              .figures = {json_number_at(entry, "wall"), json_number_at(entry, "work"),
+                          json_number_at(entry, "cpu"), json_number_at(entry, "memory_bytes"),
+                          json_number_at(entry, "joules")}};
+    return cause_from_word(cause, &job->cause);
+}
+
+static bool read_heading(const Reading *reading, json_t *entry)
+{
+    Arena *arena = reading->arena;
+    json_t *command, *builds, *notes;
+    const char *digest;
+    json_int_t format, shard, shards, jobs, sitting;
+    if (json_unpack(entry, "{s:I s:o s:o s:s s:I s:I s:I s:I s:o}", "format", &format, "batch",
+                    &command, "builds", &builds, "work_units", &digest, "shard", &shard, "shards",
+                    &shards, "jobs", &jobs, "sitting", &sitting, "notes", &notes) ||
+        format != 1)
+        return false;
+    reading->record->heading = (Heading){words_of_json(arena, command),
+                                         words_of_json(arena, builds),
+                                         text_copy(arena, digest),
+                                         shard,
+                                         shards,
+                                         jobs,
+                                         sitting,
+                                         words_of_json(arena, notes)};
+    return sitting > 0 && shards >= 0 && shards <= MOST_SHARDS && shard >= !!shards &&
+           shard <= shards;
+}
+
+static bool read_entry(void *context, json_t *entry)
+{
+    const Reading *reading = context;
+    return (reading->record->heading.sitting ? read_job : read_heading)(reading, entry);
+}
+
+static int by_identity(const void *a, const void *b)
+{
+    const Job *left = a, *right = b;
+    int order = strcmp(left->work_unit, right->work_unit);
+    if (!order)
+        order = (left->variant_index > right->variant_index) -
+                (left->variant_index < right->variant_index);
+    return order ? order : (left->round > right->round) - (left->round < right->round);
+}
+
+void jobs_sort(Jobs *jobs)
+{
+    if (jobs->count)
+        qsort(jobs->items, jobs->count, sizeof(Job), by_identity);
+}
+
+bool record_read(Arena *arena, const char *directory, Record *record, Error *error)
+{
+    const char *path = path_join(arena, directory, JOURNAL_FILE);
+    *record = (Record){0};
+    if (!journal_visit(path, "a batch of this boinc-replay", read_entry,
+                       &(Reading){arena, directory, record}, error))
+        return false;
+    jobs_sort(&record->jobs);
+    FOR_EACH (job, record->jobs)
+        if (job != record->jobs.items && by_identity(job - 1, job) == 0)
+            return FAIL(error, CAUSE_BAD_INPUT, "%s lists %s twice", path, job->work_unit);
+    return true;
+}
+
+const Job *record_find(const Record *record, const Job *job)
+{
+    return record->jobs.count
+               ? bsearch(job, record->jobs.items, record->jobs.count, sizeof(Job), by_identity)
+               : NULL;
+}
+
+bool record_begin(const Batch *batch, const Heading *heading, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    AUTO_JSON json_t *first =
+        json_pack("{s:i s:o s:o s:s s:I s:I s:I s:I s:o}", "format", 1, "batch",
+                  json_words(heading->command), "builds", json_words(heading->builds), "work_units",
+                  heading->digest, "shard", (json_int_t)heading->shard, "shards",
+                  (json_int_t)heading->shards, "jobs", (json_int_t)heading->jobs, "sitting",
+                  (json_int_t)heading->sitting, "notes", json_words(heading->notes));
+    SCOPED_OUTPUT(output);
+    if (!output_begin(&scratch, path_join(&scratch, batch->directory, JOURNAL_FILE), &output,
+                      error))
+        return false;
+    json_write_line(output.file, first);
+    FOR_EACH (job, batch->jobs) {
+        AUTO_JSON json_t *entry = job->done ? entry_of(batch, job) : NULL;
+        if (entry)
+            json_write_line(output.file, entry);
+    }
+    return output_commit(&output, error);
+}
+
+bool record_add(const Batch *batch, const Job *job, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    AUTO_JSON json_t *entry = entry_of(batch, job);
+    return journal_append(path_join(&scratch, batch->directory, JOURNAL_FILE), entry, error);
+}

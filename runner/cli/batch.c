@@ -1,0 +1,100 @@
+#include "base/escape.h"
+#include "base/path.h"
+#include "batch/benchmark.h"
+#include "batch/merge.h"
+#include "batch/scheduler.h"
+#include "batch/work_units.h"
+#include "cli/batch_line.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "replay/run_directory.h"
+
+enum { USUAL_SHARDS = 16 };
+
+static void say_how_to_resume(Arena *arena, const char *directory)
+{
+    print_note("To resume, run the same command with --out %s", shell_quote(arena, directory));
+}
+
+static bool run_here(Arena *arena, const Options *options, Batch *batch, Error *error)
+{
+    CLEANUP(plan_close)
+    BatchPlan plan = {&options->batch, &options->task, &options->replay, .lock = -1};
+    if (!plan_open(arena, &plan, batch, error))
+        return false;
+    size_t left = batch_score(batch).not_run;
+    if (plan.heading.sitting > 1)
+        print_note("Resuming with %zu of %zu runs left.", left, batch->jobs.count);
+    CLEANUP(batch_line_clear) BatchLine line;
+    bool ran = run_jobs(arena, &plan, batch, batch_line_begin(&line, batch), error);
+    batch_line_clear(&line);
+    if (batch_score(batch).not_run)
+        say_how_to_resume(arena, batch->directory);
+    return ran;
+}
+
+static bool run_on_slurm(Arena *arena, const Options *options, Batch *batch, Error *error)
+{
+    WorkUnits units = {0};
+    RunDirectory directory;
+    if (!find_work_units(arena, options->batch.paths, &units, error) ||
+        !open_batch_directory(arena, options->replay.out, SLURM_SCRIPT, &directory, error))
+        return false;
+    CLEANUP(batch_line_clear) BatchLine line;
+    batch_line_begin(&line, batch);
+    SlurmRequest request = {.options = &options->slurm,
+                            .directory = directory.root,
+                            .shards = options->slurm.shards,
+                            .processors = options->batch.jobs   ? options->batch.jobs
+                                          : options->slurm.gpus ? options->slurm.gpus
+                                                                : 1,
+                            .batch_words = options->shard_words,
+                            .tool = options->replay.tool,
+                            .status = batch_line_show_queue,
+                            .context = &line};
+    if (!request.shards)
+        request.shards = units.count < USUAL_SHARDS ? (long)units.count : USUAL_SHARDS;
+    batch->directory = directory.root;
+    bool ran = slurm_run(arena, &request, error);
+    batch_line_clear(&line);
+    if (!ran && error->cause == CAUSE_INTERRUPTED)
+        say_how_to_resume(arena, directory.root);
+    else if (!ran && error->cause != CAUSE_SYSTEM_ERROR && directory.topmost_made)
+        run_directory_discard(&directory);
+    return ran && slurm_merge(arena, &request, batch, error);
+}
+
+static bool merge_given(Arena *arena, const Options *options, Batch *batch, Error *error)
+{
+    RunDirectory directory;
+    if (!merge_shards(arena, options->operands, batch, error) ||
+        !run_directory_create(arena, options->replay.out, "merge", &directory, error))
+        return false;
+    batch->directory = directory.root;
+    return true;
+}
+
+static int perform(Arena *arena, const Options *options,
+                   bool (*gather)(Arena *, const Options *, Batch *, Error *))
+{
+    Error error;
+    CLEANUP(batch_release) Batch batch = {.was_blessed = options->batch.bless};
+    AUTO_JSON json_t *baseline =
+        options->batch.baseline ? baseline_read(options->batch.baseline, &error) : NULL;
+    if ((options->batch.baseline && !baseline) || !gather(arena, options, &batch, &error))
+        return print_error(arena, options, &error);
+    batch.benchmark = benchmark_of(batch.jobs, baseline, options->batch.max_slowdown);
+    if (!write_batch_report(&batch, &error) || !write_exports(&options->exports, &batch, &error))
+        return print_error(arena, options, &error);
+    return print_batch(arena, options, &batch);
+}
+
+int batch_command(Arena *arena, const Options *options)
+{
+    return perform(arena, options, options->slurm.wanted ? run_on_slurm : run_here);
+}
+
+int merge_command(Arena *arena, const Options *options)
+{
+    return perform(arena, options, merge_given);
+}

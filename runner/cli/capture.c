@@ -1,0 +1,77 @@
+#include "base/escape.h"
+#include "base/json.h"
+#include "bundle/collect.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "replay/select.h"
+#include "task/data_directory.h"
+
+typedef struct {
+    const Options *options;
+    json_t *saved;
+    size_t problems;
+} Outcome;
+
+static void announce(void *context, const Captured *captured)
+{
+    SCOPED_ARENA(scratch);
+    Outcome *outcome = context;
+    outcome->problems += captured->problem != NULL;
+    FOR_EACH (warning, captured->warnings)
+        print_note("warning: %s: %s", captured->name, *warning);
+    if (captured->problem)
+        print_note("not saved: %s", captured->problem);
+    if (outcome->options->json)
+        json_array_append_new(
+            outcome->saved,
+            json_pack("{s:o s:o s:b s:b s:o s:o}", "name", json_text(captured->name), "path",
+                      json_text(captured->problem ? NULL : captured->path), "checkpoint",
+                      captured->has_checkpoint, "expected", captured->has_expected, "warnings",
+                      json_words(captured->warnings), "problem", json_text(captured->problem)));
+    else if (!captured->problem)
+        print_result(text_format(&scratch, "Saved %s%s%s\n", printable(&scratch, captured->path),
+                                 captured->has_checkpoint ? ", with its checkpoint" : "",
+                                 captured->has_expected ? ", with its results" : ""),
+                     0);
+}
+
+static bool capture_one(Arena *arena, const Options *options, Outcome *outcome, Error *error)
+{
+    SCOPED_SELECTION(selection);
+    Captured captured;
+    CaptureOptions how = options->capture.options;
+    how.keep_devices = options->task.devices.count;
+    if (!select_task(arena, &options->task, &selection, error))
+        return false;
+    if (!options->task.expect)
+        expect_results_of_passed_run(arena, options->task.wu, &selection.task);
+    if (!capture(arena, &selection.task, &how, options->replay.out, &captured, error))
+        return false;
+    announce(outcome, &captured);
+    return true;
+}
+
+static bool capture_many(Arena *arena, const Options *options, Outcome *outcome, Error *error)
+{
+    Collection collection = options->capture;
+    collection.data_directory = data_directory_or_default(arena, options->task.data_dir, error);
+    collection.out = options->replay.out;
+    collection.app_name = options->task.app_name;
+    collection.announce = announce;
+    collection.context = outcome;
+    if (collection.data_directory && collection.keeps_watching)
+        print_note("Watching %s until Ctrl-C.", collection.data_directory);
+    return collection.data_directory && collect_tasks(&collection, error);
+}
+
+int capture_command(Arena *arena, const Options *options)
+{
+    Error error;
+    AUTO_JSON json_t *object = json_pack("{s:i s:[]}", "format", 1, "saved");
+    Outcome outcome = {options, json_object_get(object, "saved"), 0};
+    bool many = options->captures_all || options->capture.keeps_watching;
+    if (!(many ? capture_many : capture_one)(arena, options, &outcome, &error))
+        return print_error(arena, options, &error);
+    return print_result(options->json ? json_render(arena, object) : "",
+                        outcome.problems && !options->capture.keeps_watching);
+}

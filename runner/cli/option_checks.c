@@ -1,0 +1,135 @@
+#include "cli/option_table.h"
+
+#include <math.h>
+
+typedef struct {
+    bool applies;
+    const char *complaint;
+} Objection;
+
+static bool raise_none(const Objection *objections, size_t count, Error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (objections[i].applies)
+            return FAIL(error, CAUSE_USAGE, "%s", objections[i].complaint);
+    return true;
+}
+
+static bool check_operands(CommandId command, Words operands, Error *error)
+{
+    static const struct {
+        CommandId command;
+        size_t least, most;
+        const char *wanted;
+    } rules[] = {
+        {COMMAND_CHECK, 1, 1, "name the run directory to check"},
+        {COMMAND_COMPARE, 2, 2, "name the expected result and then the one to compare with it"},
+        {COMMAND_BATCH, 1, SIZE_MAX, "name saved work units, or folders of them"},
+        {COMMAND_MERGE, 1, SIZE_MAX, "name the shards' directories"},
+    };
+    size_t most = 0;
+    FOR_EACH_ROW (rule, rules) {
+        if (rule->command == command && operands.count < rule->least)
+            return FAIL(error, CAUSE_USAGE, "%s", rule->wanted);
+        most = rule->command == command ? rule->most : most;
+    }
+    return operands.count <= most ||
+           FAIL(error, CAUSE_USAGE, "unexpected \"%s\"%s", operands.items[most],
+                most ? "" : "; the work unit follows --wu, and a tool follows --");
+}
+
+static bool check_capture(const Options *options, Error *error)
+{
+    const TaskRequest *task = &options->task;
+    bool many = options->captures_all || options->capture.keeps_watching;
+    bool shapes_task = task->wu || task->program || task->cmdline || task->extra_args.count ||
+                       task->inputs.count || task->outputs.count || task->devices.count ||
+                       task->has_opencl_index || task->gpu_type || task->expect || task->rule_file;
+    const Objection objections[] = {
+        {!options->replay.out, "--out is missing"},
+        {many && shapes_task,
+         "--all and --watch save tasks as they are; only --app NAME chooses among them"},
+        {!many && options->capture.as_archives,
+         "--archives goes with --all or --watch; for one task, end --out in .tar.gz"},
+    };
+    return raise_none(objections, COUNT_OF(objections), error);
+}
+
+static void pass_on(Arena *arena, Words *words, const char *name, const char *value)
+{
+    words_add(arena, words, name);
+    words_add(arena, words, value);
+}
+
+static void complete_batch(Arena *arena, Options *options)
+{
+    BatchOptions *batch = &options->batch;
+    batch->paths = options->operands;
+    batch->builds = options->builds;
+    if (!batch->devices.count)
+        batch->devices = options->task.devices;
+    if (!batch->repeat &&
+        (batch->builds.count > 1 || batch->argument_variants.count || batch->baseline))
+        batch->repeat = DEFAULT_REPEAT;
+    if (batch->repeat) {
+        pass_on(arena, &batch->identity, "--repeat", text_format(arena, "%ld", batch->repeat));
+        pass_on(arena, &options->shard_words, "--repeat", text_format(arena, "%ld", batch->repeat));
+    }
+    words_extend(arena, &batch->identity, options->replay.tool);
+    /* Slurm numbers a job's GPUs from 0. */
+    Words numbers = {0};
+    for (long number = 0; !batch->devices.count && number < options->slurm.gpus; number++)
+        words_format(arena, &numbers, "%ld", number);
+    if (numbers.count)
+        pass_on(arena, &options->shard_words, "--devices", words_join(arena, numbers, ","));
+    words_extend(arena, &options->shard_words, options->operands);
+}
+
+static bool check_batch(const Options *options, Error *error)
+{
+    const BatchOptions *batch = &options->batch;
+    const SlurmOptions *slurm = &options->slurm;
+    const Limits *limits = &options->replay.limits;
+    bool stops = isfinite(limits->stop_after) || isfinite(limits->stop_at_fraction),
+         repeats_device = false;
+    FOR_EACH (device, batch->devices)
+        for (const long *earlier = batch->devices.items; earlier < device; earlier++)
+            repeats_device |= *earlier == *device;
+    const Objection objections[] = {
+        {batch->bless && stops, "a run that --stop-after ends has no result to bless"},
+        {batch->bless && (batch->repeat || options->task.expect),
+         "--bless goes with neither a benchmark nor --expect"},
+        {batch->repeat && (batch->jobs > 1 || batch->retries),
+         "a benchmark runs one task at a time, once; leave out -j and --retries"},
+        {slurm->wanted && batch->shards,
+         "--slurm makes the shards itself; --shards N says how many"},
+        {!slurm->wanted &&
+             (slurm->shards || slurm->gpus || slurm->partition || slurm->sbatch_options.count),
+         "--shards, --gpus, --partition and --sbatch go with --slurm"},
+        {repeats_device, "--devices names a GPU twice"},
+    };
+    return raise_none(objections, COUNT_OF(objections), error);
+}
+
+bool options_settle(Arena *arena, CommandId command, Options *options, Error *error)
+{
+    const TaskRequest *task = &options->task;
+    bool needs_no_input = ((task->program || task->app_name) && (task->plain || task->cmdline)) ||
+                          options->captures_all || options->capture.keeps_watching;
+    if (command == COMMAND_BATCH)
+        complete_batch(arena, options);
+    const Objection objections[] = {
+        {command & TAKES_ONE_TASK && !task->wu && !needs_no_input,
+         "--wu is missing; for an app with no input, give --app with --cmdline or --plain"},
+        {options->builds.count > 1 && !(command & (COMMAND_BISECT | COMMAND_BATCH)),
+         "only bisect and batch take several programs"},
+        {isfinite(options->replay.limits.stop_at_fraction) && options->replay.mode != MODE_CLIENT,
+         "--stop-after N% needs shared memory; give seconds instead"},
+        {!isnan(options->batch.max_slowdown) && !options->batch.baseline,
+         "--max-slowdown needs --baseline"},
+    };
+    return check_operands(command, options->operands, error) &&
+           raise_none(objections, COUNT_OF(objections), error) &&
+           (command != COMMAND_CAPTURE || check_capture(options, error)) &&
+           (command != COMMAND_BATCH || check_batch(options, error));
+}

@@ -1,0 +1,28 @@
+/* Every option, in the order of --help. */
+#pragma once
+
+#include "cli/option_values.h"
+
+enum {
+    RUNS = COMMAND_RUN | COMMAND_BISECT | COMMAND_BATCH,
+    BUILDS_SLOT = RUNS | COMMAND_PREPARE,
+    SHAPES_TASK = BUILDS_SLOT | COMMAND_CAPTURE,
+    TAKES_ONE_TASK = SHAPES_TASK & ~COMMAND_BATCH,
+    EXPORTS = COMMAND_RUN | COMMAND_CHECK | COMMAND_BATCH | COMMAND_MERGE,
+    EVERY_COMMAND = 0xffff
+};
+
+/* Where an option is repeated. rerun.sh needs the first two apart, and bisect varies the third. A
+ * batch is resumed only with the same OF_BATCH options, and passes no LOCAL one on to Slurm. */
+enum { OF_TASK = 1, OF_RUN = 2, VARIED = 4, OF_BATCH = 8, LOCAL = 16 };
+
+typedef struct {
+    const char *name, *value_name; /* the second is NULL for a flag */
+    unsigned commands, kind;
+    bool (*take)(const Given *given); /* if NULL, the value or the flag is stored at `offset` */
+    size_t offset;
+    const char *help;
+} Option;
+
+/* It ends with a row whose name is NULL. */
+extern const Option option_table[];

@@ -1,0 +1,58 @@
+#include "compare/results.h"
+
+#include "base/path.h"
+#include "bundle/checksums.h"
+#include "task/profile.h"
+
+Rules rules_of_task(Arena *arena, const Task *task)
+{
+    Rules rules = {0};
+    FOR_EACH (rule, task->rules)
+        *LIST_ADD(arena, &rules) = *rule;
+    if (task->profile)
+        FOR_EACH (rule, task->profile->rules)
+            *LIST_ADD(arena, &rules) = *rule;
+    return rules;
+}
+
+Words result_names(Arena *arena, const Task *task)
+{
+    Words names = {0};
+    FOR_EACH (file, task->files)
+        if (file->role == ROLE_OUTPUT && !words_contain(names, logical_name(file)))
+            words_add(arena, &names, logical_name(file));
+    Rules rules = rules_of_task(arena, task);
+    FOR_EACH (rule, rules)
+        if (is_log_name(rule->output) && path_stays_inside(rule->output) &&
+            !words_contain(names, rule->output))
+            words_add(arena, &names, rule->output);
+    return names;
+}
+
+Words results_in_folder(Arena *arena, Rules rules, const char *folder)
+{
+    Words all = tree_names(arena, folder), names = {0};
+    FOR_EACH (name, all)
+        if (!text_equal(*name, CHECKSUM_FILE) && (!is_log_name(*name) || rule_for(rules, *name)))
+            words_add(arena, &names, *name);
+    return names;
+}
+
+Comparisons compare_folders(Arena *arena, Rules rules, Words names, const char *expected,
+                            const char *actual)
+{
+    Comparisons comparisons = {0};
+    Rule exact = exact_rule();
+    Words sorted = words_copy(arena, names);
+    words_sort(&sorted);
+    FOR_EACH (name, sorted) {
+        const char *ours = path_join(arena, expected, *name),
+                   *theirs = path_join(arena, actual, *name);
+        const Rule *rule = rule_for(rules, *name);
+        if ((name == sorted.items || !text_equal(name[-1], *name)) &&
+            (path_exists(ours) || path_exists(theirs)))
+            *LIST_ADD(arena, &comparisons) =
+                compare_files(arena, rule ? rule : &exact, *name, ours, theirs);
+    }
+    return comparisons;
+}

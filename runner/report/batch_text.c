@@ -1,0 +1,147 @@
+#include "base/clock.h"
+#include "report/exports.h"
+#include "report/page.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { SHOWN_JOBS = 30 };
+
+const char *batch_sentence(Arena *arena, const Batch *batch)
+{
+    Score score = batch_score(batch);
+    Words parts = {0};
+    words_format(arena, &parts, "%zu passed%s", score.passed,
+                 score.flaky ? text_format(arena, " (%zu flaky)", score.flaky) : "");
+    words_format(arena, &parts, "%zu failed", score.failed);
+    if (score.not_run)
+        words_format(arena, &parts, "%zu not run", score.not_run);
+    if (score.regressions)
+        words_format(arena, &parts, "%zu not within the baseline's limit", score.regressions);
+    if (batch->missing.count)
+        words_add(arena, &parts, "and the batch is not whole");
+    return text_format(arena, "%s.", words_join(arena, parts, ", "));
+}
+
+static const char *seconds_cell(Arena *arena, const json_t *row, const char *path)
+{
+    double seconds = json_number_at(row, path);
+    return isnan(seconds) ? "" : fine_duration_text(arena, seconds);
+}
+
+static Words benchmark_row(Arena *arena, const json_t *row)
+{
+    double memory = json_number_at(row, "peak_memory_bytes"),
+           joules = json_number_at(row, "joules.median");
+    double speedup = json_number_at(row, "speedup"),
+           deviation = json_number_at(row, "speedup_deviation");
+    double slowdown = json_number_at(row, "slowdown");
+    const json_t *match = json_at(row, "results_match");
+    const char *cells[] = {
+        json_text_at(row, "work_unit"),
+        json_text_at(row, "variant"),
+        text_format(arena, "%.0f", json_number_at(row, "runs")),
+        seconds_cell(arena, row, "wall.median"),
+        seconds_cell(arena, row, "work.median"),
+        seconds_cell(arena, row, "cpu.median"),
+        isnan(memory) ? "" : bytes_text(arena, memory),
+        isnan(joules) ? "" : text_format(arena, "%.0f J", joules),
+        isnan(speedup)     ? ""
+        : isnan(deviation) ? text_format(arena, "%.2f", speedup)
+                           : text_format(arena, "%.2f +/- %.2f", speedup, deviation),
+        isnan(slowdown) ? "" : text_format(arena, "%+.1f %%", 100 * slowdown),
+        json_is_false(match)                ? "DIFFER"
+        : json_number_at(row, "failed") > 0 ? "FAILED"
+        : json_is_true(match)               ? "match"
+                                            : "not compared",
+    };
+    return words_copy(arena, (Words){.items = cells, .count = COUNT_OF(cells)});
+}
+
+TextTable benchmark_table(Arena *arena, const json_t *benchmark)
+{
+    TextTable table = {0};
+    const json_t *rows = json_at(benchmark, "rows");
+    *LIST_ADD(arena, &table) = text_split(
+        arena, "Work unit|Variant|Runs|Wall|Less sleep|CPU|Memory|Energy|Speed-up|Baseline|Results",
+        "|");
+    for (size_t i = 0; i < json_array_size(rows); i++)
+        *LIST_ADD(arena, &table) = benchmark_row(arena, json_array_get(rows, i));
+    return table;
+}
+
+/* A column with nothing below its heading is left out. */
+static void write_table(Page *page, TextTable table)
+{
+    size_t widths[16] = {0};
+    FOR_EACH (row, table)
+        for (size_t i = 0; row != table.items && i < row->count && i < COUNT_OF(widths); i++)
+            if (*row->items[i])
+                widths[i] = (size_t)fmax(fmax((double)widths[i], (double)strlen(row->items[i])),
+                                         (double)strlen(table.items->items[i]));
+    FOR_EACH (row, table) {
+        Buffer line = {0};
+        for (size_t i = 0; i < row->count && i < COUNT_OF(widths); i++)
+            if (widths[i])
+                buffer_format(page->arena, &line, "%-*s  ", (int)widths[i], row->items[i]);
+        page_line(page, "%s", text_trim(page->arena, buffer_text(&line)));
+    }
+}
+
+static void write_troubled_jobs(Page *page, const Batch *batch)
+{
+    size_t count = 0;
+    FOR_EACH (job, batch->jobs) {
+        if (!job->done || (job_passed(job) && !job_is_flaky(job)) || ++count > SHOWN_JOBS)
+            continue;
+        page_coloured(page, job_passed(job) ? "33" : "31",
+                      job_passed(job) ? "  flaky   " : "  FAILED  ");
+        page_line(page, "%s: %s", job_title(page->arena, job),
+                  job_passed(job) ? text_format(page->arena, "passed at attempt %ld", job->attempts)
+                                  : job->summary);
+        page_line(page, "          %s", shown_path(page->arena, job->run));
+    }
+    if (count > SHOWN_JOBS)
+        page_line(page, "  and %zu more in report.json", count - SHOWN_JOBS);
+}
+
+static void write_notes(Page *page, const char *code, const char *mark, Words notes)
+{
+    FOR_EACH (note, notes) {
+        page_coloured(page, code, mark);
+        page_line(page, "%s", *note);
+    }
+}
+
+static void write_uncompared(Page *page, const Batch *batch)
+{
+    size_t count = 0;
+    FOR_EACH (job, batch->jobs)
+        count += job_counts(job) && job_passed(job) && !job->was_compared;
+    if (count && !batch->benchmark)
+        page_line(page,
+                  "%zu of the passes had no expected result to be compared with, or an empty one.",
+                  count);
+}
+
+const char *batch_text(Arena *arena, const Batch *batch, bool colour)
+{
+    Page page = {.arena = arena, .colour = colour};
+    Cause cause = batch_cause(batch);
+    write_troubled_jobs(&page, batch);
+    write_notes(&page, "31", "  MISSING ", batch->missing);
+    write_notes(&page, "31", "  SLOWER  ",
+                words_of_json(arena, json_at(batch->benchmark, "regressions")));
+    write_notes(&page, "33", "  warning ", batch->warnings);
+    if (batch->benchmark)
+        write_table(&page, benchmark_table(arena, batch->benchmark));
+    if (!batch->was_blessed)
+        write_uncompared(&page, batch);
+    page_line(&page, "Batch directory: %s", shown_path(arena, batch->directory));
+    page_coloured(&page, cause == CAUSE_OK ? "1;32" : "1;31",
+                  cause == CAUSE_OK                      ? "PASS"
+                  : cause_verdict(cause) == VERDICT_FAIL ? "FAIL"
+                                                         : "INCOMPLETE");
+    page_line(&page, ": %s", batch_sentence(arena, batch));
+    return buffer_text(&page.text);
+}

@@ -1,0 +1,149 @@
+#include "base/clock.h"
+#include "base/escape.h"
+#include "report/html.h"
+
+#include <math.h>
+#include <stdint.h>
+
+enum { SHOWN_ROWS = 30, SHOWN_THREADS = 16 };
+
+#define FOR_EACH_SHOWN(item, array, most)                                                          \
+    for (size_t shown = 0; shown < (most) && (item = json_array_get(array, shown)); shown++)
+
+static void write_checks(FILE *file, const json_t *report)
+{
+    SCOPED_ARENA(scratch);
+    const json_t *check;
+    fputs("<table class=\"checks\">\n", file);
+    FOR_EACH_SHOWN (check, json_at(report, "checks"), SIZE_MAX) {
+        const json_t *ok = json_at(check, "ok");
+        fputs("<tr>", file);
+        write_element(file, "td",
+                      json_is_true(ok)    ? "pass"
+                      : json_is_false(ok) ? "fail"
+                                          : "warning",
+                      json_is_true(ok)    ? "ok"
+                      : json_is_false(ok) ? "failed"
+                                          : "unknown");
+        write_element(file, "td", NULL, json_text_at(check, "name"));
+        write_element(file, "td", NULL, json_text_at(check, "detail"));
+        fputs("</tr>\n", file);
+    }
+    Words warnings = words_of_json(&scratch, json_at(report, "warnings"));
+    FOR_EACH (warning, warnings)
+        fprintf(file, "<tr><td class=\"warning\">warning</td><td colspan=\"2\">%s</td></tr>\n",
+                as_markup(&scratch, *warning));
+    fputs("</table>\n", file);
+}
+
+static void write_differences(FILE *file, const json_t *comparison)
+{
+    SCOPED_ARENA(scratch);
+    const json_t *difference;
+    if (!json_array_size(json_at(comparison, "worst")))
+        return;
+    write_element(
+        file, "h3", NULL,
+        text_format(&scratch, "The worst differences in %s", json_text_at(comparison, "name")));
+    fputs("<table class=\"differences\"><tr><th>Where</th><th>Expected</th><th>Actual</th><th>Off "
+          "by</th></tr>\n",
+          file);
+    FOR_EACH_SHOWN (difference, json_at(comparison, "worst"), SHOWN_ROWS) {
+        double relative = json_number_at(difference, "relative");
+        fputs("<tr>", file);
+        write_element(file, "td", NULL, json_text_at(difference, "where"));
+        write_element(file, "td", "code", json_text_at(difference, "expected"));
+        write_element(file, "td", "code", json_text_at(difference, "actual"));
+        write_element(file, "td", "number",
+                      isnan(relative) ? "" : text_format(&scratch, "%.3g %%", 100 * relative));
+        fputs("</tr>\n", file);
+    }
+    fputs("</table>\n", file);
+}
+
+static void write_stacks(FILE *file, const json_t *hang)
+{
+    SCOPED_ARENA(scratch);
+    const json_t *thread, *frame;
+    fputs("<h3>Stacks</h3>\n", file);
+    write_element(file, "p", NULL, text_format(&scratch, "%s.", json_text_at(hang, "explanation")));
+    FOR_EACH_SHOWN (thread, json_at(hang, "threads"), SHOWN_THREADS) {
+        write_element(file, "h4", NULL,
+                      text_format(&scratch, "Thread %.0f of %s, %.0f %% CPU",
+                                  json_number_at(thread, "tid"), json_text_at(thread, "name"),
+                                  100 * json_number_at(thread, "cpu")));
+        fputs("<pre class=\"stack\">", file);
+        for (size_t i = 0; i < SHOWN_ROWS && (frame = json_array_get(json_at(thread, "frames"), i));
+             i++)
+            fprintf(file, "%s+0x%llx  %s\n", as_markup(&scratch, json_text_at(frame, "module")),
+                    json_integer_value(json_at(frame, "offset")),
+                    as_markup(&scratch, json_text_at(frame, "function")));
+        fputs(json_array_size(json_at(thread, "frames")) ? "</pre>\n"
+                                                         : "No stack was taken.</pre>\n",
+              file);
+    }
+}
+
+static void write_gpu(FILE *file, const json_t *gpu)
+{
+    SCOPED_ARENA(scratch);
+    const json_t *used = json_at(gpu, "used"), *kernel;
+    if (!*json_text_at(gpu, "evidence"))
+        return;
+    write_element(file, "p", NULL,
+                  text_format(&scratch, "GPU used: %s; %s.",
+                              json_is_true(used)    ? "yes"
+                              : json_is_false(used) ? "no"
+                                                    : "unknown",
+                              json_text_at(gpu, "evidence")));
+    if (!json_array_size(json_at(gpu, "kernels")))
+        return;
+    fputs("<h3>Kernels</h3>\n<table "
+          "class=\"kernels\"><tr><th>Name</th><th>Count</th><th>Time</th></tr>\n",
+          file);
+    FOR_EACH_SHOWN (kernel, json_at(gpu, "kernels"), SHOWN_ROWS) {
+        double seconds = json_number_at(kernel, "seconds");
+        fputs("<tr>", file);
+        write_element(file, "td", "code", json_text_at(kernel, "name"));
+        write_element(file, "td", "number",
+                      text_format(&scratch, "%.0f", json_number_at(kernel, "count")));
+        write_element(file, "td", "number",
+                      isnan(seconds) ? "unknown" : fine_duration_text(&scratch, seconds));
+        fputs("</tr>\n", file);
+    }
+    fputs("</table>\n", file);
+}
+
+static void write_cpu_modules(FILE *file, const json_t *modules)
+{
+    SCOPED_ARENA(scratch);
+    const json_t *module;
+    fputs("<h3>CPU by module</h3>\n<table>\n", file);
+    FOR_EACH_SHOWN (module, modules, SHOWN_ROWS)
+        fprintf(file, "<tr><td class=\"number\">%.1f %%</td><td class=\"code\">%s</td></tr>\n",
+                100 * json_number_at(module, "share"),
+                as_markup(&scratch, json_text_at(module, "name")));
+    fputs("</table>\n", file);
+}
+
+void write_run_details(FILE *file, const json_t *report)
+{
+    SCOPED_ARENA(scratch);
+    const json_t *comparison;
+    Words argv = words_of_json(
+        &scratch, json_at(report, json_at(report, "tool") ? "tool.argv" : "task.argv"));
+    if (argv.count)
+        write_element(file, "pre", NULL, shell_command(&scratch, argv));
+    write_checks(file, report);
+    FOR_EACH_SHOWN (comparison, json_at(report, "comparisons"), SHOWN_ROWS)
+        write_differences(file, comparison);
+    if (json_at(report, "hang"))
+        write_stacks(file, json_at(report, "hang"));
+    write_history_charts(file, report);
+    write_gpu(file, json_at(report, "gpu"));
+    write_budget_chart(file, report);
+    if (json_at(report, "cpu.modules"))
+        write_cpu_modules(file, json_at(report, "cpu.modules"));
+    if (*json_text_at(report, "run_directory"))
+        write_element(file, "p", "note", json_text_at(report, "run_directory"));
+}

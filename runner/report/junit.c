@@ -1,0 +1,87 @@
+#include "base/escape.h"
+#include "report/exports.h"
+
+#include <math.h>
+
+static void write_details(FILE *file, const json_t *report)
+{
+    SCOPED_ARENA(scratch);
+    const json_t *checks = json_at(report, "checks");
+    for (size_t i = 0; i < json_array_size(checks); i++) {
+        const json_t *check = json_array_get(checks, i);
+        if (!json_is_true(json_at(check, "ok")))
+            fprintf(file, "%s\n", as_markup(&scratch, json_text_at(check, "detail")));
+    }
+    const char *const more[] = {json_text_at(report, "hang.explanation"),
+                                json_text_at(report, "run_directory")};
+    FOR_EACH_ROW (text, more)
+        if (**text)
+            fprintf(file, "%s\n", as_markup(&scratch, *text));
+}
+
+static void write_case(FILE *file, const Job *job)
+{
+    SCOPED_ARENA(scratch);
+    AUTO_JSON json_t *report = job_report(job);
+    const char *app = json_text_at(report, "task.app");
+    fprintf(file, "<testcase name=\"%s\" classname=\"%s\" time=\"%.3f\">",
+            as_markup(&scratch, job_title(&scratch, job)),
+            as_markup(&scratch, *app ? app : "boinc-replay"), fmax(job->figures.wall, 0));
+    if (!job_passed(job)) {
+        const char *element = cause_verdict(job->cause) == VERDICT_ERROR ? "error" : "failure";
+        fprintf(file, "<%s type=\"%s\" message=\"%s\">", element, cause_word(job->cause),
+                as_markup(&scratch, job->summary));
+        write_details(file, report);
+        fprintf(file, "</%s>", element);
+    }
+    if (job_is_flaky(job))
+        fprintf(file, "<flakyFailure type=\"flaky\" message=\"passed at attempt %ld\"/>",
+                job->attempts);
+    Words warnings = words_of_json(&scratch, json_at(report, "warnings"));
+    FOR_EACH (warning, warnings)
+        fprintf(file, "%swarning: %s\n%s", warning == warnings.items ? "<system-out>" : "",
+                as_markup(&scratch, *warning), warning[1] ? "" : "</system-out>");
+    fputs("</testcase>\n", file);
+}
+
+static void write_extra_case(FILE *file, const char *element, const char *type, const char *text)
+{
+    SCOPED_ARENA(scratch);
+    text = as_markup(&scratch, text);
+    fprintf(file,
+            "<testcase name=\"%s\" classname=\"boinc-replay\"><%s type=\"%s\" "
+            "message=\"%s\"/></testcase>\n",
+            text, element, type, text);
+}
+
+/* What was not run is an error, or a CI server would show a batch that broke off as green. */
+void write_junit(FILE *file, const Batch *batch)
+{
+    SCOPED_ARENA(scratch);
+    Score score = batch_score(batch);
+    Words regressions = words_of_json(&scratch, json_at(batch->benchmark, "regressions"));
+    Words lacking = words_copy(&scratch, batch->missing);
+    if (score.not_run)
+        words_format(&scratch, &lacking, "%zu runs were not made", score.not_run);
+    size_t errors = 0;
+    double seconds = 0;
+    FOR_EACH (job, batch->jobs) {
+        errors += job->done && cause_verdict(job->cause) == VERDICT_ERROR;
+        seconds += job_counts(job) ? fmax(job->figures.wall, 0) : 0;
+    }
+    const char *totals = text_format(
+        &scratch,
+        "name=\"boinc-replay\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"%.3f\"",
+        score.passed + score.failed + regressions.count + lacking.count,
+        score.failed - errors + regressions.count, errors + lacking.count, seconds);
+    fprintf(file, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n<testsuite %s>\n",
+            totals, totals);
+    FOR_EACH (job, batch->jobs)
+        if (job_counts(job))
+            write_case(file, job);
+    FOR_EACH (text, regressions)
+        write_extra_case(file, "failure", "slower", *text);
+    FOR_EACH (text, lacking)
+        write_extra_case(file, "error", "not-run", *text);
+    fputs("</testsuite>\n</testsuites>\n", file);
+}

@@ -1,0 +1,134 @@
+#include "slot/shared_inputs.h"
+
+#include "base/copy.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "slot/stage.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { SMALLEST_SHARED_BYTES = 1 << 20, MOST_IDLE_COPIES = 16 };
+
+/* Every copy is given this time, so that any write to it shows. */
+static const struct timespec untouched[2] = {{1000000000, 0}, {1000000000, 0}};
+
+bool is_worth_sharing(const char *path)
+{
+    return file_stamp(path).size >= SMALLEST_SHARED_BYTES;
+}
+
+static bool is_untouched(const char *path)
+{
+    return file_stamp(path).modified_ns == untouched[1].tv_sec * 1000000000LL;
+}
+
+static const char *entry(Arena *arena, const char *folder, const char *kind, const char *name)
+{
+    return text_format(arena, "%s/%s/%s", folder, kind, name);
+}
+
+/* A copy's change time is that of its last link or unlink. */
+static void drop_longest_idle(Arena *scratch, const char *folder)
+{
+    Words names = directory_names(scratch, path_join(scratch, folder, "copies"));
+    const char *oldest = NULL;
+    double oldest_time = 0;
+    size_t idle = 0;
+    FOR_EACH (name, names) {
+        struct stat status;
+        const char *path = entry(scratch, folder, "copies", *name);
+        if (stat(path, &status) != 0 || status.st_nlink > 1)
+            continue;
+        double time = (double)status.st_ctim.tv_sec + (double)status.st_ctim.tv_nsec / 1e9;
+        if (!idle++ || time < oldest_time) {
+            oldest = path;
+            oldest_time = time;
+        }
+    }
+    if (oldest && idle >= MOST_IDLE_COPIES)
+        unlink(oldest);
+}
+
+static bool add_copy(Arena *arena, const char *folder, const TaskFile *file, const char **md5,
+                     Error *error)
+{
+    const char *partial = entry(arena, folder, "copies", "partial");
+    unlink(partial);
+    drop_longest_idle(arena, folder);
+    if (!make_parent_directories(partial, 0777, error) ||
+        !file_copy(file->source, partial, staged_mode(file), error) ||
+        !file_md5(arena, partial, md5, error)) {
+        unlink(partial);
+        return false;
+    }
+    utimensat(AT_FDCWD, partial, untouched, 0);
+    return rename(partial, entry(arena, folder, "copies", *md5)) == 0 ||
+           FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot write %s", partial);
+}
+
+/* A source is known by its inode. Another with the same stated MD5 is read once, to be sure. */
+static bool find_or_add(Arena *arena, const char *folder, const TaskFile *file, const char **md5,
+                        Error *error)
+{
+    struct stat status = {0};
+    stat(file->source, &status);
+    const char *note = entry(arena, folder, "sources",
+                             text_format(arena, "%lx-%lx-%lx-%lx.%lx", (long)status.st_dev,
+                                         (long)status.st_ino, (long)status.st_size,
+                                         (long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec));
+    *md5 = file_head(arena, note, 32);
+    if (**md5 && is_untouched(entry(arena, folder, "copies", *md5)))
+        return true;
+    *md5 = text_lower(arena, file->md5);
+    const char *copy = entry(arena, folder, "copies", *md5);
+    bool is_there = strlen(*md5) == 32 && !strchr(*md5, '/') && is_untouched(copy) &&
+                    same_content(file->source, copy);
+    return (is_there || add_copy(arena, folder, file, md5, error)) &&
+           make_parent_directories(note, 0777, error) && file_write(note, *md5, 0666, error);
+}
+
+bool shared_input_take(Arena *arena, const char *folder, TaskFile *file, const char *target,
+                       const char **md5, Error *error)
+{
+    if (!make_directories(folder, 0777, error))
+        return false;
+    AUTO_CLOSE int lock =
+        open(path_join(arena, folder, "lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (lock < 0 || flock(lock, LOCK_EX) != 0)
+        return file_copy(file->source, target, staged_mode(file), error) &&
+               file_md5(arena, target, md5, error);
+    if (!find_or_add(arena, folder, file, md5, error))
+        return false;
+    /* The program is known by its inode, so each run has its own. */
+    const char *copy = entry(arena, folder, "copies", *md5);
+    bool may_link = !file->main_program && file->executable == (access(copy, X_OK) == 0) &&
+                    !path_exists(entry(arena, folder, "written", *md5));
+    file->shared_inode = may_link && link(copy, target) == 0 ? file_stamp(target).inode : 0;
+    return file->shared_inode || file_copy(copy, target, staged_mode(file), error);
+}
+
+bool shared_inputs_were_changed(const char *folder, const Task *task, const char *project_directory)
+{
+    SCOPED_ARENA(scratch);
+    bool changed = false;
+    FOR_EACH (file, task->files) {
+        const char *path = path_join(&scratch, project_directory, file->name);
+        const char *shared = file_stamp(path).inode == file->shared_inode
+                                 ? path
+                                 : entry(&scratch, folder, "copies", file->md5);
+        if (!file->shared_inode || file_stamp(shared).inode != file->shared_inode ||
+            is_untouched(shared))
+            continue;
+        const char *mark = entry(&scratch, folder, "written", file->md5);
+        Error ignored; /* without the mark, the next run that writes to it is repeated too */
+        if (make_parent_directories(mark, 0777, &ignored))
+            file_write(mark, "", 0666, &ignored);
+        changed = true;
+    }
+    return changed;
+}

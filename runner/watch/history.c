@@ -1,0 +1,43 @@
+#include "watch/history.h"
+
+#include "inspect/process.h"
+
+#include <math.h>
+
+static const double first_spacing = 0.45;
+
+static double cpu_seconds_of(pid_t app)
+{
+    SCOPED_ARENA(scratch);
+    Pids family = process_descendants(&scratch, app);
+    *LIST_ADD(&scratch, &family) = app;
+    double seconds = 0;
+    ProcessStatus status;
+    FOR_EACH (pid, family)
+        if (process_status(*pid, 0, &status))
+            seconds += status.user_seconds + status.system_seconds + status.reaped_seconds;
+    return seconds;
+}
+
+void history_add(History *history, pid_t app, Moment moment)
+{
+    double last = history->count ? history->moments[history->count - 1].time : 0;
+    if (moment.time - last < fmax(history->spacing, first_spacing))
+        return;
+    if (history->count == MOST_MOMENTS) {
+        history->count /= 2;
+        for (size_t i = 0; i < history->count; i++)
+            history->moments[i] = history->moments[2 * i + 1];
+        history->spacing = last / (double)history->count;
+    }
+    moment.cpu_seconds = cpu_seconds_of(app);
+    history->moments[history->count++] = moment;
+}
+
+/* After a restart the count begins again. */
+double history_cpu_use(const History *history, size_t index)
+{
+    const Moment *now = &history->moments[index], before = index ? now[-1] : (Moment){0};
+    double used = now->cpu_seconds - before.cpu_seconds;
+    return (used < 0 ? now->cpu_seconds : used) / (now->time - before.time);
+}

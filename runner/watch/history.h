@@ -1,0 +1,25 @@
+/* Progress, CPU and GPU over time, in a fixed number of points however long the run is. */
+#pragma once
+
+#include <stddef.h>
+#include <sys/types.h>
+
+enum { MOST_MOMENTS = 120 };
+
+/* NAN where it is not known. */
+typedef struct {
+    double time, fraction_done;
+    double cpu_seconds; /* of the app and its children so far */
+    double gpu_utilisation;
+} Moment;
+
+typedef struct {
+    Moment moments[MOST_MOMENTS];
+    size_t count;
+    double spacing;
+} History;
+
+/* Does nothing if the last moment is too recent. It fills in `cpu_seconds` itself. */
+void history_add(History *history, pid_t app, Moment moment);
+/* In cores, between a moment and the one before. */
+double history_cpu_use(const History *history, size_t index);

@@ -1,0 +1,233 @@
+import gzip
+import io
+import shutil
+import signal
+import tarfile
+import zipfile
+
+import pytest
+from boinc_files import PROJECT, DataDirectory, work_unit
+from harness import GOOD, PASS, ROOT, SAMPLE, tree, wait_until
+
+COPY = "init copy=in:out finish=0"
+KEY = "f00dfeedf00dfeedf00dfeedf00dfeed"
+CPID = "c0ffee00c0ffee00c0ffee00c0ffee00"
+SECRETS = [KEY, "proxy-pass", "t0ken"]
+IDENTITY = [
+    "Ada Example",
+    "Team Example",
+    "4711",
+    "90210",
+    CPID,
+    "adas-box",
+    "192.0.2.7",
+    "/home/ada",
+]
+
+
+@pytest.fixture
+def data(replay):
+    shutil.rmtree(replay.directory / "boinc")
+    return DataDirectory(replay.directory / "boinc").add_task("first", COPY)
+
+
+def finish(data, name, output):
+    if output is not None:
+        (data.project / f"{name}_0_0").write_bytes(output)
+    data.body = data.body.replace(f"{name}</wu_name><state>2", f"{name}</wu_name><state>4")
+    data.write()
+
+
+def give_identity(data):
+    data.project_extra = (
+        "<user_name>Ada Example</user_name><team_name>Team Example</team_name><userid>4711</userid>"
+        "<hostid>90210</hostid><symstore>http://s.invalid/x?key=t0ken</symstore>"
+    )
+    data.tail += (
+        f"<host_info><domain_name>adas-box</domain_name><ip_addr>192.0.2.7</ip_addr>"
+        f"<host_cpid>{CPID}</host_cpid></host_info>"
+        "<proxy_info><http_user_passwd>proxy-pass</http_user_passwd></proxy_info>"
+    )
+    (data.path / f"account_{PROJECT}.xml").write_text(
+        f"<account><authenticator>{KEY}</authenticator><project_preferences><project_specific>"
+        f"<k>{KEY}</k><pic>/home/ada/a.png</pic></project_specific></project_preferences></account>"
+    )
+    data.write()
+
+
+def unpacked(content):
+    if content.startswith(b"\x1f\x8b"):
+        return unpacked(gzip.decompress(content))
+    if content.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            return b"".join(unpacked(archive.read(name)) for name in archive.namelist())
+    return content
+
+
+def zipped(content):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("inner", content)
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize("out", ["a saved one", "saved/", "deep/saved.tar.gz", "saved.zip"])
+def test_a_saved_task_replays_without_its_data_directory(replay, data, out):
+    finish(data, "first", b"input of first\n")
+    assert replay.json("capture", "--wu", "first", "--out", out)["saved"][0]["expected"]
+    assert replay.run("--wu", "first", "--out", out, command="capture")["cause"] == "usage"
+    shutil.rmtree(data.path)
+    report = replay.run("--wu", out)
+    assert report.outcome == PASS and report.check("expected:out")["ok"]
+    assert not list(replay.directory.rglob(".boinc-replay-*"))
+
+
+@pytest.mark.parametrize("keeps_identity", [False, True])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, zipped])
+def test_what_is_left_out(replay, data, keeps_identity, pack):
+    everything = f"{KEY} proxy-pass Ada Example, Team Example on adas-box 192.0.2.7 /home/ada/x\n"
+    header = f"% User: 4711 (Ada Example)\n% Host: 90210 ({CPID})\n\n1.5 2\n%DONE%\n"
+    state = {
+        "state.bin": f"\0{everything}",
+        "stderr.txt": everything,
+        "copy.xml": "<hostid>90210</hostid>",
+    }
+    data.begin(
+        "first",
+        {
+            **state,
+            "init_data.xml": f"<app_init_data><authenticator>{KEY}</authenticator></app_init_data>",
+        },
+    )
+    give_identity(data)
+    finish(data, "first", pack((header + everything).encode()))
+    options = ["--keep-identity"] if keeps_identity else []
+    replay.json("capture", "--wu", "first", "--checkpoint", "--out", "saved", *options)
+    saved = replay.directory / "saved"
+    content = b"".join(
+        unpacked(part)
+        for path, part in tree(saved).items()
+        if "program" not in path.name and path.name != ".md5sums"
+    )
+    assert [text for text in SECRETS + IDENTITY if text.encode() in content] == (
+        IDENTITY if keeps_identity else []
+    )
+    assert b"\n\n1.5 2\n%DONE%\n" in unpacked((saved / "expected/out").read_bytes())
+    assert (saved / "checkpoint/state.bin").stat().st_size == len(state["state.bin"])
+
+
+def test_a_secret_is_taken_out_of_an_input_and_a_command_line(replay, data):
+    give_identity(data)
+    (replay.directory / "config").write_text(f"key={KEY} name=Ada Example\n")
+    task = ["--wu", "first", "--input", "in=config", "--extra-args", f"--key={KEY}"]
+    warnings = " ".join(replay.json("capture", *task, "--out", "saved")["saved"][0]["warnings"])
+    assert all(
+        text in warnings for text in ("a secret was taken", "seems to name you", "command line")
+    )
+    assert not any(KEY.encode() in content for content in tree(replay.directory / "saved").values())
+    assert replay.run("--wu", "saved").result("out") == f"key={'0' * 32} name=Ada Example\n"
+
+
+def test_an_archive_names_no_owner(replay, data):
+    replay.json("capture", "--wu", "first", "--out", "saved.tar.gz")
+    with tarfile.open(replay.directory / "saved.tar.gz") as archive:
+        assert {(entry.uid, entry.uname, entry.gname) for entry in archive} == {(0, "", "")}
+        assert archive.getnames()[0] == "saved/task.xml"
+
+
+def test_a_checkpoint_is_saved_only_when_asked_for_and_resumes(replay, data):
+    data.add_task("begun", "init copy=state:out finish=0").begin("begun", {"state": "half way\n"})
+    replay.json("capture", "--wu", "begun", "--out", "clean")
+    replay.json("capture", "--wu", "begun", "--checkpoint", "--out", "begun.tgz")
+    shutil.rmtree(data.path)
+    assert not (replay.directory / "clean/checkpoint").exists()
+    report = replay.run("--wu", "begun.tgz", "--resume")
+    assert report.result("out") == "half way\n" and report.init_data("wu_cpu_time") == "12.500000"
+    assert not (report.slot / ".md5sums").exists()
+
+
+def test_a_checkpoint_is_copied_between_two_writes(replay, data):
+    slot = data.begin("first", {})
+    processes = [replay.start("capture", "--wu", "first", "--checkpoint", "--out", "saved")]
+    count = 0
+    while processes[0].poll() is None and count < 150:
+        count += 1
+        for name in "ab":
+            (slot / name).write_text(str(count))
+            wait_until(iter([False, True]).__next__)
+    assert replay.finish(processes[0]).returncode == 0
+    saved = replay.directory / "saved/checkpoint"
+    assert (saved / "a").read_text() == (saved / "b").read_text() != ""
+
+
+@pytest.mark.parametrize("name", ["files/first.dat", "expected/out", "checkpoint/state"])
+@pytest.mark.parametrize("damage", ["change", "remove"])
+def test_damage_is_found_on_load(replay, data, name, damage):
+    data.begin("first", {"state": "state"})
+    finish(data, "first", b"input of first\n")
+    replay.json("capture", "--wu", "first", "--checkpoint", "--out", "saved")
+    path = replay.directory / "saved" / name
+    path.unlink() if damage == "remove" else path.write_bytes(path.read_bytes().upper())
+    report = replay.run("--wu", "saved")
+    assert report["cause"] == {"change": "input-mismatch", "remove": "missing-input"}[damage]
+
+
+def test_a_failed_capture_leaves_nothing(replay, data):
+    (data.project / "first.dat").write_text("INPUT of first\n")
+    report = replay.run("--wu", "first", "--out", "set/saved", command="capture")
+    assert report["cause"] == "input-mismatch" and not list(replay.directory.glob("set/*"))
+    assert not list(replay.directory.glob("set/.*"))
+
+
+def test_all_saves_what_it_can_and_later_adds_results(replay, data):
+    data.add_task("lost", GOOD).add_task("../odd name", GOOD, output=None)
+    (data.project / "lost.dat").unlink()
+    saved = replay.json("capture", "--all", "--archives", "--out", "set", status=1)["saved"]
+    assert [bool(task["problem"]) for task in saved] == [False, True, True]
+    finish(data, "first", b"input of first\n")
+    again = replay.json("capture", "--all", "--archives", "--out", "set", status=1)["saved"]
+    assert again[0]["expected"] and [p.name for p in (replay.directory / "set").iterdir()] == [
+        "first_0.tar.gz"
+    ]
+    assert replay.run("--wu", "set/first_0.tar.gz").check("expected:out")["ok"]
+    assert (
+        len(replay.json("capture", "--all", "--archives", "--out", "set", status=1)["saved"]) == 2
+    )
+
+
+def test_a_watch_saves_a_result_that_the_client_deletes_at_once(replay, data):
+    data.begin("first", {})
+    watch = replay.start("capture", "--watch", "--out", "set")
+    wait_until((replay.directory / "set/first_0").exists)
+    output = data.project / "first_0_0"
+    output.write_text("the result\n")
+    wait_until(
+        lambda: any(link.resolve() == output for link in (ROOT / f"/proc/{watch.pid}/fd").iterdir())
+    )
+    output.unlink()
+    finish(data, "first", None)
+    data.add_task("second", GOOD)
+    wait_until((replay.directory / "set/second_0").exists)
+    watch.send_signal(signal.SIGINT)
+    assert replay.finish(watch).returncode == 0
+    assert (replay.directory / "set/first_0/expected/out").read_text() == "the result\n"
+
+
+def test_a_result_in_the_clients_copy_of_stderr_is_saved(replay):
+    data = DataDirectory(replay.directory / "data", app="milkyway")
+    line = "<search_likelihood> -2.5 </search_likelihood>"
+    data.add_task("stars", f"init 'log={line.replace('<', '&lt;')}' finish=0", output=None)
+    log = f"<stderr_out><![CDATA[<stderr_txt>\n{line}\n</stderr_txt>]]></stderr_out>"
+    data.body = data.body.replace("<state>2</state>", f"<state>5</state>{log}")
+    replay.json("capture", "--data-dir", data.write().path, "--wu", "stars", "--out", "saved")
+    assert replay.run("--wu", "saved").check("expected:stderr.txt")["ok"]
+
+
+def test_a_run_that_passed_gives_its_results_and_one_that_failed_does_not(replay):
+    assert replay.run("--wu", SAMPLE, "--out", "good").outcome == PASS
+    replay.run(
+        "--wu", work_unit(replay.directory / "wu", "init write=out:x finish=1"), "--out", "bad"
+    )
+    assert replay.json("capture", "--wu", "good", "--out", "a")["saved"][0]["expected"]
+    assert not replay.json("capture", "--wu", "bad", "--out", "b")["saved"][0]["expected"]
+    assert "<method>rows</method>" in (replay.directory / "a/task.xml").read_text()

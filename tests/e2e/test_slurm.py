@@ -1,0 +1,131 @@
+"""Against Debian's slurmctld, slurmd and munged, in a network namespace of their own."""
+import os
+import signal
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from boinc_files import work_unit
+from harness import GOOD, SEARCH_PATH, lacking, need, wait_until
+
+CONFIGURATION = """
+ClusterName=test
+SlurmctldHost={host}(127.0.0.1)
+SlurmUser=root
+AuthType=auth/munge
+AuthInfo=socket={home}/munge.socket
+StateSaveLocation={home}/state
+SlurmdSpoolDir={home}/spool
+SlurmctldPidFile={home}/slurmctld.pid
+SlurmdPidFile={home}/slurmd.pid
+ProctrackType=proctrack/linuxproc
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0
+SlurmdParameters=config_overrides
+GresTypes=gpu
+NodeName={host} NodeAddr=127.0.0.1 CPUs=4 Gres=gpu:2
+PartitionName=usual Nodes=ALL Default=YES State=UP
+PartitionName=cards Nodes=ALL State=UP
+"""
+
+
+@pytest.fixture
+def cluster(replay):
+    """The GPUs are two device files that Slurm hands out as if they were."""
+    if os.geteuid() != 0:
+        lacking("slurmd needs root")
+    with tempfile.TemporaryDirectory() as name:
+        home, host = Path(name), socket.gethostname().split(".")[0]
+        (home / "slurm.conf").write_text(CONFIGURATION.format(home=home, host=host))
+        (home / "gres.conf").write_text("Name=gpu File=/dev/full\nName=gpu File=/dev/random\n")
+        (home / "key").write_bytes(os.urandom(64))
+        (home / "key").chmod(0o600)
+        env = {"PATH": SEARCH_PATH, "SLURM_CONF": str(home / "slurm.conf")}
+        network = "ip link set lo up && ip address add 127.0.0.2/8 dev lo && echo && exec sleep 600"
+        daemons = [
+            subprocess.Popen(
+                ["unshare", "--net", "sh", "-c", network], env=env, stdout=subprocess.PIPE
+            )
+        ]
+        try:
+            assert daemons[0].stdout.readline()
+            inside = ["nsenter", f"--net=/proc/{daemons[0].pid}/ns/net"]
+            files = {
+                "key-file": "key",
+                "socket": "munge.socket",
+                "pid-file": "pid",
+                "seed-file": "seed",
+            }
+            munge = [
+                need("munged"),
+                "-Ff",
+                *(f"--{key}={home / file}" for key, file in files.items()),
+            ]
+            for command in (munge, [need("slurmctld"), "-D"], [need("slurmd"), "-D"]):
+                daemons.append(subprocess.Popen([*inside, *command], env=env, cwd=home))
+                wait_until((home / "munge.socket").exists)
+            replay.prefix, replay.env["SLURM_CONF"] = inside, env["SLURM_CONF"]
+            wait_until(lambda: "idle" in replay.shell(*inside, "sinfo").stdout, 60)
+            yield lambda *command: replay.shell(*inside, *command).stdout
+        finally:
+            for daemon in reversed(daemons):
+                daemon.terminate()
+                daemon.communicate()
+
+
+def test_an_array_is_submitted_awaited_merged_and_cancelled(replay, cluster):
+    folder = replay.directory / "a $et's"
+    for number in range(6):
+        work_unit(folder / f"wu{number}", GOOD, "other\n" if number == 4 else "result\n")
+    options = [
+        "--slurm",
+        "--shards",
+        "3",
+        "--gpus",
+        "1",
+        "--partition",
+        "cards",
+        "--sbatch=--time=7",
+    ]
+    command = [
+        "batch",
+        folder,
+        *options,
+        "--env",
+        "ODD=a 'b' $c",
+        "--out",
+        "out %a",
+        "--junit",
+        "j.xml",
+    ]
+    batch = replay.json(*command, status=1)
+    assert (batch["passed"], batch["failed"], batch["missing"]) == (5, 1, [])
+    assert 'tests="6"' in (replay.directory / "j.xml").read_text()
+    assert (
+        "'ODD=a '\\''b'\\'' $c'" in Path(batch["runs"][4]["run_directory"], "rerun.sh").read_text()
+    )
+    jobs = cluster(
+        "squeue", "--noheader", "--states=all", "--array", "--format=%P %b %l"
+    ).splitlines()
+    assert len(jobs) == 3 and all(
+        job.startswith("cards ") and job.endswith("gpu:1 7:00") for job in jobs
+    )
+
+    # Every shard refuses other options, and what they found before must not stand in for that.
+    assert replay.run(*command[1:], "--timeout", "50", command="batch")["cause"] == "no-evidence"
+    refused = replay.run(
+        folder, "--slurm", "--partition", "absent", "--out", "refused", command="batch"
+    )
+    assert (
+        "invalid partition" in refused["summary"].lower()
+        and not (replay.directory / "refused").exists()
+    )
+
+    process = replay.start("batch", folder, "--slurm", "--cmdline", "init work")
+    replay.pid_of("program")
+    process.send_signal(signal.SIGINT)
+    assert "was cancelled" in process.communicate()[1] and process.returncode == 130
+    wait_until(lambda: not replay.processes() and not cluster("squeue", "--noheader"))
