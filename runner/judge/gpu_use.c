@@ -16,7 +16,7 @@ static GpuAnswer answer_of_probes(Arena *arena, const GpuFacts *facts)
         return answer(
             YES, text_format(arena, "it launched %" PRIu64 " kernel%s%s", trace->launches,
                              plural(trace->launches),
-                             trace->presented ? " on the processor, which passed for one" : ""));
+                             trace->presented ? " on the processor, which passed for a GPU" : ""));
     /* It may have a second process, or a second API, that no probe saw. */
     if (facts->outside.seen_working ||
         (outside_api && !words_contain(trace->probes, outside_api) && !facts->outside.opened_none))

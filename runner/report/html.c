@@ -25,7 +25,11 @@ static void write_heading_row(FILE *file, Words headings)
     SCOPED_ARENA(scratch);
     fputs("<thead><tr>", file);
     FOR_EACH (heading, headings)
-        fprintf(file, "<th><button>%s</button></th>", as_markup(&scratch, *heading));
+        fprintf(file, "<th%s><button>%s</button></th>",
+                matches_any("Work unit|Variant|Verdict|Cause|Results|Summary", *heading)
+                    ? ""
+                    : " class=\"number\"",
+                as_markup(&scratch, *heading));
     fputs("</tr></thead>\n<tbody>\n", file);
 }
 

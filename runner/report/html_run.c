@@ -99,7 +99,8 @@ static void write_gpu(FILE *file, const json_t *gpu)
     if (!json_array_size(json_at(gpu, "kernels")))
         return;
     fputs("<h3>Kernels</h3>\n<table "
-          "class=\"kernels\"><tr><th>Name</th><th>Count</th><th>Time</th></tr>\n",
+          "class=\"kernels\"><tr><th>Name</th><th class=\"number\">Count</th><th "
+          "class=\"number\">Time</th></tr>\n",
           file);
     FOR_EACH_SHOWN (kernel, json_at(gpu, "kernels"), SHOWN_ROWS) {
         double seconds = json_number_at(kernel, "seconds");

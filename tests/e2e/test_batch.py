@@ -384,3 +384,20 @@ def test_options_that_cannot_be_met_are_refused(replay, options):
     units(replay, 1)
     assert replay.run("set", *options.split(), command="batch")["cause"] == "usage"
     assert not (replay.directory / "replays").exists()
+
+
+def test_frozen_formats_of_version_1_still_open(replay):
+    shutil.copytree(ROOT / "tests/frozen/batch-1", replay.directory / "old")
+    replay.env["BOINC_REPLAY_PROFILES"] = str(replay.directory / "old/profiles")
+    report = replay.run("--wu", "old/set/saved.tar.gz", "--plain", "--resume")
+    assert (
+        report["comparisons"][0]["largest_tolerated"] > 0 and report["task"]["profile"] == "frozen"
+    )
+    merged = replay.json("merge", "old/out")
+    assert merged["passed"] == 2 and merged["runs"][0]["time"]["wall"] > 0
+    assert merged["benchmark"]["rows"][0]["work"] == pytest.approx(
+        json.loads((replay.directory / "old/out/benchmark.json").read_text())["rows"][0]["work"],
+        rel=1e-3,
+    )
+    again = replay.json("batch", "old/set", "--plain", "--baseline", "old/out", "--repeat", "1")
+    assert again["benchmark"]["rows"][0]["slowdown"] is not None
