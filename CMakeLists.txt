@@ -26,6 +26,7 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${warnings}>")
 add_compile_definitions(_GNU_SOURCE)
 
+include(cmake/mingw.cmake)
 add_subdirectory(runner)
 if(BUILD_STUBS)
   add_subdirectory(app_stubs)

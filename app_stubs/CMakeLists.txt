@@ -55,3 +55,14 @@ add_custom_target(samples ALL
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/workunits/pulsar ${sample}
   COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:pulsar-standin-cpu> ${sample}/files
   DEPENDS pulsar-standin-cpu)
+
+set(bin ${PROJECT_BINARY_DIR}/bin)
+if(MINGW_x86_64)
+  add_windows_file(${bin}/standin.exe x86_64 windows/standin.c)
+  add_windows_file(${bin}/driver.dll x86_64 windows/driver.c -shared)
+  add_windows_file(${bin}/standin-driver.exe x86_64 windows/standin.c -DWITH_DRIVER
+                   NEEDS ${bin}/driver.dll)
+endif()
+if(MINGW_i686)
+  add_windows_file(${bin}/standin-32.exe i686 windows/standin.c)
+endif()

@@ -43,3 +43,11 @@ add_subdirectory(probe)
 
 install(TARGETS boinc-replay)
 install(FILES ${profiles} DESTINATION ${CMAKE_INSTALL_DOCDIR}/profiles)
+
+foreach(machine x86_64 i686)
+  set(bridge ${PROJECT_BINARY_DIR}/lib/boinc-replay/bridge-${machine}.exe)
+  if(MINGW_${machine})
+    add_windows_file(${bridge} ${machine} wine/bridge/bridge.c -municode)
+    install(FILES ${bridge} DESTINATION lib/boinc-replay)
+  endif()
+endforeach()

@@ -136,6 +136,17 @@ Words directory_names(Arena *arena, const char *directory)
     return names;
 }
 
+const char *path_in_any_case(Arena *arena, const char *directory, const char *name)
+{
+    SCOPED_ARENA(scratch);
+    const char *exact = path_join(arena, directory, name);
+    Words names = path_exists(exact) ? (Words){0} : directory_names(&scratch, directory);
+    FOR_EACH (other, names)
+        if (strcasecmp(*other, name) == 0)
+            return path_join(arena, directory, *other);
+    return exact;
+}
+
 Words tree_names(Arena *arena, const char *directory)
 {
     Words pending = directory_names(arena, directory), files = {0};

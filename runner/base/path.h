@@ -23,6 +23,8 @@ bool is_file(const char *path);
 bool is_directory(const char *path);
 bool is_symbolic_link(const char *path);
 bool same_file(const char *a, const char *b);
+/* `directory`/`name`, or if there is none, an entry whose name differs only in case. */
+const char *path_in_any_case(Arena *arena, const char *directory, const char *name);
 /* Sorted, without "." and "..". Empty if the directory cannot be read. */
 Words directory_names(Arena *arena, const char *directory);
 /* Everything below `directory` that is not itself a directory, by relative name. Follows no link.

@@ -80,7 +80,7 @@ static void add_client_files(Arena *arena, Privacy *privacy, const char *directo
         const char *path = path_join(&scratch, directory, *name);
         if (matches_any("client_state.xml|account_*.xml|acct_mgr_login.xml|cc_config.xml|sched_"
                         "reply*.xml|" INIT_DATA_FILE,
-                        *name))
+                        text_lower(&scratch, *name)))
             add_elements(arena, privacy, file_head(&scratch, path, 512 << 20));
         if (text_equal(*name, "gui_rpc_auth.cfg"))
             add(arena, privacy, text_trim(&scratch, file_head(&scratch, path, 256)), "", true);

@@ -57,3 +57,20 @@ bool saved_work_unit_open(Arena *arena, const char *path, const char *unpack_in,
            FAIL(error, error->cause, "in %s: %s", path,
                 text_replace(arena, error->text, path_join(arena, folder, ""), ""));
 }
+
+bool unpack_data_directory(Arena *arena, const char **path, const char **unpacked, Error *error)
+{
+    if (!*path || !is_file(*path) || !(packing_of(*path) || matches_any(ARCHIVE_NAMES, *path)))
+        return true;
+    if (!make_temporary_directory(arena, NULL, unpacked, error) ||
+        !archive_unpack(*path, *unpacked, error))
+        return false;
+    Words names = tree_names(arena, *unpacked); /* the shallowest come first */
+    FOR_EACH (name, names) {
+        if (matches_any("client_state*.xml", text_lower(arena, path_name(*name)))) {
+            *path = path_directory(arena, path_join(arena, *unpacked, *name));
+            return true;
+        }
+    }
+    return FAIL(error, CAUSE_BAD_INPUT, "%s holds no client_state.xml", *path);
+}

@@ -12,3 +12,7 @@ bool saved_work_unit_open(Arena *arena, const char *path, const char *unpack_in,
 
 /* An archive may have the folder itself at its top, or only what is in it. */
 const char *work_unit_inside(Arena *arena, const char *unpacked);
+
+/* If `*path` is an archive of a data directory, it is led to a copy, which is unpacked as above. It
+ * may be NULL. */
+bool unpack_data_directory(Arena *arena, const char **path, const char **unpacked, Error *error);

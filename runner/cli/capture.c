@@ -1,6 +1,8 @@
 #include "base/escape.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "bundle/collect.h"
+#include "bundle/saved.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "replay/select.h"
@@ -61,7 +63,10 @@ static bool capture_many(Arena *arena, const Options *options, Outcome *outcome,
     collection.context = outcome;
     if (collection.data_directory && collection.keeps_watching)
         print_note("Watching %s until Ctrl-C.", collection.data_directory);
-    return collection.data_directory && collect_tasks(&collection, error);
+    AUTO_REMOVE const char *unpacked = NULL;
+    return collection.data_directory &&
+           unpack_data_directory(arena, &collection.data_directory, &unpacked, error) &&
+           collect_tasks(&collection, error);
 }
 
 int capture_command(Arena *arena, const Options *options)

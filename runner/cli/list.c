@@ -1,5 +1,7 @@
 #include "base/escape.h"
+#include "base/file.h"
 #include "base/json.h"
+#include "bundle/saved.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "task/arguments.h"
@@ -88,7 +90,9 @@ int list_command(Arena *arena, const Options *options)
     Error error;
     Catalog catalog;
     const char *path = data_directory_or_default(arena, options->task.data_dir, &error);
-    if (!path || !catalog_load(arena, path, &catalog, &error))
+    AUTO_REMOVE const char *unpacked = NULL;
+    if (!path || !unpack_data_directory(arena, &path, &unpacked, &error) ||
+        !catalog_load(arena, path, &catalog, &error))
         return print_error(arena, options, &error);
     FOR_EACH (warning, catalog.warnings)
         print_note("warning: %s", *warning);

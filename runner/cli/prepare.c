@@ -8,6 +8,11 @@
 
 #include <string.h>
 
+static const char *program_of(const Setup *setup)
+{
+    return setup->wine ? setup->wine->loader : setup->slot.program;
+}
+
 static const char *as_json(Arena *arena, const Setup *setup, Words argv)
 {
     json_t *environment = json_object();
@@ -18,9 +23,9 @@ static const char *as_json(Arena *arena, const Setup *setup, Words argv)
     }
     AUTO_JSON json_t *object =
         json_pack("{s:i s:o s:o s:o s:o s:o s:o}", "format", 1, "run_directory",
-                  json_text(setup->run.root), "program", json_text(setup->slot.program),
-                  "directory", json_text(setup->slot.directory), "argv", json_words(argv),
-                  "environment", environment, "warnings", json_words(setup->slot.task->warnings));
+                  json_text(setup->run.root), "program", json_text(program_of(setup)), "directory",
+                  json_text(setup->slot.directory), "argv", json_words(argv), "environment",
+                  environment, "warnings", json_words(setup->slot.task->warnings));
     return json_render(arena, object);
 }
 
@@ -30,7 +35,7 @@ static const char *as_text(Arena *arena, const Setup *setup, Words argv)
     const struct {
         const char *label, *text;
     } lines[] = {
-        {"Program:", setup->slot.program},
+        {"Program:", program_of(setup)},
         {"Directory:", setup->slot.directory},
         {"Arguments:", shell_command(arena, arguments)},
         {"Environment:", shell_command(arena, setup->settings)},
@@ -56,6 +61,6 @@ int prepare_command(Arena *arena, const Options *options)
         return print_error(arena, options, &error);
     FOR_EACH (warning, selection.task.warnings)
         print_note("warning: %s", *warning);
-    Words argv = task_argv(arena, setup.slot.task);
+    Words argv = setup.argv;
     return print_result((options->json ? as_json : as_text)(arena, &setup, argv), 0);
 }

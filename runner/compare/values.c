@@ -13,7 +13,8 @@ Lines lines_of(const Comparer *comparer, char *text)
     const Rule *rule = comparer->rule;
     Lines lines = {0};
     size_t number = 0;
-    for (char *line; (line = strsep(&text, "\n"));) {
+    const char *line_end = strchr(text, '\n') ? "\n" : "\r";
+    for (char *line; (line = strsep(&text, line_end));) {
         char *cut = *rule->ignore_from ? strstr(line, rule->ignore_from) : NULL;
         size_t length = cut ? (size_t)(cut - line) : strlen(line);
         while (length && strchr(SPACES, line[length - 1]))

@@ -8,6 +8,7 @@
 #include "task/catalog.h"
 #include "task/data_directory.h"
 #include "tool/known.h"
+#include "wine/installation.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -81,6 +82,15 @@ static Conditions parts_of_build(Arena *arena)
         part("OpenCL probe", installed_file(arena, OPENCL_PROBE),
              "--gpu-trace cannot see into OpenCL apps, and --cpu-as-gpu does not work",
              "install opencl-c-headers and build again");
+    const char *dlls = wine_dll_directory(arena, true);
+    *LIST_ADD(arena, &parts) = part("Wine", find_wine(arena, false), "Windows apps cannot start",
+                                    "install " WINE_PACKAGES);
+    *LIST_ADD(arena, &parts) =
+        part("Wine, 32-bit", dlls ? path_join(arena, dlls, "ntdll.dll") : NULL,
+             "32-bit Windows apps cannot start", WINE32_REMEDY);
+    *LIST_ADD(arena, &parts) =
+        part("Wine bridge", find_bridge(arena, false), "Windows apps run standalone",
+             "install gcc-mingw-w64-x86-64-win32 and build again");
     Condition *last = LIST_ADD(arena, &parts);
     *last = part("OpenCL loader", loader, "OpenCL apps cannot start", "install ocl-icd-libopencl1");
     if (loader && !loader_has_layers(loader))

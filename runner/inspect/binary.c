@@ -67,8 +67,7 @@ const char *binary_obstacle(Arena *arena, const BinaryFacts *facts)
 {
     if (facts->format == BINARY_OTHER || facts->is_library)
         return "it is not a program";
-    if (facts->format == BINARY_PE)
-        return "it is a Windows program; give a Linux build with --app PATH";
+
     if (!facts->runs_here)
         return text_format(arena, "it was built for another kind of processor, %s",
                            facts->architecture);

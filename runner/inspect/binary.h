@@ -4,6 +4,8 @@
 #include "base/error.h"
 #include "base/mapped.h"
 
+#include <stdint.h>
+
 typedef enum { BINARY_OTHER, BINARY_ELF, BINARY_PE, BINARY_SCRIPT } BinaryFormat;
 
 typedef struct {
@@ -35,3 +37,6 @@ bool binary_check_runnable(const char *path, const char *shown_name, Error *erro
 /* elf.c and pe.c. Each leaves `facts` alone if the file is not of its format. */
 void read_elf_facts(Arena *arena, const char *path, BinaryFacts *facts);
 void read_pe_facts(Arena *arena, MappedFile file, BinaryFacts *facts);
+
+/* How much memory a Windows module takes when it is loaded, or 0 if the file is none. */
+uint64_t pe_image_size(const char *path);

@@ -1,5 +1,6 @@
 #include "inspect/cpu_sampler.h"
 
+#include "inspect/binary.h"
 #include "inspect/perf_ring.h"
 
 #include <errno.h>
@@ -28,6 +29,7 @@ struct CpuSampler {
     Arena *arena;
     const char *program;
     LIST(PerfRing) rings;
+    bool is_windows;
     LIST(Tracked) processes;
     void *counts; /* search tree of SampleCount */
 };
@@ -55,7 +57,8 @@ typedef struct {
 CpuSampler *cpu_sampler_new(Arena *arena, const char *program)
 {
     CpuSampler *sampler = arena_alloc(arena, sizeof *sampler);
-    *sampler = (CpuSampler){.arena = arena, .program = program};
+    *sampler =
+        (CpuSampler){.arena = arena, .program = program, .is_windows = pe_image_size(program)};
     return sampler;
 }
 
@@ -68,6 +71,7 @@ const char *cpu_sampler_attach(CpuSampler *sampler, pid_t ancestor)
                                                             PERF_SAMPLE_TIME,
                                              .inherit = 1,
                                              .mmap = 1,
+                                             .mmap_data = sampler->is_windows,
                                              .task = 1,
                                              .sample_id_all = 1};
         PerfRing ring;
@@ -121,18 +125,34 @@ static void on_sample(CpuSampler *sampler, const SampleRecord *sample)
                             0};
     SampleCount **found = tfind(&key, &sampler->counts, compare_counts);
     if (!found)
-        found = tsearch(memcpy(arena_alloc(sampler->arena, sizeof key), &key, sizeof key),
-                        &sampler->counts, compare_counts);
+        found = tsearch(ARENA_COPY(sampler->arena, key), &sampler->counts, compare_counts);
     if (found)
         (*found)->count++;
 }
 
+/* Of a Windows module only the headers are sure to be mapped from its file, and as data. They stand
+ * for the whole of it, so offsets in it count from its base. */
+static uint64_t length_of(const CpuSampler *sampler, const MapRecord *map)
+{
+    if (!sampler->is_windows)
+        return map->length;
+    if (starts_with(map->path, "//"))
+        return 0;
+    uint64_t image_size = pe_image_size(map->path);
+    if (image_size)
+        return map->file_offset ? 0 : image_size;
+    return map->header.misc & PERF_RECORD_MISC_MMAP_DATA ? 0 : map->length;
+}
+
 static void on_map(CpuSampler *sampler, const MapRecord *map)
 {
+    uint64_t length = length_of(sampler, map);
+    if (!length)
+        return;
     Tracked *process = tracked(sampler, map->pid);
     Mapping *mapping = arena_alloc(sampler->arena, sizeof *mapping);
-    *mapping = (Mapping){map->start, map->length, map->file_offset,
-                         text_copy(sampler->arena, map->path), process->mappings};
+    *mapping = (Mapping){map->start, length, map->file_offset, text_copy(sampler->arena, map->path),
+                         process->mappings};
     process->mappings = mapping;
     process->of_app |= text_equal(map->path, sampler->program);
 }

@@ -1,4 +1,5 @@
 /* The headers and the import table of a Windows program. */
+#include "base/file.h"
 #include "inspect/binary.h"
 
 #include <stdint.h>
@@ -71,4 +72,14 @@ void read_pe_facts(Arena *arena, MappedFile file, BinaryFacts *facts)
     size_t imports = number_at(file, directories + 8, 4);
     if (imports)
         read_imports(arena, &image, imports, facts);
+}
+
+uint64_t pe_image_size(const char *path)
+{
+    SCOPED_ARENA(scratch);
+    Buffer head = file_part(&scratch, path, 0, 4096);
+    MappedFile file = {head.items, head.count};
+    size_t header = number_at(file, 0x3c, 4);
+    bool is_pe = starts_with(head.items, "MZ") && number_at(file, header, 4) == ('P' | 'E' << 8);
+    return is_pe ? number_at(file, header + FILE_HEADER_BYTES + 56, 4) : 0;
 }

@@ -10,12 +10,24 @@
 
 /* Where each DWARF register stands in what ptrace gives, and in a perf sample. */
 #if defined(__x86_64__)
-enum { STACK_POINTER = 7, PTRACE_WORDS = 27, PTRACE_PC = 16, SAMPLE_PC = 8 };
+enum {
+    STACK_POINTER = 7,
+    PTRACE_WORDS = 27,
+    PTRACE_PC = 16,
+    PTRACE_THREAD_BLOCK = 22,
+    SAMPLE_PC = 8
+};
 #define SAMPLE_MASK 0xFF01FFULL
 static const unsigned char ptrace_order[] = {10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0};
 static const unsigned char sample_order[] = {0, 3, 2, 1, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 15, 16};
 #else /* AArch64, where all three number the registers alike */
-enum { STACK_POINTER = 31, PTRACE_WORDS = 34, PTRACE_PC = 32, SAMPLE_PC = 32 };
+enum {
+    STACK_POINTER = 31,
+    PTRACE_WORDS = 34,
+    PTRACE_PC = 32,
+    PTRACE_THREAD_BLOCK = 18,
+    SAMPLE_PC = 32
+};
 #define SAMPLE_MASK 0x1FFFFFFFFULL
 static const unsigned char ptrace_order[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10,
                                              11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21,
@@ -43,6 +55,7 @@ bool registers_by_ptrace(pid_t thread, Registers *registers)
     if (vector.iov_len != sizeof words)
         return false;
     *registers = in_dwarf_order(words, ptrace_order, PTRACE_PC);
+    registers->thread_block = words[PTRACE_THREAD_BLOCK];
     return true;
 }
 

@@ -96,6 +96,8 @@ uint64_t file_address(Dwfl *symbols, uint64_t file_offset)
 bool is_runtime_library(const char *module_name)
 {
     return matches_any("libc.so*|libc-2*|libm.so*|libm-2*|libpthread*|librt.so*|libdl.so*|ld-*.so*|"
-                       "libstdc++*|libgcc_s*|?vdso?|vgpreload_*|libreplay-*",
+                       "libstdc++*|libgcc_s*|?vdso?|vgpreload_*|libreplay-*|"
+                       "ntdll.*|kernel32.dll|kernelbase.dll|msvc[rp]*.dll|ucrtbase.dll|wow64*.dll|"
+                       "libwinpthread*|wine|wine64|wine*-preloader",
                        module_name);
 }

@@ -1,6 +1,7 @@
 #include "inspect/unwind.h"
 
 #include "inspect/process.h"
+#include "inspect/windows_stack.h"
 
 #include <string.h>
 
@@ -11,6 +12,7 @@ struct Unwinder {
     pid_t pid;
     Dwfl *symbols;
     bool attached;
+    Images images;
     const Registers *registers; /* of the thread in hand */
     Frames frames;
 };
@@ -60,6 +62,7 @@ Unwinder *unwinder_open(Arena *arena, pid_t pid)
     *unwinder = (Unwinder){.arena = arena, .pid = pid, .symbols = symbols_of_process(pid)};
     if (!unwinder->symbols)
         return NULL;
+    unwinder->images = windows_images(arena, pid);
     unwinder->attached = dwfl_attach_state(unwinder->symbols, NULL, pid, &callbacks, unwinder);
     return unwinder;
 }
@@ -77,6 +80,9 @@ static int add_frame(Dwfl_Frame *state, void *context)
     bool interrupted_here;
     if (!dwfl_frame_pc(state, &address, &interrupted_here) || !address)
         return DWARF_CB_ABORT;
+    Frame windows;
+    if (frame_in_image(unwinder->images, address, &windows))
+        return DWARF_CB_ABORT;
     /* A return address may already lie in the next function. */
     *LIST_ADD(unwinder->arena, &unwinder->frames) =
         frame_at(unwinder->arena, unwinder->symbols, address - !interrupted_here);
@@ -89,8 +95,13 @@ Frames unwind(Unwinder *unwinder, pid_t thread, const Registers *registers)
     unwinder->frames = (Frames){0};
     if (unwinder->attached)
         dwfl_getthread_frames(unwinder->symbols, thread, add_frame, unwinder);
+    Frame first;
+    if (!frame_in_image(unwinder->images, registers->program_counter, &first))
+        first = frame_at(unwinder->arena, unwinder->symbols, registers->program_counter);
     if (!unwinder->frames.count)
-        *LIST_ADD(unwinder->arena, &unwinder->frames) =
-            frame_at(unwinder->arena, unwinder->symbols, registers->program_counter);
+        *LIST_ADD(unwinder->arena, &unwinder->frames) = first;
+    if (unwinder->images.count)
+        add_windows_frames(unwinder->arena, unwinder->pid, unwinder->images, registers,
+                           &unwinder->frames);
     return unwinder->frames;
 }

@@ -9,6 +9,7 @@ typedef struct {
     uint64_t values[DWARF_REGISTERS]; /* by DWARF number */
     uint32_t known;                   /* a bit for each value */
     uint64_t program_counter;
+    uint64_t thread_block; /* Windows' own, under Wine; 0 if it is not known */
     /* A copy of the stack from its pointer up, for a thread that has run on since. */
     uint64_t stack_start;
     const unsigned char *stack;

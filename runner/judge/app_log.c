@@ -13,6 +13,7 @@ enum { MOST_RESULTS = 4096, QUOTED_BYTES = 200 };
 static const char *const crash_banners[] = {
     "SIGSEGV: segmentation violation", "SIGABRT: abort called",     "SIGBUS: bus error",
     "SIGILL: illegal instruction",     "SIGSYS: system call given", "Stack trace (",
+    "Unhandled Exception Detected",
 };
 
 typedef struct {

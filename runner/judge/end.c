@@ -45,6 +45,11 @@ static const char *last_words(const Hearing *hearing)
 static const char *crash_sign(const Hearing *hearing, Exit ended)
 {
     Arena *arena = hearing->arena;
+    const WindowsEnd *windows = &hearing->observation->windows;
+    if (is_windows_crash(windows->code))
+        return text_format(arena, "it ended with %s", windows_code_text(arena, windows->code));
+    if (windows->log.crash_line)
+        return text_format(arena, "\"%s\"", windows->log.crash_line);
     if (hearing->log.crash_line)
         return text_format(arena, "stderr.txt says \"%s\"", hearing->log.crash_line);
     /* A tool reports the crashes of child processes too, which an app may well survive. */
@@ -80,7 +85,11 @@ static void check_exit_status(Hearing *hearing, Exit ended)
     const Observation *observation = hearing->observation;
     if (observation->app_signalled)
         return;
-    if (!ended.known)
+    if (observation->windows.code && !WIFSIGNALED(ended.status))
+        add_check(hearing, "exit-status", CAUSE_EXIT_STATUS, "the app exited with status %s%s",
+                  windows_code_text(hearing->arena, observation->windows.code),
+                  last_words(hearing));
+    else if (!ended.known)
         add_unknown_check(
             hearing, "exit-status", observation->mode == MODE_PLAIN,
             observation->ending == ENDED_UNWATCHED

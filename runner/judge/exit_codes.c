@@ -67,3 +67,45 @@ bool is_crash_signal(int signal_number)
             return true;
     return false;
 }
+
+static const struct {
+    uint32_t code;
+    bool is_crash;
+    const char *meaning;
+} windows_codes[] = {
+    {0x40000015, true, "a fatal exit"},
+    {0x80000003, true, "a breakpoint"},
+    {0x80000100, true, "a function that Wine lacks"},
+    {0xC0000005, true, "an access violation"},
+    {0xC0000017, false, "out of memory"},
+    {0xC000001D, true, "an illegal instruction"},
+    {0xC000007B, false, "a file is not a valid program"},
+    {0xC000008E, true, "a floating-point division by zero"},
+    {0xC0000094, true, "a division by zero"},
+    {0xC0000096, true, "a privileged instruction"},
+    {0xC00000FD, true, "a stack overflow"},
+    {0xC0000135, false, "a DLL was not found"},
+    {0xC0000139, false, "a DLL lacks a function"},
+    {0xC000013A, false, "ended by Ctrl-C"},
+    {0xC0000142, false, "a DLL failed to start"},
+    {0xC0000374, true, "a corrupt heap"},
+    {0xC0000409, true, "a buffer overrun or an abort"},
+    {0xE06D7363, true, "an uncaught C++ exception"},
+};
+
+const char *windows_code_text(Arena *arena, uint32_t code)
+{
+    FOR_EACH_ROW (row, windows_codes)
+        if (row->code == code)
+            return text_format(arena, "0x%08X (%s)", code, row->meaning);
+    return code >> 16 && code >> 16 != 0xFFFF ? text_format(arena, "0x%08X", code)
+                                              : exit_code_text(arena, (int32_t)code);
+}
+
+bool is_windows_crash(uint32_t code)
+{
+    FOR_EACH_ROW (row, windows_codes)
+        if (row->code == code)
+            return row->is_crash;
+    return false;
+}

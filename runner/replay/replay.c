@@ -1,6 +1,7 @@
 #include "replay/replay.h"
 
 #include "base/escape.h"
+#include "base/file.h"
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "inspect/description.h"
@@ -16,6 +17,7 @@
 
 /* The client allows 100 restarts without a checkpoint, which would only keep a user waiting. */
 enum { MOST_FUTILE_RESTARTS = 3, MOST_RESTARTS = 100 };
+enum { LOW_BYTE_OF_DLL_NOT_FOUND = 0x35 };
 
 static WatchRequest bare_request(Arena *arena, const Setup *setup, const ReplayOptions *options)
 {
@@ -25,11 +27,14 @@ static WatchRequest bare_request(Arena *arena, const Setup *setup, const ReplayO
         .slot = slot,
         .limits = options->limits,
         .onlooker = options->onlooker,
-        .launch = {.argv = task_argv(arena, slot->task),
+        .wine = setup->wine,
+        .launch = {.argv = setup->argv,
                    .environment = environment_with(arena, setup->settings),
                    .directory = slot->directory,
                    .stdout_path = plain ? path_join(arena, setup->run.results, "stdout.txt") : NULL,
-                   .stderr_path = slot_path(arena, slot, STDERR_FILE),
+                   /* The Windows client leaves stderr.txt to the app. */
+                   .stderr_path = setup->wine ? path_join(arena, setup->wine->directory, "wine.log")
+                                              : slot_path(arena, slot, STDERR_FILE),
                    .priority =
                        options->client_priority ? client_priority(slot->task) : (Priority){0}}};
 }
@@ -42,7 +47,7 @@ static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions
     ToolRequest wanted = {.words = options->tool,
                           .app_argv = launch->argv,
                           .app_settings = setup->settings,
-                          .app_program = setup->slot.program,
+                          .app_program = setup->wine ? setup->wine->loader : setup->slot.program,
                           .slot_directory = setup->slot.directory,
                           .tool_directory = setup->run.tool,
                           .has_terminal = options->has_terminal};
@@ -71,7 +76,7 @@ static bool wants_restart(Arena *arena, const WatchRequest *request, const Obser
 {
     return !request->tool && observation->mode != MODE_PLAIN &&
            observation->ending == ENDED_BY_ITSELF && observation->app_exit.known &&
-           observation->app_exit.status == 0 &&
+           observation->app_exit.status == 0 && !observation->windows.code &&
            !path_exists(slot_path(arena, request->slot, FINISH_FILE)) &&
            !path_exists(slot_path(arena, request->slot, TEMPORARY_EXIT_FILE));
 }
@@ -110,6 +115,12 @@ static bool observe(Arena *arena, WatchRequest *request, const ReplayOptions *op
 {
     const Task *task = request->slot->task;
     *observation = (Observation){.mode = options->mode};
+    if (request->wine && !request->wine->bridge && options->mode == MODE_CLIENT) {
+        observation->mode = MODE_STANDALONE;
+        words_add(arena, &observation->warnings,
+                  "the app ran standalone, since this build has no bridge for Wine; see "
+                  "`boinc-replay doctor`");
+    }
     if (task->resume) {
         observation->checkpoint_cpu_time = task->checkpoint.cpu_time;
         observation->checkpoint_elapsed_time = task->checkpoint.elapsed_time;
@@ -130,6 +141,12 @@ static const char *startup_obstacle(Arena *arena, const Setup *setup,
                                     const Observation *observation)
 {
     Exit ended = observation->app_exit.known ? observation->app_exit : observation->tool_exit;
+    Words dlls = observation->windows.log.missing_dlls;
+    if (dlls.count && ended.status == W_EXITCODE(LOW_BYTE_OF_DLL_NOT_FOUND, 0))
+        return text_format(arena,
+                           "it needs %s, which neither the task nor Wine has; --input NAME=PATH or "
+                           "--wine-prefix can supply it",
+                           words_join(arena, dlls, ", "));
     bool loader_gave_up = ended.status == W_EXITCODE(127, 0) || ended.status == W_EXITCODE(1, 0);
     if (!loader_gave_up || observation->attached || observation->ending != ENDED_BY_ITSELF)
         return NULL;
@@ -150,6 +167,8 @@ static void look_afterwards(Arena *arena, const Setup *setup, const WatchRequest
                                                       .wall = observation->wall,
                                                       .app_gone = observation->app_gone_at});
     observation->gpu = ARENA_COPY(arena, gpu);
+    if (setup->wine)
+        observation->windows.log = wine_log_read(arena, request->launch.stderr_path);
     observation->startup_obstacle = startup_obstacle(arena, setup, observation);
     if (request->tool && !gpu.outside.opened_none && observation->ending != ENDED_BY_INTERRUPT)
         observation->report_holds_work = report_holds_gpu_work(request->tool);
@@ -190,7 +209,11 @@ Report replay(Arena *arena, const Task *task, const ReplayOptions *options)
 
     Observation *observation = arena_alloc(arena, sizeof *observation);
     Report report = {.task = setup.slot.task, .observation = observation};
-    if (run_in_slot(arena, &setup, options, observation, &report.tool, &error)) {
+    bool ran = run_in_slot(arena, &setup, options, observation, &report.tool, &error);
+    if (setup
+            .wine) /* it links to the root directory, which would surprise whoever copies the run */
+        remove_tree(setup.wine->prefix);
+    if (ran) {
         /* Whichever run wrote to a shared input, the others may have read it. */
         if (options->shared_inputs && observation->ending != ENDED_BY_INTERRUPT &&
             shared_inputs_were_changed(options->shared_inputs, setup.slot.task,

@@ -12,6 +12,7 @@ typedef struct {
     Words settings; /* NAME=VALUE */
     bool client_priority, cpu_profile;
     ProbeOptions probes;
+    const char *wine_prefix;   /* NULL for the cached one */
     const char *shared_inputs; /* see slot/shared_inputs.h; may be NULL */
     bool has_terminal;         /* a debugger may take it */
     Limits limits;

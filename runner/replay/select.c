@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "bundle/saved.h"
+#include "inspect/binary.h"
 #include "replay/run_directory.h"
 #include "task/adjust.h"
 #include "task/bare_input.h"
@@ -91,7 +92,7 @@ static bool select_slot(Selector *selector)
     const char *project_dir = xml_text(arena, init_data, "project_dir");
     FOR_EACH (task, selector->catalog.tasks) {
         if (text_equal(task->name, xml_text(arena, init_data, "result_name")) &&
-            ends_with(project_dir, task->project.directory)) {
+            ends_with(text_lower(arena, project_dir), text_lower(arena, task->project.directory))) {
             *selector->task = *task;
             checkpoint_use(arena, selector->task, slot);
             task_use_slot_device(arena, init_data, selector->task);
@@ -175,7 +176,9 @@ bool select_task(Arena *arena, const TaskRequest *request, Selection *selection,
     if (request->program && !is_file(request->program))
         return FAIL(error, CAUSE_MISSING_INPUT, "--app: cannot find the program %s",
                     request->program);
-    if (!profiles_load(arena, &selector.profiles, error) || !select_source(&selector, selection))
+    if (!unpack_data_directory(arena, &selector.request.data_dir,
+                               &selection->unpacked_data_directory, error) ||
+        !profiles_load(arena, &selector.profiles, error) || !select_source(&selector, selection))
         return false;
 
     request = &selector.request;
@@ -187,6 +190,8 @@ bool select_task(Arena *arena, const TaskRequest *request, Selection *selection,
     if (request->program)
         task_use_program(arena, task, request->program);
     task->profile = profile_of_task(&selector.profiles, task);
+    if (task_program(task) && is_file(task_program(task)->source))
+        task->is_windows = pe_image_size(task_program(task)->source);
     words_extend(arena, &task->warnings, selector.catalog.warnings);
     return choose_expectation(arena, request, selection, error) &&
            task_adjust(arena, task, request, error) && task_validate(task, error);
@@ -204,5 +209,6 @@ void expect_results_of_passed_run(Arena *arena, const char *path, Task *task)
 void selection_release(Selection *selection)
 {
     remove_tree_at(&selection->unpacked);
+    remove_tree_at(&selection->unpacked_data_directory);
     result_source_close(&selection->expected);
 }

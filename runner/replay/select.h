@@ -7,6 +7,7 @@
 typedef struct {
     Task task;
     const char *unpacked; /* a temporary folder that holds the task's files, or NULL */
+    const char *unpacked_data_directory;
     ResultSource expected;
 } Selection;
 

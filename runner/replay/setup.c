@@ -30,7 +30,7 @@ static const char *replay_script(Arena *arena, const Task *task, const ReplayOpt
 
 static const char *start_script(Arena *arena, const Setup *setup)
 {
-    const char *command = shell_command(arena, task_argv(arena, setup->slot.task));
+    const char *command = shell_command(arena, setup->argv);
     return text_format(arena,
                        "#!/bin/sh\n"
                        "# Starts the app in its slot. Arguments are a tool to start it under.\n"
@@ -52,6 +52,23 @@ static bool write_start_files(Arena *arena, const Setup *setup, Error *error)
                       0777, error);
 }
 
+static bool complete_command(Arena *arena, const ReplayOptions *options, Setup *setup, Error *error)
+{
+    Wine wine;
+    WineRequest request = {setup->run.root, setup->slot.program, options->wine_prefix,
+                           setup->settings};
+    if (setup->slot.task->is_windows) {
+        if (!wine_prepare(arena, &request, &wine, error))
+            return false;
+        setup->wine = ARENA_COPY(arena, wine);
+        words_add(arena, &setup->argv, wine.loader);
+        FOR_EACH (setting, wine.settings)
+            settings_put(arena, &setup->settings, *setting);
+    }
+    words_extend(arena, &setup->argv, task_argv(arena, setup->slot.task));
+    return true;
+}
+
 static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool for_others,
                  Setup *setup, Error *error)
 {
@@ -60,6 +77,7 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool fo
     if (!slot_build(arena, task, setup->run.data, options->shared_inputs, &setup->slot, error) ||
         !stage_expected(arena, task, setup->run.expected, error) ||
         !binary_check_runnable(setup->slot.program, task_program(task)->source, error) ||
+        !complete_command(arena, options, setup, error) ||
         !make_directories(setup->run.results, 0777, error) ||
         !file_write(path_join(arena, root, TASK_FILE), task_file_text(arena, task), 0666, error) ||
         !run_record_write(root, &(RunRecord){options->mode, for_others}, &setup->slot, error))
@@ -72,6 +90,7 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool fo
 bool setup_run(Arena *arena, const Task *task, const ReplayOptions *options, bool for_others,
                Setup *setup, Error *error)
 {
+    *setup = (Setup){0};
     Task *staged = arena_alloc(arena, sizeof *staged);
     *staged = task_copy(arena, task);
     if (!run_directory_create(arena, options->out, task->name, &setup->run, error))

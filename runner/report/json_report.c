@@ -147,6 +147,9 @@ static void add_observation(Arena *arena, json_t *object, const Observation *wat
             "launches", watched->launches, "restarts", watched->restarts, "fraction_done",
             json_known_real(watched->fraction_done > 0 ? watched->fraction_done : NAN)));
     json_object_set_new(object, "history", history_json(&watched->history));
+    if (watched->windows.has_code)
+        json_object_set_new(json_object_get(object, "app"), "windows_exit_code",
+                            json_integer(watched->windows.code));
     if (watched->diagnosis)
         json_object_set_new(object, "hang", hang_json(arena, watched));
     if (watched->cpu_profile)

@@ -78,14 +78,23 @@ static void write_start(Page *page, const Slot *slot, const Start *start)
 {
     const Task *task = slot->task;
     const Project *project = &task->project;
-    text(page, "project_dir", slot->project_directory);
-    text(page, "boinc_dir", slot->data_directory);
+    /* The Windows client mixes its slashes so too. */
+    text(page, "project_dir",
+         task->is_windows
+             ? text_format(page->arena, RUN_DRIVE "\\data/projects/%s", project->directory)
+             : slot->project_directory);
+    text(page, "boinc_dir", task->is_windows ? RUN_DRIVE "\\data" : slot->data_directory);
     text(page, "authenticator", STAND_IN_AUTHENTICATOR);
     text(page, "wu_name", task->workunit.name);
     text(page, "result_name", task->name);
-    integer(page, "shm_key", start->shm_key);
+    if (task->is_windows)
+        text(page, "comm_obj_name", WINE_MAPPING_NAME);
+    else
+        integer(page, "shm_key", start->shm_key);
     integer(page, "slot", 0);
-    integer(page, "client_pid", start->client_pid);
+    /* To Windows a Linux pid looks like a client that has died. With none, the app heeds
+     * heartbeats. */
+    integer(page, "client_pid", task->is_windows ? 0 : start->client_pid);
     real(page, "wu_cpu_time", start->cpu_time);
     real(page, "starting_elapsed_time", start->elapsed_time);
     integer(page, "using_sandbox", 0);

@@ -48,7 +48,9 @@ const char *slot_output_path(Arena *arena, const Slot *slot, const TaskFile *fil
     const char *entry = slot_path(arena, slot, slot_entry_name(arena, slot->task, file));
     const char *linked = path_join(arena, slot->project_directory, file->name);
     if (is_copied_into_slot(slot->task, file))
-        return entry;
+        return slot->task->is_windows
+                   ? path_in_any_case(arena, path_directory(arena, entry), path_name(entry))
+                   : entry;
     /* Where no server said whether the app resolves this name, it may have written over the link.
      */
     bool overwritten = isnan(file->max_nbytes) && !path_exists(linked) && is_file(entry) &&
@@ -78,7 +80,7 @@ static bool write_link(Arena *arena, const Task *task, const TaskFile *file, con
 {
     /* Exactly "../../", even from a subdirectory: the API resolves it from the slot. */
     const char *target = path_from_slot(arena, task, file->name);
-    if (task->project.use_symlinks)
+    if (task->project.use_symlinks && !task->is_windows)
         return symlink(target, entry) == 0 ||
                FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot create the link %s", entry);
     target = text_replace(arena, text_replace(arena, target, "&", "&amp;"), "<", "&lt;");

@@ -55,9 +55,11 @@ TaskFile *task_add_output(Arena *arena, Task *task, const char *open_name)
 static void add_libraries_beside(Arena *arena, Task *task, const char *program, Words needed)
 {
     for (size_t i = 0; i < needed.count; i++) {
-        const char *name = needed.items[i];
-        const char *path = path_join(arena, path_directory(arena, program), name);
-        if (strchr(name, '/') || !is_file(path) || task_find_file(task, ROLE_APP, name))
+        const char *folder = path_directory(arena, program);
+        const char *path = (pe_image_size(program) ? path_in_any_case : path_join)(arena, folder,
+                                                                                   needed.items[i]),
+                   *name = path_name(path);
+        if (strchr(needed.items[i], '/') || !is_file(path) || task_find_file(task, ROLE_APP, name))
             continue;
         task_add_source(arena, task, ROLE_APP, path)->copy_file = true;
         words_extend(arena, &needed, binary_facts(arena, path).needed);
@@ -93,20 +95,26 @@ static bool use_input(Arena *arena, Task *task, const NamedInput *input, Error *
     file->open_name = input->name;
     set_source(arena, task, file, input->path);
     /* The loader reads no link files. */
-    file->copy_file |= matches_any("*.so|*.so.*", input->name);
+    file->copy_file |= matches_any("*.so|*.so.*|*.[dD][lL][lL]", input->name);
     return true;
 }
 
-/* Command lines are often copied from a forum. */
-static void warn_of_false_spaces(Arena *arena, Task *task)
+/* Command lines are often copied from a forum, or from another host. */
+static void warn_of_odd_arguments(Arena *arena, Task *task)
 {
     Words argv = task_argv(arena, task);
-    FOR_EACH (word, argv)
+    FOR_EACH (word, argv) {
         if (word != argv.items && strstr(*word, "\xc2\xa0"))
             words_format(
                 arena, &task->warnings,
                 "the argument \"%s\" holds a no-break space, which does not separate arguments",
                 *word);
+        if (matches_any("[A-Za-z]:\\\\*|*=[A-Za-z]:\\\\*", *word))
+            words_format(arena, &task->warnings,
+                         "the argument \"%s\" is a path on the task's own host; --input and "
+                         "--cmdline can replace it",
+                         *word);
+    }
 }
 
 bool task_adjust(Arena *arena, Task *task, const TaskRequest *request, Error *error)
@@ -125,7 +133,7 @@ bool task_adjust(Arena *arena, Task *task, const TaskRequest *request, Error *er
     }
     FOR_EACH (file, task->files)
         file->copy_file |= request->plain && !file->main_program;
-    warn_of_false_spaces(arena, task);
+    warn_of_odd_arguments(arena, task);
     task->resume =
         request->resume || (request->resume_where_possible && *task->checkpoint.directory);
     if (task->resume && !*task->checkpoint.directory)

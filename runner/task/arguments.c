@@ -20,6 +20,33 @@ Words split_arguments(Arena *arena, const char *line)
     return words;
 }
 
+/* Microsoft's rules: only double quotes count, and backslashes only before one. */
+static const char *take_windows_argument(Arena *arena, const char *line, Buffer *word)
+{
+    for (bool quoted = false; *line && (quoted || !strchr(" \t", *line)); line++) {
+        size_t slashes = strspn(line, "\\");
+        bool before_quote = line[slashes] == '"';
+        buffer_add(arena, word, line, before_quote ? slashes / 2 : slashes ? slashes : 1);
+        line += before_quote ? slashes : slashes ? slashes - 1 : 0;
+        if (before_quote && (slashes % 2 || (quoted && line[1] == '"' && line++)))
+            buffer_add(arena, word, "\"", 1);
+        else if (before_quote)
+            quoted = !quoted;
+    }
+    return line;
+}
+
+Words split_windows_arguments(Arena *arena, const char *line)
+{
+    Words words = {0};
+    while (*(line += strspn(line, " \t"))) {
+        Buffer word = {0};
+        line = take_windows_argument(arena, line, &word);
+        words_add(arena, &words, buffer_text(&word));
+    }
+    return words;
+}
+
 const char *quote_argument(Arena *arena, const char *word)
 {
     if (!word[strcspn(word, whitespace)] && *word != '"' && *word != '\'')
@@ -49,7 +76,9 @@ Words task_argv(Arena *arena, const Task *task)
             buffer_format(arena, &line, " --device %ld", *device);
 
     words_add(arena, &argv, path_from_slot(arena, task, program->name));
-    words_extend(arena, &argv, split_arguments(arena, buffer_text(&line)));
+    words_extend(
+        arena, &argv,
+        (task->is_windows ? split_windows_arguments : split_arguments)(arena, buffer_text(&line)));
     words_extend(arena, &argv, task->extra_args);
     return argv;
 }

@@ -5,6 +5,8 @@
 
 /* Not the shell's rules: a quote counts only at the start of a word, and nothing is expanded. */
 Words split_arguments(Arena *arena, const char *line);
+/* As a Windows program's C runtime does. */
+Words split_windows_arguments(Arena *arena, const char *line);
 /* `word`, quoted if `split_arguments` would otherwise break it up. */
 const char *quote_argument(Arena *arena, const char *word);
 /* The path of a file in the project directory, as seen from the slot. */

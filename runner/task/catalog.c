@@ -20,9 +20,9 @@ static const Field client_version_fields[] = {
 /* A reply or a state file that was copied away from its data directory has its files beside it. */
 static const char *files_directory(Arena *arena, const Catalog *catalog, const char *master_url)
 {
-    const char *projects = path_join(arena, catalog->directory, "projects");
+    const char *projects = path_in_any_case(arena, catalog->directory, "projects");
     return path_exists(projects)
-               ? path_join(arena, projects, project_directory_name(arena, master_url))
+               ? path_in_any_case(arena, projects, project_directory_name(arena, master_url))
                : catalog->directory;
 }
 
@@ -30,10 +30,10 @@ static bool read_project_files(Arena *arena, const Catalog *catalog, Section *se
 {
     const char *directory = section->files_directory;
     return account_read(arena, catalog->directory, &section->common.project, error) &&
-           xml_read_optional(arena, path_join(arena, directory, "app_info.xml"), "app_info",
+           xml_read_optional(arena, path_in_any_case(arena, directory, "app_info.xml"), "app_info",
                              &section->app_info, error) &&
-           xml_read_optional(arena, path_join(arena, directory, "app_config.xml"), "app_config",
-                             &section->app_config, error);
+           xml_read_optional(arena, path_in_any_case(arena, directory, "app_config.xml"),
+                             "app_config", &section->app_config, error);
 }
 
 static void read_project(Arena *arena, Catalog *catalog, const Client *client,
@@ -43,6 +43,7 @@ static void read_project(Arena *arena, Catalog *catalog, const Client *client,
     Project *project = &section.common.project;
     section.common.client = *client;
     section.common.data_directory = catalog->directory;
+    section.names_have_any_case = catalog->is_from_windows;
     section.files_directory =
         files_directory(arena, catalog, xml_text(arena, project_node, "master_url"));
     Error *problem = arena_alloc(arena, sizeof *problem);
@@ -91,9 +92,23 @@ static bool read_active_task(Arena *arena, Catalog *catalog, const XmlNode *acti
             continue;
         if (!fields_read(arena, active, checkpoint_fields, &task->checkpoint, error))
             return false;
-        checkpoint_use(arena, task, text_format(arena, "%s/slots/%ld", catalog->directory, slot));
+        checkpoint_use(arena, task,
+                       text_format(arena, "%s/%ld",
+                                   path_in_any_case(arena, catalog->directory, "slots"), slot));
     }
     return true;
+}
+
+static bool mentions_windows(const XmlNode *root)
+{
+    FOR_EACH_CHILD (child, root) {
+        const XmlNode *platform =
+            xml_is(child, "platform_name") ? child : xml_child(child, "platform");
+        if ((platform && strstr(platform->text, "windows")) ||
+            (xml_is(child, "host_info") && strstr(child->text, "<os_name>Microsoft")))
+            return true;
+    }
+    return false;
 }
 
 static bool read_client(Arena *arena, const Catalog *catalog, const XmlNode *root, Client *client,
@@ -172,6 +187,7 @@ bool catalog_load(Arena *arena, const char *path, Catalog *catalog, Error *error
     if (!root)
         return false;
     catalog->origin = root->path;
+    catalog->is_from_windows = mentions_windows(root);
     FOR_EACH_ROW (reader, readers)
         if (xml_is(root, reader->root))
             return reader->read(arena, catalog, root, error);

@@ -9,6 +9,7 @@ typedef struct {
     Tasks tasks;
     Tasks versions; /* the installed apps, as tasks with no work unit */
     Words warnings;
+    bool is_from_windows;
 } Catalog;
 
 /* `path` is a data directory or one of the client's files. */

@@ -20,7 +20,7 @@ bool is_data_directory(const char *path)
 {
     SCOPED_ARENA(scratch);
     FOR_EACH_ROW (name, state_files)
-        if (path_exists(path_join(&scratch, path, *name)))
+        if (path_exists(path_in_any_case(&scratch, path, *name)))
             return true;
     return false;
 }
@@ -87,7 +87,7 @@ const XmlNode *read_state_file(Arena *arena, const char *directory, Words *warni
               "%s is not a BOINC data directory: it has no client_state.xml", directory);
     const char *skipped = NULL;
     FOR_EACH_ROW (name, state_files) {
-        const char *path = path_join(arena, directory, *name);
+        const char *path = path_in_any_case(arena, directory, *name);
         if (is_forbidden(path)) {
             error_set(error, CAUSE_BAD_INPUT,
                       "cannot read %s: permission denied. Join the group that owns it, usually "

@@ -113,7 +113,7 @@ static const XmlNode *for_venue(const XmlNode *preferences, const char *venue)
 static bool read_settings_file(Arena *arena, const char *directory, const char *name,
                                const char *root, const XmlNode **node, Error *error)
 {
-    const char *path = path_join(arena, directory, name);
+    const char *path = path_in_any_case(arena, directory, name);
     *node = NULL;
     return !file_stamp(path).size || xml_read_optional(arena, path, root, node, error);
 }
@@ -163,8 +163,9 @@ static const char *specific_for_venue(Arena *arena, const char *preferences, con
 
 bool account_read(Arena *arena, const char *data_directory, Project *project, Error *error)
 {
-    const char *path = text_format(arena, "%s/account_%s.xml", data_directory,
-                                   project_directory_name(arena, project->master_url));
+    const char *path = path_in_any_case(
+        arena, data_directory,
+        text_format(arena, "account_%s.xml", project_directory_name(arena, project->master_url)));
     const XmlNode *account;
     if (!xml_read_optional(arena, path, "account", &account, error))
         return false;

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <search.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -18,6 +19,8 @@ typedef struct {
     const Section *section;
     void *files, *workunits; /* search trees of Named */
     Tasks versions;
+    Words listing; /* of the files' directory, sorted without regard to case; only if that does not
+                      count */
 } Reader;
 
 static int compare_named(const void *a, const void *b)
@@ -53,6 +56,23 @@ static void index_records(Reader *reader, const XmlNode *first)
     }
 }
 
+static int compare_in_any_case(const void *a, const void *b)
+{
+    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static const char *source_of(const Reader *reader, const char *name)
+{
+    const Words *listing = &reader->listing;
+    const char *directory = reader->section->files_directory,
+               *exact = path_join(reader->arena, directory, name);
+    const char **found =
+        listing->count && !path_exists(exact)
+            ? bsearch(&name, listing->items, listing->count, sizeof name, compare_in_any_case)
+            : NULL;
+    return found ? path_join(reader->arena, directory, *found) : exact;
+}
+
 static bool read_file_ref(Reader *reader, const XmlNode *ref, FileRole role, Task *task,
                           Error *error)
 {
@@ -67,7 +87,7 @@ static bool read_file_ref(Reader *reader, const XmlNode *ref, FileRole role, Tas
     if (!fields_read(arena, record, file_fields, file, error))
         return false;
 
-    file->source = path_join(arena, reader->section->files_directory, file->name);
+    file->source = source_of(reader, file->name);
     file->executable |= file->main_program;
     /* The client saves a size of 0 for a file whose size it was never told. */
     if (role == ROLE_OUTPUT || (file->nbytes == 0 && !*file->md5))
@@ -115,6 +135,9 @@ static void read_version(Reader *reader, const XmlNode *node)
         !read_file_refs(reader, node, ROLE_APP, &task, &error) ||
         !app_config_apply(arena, reader->section->app_config, &task.version, &error))
         keep_problem(arena, &task, &error);
+    const TaskFile *program = task_program(&task);
+    task.is_windows = starts_with(task.version.platform, "windows") ||
+                      (program && ends_with(program->name, ".exe"));
     *LIST_ADD(arena, &reader->versions) = task;
 }
 
@@ -174,6 +197,10 @@ static bool read_result(Reader *reader, const XmlNode *result, Task *task, Error
 void section_read(Arena *arena, const Section *section, Tasks *versions, Tasks *tasks)
 {
     Reader reader = {.arena = arena, .section = section};
+    if (section->names_have_any_case)
+        reader.listing = directory_names(arena, section->files_directory);
+    if (reader.listing.count)
+        qsort(reader.listing.items, reader.listing.count, sizeof(char *), compare_in_any_case);
     const XmlNode *apps = section->app_info ? section->app_info->first_child : section->first;
     if (section->app_info)
         index_records(&reader, apps);

@@ -11,6 +11,7 @@ typedef struct {
     const XmlNode *app_info;   /* replaces the app versions; may be NULL */
     const XmlNode *app_config; /* may be NULL */
     const char *files_directory;
+    bool names_have_any_case;         /* as on Windows */
     bool unstated_size_limit_is_none; /* to the client, an unstated max_nbytes is zero bytes */
 } Section;
 

@@ -90,7 +90,9 @@ static void add_linked_files(Arena *arena, const XmlNode *init_data, const char 
                 words_add(arena, &unexplained, *entry);
             continue;
         }
-        const char *source = path_join(arena, slot, target), *name = path_name(target);
+        const char *name = path_name(target),
+                   *source = path_in_any_case(
+                       arena, path_directory(arena, path_join(arena, slot, target)), name);
         TaskFile *file =
             task_add_file(arena, task, role_of_link(arena, init_data, task, name, source), name);
         file->open_name = text_equal(*entry, name) ? "" : *entry;

@@ -84,6 +84,7 @@ typedef struct {
     long opencl_index;
     Checkpoint checkpoint;
     bool resume;
+    bool is_windows;      /* its program is */
     const char *expected; /* a file or a folder of results, or "" */
     Rules rules;          /* for comparing with them */
     const char *data_directory,

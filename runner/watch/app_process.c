@@ -9,13 +9,17 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Under valgrind only the mappings give the app away. A debugger maps it too, but not as code. */
+/* Under valgrind only the mappings give the app away. A debugger maps it too, but not as code.
+ * Wine maps only its headers. */
 static bool maps_as_code(Arena *scratch, pid_t pid, const char *program)
 {
-    Words lines = text_split(scratch, process_file(scratch, pid, 0, "maps"), "\n");
+    const char *maps = process_file(scratch, pid, 0, "maps");
+    bool is_under_wine = strstr(maps, "/ntdll.");
+    Words lines = text_split(scratch, maps, "\n");
     FOR_EACH (line, lines) {
         const char *permissions = strchr(*line, ' '), *path = strchr(*line, '/');
-        if (permissions && path && permissions[3] == 'x' && text_equal(path, program))
+        if (permissions && path && text_equal(path, program) &&
+            (permissions[3] == 'x' || (permissions[4] == 'p' && is_under_wine)))
             return true;
     }
     return false;

@@ -14,7 +14,7 @@ bool client_side_open(ClientSide *client, const Slot *slot, Error *error)
 {
     SCOPED_ARENA(scratch);
     *client = (ClientSide){.slot = slot};
-    return task_api_before(slot->task, 6, 0)
+    return task_api_before(slot->task, 6, 0) && !slot->task->is_windows
                ? channels_open_segment(&client->channels, error)
                : channels_open_file(&client->channels, slot_path(&scratch, slot, MMAP_FILE), error);
 }

@@ -97,7 +97,7 @@ static void sweep_stragglers(Watch *watch)
 {
     Stopper stopper = stopper_of(watch);
     size_t count = sweep(&stopper);
-    if (count)
+    if (count && !watch->request->wine) /* Wine starts helpers of its own */
         words_format(watch->arena, &watch->observation->warnings,
                      "%zu process%s outlived the %s and had to be killed", count,
                      count == 1 ? "" : "es", watch->request->tool ? "tool" : "app");

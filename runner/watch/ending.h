@@ -4,6 +4,7 @@
 #include "watch/events.h"
 #include "watch/progress.h"
 #include "watch/watch.h"
+#include "wine/session.h"
 
 typedef struct {
     Arena *arena;
@@ -13,6 +14,7 @@ typedef struct {
     ClientSide client;
     Events events;
     Progress progress;
+    WineSession wine;
     Pids strangers; /* processes below us that are none of this run's */
     double launched_gone_at;
     bool suspected;

@@ -11,7 +11,7 @@
 
 bool exec_gate_close(ExecGate *gate)
 {
-    if (gate->descriptor < 0) {
+    if (gate->descriptor < 0 && gate->program) {
         gate->descriptor = open(gate->program, O_RDONLY | O_CLOEXEC);
         if (fcntl(gate->descriptor, F_SETLEASE, F_WRLCK) != 0)
             close_descriptor(&gate->descriptor);

@@ -9,8 +9,8 @@
 #include <sys/types.h>
 
 typedef struct {
-    const char *program;
-    int descriptor; /* -1 while the gate is open */
+    const char *program; /* NULL for a gate that never closes */
+    int descriptor;      /* -1 while the gate is open */
 } ExecGate;
 
 bool exec_gate_close(ExecGate *gate);

@@ -74,7 +74,8 @@ static bool pause_and_reap(void *post)
     return true;
 }
 
-static void end_the_run(Post *post, const char *program, const Channels *channels)
+static void end_the_run(Post *post, const Launch *launch, const char *program,
+                        const Channels *channels)
 {
     if (!app_process_is_running(&post->app)) {
         pid_t found = find_app(getpid(), program, true);
@@ -84,8 +85,10 @@ static void end_the_run(Post *post, const char *program, const Channels *channel
     Stopper stopper = {getpid(),       post->launched,
                        &post->app,     channels_are_open(channels) ? channels : NULL,
                        pause_and_reap, post};
-    stop_app(&stopper, &orphaned);
-    stop_tool(&stopper, &orphaned);
+    if (!launch->is_disposable) {
+        stop_app(&stopper, &orphaned);
+        stop_tool(&stopper, &orphaned);
+    }
     sweep(&stopper);
     reap(post);
 }
@@ -120,7 +123,7 @@ static _Noreturn void guard(int socket, const Launch *launch, const char *progra
         release_streams();
         serve_until_dismissed(&post, &child_signal);
         if (!post.all_gone)
-            end_the_run(&post, program, channels);
+            end_the_run(&post, launch, program, channels);
     }
     channels_close(channels);
     _exit(0);

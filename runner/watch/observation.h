@@ -6,6 +6,7 @@
 #include "inspect/cpu_profile.h"
 #include "inspect/diagnosis.h"
 #include "watch/history.h"
+#include "wine/log.h"
 
 typedef enum { MODE_CLIENT, MODE_STANDALONE, MODE_PLAIN } Mode;
 
@@ -34,6 +35,13 @@ typedef struct {
     int status; /* as from wait() */
 } Exit;
 
+/* How a Windows app ended, beyond the 8 bits that Linux sees. */
+typedef struct {
+    bool has_code;
+    uint32_t code;
+    WineLog log;
+} WindowsEnd;
+
 typedef struct {
     Mode mode;
     Ending ending;
@@ -51,6 +59,7 @@ typedef struct {
 
     Exit app_exit;  /* with several launches, the first that was not 0 */
     Exit tool_exit; /* unknown also if the tool became the app */
+    WindowsEnd windows;
     bool app_signalled, tool_signalled, tool_killed; /* by us */
 
     unsigned advances;    /* times that the work was seen to go forward */

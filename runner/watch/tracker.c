@@ -10,7 +10,8 @@
 void tracker_begin(Tracker *tracker)
 {
     tracker->app = NO_APP_PROCESS;
-    tracker->gate = (ExecGate){tracker->slot->program, -1};
+    /* Under Wine it is the server that opens the program, and nobody executes it. */
+    tracker->gate = (ExecGate){tracker->slot->task->is_windows ? NULL : tracker->slot->program, -1};
     tracker->observation->program_never_opened =
         tracker->under_tool && exec_gate_close(&tracker->gate);
 }

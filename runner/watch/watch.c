@@ -145,7 +145,12 @@ static bool get_ready(Watch *watch, Error *error)
     Events *events = &watch->events;
     if ((observation->mode == MODE_CLIENT &&
          !client_side_open(&watch->client, request->slot, error)) ||
-        !guardian_start(&events->guardian, &request->launch, request->slot->program,
+        (request->wine &&
+         !wine_session_open(watch->arena, request->wine, request->slot, &request->launch,
+                            observation->mode == MODE_CLIENT, &watch->wine, error)))
+        return false;
+    watch->strangers = process_descendants(watch->arena, getpid());
+    if (!guardian_start(&events->guardian, &request->launch, request->slot->program,
                         &watch->client.channels, error))
         return false;
     Start start = {events->guardian.pid, watch->client.channels.key,
@@ -198,8 +203,7 @@ bool watch_run(Arena *arena, const WatchRequest *request, Observation *observati
                    .observation = observation,
                    .limits = limits_of(request),
                    .client = {.channels = NO_CHANNELS},
-                   .launched_gone_at = INFINITY,
-                   .strangers = process_descendants(arena, getpid())};
+                   .launched_gone_at = INFINITY};
     watch.events =
         (Events){.guardian = {.socket = -1},
                  .observation = observation,
@@ -226,6 +230,9 @@ bool watch_run(Arena *arena, const WatchRequest *request, Observation *observati
     bool watched = get_ready(&watch, error) && supervise(&watch, error);
 
     guardian_dismiss(&watch.events.guardian);
+    observation->windows.has_code =
+        watched && wine_session_exit_code(&watch.wine, &observation->windows.code);
+    wine_session_close(&watch.wine);
     events_close(&watch.events);
     channels_close(&watch.client.channels);
     file_progress_release(&watch.progress.files);

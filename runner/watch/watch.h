@@ -5,6 +5,7 @@
 #include "tool/plan.h"
 #include "watch/launch.h"
 #include "watch/limits.h"
+#include "wine/prefix.h"
 
 /* Either function may be NULL. */
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     Limits limits;
     CpuSampler *sampler; /* may be NULL */
     GpuWatch *gpu;
+    const Wine *wine; /* NULL for a Linux app */
     Onlooker onlooker;
 } WatchRequest;
 

@@ -263,7 +263,8 @@ def test_a_full_disk_gives_a_clear_error_and_blames_no_task(replay):
     batch = f'"{replay.program}" batch set --plain --keep --out disk/out'
     done = replay.shell(
         *("unshare", *flags, "sh", "-c"),
-        f"mount -t tmpfs -o size=1m none disk; {batch}; echo $?; mount -o remount,size=50m disk; {batch}",
+        f"mount -t tmpfs -o size=1m none disk; {batch}; echo $?; mount -o "
+        f"remount,size=50m disk; {batch}",
     )
     assert "is full" in done.stderr or "No space left on device" in done.stderr
     assert done.stdout.startswith("125\n") and "PASS: 80 passed, 0 failed" in done.stdout

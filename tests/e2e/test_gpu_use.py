@@ -32,7 +32,10 @@ def two_cards(replay):
 
 
 def working_on(replay, card, percent):
-    return f"init open=/dev/nvidiactl 'pid={replay.directory}/state:{card} $ {percent}' sleep=2 finish=0"
+    return (
+        f"init open=/dev/nvidiactl 'pid={replay.directory}/state:{card} $ {percent}' "
+        "sleep=2 finish=0"
+    )
 
 
 def test_a_cpu_app_uses_no_gpu(replay):
@@ -170,7 +173,8 @@ def test_doctor_lists_tools_directories_and_parts(replay):
 def test_doctor_gives_the_remedy_for_a_blocking_setting(replay):
     with_own_devices(
         replay,
-        'echo 3 > "$1/3" && mount --bind "$1/3" /proc/sys/kernel/perf_event_paranoid && shift && exec "$@"',
+        'echo 3 > "$1/3" && mount --bind "$1/3" /proc/sys/kernel/perf_event_paranoid '
+        '&& shift && exec "$@"',
     )
     assert "Remedy: sudo sysctl kernel.perf_event_paranoid=2" in replay.raw("doctor").stdout
 

@@ -18,7 +18,10 @@ NASTY = f"=1+1;@SUM(1) {MARKUP} \x1b[31m ]]> \udcff"
 def browser(tmp_path):
     options = webdriver.ChromeOptions()
     options.binary_location = need("chromium")
-    flags = "headless disable-gpu disable-background-networking disable-component-update disable-sync no-first-run"
+    flags = (
+        "headless disable-gpu disable-background-networking disable-component-update "
+        "disable-sync no-first-run"
+    )
     for flag in flags.split() + (["no-sandbox"] if os.geteuid() == 0 else []):
         options.add_argument(f"--{flag}")
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")

@@ -1,0 +1,179 @@
+#include "wine/prefix.h"
+
+#include "base/child.h"
+#include "base/clock.h"
+#include "base/copy.h"
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "inspect/binary.h"
+#include "slot/environment.h"
+#include "task/slot_files.h"
+#include "wine/installation.h"
+#include "wine/session.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* Wine's debugger would wait for a click, and makes some crashes exit 0. The rest would ask to
+ * download Mono and Gecko, or add to the user's menus. */
+#define OVERRIDES "winedbg.exe=d;winemenubuilder.exe=d;mscoree,mshtml="
+
+static Words settings_for(Arena *arena, const char *prefix, Words users)
+{
+    Words settings = {0};
+    const char *overrides = setting_value(users, "WINEDLLOVERRIDES"),
+               *debug = setting_value(users, "WINEDEBUG");
+    words_format(arena, &settings, "WINEPREFIX=%s", prefix);
+    words_format(arena, &settings, "WINEDLLOVERRIDES=%s%s" OVERRIDES, overrides ? overrides : "",
+                 is_empty(overrides) ? "" : ";");
+    words_format(arena, &settings, "WINEDEBUG=%s,err+module", is_empty(debug) ? "-all" : debug);
+    return settings;
+}
+
+static const char *cached_prefix(Arena *arena, const char *loader)
+{
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (is_empty(cache) && is_empty(home))
+        return NULL;
+    Words argv = {0};
+    words_add(arena, &argv, loader);
+    words_add(arena, &argv, "--version");
+    const char *version = strstr(
+        command_output(arena, argv, environment_with(arena, settings_for(arena, "/", (Words){0})),
+                       20, NULL),
+        "wine-");
+    version = version ? text_slice(arena, version, strcspn(version, " \n")) : "wine";
+    return path_absolute(
+        arena, text_format(arena, "%s%s/boinc-replay/%s%s", is_empty(cache) ? home : cache,
+                           is_empty(cache) ? "/.cache" : "", tame_name(arena, version, 40),
+                           wine_dll_directory(arena, true) ? "-with-32" : ""));
+}
+
+static bool is_prefix(Arena *arena, const char *path)
+{
+    return is_file(path_join(arena, path, "system.reg")) &&
+           is_directory(path_join(arena, path, "drive_c"));
+}
+
+/* Another run may be making it just now. */
+static bool make_prefix(Arena *arena, const char *loader, const char *prefix, Error *error)
+{
+    const char *partial = text_format(arena, "%s.partial", prefix),
+               *log = text_format(arena, "%s.log", prefix);
+    if (!make_parent_directories(prefix, 0777, error))
+        return false;
+    AUTO_CLOSE int lock = open(log, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    for (; flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; sleep_seconds(0.1))
+        if (!check_interrupt(error))
+            return false;
+    if (is_prefix(arena, prefix))
+        return true;
+    remove_tree(partial);
+    Words settings = settings_for(arena, partial, (Words){0}), argv = {0};
+    words_extend(arena, &settings, text_split(arena, "DISPLAY= WAYLAND_DISPLAY=", " "));
+    words_add(arena, &argv, loader);
+    words_extend(arena, &argv, text_split(arena, "wineboot --init", " "));
+    Launch launch = {.argv = argv, .directory = "/", .stderr_path = log};
+    Words environment = environment_with(arena, settings);
+    FOR_EACH (entry, environment)
+        if (!starts_with(*entry, "WINEARCH="))
+            words_add(arena, &launch.environment, *entry);
+    bool made = wine_run_to_end(&launch, error) &&
+                (is_prefix(arena, partial) ||
+                 FAIL(error, CAUSE_CANNOT_START, "Wine could not make the prefix %s: %s", prefix,
+                      file_last_line(arena, log)));
+    if (made)
+        remove_tree(prefix);
+    made = made && (rename(partial, prefix) == 0 ||
+                    FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot create %s", prefix));
+    remove_tree(partial);
+    return made;
+}
+
+static bool link_to(Arena *arena, const char *target, const char *folder, const char *name,
+                    Error *error)
+{
+    const char *path = path_join(arena, folder, name);
+    unlink(path);
+    return symlink(target, path) == 0 ||
+           FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot create the link %s", path);
+}
+
+/* "disable" keeps a newer Wine from updating the drive that is not ours alone. */
+static bool clone_prefix(Arena *arena, const char *whole, const char *clone,
+                         const char *run_directory, Error *error)
+{
+    const char *drives = path_join(arena, clone, "dosdevices");
+    if (!make_directories(drives, 0777, error) ||
+        !file_write(path_join(arena, clone, ".update-timestamp"), "disable\n", 0666, error))
+        return false;
+    Words registry = paths_matching(arena, path_join(arena, glob_escape(arena, whole), "*.reg"));
+    FOR_EACH (file, registry)
+        if (!file_copy(*file, path_join(arena, clone, path_name(*file)), 0644, error))
+            return false;
+    Words letters =
+        paths_matching(arena, path_join(arena, glob_escape(arena, whole), "dosdevices/[a-z]:"));
+    FOR_EACH (letter, letters)
+        if (!link_to(arena, *letter, drives, path_name(*letter), error))
+            return false;
+    return link_to(arena, path_join(arena, whole, "drive_c"), clone, "drive_c", error) &&
+           link_to(arena, "/", drives, "z:", error) &&
+           link_to(arena, run_directory, drives, text_lower(arena, RUN_DRIVE), error);
+}
+
+static bool suits_program(Arena *arena, const char *prefix, bool only_32_bits, bool app_is_32_bits,
+                          const char *name, Error *error)
+{
+    if (only_32_bits)
+        return app_is_32_bits ||
+               FAIL(error, CAUSE_CANNOT_START,
+                    "cannot start %s: it is a 64-bit program, and the prefix %s is a 32-bit one",
+                    name, prefix);
+    return !app_is_32_bits ||
+           is_file(path_join(arena, prefix, "drive_c/windows/syswow64/ntdll.dll")) ||
+           FAIL(error, CAUSE_CANNOT_START,
+                "cannot start %s: it is a 32-bit Windows program, and the prefix %s was made by a "
+                "Wine that lacks its 32-bit half; " WINE32_REMEDY,
+                name, prefix);
+}
+
+bool wine_prepare(Arena *arena, const WineRequest *request, Wine *wine, Error *error)
+{
+    const char *name = path_name(request->program), *general = find_wine(arena, false);
+    bool is_32_bits = text_equal(binary_facts(arena, request->program).architecture, "x86");
+    *wine = (Wine){.loader = find_wine(arena, is_32_bits),
+                   .directory = path_join(arena, request->run_directory, "wine")};
+    if (!wine->loader || !general)
+        return FAIL(
+            error, CAUSE_CANNOT_START,
+            "cannot start %s: it is a Windows program, and there is no Wine; install " WINE_PACKAGES
+            ", or give a Linux build with --app PATH",
+            name);
+    const char *whole = request->user_prefix ? path_real(arena, request->user_prefix)
+                                             : cached_prefix(arena, general);
+    if (!whole)
+        return FAIL(error, CAUSE_CANNOT_START,
+                    "there is no HOME to keep a Wine prefix in; set it, or give --wine-prefix");
+    if (!is_prefix(arena, whole) && request->user_prefix)
+        return FAIL(error, CAUSE_BAD_INPUT,
+                    "--wine-prefix %s is not a Wine prefix; `wineboot` makes one",
+                    request->user_prefix);
+    if (!is_prefix(arena, whole) && !make_prefix(arena, general, whole, error))
+        return false;
+    bool only_32_bits =
+        strstr(file_head(arena, path_join(arena, whole, "system.reg"), 512), "#arch=win32");
+    wine->prefix = path_join(arena, wine->directory, "prefix");
+    wine->settings = settings_for(arena, wine->prefix, request->settings);
+    words_add(arena, &wine->settings, only_32_bits ? "WINEARCH=win32" : "WINEARCH=win64");
+    wine->bridge = find_bridge(arena, only_32_bits);
+    wine->bridge_loader = only_32_bits ? wine->loader : general;
+    return suits_program(arena, whole, only_32_bits, is_32_bits, name, error) &&
+           clone_prefix(arena, whole, wine->prefix, request->run_directory, error);
+}

@@ -1,0 +1,153 @@
+#include "wine/session.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "inspect/process.h"
+#include "slot/environment.h"
+#include "task/slot_files.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const double boot_seconds = 600;
+
+/* A wineserver works in the folder that holds its socket, and leaves that behind. */
+static const char *server_directory(Arena *arena, const Guardian *guardian)
+{
+    Pids tree = process_descendants(arena, guardian->pid);
+    ProcessStatus status;
+    FOR_EACH (pid, tree) {
+        const char *directory = path_real(arena, process_path(arena, *pid, 0, "cwd"));
+        if (process_status(*pid, 0, &status) && starts_with(status.name, "wineserver") &&
+            starts_with(path_name(directory), "server-"))
+            return directory;
+    }
+    return NULL;
+}
+
+static void remove_server_directory(Arena *arena, const char *directory)
+{
+    if (!directory)
+        return;
+    remove_tree(directory);
+    if (starts_with(path_name(path_directory(arena, directory)),
+                    "wine-")) /* Debian's is this server's alone */
+        rmdir(path_directory(arena, directory));
+}
+
+static bool start(Guardian *guardian, Launch launch, Error *error)
+{
+    launch.is_disposable = true;
+    if (!guardian_start(guardian, &launch, "", &NO_CHANNELS, error))
+        return false;
+    guardian_launch(guardian);
+    return true;
+}
+
+static bool has_news(const Guardian *guardian, unsigned kind, pid_t *launched)
+{
+    News news;
+    while (guardian_news(guardian, &news)) {
+        *launched = news.kind == NEWS_LAUNCHED ? news.pid : *launched;
+        if (news.kind == NEWS_GUARDIAN_LOST || news.kind == NEWS_ALL_GONE ||
+            (news.kind == kind && news.pid == *launched))
+            return true;
+    }
+    return false;
+}
+
+bool wine_run_to_end(const Launch *launch, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    Guardian guardian = {.socket = -1};
+    const char *server = NULL;
+    pid_t launched = 0;
+    bool going = start(&guardian, *launch, error);
+    for (double end = monotonic_seconds() + boot_seconds;
+         going && !has_news(&guardian, NEWS_ALL_GONE, &launched); sleep_seconds(0.05)) {
+        server = server ? server : server_directory(&scratch, &guardian);
+        going = check_interrupt(error) &&
+                (monotonic_seconds() < end ||
+                 FAIL(error, CAUSE_CANNOT_START, "Wine took over %.0f s to make its prefix",
+                      boot_seconds));
+    }
+    guardian_dismiss(&guardian);
+    remove_server_directory(&scratch, server);
+    return going;
+}
+
+/* The server is found by way of TMPDIR, which a tool may have its own of. */
+static Words bridge_environment(Arena *arena, const Wine *wine, const Launch *app)
+{
+    Words settings = words_copy(arena, wine->settings);
+    FOR_EACH (setting, app->environment)
+        if (matches_any("TMPDIR=*|XDG_RUNTIME_DIR=*|WINE*|LANG=*|LC_*", *setting) &&
+            !matches_any("WINEPREFIX=*|WINEDEBUG=*", *setting))
+            words_add(arena, &settings, *setting);
+    return environment_with(arena, settings);
+}
+
+bool wine_session_open(Arena *arena, const Wine *wine, const Slot *slot, const Launch *app,
+                       bool shares_memory, WineSession *session, Error *error)
+{
+    if (!wine->bridge)
+        return true;
+    const char *log = path_join(arena, wine->directory, "bridge.log");
+    Launch launch = {.environment = bridge_environment(arena, wine, app),
+                     .directory = slot->directory,
+                     .stdout_path = log,
+                     .stderr_path = log};
+    const char *words[] = {wine->bridge_loader, wine->bridge, path_name(slot->program),
+                           "shm_" WINE_MAPPING_NAME};
+    launch.argv =
+        words_copy(arena, (Words){.items = words, .count = COUNT_OF(words) - !shares_memory});
+    unlink(log);
+    *session = (WineSession){.guardian = {.socket = -1}, .log = log};
+    if (!start(&session->guardian, launch, error))
+        return false;
+    pid_t launched = 0;
+    for (double end = monotonic_seconds() + boot_seconds; check_interrupt(error);
+         sleep_seconds(0.01)) {
+        SCOPED_ARENA(scratch);
+        if (strstr(file_head(&scratch, log, 65536), "ready"))
+            return true;
+        if (has_news(&session->guardian, NEWS_REAPED, &launched) || monotonic_seconds() > end)
+            return FAIL(error, CAUSE_CANNOT_START, "Wine could not start %s: %s", wine->bridge,
+                        file_last_line(&scratch, log));
+    }
+    return false;
+}
+
+bool wine_session_exit_code(const WineSession *session, uint32_t *code)
+{
+    for (double end = monotonic_seconds() + 2; session->log && monotonic_seconds() < end;
+         sleep_seconds(0.005)) {
+        SCOPED_ARENA(scratch);
+        Words lines = text_split(&scratch, file_head(&scratch, session->log, 1 << 20), "\r\n");
+        size_t found = 0, ended = 0;
+        *code = 0;
+        FOR_EACH (line, lines) {
+            found += text_equal(*line, "found");
+            ended += starts_with(*line, "exit ");
+            if (!*code && starts_with(*line, "exit "))
+                *code = (uint32_t)strtoul(*line + strlen("exit "), NULL, 10);
+        }
+        if (ended == found)
+            return found;
+    }
+    return false;
+}
+
+void wine_session_close(WineSession *session)
+{
+    SCOPED_ARENA(scratch);
+    if (!session->log)
+        return;
+    const char *server = server_directory(&scratch, &session->guardian);
+    guardian_dismiss(&session->guardian);
+    remove_server_directory(&scratch, server);
+    session->log = NULL;
+}
