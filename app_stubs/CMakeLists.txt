@@ -54,7 +54,11 @@ set(sample ${PROJECT_BINARY_DIR}/workunits/pulsar)
 add_custom_target(samples ALL
   COMMAND ${CMAKE_COMMAND} -E copy_directory ${PROJECT_SOURCE_DIR}/workunits/pulsar ${sample}
   COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:pulsar-standin-cpu> ${sample}/files
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/lib/boinc-replay
+  COMMAND ${CMAKE_COMMAND} -E create_symlink ../../workunits ${PROJECT_BINARY_DIR}/lib/boinc-replay/samples
   DEPENDS pulsar-standin-cpu)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/workunits/pulsar DESTINATION lib/boinc-replay/samples)
+install(TARGETS pulsar-standin-cpu DESTINATION lib/boinc-replay/samples/pulsar/files)
 
 set(bin ${PROJECT_BINARY_DIR}/bin)
 if(MINGW_x86_64)

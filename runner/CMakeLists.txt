@@ -41,7 +41,8 @@ target_link_libraries(boinc-replay PRIVATE runner)
 
 add_subdirectory(probe)
 
-install(TARGETS boinc-replay)
+# The binary finds its files in ../lib, so neither folder can be renamed.
+install(TARGETS boinc-replay DESTINATION bin)
 install(FILES ${profiles} DESTINATION ${CMAKE_INSTALL_DOCDIR}/profiles)
 
 foreach(machine x86_64 i686)

@@ -1,81 +1,10 @@
 #include "base/interrupt.h"
-#include "cli/commands.h"
+#include "base/suggest.h"
+#include "cli/command_table.h"
 #include "cli/output.h"
 
 #include <fcntl.h>
 #include <unistd.h>
-
-typedef struct {
-    const char *name;
-    CommandId id;
-    int (*perform)(Arena *arena, const Options *options);
-    const char *usage, *examples, *about;
-} Command;
-
-static const Command commands[] = {
-    {"run", COMMAND_RUN, run_command, "[run] [--app APP] --wu WU [options] [-- TOOL...]",
-     "  boinc-replay --app einstein --wu data.bin4\n"
-     "  boinc-replay --wu TASK_NAME --stop-after 60 -- nsys profile -t cuda\n",
-     "replay a BOINC task outside the client, under any tool, and judge it"},
-    {"prepare", COMMAND_PREPARE, prepare_command, "prepare [--app APP] --wu WU [options]",
-     "  boinc-replay prepare --wu TASK_NAME --out gui-run\n",
-     "build the slot and print what a GUI profiler needs to start the app"},
-    {"check", COMMAND_CHECK, check_command, "check RUN_DIR", "  boinc-replay check gui-run\n",
-     "judge a prepared slot after someone else has run it"},
-    {"list", COMMAND_LIST, list_command, "list [--data-dir DIR]",
-     "  boinc-replay list --data-dir /var/lib/boinc-client\n",
-     "show the tasks in a data directory, state file or scheduler reply"},
-    {"bisect", COMMAND_BISECT, bisect_command,
-     "bisect [run's options] [--range LO..HI] [-- TOOL...]",
-     "  boinc-replay bisect --wu TASK_NAME -- rcprof -t -O\n"
-     "  boinc-replay bisect --wu TASK_NAME --range 1..500 -- ncu -c {n}\n"
-     "  boinc-replay bisect --wu TASK_NAME --app ./v1 --app ./v2 --app ./v3\n",
-     "find the smallest cause of a hang or a failure"},
-    {"capture", COMMAND_CAPTURE, capture_command, "capture (--wu WU | --all | --watch) --out PATH",
-     "  boinc-replay capture --wu TASK_NAME --out reproducer.tar.gz\n"
-     "  boinc-replay capture --watch --out test-set\n",
-     "save tasks so that they replay anywhere"},
-    {"compare", COMMAND_COMPARE, compare_command,
-     "compare [--app APP | --rule FILE] EXPECTED ACTUAL",
-     "  boinc-replay compare cpu.cand opencl.cand\n"
-     "  boinc-replay compare replays/first replays/second\n",
-     "compare two results, within the app's tolerances"},
-    {"batch", COMMAND_BATCH, batch_command, "batch PATH... [options] [-- TOOL...]",
-     "  boinc-replay batch test-set -j 4 --bless\n"
-     "  boinc-replay batch test-set --app ./new-build --junit junit.xml\n"
-     "  boinc-replay batch test-set --app ./old --app ./new --repeat 5\n",
-     "replay many saved work units, or benchmark builds on them"},
-    {"merge", COMMAND_MERGE, merge_command, "merge DIR...",
-     "  boinc-replay merge shard-1 shard-2 --html report.html\n", "join the shards of a batch"},
-    {"doctor", COMMAND_DOCTOR, doctor_command, "doctor [--app APP]",
-     "  boinc-replay doctor\n"
-     "  boinc-replay doctor --app ./einsteinbinary_BRP4\n",
-     "show GPUs, tools and what blocks profiling, or describe a program"},
-};
-
-static const char *help_text(Arena *arena, const Command *command)
-{
-    Buffer text = {0};
-    buffer_format(arena, &text, "Examples:\n%s\nUsage: boinc-replay %s\n\nCommands:\n",
-                  command->examples, command->usage);
-    FOR_EACH_ROW (other, commands)
-        if (other == command || command == commands)
-            buffer_format(arena, &text, "  %-9s %s\n", other->name, other->about);
-    buffer_format(arena, &text, "\nOptions:\n%s", options_help(arena, command->id));
-    if (command == commands)
-        buffer_format(arena, &text,
-                      "\nExit status: 0 pass, 1 fail, 2 wrong usage, 3 hang or time-out,\n"
-                      "125 could not run or could not tell, 130 interrupted.\n");
-    return buffer_text(&text);
-}
-
-static const Command *command_named(const char *name)
-{
-    FOR_EACH_ROW (command, commands)
-        if (text_equal(command->name, name))
-            return command;
-    return NULL;
-}
 
 /* Otherwise a file that we open could become the app's standard stream. */
 static void fill_standard_streams(void)
@@ -93,7 +22,7 @@ int main(int argc, char **argv)
     if (argc == 2 && text_equal(argv[1], "--version"))
         return print_result("boinc-replay " BOINC_REPLAY_VERSION "\n", 0);
     const Command *named = argc > 1 ? command_named(argv[1]) : NULL;
-    const Command *command = named ? named : commands;
+    const Command *command = named ? named : command_table;
     Words words = {0};
     for (int i = named ? 2 : 1; i < argc; i++)
         words_add(&arena, &words, argv[i]);
@@ -101,12 +30,18 @@ int main(int argc, char **argv)
     Options options;
     Error error;
     if (!options_parse(&arena, command->id, words, &options, &error)) {
+        const char *meant = argc > 1 && !named && argv[1][0] != '-'
+                                ? nearest_word(command_names(&arena), argv[1])
+                                : NULL;
+        if (meant)
+            error_set(&error, CAUSE_USAGE, "there is no command \"%s\"; did you mean %s?", argv[1],
+                      meant);
         error_set(&error, error.cause, "%s (see boinc-replay%s%s --help)", error.text,
                   named ? " " : "", named ? named->name : "");
         return print_error(&arena, &options, &error);
     }
     if (options.help)
-        return print_result(help_text(&arena, command), 0);
+        return print_result(command_help(&arena, command), 0);
     if (!(command->id & (COMMAND_LIST | COMMAND_MERGE)))
         interrupts_hold();
     return command->perform(&arena, &options);

@@ -26,6 +26,16 @@ bool take_app(const Given *given)
     return true;
 }
 
+bool take_sample(const Given *given)
+{
+    const char *sample = installed_file(given->arena, "samples/pulsar");
+    given->options->task.wu = sample;
+    return is_directory(sample) ||
+           FAIL(given->error, CAUSE_MISSING_INPUT,
+                "cannot find the sample %s; it is built only where the BOINC API is installed",
+                sample);
+}
+
 bool take_extra_args(const Given *given)
 {
     words_extend(given->arena, &given->options->task.extra_args,

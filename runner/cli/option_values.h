@@ -11,6 +11,7 @@ typedef struct {
     Error *error;
 } Given;
 
+bool take_sample(const Given *given);
 bool take_app(const Given *given);
 bool take_extra_args(const Given *given);
 bool take_input(const Given *given);

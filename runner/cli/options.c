@@ -1,15 +1,19 @@
 #include "cli/options.h"
 
+#include "base/suggest.h"
 #include "cli/option_table.h"
 
 #include <math.h>
 #include <string.h>
 
 /* Names must be whole, so that a script is not broken by a later option that begins alike. */
-static const Option *find_option(CommandId command, const char *name, Error *error)
+static const Option *find_option(Arena *arena, CommandId command, const char *name, Error *error)
 {
+    Words names = {0};
     error_set(error, CAUSE_USAGE, "unknown option %s; a tool and its options go after --", name);
     for (const Option *option = option_table; option->name; option++) {
+        if (option->commands & command)
+            words_add(arena, &names, option->name);
         if (!text_equal(option->name, text_equal(name, "-h")       ? "--help"
                                       : text_equal(name, "--jobs") ? "-j"
                                                                    : name))
@@ -18,6 +22,7 @@ static const Option *find_option(CommandId command, const char *name, Error *err
             return option;
         error_set(error, CAUSE_USAGE, "%s does not apply to this command", name);
     }
+    error_suggest(error, names, name);
     return NULL;
 }
 
@@ -44,7 +49,6 @@ static void remember(const Option *option, const Given *given)
 
 static bool apply(const Option *option, const Given *given)
 {
-
     bool may_be_empty = matches_any("--cmdline|--extra-args|--variant", option->name);
     if (option->value_name && (!given->value || (!*given->value && !may_be_empty)))
         return FAIL(given->error, CAUSE_USAGE, "%s needs a value: %s", option->name,
@@ -96,7 +100,7 @@ bool options_parse(Arena *arena, CommandId command, Words words, Options *option
             continue;
         }
         const char *name = equals ? text_slice(arena, word, (size_t)(equals - word)) : word;
-        const Option *option = find_option(command, name, error);
+        const Option *option = find_option(arena, command, name, error);
         if (!option)
             return false;
         const char *value = equals ? equals + 1 : option->value_name ? words.items[++i] : NULL;

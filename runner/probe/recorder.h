@@ -42,4 +42,4 @@ void record_copy_time(uint64_t start, uint64_t end, uint32_t queue);
 
 /* collector.c: a thread that calls `collect` twenty times a second. `last` is set when the app
  * exits or is about to be ended. */
-void collector_start(void (*collect)(bool last));
+void collector_start(void (*function)(bool last));

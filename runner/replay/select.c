@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/suggest.h"
 #include "bundle/saved.h"
 #include "inspect/binary.h"
 #include "replay/run_directory.h"
@@ -36,6 +37,36 @@ static bool load_catalog(Selector *selector, const char *near)
     return true;
 }
 
+static void suggest_task(const Selector *selector)
+{
+    Words names = {0};
+    FOR_EACH (task, selector->catalog.tasks) {
+        words_add(selector->arena, &names, task->name);
+        words_add(selector->arena, &names, task->workunit.name);
+    }
+    if (selector->error->cause == CAUSE_MISSING_INPUT)
+        error_suggest(selector->error, names, selector->request.wu);
+}
+
+/* Gives false, for the failure that it adds to. */
+static bool suggest_app(const Selector *selector)
+{
+    const char *typed = selector->request.app_name;
+    Words names = {0};
+    FOR_EACH (profile, selector->profiles) {
+        words_add(selector->arena, &names, profile->name);
+        words_extend(selector->arena, &names, profile->aliases);
+    }
+    FOR_EACH (version, selector->catalog.versions) {
+        if (typed && task_is_of_app(&selector->profiles, version, typed))
+            return false;
+        words_add(selector->arena, &names, version->version.app_name);
+    }
+    if (typed)
+        error_suggest(selector->error, names, typed);
+    return false;
+}
+
 static bool select_by_name(Selector *selector)
 {
     const TaskRequest *request = &selector->request;
@@ -58,6 +89,8 @@ static bool select_by_name(Selector *selector)
         found = catalog_find(&selector->catalog, request->wu, selector->error);
     if (found)
         *selector->task = *found;
+    else
+        suggest_task(selector);
     return found;
 }
 
@@ -134,8 +167,10 @@ static bool select_by_input(Selector *selector)
         return FAIL(selector->error, CAUSE_BAD_INPUT,
                     "%zu tasks use %s; choose one with --wu NAME: %s", users.count, request->wu,
                     words_join(arena, users, ", "));
-    return users.count || task_from_bare_input(arena, &selector->profiles, &selector->catalog,
-                                               request, selector->task, selector->error);
+    return users.count ||
+           task_from_bare_input(arena, &selector->profiles, &selector->catalog, request,
+                                selector->task, selector->error) ||
+           suggest_app(selector);
 }
 
 static bool select_source(Selector *selector, Selection *selection)
@@ -186,7 +221,8 @@ bool select_task(Arena *arena, const TaskRequest *request, Selection *selection,
         return FAIL(error, CAUSE_BAD_INPUT,
                     "task %s belongs to app \"%s\", not \"%s\"; to run it with another program, "
                     "give --app that program's path",
-                    task->name, task->version.app_name, request->app_name);
+                    task->name, task->version.app_name, request->app_name) ||
+               suggest_app(&selector);
     if (request->program)
         task_use_program(arena, task, request->program);
     task->profile = profile_of_task(&selector.profiles, task);

@@ -47,7 +47,9 @@ static void *no_object(cl_int *status)
 #define PASS_OBJECT(part, name, Object, ...) PASS_ON(Object, name, no_object(p1), __VA_ARGS__)
 #define PASS_ADDRESS(part, name, ...) PASS_ON(void *, name, NULL, __VA_ARGS__)
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the macro numbers them. */
 OPENCL_FUNCTIONS(PASS_STATUS, PASS_OBJECT, PASS_ADDRESS)
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 EXPORTED cl_int clUnloadCompiler(void)
 {

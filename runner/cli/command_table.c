@@ -1,0 +1,78 @@
+#include "cli/command_table.h"
+
+#include "cli/commands.h"
+
+const Command command_table[] = {
+    {"run", COMMAND_RUN, run_command, "[run] [--app APP] --wu WU [options] [-- TOOL...]",
+     "  boinc-replay --sample\n"
+     "  boinc-replay --app einstein --wu data.bin4\n"
+     "  boinc-replay --wu TASK_NAME --stop-after 60 -- nsys profile -t cuda\n",
+     "replay a BOINC task outside the client, under any tool, and judge it"},
+    {"prepare", COMMAND_PREPARE, prepare_command, "prepare [--app APP] --wu WU [options]",
+     "  boinc-replay prepare --wu TASK_NAME --out gui-run\n",
+     "build the slot and print what a GUI profiler needs to start the app"},
+    {"check", COMMAND_CHECK, check_command, "check RUN_DIR", "  boinc-replay check gui-run\n",
+     "judge a prepared slot after someone else has run it"},
+    {"list", COMMAND_LIST, list_command, "list [--data-dir DIR]",
+     "  boinc-replay list --data-dir /var/lib/boinc-client\n",
+     "show the tasks in a data directory, state file or scheduler reply"},
+    {"bisect", COMMAND_BISECT, bisect_command,
+     "bisect [run's options] [--range LO..HI] [-- TOOL...]",
+     "  boinc-replay bisect --wu TASK_NAME -- rcprof -t -O\n"
+     "  boinc-replay bisect --wu TASK_NAME --range 1..500 -- ncu -c {n}\n"
+     "  boinc-replay bisect --wu TASK_NAME --app ./v1 --app ./v2 --app ./v3\n",
+     "find the smallest cause of a hang or a failure"},
+    {"capture", COMMAND_CAPTURE, capture_command, "capture (--wu WU | --all | --watch) --out PATH",
+     "  boinc-replay capture --wu TASK_NAME --out reproducer.tar.gz\n"
+     "  boinc-replay capture --watch --out test-set\n",
+     "save tasks so that they replay anywhere"},
+    {"compare", COMMAND_COMPARE, compare_command,
+     "compare [--app APP | --rule FILE] EXPECTED ACTUAL",
+     "  boinc-replay compare cpu.cand opencl.cand\n"
+     "  boinc-replay compare replays/first replays/second\n",
+     "compare two results, within the app's tolerances"},
+    {"batch", COMMAND_BATCH, batch_command, "batch PATH... [options] [-- TOOL...]",
+     "  boinc-replay batch test-set -j 4 --bless\n"
+     "  boinc-replay batch test-set --app ./new-build --junit junit.xml\n"
+     "  boinc-replay batch test-set --app ./old --app ./new --repeat 5\n",
+     "replay many saved work units, or benchmark builds on them"},
+    {"merge", COMMAND_MERGE, merge_command, "merge DIR...",
+     "  boinc-replay merge shard-1 shard-2 --html report.html\n", "join the shards of a batch"},
+    {"doctor", COMMAND_DOCTOR, doctor_command, "doctor [--app APP]",
+     "  boinc-replay doctor\n"
+     "  boinc-replay doctor --app ./einsteinbinary_BRP4\n",
+     "show GPUs, tools and what blocks profiling, or describe a program"},
+    {0},
+};
+
+const char *command_help(Arena *arena, const Command *command)
+{
+    Buffer text = {0};
+    buffer_format(arena, &text, "Examples:\n%s\nUsage: boinc-replay %s\n\nCommands:\n",
+                  command->examples, command->usage);
+    for (const Command *other = command_table; other->name; other++)
+        if (other == command || command == command_table)
+            buffer_format(arena, &text, "  %-9s %s\n", other->name, other->about);
+    buffer_format(arena, &text, "\nOptions:\n%s", options_help(arena, command->id));
+    if (command == command_table)
+        buffer_format(arena, &text,
+                      "\nExit status: 0 pass, 1 fail, 2 wrong usage, 3 hang or time-out,\n"
+                      "125 could not run or could not tell, 130 interrupted.\n");
+    return buffer_text(&text);
+}
+
+const Command *command_named(const char *name)
+{
+    for (const Command *command = command_table; command->name; command++)
+        if (text_equal(command->name, name))
+            return command;
+    return NULL;
+}
+
+Words command_names(Arena *arena)
+{
+    Words names = {0};
+    for (const Command *command = command_table; command->name; command++)
+        words_add(arena, &names, command->name);
+    return names;
+}

@@ -1,0 +1,18 @@
+/* Every command, with the text of its --help and of its part of the man page. */
+#pragma once
+
+#include "cli/options.h"
+
+typedef struct {
+    const char *name;
+    CommandId id;
+    int (*perform)(Arena *arena, const Options *options);
+    const char *usage, *examples, *about;
+} Command;
+
+/* The first row is the default command. It ends with a row whose name is NULL. */
+extern const Command command_table[];
+
+const Command *command_named(const char *name);
+Words command_names(Arena *arena);
+const char *command_help(Arena *arena, const Command *command);
