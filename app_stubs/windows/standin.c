@@ -77,9 +77,11 @@ static FILE *open_logical(const char *name, const char *mode)
     return file;
 }
 
-static void copy_input(const char *output)
+static void copy(const char *names)
 {
-    FILE *from = open_logical("in", "rb"), *to = open_logical(output, "wb");
+    char input[64] = "", output[64] = "";
+    sscanf(names, "%63[^:]:%63s", input, output);
+    FILE *from = open_logical(input, "rb"), *to = open_logical(output, "wb");
     for (int byte; (byte = getc(from)) != EOF;)
         putc(byte, to);
     fclose(from);
@@ -113,7 +115,7 @@ static void perform(const char *action, const char *value)
     if (!strcmp(action, "log"))
         fprintf(stderr, "[%s]\n", value);
     if (!strcmp(action, "copy"))
-        copy_input(value);
+        copy(value);
     if (!strcmp(action, "work") || !strcmp(action, "compute"))
         work(strtod(value, NULL), *action == 'c');
     if (!strcmp(action, "finish"))

@@ -46,7 +46,7 @@ def windows_data(replay):
 
 def test_an_app_passes_in_client_mode(replay, wine):
     (replay.directory / "input").write_bytes(b"a\r\nb\0")
-    actions = r'init log=a\b "log=c d" log=\"e\\" "f log=' + "'g' copy=out work=1.5 finish=0"
+    actions = r'init log=a\b "log=c d" log=\"e\\" "f log=' + "'g' copy=in:out work=1.5 finish=0"
     report = wine(actions, "--wu", "input", "--output", "out", "--out", "é a run")
     assert report.outcome == PASS and report["mode"] == "client" and report.check("attached")["ok"]
     assert report["app"]["fraction_done"] > 0 and report["app"]["windows_exit_code"] == 0
@@ -77,7 +77,7 @@ def test_a_crash_fails_every_time(replay, wine, actions):
 
 def test_parallel_runs_keep_apart_while_one_is_killed(replay, wine):
     for name in "abc":
-        actions = "init spin" if name == "b" else "init work=4 copy=out finish=0"
+        actions = "init spin" if name == "b" else "init work=4 copy=in:out finish=0"
         work_unit(replay.directory / "set" / name, actions, "input\n", program=APP)
     batch = replay.json("batch", "set", "-j", "3", "--stall-timeout", "3", status=1)
     assert [run["cause"] for run in batch["runs"]] == ["ok", "hang", "ok"]
@@ -191,7 +191,12 @@ def test_a_windows_data_directory(replay, wine, windows_data, separator):
     assert native.outcome == PASS and native.result("out") == "input of first\n"
     replay.json("capture", "--data-dir", source, "--all", "--out", "set")
     report = replay.run(
-        "--wu", "set/first_0", "--cmdline", "init copy=out finish=0", "--expect", native.directory
+        "--wu",
+        "set/first_0",
+        "--cmdline",
+        "init copy=in:out finish=0",
+        "--expect",
+        native.directory,
     )
     assert report.outcome == PASS and report.check("expected:out")["ok"]
     assert not list((replay.directory / "tmp").iterdir())
