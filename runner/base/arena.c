@@ -4,26 +4,53 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+/* Most arenas are scratch for a few strings, and a few hold a hundred megabytes. */
+enum { FIRST_BYTES = 768, USUAL_BYTES = 16 << 10, LARGE_ARENA = 8 << 20, MAPPED_BYTES = 4 << 20 };
 
 /* Under AddressSanitizer each allocation gets its own block, so that overruns are still caught. */
 #ifdef __SANITIZE_ADDRESS__
-enum { BLOCK_BYTES = 1 };
+static const bool is_sanitized = true;
 #else
-enum { BLOCK_BYTES = 16 * 1024 };
+static const bool is_sanitized = false;
 #endif
 
 struct ArenaBlock {
     struct ArenaBlock *older;
-    size_t used, size;
+    size_t used, size, size_so_far;
     alignas(max_align_t) unsigned char bytes[];
 };
 
-static struct ArenaBlock *add_block(Arena *arena, size_t size)
+static bool is_mapped(size_t size)
 {
-    struct ArenaBlock *block = size < SIZE_MAX / 2 ? calloc(1, sizeof *block + size) : NULL;
+    return !is_sanitized && size + sizeof(struct ArenaBlock) >= MAPPED_BYTES;
+}
+
+/* Huge pages save most page faults, and the memory goes back to the system when released. */
+static void *map_zeros(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return NULL;
+    madvise(memory, size, MADV_HUGEPAGE);
+    return memory;
+}
+
+static struct ArenaBlock *add_block(Arena *arena, size_t needed)
+{
+    size_t so_far = arena->newest ? arena->newest->size_so_far : 0;
+    size_t usual = !so_far                ? FIRST_BYTES
+                   : so_far < LARGE_ARENA ? USUAL_BYTES
+                                          : MAPPED_BYTES - sizeof(struct ArenaBlock);
+    size_t size = is_sanitized || needed > usual ? needed : usual;
+    struct ArenaBlock *block = size > SIZE_MAX / 2 ? NULL
+                               : is_mapped(size)   ? map_zeros(sizeof *block + size)
+                                                   : calloc(1, sizeof *block + size);
     if (!block)
         abort();
     block->size = size;
+    block->size_so_far = so_far + size;
     block->older = arena->newest;
     arena->newest = block;
     return block;
@@ -31,13 +58,16 @@ static struct ArenaBlock *add_block(Arena *arena, size_t size)
 
 void *arena_alloc(Arena *arena, size_t size)
 {
-    const size_t align = alignof(max_align_t);
+    /* A type's size is a multiple of its alignment, so most text needs no padding. */
+    size_t bits = size | alignof(max_align_t), align = bits & -bits;
     struct ArenaBlock *block = arena->newest;
-    if (!block || block->used > block->size || block->size - block->used < size)
-        block = add_block(arena, size > BLOCK_BYTES ? size : BLOCK_BYTES);
-    void *memory = block->bytes + block->used;
-    block->used += (size + align - 1) / align * align;
-    return memory;
+    size_t start = block ? (block->used + align - 1) & -align : 0;
+    if (!block || start > block->size || block->size - start < size) {
+        block = add_block(arena, size);
+        start = 0;
+    }
+    block->used = start + size;
+    return block->bytes + start;
 }
 
 void *arena_copy(Arena *arena, const void *value, size_t size)
@@ -50,7 +80,10 @@ void arena_release(Arena *arena)
     while (arena->newest) {
         struct ArenaBlock *block = arena->newest;
         arena->newest = block->older;
-        free(block);
+        if (is_mapped(block->size))
+            munmap(block, sizeof *block + block->size);
+        else
+            free(block);
     }
 }
 

@@ -22,8 +22,17 @@ size_t utf8_length(const char *text)
     return code >= smallest[length] && code <= 0x10FFFF && !forbidden ? length : 0;
 }
 
+bool is_plain_ascii(const char *text)
+{
+    while (*text >= ' ' && *text < 0x7F)
+        text++;
+    return !*text;
+}
+
 const char *as_utf8(Arena *arena, const char *text)
 {
+    if (is_plain_ascii(text))
+        return text_copy(arena, text);
     Buffer result = {0};
     while (*text) {
         size_t length = utf8_length(text);
@@ -37,6 +46,8 @@ const char *as_utf8(Arena *arena, const char *text)
 
 const char *printable(Arena *arena, const char *text)
 {
+    if (is_plain_ascii(text))
+        return text_copy(arena, text);
     Buffer result = {0};
     for (const unsigned char *at = (const unsigned char *)as_utf8(arena, text); *at; at++) {
         bool c1_control = at[0] == 0xC2 && at[1] < 0xA0;

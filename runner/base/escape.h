@@ -5,6 +5,8 @@
 
 /* Length of the valid UTF-8 character that starts `text`, or 0. */
 size_t utf8_length(const char *text);
+/* Without control characters either. */
+bool is_plain_ascii(const char *text);
 /* Valid UTF-8. A byte that is not is read as Latin-1. */
 const char *as_utf8(Arena *arena, const char *text);
 /* Valid UTF-8 on one line, with control characters spelled out, so no terminal obeys it. */

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,6 +108,9 @@ bool make_directories(const char *path, mode_t mode, Error *error)
 {
     if (is_directory(path))
         return true;
+    if (strlen(path) >= PATH_MAX) /* and each level would take a level of the stack */
+        return FAIL(error, CAUSE_BAD_INPUT,
+                    "cannot create directory %.200s...: the path is too long", path);
     if (!make_parent_directories(path, mode, error))
         return false;
     if (mkdir(path, mode) != 0 && !(errno == EEXIST && is_directory(path)))

@@ -5,11 +5,14 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 json_t *json_text(const char *text)
 {
     SCOPED_ARENA(scratch);
-    return text ? json_string(as_utf8(&scratch, text)) : json_null();
+    if (!text)
+        return json_null();
+    return is_plain_ascii(text) ? json_string_nocheck(text) : json_string(as_utf8(&scratch, text));
 }
 
 json_t *json_words(Words words)
@@ -40,7 +43,8 @@ const char *json_render(Arena *arena, const json_t *value)
     char *dumped = json_dumps(value, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
     if (!dumped)
         abort();
-    const char *text = text_format(arena, "%s\n", dumped);
+    char *text = arena_alloc(arena, strlen(dumped) + 2);
+    stpcpy(stpcpy(text, dumped), "\n");
     free(dumped);
     return text;
 }
@@ -55,12 +59,31 @@ json_t *json_parse(const char *origin, const char *text, Error *error)
     return value;
 }
 
+/* People annotate profiles and rules. Spaces take a comment's place, so lines keep their numbers.
+ */
+static void blank_comments(char *at)
+{
+    for (bool quoted = false; *at; at++) {
+        quoted ^= *at == '"';
+        at += quoted && *at == '\\' && at[1];
+        if (quoted || *at != '/')
+            continue;
+        const char *close = at[1] == '*' ? strstr(at + 2, "*/") : NULL;
+        size_t length = close ? (size_t)(close + 2 - at) : at[1] == '/' ? strcspn(at, "\r\n") : 0;
+        if (!length)
+            return; /* the parser stops here too */
+        for (size_t i = 0; i < length; i++)
+            at[i] = at[i] == '\n' ? '\n' : ' ';
+    }
+}
+
 json_t *json_read(const char *path, Error *error)
 {
     SCOPED_ARENA(scratch);
     Buffer text;
     if (!read_text_file(&scratch, path, 64 << 20, &text, error))
         return NULL;
+    blank_comments(text.items);
     return json_parse(path, text.items, error);
 }
 

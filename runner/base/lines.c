@@ -23,17 +23,30 @@ static void emit(Line *line, size_t keep)
     line->length = keep;
 }
 
-static void add_byte(Line *line, char byte)
+static void add_text(Line *line, const char *text, size_t length)
 {
-    if (byte == '\n') {
+    while (length) {
+        if (line->length == LINE_BYTES)
+            emit(line, OVERLAP_BYTES);
+        size_t room = LINE_BYTES - line->length, part = length < room ? length : room;
+        char *at = memcpy(line->text + line->length, text, part), *end = at + part;
+        for (at = memchr(at, '\0', part); at && at < end; at++)
+            *at = (char)(*at ? *at : ' ');
+        line->length += part;
+        text += part;
+        length -= part;
+    }
+}
+
+static void add_chunk(Line *line, const char *at, const char *end)
+{
+    for (const char *stop; (stop = memchr(at, '\n', (size_t)(end - at))); at = stop + 1) {
+        add_text(line, at, (size_t)(stop - at));
         if (line->length && line->text[line->length - 1] == '\r')
             line->length--;
         emit(line, 0);
-        return;
     }
-    if (line->length == LINE_BYTES)
-        emit(line, OVERLAP_BYTES);
-    line->text[line->length++] = (char)(byte ? byte : ' ');
+    add_text(line, at, (size_t)(end - at));
 }
 
 bool for_each_line(const char *path, off_t offset, LineVisitor *visit, void *context)
@@ -49,8 +62,7 @@ bool for_each_line(const char *path, off_t offset, LineVisitor *visit, void *con
     char chunk[32768];
     int length;
     while ((length = gzread(stream, chunk, sizeof chunk)) > 0)
-        for (int i = 0; i < length; i++)
-            add_byte(&line, chunk[i]);
+        add_chunk(&line, chunk, chunk + length);
     if (line.length)
         emit(&line, 0);
     return gzclose(stream) == Z_OK && length == 0;

@@ -10,7 +10,9 @@
 
 const char *path_join(Arena *arena, const char *directory, const char *name)
 {
-    return text_format(arena, "%s%s%s", directory, ends_with(directory, "/") ? "" : "/", name);
+    char *path = arena_alloc(arena, strlen(directory) + strlen(name) + 2);
+    stpcpy(stpcpy(stpcpy(path, directory), ends_with(directory, "/") ? "" : "/"), name);
+    return path;
 }
 
 const char *path_name(const char *path)

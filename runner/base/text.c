@@ -20,11 +20,17 @@ char *text_copy(Arena *arena, const char *text)
 
 char *text_vformat(Arena *arena, const char *format, va_list arguments)
 {
-    char *formatted = NULL;
-    if (vasprintf(&formatted, format, arguments) < 0)
+    char usual[512];
+    va_list first_try;
+    va_copy(first_try, arguments);
+    int length = vsnprintf(usual, sizeof usual, format, first_try);
+    va_end(first_try);
+    if (length < 0)
         abort();
-    char *text = text_copy(arena, formatted);
-    free(formatted);
+    if ((size_t)length < sizeof usual)
+        return text_copy(arena, usual);
+    char *text = arena_alloc(arena, (size_t)length + 1);
+    vsnprintf(text, (size_t)length + 1, format, arguments);
     return text;
 }
 

@@ -44,6 +44,12 @@ static const char *entry_name(struct archive_entry *entry)
     return name ? name : "";
 }
 
+/* Going by what the entry says of itself, which costs nothing to find out. */
+static bool passes_size_limit(int64_t bytes_before, struct archive_entry *entry)
+{
+    return archive_entry_size(entry) >= ((int64_t)MOST_GIGABYTES << 30) - bytes_before;
+}
+
 bool archive_may_hold(const char *path, const char *name)
 {
     CLEANUP(archive_cleanup) Archive *archive = new_reader();
@@ -51,7 +57,10 @@ bool archive_may_hold(const char *path, const char *name)
         return is_file(path) && matches_any("*.tar.gz|*.tgz", path);
     struct archive_entry *entry;
     int status;
-    while ((status = next_entry(archive, &entry)) == ARCHIVE_OK) {
+    for (int64_t bytes = 0; (status = next_entry(archive, &entry)) == ARCHIVE_OK;
+         bytes += archive_entry_size(entry)) {
+        if (passes_size_limit(bytes, entry))
+            break;
         const char *inner = entry_name(entry), *slash = strchr(inner, '/');
         if (text_equal(slash ? slash + 1 : inner, name))
             return true;
@@ -72,6 +81,12 @@ static bool damaged(const Unpacking *unpacking, Error *error)
                 reason ? reason : "it is damaged");
 }
 
+static bool too_large(const Unpacking *unpacking, Error *error)
+{
+    return FAIL(error, CAUSE_BAD_INPUT, "%s unpacks to more than the limit of %d GB",
+                unpacking->path, MOST_GIGABYTES);
+}
+
 static bool unpack_data(Unpacking *unpacking, const char *target, mode_t mode, Error *error)
 {
     AUTO_CLOSE int descriptor = open(target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
@@ -82,8 +97,7 @@ static bool unpack_data(Unpacking *unpacking, const char *target, mode_t mode, E
     while ((length = archive_read_data(unpacking->archive, chunk, sizeof chunk)) > 0) {
         unpacking->bytes += length;
         if (unpacking->bytes >> 30 >= MOST_GIGABYTES)
-            return FAIL(error, CAUSE_BAD_INPUT, "%s unpacks to more than the limit of %d GB",
-                        unpacking->path, MOST_GIGABYTES);
+            return too_large(unpacking, error);
         if (!write_all(descriptor, chunk, (size_t)length))
             return FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot write %s", target);
         if (!check_interrupt(error))
@@ -104,6 +118,8 @@ static bool unpack_entry(Unpacking *unpacking, struct archive_entry *entry, Erro
                     "%s: the entry \"%s\" is refused: only plain files inside the archive's own "
                     "folder are unpacked",
                     unpacking->path, name);
+    if (passes_size_limit(unpacking->bytes, entry))
+        return too_large(unpacking, error);
     const char *target = path_join(&scratch, unpacking->directory, name);
     return make_parent_directories(target, 0777, error) &&
            unpack_data(unpacking, target, archive_entry_perm(entry) & S_IXUSR ? 0755 : 0644, error);

@@ -1,6 +1,6 @@
 #include "bundle/private.h"
 
-#include "base/file.h"
+#include "base/decode.h"
 #include "base/path.h"
 #include "task/slot_files.h"
 
@@ -78,12 +78,16 @@ static void add_client_files(Arena *arena, Privacy *privacy, const char *directo
     FOR_EACH (name, names) {
         SCOPED_ARENA(scratch);
         const char *path = path_join(&scratch, directory, *name);
+        Buffer text;
+        Error ignored; /* what cannot be read cannot be searched for */
         if (matches_any("client_state.xml|account_*.xml|acct_mgr_login.xml|cc_config.xml|sched_"
                         "reply*.xml|" INIT_DATA_FILE,
-                        text_lower(&scratch, *name)))
-            add_elements(arena, privacy, file_head(&scratch, path, 512 << 20));
-        if (text_equal(*name, "gui_rpc_auth.cfg"))
-            add(arena, privacy, text_trim(&scratch, file_head(&scratch, path, 256)), "", true);
+                        text_lower(&scratch, *name)) &&
+            read_text_file(&scratch, path, XML_LARGEST_FILE, &text, &ignored))
+            add_elements(arena, privacy, text.items);
+        if (text_equal(*name, "gui_rpc_auth.cfg") &&
+            read_text_file(&scratch, path, 1 << 20, &text, &ignored))
+            add(arena, privacy, text_trim(&scratch, text.items), "", true);
     }
 }
 

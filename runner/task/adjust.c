@@ -1,5 +1,6 @@
 #include "task/adjust.h"
 
+#include "base/access.h"
 #include "base/path.h"
 #include "inspect/binary.h"
 #include "task/arguments.h"
@@ -137,7 +138,9 @@ bool task_adjust(Arena *arena, Task *task, const TaskRequest *request, Error *er
     task->resume =
         request->resume || (request->resume_where_possible && *task->checkpoint.directory);
     if (task->resume && !*task->checkpoint.directory)
-        return FAIL(error, CAUSE_MISSING_INPUT,
+        return (!*task->data_directory ||
+                check_access(path_join(arena, task->data_directory, "slots/."), error)) &&
+               FAIL(error, CAUSE_MISSING_INPUT,
                     "--resume: task %s has no checkpoint: no slot or checkpoint/ folder holds it",
                     task->name);
     return task_assign_devices(arena, task, request, error);

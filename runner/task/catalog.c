@@ -1,5 +1,7 @@
 #include "task/catalog.h"
 
+#include "base/access.h"
+#include "base/index.h"
 #include "base/path.h"
 #include "task/data_directory.h"
 #include "task/preferences.h"
@@ -79,29 +81,46 @@ static void divide_resource_shares(Tasks *tasks)
             task->project.resource_share_fraction = task->project.resource_share / total;
 }
 
-static bool read_active_task(Arena *arena, Catalog *catalog, const XmlNode *active, Error *error)
+static void read_active_task(Arena *arena, const Catalog *catalog, const XmlNode *active,
+                             Task *task)
 {
-    const char *name = xml_text(arena, active, "result_name");
-    const char *url = without_url_secrets(arena, xml_text(arena, active, "project_master_url"));
+    Error error;
     long slot;
     if (!parse_integer(xml_text(arena, active, "slot"), &slot))
-        return true;
-    FOR_EACH (task, catalog->tasks) {
-        if (!text_equal(task->name, name) ||
-            !text_equal(task->project.directory, project_directory_name(arena, url)))
-            continue;
-        if (!fields_read(arena, active, checkpoint_fields, &task->checkpoint, error))
-            return false;
-        checkpoint_use(arena, task,
-                       text_format(arena, "%s/%ld",
-                                   path_in_any_case(arena, catalog->directory, "slots"), slot));
+        return;
+    if (!fields_read(arena, active, checkpoint_fields, &task->checkpoint, &error))
+        task->problem = ARENA_COPY(arena, error);
+    checkpoint_use(
+        arena, task,
+        text_format(arena, "%s/%ld", path_in_any_case(arena, catalog->directory, "slots"), slot));
+}
+
+static void read_active_tasks(Arena *arena, Catalog *catalog, const XmlNode *set)
+{
+    SCOPED_ARENA(scratch);
+    Index actives = {0}; /* by project directory and name */
+    FOR_EACH_CHILD (node, set) {
+        const char *url =
+            without_url_secrets(&scratch, xml_text(&scratch, node, "project_master_url"));
+        index_add(&scratch, &actives,
+                  path_join(&scratch, project_directory_name(&scratch, url),
+                            xml_text(&scratch, node, "result_name")),
+                  node);
     }
-    return true;
+    FOR_EACH (task, catalog->tasks) {
+        SCOPED_ARENA(key);
+        const XmlNode *active =
+            index_find(&actives, path_join(&key, task->project.directory, task->name));
+        if (active)
+            read_active_task(arena, catalog, active, task);
+    }
 }
 
 static bool mentions_windows(const XmlNode *root)
 {
     FOR_EACH_CHILD (child, root) {
+        if (xml_is(child, "file") || xml_is(child, "workunit"))
+            continue;
         const XmlNode *platform =
             xml_is(child, "platform_name") ? child : xml_child(child, "platform");
         if ((platform && strstr(platform->text, "windows")) ||
@@ -116,7 +135,7 @@ static bool read_client(Arena *arena, const Catalog *catalog, const XmlNode *roo
 {
     *client = task_new().client;
     const XmlNode *host = xml_child(root, "host_info");
-    client->host_info = host ? host->text : "";
+    client->host_info = host ? text_copy(arena, host->text) : "";
     return fields_read(arena, root, client_version_fields, client, error) &&
            client_settings_read(arena, catalog->directory, xml_text(arena, root, "host_venue"),
                                 client, error);
@@ -127,13 +146,17 @@ static bool read_state(Arena *arena, Catalog *catalog, const XmlNode *root, Erro
     Client client;
     if (!read_client(arena, catalog, root, &client, error))
         return false;
+    /* A list that grows leaves its earlier copies in the arena. */
+    size_t results = 0;
+    FOR_EACH_CHILD (node, root)
+        results += xml_is(node, "result");
+    catalog->tasks.capacity = results + 2;
+    catalog->tasks.items = arena_alloc(arena, catalog->tasks.capacity * sizeof(Task));
     FOR_EACH_CHILD (node, root)
         if (xml_is(node, "project"))
             read_project(arena, catalog, &client, node, node->next);
     divide_resource_shares(&catalog->tasks);
-    FOR_EACH_CHILD (active, xml_child(root, "active_task_set"))
-        if (!read_active_task(arena, catalog, active, error))
-            return false;
+    read_active_tasks(arena, catalog, xml_child(root, "active_task_set"));
     return true;
 }
 
@@ -182,11 +205,15 @@ bool catalog_load(Arena *arena, const char *path, Catalog *catalog, Error *error
 {
     bool directory = is_directory(path);
     *catalog = (Catalog){.origin = "", .directory = directory ? path : path_directory(arena, path)};
-    const XmlNode *root = directory ? read_state_file(arena, path, &catalog->warnings, error)
-                                    : xml_read(arena, path, error);
+    SCOPED_ARENA(tree); /* several times the size of what is kept of it */
+    Words notes = {0};
+    const XmlNode *root = directory ? read_state_file(&tree, path, &notes, error)
+                                    : read_client_file(&tree, path, error);
     if (!root)
         return false;
-    catalog->origin = root->path;
+    FOR_EACH (note, notes)
+        words_add(arena, &catalog->warnings, text_copy(arena, *note));
+    catalog->origin = text_copy(arena, root->path);
     catalog->is_from_windows = mentions_windows(root);
     FOR_EACH_ROW (reader, readers)
         if (xml_is(root, reader->root))
@@ -232,6 +259,8 @@ const Task *catalog_find(const Catalog *catalog, const char *name, Error *error)
             return NULL;
         }
     }
+    if (!check_access(name, error))
+        return NULL;
     error_set(error, CAUSE_MISSING_INPUT,
               "\"%s\" is neither a file nor a task in %s; `boinc-replay list` shows the tasks",
               name, catalog->origin);

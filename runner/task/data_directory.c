@@ -1,7 +1,9 @@
 #include "task/data_directory.h"
 
+#include "base/decode.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "task/salvage.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -73,12 +75,29 @@ const char *enclosing_data_directory(Arena *arena, const char *directory)
 
 /* The client falls back only from a file that it did not finish writing. Any other damage is
  * reported: an older file would quietly describe other tasks. */
-static bool is_cut_short(const char *path)
+static bool lacks_its_end(Buffer text)
+{
+    enum { TAIL_BYTES = 4096 };
+    static const char end[] = "</client_state>";
+    size_t length = text.count < TAIL_BYTES ? text.count : TAIL_BYTES;
+    return !memmem(text.items + text.count - length, length, end, strlen(end));
+}
+
+static const XmlNode *read_or_salvage(Arena *arena, const char *path, bool *is_cut_short,
+                                      Error *error)
 {
     SCOPED_ARENA(scratch);
-    int64_t size = file_stamp(path).size;
-    Buffer tail = file_part(&scratch, path, size > 4096 ? size - 4096 : 0, 4096);
-    return !memmem(tail.items, tail.count, "</client_state>", strlen("</client_state>"));
+    Buffer text;
+    if (!read_text_file(&scratch, path, XML_LARGEST_FILE, &text, error))
+        return NULL;
+    const XmlNode *root = xml_parse(arena, path, text.items, text.count, error);
+    *is_cut_short = !root && lacks_its_end(text);
+    return root || *is_cut_short ? root : salvage_state(arena, path, text);
+}
+
+const XmlNode *read_client_file(Arena *arena, const char *path, Error *error)
+{
+    return read_or_salvage(arena, path, &(bool){false}, error);
 }
 
 const XmlNode *read_state_file(Arena *arena, const char *directory, Words *warnings, Error *error)
@@ -97,10 +116,15 @@ const XmlNode *read_state_file(Arena *arena, const char *directory, Words *warni
         }
         if (!path_exists(path))
             continue;
-        const XmlNode *root = xml_read_root(arena, path, "client_state", error);
+        bool is_cut_short = !file_stamp(path).size;
+        const XmlNode *root = read_or_salvage(arena, path, &is_cut_short, error);
+        if (root && !xml_is(root, "client_state")) {
+            xml_error(error, root, "expected <client_state>, found <%s>", root->name);
+            return NULL;
+        }
         if (root && skipped)
             words_format(arena, warnings, "%s is cut short, so %s was read instead", skipped, path);
-        if (root || !is_cut_short(path))
+        if (root || !is_cut_short)
             return root;
         skipped = path;
     }

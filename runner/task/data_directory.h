@@ -14,3 +14,5 @@ const char *data_directory_or_default(Arena *arena, const char *given, Error *er
 const char *enclosing_data_directory(Arena *arena, const char *directory);
 /* The first state file that is whole, in the client's order. Skipping one leaves a warning. */
 const XmlNode *read_state_file(Arena *arena, const char *directory, Words *warnings, Error *error);
+/* A file of the client's that is named directly, so there is nothing to fall back to. */
+const XmlNode *read_client_file(Arena *arena, const char *path, Error *error);

@@ -150,7 +150,8 @@ bool profiles_load(Arena *arena, Profiles *profiles, Error *error)
     FOR_EACH (directory, directories) {
         Words names = directory_names(arena, *directory);
         FOR_EACH (name, names) {
-            if (!ends_with(*name, ".json"))
+            /* macOS and Emacs leave such companions beside a file. */
+            if (!ends_with(*name, ".json") || matches_any("._*|.#*", *name))
                 continue;
             Reader reader = {arena, path_join(arena, *directory, *name), error};
             AUTO_JSON json_t *object = json_read(reader.origin, error);

@@ -47,6 +47,8 @@ Rule exact_rule(void)
 
 bool parse_columns(Arena *arena, const char *text, double relative, Columns *columns)
 {
+    if (strstr(text, ":0,0")) /* "5:0,02" is a decimal comma, not the columns 5 and 2 */
+        return false;
     Words words = text_split(arena, text, " ,");
     FOR_EACH (word, words) {
         const char *colon = strchr(*word, ':');

@@ -1,45 +1,25 @@
 #include "task/section.h"
 
+#include "base/index.h"
 #include "base/path.h"
 #include "task/app_config.h"
 #include "task/records.h"
+#include "task/salvage.h"
 
 #include <math.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    const char *name;
-    const XmlNode *node;
-} Named;
+enum { MOST_FILES = 10000 };
 
 typedef struct {
-    Arena *arena;
+    Arena *arena, *scratch;
     const Section *section;
-    void *files, *workunits; /* search trees of Named */
+    Index files, workunits; /* of their nodes */
     Tasks versions;
     Words listing; /* of the files' directory, sorted without regard to case; only if that does not
                       count */
 } Reader;
-
-static int compare_named(const void *a, const void *b)
-{
-    return strcmp(((const Named *)a)->name, ((const Named *)b)->name);
-}
-
-static void remember(Reader *reader, void **tree, const XmlNode *node)
-{
-    Named *entry = arena_alloc(reader->arena, sizeof *entry);
-    *entry = (Named){xml_text(reader->arena, node, "name"), node};
-    tsearch(entry, tree, compare_named);
-}
-
-static const XmlNode *recall(void *const *tree, const char *name)
-{
-    const Named *const *found = tfind(&(Named){name, NULL}, tree, compare_named);
-    return found ? (*found)->node : NULL;
-}
 
 static bool in_section(const XmlNode *node)
 {
@@ -49,10 +29,10 @@ static bool in_section(const XmlNode *node)
 static void index_records(Reader *reader, const XmlNode *first)
 {
     for (const XmlNode *node = first; in_section(node); node = node->next) {
-        if (xml_is(node, "file") || xml_is(node, "file_info"))
-            remember(reader, &reader->files, node);
-        else if (xml_is(node, "workunit"))
-            remember(reader, &reader->workunits, node);
+        bool is_file = xml_is(node, "file") || xml_is(node, "file_info");
+        if (is_file || xml_is(node, "workunit"))
+            index_add(reader->scratch, is_file ? &reader->files : &reader->workunits,
+                      xml_text(reader->scratch, node, "name"), node);
     }
 }
 
@@ -77,14 +57,16 @@ static bool read_file_ref(Reader *reader, const XmlNode *ref, FileRole role, Tas
                           Error *error)
 {
     Arena *arena = reader->arena;
+    if (task->files.count == MOST_FILES)
+        return FAIL_AT(error, ref, "the task has more than the limit of %d files", MOST_FILES);
     TaskFile *file = task_add_file(arena, task, role, "");
     if (!fields_read(arena, ref, file_ref_fields, file, error))
         return false;
     if (!path_stays_inside(file->name) || !path_stays_inside(logical_name(file)))
         return FAIL_AT(error, ref, "the name \"%s\" is refused: it must be a path inside the slot",
                        path_stays_inside(file->name) ? file->open_name : file->name);
-    const XmlNode *record = recall(&reader->files, file->name);
-    if (!fields_read(arena, record, file_fields, file, error))
+    const XmlNode *record = index_find(&reader->files, file->name);
+    if (!check_intact(record, error) || !fields_read(arena, record, file_fields, file, error))
         return false;
 
     file->source = source_of(reader, file->name);
@@ -176,8 +158,10 @@ static bool read_workunit_usage(Arena *arena, const XmlNode *workunit, Task *tas
 static bool read_result(Reader *reader, const XmlNode *result, Task *task, Error *error)
 {
     Arena *arena = reader->arena;
-    const char *wu_name = xml_text(arena, result, "wu_name");
-    const XmlNode *workunit = recall(&reader->workunits, wu_name);
+    const char *wu_name = xml_text(reader->scratch, result, "wu_name");
+    const XmlNode *workunit = index_find(&reader->workunits, wu_name);
+    if (!check_intact(result, error) || !check_intact(workunit, error))
+        return false;
     if (!workunit)
         return FAIL_AT(error, result, "the result's work unit \"%s\" is not described", wu_name);
     task->version.app_name = xml_text(arena, workunit, "app_name");
@@ -196,7 +180,8 @@ static bool read_result(Reader *reader, const XmlNode *result, Task *task, Error
 
 void section_read(Arena *arena, const Section *section, Tasks *versions, Tasks *tasks)
 {
-    Reader reader = {.arena = arena, .section = section};
+    SCOPED_ARENA(scratch);
+    Reader reader = {.arena = arena, .scratch = &scratch, .section = section};
     if (section->names_have_any_case)
         reader.listing = directory_names(arena, section->files_directory);
     if (reader.listing.count)
@@ -217,11 +202,10 @@ void section_read(Arena *arena, const Section *section, Tasks *versions, Tasks *
         if (!read_result(&reader, node, &task, &error))
             keep_problem(arena, &task, &error);
         task.name = xml_text(arena, node, "name");
-        task.stderr_out = xml_child(node, "stderr_out") ? xml_child(node, "stderr_out")->text : "";
+        const XmlNode *log = xml_child(node, "stderr_out");
+        task.stderr_out = log ? text_copy(arena, log->text) : "";
         *LIST_ADD(arena, tasks) = task;
     }
     FOR_EACH (version, reader.versions)
         *LIST_ADD(arena, versions) = *version;
-    tdestroy(reader.files, leave_to_arena);
-    tdestroy(reader.workunits, leave_to_arena);
 }

@@ -26,9 +26,10 @@ const char *link_target(Arena *arena, const char *path)
     if (length > 0)
         return text_slice(arena, target, (size_t)length);
     const char *head = file_head(arena, path, 511);
-    return starts_with(head, "<soft_link>")
-               ? text_between(arena, head, "<soft_link>", "</soft_link>")
-               : NULL;
+    const char *link = starts_with(head, "<soft_link>")
+                           ? text_between(arena, head, "<soft_link>", "</soft_link>")
+                           : NULL;
+    return link ? text_replace(arena, text_replace(arena, link, "&lt;", "<"), "&amp;", "&") : NULL;
 }
 
 bool slot_is_locked(const char *slot)

@@ -1,5 +1,6 @@
 #include "task/slot_source.h"
 
+#include "base/access.h"
 #include "base/path.h"
 #include "inspect/binary.h"
 #include "task/preferences.h"
@@ -81,10 +82,12 @@ static FileRole role_of_link(Arena *arena, const XmlNode *init_data, const Task 
 
 static void add_linked_files(Arena *arena, const XmlNode *init_data, const char *slot, Task *task)
 {
+    static const char projects[] = "../../projects/";
     Words entries = tree_names(arena, slot), unexplained = {0};
     FOR_EACH (entry, entries) {
         const char *target = link_target(arena, path_join(arena, slot, *entry));
-        if (!target || !starts_with(target, "../../projects/")) {
+        if (!target || !starts_with(target, projects) ||
+            !path_stays_inside(target + strlen(projects))) {
             if (!is_client_file(path_name(*entry)) && !text_equal(*entry, STDERR_FILE) &&
                 !is_app_file(arena, init_data, *entry))
                 words_add(arena, &unexplained, *entry);
@@ -174,6 +177,8 @@ bool task_from_init_data(Arena *arena, const XmlNode *init_data, Task *task, Err
         return true; /* a copy under another name: the files around it are not its slot */
 
     const char *slot = path_directory(arena, init_data->path);
+    if (!check_access(slot, error))
+        return false;
     add_linked_files(arena, init_data, slot, task);
     add_copied_app_files(arena, init_data, slot, task);
     choose_program(task);

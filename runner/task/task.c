@@ -1,11 +1,17 @@
 #include "task/task.h"
 
+#include "base/access.h"
 #include "base/path.h"
+#include "task/arguments.h"
 #include "task/records.h"
 #include "task/slot_files.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* Linux takes no longer argument, and by default 2 MB for arguments and environment together. */
+enum { MOST_ARGUMENTS = 10000, ARGUMENT_BYTES = (128 << 10) - 1, COMMAND_BYTES = 1 << 20 };
 
 Task task_new(void)
 {
@@ -106,8 +112,8 @@ const char *task_file_location(Arena *arena, const TaskFile *file)
 {
     if (is_file(file->source))
         return file->source;
-    const char *packed = text_format(arena, "%s.gz", file->source);
-    return file->download_gzipped && is_file(packed) ? packed : NULL;
+    const char *packed = file->download_gzipped ? text_format(arena, "%s.gz", file->source) : NULL;
+    return packed && is_file(packed) ? packed : NULL;
 }
 
 static bool is_missing(Arena *arena, const TaskFile *file)
@@ -149,6 +155,34 @@ static bool check_names(const Task *task, Error *error)
     return true;
 }
 
+static bool check_arguments(const Task *task, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    Words argv = task_argv(&scratch, task);
+    if (argv.count - 1 > MOST_ARGUMENTS)
+        return FAIL(error, CAUSE_BAD_INPUT, "task %s has %zu arguments; the limit is %d",
+                    task->name, argv.count - 1, MOST_ARGUMENTS);
+    size_t total = 0;
+    FOR_EACH (word, argv) {
+        total += strlen(*word) + 1;
+        if (strlen(*word) > ARGUMENT_BYTES || total > COMMAND_BYTES)
+            return FAIL(error, CAUSE_BAD_INPUT,
+                        "task %s: its command line is too long; the limit is 128 KB for one "
+                        "argument and 1 MB for all",
+                        task->name);
+    }
+    return true;
+}
+
+/* A file behind a closed directory looks absent, and a closed slot looks empty. */
+static bool check_permissions(const Task *task, Error *error)
+{
+    FOR_EACH (file, task->files)
+        if ((file->role != ROLE_OUTPUT || task->resume) && !check_access(file->source, error))
+            return false;
+    return !task->resume || check_access(task->checkpoint.directory, error);
+}
+
 bool task_validate(const Task *task, Error *error)
 {
     SCOPED_ARENA(scratch);
@@ -160,7 +194,8 @@ bool task_validate(const Task *task, Error *error)
         return FAIL(error, CAUSE_MISSING_INPUT,
                     "task %s: no program is known for app \"%s\"; name one with --app PATH",
                     task->name, task->version.app_name);
-    if (!check_names(task, error))
+    if (!check_names(task, error) || !check_arguments(task, error) ||
+        !check_permissions(task, error))
         return false;
     Words missing = {0};
     FOR_EACH (file, task->files) {

@@ -114,5 +114,6 @@ bool task_api_before(const Task *task, long major, long minor);
 const char *task_file_location(Arena *arena, const TaskFile *file);
 /* Physical names of the files that the task needs and the user does not have. */
 Words task_missing_files(Arena *arena, const Task *task);
-/* Fails if the task has no program, lacks a file, or has a name that would leave the run. */
+/* Fails if the task has no program, cannot read a file, is past a limit, or has a name that
+ * would leave the run. */
 bool task_validate(const Task *task, Error *error);

@@ -27,7 +27,11 @@ static bool read_field(Arena *arena, const XmlNode *node, const Field *field, vo
 {
     if (node->first_child)
         return FAIL_AT(error, node, "<%s> holds elements where a value belongs", node->name);
-    const char *text = field->type == FIELD_RAW ? node->text : text_trim(arena, node->text);
+    const char *text = node->text;
+    if (field->type == FIELD_RAW)
+        text = text_copy(arena, text);
+    else if (field->type == FIELD_TEXT || strpbrk(text, " \t\n\v\f\r"))
+        text = text_trim(arena, text);
     switch (field->type) {
     case FIELD_TEXT:
     case FIELD_RAW:
@@ -51,7 +55,7 @@ bool fields_read(Arena *arena, const XmlNode *node, const Field *fields, void *r
 {
     FOR_EACH_CHILD (child, node)
         for (const Field *field = fields; field->tag; field++)
-            if (xml_is(child, field->tag) &&
+            if (*child->name == *field->tag && xml_is(child, field->tag) &&
                 !read_field(arena, child, field, (char *)record + field->offset, error))
                 return false;
     return true;

@@ -20,7 +20,7 @@ typedef struct {
 
 /* Sets the text fields to "". */
 void fields_clear(const Field *fields, void *record);
-/* A field that `node` lacks keeps its value. `node` may be NULL. */
+/* Text is copied. A field that `node` lacks keeps its value. `node` may be NULL. */
 bool fields_read(Arena *arena, const XmlNode *node, const Field *fields, void *record,
                  Error *error);
 

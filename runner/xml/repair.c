@@ -1,6 +1,7 @@
 #include "xml/repair.h"
 
 #include <ctype.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,10 @@
 static const char free_text[] = "|command_line|cmdline|project_name|user_name|team_name|"
                                 "user_friendly_name|scheduler_url|";
 
+/* A quarter of a state file, and of use only to a client that talks to servers. */
+static const char unread[] = "|status|download_url|upload_url|xml_signature|file_signature|"
+                             "received_time|exit_status|final_cpu_time|final_elapsed_time|";
+
 enum { LONGEST_NAME = 64 };
 
 typedef struct {
@@ -16,13 +21,16 @@ typedef struct {
     const char *verbatim;
     XmlSink *sink;
     void *context;
+    bool is_refused, has_root, is_state_file;
     char pending[16384];
     size_t pending_count;
+    bool plain[256];               /* `is_plain` as a table */
+    uint64_t special_lengths[256]; /* by first letter, a bit for each length of a listed name */
 } Repair;
 
 static void flush(Repair *repair)
 {
-    repair->sink(repair->context, repair->pending, repair->pending_count);
+    repair->is_refused |= !repair->sink(repair->context, repair->pending, repair->pending_count);
     repair->pending_count = 0;
 }
 
@@ -39,11 +47,41 @@ static void put_text(Repair *repair, const char *text)
         put(repair, *text++);
 }
 
-static void put_reference(Repair *repair, unsigned byte)
+/* In UTF-8, except for the three characters that are markup. */
+static void put_escaped(Repair *repair, unsigned byte)
 {
-    char reference[16];
-    snprintf(reference, sizeof reference, "&#%u;", byte < ' ' ? XML_BYTE_PLANE + byte : byte);
-    put_text(repair, reference);
+    if (byte == '<' || byte == '>' || byte == '&') {
+        put_text(repair, byte == '<' ? "&lt;" : byte == '>' ? "&gt;" : "&amp;");
+    } else if (byte >= ' ' && byte < 0x80) {
+        put(repair, (char)byte);
+    } else {
+        if (byte < ' ')
+            put(repair, (char)(0xE0 | XML_BYTE_PLANE >> 12));
+        put(repair, (char)((byte < ' ' ? 0x80 : 0xC0) | byte >> 6));
+        put(repair, (char)(0x80 | (byte & 0x3F)));
+    }
+}
+
+static bool is_plain(unsigned char byte)
+{
+    return byte >= ' ' ? byte < 0x7F && byte != '<' && byte != '>' && byte != '&'
+                       : byte == '\n' || byte == '\t';
+}
+
+/* Nearly all of a file passes through here. False if it copied nothing. */
+static bool copy_plain_run(Repair *repair, const char *stop)
+{
+    if (repair->pending_count == sizeof repair->pending)
+        flush(repair);
+    const char *from = repair->at;
+    char *to = repair->pending + repair->pending_count;
+    size_t room = sizeof repair->pending - repair->pending_count, left = (size_t)(stop - from);
+    size_t most = left < room ? left : room, length = 0;
+    for (; length < most && repair->plain[(unsigned char)from[length]]; length++)
+        to[length] = from[length];
+    repair->at += length;
+    repair->pending_count += length;
+    return length;
 }
 
 /* Copies one byte as part of a value. CRLF is a line end, not two bytes of the value. */
@@ -52,17 +90,17 @@ static void copy_literal(Repair *repair)
     unsigned char byte = (unsigned char)*repair->at++;
     if (byte == '\r' && *repair->at == '\n')
         return;
-    if (byte == '<' || byte == '>' || byte == '&' || byte >= 0x7F ||
-        (byte < ' ' && byte != '\n' && byte != '\t'))
-        put_reference(repair, byte);
-    else
+    if (is_plain(byte))
         put(repair, (char)byte);
+    else
+        put_escaped(repair, byte);
 }
 
 static void copy_literally_until(Repair *repair, const char *stop)
 {
     while (repair->at < stop)
-        copy_literal(repair);
+        if (!copy_plain_run(repair, stop))
+            copy_literal(repair);
 }
 
 static bool copy_numeric_reference(Repair *repair)
@@ -75,7 +113,11 @@ static bool copy_numeric_reference(Repair *repair)
         code -= XML_BYTE_PLANE;
     if (*end != ';' || code > 255)
         return false;
-    put_reference(repair, (unsigned)code);
+    /* It stays a reference if it is a quotation mark, which would end an attribute. */
+    if (code == '"' || code == '\'')
+        put_text(repair, code == '"' ? "&quot;" : "&apos;");
+    else
+        put_escaped(repair, (unsigned)code);
     repair->at = end + 1;
     return true;
 }
@@ -128,9 +170,46 @@ static bool take_cdata_or_comment(Repair *repair, const char *limit)
 static bool is_listed(const char *list, const char *name, size_t length)
 {
     for (const char *bar = list; bar && bar[0] && bar[1]; bar = strchr(bar + 1, '|'))
-        if (strncmp(bar + 1, name, length) == 0 && bar[1 + length] == '|')
+        if (bar[1] == *name && strncmp(bar + 1, name, length) == 0 && bar[1 + length] == '|')
             return true;
     return false;
+}
+
+static void note_lengths(Repair *repair, const char *list)
+{
+    for (const char *bar = list; bar && bar[0] && bar[1]; bar = strchr(bar + 1, '|'))
+        repair->special_lengths[(unsigned char)bar[1]] |= 1ULL << strcspn(bar + 1, "|") % 64;
+}
+
+/* An element that lost its closing tag would else swallow every task up to the next of its kind. */
+static bool runs_into_next_record(const char *from, const char *stop, const char *name,
+                                  size_t length)
+{
+    const char *record_end = find(from, stop, *name == 's' ? "</result>" : "</workunit>");
+    if (!record_end)
+        return false;
+    char opening[LONGEST_NAME + 4];
+    snprintf(opening, sizeof opening, "<%.*s>", (int)length, name);
+    return find(record_end, stop, opening);
+}
+
+static bool may_be_listed(const Repair *repair, const char *name, size_t length)
+{
+    return repair->special_lengths[(unsigned char)*name] >> length % 64 & 1;
+}
+
+/* One that is not a plain value is left for the parser to judge. */
+static bool skip_unread(Repair *repair, const char *name, size_t length)
+{
+    if (!repair->is_state_file || name[length] != '>' || !is_listed(unread, name, length))
+        return false;
+    const char *close = strchr(name, '<');
+    if (!close || close[1] != '/' || strncmp(close + 2, name, length + 1) != 0)
+        return false;
+    for (const char *at = name; (at = memchr(at, '\n', (size_t)(close - at))); at++)
+        put(repair, '\n');
+    repair->at = close + length + strlen("</>");
+    return true;
 }
 
 static void copy_special_content(Repair *repair, const char *name, size_t length)
@@ -142,10 +221,17 @@ static void copy_special_content(Repair *repair, const char *name, size_t length
     snprintf(closing, sizeof closing, "</%.*s>", (int)length, name);
     const char *found = find(repair->at, repair->end, closing);
     const char *stop = found ? found : repair->end;
+    if (is_listed("|command_line|stderr_out|", name, length) &&
+        runs_into_next_record(repair->at, stop, name, length)) {
+        /* The parser stops at this tag, and names the element that is still open. */
+        put_text(repair, *name == 's' ? "</result>" : "</workunit>");
+        repair->at = repair->end;
+        return;
+    }
     if (verbatim)
         copy_literally_until(repair, stop);
     while (repair->at < stop)
-        if (!take_cdata_or_comment(repair, stop))
+        if (!copy_plain_run(repair, stop) && !take_cdata_or_comment(repair, stop))
             copy_character(repair);
 }
 
@@ -155,30 +241,42 @@ static bool copy_tag(Repair *repair)
     const char *name = repair->at + 1 + closing;
     if (!isalpha((unsigned char)*name) && *name != '_')
         return false;
-    const char *end = name + strcspn(name, "<>");
-    size_t name_length = strcspn(name, " \t\r\n/<>");
+    const char *end = name;
+    while ((unsigned char)*end > '>' || (*end && !strchr(" \t\r\n/<>", *end)))
+        end++;
+    size_t name_length = (size_t)(end - name);
+    if (*end != '>')
+        end += strcspn(end, "<>");
     if (*end != '>' || name_length > LONGEST_NAME)
         return false;
+    if (!repair->has_root)
+        repair->is_state_file = starts_with(name, "client_state>");
+    repair->has_root = true;
+    bool is_special = !closing && end[-1] != '/' && may_be_listed(repair, name, name_length);
+    if (is_special && skip_unread(repair, name, name_length))
+        return true;
 
     put(repair, *repair->at++);
     while (repair->at < end) {
         if (*repair->at == '\r')
             repair->at++;
-        else
+        else if (!copy_plain_run(repair, end))
             copy_character(repair);
     }
     put(repair, *repair->at++);
-    if (!closing && end[-1] != '/')
+    if (is_special)
         copy_special_content(repair, name, name_length);
     return true;
 }
 
 static bool take_markup(Repair *repair)
 {
+    if (repair->at[1] != '!' && repair->at[1] != '?')
+        return copy_tag(repair);
     /* Dropping a DOCTYPE here is what keeps the parser away from DTDs and external entities. */
     return take_cdata_or_comment(repair, repair->end) ||
            take_construct(repair, "<?", "?>", false, repair->end) ||
-           take_construct(repair, "<!DOCTYPE", ">", false, repair->end) || copy_tag(repair);
+           take_construct(repair, "<!DOCTYPE", ">", false, repair->end);
 }
 
 void xml_repair(const char *input, size_t length, const char *verbatim, XmlSink *sink,
@@ -186,7 +284,14 @@ void xml_repair(const char *input, size_t length, const char *verbatim, XmlSink 
 {
     Repair repair = {
         .at = input, .end = input + length, .verbatim = verbatim, .sink = sink, .context = context};
-    while (repair.at < repair.end) {
+    for (size_t byte = 0; byte < COUNT_OF(repair.plain); byte++)
+        repair.plain[byte] = is_plain((unsigned char)byte);
+    note_lengths(&repair, verbatim);
+    note_lengths(&repair, free_text);
+    note_lengths(&repair, unread);
+    while (repair.at < repair.end && !repair.is_refused) {
+        if (copy_plain_run(&repair, repair.end))
+            continue;
         if (repair.at[0] == '\r' && repair.at[1] != '\n') { /* an old Mac's line end */
             put(&repair, '\n');
             repair.at++;
@@ -201,6 +306,11 @@ void xml_restore_bytes(Arena *arena, Buffer *value, const unsigned char *utf8, s
 {
     for (size_t i = 0; i < length;) {
         size_t ascii = 0;
+        for (uint64_t eight; i + ascii + 8 <= length; ascii += 8) {
+            memcpy(&eight, utf8 + i + ascii, 8);
+            if (eight & 0x8080808080808080U)
+                break;
+        }
         while (i + ascii < length && utf8[i + ascii] < 0x80)
             ascii++;
         buffer_add(arena, value, (const char *)utf8 + i, ascii);

@@ -3,14 +3,16 @@
  *
  * Each byte of a value becomes one character: itself as Latin-1, or XML_BYTE_PLANE plus the byte
  * where XML forbids it. A numeric reference below 256 therefore means one byte, as it does to
- * BOINC. `xml_restore_bytes` undoes this. */
+ * BOINC. `xml_restore_bytes` undoes this. A few elements of a state file that no replay needs
+ * are left out. */
 #pragma once
 
 #include "base/text.h"
 
 enum { XML_BYTE_PLANE = 0xE000 };
 
-typedef void XmlSink(void *context, const char *bytes, size_t length);
+/* False if it wants no more. */
+typedef bool XmlSink(void *context, const char *bytes, size_t length);
 
 /* `input` must have a NUL after its `length` bytes. The content of the elements named in
  * `verbatim` (as "|a|b|") becomes their text exactly as it stands, markup and all. */

@@ -1,14 +1,16 @@
 #include "xml/tree.h"
 
+#include "base/access.h"
 #include "base/decode.h"
 #include "base/path.h"
 #include "xml/repair.h"
 
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
+#include <stdint.h>
 #include <string.h>
 
-enum { LARGEST_FILE = 512 << 20, DEEPEST_NESTING = 64 };
+enum { DEEPEST_NESTING = 64, MOST_ELEMENTS = 20000000 };
 
 /* Blocks that are copied unchecked from servers and apps, and that we only pass on or skip. */
 static const char verbatim[] = "|project_preferences|host_info|stderr_out|xml_doc|gui_urls|"
@@ -24,9 +26,15 @@ typedef struct {
     Arena *arena, scratch;
     const char *path;
     xmlParserCtxtPtr parser;
-    XmlNode *root, *open, *last_closed;
+    XmlNode *root, *open, *last_closed, *ancestors[DEEPEST_NESTING];
+    struct {
+        const xmlChar *theirs;
+        const char *ours;
+    } names[1024];
+    XmlNode *spare_records;
+    size_t spare_count;
     Buffer text;
-    int depth;
+    int depth, elements, lines_before;
     Error *error;
     bool failed;
 } Builder;
@@ -36,6 +44,36 @@ static void stop(Builder *builder, int line, const char *reason)
     if (!builder->failed)
         error_set(builder->error, CAUSE_BAD_INPUT, "%s:%d: %s", builder->path, line, reason);
     builder->failed = true;
+}
+
+static int current_line(const Builder *builder)
+{
+    return builder->lines_before + xmlSAX2GetLineNumber(builder->parser);
+}
+
+/* The parser keeps one copy of each name, so its address finds ours. */
+static const char *shared_name(Builder *builder, const xmlChar *name)
+{
+    size_t place = (uintptr_t)name % COUNT_OF(builder->names);
+    if (builder->names[place].theirs != name) {
+        builder->names[place].theirs = name;
+        builder->names[place].ours = text_copy(builder->arena, (const char *)name);
+    }
+    return builder->names[place].ours;
+}
+
+/* Readers pass over a large file's records several times, so those lie side by side. */
+static XmlNode *new_node(Builder *builder)
+{
+    enum { BATCH = 256 };
+    if (builder->depth != 1 || builder->elements < 16 * BATCH)
+        return arena_alloc(builder->arena, sizeof(XmlNode));
+    if (!builder->spare_count) {
+        builder->spare_records = arena_alloc(builder->arena, BATCH * sizeof(XmlNode));
+        builder->spare_count = BATCH;
+    }
+    builder->spare_count--;
+    return builder->spare_records++;
 }
 
 static const char *name_attribute(Builder *builder, int count, const xmlChar **attributes)
@@ -57,35 +95,41 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
 {
     (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted;
     Builder *builder = context;
-    XmlNode *node = arena_alloc(builder->arena, sizeof *node);
-    *node = (XmlNode){.name = text_copy(builder->arena, (const char *)name),
+    if (builder->depth == DEEPEST_NESTING)
+        stop(builder, current_line(builder), "elements are nested more than 64 deep");
+    if (++builder->elements > MOST_ELEMENTS)
+        stop(builder, current_line(builder),
+             "there are more than the limit of 20 million elements");
+    if (builder->failed)
+        return;
+    XmlNode *node = new_node(builder);
+    *node = (XmlNode){.name = shared_name(builder, name),
                       .text = "",
                       .label = name_attribute(builder, attribute_count, attributes),
                       .path = builder->path,
-                      .line = xmlSAX2GetLineNumber(builder->parser),
-                      .parent = builder->open};
+                      .line = current_line(builder)};
     if (!builder->open)
         builder->root = node;
     else if (!builder->open->first_child)
         builder->open->first_child = node;
     else
         builder->last_closed->next = node;
+    builder->ancestors[builder->depth++] = builder->open;
     builder->open = node;
     builder->text.count = 0;
-    if (++builder->depth > DEEPEST_NESTING)
-        stop(builder, node->line, "elements are nested more than 64 deep");
 }
 
 static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
 {
     (void)name, (void)prefix, (void)uri;
     Builder *builder = context;
+    if (builder->failed)
+        return;
     XmlNode *node = builder->open;
     if (!node->first_child && builder->text.count)
         node->text = text_slice(builder->arena, builder->text.items, builder->text.count);
     builder->last_closed = node;
-    builder->open = node->parent;
-    builder->depth--;
+    builder->open = builder->ancestors[--builder->depth];
 }
 
 static void on_text(void *context, const xmlChar *text, int length)
@@ -112,19 +156,27 @@ static const char *explain(Builder *builder, ParserError problem)
 
 static void on_error(void *context, ParserError problem)
 {
+    Builder *builder = context;
     if (problem->level == XML_ERR_FATAL)
-        stop(context, problem->line, explain(context, problem));
+        stop(builder, builder->lines_before + problem->line, explain(builder, problem));
 }
 
-static void feed(void *context, const char *bytes, size_t length)
+static bool feed(void *context, const char *bytes, size_t length)
 {
     Builder *builder = context;
     if (!builder->failed)
         xmlParseChunk(builder->parser, bytes, (int)length, 0);
+    return !builder->failed;
 }
 
 const XmlNode *xml_parse(Arena *arena, const char *path, const char *text, size_t length,
                          Error *error)
+{
+    return xml_parse_part(arena, path, 0, text, length, error);
+}
+
+const XmlNode *xml_parse_part(Arena *arena, const char *path, int lines_before, const char *text,
+                              size_t length, Error *error)
 {
     xmlSAXHandler handler = {.initialized = XML_SAX2_MAGIC,
                              .startElementNs = on_start,
@@ -132,7 +184,7 @@ const XmlNode *xml_parse(Arena *arena, const char *path, const char *text, size_
                              .characters = on_text,
                              .ignorableWhitespace = on_text,
                              .serror = on_error};
-    Builder builder = {.arena = arena, .path = path, .error = error};
+    Builder builder = {.arena = arena, .path = path, .lines_before = lines_before, .error = error};
     builder.parser = xmlCreatePushParserCtxt(&handler, &builder, NULL, 0, NULL);
     if (!builder.parser) {
         stop(&builder, 1, "cannot start the XML parser");
@@ -143,7 +195,7 @@ const XmlNode *xml_parse(Arena *arena, const char *path, const char *text, size_
     if (!builder.failed)
         xmlParseChunk(builder.parser, "", 0, 1);
     if (!builder.root || builder.open)
-        stop(&builder, xmlSAX2GetLineNumber(builder.parser), "the file is empty or cut short");
+        stop(&builder, current_line(&builder), "the file is empty or cut short");
     xmlFreeParserCtxt(builder.parser);
     arena_release(&builder.scratch);
     return builder.failed ? NULL : builder.root;
@@ -153,7 +205,7 @@ const XmlNode *xml_read(Arena *arena, const char *path, Error *error)
 {
     SCOPED_ARENA(scratch);
     Buffer text;
-    if (!read_text_file(&scratch, path, LARGEST_FILE, &text, error))
+    if (!read_text_file(&scratch, path, XML_LARGEST_FILE, &text, error))
         return NULL;
     return xml_parse(arena, path, text.items, text.count, error);
 }
@@ -171,12 +223,14 @@ bool xml_read_optional(Arena *arena, const char *path, const char *root, const X
                        Error *error)
 {
     *node = NULL;
-    return !path_exists(path) || (*node = xml_read_root(arena, path, root, error));
+    if (!path_exists(path))
+        return check_access(path, error);
+    return (*node = xml_read_root(arena, path, root, error));
 }
 
 bool xml_is(const XmlNode *node, const char *name)
 {
-    return strcmp(node->name, name) == 0;
+    return *node->name == *name && strcmp(node->name, name) == 0;
 }
 
 const XmlNode *xml_child(const XmlNode *node, const char *name)

@@ -3,13 +3,15 @@
 
 #include "base/error.h"
 
+enum { XML_LARGEST_FILE = 512 << 20 };
+
 typedef struct XmlNode {
     const char *name;
     const char *text;  /* untrimmed; "" if the element has children */
     const char *label; /* the `name` attribute, which venues have, or NULL */
     const char *path;
     int line;
-    struct XmlNode *first_child, *next, *parent;
+    struct XmlNode *first_child, *next;
 } XmlNode;
 
 #define FOR_EACH_CHILD(child, node)                                                                \
@@ -23,6 +25,9 @@ bool xml_read_optional(Arena *arena, const char *path, const char *root, const X
                        Error *error);
 const XmlNode *xml_parse(Arena *arena, const char *path, const char *text, size_t length,
                          Error *error);
+/* For one element of a file. */
+const XmlNode *xml_parse_part(Arena *arena, const char *path, int lines_before, const char *text,
+                              size_t length, Error *error);
 
 bool xml_is(const XmlNode *node, const char *name);
 /* These accept NULL for `node`. */

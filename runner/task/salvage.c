@@ -1,0 +1,132 @@
+#include "task/salvage.h"
+
+#include "base/escape.h"
+
+#include <string.h>
+
+#define DAMAGE_TAG "replay_damage"
+
+enum { MOST_BROKEN = 100 };
+
+typedef struct {
+    const char *open, *close;
+} Kind;
+
+/* Those without `close` are not salvaged, but they end a record that lost its closing tag. */
+static const Kind kinds[] = {
+    {"<file>", "</file>"},
+    {"<file_info>", "</file_info>"},
+    {"<workunit>", "</workunit>"},
+    {"<result>", "</result>"},
+    {"<project>", NULL},
+    {"<app_version>", NULL},
+    {"<app>", NULL},
+    {"<active_task_set>", NULL},
+    {"</client_state>", NULL},
+};
+
+typedef struct {
+    Arena *arena;
+    const char *path, *end;
+    Buffer mended;
+    int lines, broken;
+} Salvage;
+
+static const Kind *kind_at(const char *at)
+{
+    FOR_EACH_ROW (kind, kinds)
+        if (starts_with(at, kind->open))
+            return kind;
+    return NULL;
+}
+
+static const char *find(const char *from, const char *end, const char *text)
+{
+    const char *found = memmem(from, (size_t)(end - from), text, strlen(text));
+    return found ? found : end;
+}
+
+/* Comments and logs may hold anything, tags of records included. */
+static const char *next_tag(const char *at, const char *end)
+{
+    const char *from = at + 1;
+    if (starts_with(at, "<!--"))
+        from = find(at, end, "-->");
+    if (starts_with(at, "<stderr_out>")) {
+        const char *next_log = find(from, end, "<stderr_out>");
+        const char *close = find(from, next_log, "</stderr_out>");
+        if (close == next_log) /* the client puts the log into CDATA */
+            close = find(from, next_log, "]]>");
+        from = close < next_log ? close : from;
+    }
+    return find(from, end, "<");
+}
+
+static const char *record_end(const Kind *kind, const char *start, const char *end)
+{
+    const char *at = next_tag(start, end);
+    for (; at < end && !kind_at(at); at = next_tag(at, end))
+        if (starts_with(at, kind->close))
+            return at + strlen(kind->close);
+    return at;
+}
+
+static int count_lines(const char *from, const char *end)
+{
+    int count = 0;
+    for (; from < end; from++)
+        count += *from == '\n' || (*from == '\r' && from[1] != '\n');
+    return count;
+}
+
+static void keep(Salvage *salvage, const char *from, const char *end)
+{
+    buffer_add(salvage->arena, &salvage->mended, from, (size_t)(end - from));
+    salvage->lines += count_lines(from, end);
+}
+
+static bool take_record(Salvage *salvage, const Kind *kind, const char *start, const char *end)
+{
+    SCOPED_ARENA(scratch);
+    Error damage;
+    size_t length = (size_t)(end - start);
+    const char *record = text_slice(&scratch, start, length);
+    if (xml_parse_part(&scratch, salvage->path, salvage->lines, record, length, &damage)) {
+        keep(salvage, start, end);
+        return true;
+    }
+    const char *name = text_between(&scratch, record, "<name>", "</");
+    if (is_empty(name) || strpbrk(name, "<>\r\n") || ++salvage->broken > MOST_BROKEN)
+        return false;
+    buffer_format(salvage->arena, &salvage->mended,
+                  "%s<" DAMAGE_TAG ">%s</" DAMAGE_TAG "><name>%s</name>%s", kind->open,
+                  as_markup(&scratch, damage.text), name, kind->close);
+    for (int lines = count_lines(start, end); lines; lines--, salvage->lines++)
+        buffer_add(salvage->arena, &salvage->mended, "\n", 1);
+    return true;
+}
+
+const XmlNode *salvage_state(Arena *arena, const char *path, Buffer text)
+{
+    SCOPED_ARENA(scratch);
+    Salvage salvage = {.arena = &scratch, .path = path, .end = text.items + text.count};
+    for (const char *at = text.items, *next; at < salvage.end; at = next) {
+        const Kind *kind = kind_at(at);
+        bool is_record = kind && kind->close;
+        next = is_record ? record_end(kind, at, salvage.end) : next_tag(at, salvage.end);
+        if (!is_record)
+            keep(&salvage, at, next);
+        else if (!take_record(&salvage, kind, at, next))
+            return NULL;
+    }
+    Error ignored; /* the first error is the one that names the line as the user has it */
+    return salvage.broken
+               ? xml_parse(arena, path, salvage.mended.items, salvage.mended.count, &ignored)
+               : NULL;
+}
+
+bool check_intact(const XmlNode *record, Error *error)
+{
+    const XmlNode *first = record ? record->first_child : NULL;
+    return !first || !xml_is(first, DAMAGE_TAG) || FAIL(error, CAUSE_BAD_INPUT, "%s", first->text);
+}
