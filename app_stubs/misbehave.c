@@ -6,6 +6,7 @@
 #include "device/device.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -321,6 +322,47 @@ ACTION(hold_open)
     open_logical(value, "r");
 }
 
+ACTION(flood)
+{
+    static char block[1 << 20];
+    char megabytes[256];
+    size_t line = (size_t)integer(split(value, megabytes));
+    for (size_t i = 0; i < sizeof block; i++)
+        block[i] = (char)(line && i % line == line - 1 ? '\n' : 'a' + i % 23);
+    for (int i = 0; i < integer(megabytes); i++)
+        fwrite(block, 1, sizeof block, stderr);
+}
+
+/* Every mailbox is full, and none of them ends in a NUL. */
+static void fill_shared_memory(int round)
+{
+    static const char *const starts[] = {
+        "", "<current_cpu_time>", "<current_cpu_time>nan<fraction_done>inf<",
+        "<current_cpu_time>1<fraction_done>-1e308<checkpoint_cpu_time>1e308<",
+        "<have_new_trickle_up/><have_new_upload_file/>%n%s"};
+    const char *start = starts[(size_t)round % (sizeof starts / sizeof *starts)];
+    int file = open("boinc_mmap_file", O_WRONLY);
+    for (int channel = 0; channel < 8; channel++) {
+        char mailbox[1024];
+        for (size_t i = 0; i < sizeof mailbox; i++)
+            mailbox[i] = (char)(i && i <= strlen(start) ? start[i - 1] : (int)(1 + i * 31 % 255));
+        if (write(file, mailbox, sizeof mailbox) < 0)
+            abort();
+    }
+    close(file);
+}
+
+ACTION(scribble)
+{
+    repeat(value, fill_shared_memory, false);
+}
+
+ACTION(cut_file)
+{
+    if (truncate(value, 0) != 0)
+        abort();
+}
+
 #ifdef WITH_DEVICE
 ACTION(gpu_open)
 {
@@ -401,7 +443,10 @@ static const struct {
     {"repeat-line", repeat_line},
     {"count-lines", count_lines},
     {"grow-output", grow_output},
+    {"scribble", scribble},
     /* Trouble. */
+    {"flood", flood},       /* =MEGABYTES:LINE_LENGTH, to stderr; a length of 0 gives one line */
+    {"truncate", cut_file}, /* =PATH */
     {"spin", spin},
     {"deadlock", deadlock},
     {"critical", critical},
