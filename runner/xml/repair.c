@@ -90,7 +90,10 @@ static void copy_literal(Repair *repair)
     unsigned char byte = (unsigned char)*repair->at++;
     if (byte == '\r' && *repair->at == '\n')
         return;
-    if (is_plain(byte))
+    /* XML forbids a '>' only after "]]", and an entity costs the parser far more. */
+    bool is_harmless =
+        byte == '>' && repair->pending_count && repair->pending[repair->pending_count - 1] != ']';
+    if (is_plain(byte) || is_harmless)
         put(repair, (char)byte);
     else
         put_escaped(repair, byte);
@@ -242,7 +245,7 @@ static bool copy_tag(Repair *repair)
     if (!isalpha((unsigned char)*name) && *name != '_')
         return false;
     const char *end = name;
-    while ((unsigned char)*end > '>' || (*end && !strchr(" \t\r\n/<>", *end)))
+    while ((unsigned char)*end > '>' || (*end != '>' && !strchr(" \t\r\n/<", *end)))
         end++;
     size_t name_length = (size_t)(end - name);
     if (*end != '>')
