@@ -50,14 +50,16 @@ static int order_of_keys(const Row *a, const Row *b, const Key *key)
     return order;
 }
 
-/* Rows that share a key are paired in the order of their values. */
+/* Rows that share a key are paired in the order of their values, a shorter one first. */
 static int by_key(const void *a, const void *b, void *columns)
 {
     const Row *left = a, *right = b;
     int order = order_of_keys(left, right, &(Key){*(Columns *)columns, 0});
-    for (size_t i = 0; !order && i < left->values.count; i++)
+    for (size_t i = 0; !order && i < left->values.count && i < right->values.count; i++)
         order = order_of_values(value_at(left, i), value_at(right, i), 0);
-    return order;
+    return order ? order
+                 : (left->values.count > right->values.count) -
+                       (left->values.count < right->values.count);
 }
 
 static int by_rank(const void *a, const void *b)
