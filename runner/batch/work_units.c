@@ -1,9 +1,9 @@
 #include "batch/work_units.h"
 
+#include "archive/archive.h"
 #include "base/file.h"
 #include "base/journal.h"
 #include "base/path.h"
-#include "bundle/archive.h"
 #include "task/task_file.h"
 
 #include <inttypes.h>

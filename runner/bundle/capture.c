@@ -1,10 +1,10 @@
 #include "bundle/capture.h"
 
+#include "archive/archive.h"
+#include "archive/checksums.h"
 #include "base/copy.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "bundle/archive.h"
-#include "bundle/checksums.h"
 #include "compare/results.h"
 #include "slot/stage.h"
 #include "task/arguments.h"

@@ -1,10 +1,10 @@
 #include "bundle/expected.h"
 
+#include "archive/archive.h"
+#include "archive/checksums.h"
 #include "base/copy.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "bundle/archive.h"
-#include "bundle/checksums.h"
 #include "bundle/saved.h"
 #include "compare/results.h"
 

@@ -1,9 +1,9 @@
 #include "bundle/saved.h"
 
+#include "archive/archive.h"
+#include "archive/checksums.h"
 #include "base/file.h"
 #include "base/path.h"
-#include "bundle/archive.h"
-#include "bundle/checksums.h"
 #include "bundle/expected.h"
 #include "task/task_file.h"
 

@@ -1,9 +1,9 @@
 /* Takes private text out of tasks and files. */
+#include "archive/archive.h"
 #include "base/copy.h"
 #include "base/file.h"
 #include "base/mapped.h"
 #include "base/path.h"
-#include "bundle/archive.h"
 #include "bundle/private.h"
 
 #include <ctype.h>

@@ -1,9 +1,9 @@
 /* Unpacks two results and hands them to the rule's method. */
+#include "archive/archive.h"
 #include "base/copy.h"
 #include "base/file.h"
 #include "base/mapped.h"
 #include "base/path.h"
-#include "bundle/archive.h"
 #include "compare/methods.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "compare/results.h"
 
+#include "archive/checksums.h"
 #include "base/path.h"
-#include "bundle/checksums.h"
 #include "task/profile.h"
 
 Rules rules_of_task(Arena *arena, const Task *task)

@@ -3,12 +3,12 @@
 #include "base/child.h"
 #include "base/path.h"
 #include "gpu/probes.h"
+#include "inspect/wine_installation.h"
 #include "slot/environment.h"
 #include "task/adjust.h"
 #include "task/catalog.h"
 #include "task/data_directory.h"
 #include "tool/known.h"
-#include "wine/installation.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "inspect/description.h"
 
 #include "base/path.h"
-#include "wine/installation.h"
+#include "inspect/wine_installation.h"
 
 #include <string.h>
 

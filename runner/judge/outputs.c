@@ -1,7 +1,7 @@
 /* Are the results there, from this run, and whole? */
+#include "archive/archive.h"
 #include "base/lines.h"
 #include "base/path.h"
-#include "bundle/archive.h"
 #include "judge/hearing.h"
 #include "task/profile.h"
 #include "task/slot_files.h"

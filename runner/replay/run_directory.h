@@ -3,8 +3,6 @@
 
 #include "report/report.h"
 
-#define REPORT_FILE "report.json"
-
 typedef struct {
     const char *root, *data, *results, *expected, *tool; /* absolute */
     const char *topmost_made; /* the highest directory that we created for it, or NULL */

@@ -2,7 +2,6 @@
 
 #include "base/output.h"
 #include "base/path.h"
-#include "replay/run_directory.h"
 
 #include <string.h>
 

@@ -3,6 +3,8 @@
 
 #include "judge/verdict.h"
 
+#define REPORT_FILE "report.json"
+
 typedef struct {
     Verdict verdict;
     /* Each is NULL if the run did not get that far, or has none. */

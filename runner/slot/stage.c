@@ -1,8 +1,8 @@
 #include "slot/stage.h"
 
+#include "archive/checksums.h"
 #include "base/copy.h"
 #include "base/path.h"
-#include "bundle/checksums.h"
 #include "slot/shared_inputs.h"
 #include "task/slot_files.h"
 

@@ -4,7 +4,7 @@
 #include "watch/events.h"
 #include "watch/progress.h"
 #include "watch/watch.h"
-#include "wine/session.h"
+#include "watch/wine_session.h"
 
 typedef struct {
     Arena *arena;

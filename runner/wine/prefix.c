@@ -8,10 +8,10 @@
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "inspect/binary.h"
+#include "inspect/wine_installation.h"
 #include "slot/environment.h"
 #include "task/slot_files.h"
-#include "wine/installation.h"
-#include "wine/session.h"
+#include "watch/wine_session.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 /* Two results, parted by the first byte 1 in the input, under each method that is our own. */
-#include "bundle/archive.h"
+#include "archive/archive.h"
 #include "compare/comparison.h"
 #include "fuzz.h"
 

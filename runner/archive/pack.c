@@ -1,8 +1,8 @@
 /* Writes archives. They name no user, so they say nothing of who made them. */
+#include "archive/archive.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/path.h"
-#include "bundle/archive.h"
 
 #include <archive.h>
 #include <archive_entry.h>

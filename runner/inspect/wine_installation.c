@@ -1,4 +1,4 @@
-#include "wine/installation.h"
+#include "inspect/wine_installation.h"
 
 #include "base/file.h"
 #include "base/path.h"

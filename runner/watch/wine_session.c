@@ -1,4 +1,4 @@
-#include "wine/session.h"
+#include "watch/wine_session.h"
 
 #include "base/clock.h"
 #include "base/file.h"

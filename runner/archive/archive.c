@@ -1,4 +1,4 @@
-#include "bundle/archive.h"
+#include "archive/archive.h"
 
 #include "base/file.h"
 #include "base/interrupt.h"

@@ -1,4 +1,4 @@
-#include "bundle/checksums.h"
+#include "archive/checksums.h"
 
 #include "base/copy.h"
 #include "base/file.h"
