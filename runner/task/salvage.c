@@ -110,6 +110,9 @@ const XmlNode *salvage_state(Arena *arena, const char *path, Buffer text)
 {
     SCOPED_ARENA(scratch);
     Salvage salvage = {.arena = &scratch, .path = path, .end = text.items + text.count};
+    /* A buffer that grows leaves its earlier copies in the arena. */
+    salvage.mended.capacity = text.count + MOST_BROKEN * sizeof(Error);
+    salvage.mended.items = arena_alloc(&scratch, salvage.mended.capacity);
     for (const char *at = text.items, *next; at < salvage.end; at = next) {
         const Kind *kind = kind_at(at);
         bool is_record = kind && kind->close;
