@@ -82,10 +82,10 @@ static int perform(Arena *arena, const Options *options,
     AUTO_JSON json_t *baseline =
         options->batch.baseline ? baseline_read(options->batch.baseline, &error) : NULL;
     if ((options->batch.baseline && !baseline) || !gather(arena, options, &batch, &error))
-        return print_error(arena, options, &error);
+        return print_failure(arena, options, &error);
     batch.benchmark = benchmark_of(batch.jobs, baseline, options->batch.max_slowdown);
     if (!write_batch_report(&batch, &error) || !write_exports(&options->exports, &batch, &error))
-        return print_error(arena, options, &error);
+        return print_failure(arena, options, &error);
     return print_batch(arena, options, &batch);
 }
 

@@ -82,7 +82,7 @@ static int abandon(Arena *arena, const Options *options, const Trials *trials,
     else if (trials->error.cause == CAUSE_INTERRUPTED || trials->error.cause == CAUSE_SYSTEM_ERROR)
         print_note("To resume, run the same command with --out %s",
                    shell_quote(arena, directory->root));
-    return print_error(arena, options, &trials->error);
+    return print_failure(arena, options, &trials->error);
 }
 
 static void note_short_startup_limit(Arena *arena, const Options *options, const Trials *trials,
@@ -104,7 +104,7 @@ int bisect_command(Arena *arena, const Options *options)
     Words command = lineup_command(arena, &lineup);
     if (!check_request(arena, options, command, &error) ||
         !open_directory(arena, options->replay.out, &directory, &error))
-        return print_error(arena, options, &error);
+        return print_failure(arena, options, &error);
 
     Trials trials = {.arena = arena,
                      .directory = directory.root,
@@ -113,7 +113,7 @@ int bisect_command(Arena *arena, const Options *options)
                      .announce = announce,
                      .context = &lineup.fixed};
     if (!trials_open(&trials, identity_of(arena, options, command), &error))
-        return print_error(arena, options, &error);
+        return print_failure(arena, options, &error);
     if (trials.done.count)
         print_note("Resuming after %zu trial%s.", trials.done.count, plural(trials.done.count));
     AUTO_REMOVE const char *shared = path_join(arena, directory.root, SHARED_INPUTS_FOLDER);

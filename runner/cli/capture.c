@@ -76,7 +76,7 @@ int capture_command(Arena *arena, const Options *options)
     Outcome outcome = {options, json_object_get(object, "saved"), 0};
     bool many = options->captures_all || options->capture.keeps_watching;
     if (!(many ? capture_many : capture_one)(arena, options, &outcome, &error))
-        return print_error(arena, options, &error);
+        return print_failure(arena, options, &error);
     return print_result(options->json ? json_render(arena, object) : "",
                         outcome.problems && !options->capture.keeps_watching);
 }

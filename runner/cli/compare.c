@@ -11,7 +11,7 @@ int compare_command(Arena *arena, const Options *options)
     Comparisons comparisons = {0};
     if (!compare_given(arena, &options->task, options->operands.items[0],
                        options->operands.items[1], &comparisons, &error))
-        return print_error(arena, options, &error);
+        return print_failure(arena, options, &error);
     return print_result((options->json ? compare_json : compare_text_report)(arena, comparisons),
                         cause_exit_status(causes[comparisons_match(comparisons)]));
 }

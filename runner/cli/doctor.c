@@ -9,11 +9,11 @@ int doctor_command(Arena *arena, const Options *options)
     if (options->task.program || options->task.app_name) {
         Descriptions apps = {0};
         if (!examine_apps(arena, &options->task, &apps, &error))
-            return print_error(arena, options, &error);
+            return print_failure(arena, options, &error);
         return print_result((options->json ? apps_json : apps_text)(arena, apps), 0);
     }
     Checkup checkup = examine_host(arena, options->task.data_dir);
     if (!check_interrupt(&error))
-        return print_error(arena, options, &error);
+        return print_failure(arena, options, &error);
     return print_result((options->json ? checkup_json : checkup_text)(arena, &checkup), 0);
 }

@@ -9,6 +9,8 @@
 #include "task/data_directory.h"
 #include "task/device.h"
 
+#include <string.h>
+
 static const char *state_word(long state)
 {
     static const char *const words[] = {"new",       "downloading", "runnable", "failed",
@@ -43,11 +45,22 @@ static json_t *task_json(const Task *task)
                      "problem", json_text(problem_of(task)));
 }
 
+/* One task at a time: as a whole, the JSON values would take more memory than the tasks do. */
+static void add_tasks(Arena *arena, Buffer *text, Tasks tasks)
+{
+    FOR_EACH (task, tasks) {
+        SCOPED_ARENA(scratch);
+        AUTO_JSON json_t *value = task_json(task);
+        const char *part = text_trim(&scratch, json_render(&scratch, value));
+        part = text_format(&scratch, "%s\n    %s", task == tasks.items ? "" : ",",
+                           text_replace(&scratch, part, "\n", "\n    "));
+        buffer_add(arena, text, part, strlen(part));
+    }
+}
+
 static const char *as_json(Arena *arena, const Catalog *catalog)
 {
     json_t *tasks = json_array(), *apps = json_array();
-    FOR_EACH (task, catalog->tasks)
-        json_array_append_new(tasks, task_json(task));
     FOR_EACH (app, catalog->versions)
         json_array_append_new(
             apps, json_pack("{s:o s:I s:o s:o}", "name", json_text(app->version.app_name),
@@ -56,7 +69,12 @@ static const char *as_json(Arena *arena, const Catalog *catalog)
                             json_text(task_program(app) ? task_program(app)->name : NULL)));
     AUTO_JSON json_t *object = json_pack("{s:i s:o s:o s:o}", "format", 1, "tasks", tasks, "apps",
                                          apps, "warnings", json_words(catalog->warnings));
-    return json_render(arena, object);
+    const char *frame = json_render(arena, object), *rest = strstr(frame, "[]") + 1;
+    Buffer text = {0};
+    buffer_add(arena, &text, frame, (size_t)(rest - frame));
+    add_tasks(arena, &text, catalog->tasks);
+    buffer_format(arena, &text, "%s%s", catalog->tasks.count ? "\n  " : "", rest);
+    return text.items;
 }
 
 static const char *task_line(Arena *arena, const Task *task)
@@ -93,7 +111,7 @@ int list_command(Arena *arena, const Options *options)
     AUTO_REMOVE const char *unpacked = NULL;
     if (!path || !unpack_data_directory(arena, &path, &unpacked, &error) ||
         !catalog_load(arena, path, &catalog, &error))
-        return print_error(arena, options, &error);
+        return print_failure(arena, options, &error);
     FOR_EACH (warning, catalog.warnings)
         print_note("warning: %s", *warning);
     return print_result((options->json ? as_json : as_text)(arena, &catalog), 0);

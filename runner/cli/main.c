@@ -38,7 +38,7 @@ int main(int argc, char **argv)
                       meant);
         error_set(&error, error.cause, "%s (see boinc-replay%s%s --help)", error.text,
                   named ? " " : "", named ? named->name : "");
-        return print_error(&arena, &options, &error);
+        return print_failure(&arena, &options, &error);
     }
     if (options.help)
         return print_result(command_help(&arena, command), 0);

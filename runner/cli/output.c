@@ -49,7 +49,7 @@ int print_report(Arena *arena, const Options *options, const Report *report,
     return print_result(report_text(arena, report, next_command, wants_colour()), status);
 }
 
-int print_error(Arena *arena, const Options *options, const Error *error)
+int print_failure(Arena *arena, const Options *options, const Error *error)
 {
     Report report = report_of_error(arena, NULL, error);
     return print_report(arena, options, &report, NULL);

@@ -6,7 +6,7 @@
 /* Each gives the exit status. */
 int print_report(Arena *arena, const Options *options, const Report *report,
                  const char *next_command);
-int print_error(Arena *arena, const Options *options, const Error *error);
+int print_failure(Arena *arena, const Options *options, const Error *error);
 int print_batch(Arena *arena, const Options *options, const Batch *batch);
 /* `status`, unless standard output could not be written. */
 int print_result(const char *text, int status);

@@ -58,7 +58,7 @@ int prepare_command(Arena *arena, const Options *options)
         replay.mode = MODE_STANDALONE;
     if (!select_task(arena, &options->task, &selection, &error) ||
         !setup_run(arena, &selection.task, &replay, true, &setup, &error))
-        return print_error(arena, options, &error);
+        return print_failure(arena, options, &error);
     FOR_EACH (warning, selection.task.warnings)
         print_note("warning: %s", *warning);
     Words argv = setup.argv;

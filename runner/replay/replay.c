@@ -19,6 +19,11 @@
 enum { MOST_FUTILE_RESTARTS = 3, MOST_RESTARTS = 100 };
 enum { LOW_BYTE_OF_DLL_NOT_FOUND = 0x35 };
 
+static Words environment_of(Arena *arena, const Setup *setup, Words settings)
+{
+    return setup->wine ? wine_environment(arena, settings) : environment_with(arena, settings);
+}
+
 static WatchRequest bare_request(Arena *arena, const Setup *setup, const ReplayOptions *options)
 {
     const Slot *slot = &setup->slot;
@@ -29,7 +34,7 @@ static WatchRequest bare_request(Arena *arena, const Setup *setup, const ReplayO
         .onlooker = options->onlooker,
         .wine = setup->wine,
         .launch = {.argv = setup->argv,
-                   .environment = environment_with(arena, setup->settings),
+                   .environment = environment_of(arena, setup, setup->settings),
                    .directory = slot->directory,
                    .stdout_path = plain ? path_join(arena, setup->run.results, "stdout.txt") : NULL,
                    /* The Windows client leaves stderr.txt to the app. */
@@ -62,7 +67,7 @@ static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions
     request->app_priority = launch->priority;
     request->app_settings = setup->settings;
     *launch = (Launch){.argv = plan->argv,
-                       .environment = environment_with(arena, plan->settings),
+                       .environment = environment_of(arena, setup, plan->settings),
                        .directory = launch->directory,
                        .stdout_path = plan->log,
                        .stderr_path = plan->log,

@@ -8,6 +8,7 @@
 #include "slot/init_data.h"
 #include "task/arguments.h"
 #include "task/task_file.h"
+#include "wine/prefix.h"
 
 /* A used slot makes real apps skip their work, so a rerun is a new replay. It takes the task from
  * this directory, which outlives the client's copy; only a checkpoint must come from the source. */
@@ -35,10 +36,11 @@ static const char *start_script(Arena *arena, const Setup *setup)
                        "#!/bin/sh\n"
                        "# Starts the app in its slot. Arguments are a tool to start it under.\n"
                        "cd -- \"$(dirname -- \"$0\")/data/slots/0\" || exit 125\n"
-                       "export %s\n"
+                       "%sexport %s\n"
                        "[ $# -gt 0 ] || exec 2>>stderr.txt\n"
                        "exec \"$@\" %s\n",
-                       shell_command(arena, setup->settings), command);
+                       setup->wine ? "unset TMPDIR\n" : "", shell_command(arena, setup->settings),
+                       command);
 }
 
 static bool write_start_files(Arena *arena, const Setup *setup, Error *error)

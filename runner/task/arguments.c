@@ -51,7 +51,8 @@ const char *quote_argument(Arena *arena, const char *word)
 {
     if (!word[strcspn(word, whitespace)] && *word != '"' && *word != '\'')
         return word;
-    char quote = strchr(word, '"') ? '\'' : '"';
+    /* The byte after an opening quote never closes it, so only the rest decides. */
+    char quote = strchr(word + 1, '"') ? '\'' : '"';
     return text_format(arena, "%c%s%c", quote, word, quote);
 }
 

@@ -5,8 +5,8 @@
 #include "gpu/gpu.h"
 #include "inspect/cpu_profile.h"
 #include "inspect/diagnosis.h"
+#include "inspect/wine_log.h"
 #include "watch/history.h"
-#include "wine/log.h"
 
 typedef enum { MODE_CLIENT, MODE_STANDALONE, MODE_PLAIN } Mode;
 

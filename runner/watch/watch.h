@@ -5,7 +5,7 @@
 #include "tool/plan.h"
 #include "watch/launch.h"
 #include "watch/limits.h"
-#include "wine/prefix.h"
+#include "watch/wine_session.h"
 
 /* Either function may be NULL. */
 typedef struct {

@@ -79,15 +79,25 @@ bool wine_run_to_end(const Launch *launch, Error *error)
     return going;
 }
 
-/* The server is found by way of TMPDIR, which a tool may have its own of. */
+/* Debian's Wine 10 aborts if TMPDIR is set. Others find their server by it, so a tool's own value
+ * would part the app from the bridge. */
+Words wine_environment(Arena *arena, Words settings)
+{
+    Words all = environment_with(arena, settings), kept = {0};
+    FOR_EACH (entry, all)
+        if (!starts_with(*entry, "TMPDIR="))
+            words_add(arena, &kept, *entry);
+    return kept;
+}
+
 static Words bridge_environment(Arena *arena, const Wine *wine, const Launch *app)
 {
     Words settings = words_copy(arena, wine->settings);
     FOR_EACH (setting, app->environment)
-        if (matches_any("TMPDIR=*|XDG_RUNTIME_DIR=*|WINE*|LANG=*|LC_*", *setting) &&
+        if (matches_any("XDG_RUNTIME_DIR=*|WINE*|LANG=*|LC_*", *setting) &&
             !matches_any("WINEPREFIX=*|WINEDEBUG=*", *setting))
             words_add(arena, &settings, *setting);
-    return environment_with(arena, settings);
+    return wine_environment(arena, settings);
 }
 
 bool wine_session_open(Arena *arena, const Wine *wine, const Slot *slot, const Launch *app,

@@ -2,14 +2,24 @@
  * of their own, so no tool sees them and none of them outlives us. */
 #pragma once
 
+#include "slot/slot.h"
 #include "watch/guardian.h"
-#include "wine/prefix.h"
+
+typedef struct {
+    const char *loader;
+    const char *bridge_loader, *bridge; /* NULL if there is no bridge */
+    const char *directory;              /* for the logs */
+    const char *prefix;
+    Words settings;
+} Wine;
 
 typedef struct {
     Guardian guardian;
     const char *log; /* the bridge's; NULL if there is no session */
 } WineSession;
 
+/* As `environment_with`, for anything that is or starts Wine. */
+Words wine_environment(Arena *arena, Words settings);
 /* `app` is the launch that is to follow. With `shares_memory`, the slot's boinc_mmap_file must
  * exist. */
 bool wine_session_open(Arena *arena, const Wine *wine, const Slot *slot, const Launch *app,

@@ -11,7 +11,6 @@
 #include "inspect/wine_installation.h"
 #include "slot/environment.h"
 #include "task/slot_files.h"
-#include "watch/wine_session.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -46,7 +45,7 @@ static const char *cached_prefix(Arena *arena, const char *loader)
     words_add(arena, &argv, loader);
     words_add(arena, &argv, "--version");
     const char *version = strstr(
-        command_output(arena, argv, environment_with(arena, settings_for(arena, "/", (Words){0})),
+        command_output(arena, argv, wine_environment(arena, settings_for(arena, "/", (Words){0})),
                        20, NULL),
         "wine-");
     version = version ? text_slice(arena, version, strcspn(version, " \n")) : "wine";
@@ -81,7 +80,7 @@ static bool make_prefix(Arena *arena, const char *loader, const char *prefix, Er
     words_add(arena, &argv, loader);
     words_extend(arena, &argv, text_split(arena, "wineboot --init", " "));
     Launch launch = {.argv = argv, .directory = "/", .stderr_path = log};
-    Words environment = environment_with(arena, settings);
+    Words environment = wine_environment(arena, settings);
     FOR_EACH (entry, environment)
         if (!starts_with(*entry, "WINEARCH="))
             words_add(arena, &launch.environment, *entry);

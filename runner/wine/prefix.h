@@ -2,15 +2,7 @@
  * of the registry, with links to the drives of a whole one that runs share. */
 #pragma once
 
-#include "slot/slot.h"
-
-typedef struct {
-    const char *loader;
-    const char *bridge_loader, *bridge; /* NULL if there is no bridge */
-    const char *directory;              /* for the logs */
-    const char *prefix;
-    Words settings;
-} Wine;
+#include "watch/wine_session.h"
 
 typedef struct {
     const char *run_directory, *program;

@@ -141,7 +141,7 @@ def test_a_users_prefix_is_used_and_its_server_is_left_alone(replay, wine):
         shutil.copy(cached / registry.name, own)
     (own / "wineserver").unlink(missing_ok=True)
     shutil.copy(BIN / "driver.dll", own / "drive_c/windows/system32")
-    env = {"PATH": replay.env["PATH"], "WINEPREFIX": own, "TMPDIR": replay.env["TMPDIR"]}
+    env = {"PATH": replay.env["PATH"], "WINEPREFIX": own}
     with subprocess.Popen([*replay.prefix, need("wineserver"), "-f", "-p"], env=env) as server:
         try:
             assert (

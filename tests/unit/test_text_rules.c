@@ -20,6 +20,17 @@ TEST(arguments_split_as_in_the_client)
         assert_string_equal(words_join(&arena, split_arguments(&arena, (*row)[0]), "|"), (*row)[1]);
 }
 
+TEST(a_word_that_was_split_off_can_be_quoted_again)
+{
+    static const char *const lines[] = {"\"\"\020'", "\"\"it's here\"", "''say \"hi\"'", "'\"a b'"};
+    SCOPED_ARENA(arena);
+    FOR_EACH_ROW (line, lines) {
+        const char *word = split_arguments(&arena, *line).items[0];
+        Words again = split_arguments(&arena, quote_argument(&arena, word));
+        assert_string_equal(words_join(&arena, again, "|"), word);
+    }
+}
+
 TEST(project_directories_are_named_as_by_the_client)
 {
     static const char *const cases[][2] = {
@@ -69,6 +80,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arguments_split_as_in_the_client),
+        cmocka_unit_test(a_word_that_was_split_off_can_be_quoted_again),
         cmocka_unit_test(project_directories_are_named_as_by_the_client),
         cmocka_unit_test(urls_lose_their_secrets),
         cmocka_unit_test(names_cannot_leave_their_directory),

@@ -1,4 +1,4 @@
-#include "wine/log.h"
+#include "inspect/wine_log.h"
 
 #include "base/lines.h"
 
