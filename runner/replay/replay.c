@@ -55,7 +55,8 @@ static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions
                           .app_program = setup->wine ? setup->wine->loader : setup->slot.program,
                           .slot_directory = setup->slot.directory,
                           .tool_directory = setup->run.tool,
-                          .has_terminal = options->has_terminal};
+                          .has_terminal = options->has_terminal,
+                          .app_is_wine = setup->wine};
     if (!tool_plan(arena, &wanted, plan, error))
         return false;
     if (options->probes.trace && plan->known && plan->known->injects_into_cuda)

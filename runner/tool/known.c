@@ -9,10 +9,13 @@
     "*" text " SIGSEGV*|*" text " SIGABRT*|*" text " SIGBUS*|*" text " SIGILL*|*" text             \
     " SIGFPE*|*" text " SIGSYS*|*" text " SIGTRAP*"
 
-/* The API catches SIGPIPE and carries on, so a batch run must not end there. */
+/* The API catches SIGPIPE and carries on, so a batch run must not end there. Wine ends and
+ * suspends threads with signals. */
 #define LIKE_GDB                                                                                   \
     .separator = "--args",                                                                         \
     .rules = {{.add = {"-iex", "handle SIGPIPE nostop print pass"}},                               \
+              {.add = {"-iex", "handle SIGQUIT SIGUSR1 nostop noprint pass"},                      \
+               .only_for_wine = true},                                                             \
               {.add = {"-batch"}, .unless = "-batch*|--batch*", .run = IN_BATCH_RUN},              \
               {.add = {"-ex", "run", "-ex", "thread apply all bt"},                                \
                .unless =                                                                           \

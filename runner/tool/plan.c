@@ -95,7 +95,8 @@ static void apply_rules(Planner *planner)
     FOR_EACH_ROW (rule, as_typed.known->rules) {
         bool this_run = rule->run == IN_ANY_RUN ||
                         (rule->run == IN_INTERACTIVE_RUN) == planner->plan->interactive;
-        if (!this_run || !tool_command_meets(&as_typed, rule->when, rule->unless))
+        if (!this_run || (rule->only_for_wine && !planner->request->app_is_wine) ||
+            !tool_command_meets(&as_typed, rule->when, rule->unless))
             continue;
         FOR_EACH_ROW (word, rule->add)
             if (*word)

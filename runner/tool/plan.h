@@ -7,7 +7,7 @@ typedef struct {
     Words words; /* as the user typed them; not empty */
     Words app_argv, app_settings;
     const char *app_program, *slot_directory, *tool_directory; /* absolute */
-    bool has_terminal;
+    bool has_terminal, app_is_wine;
 } ToolRequest;
 
 typedef struct {
