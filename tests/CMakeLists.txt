@@ -43,7 +43,7 @@ add_library(fat_tls MODULE helpers/fat_tls.c)
 # Most of a test's time is the API's sleep in boinc_finish, so they overlap well on few cores.
 set(PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has pytest and pytest-xdist")
 if(SANITIZE) # these are slow, and spend their time in other programs
-  set(selection -k "not test_installation and not test_examples and not test_slurm")
+  set(selection -k "not (test_installation or test_examples or test_slurm or test_real_client)")
 endif()
 add_test(NAME e2e COMMAND ${PYTHON} -m pytest -q -rs -n 5 -p no:cacheprovider ${selection}
                           ${CMAKE_CURRENT_SOURCE_DIR}/e2e)

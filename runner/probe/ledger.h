@@ -13,6 +13,9 @@
 #define LOADER_VARIABLE "BOINC_REPLAY_OPENCL_LOADER"
 #define COLLECTOR_THREAD "replay-probe"
 
+/* Not a bool: the app may leave any byte there. */
+typedef uint8_t LedgerFlag;
+
 typedef enum { PROBE_CUDA, PROBE_OPENCL, PROBE_COUNT } ProbeKind;
 
 /* What a thread is doing. A call of PART_HOST leaves its time to whatever called it. */
@@ -71,19 +74,19 @@ typedef struct {
     uint64_t start, end;
     _Atomic TallyId name; /* 0 while the place is free or being filled */
     uint32_t track, part;
-    bool on_device;
+    LedgerFlag on_device;
 } Span;
 
 typedef struct {
     uint64_t size;
-    bool block_on_wait, wants_spans;
+    LedgerFlag block_on_wait, wants_spans;
     char cupti_paths[8192];     /* one to a line, best first */
     char presented_vendor[256]; /* "" unless the processor is to pass for a GPU */
     uint32_t presented_copies;
 } LedgerSettings;
 
 typedef struct {
-    _Atomic bool announced;
+    _Atomic LedgerFlag announced;
     char problem[512]; /* why it traces nothing, or "" */
     _Atomic uint64_t launches;
 } ProbeState;
@@ -91,7 +94,7 @@ typedef struct {
 typedef struct {
     LedgerSettings settings;
     ProbeState probes[PROBE_COUNT];
-    _Atomic bool presented, waits_block, lanes_ran_out;
+    _Atomic LedgerFlag presented, waits_block, lanes_ran_out;
     _Atomic uint32_t flush_asked, flush_served;
     _Atomic TallyId running_kernel;
     _Atomic uint64_t cpu_launches; /* on an OpenCL device that is no GPU */
