@@ -195,6 +195,14 @@ Words words_copy(Arena *arena, Words words)
     return copy;
 }
 
+bool words_equal(Words a, Words b)
+{
+    for (size_t i = 0; i < a.count && i < b.count; i++)
+        if (!text_equal(a.items[i], b.items[i]))
+            return false;
+    return a.count == b.count;
+}
+
 bool words_contain(Words words, const char *word)
 {
     FOR_EACH (candidate, words)

@@ -43,6 +43,7 @@ PRINTF_LIKE(3) void words_format(Arena *arena, Words *words, const char *format,
 void words_extend(Arena *arena, Words *words, Words more);
 Words words_copy(Arena *arena, Words words);
 bool words_contain(Words words, const char *word);
+bool words_equal(Words a, Words b);
 void words_sort(Words *words);
 bool sorted_words_contain(Words words, const char *word);
 

@@ -1,6 +1,5 @@
 #include "batch/merge.h"
 
-#include "base/escape.h"
 #include "base/journal.h"
 #include "base/path.h"
 #include "batch/record.h"
@@ -34,10 +33,10 @@ static bool belongs(Merger *merger, const Heading *heading, const char *director
     if (merger->directories[heading->shard])
         return FAIL(error, CAUSE_BAD_INPUT, "%s and %s are both shard %ld",
                     merger->directories[heading->shard], directory, heading->shard);
-    if (!text_equal(shell_command(arena, heading->builds), shell_command(arena, first->builds)))
+    if (!words_equal(heading->builds, first->builds))
         return FAIL(error, CAUSE_BAD_INPUT, "%s and %s ran different builds of the program",
                     merger->directories[first->shard], directory);
-    if (!text_equal(shell_command(arena, heading->command), shell_command(arena, first->command)))
+    if (!words_equal(heading->command, first->command))
         warn_once(merger, "the shards were not all run with the same options");
     merger->directories[heading->shard] = directory;
     return true;

@@ -102,11 +102,6 @@ static bool lock_directory(Arena *arena, BatchPlan *plan, const char *directory,
            FAIL(error, CAUSE_STILL_RUNNING, "another batch is running in %s", directory);
 }
 
-static bool same_words(Arena *arena, Words a, Words b)
-{
-    return text_equal(shell_command(arena, a), shell_command(arena, b));
-}
-
 static bool may_resume(Arena *arena, BatchPlan *plan, const Heading *old, const char *directory,
                        Error *error)
 {
@@ -115,13 +110,13 @@ static bool may_resume(Arena *arena, BatchPlan *plan, const Heading *old, const 
     heading->notes = old->notes;
     if (!old->sitting)
         return true;
-    if (!same_words(arena, old->command, heading->command) || old->shard != heading->shard ||
+    if (!words_equal(old->command, heading->command) || old->shard != heading->shard ||
         old->shards != heading->shards)
         return FAIL(error, CAUSE_USAGE,
                     "the batch in %s had another shard or other options (%s); give the same to "
                     "resume it, or another --out",
                     directory, old->command.count ? shell_command(arena, old->command) : "none");
-    if (same_words(arena, old->builds, heading->builds))
+    if (words_equal(old->builds, heading->builds))
         return true;
     static const char mixed[] = "some passes are from an earlier build of the program";
     if (!words_contain(heading->notes, mixed))

@@ -2,31 +2,27 @@
 
 #include "archive/archive.h"
 #include "base/file.h"
+#include "base/index.h"
 #include "base/journal.h"
 #include "base/path.h"
 #include "task/task_file.h"
 
 #include <inttypes.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 typedef struct {
     Arena *arena;
-    void *visited; /* search tree of real paths, since links may lead in circles */
+    Index visited; /* real paths, since links may lead in circles */
     WorkUnits *units;
 } Finder;
-
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(a, b);
-}
 
 static bool is_new(Finder *finder, const char *path)
 {
     const char *real = path_real(finder->arena, path);
-    return *(const char **)tsearch(real, &finder->visited, by_text) == real;
+    index_add(finder->arena, &finder->visited, real, real);
+    return index_find(&finder->visited, real) == real;
 }
 
 static bool holds(Arena *scratch, const char *folder, const char *name)
@@ -78,7 +74,6 @@ bool find_work_units(Arena *arena, Words paths, WorkUnits *units, Error *error)
     FOR_EACH (path, paths)
         visit(&finder,
               text_equal(path_name(*path), TASK_FILE) ? path_directory(arena, *path) : *path, "");
-    tdestroy(finder.visited, leave_to_arena);
     if (!units->count)
         return FAIL(error, CAUSE_MISSING_INPUT,
                     "found no saved work unit in %s; `boinc-replay capture` makes them",

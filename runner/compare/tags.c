@@ -1,8 +1,8 @@
 /* Values between tags, anywhere in a log. Of a tag that comes twice, the last counts. */
+#include "base/index.h"
 #include "compare/methods.h"
 
 #include <math.h>
-#include <search.h>
 #include <string.h>
 
 typedef struct {
@@ -11,13 +11,8 @@ typedef struct {
 
 typedef struct {
     LIST(Tag *) in_order;
-    void *by_name;
+    Index by_name;
 } Tags;
-
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(((const Tag *)a)->name, ((const Tag *)b)->name);
-}
 
 static void gather(const Comparer *comparer, const char *log, size_t side, Tags *tags)
 {
@@ -30,7 +25,8 @@ static void gather(const Comparer *comparer, const char *log, size_t side, Tags 
         Tag *tag = ARENA_COPY(scratch, (Tag){.name = text_slice(scratch, at + 1, length)});
         if (!matches_any(comparer->rule->tags, tag->name))
             continue;
-        Tag *known = *(Tag **)tsearch(tag, &tags->by_name, by_name);
+        index_add(scratch, &tags->by_name, tag->name, tag);
+        Tag *known = (Tag *)index_find(&tags->by_name, tag->name);
         if (known == tag)
             *LIST_ADD(scratch, &tags->in_order) = tag;
         const char *end = start + strcspn(start, "<");
@@ -56,5 +52,4 @@ void compare_tags(const Comparer *comparer, char *expected, char *actual)
         else
             note_difference(comparer, (Difference){where, text[0], text[1], INFINITY});
     }
-    tdestroy(tags.by_name, leave_to_arena);
 }

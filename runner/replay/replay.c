@@ -216,8 +216,8 @@ Report replay(Arena *arena, const Task *task, const ReplayOptions *options)
     Observation *observation = arena_alloc(arena, sizeof *observation);
     Report report = {.task = setup.slot.task, .observation = observation};
     bool ran = run_in_slot(arena, &setup, options, observation, &report.tool, &error);
-    if (setup
-            .wine) /* it links to the root directory, which would surprise whoever copies the run */
+    /* The prefix links to the root directory, which would surprise whoever copies the run. */
+    if (setup.wine)
         remove_tree(setup.wine->prefix);
     if (ran) {
         /* Whichever run wrote to a shared input, the others may have read it. */

@@ -165,8 +165,8 @@ void run_directory_amend(Arena *arena, Report *report, const Error *failure)
     if (run_directory_write_report(arena, report->run_directory, report, &error))
         return;
     admit_failure(arena, &report->verdict, &error);
-    unlink(
-        path_join(arena, report->run_directory, REPORT_FILE)); /* an earlier one may say "pass" */
+    /* An earlier report may say "pass". */
+    unlink(path_join(arena, report->run_directory, REPORT_FILE));
 }
 
 void run_directory_conclude(Arena *arena, const RunDirectory *run, const Slot *slot, Report *report)
