@@ -31,10 +31,9 @@ static void gather(const Comparer *comparer, const char *log, size_t side, Tags 
             *LIST_ADD(scratch, &tags->in_order) = tag;
         const char *end = start + strcspn(start, "<");
         bool closed = starts_with(end, "</") && starts_with(end + 2, tag->name);
-        known->text[side] =
-            closed ? text_replace(scratch, text_slice(scratch, start, (size_t)(end - start)), "\n",
-                                  " ")
-                   : "(cut-short)";
+        const char *values =
+            text_replace(scratch, text_slice(scratch, start, (size_t)(end - start)), "\n", " ");
+        known->text[side] = closed ? values : text_format(scratch, "(cut-short) %s", values);
     }
 }
 

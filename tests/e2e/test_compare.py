@@ -211,3 +211,12 @@ def test_a_run_that_is_stopped_early_is_not_compared(replay):
     unit = work_unit(replay.directory / "wu", "init work", "something\n")
     report = replay.run("--wu", unit, "--stop-after", "5%")
     assert report["cause"] == "stopped-early" and report["comparisons"] == []
+
+
+@pytest.mark.parametrize("expected, actual", [("<x>1.5", "<x>99"), ("<x>1.5</x>", "<x>1.5")])
+def test_a_tag_that_is_cut_short_hides_no_difference(replay, expected, actual):
+    rule = '{"method": "tags", "tags": "x"}'
+    for name, text in {"expected": expected, "actual": actual, "rule.json": rule}.items():
+        (replay.directory / name).write_text(text)
+    done = replay.raw("compare", "--rule", "rule.json", "expected", "actual")
+    assert done.returncode == 1 and "differs" in done.stdout
