@@ -40,8 +40,8 @@ static bool needs_other_files(const BatchPlan *plan, const Task *task)
         if (file->chosen_by_user && !file->main_program)
             return true;
     return plan->task->rule_file || plan->task->expect || replay->tool.count ||
-           !is_empty(setting_value(replay->settings, "LD_PRELOAD")) ||
-           !is_empty(setting_value(replay->settings, "LD_LIBRARY_PATH"));
+           !is_empty(variable_value(replay->variables, "LD_PRELOAD")) ||
+           !is_empty(variable_value(replay->variables, "LD_LIBRARY_PATH"));
 }
 
 /* It passed some runs that fail today. None of those was a whole run, without a warning, whose

@@ -21,7 +21,7 @@ typedef struct {
     Arena *arena;
     const BatchPlan *plan;
     Batch *batch;
-    BatchOnlooker onlooker;
+    BatchStatusCallbacks callbacks;
     Host host;
     Seats seats;
     LIST(Job *) retries;
@@ -175,7 +175,7 @@ static void conclude(Scheduler *scheduler, const Seat *seat)
         unmark(job->run);
 
     scheduler->failed += job->done && !job_passed(job);
-    scheduler->onlooker.attempted(scheduler->onlooker.context, job);
+    scheduler->callbacks.attempted(scheduler->callbacks.context, job);
 }
 
 /* False when the worker is gone. */
@@ -227,7 +227,7 @@ static void wait_for_news(Scheduler *scheduler)
         conclude(scheduler, seat);
 }
 
-bool run_jobs(Arena *arena, const BatchPlan *plan, Batch *batch, BatchOnlooker onlooker,
+bool run_jobs(Arena *arena, const BatchPlan *plan, Batch *batch, BatchStatusCallbacks callbacks,
               Error *error)
 {
     sigset_t signals;
@@ -239,7 +239,7 @@ bool run_jobs(Arena *arena, const BatchPlan *plan, Batch *batch, BatchOnlooker o
     Scheduler scheduler = {arena,
                            plan,
                            batch,
-                           onlooker,
+                           callbacks,
                            host_for(arena, plan),
                            .failed = batch_score(batch).failed,
                            .signals = descriptor,
@@ -251,8 +251,8 @@ bool run_jobs(Arena *arena, const BatchPlan *plan, Batch *batch, BatchOnlooker o
         }
         if (!scheduler.seats.count)
             return !scheduler.broken;
-        onlooker.status(onlooker.context, scheduler.failed,
-                        seats_in_state(scheduler.seats, SEAT_RUNNING));
+        callbacks.status(callbacks.context, scheduler.failed,
+                         seats_in_state(scheduler.seats, SEAT_RUNNING));
         wait_for_news(&scheduler);
     }
 }

@@ -8,8 +8,8 @@ typedef struct {
     void (*attempted)(void *context, const Job *job);
     void (*status)(void *context, size_t failed, size_t running);
     void *context;
-} BatchOnlooker;
+} BatchStatusCallbacks;
 
 /* Ctrl-C is no failure: it leaves jobs that are not done. */
-bool run_jobs(Arena *arena, const BatchPlan *plan, Batch *batch, BatchOnlooker onlooker,
+bool run_jobs(Arena *arena, const BatchPlan *plan, Batch *batch, BatchStatusCallbacks callbacks,
               Error *error);

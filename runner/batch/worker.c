@@ -158,8 +158,8 @@ static ReplayOptions options_of(Arena *arena, Worker *worker)
     words_add(arena, &options.task_words, worker->job->path);
     words_extend(arena, &options.task_words, plan->replay->task_words);
     if (!plan->options->no_overlap && !is_benchmark(plan->options))
-        options.onlooker =
-            (Onlooker){.status = on_status, .context = worker, .awaits_finish = true};
+        options.callbacks =
+            (StatusCallbacks){.status = on_status, .context = worker, .awaits_finish = true};
     return options;
 }
 

@@ -128,7 +128,7 @@ static Claim claim_of(const Search *search)
 static bool drop_innocent_groups(Trials *trials, Lineup *lineup)
 {
     Lineup no_tool = lineup_without(trials->arena, lineup, SUSPECT_TOOL_OPTION);
-    Lineup app_alone = lineup_without(trials->arena, &no_tool, SUSPECT_SETTING);
+    Lineup app_alone = lineup_without(trials->arena, &no_tool, SUSPECT_VARIABLE);
     Outcome outcome = try_lineup(trials, &app_alone);
     if (outcome == OUTCOME_BAD)
         *lineup = app_alone;
@@ -147,7 +147,7 @@ static bool reduce_injections(Trials *trials, const Lineup *smallest, Finding *f
     Search search = {.trials = trials,
                      .lineup = lineup_without(trials->arena, smallest, SUSPECT_TOOL_OPTION)};
     search.first = search.lineup.suspects.count;
-    lineup_add_settings(trials->arena, &search.lineup, trials->latest.injected);
+    lineup_add_variables(trials->arena, &search.lineup, trials->latest.injected);
     outcome = try_lineup(trials, &search.lineup);
     if (outcome != OUTCOME_BAD)
         return outcome != OUTCOME_ABORT;

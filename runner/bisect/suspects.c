@@ -4,13 +4,13 @@
 
 #include <string.h>
 
-void lineup_add_settings(Arena *arena, Lineup *lineup, Words settings)
+void lineup_add_variables(Arena *arena, Lineup *lineup, Words variables)
 {
-    FOR_EACH (setting, settings) {
-        size_t length = strcspn(*setting, "=");
-        *LIST_ADD(arena, &lineup->suspects) =
-            (Suspect){.kind = SUSPECT_SETTING,
-                      .option = {text_slice(arena, *setting, length), *setting + length + 1, true}};
+    FOR_EACH (variable, variables) {
+        size_t length = strcspn(*variable, "=");
+        *LIST_ADD(arena, &lineup->suspects) = (Suspect){
+            .kind = SUSPECT_VARIABLE,
+            .option = {text_slice(arena, *variable, length), *variable + length + 1, true}};
     }
 }
 
@@ -20,14 +20,14 @@ static void add_options(Arena *arena, Lineup *lineup, SuspectKind kind, ToolOpti
         *LIST_ADD(arena, &lineup->suspects) = (Suspect){.kind = kind, .option = *option};
 }
 
-Lineup lineup_new(Arena *arena, Words fixed, Words settings, Words extra_args, Words tool)
+Lineup lineup_new(Arena *arena, Words fixed, Words variables, Words extra_args, Words tool)
 {
     Lineup lineup = {.fixed = fixed, .has_tool = tool.count};
     if (tool.count) {
         lineup.tool = tool_command_parse(arena, tool);
         add_options(arena, &lineup, SUSPECT_TOOL_OPTION, lineup.tool.options);
     }
-    lineup_add_settings(arena, &lineup, settings);
+    lineup_add_variables(arena, &lineup, variables);
     add_options(arena, &lineup, SUSPECT_ARGUMENT, options_of_words(arena, extra_args));
     return lineup;
 }
@@ -84,7 +84,7 @@ Words lineup_command(Arena *arena, const Lineup *lineup)
         Words parts = tool_option_words(arena, &option);
         if (suspect->kind == SUSPECT_TOOL_OPTION) {
             *LIST_ADD(arena, &tool.options) = option;
-        } else if (suspect->kind == SUSPECT_SETTING) {
+        } else if (suspect->kind == SUSPECT_VARIABLE) {
             words_add(arena, &words, "--env");
             words_extend(arena, &words, parts);
         } else {
@@ -110,7 +110,7 @@ const char *suspect_text(Arena *arena, const Suspect *suspect)
 
 static bool is_library_list(const Suspect *suspect)
 {
-    return suspect->kind == SUSPECT_SETTING && text_equal(suspect->option.flag, "LD_PRELOAD");
+    return suspect->kind == SUSPECT_VARIABLE && text_equal(suspect->option.flag, "LD_PRELOAD");
 }
 
 /* In "trace=read,write" the name belongs to the whole list; in "a=1,b=2" to one item. */

@@ -3,11 +3,11 @@
 
 #include "tool/command.h"
 
-typedef enum { SUSPECT_TOOL_OPTION, SUSPECT_SETTING, SUSPECT_ARGUMENT } SuspectKind;
+typedef enum { SUSPECT_TOOL_OPTION, SUSPECT_VARIABLE, SUSPECT_ARGUMENT } SuspectKind;
 
 typedef struct {
     SuspectKind kind;
-    ToolOption option; /* a setting is NAME joined to its value */
+    ToolOption option; /* a variable is NAME joined to its value */
     const char *off;   /* for an option that the tool applies unasked: the value that drops it */
     bool dropped;
 } Suspect;
@@ -20,11 +20,11 @@ typedef struct {
 } Lineup;
 
 /* `tool` may be empty. */
-Lineup lineup_new(Arena *arena, Words fixed, Words settings, Words extra_args, Words tool);
+Lineup lineup_new(Arena *arena, Words fixed, Words variables, Words extra_args, Words tool);
 Lineup lineup_copy(Arena *arena, const Lineup *lineup);
 Lineup lineup_without(Arena *arena, const Lineup *lineup,
                       SuspectKind kind); /* or without the tool */
-void lineup_add_settings(Arena *arena, Lineup *lineup, Words settings);
+void lineup_add_variables(Arena *arena, Lineup *lineup, Words variables);
 /* Makes suspects of the options that a known tool would apply unasked. */
 void lineup_write_out_defaults(Arena *arena, Lineup *lineup);
 /* The arguments of `boinc-replay run`. */

@@ -34,7 +34,7 @@ static void on_status(void *context, size_t failed, size_t running)
                                             line->done, line->total, failed, running, left));
 }
 
-BatchOnlooker batch_line_begin(BatchLine *line, const Batch *batch)
+BatchStatusCallbacks batch_line_begin(BatchLine *line, const Batch *batch)
 {
     size_t done = batch->jobs.count - batch_score(batch).not_run;
     *line = (BatchLine){.total = batch->jobs.count,
@@ -42,7 +42,7 @@ BatchOnlooker batch_line_begin(BatchLine *line, const Batch *batch)
                         .done_before = done,
                         .began_at = monotonic_seconds()};
     live_line_begin(&line->line);
-    return (BatchOnlooker){on_attempt, on_status, line};
+    return (BatchStatusCallbacks){on_attempt, on_status, line};
 }
 
 void batch_line_show_queue(void *context, const char *job, size_t pending, size_t running)

@@ -11,6 +11,6 @@ typedef struct {
     bool named_job;
 } BatchLine;
 
-BatchOnlooker batch_line_begin(BatchLine *line, const Batch *batch);
+BatchStatusCallbacks batch_line_begin(BatchLine *line, const Batch *batch);
 void batch_line_show_queue(void *context, const char *job, size_t pending, size_t running);
 void batch_line_clear(BatchLine *line);

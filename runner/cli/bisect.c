@@ -37,7 +37,7 @@ static Lineup lineup_of(Arena *arena, const Options *options)
         words_extend(arena, &fixed, options->builds);
     }
     words_extend(arena, &fixed, options->fixed_words);
-    return lineup_new(arena, fixed, options->replay.settings, options->task.extra_args,
+    return lineup_new(arena, fixed, options->replay.variables, options->task.extra_args,
                       options->replay.tool);
 }
 

@@ -53,10 +53,10 @@ static void on_notice(void *context, const char *text)
     print_note("boinc-replay: %s", text);
 }
 
-Onlooker live_line_begin(LiveLine *line)
+StatusCallbacks live_line_begin(LiveLine *line)
 {
     *line = (LiveLine){.enabled = isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb")};
-    return (Onlooker){on_status, on_notice, line, false};
+    return (StatusCallbacks){on_status, on_notice, line, false};
 }
 
 void live_line_clear(LiveLine *line)

@@ -10,6 +10,6 @@ typedef struct {
 } LiveLine;
 
 /* Off a terminal, only notices are printed. */
-Onlooker live_line_begin(LiveLine *line);
+StatusCallbacks live_line_begin(LiveLine *line);
 void live_line_draw(LiveLine *line, const char *text);
 void live_line_clear(LiveLine *line);

@@ -67,10 +67,10 @@ bool take_output(const Given *given)
 
 bool take_env(const Given *given)
 {
-    if (!is_setting(given->value))
+    if (!is_variable(given->value))
         return refuse(given, "NAME=VALUE");
-    words_add(given->arena, &given->options->replay.settings, given->value);
-    given->options->task.environment = given->options->replay.settings;
+    words_add(given->arena, &given->options->replay.variables, given->value);
+    given->options->task.environment = given->options->replay.variables;
     return true;
 }
 

@@ -16,10 +16,10 @@ static const char *program_of(const Setup *setup)
 static const char *as_json(Arena *arena, const Setup *setup, Words argv)
 {
     json_t *environment = json_object();
-    FOR_EACH (setting, setup->settings) {
-        size_t length = strcspn(*setting, "=");
-        json_object_set_new(environment, text_slice(arena, *setting, length),
-                            json_text(*setting + length + 1));
+    FOR_EACH (variable, setup->variables) {
+        size_t length = strcspn(*variable, "=");
+        json_object_set_new(environment, text_slice(arena, *variable, length),
+                            json_text(*variable + length + 1));
     }
     AUTO_JSON json_t *object =
         json_pack("{s:i s:o s:o s:o s:o s:o s:o}", "format", 1, "run_directory",
@@ -38,7 +38,7 @@ static const char *as_text(Arena *arena, const Setup *setup, Words argv)
         {"Program:", program_of(setup)},
         {"Directory:", setup->slot.directory},
         {"Arguments:", shell_command(arena, arguments)},
-        {"Environment:", shell_command(arena, setup->settings)},
+        {"Environment:", shell_command(arena, setup->variables)},
         {"Afterwards:",
          text_format(arena, "boinc-replay check %s", shell_quote(arena, setup->run.root))},
     };

@@ -17,7 +17,7 @@ Report replay_as_asked(Arena *arena, const Options *options)
     const Task *task = ARENA_COPY(arena, selection.task);
     CLEANUP(live_line_clear) LiveLine line;
     ReplayOptions replay_options = options->replay;
-    replay_options.onlooker = live_line_begin(&line);
+    replay_options.callbacks = live_line_begin(&line);
     return replay(arena, task, &replay_options);
 }
 
@@ -26,7 +26,7 @@ static const char *bisect_suggestion(Arena *arena, const Options *options, const
     const ReplayOptions *replay = &options->replay;
     VerdictKind kind = cause_verdict(report->verdict.cause);
     bool has_suspects =
-        replay->tool.count || replay->settings.count || options->task.extra_args.count;
+        replay->tool.count || replay->variables.count || options->task.extra_args.count;
     if (!has_suspects || (kind != VERDICT_HANG && kind != VERDICT_FAIL))
         return NULL;
     Words words = words_copy(arena, replay->task_words);

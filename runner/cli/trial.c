@@ -97,9 +97,9 @@ static TrialResult result_of(Arena *arena, const Report *report, bool may_end_ea
     result.fraction_done = observation->fraction_done;
     result.startup_seconds = observation->startup_seconds;
     result.longest_quiet = observation->longest_quiet;
-    FOR_EACH (setting, observation->injected)
-        if (is_setting(*setting))
-            words_add(arena, &result.injected, text_copy(arena, *setting));
+    FOR_EACH (variable, observation->injected)
+        if (is_variable(*variable))
+            words_add(arena, &result.injected, text_copy(arena, *variable));
     return result;
 }
 

@@ -38,12 +38,12 @@ static FoundTool find_tool(Arena *arena, const char *name)
         name, find_tool_program(arena, known_tool_preset(arena, known, name).items[0]), NULL};
     if (!tool.path)
         return tool;
-    Words argv = {0}, settings = {0};
+    Words argv = {0}, variables = {0};
     words_add(arena, &argv, tool.path);
     words_add(arena, &argv, known->version_flag ? known->version_flag : "--version");
-    words_add(arena, &settings, "LC_ALL=C");
-    tool.version =
-        version_in(arena, command_output(arena, argv, environment_with(arena, settings), 10, NULL));
+    words_add(arena, &variables, "LC_ALL=C");
+    tool.version = version_in(
+        arena, command_output(arena, argv, environment_with(arena, variables), 10, NULL));
     return tool;
 }
 

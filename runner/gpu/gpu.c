@@ -9,15 +9,15 @@
 #include <string.h>
 #include <time.h>
 
-bool gpu_watch_open(Arena *arena, const GpuRequest *request, Words *settings, GpuWatch *watch,
+bool gpu_watch_open(Arena *arena, const GpuRequest *request, Words *variables, GpuWatch *watch,
                     Error *error)
 {
     *watch = (GpuWatch){.arena = arena,
                         .slot = request->slot,
-                        .settings = words_copy(arena, *settings),
+                        .variables = words_copy(arena, *variables),
                         .options = request->options,
                         .monitor = gpu_monitor_begin(arena, request->under_tool)};
-    return probes_open(arena, &request->options, request->slot, settings, &watch->probes, error) &&
+    return probes_open(arena, &request->options, request->slot, variables, &watch->probes, error) &&
            (!request->options.timeline ||
             timeline_open(arena, path_join(arena, request->run_directory, TIMELINE_FILE),
                           &watch->timeline, error));
@@ -89,7 +89,7 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, Milestones times)
                       .asked = watch->options,
                       .timeline = watch->timeline.path,
                       .warnings = watch->probes.warnings};
-    facts.wrong_card = wrong_card(arena, watch->slot->task, &facts.outside, watch->settings);
+    facts.wrong_card = wrong_card(arena, watch->slot->task, &facts.outside, watch->variables);
     read_finish_times(watch->slot, &times);
     facts.finish_sleep = times.finish_returned - times.finish_called;
     if (facts.finish_sleep < 0 || facts.finish_sleep > times.wall)

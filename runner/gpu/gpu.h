@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const Slot *slot;
-    Words settings;
+    Words variables;
     ProbeOptions options;
     GpuMonitor monitor;
     Probes probes;
@@ -38,8 +38,8 @@ typedef struct {
     bool under_tool;
 } GpuRequest;
 
-/* Adds what loads the probes to `settings`. `gpu_watch_close` is due even if this fails. */
-bool gpu_watch_open(Arena *arena, const GpuRequest *request, Words *settings, GpuWatch *watch,
+/* Adds what loads the probes to `variables`. `gpu_watch_close` is due even if this fails. */
+bool gpu_watch_open(Arena *arena, const GpuRequest *request, Words *variables, GpuWatch *watch,
                     Error *error);
 /* True if kernels have ended since the last look. See `gpu_monitor_look` for the arguments. */
 bool gpu_watch_look(GpuWatch *watch, pid_t app, bool finished);
@@ -52,4 +52,4 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, Milestones times);
 void gpu_watch_close(GpuWatch *watch);
 
 /* wrong_card.c */
-const char *wrong_card(Arena *arena, const Task *task, const GpuSighting *seen, Words settings);
+const char *wrong_card(Arena *arena, const Task *task, const GpuSighting *seen, Words variables);

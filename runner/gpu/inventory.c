@@ -42,10 +42,10 @@ static void add_opencl_device(Arena *arena, Inventory *inventory, const DriverDe
         gpu->boinc_number = next_boinc_number(inventory, gpu->type);
 }
 
-Inventory gpu_inventory(Arena *arena, Words settings)
+Inventory gpu_inventory(Arena *arena, Words variables)
 {
     Inventory inventory = {0};
-    Child cuda = cuda_query_start(&settings), opencl = opencl_query_start(&settings);
+    Child cuda = cuda_query_start(&variables), opencl = opencl_query_start(&variables);
     Child nvml = nvml_start();
     DriverDevices devices = driver_query_finish(arena, &cuda);
     FOR_EACH (seen, devices) {

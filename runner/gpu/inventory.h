@@ -16,5 +16,5 @@ typedef struct {
     Words opencl_processors; /* which --cpu-as-gpu can use */
 } Inventory;
 
-/* `settings` are NAME=VALUE, since variables such as CUDA_VISIBLE_DEVICES change the numbers. */
-Inventory gpu_inventory(Arena *arena, Words settings);
+/* `variables` are NAME=VALUE, since variables such as CUDA_VISIBLE_DEVICES change the numbers. */
+Inventory gpu_inventory(Arena *arena, Words variables);

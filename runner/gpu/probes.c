@@ -15,7 +15,7 @@
 typedef struct {
     Arena *arena;
     LibrarySearch search;
-    Words *settings;
+    Words *variables;
     Probes *probes;
 } Loading;
 
@@ -78,9 +78,10 @@ static bool create_ledger(Probes *probes, Error *error)
 static void set_paths(const Loading *loading, const char *name, const char *first,
                       const char *second)
 {
-    settings_put(loading->arena, loading->settings,
-                 text_format(loading->arena, "%s=%s%s%s", name, first ? first : "",
-                             is_empty(first) || is_empty(second) ? "" : ":", second ? second : ""));
+    variables_put(loading->arena, loading->variables,
+                  text_format(loading->arena, "%s=%s%s%s", name, first ? first : "",
+                              is_empty(first) || is_empty(second) ? "" : ":",
+                              second ? second : ""));
 }
 
 static bool find_probe(Arena *arena, const char *name, const char **path, Error *error)
@@ -97,7 +98,7 @@ static bool find_probe(Arena *arena, const char *name, const char **path, Error 
 static bool load_cuda_probe(const Loading *loading, Error *error)
 {
     Arena *arena = loading->arena;
-    const char *probe, *other = setting_value(*loading->settings, "CUDA_INJECTION64_PATH");
+    const char *probe, *other = variable_value(*loading->variables, "CUDA_INJECTION64_PATH");
     if (!is_empty(other))
         return FAIL(error, CAUSE_USAGE,
                     "--gpu-trace needs CUDA_INJECTION64_PATH, which already names %s; CUDA loads "
@@ -108,7 +109,7 @@ static bool load_cuda_probe(const Loading *loading, Error *error)
     LedgerSettings *shared = &loading->probes->ledger->settings;
     Words cupti = find_cupti(arena, library_directories(arena, &loading->search));
     snprintf(shared->cupti_paths, sizeof shared->cupti_paths, "%s", words_join(arena, cupti, "\n"));
-    words_format(arena, loading->settings, "CUDA_INJECTION64_PATH=%s", probe);
+    words_format(arena, loading->variables, "CUDA_INJECTION64_PATH=%s", probe);
     return true;
 }
 
@@ -120,7 +121,7 @@ static bool load_opencl_probe(const Loading *loading, Error *error)
         if (!find_probe(arena, OPENCL_PROBE, &probe, error))
             return false;
         /* The last layer is the one nearest to the app. */
-        set_paths(loading, "OPENCL_LAYERS", setting_value(*loading->settings, "OPENCL_LAYERS"),
+        set_paths(loading, "OPENCL_LAYERS", variable_value(*loading->variables, "OPENCL_LAYERS"),
                   probe);
         return true;
     }
@@ -128,7 +129,7 @@ static bool load_opencl_probe(const Loading *loading, Error *error)
         return false;
     set_paths(loading, "LD_LIBRARY_PATH", path_directory(arena, probe),
               loading->search.library_path);
-    words_format(arena, loading->settings, LOADER_VARIABLE "=%s", loader);
+    words_format(arena, loading->variables, LOADER_VARIABLE "=%s", loader);
     return true;
 }
 
@@ -151,7 +152,7 @@ static void present_processor(const Task *task, LedgerSettings *shared)
     shared->presented_copies = highest > 0 && highest < 64 ? (uint32_t)highest + 1 : 1;
 }
 
-bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Words *settings,
+bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Words *variables,
                  Probes *probes, Error *error)
 {
     *probes = (Probes){.descriptor = -1};
@@ -166,10 +167,10 @@ bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Wo
         present_processor(slot->task, shared);
     Loading loading = {
         arena,
-        {slot->program, slot->directory, setting_value(*settings, "LD_LIBRARY_PATH")},
-        settings,
+        {slot->program, slot->directory, variable_value(*variables, "LD_LIBRARY_PATH")},
+        variables,
         probes};
-    words_format(arena, settings, LEDGER_VARIABLE "=/proc/%d/fd/%d", getpid(), probes->descriptor);
+    words_format(arena, variables, LEDGER_VARIABLE "=/proc/%d/fd/%d", getpid(), probes->descriptor);
     if (options->trace && !load_cuda_probe(&loading, error))
         return false;
     if (load_opencl_probe(&loading, error))

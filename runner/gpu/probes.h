@@ -18,8 +18,8 @@ typedef struct {
 #define CUDA_PROBE "libreplay-cuda.so"
 #define OPENCL_PROBE "libreplay-opencl.so"
 
-/* Adds to `settings`, which are the app's. */
-bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Words *settings,
+/* Adds to `variables`, which are the app's. */
+bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Words *variables,
                  Probes *probes, Error *error);
 void probes_close(Probes *probes);
 

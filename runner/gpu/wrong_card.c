@@ -15,7 +15,7 @@ static bool is_asked_for(const Task *task, const char *type, long number)
 /* Asking the drivers for their numbers takes up to seconds. Cards of one model need no asking:
  * CUDA then numbers them as NVML does, by their address. */
 static bool is_plainly_right(const Task *task, const GpuSighting *seen, const CardUse *used,
-                             Words settings)
+                             Words variables)
 {
     SCOPED_ARENA(scratch);
     if (used->nvml_index < 0) {
@@ -25,20 +25,20 @@ static bool is_plainly_right(const Task *task, const GpuSighting *seen, const Ca
     FOR_EACH (card, seen->cards)
         if (!text_equal(card->name, used->name))
             return false;
-    return (seen->cards.count == 1 || !setting_value(settings, "CUDA_VISIBLE_DEVICES")) &&
+    return (seen->cards.count == 1 || !variable_value(variables, "CUDA_VISIBLE_DEVICES")) &&
            is_asked_for(task, "NVIDIA", used->nvml_index);
 }
 
-const char *wrong_card(Arena *arena, const Task *task, const GpuSighting *seen, Words settings)
+const char *wrong_card(Arena *arena, const Task *task, const GpuSighting *seen, Words variables)
 {
     Inventory inventory = {0};
     bool listed = false;
     FOR_EACH (card, seen->cards) {
         if (!task->devices.count || !card->holds_app ||
-            is_plainly_right(task, seen, card, settings))
+            is_plainly_right(task, seen, card, variables))
             continue;
         if (!listed)
-            inventory = gpu_inventory(arena, settings);
+            inventory = gpu_inventory(arena, variables);
         listed = true;
         FOR_EACH (gpu, inventory.gpus)
             if (text_equal(gpu->pci, card->pci) && gpu->boinc_number >= 0 &&

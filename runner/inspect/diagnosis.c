@@ -85,11 +85,11 @@ static void find_stuck_thread(Diagnosis *diagnosis, bool app_runs)
     }
 }
 
-static const char *variable_naming(Arena *arena, Words settings, const Frame *frame)
+static const char *variable_naming(Arena *arena, Words variables, const Frame *frame)
 {
-    FOR_EACH (setting, settings)
-        if (frame && frame->path && strstr(*setting, frame->module))
-            return text_slice(arena, *setting, strcspn(*setting, "="));
+    FOR_EACH (variable, variables)
+        if (frame && frame->path && strstr(*variable, frame->module))
+            return text_slice(arena, *variable, strcspn(*variable, "="));
     return NULL;
 }
 

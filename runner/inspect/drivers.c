@@ -13,19 +13,19 @@
 
 enum { MOST_DEVICES = 64 };
 
-static void *open_driver(const Words *settings, const char *library)
+static void *open_driver(const Words *variables, const char *library)
 {
     /* A driver that crashes must leave no core file where the user stands. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    FOR_EACH (setting, *settings)
-        putenv((char *)*setting);
+    FOR_EACH (variable, *variables)
+        putenv((char *)*variable);
     return dlopen(library, RTLD_NOW);
 }
 
-static void list_cuda(const void *settings)
+static void list_cuda(const void *variables)
 {
     int (*init)(unsigned), (*get)(int *, int), (*name)(char *, int, int), (*pci)(char *, int, int);
-    void *driver = open_driver(settings, "libcuda.so.1");
+    void *driver = open_driver(variables, "libcuda.so.1");
     if (!driver || !(*(void **)&init = dlsym(driver, "cuInit")) ||
         !(*(void **)&get = dlsym(driver, "cuDeviceGet")) ||
         !(*(void **)&name = dlsym(driver, "cuDeviceGetName")) ||
@@ -62,13 +62,13 @@ static void read_opencl_address(GetInfo *info, void *device, DriverDevice *seen)
              at[3] & 7);
 }
 
-static void list_opencl(const void *settings)
+static void list_opencl(const void *variables)
 {
     enum { PLATFORM_NAME = 0x902, VENDOR_ID = 0x1001, NAME = 0x102b, VENDOR, CPU = 2, GPU = 4 };
     int (*get_platforms)(unsigned, void **, unsigned *);
     int (*get_devices)(void *, uint64_t, unsigned, void **, unsigned *);
     GetInfo *platform_info, *info;
-    void *loader = open_driver(settings, "libOpenCL.so.1"), *platforms[16], *devices[MOST_DEVICES];
+    void *loader = open_driver(variables, "libOpenCL.so.1"), *platforms[16], *devices[MOST_DEVICES];
     unsigned platform_count, count;
     if (!loader || !(*(void **)&get_platforms = dlsym(loader, "clGetPlatformIDs")) ||
         !(*(void **)&get_devices = dlsym(loader, "clGetDeviceIDs")) ||
@@ -94,14 +94,14 @@ static void list_opencl(const void *settings)
     }
 }
 
-Child cuda_query_start(const Words *settings)
+Child cuda_query_start(const Words *variables)
 {
-    return child_start(list_cuda, settings);
+    return child_start(list_cuda, variables);
 }
 
-Child opencl_query_start(const Words *settings)
+Child opencl_query_start(const Words *variables)
 {
-    return child_start(list_opencl, settings);
+    return child_start(list_opencl, variables);
 }
 
 DriverDevices driver_query_finish(Arena *arena, Child *query)

@@ -15,9 +15,9 @@ typedef struct {
 
 typedef LIST(DriverDevice) DriverDevices;
 
-/* `settings` are NAME=VALUE, since variables choose drivers and hide devices. */
-Child cuda_query_start(const Words *settings);
-Child opencl_query_start(const Words *settings);
+/* `variables` are NAME=VALUE, since variables choose drivers and hide devices. */
+Child cuda_query_start(const Words *variables);
+Child opencl_query_start(const Words *variables);
 DriverDevices driver_query_finish(Arena *arena, Child *query);
 /* BOINC's name for the vendor, or the OpenCL vendor string where BOINC has no name of its own. */
 const char *driver_device_type(const DriverDevice *device);

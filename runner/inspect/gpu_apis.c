@@ -8,7 +8,7 @@
  * run time counts too. An API has either a driver that can be asked, or a single vendor. */
 static const struct {
     const char *name, *in_file;
-    Child (*query)(const Words *settings);
+    Child (*query)(const Words *variables);
     const char *vendor;
 } gpu_apis[] = {
     {"CUDA", "libcuda.so|libcudart.so|nvcuda.dll|cudart32_|cudart64_", cuda_query_start, NULL},
@@ -56,26 +56,26 @@ static void add_type_if_present(Arena *arena, const char *type, Words *types)
             words_add(arena, types, type);
 }
 
-static Words types_for_apis(Arena *arena, Words apis, Words settings)
+static Words types_for_apis(Arena *arena, Words apis, Words variables)
 {
     Words types = {0};
     FOR_EACH_ROW (api, gpu_apis) {
         if (words_contain(apis, api->name) && api->query)
-            add_types_of_driver(arena, api->query(&settings), &types);
+            add_types_of_driver(arena, api->query(&variables), &types);
         else if (words_contain(apis, api->name))
             add_type_if_present(arena, api->vendor, &types);
     }
     return types;
 }
 
-const char *gpu_type_for_apis(Arena *arena, Words apis, Words settings)
+const char *gpu_type_for_apis(Arena *arena, Words apis, Words variables)
 {
-    return most_capable_gpu_type(types_for_apis(arena, apis, settings));
+    return most_capable_gpu_type(types_for_apis(arena, apis, variables));
 }
 
-const char *missing_gpu_advice(Arena *arena, Words apis, const char *wanted, Words settings)
+const char *missing_gpu_advice(Arena *arena, Words apis, const char *wanted, Words variables)
 {
-    Words types = types_for_apis(arena, apis, settings);
+    Words types = types_for_apis(arena, apis, variables);
     if (!apis.count || words_contain(types, wanted) || (types.count && !*wanted))
         return NULL;
     if (types.count)

@@ -12,8 +12,8 @@ Words gpu_apis_named_in(Arena *arena, const char *plan_class);
 bool asks_client_for_gpu(MappedFile binary);
 
 /* BOINC's name for the best GPU on which one of `apis` works here, or NULL. This asks the drivers,
- * with the variables in `settings`, and can take a second. */
-const char *gpu_type_for_apis(Arena *arena, Words apis, Words settings);
+ * with the variables in `variables`, and can take a second. */
+const char *gpu_type_for_apis(Arena *arena, Words apis, Words variables);
 /* Says that there is no such GPU of the `wanted` type, which is "" for any, and what to do about
  * it. NULL if there is one. */
-const char *missing_gpu_advice(Arena *arena, Words apis, const char *wanted, Words settings);
+const char *missing_gpu_advice(Arena *arena, Words apis, const char *wanted, Words variables);

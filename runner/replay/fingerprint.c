@@ -29,7 +29,7 @@ static void add_words(FileDigest *digest, Words words)
 
 static void add_app_program(FileDigest *digest, const Given *given, const char *path)
 {
-    digest_add_program(digest, path, setting_value(given->replay->settings, LIBRARY_PATH));
+    digest_add_program(digest, path, variable_value(given->replay->variables, LIBRARY_PATH));
 }
 
 static void add_validators(FileDigest *digest, Rules rules)
@@ -71,9 +71,9 @@ static void add_programs(FileDigest *digest, const Given *given)
 static void add_preloaded_libraries(FileDigest *digest, const Given *given)
 {
     Arena *arena = digest->arena;
-    Words settings = given->replay->settings;
-    const char *list = setting_value(settings, "LD_PRELOAD");
-    LibrarySearch search = {".", ".", setting_value(settings, LIBRARY_PATH)};
+    Words variables = given->replay->variables;
+    const char *list = variable_value(variables, "LD_PRELOAD");
+    LibrarySearch search = {".", ".", variable_value(variables, LIBRARY_PATH)};
     Words names = text_split(arena, list ? list : "", ": ");
     FOR_EACH (name, names) {
         const char *path = is_file(*name) ? *name : find_library(arena, &search, *name);

@@ -20,9 +20,9 @@
 enum { MOST_FUTILE_RESTARTS = 3, MOST_RESTARTS = 100 };
 enum { LOW_BYTE_OF_DLL_NOT_FOUND = 0x35 };
 
-static Words environment_of(Arena *arena, const Setup *setup, Words settings)
+static Words environment_of(Arena *arena, const Setup *setup, Words variables)
 {
-    return setup->wine ? wine_environment(arena, settings) : environment_with(arena, settings);
+    return setup->wine ? wine_environment(arena, variables) : environment_with(arena, variables);
 }
 
 static WatchRequest bare_request(Arena *arena, const Setup *setup, const ReplayOptions *options)
@@ -32,10 +32,10 @@ static WatchRequest bare_request(Arena *arena, const Setup *setup, const ReplayO
     return (WatchRequest){
         .slot = slot,
         .limits = options->limits,
-        .onlooker = options->onlooker,
+        .callbacks = options->callbacks,
         .wine = setup->wine,
         .launch = {.argv = setup->argv,
-                   .environment = environment_of(arena, setup, setup->settings),
+                   .environment = environment_of(arena, setup, setup->variables),
                    .directory = slot->directory,
                    .stdout_path = plain ? path_join(arena, setup->run.results, "stdout.txt") : NULL,
                    /* The Windows client leaves stderr.txt to the app. */
@@ -52,7 +52,7 @@ static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions
     ToolPlan *plan = arena_alloc(arena, sizeof *plan);
     ToolRequest wanted = {.words = options->tool,
                           .app_argv = launch->argv,
-                          .app_settings = setup->settings,
+                          .app_variables = setup->variables,
                           .app_program = setup->wine ? setup->wine->loader : setup->slot.program,
                           .slot_directory = setup->slot.directory,
                           .tool_directory = setup->run.tool,
@@ -67,9 +67,9 @@ static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions
                     plan->name);
     request->tool = plan;
     request->app_priority = launch->priority;
-    request->app_settings = setup->settings;
+    request->app_variables = setup->variables;
     *launch = (Launch){.argv = plan->argv,
-                       .environment = environment_of(arena, setup, plan->settings),
+                       .environment = environment_of(arena, setup, plan->variables),
                        .directory = launch->directory,
                        .stdout_path = plan->log,
                        .stderr_path = plan->log,
@@ -159,7 +159,7 @@ static const char *startup_obstacle(Arena *arena, const Setup *setup,
     if (!loader_gave_up || observation->attached || observation->ending != ENDED_BY_ITSELF)
         return NULL;
     LibrarySearch search = {setup->slot.program, setup->slot.directory,
-                            setting_value(setup->settings, "LD_LIBRARY_PATH")};
+                            variable_value(setup->variables, "LD_LIBRARY_PATH")};
     Description app = describe_program(arena, &search);
     return app.missing.count
                ? text_format(arena, "it needs %s, which this host lacks (%s)",
@@ -178,7 +178,7 @@ static const char *gpu_advice(Arena *arena, const Setup *setup, const Observatio
         observation->ending == ENDED_BY_INTERRUPT || gpu->asked.cpu_as_gpu ||
         gpu->outside.seen_working)
         return NULL;
-    return task_missing_gpu_advice(arena, setup->slot.task, setup->settings);
+    return task_missing_gpu_advice(arena, setup->slot.task, setup->variables);
 }
 
 static void look_afterwards(Arena *arena, const Setup *setup, const WatchRequest *request,
@@ -202,7 +202,7 @@ static bool run_in_slot(Arena *arena, Setup *setup, const ReplayOptions *options
 {
     CLEANUP(gpu_watch_close) GpuWatch gpu;
     GpuRequest wanted = {options->probes, &setup->slot, setup->run.root, options->tool.count};
-    if (!gpu_watch_open(arena, &wanted, &setup->settings, &gpu, error))
+    if (!gpu_watch_open(arena, &wanted, &setup->variables, &gpu, error))
         return false;
     WatchRequest request = bare_request(arena, setup, options);
     request.gpu = &gpu;

@@ -8,15 +8,15 @@
 typedef struct {
     const char *out; /* NULL for a new directory under ./replays */
     Mode mode;
-    Words tool;     /* empty for a bare run */
-    Words settings; /* NAME=VALUE */
+    Words tool;      /* empty for a bare run */
+    Words variables; /* NAME=VALUE */
     bool client_priority, cpu_profile;
     ProbeOptions probes;
     const char *wine_prefix;   /* NULL for the cached one */
     const char *shared_inputs; /* see slot/shared_inputs.h; may be NULL */
     bool has_terminal;         /* a debugger may take it */
     Limits limits;
-    Onlooker onlooker;
+    StatusCallbacks callbacks;
     /* The same run as command-line words, for rerun.sh: how the task was chosen, and the rest. */
     Words task_words, run_words;
 } ReplayOptions;

@@ -42,7 +42,7 @@ static const char *start_script(Arena *arena, const Setup *setup)
                        "%sexport %s\n"
                        "[ $# -gt 0 ] || exec 2>>stderr.txt\n"
                        "exec \"$@\" %s\n",
-                       setup->wine ? "unset TMPDIR\n" : "", shell_command(arena, setup->settings),
+                       setup->wine ? "unset TMPDIR\n" : "", shell_command(arena, setup->variables),
                        command);
 }
 
@@ -61,14 +61,14 @@ static bool complete_command(Arena *arena, const ReplayOptions *options, Setup *
 {
     Wine wine;
     WineRequest request = {setup->run.root, setup->slot.program, options->wine_prefix,
-                           setup->settings};
+                           setup->variables};
     if (setup->slot.task->is_windows) {
         if (!wine_prepare(arena, &request, &wine, error))
             return false;
         setup->wine = ARENA_COPY(arena, wine);
         words_add(arena, &setup->argv, wine.loader);
-        FOR_EACH (setting, wine.settings)
-            settings_put(arena, &setup->settings, *setting);
+        FOR_EACH (variable, wine.variables)
+            variables_put(arena, &setup->variables, *variable);
     }
     words_extend(arena, &setup->argv, task_argv(arena, setup->slot.task));
     return true;
@@ -84,7 +84,7 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool fo
                  Setup *setup, Error *error)
 {
     const char *root = setup->run.root;
-    setup->settings = app_settings(arena, task, options->settings);
+    setup->variables = app_variables(arena, task, options->variables);
     if (!slot_build(arena, task, setup->run.data, options->shared_inputs, &setup->slot, error) ||
         !stage_expected(arena, task, setup->run.expected, error) ||
         !binary_check_runnable(setup->slot.program, task_program(task)->source, error) ||

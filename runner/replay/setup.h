@@ -9,7 +9,7 @@ typedef struct {
     Slot slot;
     const Wine *wine; /* NULL for a Linux app */
     Words argv;       /* the app's, behind Wine's loader if it needs that */
-    Words settings;   /* the app's environment, where it differs from ours */
+    Words variables;  /* the app's environment, where it differs from ours */
 } Setup;
 
 /* `for_others` makes a slot that someone else will run. Leaves nothing behind when it fails. */

@@ -9,7 +9,7 @@
 
 #define LIBRARY_PATH "LD_LIBRARY_PATH"
 
-bool is_setting(const char *text)
+bool is_variable(const char *text)
 {
     const char *at = text;
     while (isalnum((unsigned char)*at) || *at == '_')
@@ -17,51 +17,51 @@ bool is_setting(const char *text)
     return at != text && *at == '=' && !isdigit((unsigned char)*text);
 }
 
-Words app_settings(Arena *arena, const Task *task, Words user_settings)
+Words app_variables(Arena *arena, const Task *task, Words user_variables)
 {
-    Words settings = {0};
+    Words variables = {0};
     const char *old_path = getenv(LIBRARY_PATH);
-    FOR_EACH (setting, user_settings) {
-        if (starts_with(*setting, LIBRARY_PATH "="))
-            old_path = *setting + strlen(LIBRARY_PATH "=");
+    FOR_EACH (variable, user_variables) {
+        if (starts_with(*variable, LIBRARY_PATH "="))
+            old_path = *variable + strlen(LIBRARY_PATH "=");
         else
-            words_add(arena, &settings, *setting);
+            words_add(arena, &variables, *variable);
     }
-    words_format(arena, &settings, LIBRARY_PATH "=../../projects/%s:.:../..%s%s",
+    words_format(arena, &variables, LIBRARY_PATH "=../../projects/%s:.:../..%s%s",
                  task->project.directory, is_empty(old_path) ? "" : ":", old_path ? old_path : "");
-    return settings;
+    return variables;
 }
 
-void settings_put(Arena *arena, Words *settings, const char *setting)
+void variables_put(Arena *arena, Words *variables, const char *variable)
 {
-    size_t name_length = strcspn(setting, "=") + 1;
+    size_t name_length = strcspn(variable, "=") + 1;
     bool replaced = false;
-    FOR_EACH (entry, *settings) {
-        if (strncmp(*entry, setting, name_length) == 0) {
-            *entry = setting;
+    FOR_EACH (entry, *variables) {
+        if (strncmp(*entry, variable, name_length) == 0) {
+            *entry = variable;
             replaced = true;
         }
     }
     if (!replaced)
-        words_add(arena, settings, setting);
+        words_add(arena, variables, variable);
 }
 
-Words environment_with(Arena *arena, Words settings)
+Words environment_with(Arena *arena, Words variables)
 {
     Words environment = {0};
     for (char **entry = environ; *entry; entry++)
         words_add(arena, &environment, *entry);
-    FOR_EACH (setting, settings)
-        settings_put(arena, &environment, *setting);
+    FOR_EACH (variable, variables)
+        variables_put(arena, &environment, *variable);
     return environment;
 }
 
-const char *setting_value(Words settings, const char *name)
+const char *variable_value(Words variables, const char *name)
 {
     const char *value = getenv(name);
-    FOR_EACH (setting, settings)
-        if (starts_with(*setting, name) && (*setting)[strlen(name)] == '=')
-            value = *setting + strlen(name) + 1;
+    FOR_EACH (variable, variables)
+        if (starts_with(*variable, name) && (*variable)[strlen(name)] == '=')
+            value = *variable + strlen(name) + 1;
     return value;
 }
 

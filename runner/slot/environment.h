@@ -1,18 +1,18 @@
-/* The app's environment and priority. Settings are "NAME=VALUE". */
+/* The app's environment and priority. Variables are "NAME=VALUE". */
 #pragma once
 
 #include "task/task.h"
 
 /* True if the name is one that a shell would accept. */
-bool is_setting(const char *text);
-/* The user's settings and the library path: all that differs from our own environment. */
-Words app_settings(Arena *arena, const Task *task, Words user_settings);
-/* Our own environment with `settings` applied. The last setting of a name wins. */
-Words environment_with(Arena *arena, Words settings);
+bool is_variable(const char *text);
+/* The user's variables and the library path: all that differs from our own environment. */
+Words app_variables(Arena *arena, const Task *task, Words user_variables);
+/* Our own environment with `variables` applied. The last variable of a name wins. */
+Words environment_with(Arena *arena, Words variables);
 /* What a variable would be there, or NULL. */
-const char *setting_value(Words settings, const char *name);
-/* Replaces the setting of that name, or adds it. */
-void settings_put(Arena *arena, Words *settings, const char *setting);
+const char *variable_value(Words variables, const char *name);
+/* Replaces the variable of that name, or adds it. */
+void variables_put(Arena *arena, Words *variables, const char *variable);
 
 typedef struct {
     bool change;

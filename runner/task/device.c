@@ -168,7 +168,7 @@ bool task_assign_devices(Arena *arena, Task *task, const TaskRequest *request, E
     return true;
 }
 
-const char *task_missing_gpu_advice(Arena *arena, const Task *task, Words settings)
+const char *task_missing_gpu_advice(Arena *arena, const Task *task, Words variables)
 {
     const Usage *usage = &task->version.usage;
     if (!task_uses_gpu(task) && !is_bare_program(task) && !task_program(task)->chosen_by_user)
@@ -177,5 +177,5 @@ const char *task_missing_gpu_advice(Arena *arena, const Task *task, Words settin
     /* A packed program shows no API, but its plan class may name one. */
     if (!apis.count)
         apis = gpu_apis_named_in(arena, usage->plan_class);
-    return missing_gpu_advice(arena, apis, usage->gpu_type, settings);
+    return missing_gpu_advice(arena, apis, usage->gpu_type, variables);
 }

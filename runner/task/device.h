@@ -7,4 +7,4 @@
  * that it uses and the GPUs that their drivers offer here. */
 bool task_assign_devices(Arena *arena, Task *task, const TaskRequest *request, Error *error);
 /* If the task needs a GPU that this host lacks, says so and what to do about it. Else NULL. */
-const char *task_missing_gpu_advice(Arena *arena, const Task *task, Words settings);
+const char *task_missing_gpu_advice(Arena *arena, const Task *task, Words variables);

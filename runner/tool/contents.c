@@ -22,7 +22,7 @@ Answer report_holds_gpu_work(const ToolPlan *plan)
         if (*word)
             words_add(&scratch, &argv, text_equal(*word, "{spare}") ? spare : *word);
     words_add(&scratch, &argv, files.items[0]);
-    const char *answer = command_output(&scratch, argv, environment_with(&scratch, plan->settings),
+    const char *answer = command_output(&scratch, argv, environment_with(&scratch, plan->variables),
                                         PATIENCE_SECONDS, NULL);
     remove_tree(spare);
     return matches_any(known->query_finds_work, answer) ? YES

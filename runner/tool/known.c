@@ -23,7 +23,7 @@
                .run = IN_BATCH_RUN},                                                               \
               {.add = {"-iex", "set logging file {tool}/tool.log", "-iex", "set logging on"},      \
                .run = IN_INTERACTIVE_RUN}},                                                        \
-    .setting_flags = "-iex", .setting_prefix = "set environment ",                                 \
+    .variable_flags = "-iex", .variable_prefix = "set environment ",                               \
     .batch_flags = "-batch*|--batch*", .shell_needed_when = "* set exec-wrapper *",                \
     .no_shell = {"-iex", "set startup-with-shell off"}, .status = STATUS_MEANINGLESS,              \
     .kills_signalled_app = true, .clean_exit_lines = "*Inferior 1 (process *) exited normally*",   \
@@ -52,8 +52,8 @@ static const KnownTool tools[] = {
      .defaults = {{"--trace|-t", "cuda,nvtx,osrt,opengl", "none"},
                   {"--sample|-s", "process-tree", "none"},
                   {"--cpuctxsw", "process-tree", "none"}},
-     .setting_flags = "-e|--env-var",
-     .settings_in_one_list = true,
+     .variable_flags = "-e|--env-var",
+     .variables_in_one_list = true,
      .status_hidden_when = "-d *|--duration *|-c *|--capture-range*|--kill *",
      .own_tmpdir = true,
      .status = STATUS_OF_APP},
@@ -110,7 +110,7 @@ static const KnownTool tools[] = {
      .heading_lines = "#*|//*|=====*|*Version=*|Application*=*|WorkingDirectory=*|*Timer=*|"
                       "DisplayName=*|ExcludedAPIs=*|FullEnvironment=*|EnvVar=*|Device *=*",
      .tables = "*.csv|*.occupancy",
-     .setting_flags = "-e|--envvar",
+     .variable_flags = "-e|--envvar",
      .own_home = true,
      .needs_absolute_program = true,
      .mangled_characters = " "},
@@ -170,7 +170,7 @@ static const KnownTool tools[] = {
      .outputs = {{.flags = "-o|--output|-[a-zA-Z]*o",
                   .name = "strace.log",
                   .endings = "=|.[0-9]*"}},
-     .setting_flags = "-E",
+     .variable_flags = "-E",
      .status = STATUS_OF_APP},
     {.name = "ltrace",
      .done_lines = "*+++ exited*|*+++ killed*",

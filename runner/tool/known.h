@@ -47,8 +47,8 @@ typedef struct {
     const char *separator; /* between the options and the app */
 
     /* How to set a variable for the app alone: flag, then prefix + "NAME=VALUE". */
-    const char *setting_flags, *setting_prefix;
-    bool settings_in_one_list; /* the flag may be given once, with commas */
+    const char *variable_flags, *variable_prefix;
+    bool variables_in_one_list; /* the flag may be given once, with commas */
     bool own_home, own_tmpdir;
     bool needs_absolute_program;
     const char *mangled_characters; /* in an argument, these would not reach the app intact */

@@ -145,7 +145,7 @@ static void avoid_shell(Planner *planner)
     for (size_t i = 1; i < argv.count; i++)
         needs_shell |= shell_quote(planner->arena, argv.items[i]) != argv.items[i];
     if (needs_shell) {
-        words_add(planner->arena, &planner->plan->settings, "SHELL=/bin/sh");
+        words_add(planner->arena, &planner->plan->variables, "SHELL=/bin/sh");
         return;
     }
     FOR_EACH_ROW (word, known->no_shell)
@@ -153,20 +153,21 @@ static void avoid_shell(Planner *planner)
 }
 
 /* Keeps the loader's variables from the tool itself, where the tool has a way to. */
-static bool pass_to_app_only(Planner *planner, const char *setting)
+static bool pass_to_app_only(Planner *planner, const char *variable)
 {
     Arena *arena = planner->arena;
     const KnownTool *known = planner->command.known;
-    if (!known || !known->setting_flags || !starts_with(setting, "LD_") ||
-        (known->settings_in_one_list && strchr(setting, ',')))
+    if (!known || !known->variable_flags || !starts_with(variable, "LD_") ||
+        (known->variables_in_one_list && strchr(variable, ',')))
         return false;
-    ToolOption *list = tool_option_find(&planner->command, known->setting_flags);
-    if (known->settings_in_one_list && list)
-        list->value = text_format(arena, "%s,%s", setting, list->value);
+    ToolOption *list = tool_option_find(&planner->command, known->variable_flags);
+    if (known->variables_in_one_list && list)
+        list->value = text_format(arena, "%s,%s", variable, list->value);
     else
         *LIST_ADD(arena, &planner->command.options) = (ToolOption){
-            first_flag(arena, known->setting_flags),
-            text_format(arena, "%s%s", known->setting_prefix ? known->setting_prefix : "", setting),
+            first_flag(arena, known->variable_flags),
+            text_format(arena, "%s%s", known->variable_prefix ? known->variable_prefix : "",
+                        variable),
             false};
     return true;
 }
@@ -174,7 +175,7 @@ static bool pass_to_app_only(Planner *planner, const char *setting)
 static bool give_directory(Planner *planner, const char *variable, const char *name, Error *error)
 {
     const char *path = path_join(planner->arena, planner->request->tool_directory, name);
-    words_format(planner->arena, &planner->plan->settings, "%s=%s", variable, path);
+    words_format(planner->arena, &planner->plan->variables, "%s=%s", variable, path);
     return make_directories(path, 0700, error);
 }
 
@@ -184,7 +185,7 @@ static bool give_private_directories(Planner *planner, Error *error)
     const char *home = getenv("HOME");
     /* Old GPU drivers reach the card through the X server, whose key is found by way of HOME. */
     if (known->own_home && home && getenv("DISPLAY") && !getenv("XAUTHORITY"))
-        words_format(planner->arena, &planner->plan->settings, "XAUTHORITY=%s/.Xauthority", home);
+        words_format(planner->arena, &planner->plan->variables, "XAUTHORITY=%s/.Xauthority", home);
     return (!known->own_home || give_directory(planner, "HOME", "home", error)) &&
            (!known->own_tmpdir || give_directory(planner, "TMPDIR", "tmp", error));
 }
@@ -252,9 +253,9 @@ bool tool_plan(Arena *arena, const ToolRequest *request, ToolPlan *plan, Error *
         !make_directories(plan->directory, 0777, error) ||
         (plan->known && !complete_known_tool(&planner, error)))
         return false;
-    FOR_EACH (setting, request->app_settings)
-        if (!pass_to_app_only(&planner, *setting))
-            words_add(arena, &plan->settings, *setting);
+    FOR_EACH (variable, request->app_variables)
+        if (!pass_to_app_only(&planner, *variable))
+            words_add(arena, &plan->variables, *variable);
     plan->program = planner.command.head.items[program_index];
     plan->argv = with_app(&planner);
     return true;

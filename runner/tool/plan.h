@@ -5,7 +5,7 @@
 
 typedef struct {
     Words words; /* as the user typed them; not empty */
-    Words app_argv, app_settings;
+    Words app_argv, app_variables;
     const char *app_program, *slot_directory, *tool_directory; /* absolute */
     bool has_terminal, app_is_wine;
 } ToolRequest;
@@ -15,7 +15,7 @@ typedef struct {
     const char *name, *program, *directory, *log;
     const char *traces; /* as in KnownTool, or "" if its options turn that off */
     Words argv;         /* with the app's; the first is an absolute path */
-    Words settings;     /* for the tool's environment, which the app inherits */
+    Words variables;    /* for the tool's environment, which the app inherits */
     bool interactive;
     bool says_when_done;       /* in its log or its report */
     bool repeats, blocks_quit; /* see KnownTool */

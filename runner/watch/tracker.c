@@ -84,10 +84,10 @@ static void record_injections(Tracker *tracker)
     Words *injected = &tracker->observation->injected;
     tracker->described = environment.count;
     *injected = (Words){0};
-    FOR_EACH (setting, environment)
-        if (strchr(*setting, '=') && !words_contain(tracker->environment, *setting) &&
-            !matches_any("_=*|PWD=*|OLDPWD=*|SHLVL=*|LINES=*|COLUMNS=*", *setting))
-            words_add(tracker->arena, injected, *setting);
+    FOR_EACH (variable, environment)
+        if (strchr(*variable, '=') && !words_contain(tracker->environment, *variable) &&
+            !matches_any("_=*|PWD=*|OLDPWD=*|SHLVL=*|LINES=*|COLUMNS=*", *variable))
+            words_add(tracker->arena, injected, *variable);
 }
 
 /* Another launch waits at the gate. The slot of an unknown tool is left alone, because that tool

@@ -30,7 +30,7 @@ static void voice_suspicion(Watch *watch)
 {
     SCOPED_ARENA(scratch);
     const Progress *progress = &watch->progress;
-    const Onlooker *onlooker = &watch->request->onlooker;
+    const StatusCallbacks *callbacks = &watch->request->callbacks;
     Diagnosis diagnosis = watch_diagnose(&scratch, watch, false);
     double limit = hang_limit(&watch->limits, progress->phase);
     const char *text = text_format(
@@ -40,8 +40,8 @@ static void voice_suspicion(Watch *watch)
         isfinite(limit) ? text_format(&scratch, ". The limit is %s", duration_text(&scratch, limit))
                         : "");
     words_add(watch->arena, &watch->observation->warnings, text);
-    if (onlooker->notice)
-        onlooker->notice(onlooker->context, text);
+    if (callbacks->notice)
+        callbacks->notice(callbacks->context, text);
 }
 
 static void consider_suspicion(Watch *watch)
@@ -85,7 +85,7 @@ static double time_to_next_look(const Watch *watch)
         pause = fmin(pause, 0.1 + since / 4);
     if (watch->stop.is_reached && watch->observation->ending != ENDED_AT_STOP_POINT)
         pause = fmin(pause, 0.1);
-    if (watch->request->onlooker.awaits_finish && progress->phase < PHASE_EXIT)
+    if (watch->request->callbacks.awaits_finish && progress->phase < PHASE_EXIT)
         pause = fmin(pause, 0.01 + watch->observation->counted / 20);
     return fmin(pause, time_to_limit(watch));
 }
@@ -94,7 +94,7 @@ static double time_to_next_look(const Watch *watch)
 static bool look_and_act(Watch *watch)
 {
     const Events *events = &watch->events;
-    const Onlooker *onlooker = &watch->request->onlooker;
+    const StatusCallbacks *callbacks = &watch->request->callbacks;
     if (events->all_gone || events->guardian_lost || events->launch_errno)
         return false;
     progress_update(&watch->progress, time_to_limit(watch) <= 0);
@@ -102,8 +102,8 @@ static bool look_and_act(Watch *watch)
      * With children, it may be only one of them that has finished. */
     if (watch->progress.phase == PHASE_EXIT && !watch->observation->history.saw_children)
         link_watch_end(watch->arena, &watch->links, watch->observation);
-    if (onlooker->status && !watch->request->launch.takes_terminal)
-        onlooker->status(onlooker->context, watch->progress.phase, watch->observation);
+    if (callbacks->status && !watch->request->launch.takes_terminal)
+        callbacks->status(callbacks->context, watch->progress.phase, watch->observation);
 
     if (events->interrupts)
         return end_run(watch, ENDED_BY_INTERRUPT);
@@ -212,7 +212,7 @@ bool watch_run(Arena *arena, const WatchRequest *request, Observation *observati
                              .tool = request->tool,
                              .priority = request->app_priority,
                              .environment = words_copy(arena, request->launch.environment)}};
-    words_extend(arena, &watch.events.tracker.environment, request->app_settings);
+    words_extend(arena, &watch.events.tracker.environment, request->app_variables);
     watch.progress = (Progress){
         .slot = request->slot,
         .tool = request->tool,

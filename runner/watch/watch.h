@@ -13,19 +13,19 @@ typedef struct {
     void (*notice)(void *context, const char *text);
     void *context;
     bool awaits_finish; /* so `status` is to tell of it at once */
-} Onlooker;
+} StatusCallbacks;
 
 typedef struct {
     const Slot *slot;
     Launch launch;
     const ToolPlan *tool;  /* NULL on a bare run */
     Priority app_priority; /* under a tool; on a bare run it is the launch's */
-    Words app_settings;    /* under a tool, which may pass some of them to the app alone */
+    Words app_variables;   /* under a tool, which may pass some of them to the app alone */
     Limits limits;
     CpuSampler *sampler; /* may be NULL */
     GpuWatch *gpu;
     const Wine *wine; /* NULL for a Linux app */
-    Onlooker onlooker;
+    StatusCallbacks callbacks;
 } WatchRequest;
 
 /* Adds to `observation`, which carries the mode, and the times and progress of earlier starts.

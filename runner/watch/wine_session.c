@@ -83,9 +83,9 @@ bool wine_run_to_end(const Launch *launch, Error *error)
 
 /* Debian's Wine 10 aborts if TMPDIR is set. Others find their server by it, so a tool's own value
  * would part the app from the bridge. */
-Words wine_environment(Arena *arena, Words settings)
+Words wine_environment(Arena *arena, Words variables)
 {
-    Words all = environment_with(arena, settings), kept = {0};
+    Words all = environment_with(arena, variables), kept = {0};
     FOR_EACH (entry, all)
         if (!starts_with(*entry, "TMPDIR="))
             words_add(arena, &kept, *entry);
@@ -94,12 +94,12 @@ Words wine_environment(Arena *arena, Words settings)
 
 static Words bridge_environment(Arena *arena, const Wine *wine, const Launch *app)
 {
-    Words settings = words_copy(arena, wine->settings);
-    FOR_EACH (setting, app->environment)
-        if (matches_any("XDG_RUNTIME_DIR=*|WINE*|LANG=*|LC_*", *setting) &&
-            !matches_any("WINEPREFIX=*|WINEDEBUG=*", *setting))
-            words_add(arena, &settings, *setting);
-    return wine_environment(arena, settings);
+    Words variables = words_copy(arena, wine->variables);
+    FOR_EACH (variable, app->environment)
+        if (matches_any("XDG_RUNTIME_DIR=*|WINE*|LANG=*|LC_*", *variable) &&
+            !matches_any("WINEPREFIX=*|WINEDEBUG=*", *variable))
+            words_add(arena, &variables, *variable);
+    return wine_environment(arena, variables);
 }
 
 bool wine_session_open(Arena *arena, const Wine *wine, const Slot *slot, const Launch *app,

@@ -10,7 +10,7 @@ typedef struct {
     const char *bridge_loader, *bridge; /* NULL if there is no bridge */
     const char *directory;              /* for the logs */
     const char *prefix;
-    Words settings;
+    Words variables;
 } Wine;
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
 } WineSession;
 
 /* As `environment_with`, for anything that is or starts Wine. */
-Words wine_environment(Arena *arena, Words settings);
+Words wine_environment(Arena *arena, Words variables);
 /* `app` is the launch that is to follow. With `shares_memory`, the slot's boinc_mmap_file must
  * exist. */
 bool wine_session_open(Arena *arena, const Wine *wine, const Slot *slot, const Launch *app,

@@ -27,16 +27,16 @@
  * download Mono and Gecko, or add to the user's menus. */
 #define OVERRIDES "winedbg.exe=d;winemenubuilder.exe=d;mscoree,mshtml="
 
-static Words settings_for(Arena *arena, const char *prefix, Words users)
+static Words variables_for(Arena *arena, const char *prefix, Words users)
 {
-    Words settings = {0};
-    const char *overrides = setting_value(users, "WINEDLLOVERRIDES"),
-               *debug = setting_value(users, "WINEDEBUG");
-    words_format(arena, &settings, "WINEPREFIX=%s", prefix);
-    words_format(arena, &settings, "WINEDLLOVERRIDES=%s%s" OVERRIDES, overrides ? overrides : "",
+    Words variables = {0};
+    const char *overrides = variable_value(users, "WINEDLLOVERRIDES"),
+               *debug = variable_value(users, "WINEDEBUG");
+    words_format(arena, &variables, "WINEPREFIX=%s", prefix);
+    words_format(arena, &variables, "WINEDLLOVERRIDES=%s%s" OVERRIDES, overrides ? overrides : "",
                  is_empty(overrides) ? "" : ";");
-    words_format(arena, &settings, "WINEDEBUG=%s,err+module", is_empty(debug) ? "-all" : debug);
-    return settings;
+    words_format(arena, &variables, "WINEDEBUG=%s,err+module", is_empty(debug) ? "-all" : debug);
+    return variables;
 }
 
 static const char *cached_prefix(Arena *arena, const char *loader)
@@ -48,7 +48,7 @@ static const char *cached_prefix(Arena *arena, const char *loader)
     words_add(arena, &argv, loader);
     words_add(arena, &argv, "--version");
     const char *version = strstr(
-        command_output(arena, argv, wine_environment(arena, settings_for(arena, "/", (Words){0})),
+        command_output(arena, argv, wine_environment(arena, variables_for(arena, "/", (Words){0})),
                        20, NULL),
         "wine-");
     version = version ? text_slice(arena, version, strcspn(version, " \n")) : "wine";
@@ -83,12 +83,12 @@ static bool make_prefix(Arena *arena, const char *loader, const char *prefix, Er
     AUTO_REMOVE const char *partial = NULL;
     if (!make_temporary_directory(arena, path_directory(arena, prefix), &partial, error))
         return false;
-    Words settings = settings_for(arena, partial, (Words){0}), argv = {0};
-    words_extend(arena, &settings, text_split(arena, "DISPLAY= WAYLAND_DISPLAY=", " "));
+    Words variables = variables_for(arena, partial, (Words){0}), argv = {0};
+    words_extend(arena, &variables, text_split(arena, "DISPLAY= WAYLAND_DISPLAY=", " "));
     words_add(arena, &argv, loader);
     words_extend(arena, &argv, text_split(arena, "wineboot --init", " "));
     Launch launch = {.argv = argv, .directory = "/", .stderr_path = log};
-    Words environment = wine_environment(arena, settings);
+    Words environment = wine_environment(arena, variables);
     FOR_EACH (entry, environment)
         if (!starts_with(*entry, "WINEARCH="))
             words_add(arena, &launch.environment, *entry);
@@ -173,8 +173,8 @@ bool wine_prepare(Arena *arena, const WineRequest *request, Wine *wine, Error *e
     bool only_32_bits =
         strstr(file_head(arena, path_join(arena, whole, "system.reg"), 512), "#arch=win32");
     wine->prefix = path_join(arena, wine->directory, "prefix");
-    wine->settings = settings_for(arena, wine->prefix, request->settings);
-    words_add(arena, &wine->settings, only_32_bits ? "WINEARCH=win32" : "WINEARCH=win64");
+    wine->variables = variables_for(arena, wine->prefix, request->variables);
+    words_add(arena, &wine->variables, only_32_bits ? "WINEARCH=win32" : "WINEARCH=win64");
     wine->bridge = find_bridge(arena, only_32_bits);
     wine->bridge_loader = only_32_bits ? wine->loader : general;
     return suits_program(arena, whole, only_32_bits, is_32_bits, name, error) &&

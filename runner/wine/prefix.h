@@ -7,7 +7,7 @@
 typedef struct {
     const char *run_directory, *program;
     const char *user_prefix; /* NULL for the cached one, which is made if it is absent */
-    Words settings;          /* the user's */
+    Words variables;         /* the user's */
 } WineRequest;
 
 bool wine_prepare(Arena *arena, const WineRequest *request, Wine *wine, Error *error);
