@@ -57,8 +57,7 @@ json_t *job_report(const Job *job)
                                 : json_parse("", job->report_text, &error);
     if (!json_is_object(report)) { /* someone has removed it, and the journal is all that is left */
         json_decref(report);
-        Report remembered = {.verdict = {.cause = job->cause, .summary = job->summary}};
-        words_add(&scratch, &remembered.verdict.warnings, "its report.json cannot be read");
+        Report remembered = {.verdict = verdict_without_report(&scratch, job->cause, job->summary)};
         report = json_parse("", report_json(&scratch, &remembered), &error);
     }
     json_object_update_new(

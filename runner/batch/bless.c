@@ -202,15 +202,17 @@ static bool add_to_report_file(const Blessing *blessing, const char *run, Error 
 void bless(Arena *arena, const Job *job, const Selection *selection, Report *report)
 {
     Error error;
+    Words warnings = {0};
     AUTO_JSON json_t *changes = json_array();
     Blessing blessing = {.arena = arena,
                          .job = job,
                          .task = report->task,
                          .results = run_directory_at(arena, report->run_directory).results,
                          .names = result_names(arena, report->task),
-                         .warnings = &report->verdict.warnings,
+                         .warnings = &warnings,
                          .changes = changes};
     bool stored = replace_results(&blessing, selection->unpacked, &error);
+    report->verdict = verdict_with_warnings(arena, report->verdict, warnings);
     run_directory_amend(arena, report, stored ? NULL : &error);
     if (stored && !add_to_report_file(&blessing, report->run_directory, &error))
         run_directory_amend(arena, report, &error);

@@ -183,14 +183,14 @@ static bool attempt(Arena *arena, Worker *worker, Selection *selection, Error *e
     ReplayOptions options = options_of(arena, worker);
     Report report = replay(arena, task, &options);
     if (!report.run_directory)
-        return FAIL(error, report.verdict.cause, "%s", report.verdict.summary);
-    if (report.verdict.cause == CAUSE_OK && worker->plan->options->bless) {
+        return FAIL(error, report.verdict->cause, "%s", report.verdict->summary);
+    if (report.verdict->cause == CAUSE_OK && worker->plan->options->bless) {
         bless(arena, worker->job, selection, &report);
         tell_fingerprint(worker, &unassigned); /* The work unit has changed. */
-    } else if (report.verdict.cause == CAUSE_OK && reference) {
+    } else if (report.verdict->cause == CAUSE_OK && reference) {
         keep_as_reference(arena, worker, reference, &report);
     }
-    if (cause_verdict(report.verdict.cause) == VERDICT_PASS && !worker->plan->options->keep)
+    if (cause_verdict(report.verdict->cause) == VERDICT_PASS && !worker->plan->options->keep)
         prune(worker->run);
     return true;
 }

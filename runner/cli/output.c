@@ -34,14 +34,14 @@ void print_note(const char *format, ...)
 int print_report(Arena *arena, const Options *options, const Report *report,
                  const char *next_command)
 {
-    int status = cause_exit_status(report->verdict.cause);
+    int status = cause_exit_status(report->verdict->cause);
     Error error;
     if (!export_run(&options->exports, report, &error)) {
         print_note("boinc-replay: %s", error.text);
         status = status ? status : cause_exit_status(error.cause);
     }
     if (!report->run_directory)
-        print_note("boinc-replay: %s", report->verdict.summary);
+        print_note("boinc-replay: %s", report->verdict->summary);
     if (options->json)
         return print_result(report_json(arena, report), status);
     if (!report->run_directory)

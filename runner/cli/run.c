@@ -24,7 +24,7 @@ Report replay_as_asked(Arena *arena, const Options *options)
 static const char *bisect_suggestion(Arena *arena, const Options *options, const Report *report)
 {
     const ReplayOptions *replay = &options->replay;
-    VerdictKind kind = cause_verdict(report->verdict.cause);
+    VerdictKind kind = cause_verdict(report->verdict->cause);
     bool has_suspects =
         replay->tool.count || replay->variables.count || options->task.extra_args.count;
     if (!has_suspects || (kind != VERDICT_HANG && kind != VERDICT_FAIL))

@@ -82,10 +82,10 @@ static const char *blamed_module(const Report *report)
 static TrialResult result_of(Arena *arena, const Report *report, bool may_end_early)
 {
     const Observation *observation = report->observation;
-    TrialResult result = {.cause = report->verdict.cause,
+    TrialResult result = {.cause = report->verdict->cause,
                           .phase = "",
                           .module = "",
-                          .summary = text_copy(arena, report->verdict.summary)};
+                          .summary = text_copy(arena, report->verdict->summary)};
     if (!observation)
         return result;
     if (observation->diagnosis && cause_verdict(result.cause) == VERDICT_HANG) {
@@ -156,7 +156,7 @@ static void tidy_up(Arena *scratch, const Report *report, struct timespec start)
     /* Inputs can be large, and the journal has the command to make them again. */
     remove_tree(path_join(scratch, report->run_directory, "data"));
     remove_file(path_join(scratch, report->run_directory, "rerun.sh"));
-    if (report->verdict.cause == CAUSE_INTERRUPTED)
+    if (report->verdict->cause == CAUSE_INTERRUPTED)
         remove_run(report->run_directory);
 }
 

@@ -1,6 +1,6 @@
 /* Was there a checkpoint to resume from, and did a stopped run leave one? A run that starts from
  * the beginning gives the right result, and so would seem to show that resuming works. */
-#include "judge/hearing.h"
+#include "judge/assessment.h"
 #include "task/slot_files.h"
 
 /* Below this, a first fraction that is lower may just be a coarser one. */
@@ -15,42 +15,42 @@ static double fraction_at_checkpoint(Arena *arena, const Task *task)
 }
 
 /* A slot with no state at all has had its warning when it was built. */
-static void warn_of_resume(Hearing *hearing)
+static void warn_of_resume(Assessment *assessment)
 {
-    const Task *task = hearing->slot->task;
-    double first = hearing->observation->first_fraction;
-    double saved = fraction_at_checkpoint(hearing->arena, task);
-    if (hearing->observation->mode == MODE_CLIENT && !(task->checkpoint.cpu_time > 0))
-        add_warning(hearing, "--resume found files in the slot, but the app had reported no "
-                             "checkpoint, so it may have started from the beginning");
+    const Task *task = assessment->slot->task;
+    double first = assessment->observation->first_fraction;
+    double saved = fraction_at_checkpoint(assessment->arena, task);
+    if (assessment->observation->mode == MODE_CLIENT && !(task->checkpoint.cpu_time > 0))
+        add_warning(assessment, "--resume found files in the slot, but the app had reported no "
+                                "checkpoint, so it may have started from the beginning");
     else if (saved >= telling_fraction && first > 0 && first < saved / 2)
         add_warning(
-            hearing,
+            assessment,
             "the checkpoint was made at %.1f %%, but the app went on from %.1f %%, so it may "
             "have started from the beginning",
             100 * saved, 100 * first);
 }
 
-static void warn_of_stop(Hearing *hearing)
+static void warn_of_stop(Assessment *assessment)
 {
-    const Observation *observation = hearing->observation;
-    const char *start = hearing->slot->has_state ? "where this run did" : "from the beginning";
+    const Observation *observation = assessment->observation;
+    const char *start = assessment->slot->has_state ? "where this run did" : "from the beginning";
     if (observation->mode == MODE_CLIENT && !observation->checkpoints)
         add_warning(
-            hearing,
+            assessment,
             "the app reported no checkpoint before it was stopped, so --resume may start %s",
             start);
     else if (!observation->wrote_state)
         add_warning(
-            hearing,
+            assessment,
             "the app wrote no checkpoint file before it was stopped, so --resume will start %s",
             start);
 }
 
-void warn_of_checkpoints(Hearing *hearing)
+void warn_of_checkpoints(Assessment *assessment)
 {
-    if (hearing->slot->has_state)
-        warn_of_resume(hearing);
-    if (hearing->observation->ending == ENDED_AT_STOP_POINT)
-        warn_of_stop(hearing);
+    if (assessment->slot->has_state)
+        warn_of_resume(assessment);
+    if (assessment->observation->ending == ENDED_AT_STOP_POINT)
+        warn_of_stop(assessment);
 }

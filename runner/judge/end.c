@@ -1,8 +1,8 @@
 /* How did the app end? No one sign is enough: the API turns crashes into exits, an exit status
  * keeps only 8 bits, and a debugger exits 0 whatever happened. */
 #include "base/path.h"
+#include "judge/assessment.h"
 #include "judge/exit_codes.h"
-#include "judge/hearing.h"
 #include "task/slot_files.h"
 
 #include <sys/wait.h>
@@ -10,107 +10,108 @@
 enum { EXIT_CAUGHT_SIGNAL = 193 };
 
 /* The kernel's word if we have it, else that of a tool which is known to pass it on. */
-static Exit app_exit(const Hearing *hearing)
+static Exit app_exit(const Assessment *assessment)
 {
-    const Observation *observation = hearing->observation;
-    const KnownTool *known = hearing->tool ? hearing->tool->known : NULL;
+    const Observation *observation = assessment->observation;
+    const KnownTool *known = assessment->tool ? assessment->tool->known : NULL;
     if (observation->app_exit.known || !known || observation->launches != 1)
         return observation->app_exit;
-    if (hearing->tool->relays_status && !observation->tool_signalled)
+    if (assessment->tool->relays_status && !observation->tool_signalled)
         return observation->tool_exit;
-    return (Exit){hearing->tool_log.clean_exit, 0};
+    return (Exit){assessment->tool_log.clean_exit, 0};
 }
 
-static const char *slot_file(const Hearing *hearing, const char *name)
+static const char *slot_file(const Assessment *assessment, const char *name)
 {
-    return slot_path(hearing->arena, hearing->slot, name);
+    return slot_path(assessment->arena, assessment->slot, name);
 }
 
-static Words slot_file_lines(const Hearing *hearing, const char *name)
+static Words slot_file_lines(const Assessment *assessment, const char *name)
 {
-    return text_split(hearing->arena, file_head(hearing->arena, slot_file(hearing, name), 1024),
-                      "\r\n");
+    return text_split(assessment->arena,
+                      file_head(assessment->arena, slot_file(assessment, name), 1024), "\r\n");
 }
 
 /* Under a tool, what the app says before it opens stderr.txt is in the tool's log. */
-static const char *last_words(const Hearing *hearing)
+static const char *last_words(const Assessment *assessment)
 {
-    const AppLog *log = &hearing->log;
+    const AppLog *log = &assessment->log;
     const char *line = log->errors.first;
     if (!line && !log->finish_logged)
-        line = log->bytes ? log->last_line : hearing->tool_log.telling_line;
-    return is_empty(line) ? "" : text_format(hearing->arena, "; the log says: %s", line);
+        line = log->bytes ? log->last_line : assessment->tool_log.telling_line;
+    return is_empty(line) ? "" : text_format(assessment->arena, "; the log says: %s", line);
 }
 
-static const char *crash_sign(const Hearing *hearing, Exit ended)
+static const char *crash_sign(const Assessment *assessment, Exit ended)
 {
-    Arena *arena = hearing->arena;
-    const WindowsEnd *windows = &hearing->observation->windows;
+    Arena *arena = assessment->arena;
+    const WindowsEnd *windows = &assessment->observation->windows;
     if (is_windows_crash(windows->code))
         return text_format(arena, "it ended with %s", windows_code_text(arena, windows->code));
     if (windows->log.crash_line)
         return text_format(arena, "\"%s\"", windows->log.crash_line);
-    if (hearing->log.crash_line)
-        return text_format(arena, "stderr.txt says \"%s\"", hearing->log.crash_line);
+    if (assessment->log.crash_line)
+        return text_format(arena, "stderr.txt says \"%s\"", assessment->log.crash_line);
     /* A tool reports the crashes of child processes too, which an app may well survive. */
-    if (hearing->tool_log.crash_line && (!ended.known || ended.status != 0))
-        return text_format(arena, "%s says \"%s\"", hearing->tool->name,
-                           hearing->tool_log.crash_line);
+    if (assessment->tool_log.crash_line && (!ended.known || ended.status != 0))
+        return text_format(arena, "%s says \"%s\"", assessment->tool->name,
+                           assessment->tool_log.crash_line);
     bool crashed = WIFSIGNALED(ended.status) ? is_crash_signal(WTERMSIG(ended.status))
                                              : WEXITSTATUS(ended.status) == EXIT_CAUGHT_SIGNAL &&
-                                                   hearing->observation->mode != MODE_PLAIN;
+                                                   assessment->observation->mode != MODE_PLAIN;
     return ended.known && crashed
                ? text_format(arena, "it %s", wait_status_text(arena, ended.status))
                : NULL;
 }
 
-static void check_crash(Hearing *hearing, Exit ended)
+static void check_crash(Assessment *assessment, Exit ended)
 {
-    const char *sign = crash_sign(hearing, ended);
-    bool after_finish = hearing->log.crash_line ? hearing->log.crashed_after_finish
-                                                : path_exists(slot_file(hearing, FINISH_FILE));
+    const char *sign = crash_sign(assessment, ended);
+    bool after_finish = assessment->log.crash_line
+                            ? assessment->log.crashed_after_finish
+                            : path_exists(slot_file(assessment, FINISH_FILE));
     if (!sign)
-        add_check(hearing, "no-crash", CAUSE_OK, "no sign of a crash");
+        add_check(assessment, "no-crash", CAUSE_OK, "no sign of a crash");
     else if (after_finish)
         add_check(
-            hearing, "no-crash", CAUSE_CRASH_AT_EXIT,
+            assessment, "no-crash", CAUSE_CRASH_AT_EXIT,
             "the app crashed after boinc_finish, in the exit handlers where profilers flush: %s",
             sign);
     else
-        add_check(hearing, "no-crash", CAUSE_CRASH, "the app crashed: %s", sign);
+        add_check(assessment, "no-crash", CAUSE_CRASH, "the app crashed: %s", sign);
 }
 
-static void check_exit_status(Hearing *hearing, Exit ended)
+static void check_exit_status(Assessment *assessment, Exit ended)
 {
-    const Observation *observation = hearing->observation;
+    const Observation *observation = assessment->observation;
     if (observation->app_signalled)
         return;
     if (observation->windows.code && !WIFSIGNALED(ended.status))
-        add_check(hearing, "exit-status", CAUSE_EXIT_STATUS, "the app exited with status %s%s",
-                  windows_code_text(hearing->arena, observation->windows.code),
-                  last_words(hearing));
+        add_check(assessment, "exit-status", CAUSE_EXIT_STATUS, "the app exited with status %s%s",
+                  windows_code_text(assessment->arena, observation->windows.code),
+                  last_words(assessment));
     else if (!ended.known)
         add_unknown_check(
-            hearing, "exit-status", observation->mode == MODE_PLAIN,
+            assessment, "exit-status", observation->mode == MODE_PLAIN,
             observation->ending == ENDED_UNWATCHED
                 ? "the app's exit status is not known, since nobody watched it"
                 : "the app's exit status is not known: this tool does not pass it on, "
                   "and Linux before 6.15 tells it only to the parent");
     else
-        add_check(hearing, "exit-status",
+        add_check(assessment, "exit-status",
                   ended.status == 0           ? CAUSE_OK
                   : WIFSIGNALED(ended.status) ? CAUSE_KILLED
                                               : CAUSE_EXIT_STATUS,
-                  "the app %s%s", wait_status_text(hearing->arena, ended.status),
-                  ended.status ? last_words(hearing) : "");
+                  "the app %s%s", wait_status_text(assessment->arena, ended.status),
+                  ended.status ? last_words(assessment) : "");
 }
 
-static bool check_temporary_exit(Hearing *hearing)
+static bool check_temporary_exit(Assessment *assessment)
 {
-    if (!path_exists(slot_file(hearing, TEMPORARY_EXIT_FILE)))
+    if (!path_exists(slot_file(assessment, TEMPORARY_EXIT_FILE)))
         return true;
-    Words lines = slot_file_lines(hearing, TEMPORARY_EXIT_FILE);
-    add_check(hearing, "finished", CAUSE_TEMPORARY_EXIT,
+    Words lines = slot_file_lines(assessment, TEMPORARY_EXIT_FILE);
+    add_check(assessment, "finished", CAUSE_TEMPORARY_EXIT,
               "the app gave up for now and asked to be started again in %s s: %s",
               lines.count ? lines.items[0] : "?",
               lines.count > 1 ? lines.items[1] : "no reason given");
@@ -118,55 +119,55 @@ static bool check_temporary_exit(Hearing *hearing)
 }
 
 /* The API removes its lock when it finishes, so a newer lock is that of a later, unfinished run. */
-static bool finish_is_current(const Hearing *hearing)
+static bool finish_is_current(const Assessment *assessment)
 {
-    FileStamp finish = file_stamp(slot_file(hearing, FINISH_FILE));
+    FileStamp finish = file_stamp(slot_file(assessment, FINISH_FILE));
     return finish.inode &&
-           file_stamp(slot_file(hearing, LOCK_FILE)).modified_ns <= finish.modified_ns;
+           file_stamp(slot_file(assessment, LOCK_FILE)).modified_ns <= finish.modified_ns;
 }
 
-static void check_missing_finish(Hearing *hearing)
+static void check_missing_finish(Assessment *assessment)
 {
-    const Observation *observation = hearing->observation;
+    const Observation *observation = assessment->observation;
     if (observation->ending == ENDED_AT_STOP_POINT)
         return;
-    Arena *arena = hearing->arena;
+    Arena *arena = assessment->arena;
     bool has_no_api = observation->mode == MODE_CLIENT && !observation->attached;
     add_check(
-        hearing, "finished", CAUSE_NO_FINISH_FILE,
+        assessment, "finished", CAUSE_NO_FINISH_FILE,
         "the app ended without calling boinc_finish%s%s%s",
         observation->restarts ? text_format(arena, ", %u times over", observation->restarts + 1)
                               : "",
-        has_no_api ? " (a program with no BOINC API needs --plain)" : "", last_words(hearing));
+        has_no_api ? " (a program with no BOINC API needs --plain)" : "", last_words(assessment));
 }
 
-static void check_finish(Hearing *hearing, Exit ended)
+static void check_finish(Assessment *assessment, Exit ended)
 {
-    if (hearing->observation->mode == MODE_PLAIN || !check_temporary_exit(hearing))
+    if (assessment->observation->mode == MODE_PLAIN || !check_temporary_exit(assessment))
         return;
-    Words lines = slot_file_lines(hearing, FINISH_FILE);
+    Words lines = slot_file_lines(assessment, FINISH_FILE);
     long code = 0;
-    bool stated = lines.count && parse_integer(text_trim(hearing->arena, lines.items[0]), &code);
+    bool stated = lines.count && parse_integer(text_trim(assessment->arena, lines.items[0]), &code);
     if (!code)
-        code = hearing->log.finish_code;
+        code = assessment->log.finish_code;
     if (code)
-        add_check(hearing, "finished", CAUSE_FINISH_CODE, "the app finished with code %s%s%s%s",
-                  exit_code_text(hearing->arena, code), lines.count > 1 ? ": " : "",
-                  lines.count > 1 ? lines.items[1] : "", last_words(hearing));
-    else if (!finish_is_current(hearing))
-        check_missing_finish(hearing);
+        add_check(assessment, "finished", CAUSE_FINISH_CODE, "the app finished with code %s%s%s%s",
+                  exit_code_text(assessment->arena, code), lines.count > 1 ? ": " : "",
+                  lines.count > 1 ? lines.items[1] : "", last_words(assessment));
+    else if (!finish_is_current(assessment))
+        check_missing_finish(assessment);
     else if (stated || (!lines.count && ended.known)) /* before 2014 the API left the file empty */
-        add_check(hearing, "finished", CAUSE_OK, "the app called boinc_finish%s",
+        add_check(assessment, "finished", CAUSE_OK, "the app called boinc_finish%s",
                   stated ? "(0)" : "");
     else
-        add_unknown_check(hearing, "finished", true,
+        add_unknown_check(assessment, "finished", true,
                           "the app called boinc_finish, but its code is not known");
 }
 
-void check_end(Hearing *hearing)
+void check_end(Assessment *assessment)
 {
-    Exit ended = app_exit(hearing);
-    check_finish(hearing, ended);
-    check_exit_status(hearing, ended);
-    check_crash(hearing, ended);
+    Exit ended = app_exit(assessment);
+    check_finish(assessment, ended);
+    check_exit_status(assessment, ended);
+    check_crash(assessment, ended);
 }

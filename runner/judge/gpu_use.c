@@ -1,5 +1,5 @@
 /* Did the app use a GPU? "No" takes evidence as much as "yes" does. */
-#include "judge/hearing.h"
+#include "judge/assessment.h"
 
 #include <inttypes.h>
 
@@ -43,55 +43,56 @@ static GpuAnswer answer_from_outside(Arena *arena, const GpuSighting *seen)
                               seen->device_files.items[0]));
 }
 
-static void warn_of_idle_probes(Hearing *hearing, const GpuFacts *facts)
+static void warn_of_idle_probes(Assessment *assessment, const GpuFacts *facts)
 {
     const GpuTrace *trace = facts->trace;
     if (!trace->probes.count && !trace->problems.count)
-        add_warning(hearing,
+        add_warning(assessment,
                     "no probe was loaded, so kernels are unknown: the app started neither "
                     "CUDA nor OpenCL, is a 32-bit program, or brings its own OpenCL loader");
     if (facts->asked.cpu_as_gpu)
         add_warning(
-            hearing, "%s",
+            assessment, "%s",
             trace->presented
                 ? "the processor passed for the GPU, so the times say nothing about a real one"
                 : "--cpu-as-gpu had no effect: the app asked OpenCL for no GPU, or no "
                   "OpenCL driver for the processor, such as pocl-opencl-icd, is installed");
     if (facts->asked.block_on_wait && !trace->waits_block)
-        add_warning(hearing, "--gpu-wait block had no effect: the app made no CUDA context");
+        add_warning(assessment, "--gpu-wait block had no effect: the app made no CUDA context");
     if (trace->timed_launches < trace->launches)
-        add_warning(hearing,
+        add_warning(assessment,
                     "%" PRIu64 " of %" PRIu64 " kernels were not seen to end, and have no time",
                     trace->launches - trace->timed_launches, trace->launches);
     FOR_EACH (error, trace->errors)
         if (error < trace->errors.items + 5)
-            add_warning(hearing, "GPU API error, %" PRIu64 " time%s: %s", error->count,
+            add_warning(assessment, "GPU API error, %" PRIu64 " time%s: %s", error->count,
                         plural(error->count), error->name);
 }
 
-void weigh_gpu_use(Hearing *hearing)
+void assess_gpu_use(Assessment *assessment)
 {
-    const GpuFacts *facts = hearing->observation->gpu;
-    GpuAnswer *gpu = &hearing->verdict.gpu;
+    const GpuFacts *facts = assessment->observation->gpu;
+    GpuAnswer *gpu = &assessment->verdict.gpu;
     if (!facts)
         return;
     bool traced = facts->trace && facts->trace->probes.count;
     if (traced)
-        *gpu = answer_of_probes(hearing->arena, facts);
+        *gpu = answer_of_probes(assessment->arena, facts);
     if (gpu->used == UNKNOWN)
-        *gpu = answer_from_outside(hearing->arena, &facts->outside);
+        *gpu = answer_from_outside(assessment->arena, &facts->outside);
     gpu->api = traced ? facts->trace->api : facts->outside.api;
 
-    words_extend(hearing->arena, &hearing->verdict.warnings, facts->warnings);
-    if (!hearing->observation->launches)
+    words_extend(assessment->arena, &assessment->verdict.warnings, facts->warnings);
+    if (!assessment->observation->launches)
         return;
     if (facts->trace)
-        warn_of_idle_probes(hearing, facts);
+        warn_of_idle_probes(assessment, facts);
     if (facts->outside.shared_with_client &&
-        !words_contain(hearing->verdict.warnings, LIVE_CLIENT_WARNING))
-        add_warning(hearing, LIVE_CLIENT_WARNING);
+        !words_contain(assessment->verdict.warnings, LIVE_CLIENT_WARNING))
+        add_warning(assessment, LIVE_CLIENT_WARNING);
     if (facts->wrong_card)
-        add_warning(hearing, "%s", facts->wrong_card);
-    if (gpu->used == NO && task_uses_gpu(hearing->slot->task))
-        add_warning(hearing, "this is a GPU task, but the app did no GPU work: %s", gpu->evidence);
+        add_warning(assessment, "%s", facts->wrong_card);
+    if (gpu->used == NO && task_uses_gpu(assessment->slot->task))
+        add_warning(assessment, "this is a GPU task, but the app did no GPU work: %s",
+                    gpu->evidence);
 }

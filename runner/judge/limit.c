@@ -1,31 +1,31 @@
 /* Was the run cut short, and why? */
 #include "base/clock.h"
 #include "base/path.h"
-#include "judge/hearing.h"
+#include "judge/assessment.h"
 #include "task/slot_files.h"
 
-static const char *startup_story(const Hearing *hearing)
+static const char *startup_story(const Assessment *assessment)
 {
-    Arena *arena = hearing->arena;
-    const char *directory = hearing->observation->app_directory;
+    Arena *arena = assessment->arena;
+    const char *directory = assessment->observation->app_directory;
     const char *because =
         directory ? text_format(arena, ": it runs in %s, not in its slot", directory)
-        : hearing->log.timer_failed ? ": " TIMER_FAILURE
-        : hearing->log.waits_for_lock
+        : assessment->log.timer_failed ? ": " TIMER_FAILURE
+        : assessment->log.waits_for_lock
             ? ": it waits for the slot's lock, which another process holds"
-        : hearing->log.standalone ? " with the client: it fell back to standalone mode"
-        : hearing->log.bytes      ? ""
-        : path_exists(slot_path(arena, hearing->slot, STDERR_FILE))
+        : assessment->log.standalone ? " with the client: it fell back to standalone mode"
+        : assessment->log.bytes      ? ""
+        : path_exists(slot_path(arena, assessment->slot, STDERR_FILE))
             ? " and wrote nothing to stderr.txt"
             : " and stderr.txt was never created";
     return text_format(arena, "the app never initialised BOINC%s", because);
 }
 
-const char *circles_text(const Hearing *hearing)
+const char *circles_text(const Assessment *assessment)
 {
-    const Circles *circles = &hearing->observation->circles;
+    const Circles *circles = &assessment->observation->circles;
     if (circles->fraction_circles)
-        return text_format(hearing->arena,
+        return text_format(assessment->arena,
                            "; it goes in circles: its fraction done fell back %u times and got no "
                            "higher",
                            circles->falls);
@@ -33,69 +33,71 @@ const char *circles_text(const Hearing *hearing)
         return "; it goes in circles: an output is cut back and written again, and gets no longer";
     if (circles->fraction_is_invalid)
         return "; its fraction done is not a number from 0 to 1";
-    return circles->falls ? text_format(hearing->arena, "; its fraction done fell back %u time%s",
-                                        circles->falls, plural(circles->falls))
-                          : "";
+    return circles->falls
+               ? text_format(assessment->arena, "; its fraction done fell back %u time%s",
+                             circles->falls, plural(circles->falls))
+               : "";
 }
 
-static const char *running_story(const Hearing *hearing)
+static const char *running_story(const Assessment *assessment)
 {
-    Arena *arena = hearing->arena;
-    const Observation *observation = hearing->observation;
+    Arena *arena = assessment->arena;
+    const Observation *observation = assessment->observation;
     const char *where = observation->fraction_done > 0
                             ? text_format(arena, " at %.1f %%", 100 * observation->fraction_done)
                             : "";
     if (observation->ending == ENDED_AT_TIMEOUT && observation->quiet_for < SLOW_NOT_STUCK_SECONDS)
-        return text_format(arena, "the app was still running%s%s", where, circles_text(hearing));
-    return text_format(arena, "the app %smade no progress for %s%s%s",
-                       observation->stop.asked_to_quit ? "did not quit when it was asked to, and "
-                                                       : "",
-                       duration_text(arena, observation->quiet_for), where, circles_text(hearing));
+        return text_format(arena, "the app was still running%s%s", where, circles_text(assessment));
+    return text_format(
+        arena, "the app %smade no progress for %s%s%s",
+        observation->stop.asked_to_quit ? "did not quit when it was asked to, and " : "",
+        duration_text(arena, observation->quiet_for), where, circles_text(assessment));
 }
 
-static void check_hang(Hearing *hearing, Cause cause)
+static void check_hang(Assessment *assessment, Cause cause)
 {
-    const Observation *observation = hearing->observation;
+    const Observation *observation = assessment->observation;
     const char *const moments[] = {"at launch", "at start-up", "while running", "at exit",
                                    "in the tool"};
     const char *const stories[] = {
         [PHASE_LAUNCH] = "the tool never started the app",
-        [PHASE_STARTUP] = startup_story(hearing),
-        [PHASE_RUNNING] = running_story(hearing),
+        [PHASE_STARTUP] = startup_story(assessment),
+        [PHASE_RUNNING] = running_story(assessment),
         [PHASE_EXIT] = "the app called boinc_finish but never exited",
         [PHASE_TOOL] = "the app is gone but the tool never exited",
     };
-    add_check(hearing, "in-time", cause, "%s %s, after %s: %s",
+    add_check(assessment, "in-time", cause, "%s %s, after %s: %s",
               cause == CAUSE_HANG ? "hang" : "time-out", moments[observation->phase],
-              duration_text(hearing->arena, observation->limit_reached_at),
+              duration_text(assessment->arena, observation->limit_reached_at),
               stories[observation->phase]);
 }
 
-static void warn_of_time_bound(Hearing *hearing)
+static void warn_of_time_bound(Assessment *assessment)
 {
-    const Task *task = hearing->slot->task;
+    const Task *task = assessment->slot->task;
     double flops = task->version.usage.flops;
     double bound = flops > 0 ? task->workunit.fpops_bound / flops : 0;
     if (bound > 0 && bound < 120) /* the client distrusts so short a bound */
         bound = 12 * 3600;
-    if (!hearing->tool && bound > 0 && hearing->observation->counted > bound)
-        add_warning(hearing,
+    if (!assessment->tool && bound > 0 && assessment->observation->counted > bound)
+        add_warning(assessment,
                     "the client would have aborted this task after %s, for its rsc_fpops_bound",
-                    duration_text(hearing->arena, bound));
+                    duration_text(assessment->arena, bound));
 }
 
-void check_limits(Hearing *hearing)
+void check_limits(Assessment *assessment)
 {
-    const Observation *observation = hearing->observation;
+    const Observation *observation = assessment->observation;
     if (observation->ending == ENDED_AT_HANG || observation->ending == ENDED_AT_TIMEOUT)
-        check_hang(hearing, observation->ending == ENDED_AT_HANG ? CAUSE_HANG : CAUSE_TIMEOUT);
+        check_hang(assessment, observation->ending == ENDED_AT_HANG ? CAUSE_HANG : CAUSE_TIMEOUT);
     else if (observation->ending == ENDED_BY_INTERRUPT)
-        add_check(hearing, "in-time", CAUSE_INTERRUPTED, "the run was interrupted after %s",
-                  duration_text(hearing->arena, observation->limit_reached_at));
+        add_check(assessment, "in-time", CAUSE_INTERRUPTED, "the run was interrupted after %s",
+                  duration_text(assessment->arena, observation->limit_reached_at));
     else if (observation->ending == ENDED_AT_STOP_POINT)
-        check_stop_point(hearing);
+        check_stop_point(assessment);
     else if (observation->stop.asked_to_quit)
-        add_warning(hearing, "the app called boinc_finish after --stop-after had asked it to quit, "
-                             "so its result may hold only a part of the work");
-    warn_of_time_bound(hearing);
+        add_warning(assessment,
+                    "the app called boinc_finish after --stop-after had asked it to quit, "
+                    "so its result may hold only a part of the work");
+    warn_of_time_bound(assessment);
 }

@@ -2,7 +2,7 @@
 #include "archive/archive.h"
 #include "base/lines.h"
 #include "base/path.h"
-#include "judge/hearing.h"
+#include "judge/assessment.h"
 #include "task/profile.h"
 #include "task/slot_files.h"
 
@@ -21,10 +21,12 @@ static void keep_last_line(void *context, const char *line)
 }
 
 /* Gives NULL, or what shows that the file is not whole. */
-static const char *incompleteness(const Hearing *hearing, const TaskFile *file, const char *path)
+static const char *incompleteness(const Assessment *assessment, const TaskFile *file,
+                                  const char *path)
 {
-    Arena *arena = hearing->arena;
-    const ProfileOutput *rules = profile_output(hearing->slot->task->profile, logical_name(file));
+    Arena *arena = assessment->arena;
+    const ProfileOutput *rules =
+        profile_output(assessment->slot->task->profile, logical_name(file));
     const char *marker = rules ? rules->last_line : NULL;
     const char *pattern = rules ? rules->last_line_pattern : NULL;
     if (rules && rules->not_empty && !file_stamp(path).size)
@@ -42,140 +44,143 @@ static const char *incompleteness(const Hearing *hearing, const TaskFile *file, 
                : NULL;
 }
 
-static bool is_fresh(const Hearing *hearing, const TaskFile *file)
+static bool is_fresh(const Assessment *assessment, const TaskFile *file)
 {
-    FileStamp now = file_stamp(slot_output_path(hearing->arena, hearing->slot, file));
-    FileStamp before = slot_baseline(hearing->slot, logical_name(file));
+    FileStamp now = file_stamp(slot_output_path(assessment->arena, assessment->slot, file));
+    FileStamp before = slot_baseline(assessment->slot, logical_name(file));
     return now.inode && (now.size != before.size || now.modified_ns != before.modified_ns);
 }
 
-static const char *entry_of(const Hearing *hearing, const TaskFile *file)
+static const char *entry_of(const Assessment *assessment, const TaskFile *file)
 {
-    return slot_path(hearing->arena, hearing->slot,
-                     slot_entry_name(hearing->arena, hearing->slot->task, file));
+    return slot_path(assessment->arena, assessment->slot,
+                     slot_entry_name(assessment->arena, assessment->slot->task, file));
 }
 
 /* What is appended to a link file comes after its one line. */
-static bool link_was_written_to(const Hearing *hearing, const TaskFile *file)
+static bool link_was_written_to(const Assessment *assessment, const TaskFile *file)
 {
-    const char *entry = entry_of(hearing, file);
-    return !is_copied_into_slot(hearing->slot->task, file) && !is_symbolic_link(entry) &&
+    const char *entry = entry_of(assessment, file);
+    return !is_copied_into_slot(assessment->slot->task, file) && !is_symbolic_link(entry) &&
            is_file(entry) &&
-           !matches_any("<soft_link>*</soft_link>\n", file_head(hearing->arena, entry, 8192));
+           !matches_any("<soft_link>*</soft_link>\n", file_head(assessment->arena, entry, 8192));
 }
 
-static void check_absent_output(Hearing *hearing, const char *check, const TaskFile *file)
+static void check_absent_output(Assessment *assessment, const char *check, const TaskFile *file)
 {
     const char *why =
-        link_was_written_to(hearing, file)
+        link_was_written_to(assessment, file)
             ? ": the app wrote over its link in the slot, where the client does not look"
             : "";
     if (!file->optional)
-        add_check(hearing, check, CAUSE_MISSING_OUTPUT, "the output %s was not written%s",
+        add_check(assessment, check, CAUSE_MISSING_OUTPUT, "the output %s was not written%s",
                   logical_name(file), why);
     else if (*why)
-        add_warning(hearing, "the optional output %s was not written%s", logical_name(file), why);
+        add_warning(assessment, "the optional output %s was not written%s", logical_name(file),
+                    why);
 }
 
-static bool is_given_file(const Hearing *hearing, const char *path)
+static bool is_given_file(const Assessment *assessment, const char *path)
 {
-    const Slot *slot = hearing->slot;
+    const Slot *slot = assessment->slot;
     FOR_EACH (file, slot->task->files)
         if (file->role != ROLE_OUTPUT &&
-            (same_file(path, entry_of(hearing, file)) ||
-             same_file(path, path_join(hearing->arena, slot->project_directory, file->name))))
+            (same_file(path, entry_of(assessment, file)) ||
+             same_file(path, path_join(assessment->arena, slot->project_directory, file->name))))
             return true;
     return slot->task->resume;
 }
 
 /* init_data.xml is the last file that is written before the launch. */
-static bool links_to_older_file(const Hearing *hearing, const char *path)
+static bool links_to_older_file(const Assessment *assessment, const char *path)
 {
-    Arena *arena = hearing->arena;
+    Arena *arena = assessment->arena;
     const char *real = path_real(arena, path);
     if (text_equal(real, path))
         return false;
-    FileStamp launch = file_stamp(slot_path(arena, hearing->slot, INIT_DATA_FILE));
-    return !path_is_below(real, path_real(arena, hearing->slot->data_directory)) ||
+    FileStamp launch = file_stamp(slot_path(arena, assessment->slot, INIT_DATA_FILE));
+    return !path_is_below(real, path_real(arena, assessment->slot->data_directory)) ||
            is_client_file(path_name(real)) ||
-           (file_stamp(real).modified_ns <= launch.modified_ns && is_given_file(hearing, real));
+           (file_stamp(real).modified_ns <= launch.modified_ns && is_given_file(assessment, real));
 }
 
-static void check_output(Hearing *hearing, const TaskFile *file, bool may_be_old)
+static void check_output(Assessment *assessment, const TaskFile *file, bool may_be_old)
 {
-    const char *name = logical_name(file), *check = text_format(hearing->arena, "output:%s", name);
-    const char *path = slot_output_path(hearing->arena, hearing->slot, file), *problem;
-    const Stragglers *stragglers = &hearing->observation->stragglers;
+    const char *name = logical_name(file),
+               *check = text_format(assessment->arena, "output:%s", name);
+    const char *path = slot_output_path(assessment->arena, assessment->slot, file), *problem;
+    const Stragglers *stragglers = &assessment->observation->stragglers;
     double size = (double)file_stamp(path).size;
     if (!is_file(path))
-        check_absent_output(hearing, check, file);
-    else if (links_to_older_file(hearing, path))
-        add_check(hearing, check, CAUSE_MISSING_OUTPUT,
+        check_absent_output(assessment, check, file);
+    else if (links_to_older_file(assessment, path))
+        add_check(assessment, check, CAUSE_MISSING_OUTPUT,
                   "the output %s is only a symbolic link to %s, which is no result of this run",
-                  name, path_real(hearing->arena, path));
+                  name, path_real(assessment->arena, path));
     else if (text_equal(name, stragglers->output))
         add_check(
-            hearing, check, CAUSE_INCOMPLETE_OUTPUT,
+            assessment, check, CAUSE_INCOMPLETE_OUTPUT,
             "the output %s is incomplete: its writer (%s) outlived the app and had to be killed",
             name, stragglers->writer);
-    else if (!may_be_old && !is_fresh(hearing, file))
-        add_check(hearing, check, CAUSE_STALE_OUTPUT,
+    else if (!may_be_old && !is_fresh(assessment, file))
+        add_check(assessment, check, CAUSE_STALE_OUTPUT,
                   "the output %s was there before the run, which did not touch it", name);
     else if (size > file->max_nbytes)
-        add_check(hearing, check, CAUSE_OUTPUT_TOO_LARGE,
+        add_check(assessment, check, CAUSE_OUTPUT_TOO_LARGE,
                   "the output %s has %.0f bytes, and its max_nbytes is %.0f", name, size,
                   file->max_nbytes);
-    else if ((problem = incompleteness(hearing, file, path)))
-        add_check(hearing, check, CAUSE_INCOMPLETE_OUTPUT, "the output %s is incomplete: %s", name,
-                  problem);
+    else if ((problem = incompleteness(assessment, file, path)))
+        add_check(assessment, check, CAUSE_INCOMPLETE_OUTPUT, "the output %s is incomplete: %s",
+                  name, problem);
     else
-        add_check(hearing, check, CAUSE_OK, "%s has %.0f bytes", name, size);
+        add_check(assessment, check, CAUSE_OK, "%s has %.0f bytes", name, size);
     if (is_file(path) && size == 0)
-        add_warning(hearing, "the output %s is empty", name);
-    if (link_was_written_to(hearing, file) && same_file(path, entry_of(hearing, file)))
-        add_warning(hearing,
+        add_warning(assessment, "the output %s is empty", name);
+    if (link_was_written_to(assessment, file) && same_file(path, entry_of(assessment, file)))
+        add_warning(assessment,
                     "the app wrote %s over its link file in the slot; the client would find no "
                     "result there unless the task has <copy_file/> for it",
                     name);
 }
 
 /* A plain program's result may be what it prints. */
-static void check_stragglers(Hearing *hearing, bool has_results)
+static void check_stragglers(Assessment *assessment, bool has_results)
 {
-    const Stragglers *stragglers = &hearing->observation->stragglers;
-    bool is_plain = hearing->observation->mode == MODE_PLAIN;
+    const Stragglers *stragglers = &assessment->observation->stragglers;
+    bool is_plain = assessment->observation->mode == MODE_PLAIN;
     if (stragglers->busy && !stragglers->writer && (has_results || is_plain))
         add_unknown_check(
-            hearing, "writers-done", true,
-            text_format(hearing->arena,
+            assessment, "writers-done", true,
+            text_format(assessment->arena,
                         "a process (%s) outlived the app and was still active when it "
                         "had to be killed, so the result may not be whole; the app "
                         "must wait for its children, or end them",
                         stragglers->busy));
     if (stragglers->wrote_late && !is_plain)
-        add_warning(hearing, "an output was written after the app had exited; the client would not "
-                             "have waited for that");
+        add_warning(assessment,
+                    "an output was written after the app had exited; the client would not "
+                    "have waited for that");
 }
 
-static void check_tagged_results(Hearing *hearing, const char *tag)
+static void check_tagged_results(Assessment *assessment, const char *tag)
 {
-    const AppLog *log = &hearing->log;
+    const AppLog *log = &assessment->log;
     size_t expected = log->results_expected ? log->results_expected : 1;
     size_t found = log->results + log->earlier_results;
     if (!log->results)
-        add_check(hearing, "output:" STDERR_FILE, CAUSE_MISSING_OUTPUT,
+        add_check(assessment, "output:" STDERR_FILE, CAUSE_MISSING_OUTPUT,
                   "this run wrote no <%s> number to stderr.txt, where this app's result goes", tag);
     else
-        add_check(hearing, "output:" STDERR_FILE,
+        add_check(assessment, "output:" STDERR_FILE,
                   found < expected ? CAUSE_INCOMPLETE_OUTPUT : CAUSE_OK,
                   "stderr.txt holds %zu of %zu <%s> results", found, expected, tag);
 }
 
 /* The client looks only every few minutes, so it might or might not have noticed. */
-static void warn_of_disk_use(Hearing *hearing)
+static void warn_of_disk_use(Assessment *assessment)
 {
-    Arena *arena = hearing->arena;
-    const Slot *slot = hearing->slot;
+    Arena *arena = assessment->arena;
+    const Slot *slot = assessment->slot;
     double bytes = 0, bound = slot->task->workunit.disk_bound;
     Words names = tree_names(arena, slot->directory);
     FOR_EACH (name, names)
@@ -185,7 +190,7 @@ static void warn_of_disk_use(Hearing *hearing)
         if (file->role == ROLE_OUTPUT)
             bytes += (double)file_stamp(path_join(arena, slot->project_directory, file->name)).size;
     if (bound > 0 && bytes > bound)
-        add_warning(hearing,
+        add_warning(assessment,
                     "the task uses %.0f bytes of disk, and the client aborts it above %.0f", bytes,
                     bound);
 }
@@ -198,22 +203,22 @@ static bool task_has_results(const Task *task)
     return *task->expected || (task->profile && task->profile->result_tag);
 }
 
-void check_outputs(Hearing *hearing)
+void check_outputs(Assessment *assessment)
 {
-    const Task *task = hearing->slot->task;
-    size_t checks_before = hearing->verdict.checks.count;
+    const Task *task = assessment->slot->task;
+    size_t checks_before = assessment->verdict.checks.count;
     /* A resumed task may have completed some of its outputs before the checkpoint, but not all. */
     bool may_be_old = false;
     FOR_EACH (file, task->files)
-        may_be_old |= task->resume && file->role == ROLE_OUTPUT && is_fresh(hearing, file);
+        may_be_old |= task->resume && file->role == ROLE_OUTPUT && is_fresh(assessment, file);
     FOR_EACH (file, task->files)
         if (file->role == ROLE_OUTPUT)
-            check_output(hearing, file, may_be_old);
+            check_output(assessment, file, may_be_old);
     if (task->profile && task->profile->result_tag)
-        check_tagged_results(hearing, task->profile->result_tag);
-    if (hearing->verdict.checks.count == checks_before)
-        add_warning(hearing,
+        check_tagged_results(assessment, task->profile->result_tag);
+    if (assessment->verdict.checks.count == checks_before)
+        add_warning(assessment,
                     "no result was checked, as the task requires none; --output NAME adds one");
-    check_stragglers(hearing, task_has_results(task));
-    warn_of_disk_use(hearing);
+    check_stragglers(assessment, task_has_results(task));
+    warn_of_disk_use(assessment);
 }

@@ -1,7 +1,7 @@
 #include "judge/verdict.h"
 
 #include "base/clock.h"
-#include "judge/hearing.h"
+#include "judge/assessment.h"
 #include "task/profile.h"
 
 #include <ctype.h>
@@ -15,58 +15,61 @@ static const char *sentence(Arena *arena, const char *text)
     return result;
 }
 
-static void warn_of_log_errors(Hearing *hearing)
+static void warn_of_log_errors(Assessment *assessment)
 {
-    const LineTally *errors = &hearing->log.errors, *harmless = &hearing->log.harmless_errors;
+    const LineTally *errors = &assessment->log.errors, *harmless = &assessment->log.harmless_errors;
     if (errors->count)
-        add_warning(hearing, "stderr.txt has %zu line%s with \"error\", starting with: %s",
+        add_warning(assessment, "stderr.txt has %zu line%s with \"error\", starting with: %s",
                     errors->count, plural(errors->count), errors->first);
     if (harmless->count)
-        add_warning(hearing,
+        add_warning(assessment,
                     "stderr.txt has %zu error line%s known to be harmless for this app: %s",
                     harmless->count, plural(harmless->count), harmless->first);
 }
 
-static void gather_warnings(Hearing *hearing)
+static void gather_warnings(Assessment *assessment)
 {
-    const Task *task = hearing->slot->task;
-    Words *warnings = &hearing->verdict.warnings;
+    const Task *task = assessment->slot->task;
+    Words *warnings = &assessment->verdict.warnings;
     if (task->profile && task->profile->stand_in)
-        add_warning(hearing, "this is a stand-in app, not a project's own");
-    words_extend(hearing->arena, warnings, task->warnings);
-    if (hearing->tool)
-        words_extend(hearing->arena, warnings, hearing->tool->warnings);
-    words_extend(hearing->arena, warnings, hearing->observation->warnings);
-    if (hearing->observation->diagnosis)
-        words_extend(hearing->arena, warnings, hearing->observation->diagnosis->snapshot.notes);
-    warn_of_log_errors(hearing);
+        add_warning(assessment, "this is a stand-in app, not a project's own");
+    words_extend(assessment->arena, warnings, task->warnings);
+    if (assessment->tool)
+        words_extend(assessment->arena, warnings, assessment->tool->warnings);
+    words_extend(assessment->arena, warnings, assessment->observation->warnings);
+    if (assessment->observation->diagnosis)
+        words_extend(assessment->arena, warnings,
+                     assessment->observation->diagnosis->snapshot.notes);
+    warn_of_log_errors(assessment);
 }
 
-static void make_checks(Hearing *hearing)
+static void make_checks(Assessment *assessment)
 {
-    Ending ending = hearing->observation->ending;
-    bool started = check_started(hearing);
-    check_limits(hearing);
+    Ending ending = assessment->observation->ending;
+    bool started = check_started(assessment);
+    check_limits(assessment);
     if (!started)
         return;
     /* After we have cut a run short, its missing end says nothing more. */
     if (ending == ENDED_BY_ITSELF || ending == ENDED_UNWATCHED || ending == ENDED_AT_STOP_POINT) {
-        check_initialised(hearing);
-        check_end(hearing);
+        check_initialised(assessment);
+        check_end(assessment);
     }
     if (ending == ENDED_BY_ITSELF || ending == ENDED_UNWATCHED)
-        check_outputs(hearing);
-    check_links(hearing);
-    warn_of_checkpoints(hearing);
-    check_tool(hearing);
+        check_outputs(assessment);
+    check_links(assessment);
+    warn_of_checkpoints(assessment);
+    check_tool(assessment);
 }
 
-static const char *pass_summary(const Hearing *hearing)
+static const char *pass_summary(const Assessment *assessment)
 {
-    Arena *arena = hearing->arena;
-    const Observation *observation = hearing->observation;
-    const char *name = hearing->slot->task->name, *time = duration_text(arena, observation->wall);
-    const char *under = hearing->tool ? text_format(arena, " under %s", hearing->tool->name) : "";
+    Arena *arena = assessment->arena;
+    const Observation *observation = assessment->observation;
+    const char *name = assessment->slot->task->name,
+               *time = duration_text(arena, observation->wall);
+    const char *under =
+        assessment->tool ? text_format(arena, " under %s", assessment->tool->name) : "";
     if (observation->ending == ENDED_UNWATCHED)
         return text_format(arena, "Task %s finished, going by the files that it left.", name);
     if (observation->ending == ENDED_AT_STOP_POINT)
@@ -76,43 +79,52 @@ static const char *pass_summary(const Hearing *hearing)
     return text_format(arena, "Task %s ran to its end%s in %s.", name, under, time);
 }
 
-void heed_checks(Hearing *hearing)
+void decide_by_checks(Assessment *assessment)
 {
     const Check *decisive = NULL;
-    FOR_EACH (check, hearing->verdict.checks)
+    FOR_EACH (check, assessment->verdict.checks)
         if (check->cause != CAUSE_OK && (!decisive || check->cause < decisive->cause))
             decisive = check;
     if (!decisive)
         return;
-    hearing->verdict.cause = decisive->cause;
-    hearing->verdict.summary = sentence(hearing->arena, decisive->detail);
+    assessment->verdict.cause = decisive->cause;
+    assessment->verdict.summary = sentence(assessment->arena, decisive->detail);
 }
 
-Verdict judge(Arena *arena, const Slot *slot, const ToolPlan *tool, const Observation *observation)
+const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
+                     const Observation *observation)
 {
-    Hearing hearing = {.arena = arena,
-                       .slot = slot,
-                       .tool = tool,
-                       .observation = observation,
-                       .log = app_log_read(arena, slot),
-                       .tool_log = tool_log_read(arena, tool)};
-    gather_warnings(&hearing);
-    weigh_gpu_use(&hearing);
-    make_checks(&hearing);
-    explain_empty_report(&hearing);
+    Assessment assessment = {.arena = arena,
+                             .slot = slot,
+                             .tool = tool,
+                             .observation = observation,
+                             .log = app_log_read(arena, slot),
+                             .tool_log = tool_log_read(arena, tool)};
+    gather_warnings(&assessment);
+    assess_gpu_use(&assessment);
+    make_checks(&assessment);
+    explain_empty_report(&assessment);
 
-    hearing.verdict.cause =
+    assessment.verdict.cause =
         observation->ending == ENDED_AT_STOP_POINT ? CAUSE_STOPPED_EARLY : CAUSE_OK;
-    hearing.verdict.summary = pass_summary(&hearing);
-    heed_checks(&hearing);
-    VerdictKind kind = cause_verdict(hearing.verdict.cause);
+    assessment.verdict.summary = pass_summary(&assessment);
+    decide_by_checks(&assessment);
+    VerdictKind kind = cause_verdict(assessment.verdict.cause);
     if (observation->gpu_advice && (kind == VERDICT_FAIL || kind == VERDICT_HANG))
-        hearing.verdict.summary =
-            text_format(arena, "%s %s", hearing.verdict.summary, observation->gpu_advice);
-    return hearing.verdict;
+        assessment.verdict.summary =
+            text_format(arena, "%s %s", assessment.verdict.summary, observation->gpu_advice);
+    return ARENA_COPY(arena, assessment.verdict);
 }
 
-Verdict verdict_of_error(Arena *arena, const Error *error)
+const Verdict *verdict_of_error(Arena *arena, const Error *error)
 {
-    return (Verdict){.cause = error->cause, .summary = text_copy(arena, error->text)};
+    Verdict verdict = {.cause = error->cause, .summary = text_copy(arena, error->text)};
+    return ARENA_COPY(arena, verdict);
+}
+
+const Verdict *verdict_without_report(Arena *arena, Cause cause, const char *summary)
+{
+    Verdict verdict = {.cause = cause, .summary = summary};
+    words_add(arena, &verdict.warnings, "its report.json cannot be read");
+    return ARENA_COPY(arena, verdict);
 }

@@ -1,6 +1,7 @@
 /* From what was observed and what lies in the run directory to a verdict. Starts no process. */
 #pragma once
 
+#include "base/json.h"
 #include "compare/comparison.h"
 #include "slot/slot.h"
 #include "tool/plan.h"
@@ -13,6 +14,7 @@ typedef struct {
     CheckResult result;
     Cause cause; /* what this check makes of the run: CAUSE_OK if it does not stand in the way */
 } Check;
+typedef LIST(Check) Checks;
 
 typedef struct {
     Answer used;
@@ -29,7 +31,7 @@ typedef struct {
 typedef struct {
     Cause cause;
     const char *summary; /* one sentence */
-    LIST(Check) checks;
+    Checks checks;
     Words warnings;
     Words tool_reports; /* paths */
     GpuAnswer gpu;
@@ -37,10 +39,22 @@ typedef struct {
     Comparisons comparisons;
 } Verdict;
 
-/* `tool` is NULL for a bare run. */
-Verdict judge(Arena *arena, const Slot *slot, const ToolPlan *tool, const Observation *observation);
+/* A verdict is constant outside this folder. What is learnt later gives a new one, through the
+ * functions below. `tool` is NULL for a run without one. */
+const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
+                     const Observation *observation);
 /* The verdict on a run that could not be made. */
-Verdict verdict_of_error(Arena *arena, const Error *error);
+const Verdict *verdict_of_error(Arena *arena, const Error *error);
+/* The verdict on a run whose report is lost, from what a journal kept of it. */
+const Verdict *verdict_without_report(Arena *arena, Cause cause, const char *summary);
 
 /* For a run that has otherwise passed. */
-void verdict_add_comparisons(Arena *arena, Verdict *verdict, Comparisons comparisons);
+const Verdict *verdict_with_comparisons(Arena *arena, const Verdict *verdict,
+                                        Comparisons comparisons);
+/* Something went wrong after the run. That ends a pass, and is only a warning beside a failure. */
+const Verdict *verdict_with_error(Arena *arena, const Verdict *verdict, const Error *error);
+const Verdict *verdict_with_warnings(Arena *arena, const Verdict *verdict, Words warnings);
+/* For a run that was watched when it ran, and is now judged again by its files. `report` is the
+ * report.json that it got then, or NULL if it has none. */
+const Verdict *verdict_with_earlier_report(Arena *arena, const Verdict *verdict,
+                                           const json_t *report);

@@ -45,40 +45,6 @@ static bool load(Arena *arena, const RunDirectory *run, Task *task, Slot *slot, 
                                                     &(const char *){NULL}, error));
 }
 
-/* Its results were compared as it ended, and what was tolerated then still has to be said. */
-static void repeat_earlier_comparisons(Arena *arena, const json_t *earlier, Verdict *verdict)
-{
-    const json_t *checks = json_at(earlier, "checks");
-    for (size_t i = 0; i < json_array_size(checks); i++) {
-        const json_t *check = json_array_get(checks, i);
-        if (starts_with(json_text_at(check, "name"), "expected:"))
-            *LIST_ADD(arena, &verdict->checks) = (Check){
-                json_member_text(arena, check, "name"),
-                text_format(arena, "when it ran, %s", json_text_at(check, "detail")),
-                json_is_true(json_at(check, "ok")) ? CHECK_PASSED : CHECK_UNKNOWN, CAUSE_OK};
-    }
-}
-
-/* A run that we watched showed more than its files do, so they cannot overturn its failure. */
-static void heed_earlier_verdict(Arena *arena, const RunDirectory *run, Verdict *verdict)
-{
-    Error error;
-    AUTO_JSON json_t *earlier = json_read(path_join(arena, run->root, REPORT_FILE), &error);
-    const char *summary = json_member_text(arena, earlier, "summary");
-    Cause cause;
-    if (!summary || !cause_from_word(json_member_text(arena, earlier, "cause"), &cause)) {
-        cause = CAUSE_NO_EVIDENCE;
-        summary = "This run has no report: it is still going, or boinc-replay was killed.";
-    }
-    if (cause != CAUSE_OK || verdict->cause == CAUSE_NO_EVIDENCE) {
-        verdict->cause = cause;
-        verdict->summary = summary;
-        verdict->checks.count = 0;
-    }
-    if (verdict->cause == CAUSE_OK)
-        repeat_earlier_comparisons(arena, earlier, verdict);
-}
-
 Report check_run(Arena *arena, const char *path, bool trust_validator)
 {
     RunDirectory run = run_directory_at(arena, path);
@@ -96,9 +62,11 @@ Report check_run(Arena *arena, const char *path, bool trust_validator)
                      .observation = observation,
                      .run_directory = run.root,
                      .verdict = judge(arena, &slot, NULL, observation)};
-    if (record.prepared)
+    if (record.prepared) {
         run_directory_conclude(arena, &run, &slot, &report);
-    else
-        heed_earlier_verdict(arena, &run, &report.verdict);
+    } else {
+        AUTO_JSON json_t *earlier = json_read(path_join(arena, run.root, REPORT_FILE), &error);
+        report.verdict = verdict_with_earlier_report(arena, report.verdict, earlier);
+    }
     return report;
 }

@@ -254,7 +254,7 @@ Report replay(Arena *arena, const Task *task, const ReplayOptions *options)
             return report;
         }
     }
-    if (report.verdict.empty_report.trace_would_tell)
+    if (report.verdict->empty_report.trace_would_tell)
         report.trace_command = trace_command(arena, options);
     run_directory_conclude(arena, &setup.run, &setup.slot, &report);
     return report;

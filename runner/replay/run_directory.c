@@ -83,22 +83,12 @@ static bool collect_results(Arena *arena, const RunDirectory *run, const Slot *s
     return keep_result(run, slot_path(arena, slot, STDERR_FILE), STDERR_FILE, false, error);
 }
 
-static void admit_failure(Arena *arena, Verdict *verdict, const Error *error)
-{
-    const char *text = text_copy(arena, error->text);
-    if (cause_verdict(verdict->cause) != VERDICT_PASS) {
-        words_add(arena, &verdict->warnings, text);
-        return;
-    }
-    verdict->cause = error->cause;
-    verdict->summary = text;
-}
-
 /* A folder filled by hand may leave a required output out, but no optional one may turn up. */
-static void compare_with_expected(Arena *arena, const RunDirectory *run, const Task *task,
-                                  Verdict *verdict)
+static const Verdict *compare_with_expected(Arena *arena, const RunDirectory *run, const Task *task,
+                                            const Verdict *verdict)
 {
     Rules rules = rules_of_task(arena, task);
+    Words warnings = {0};
     Words ours = result_names(arena, task),
           names = results_in_folder(arena, rules, ours, run->expected);
     FOR_EACH (name, ours) {
@@ -106,11 +96,12 @@ static void compare_with_expected(Arena *arena, const RunDirectory *run, const T
         if (output && output->optional)
             words_add(arena, &names, *name);
         else if (!words_contain(names, name_in_any_encoding(arena, run->expected, *name)))
-            words_format(arena, &verdict->warnings,
-                         "nothing is expected of %s, so it was not compared", *name);
+            words_format(arena, &warnings, "nothing is expected of %s, so it was not compared",
+                         *name);
     }
-    verdict_add_comparisons(arena, verdict,
-                            compare_folders(arena, rules, names, run->expected, run->results));
+    return verdict_with_comparisons(
+        arena, verdict_with_warnings(arena, verdict, warnings),
+        compare_folders(arena, rules, names, run->expected, run->results));
 }
 
 bool run_directory_write_report(Arena *arena, const char *root, const Report *report, Error *error)
@@ -122,10 +113,10 @@ void run_directory_amend(Arena *arena, Report *report, const Error *failure)
 {
     Error error;
     if (failure)
-        admit_failure(arena, &report->verdict, failure);
+        report->verdict = verdict_with_error(arena, report->verdict, failure);
     if (run_directory_write_report(arena, report->run_directory, report, &error))
         return;
-    admit_failure(arena, &report->verdict, &error);
+    report->verdict = verdict_with_error(arena, report->verdict, &error);
     /* An earlier report may say "pass". */
     remove_file(path_join(arena, report->run_directory, REPORT_FILE));
 }
@@ -135,7 +126,7 @@ void run_directory_conclude(Arena *arena, const RunDirectory *run, const Slot *s
     Error error;
     report->run_directory = run->root;
     bool collected = collect_results(arena, run, slot, &error);
-    if (collected && report->verdict.cause == CAUSE_OK && is_directory(run->expected))
-        compare_with_expected(arena, run, slot->task, &report->verdict);
+    if (collected && report->verdict->cause == CAUSE_OK && is_directory(run->expected))
+        report->verdict = compare_with_expected(arena, run, slot->task, report->verdict);
     run_directory_amend(arena, report, collected ? NULL : &error);
 }

@@ -43,7 +43,7 @@ static void add_trace(Arena *arena, json_t *object, const GpuFacts *facts)
 
 json_t *gpu_json(Arena *arena, const Report *report)
 {
-    const GpuAnswer *answer = &report->verdict.gpu;
+    const GpuAnswer *answer = &report->verdict->gpu;
     const GpuFacts *facts = report->observation ? report->observation->gpu : NULL;
     json_t *object = json_pack("{s:o s:o s:o s:n s:n}", "used", json_answer(answer->used),
                                "evidence", json_text(answer->evidence), "api",

@@ -65,7 +65,7 @@ void write_gpu(Page *page, const Report *report)
 {
     static const char *const words[] = {[UNKNOWN] = "unknown", [NO] = "no", [YES] = "yes"};
     const GpuFacts *facts = report->observation ? report->observation->gpu : NULL;
-    const GpuAnswer *answer = &report->verdict.gpu;
+    const GpuAnswer *answer = &report->verdict->gpu;
     /* A CPU task that did as expected is not worth a line. */
     if (!facts ||
         !(facts->trace || facts->outside.device_files.count || task_uses_gpu(report->task)))

@@ -126,11 +126,11 @@ static json_t *history_json(const History *history)
 static json_t *tool_json(const Report *report)
 {
     const ToolPlan *tool = report->tool;
-    const EmptyReport *empty = &report->verdict.empty_report;
+    const EmptyReport *empty = &report->verdict->empty_report;
     return json_pack("{s:o s:b s:o s:o s:o s:o}", "name", json_text(tool->name), "known",
                      tool->known != NULL, "argv", json_words(tool->argv), "exit",
                      exit_json(report->observation->tool_exit), "reports",
-                     json_words(report->verdict.tool_reports), "empty_report",
+                     json_words(report->verdict->tool_reports), "empty_report",
                      empty->reason ? json_pack("{s:s s:o s:o}", "reason", empty->reason,
                                                "explanation", json_text(empty->explanation), "next",
                                                json_text(report->trace_command))
@@ -158,7 +158,7 @@ static void add_observation(Arena *arena, json_t *object, const Observation *wat
 
 const char *report_json(Arena *arena, const Report *report)
 {
-    const Verdict *verdict = &report->verdict;
+    const Verdict *verdict = report->verdict;
     const Observation *observation = report->observation;
     const Observation *watched =
         observation && observation->ending != ENDED_UNWATCHED ? observation : NULL;

@@ -6,7 +6,7 @@
 #define REPORT_FILE "report.json"
 
 typedef struct {
-    Verdict verdict;
+    const Verdict *verdict;
     /* Each is NULL if the run did not get that far, or has none. */
     const Task *task;
     const ToolPlan *tool;

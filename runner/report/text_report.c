@@ -90,8 +90,8 @@ const char *report_text(Arena *arena, const Report *report, const char *next_com
     Page page = {.arena = arena, .colour = colour};
     const Observation *observation = report->observation;
     const Diagnosis *diagnosis = observation ? observation->diagnosis : NULL;
-    write_checks(&page, &report->verdict);
-    write_differences(&page, report->verdict.comparisons);
+    write_checks(&page, report->verdict);
+    write_differences(&page, report->verdict->comparisons);
     if (observation && observation->cpu_profile)
         write_cpu_profile(&page, observation);
     write_gpu(&page, report);
@@ -99,9 +99,9 @@ const char *report_text(Arena *arena, const Report *report, const char *next_com
         write_stack(&page, diagnosis);
     if (report->run_directory)
         page_line(&page, "Run directory: %s", shown_path(arena, report->run_directory));
-    FOR_EACH (path, report->verdict.tool_reports)
+    FOR_EACH (path, report->verdict->tool_reports)
         page_line(&page, "Tool report: %s", shown_path(arena, *path));
-    write_verdict(&page, &report->verdict);
+    write_verdict(&page, report->verdict);
     if (diagnosis)
         page_line(&page, "%s.", diagnosis_sentence(arena, diagnosis));
     if (report->trace_command)

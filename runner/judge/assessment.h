@@ -18,38 +18,38 @@ typedef struct {
     ToolLog tool_log;
     bool report_has_only_headings;
     Verdict verdict;
-} Hearing;
+} Assessment;
 
 /* `cause` is CAUSE_OK for a check that passed. */
 PRINTF_LIKE(4)
-void add_check(Hearing *hearing, const char *name, Cause cause, const char *format, ...);
+void add_check(Assessment *assessment, const char *name, Cause cause, const char *format, ...);
 /* `needed` says whether a pass depends on it. */
-void add_unknown_check(Hearing *hearing, const char *name, bool needed, const char *detail);
-PRINTF_LIKE(2) void add_warning(Hearing *hearing, const char *format, ...);
+void add_unknown_check(Assessment *assessment, const char *name, bool needed, const char *detail);
+PRINTF_LIKE(2) void add_warning(Assessment *assessment, const char *format, ...);
 
 /* verdict.c: lets the check that explains most, if any failed, decide the verdict. */
-void heed_checks(Hearing *hearing);
+void decide_by_checks(Assessment *assessment);
 /* start.c */
-bool check_started(Hearing *hearing);
-void check_initialised(Hearing *hearing);
+bool check_started(Assessment *assessment);
+void check_initialised(Assessment *assessment);
 /* end.c */
-void check_end(Hearing *hearing);
+void check_end(Assessment *assessment);
 /* outputs.c */
-void check_outputs(Hearing *hearing);
+void check_outputs(Assessment *assessment);
 /* links.c */
-void check_links(Hearing *hearing);
+void check_links(Assessment *assessment);
 /* stop_point.c */
-void check_stop_point(Hearing *hearing);
+void check_stop_point(Assessment *assessment);
 /* checkpoints.c */
-void warn_of_checkpoints(Hearing *hearing);
+void warn_of_checkpoints(Assessment *assessment);
 /* tool_checks.c */
-void check_tool(Hearing *hearing);
+void check_tool(Assessment *assessment);
 /* limit.c */
-void check_limits(Hearing *hearing);
+void check_limits(Assessment *assessment);
 /* Such as ": it goes in circles...", or "" if nothing shows that. */
-const char *circles_text(const Hearing *hearing);
+const char *circles_text(const Assessment *assessment);
 
 /* gpu_use.c */
-void weigh_gpu_use(Hearing *hearing);
+void assess_gpu_use(Assessment *assessment);
 /* empty_report.c; after the checks */
-void explain_empty_report(Hearing *hearing);
+void explain_empty_report(Assessment *assessment);

@@ -1,0 +1,26 @@
+#include "judge/assessment.h"
+
+void add_check(Assessment *assessment, const char *name, Cause cause, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *detail = text_vformat(assessment->arena, format, arguments);
+    va_end(arguments);
+    *LIST_ADD(assessment->arena, &assessment->verdict.checks) =
+        (Check){name, detail, cause == CAUSE_OK ? CHECK_PASSED : CHECK_FAILED, cause};
+}
+
+void add_unknown_check(Assessment *assessment, const char *name, bool needed, const char *detail)
+{
+    *LIST_ADD(assessment->arena, &assessment->verdict.checks) =
+        (Check){name, detail, CHECK_UNKNOWN, needed ? CAUSE_NO_EVIDENCE : CAUSE_OK};
+}
+
+void add_warning(Assessment *assessment, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    words_add(assessment->arena, &assessment->verdict.warnings,
+              text_vformat(assessment->arena, format, arguments));
+    va_end(arguments);
+}

@@ -1,0 +1,85 @@
+/* Revises a verdict by what is learnt after the run. No revision turns a failure into a pass. */
+#include "judge/assessment.h"
+
+const Verdict *verdict_with_comparisons(Arena *arena, const Verdict *verdict,
+                                        Comparisons comparisons)
+{
+    Assessment assessment = {.arena = arena, .verdict = *verdict};
+    assessment.verdict.comparisons = comparisons;
+    if (!comparisons.count)
+        add_unknown_check(&assessment, "expected", true,
+                          "a result is expected, but the task has none of that name to compare");
+    FOR_EACH (comparison, comparisons) {
+        const char *name = text_format(arena, "expected:%s", comparison->name);
+        const char *sentence = comparison_sentence(arena, comparison);
+        Answer matches = comparison_matches(comparison);
+        if (matches == UNKNOWN || proves_nothing(comparison))
+            add_unknown_check(&assessment, name, matches == UNKNOWN, sentence);
+        else
+            add_check(&assessment, name, matches == YES ? CAUSE_OK : CAUSE_RESULT_DIFFERS, "%s",
+                      sentence);
+        if (proves_nothing(comparison) || (matches == YES && comparison->has_nan))
+            add_warning(&assessment, "%s", sentence);
+    }
+    decide_by_checks(&assessment);
+    Verdict *revised = ARENA_COPY(arena, assessment.verdict);
+    const char *tolerated = tolerance_summary(arena, comparisons);
+    if (revised->cause == CAUSE_OK && tolerated)
+        revised->summary = text_format(arena, "%s %s", revised->summary, tolerated);
+    return revised;
+}
+
+const Verdict *verdict_with_error(Arena *arena, const Verdict *verdict, const Error *error)
+{
+    Verdict revised = *verdict;
+    const char *text = text_copy(arena, error->text);
+    if (cause_verdict(verdict->cause) == VERDICT_PASS) {
+        revised.cause = error->cause;
+        revised.summary = text;
+    } else {
+        words_add(arena, &revised.warnings, text);
+    }
+    return ARENA_COPY(arena, revised);
+}
+
+const Verdict *verdict_with_warnings(Arena *arena, const Verdict *verdict, Words warnings)
+{
+    Verdict revised = *verdict;
+    words_extend(arena, &revised.warnings, warnings);
+    return ARENA_COPY(arena, revised);
+}
+
+/* The results were compared when the run ended, and what was tolerated then must be said again. */
+static void repeat_earlier_comparisons(Arena *arena, const json_t *earlier, Verdict *verdict)
+{
+    const json_t *checks = json_at(earlier, "checks");
+    for (size_t i = 0; i < json_array_size(checks); i++) {
+        const json_t *check = json_array_get(checks, i);
+        if (starts_with(json_text_at(check, "name"), "expected:"))
+            *LIST_ADD(arena, &verdict->checks) = (Check){
+                json_member_text(arena, check, "name"),
+                text_format(arena, "when it ran, %s", json_text_at(check, "detail")),
+                json_is_true(json_at(check, "ok")) ? CHECK_PASSED : CHECK_UNKNOWN, CAUSE_OK};
+    }
+}
+
+/* Watching a run shows more than its files do, so the files cannot overturn an earlier failure. */
+const Verdict *verdict_with_earlier_report(Arena *arena, const Verdict *verdict,
+                                           const json_t *report)
+{
+    Verdict revised = *verdict;
+    const char *summary = json_member_text(arena, report, "summary");
+    Cause cause;
+    if (!summary || !cause_from_word(json_member_text(arena, report, "cause"), &cause)) {
+        cause = CAUSE_NO_EVIDENCE;
+        summary = "This run has no report: it is still going, or boinc-replay was killed.";
+    }
+    if (cause != CAUSE_OK || verdict->cause == CAUSE_NO_EVIDENCE) {
+        revised.cause = cause;
+        revised.summary = summary;
+        revised.checks = (Checks){0};
+    }
+    if (revised.cause == CAUSE_OK)
+        repeat_earlier_comparisons(arena, report, &revised);
+    return ARENA_COPY(arena, revised);
+}
