@@ -43,10 +43,11 @@ static void on_status(void *context, Phase phase, const Observation *observation
 {
     Worker *worker = context;
     bool sleeps = worker->told.kind == WORKER_SLEEPS;
-    if (phase == PHASE_EXIT && (!sleeps || worker->told.gpu_has_room != observation->gpu_has_room))
+    if (phase == PHASE_EXIT &&
+        (!sleeps || worker->told.gpu_has_room != observation->use.gpu_has_room))
         tell(worker, (WorkerNews){.kind = WORKER_SLEEPS,
-                                  .needs = {.memory_bytes = observation->resident_bytes},
-                                  .gpu_has_room = observation->gpu_has_room});
+                                  .needs = {.memory_bytes = observation->use.resident_bytes},
+                                  .gpu_has_room = observation->use.gpu_has_room});
     else if (phase != PHASE_EXIT && sleeps)
         tell(worker, (WorkerNews){.kind = WORKER_WORKS_AGAIN});
 }

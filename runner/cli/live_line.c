@@ -11,7 +11,7 @@ enum { LINE_COLUMNS = 64 };
 
 static const char *fraction_text(Arena *arena, LiveLine *line, const Observation *observation)
 {
-    double fraction = observation->fraction_done, now = observation->counted;
+    double fraction = observation->work.fraction_done, now = observation->time.active;
     if (fraction <= 0)
         return "";
     if (line->first_fraction <= 0) {
@@ -38,12 +38,12 @@ static void on_status(void *context, Phase phase, const Observation *observation
     static const char *const doing[] = {"starting the tool", "starting the app", "running",
                                         "finishing", "waiting for the tool"};
     LiveLine *line = context;
-    if (!line->enabled || observation->wall - line->drawn_at < 0.4)
+    if (!line->enabled || observation->time.wall - line->drawn_at < 0.4)
         return;
     SCOPED_ARENA(scratch);
-    line->drawn_at = observation->wall;
+    line->drawn_at = observation->time.wall;
     live_line_draw(line, text_format(&scratch, "%s: %s%s", doing[phase],
-                                     duration_text(&scratch, observation->wall),
+                                     duration_text(&scratch, observation->time.wall),
                                      fraction_text(&scratch, line, observation)));
 }
 

@@ -123,7 +123,8 @@ bool options_settle(Arena *arena, CommandId command, Options *options, Error *er
          "--wu is missing; for an app with no input, give --app with --cmdline or --plain"},
         {options->builds.count > 1 && !(command & (COMMAND_BISECT | COMMAND_BATCH)),
          "only bisect and batch take several programs"},
-        {isfinite(options->replay.limits.stop_at_fraction) && options->replay.mode != MODE_CLIENT,
+        {isfinite(options->replay.limits.stop_at_fraction) &&
+             !protocol_has_messages(options->replay.protocol),
          "--stop-after N% needs shared memory; give seconds instead"},
         {!isnan(options->batch.max_slowdown) && !options->batch.baseline,
          "--max-slowdown needs --baseline"},

@@ -38,7 +38,7 @@ const Option option_table[] = {
     {"--standalone", NULL, BUILDS_SLOT, OF_RUN, take_mode, 0, "give the app no shared memory"},
     {"--resume", NULL, BUILDS_SLOT, OF_TASK, STORE(task.resume),
      "start from a copy of the task's checkpoint"},
-    {"--wine-prefix", "DIR", BUILDS_SLOT, OF_RUN, STORE(replay.wine_prefix),
+    {"--wine-prefix", "DIR", BUILDS_SLOT, OF_RUN, STORE(replay.runtime.wine_prefix),
      "for a Windows app: a prefix that you have prepared"},
     {"--expect", "PATH", SHAPES_TASK, OF_TASK, STORE(task.expect),
      "results to compare with, or none (default: the work unit's)"},

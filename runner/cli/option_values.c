@@ -103,7 +103,7 @@ bool take_mode(const Given *given)
 {
     Options *options = given->options;
     options->task.plain |= text_equal(given->name, "--plain");
-    options->replay.mode = options->task.plain ? MODE_PLAIN : MODE_STANDALONE;
+    options->replay.protocol = options->task.plain ? &plain_protocol : &standalone_protocol;
     return true;
 }
 

@@ -81,7 +81,7 @@ static bool take_tool_words(Arena *arena, CommandId command, const char *const *
 
 bool options_parse(Arena *arena, CommandId command, Words words, Options *options, Error *error)
 {
-    *options = (Options){.replay = {.limits = default_limits()},
+    *options = (Options){.replay = {.protocol = &boinc_protocol, .limits = default_limits()},
                          .trials = 1,
                          .batch = {.warmups = 1, .max_slowdown = NAN}};
     for (size_t i = 0; i < words.count && !text_equal(words.items[i], "--"); i++)

@@ -4,41 +4,35 @@
 #include "cli/output.h"
 #include "replay/select.h"
 #include "replay/setup.h"
-#include "task/arguments.h"
 
 #include <string.h>
 
-static const char *program_of(const Setup *setup)
-{
-    return setup->wine ? setup->wine->loader : setup->slot.program;
-}
-
-static const char *as_json(Arena *arena, const Setup *setup, Words argv)
+static const char *as_json(Arena *arena, const Setup *setup)
 {
     json_t *environment = json_object();
-    FOR_EACH (variable, setup->variables) {
+    FOR_EACH (variable, setup->app.variables) {
         size_t length = strcspn(*variable, "=");
         json_object_set_new(environment, text_slice(arena, *variable, length),
                             json_text(*variable + length + 1));
     }
     AUTO_JSON json_t *object =
         json_pack("{s:i s:o s:o s:o s:o s:o s:o}", "format", 1, "run_directory",
-                  json_text(setup->run.root), "program", json_text(program_of(setup)), "directory",
-                  json_text(setup->slot.directory), "argv", json_words(argv), "environment",
-                  environment, "warnings", json_words(setup->slot.task->warnings));
+                  json_text(setup->run.root), "program", json_text(setup->app.program), "directory",
+                  json_text(setup->slot.directory), "argv", json_words(setup->app.argv),
+                  "environment", environment, "warnings", json_words(setup->slot.task->warnings));
     return json_render(arena, object);
 }
 
-static const char *as_text(Arena *arena, const Setup *setup, Words argv)
+static const char *as_text(Arena *arena, const Setup *setup)
 {
-    Words arguments = {.items = argv.items + 1, .count = argv.count - 1};
+    Words arguments = {.items = setup->app.argv.items + 1, .count = setup->app.argv.count - 1};
     const struct {
         const char *label, *text;
     } lines[] = {
-        {"Program:", program_of(setup)},
+        {"Program:", setup->app.program},
         {"Directory:", setup->slot.directory},
         {"Arguments:", shell_command(arena, arguments)},
-        {"Environment:", shell_command(arena, setup->variables)},
+        {"Environment:", shell_command(arena, setup->app.variables)},
         {"Afterwards:",
          text_format(arena, "boinc-replay check %s", shell_quote(arena, setup->run.root))},
     };
@@ -54,13 +48,13 @@ int prepare_command(Arena *arena, const Options *options)
     Setup setup;
     SCOPED_SELECTION(selection);
     ReplayOptions replay = options->replay;
-    if (replay.mode == MODE_CLIENT) /* nobody will be there to play the client */
-        replay.mode = MODE_STANDALONE;
+    /* We will be gone when the app runs, so nobody will play the client. */
+    replay.protocol = replay.protocol->without_client;
     if (!select_task(arena, &options->task, &selection, &error) ||
         !setup_run(arena, &selection.task, &replay, true, &setup, &error))
         return print_failure(arena, options, &error);
     FOR_EACH (warning, selection.task.warnings)
         print_note("warning: %s", *warning);
-    Words argv = setup.argv;
-    return print_result((options->json ? as_json : as_text)(arena, &setup, argv), 0);
+
+    return print_result((options->json ? as_json : as_text)(arena, &setup), 0);
 }

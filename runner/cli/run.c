@@ -2,8 +2,8 @@
 #include "cli/commands.h"
 #include "cli/live_line.h"
 #include "cli/output.h"
+#include "process/terminal.h"
 #include "replay/select.h"
-#include "watch/terminal.h"
 
 #include <string.h>
 

@@ -69,10 +69,10 @@ static bool set_stop_point(const TrialResult *failure, ReplayOptions *replay)
 static const char *blamed_module(const Report *report)
 {
     const Observation *observation = report->observation;
-    const Frame *frame = observation->diagnosis->blamed;
-    bool only_slow = observation->ending == ENDED_AT_TIMEOUT &&
-                     observation->phase == PHASE_RUNNING &&
-                     observation->quiet_for < SLOW_NOT_STUCK_SECONDS;
+    const Frame *frame = last_start(observation)->limit.diagnosis->blamed;
+    bool only_slow = last_start(observation)->ending == ENDED_AT_TIMEOUT &&
+                     last_start(observation)->limit.phase == PHASE_RUNNING &&
+                     last_start(observation)->limit.quiet_for < SLOW_NOT_STUCK_SECONDS;
     if (!frame || only_slow)
         return "";
     return text_equal(frame->module, path_name(task_program(report->task)->name)) ? "the app"
@@ -88,16 +88,16 @@ static TrialResult result_of(Arena *arena, const Report *report, bool may_end_ea
                           .summary = text_copy(arena, report->verdict->summary)};
     if (!observation)
         return result;
-    if (observation->diagnosis && cause_verdict(result.cause) == VERDICT_HANG) {
-        result.phase = phase_word(observation->phase);
+    if (last_start(observation)->limit.diagnosis && cause_verdict(result.cause) == VERDICT_HANG) {
+        result.phase = phase_word(last_start(observation)->limit.phase);
         result.module = text_copy(arena, blamed_module(report));
     }
     result.rejected = result.cause == CAUSE_APP_NOT_STARTED;
-    result.got_past = may_end_early && observation->ending == ENDED_AT_STOP_POINT;
-    result.fraction_done = observation->fraction_done;
-    result.startup_seconds = observation->startup_seconds;
-    result.longest_quiet = observation->longest_quiet;
-    FOR_EACH (variable, observation->injected)
+    result.got_past = may_end_early && last_start(observation)->ending == ENDED_AT_STOP_POINT;
+    result.fraction_done = observation->work.fraction_done;
+    result.startup_seconds = last_start(observation)->startup_seconds;
+    result.longest_quiet = observation->work.longest_quiet;
+    FOR_EACH (variable, last_start(observation)->launches.injected)
         if (is_variable(*variable))
             words_add(arena, &result.injected, text_copy(arena, *variable));
     return result;

@@ -3,7 +3,7 @@
 #include "base/child.h"
 #include "base/path.h"
 #include "gpu/probes.h"
-#include "inspect/wine_installation.h"
+#include "runtime/runtime.h"
 #include "slot/environment.h"
 #include "task/adjust.h"
 #include "task/catalog.h"
@@ -60,10 +60,11 @@ static Condition data_directory(Arena *arena, const char *path)
                                             plural(catalog.tasks.count))};
 }
 
-static Condition part(const char *name, const char *path, const char *problem, const char *remedy)
+static Condition condition_of(HostPart part)
 {
-    return path && is_file(path) ? (Condition){.name = name, .value = path}
-                                 : (Condition){name, "missing", problem, remedy};
+    return part.path && is_file(part.path)
+               ? (Condition){.name = part.name, .value = part.path}
+               : (Condition){part.name, "missing", part.problem, part.remedy};
 }
 
 static Conditions parts_of_build(Arena *arena)
@@ -71,28 +72,23 @@ static Conditions parts_of_build(Arena *arena)
     LibrarySearch search = {"/proc/self/exe", ".", getenv("LD_LIBRARY_PATH")};
     Words cupti = find_cupti(arena, library_directories(arena, &search));
     const char *loader = find_library(arena, &search, "libOpenCL.so.1");
+    const HostPart probes[] = {
+        {"CUDA probe", installed_file(arena, CUDA_PROBE), "--gpu-trace does not work",
+         "install boinc-replay whole, with its lib folder"},
+        {"CUPTI", cupti.count ? cupti.items[0] : NULL, "--gpu-trace cannot see into CUDA apps",
+         "install the CUDA Toolkit's cuda-cupti package, or Debian's libcupti-dev"},
+        {"OpenCL probe", installed_file(arena, OPENCL_PROBE),
+         "--gpu-trace cannot see into OpenCL apps, and --cpu-as-gpu does not work",
+         "install opencl-c-headers and build again"}};
+    HostParts of_runtimes = runtime_parts(arena);
     Conditions parts = {0};
-    *LIST_ADD(arena, &parts) =
-        part("CUDA probe", installed_file(arena, CUDA_PROBE), "--gpu-trace does not work",
-             "install boinc-replay whole, with its lib folder");
-    *LIST_ADD(arena, &parts) =
-        part("CUPTI", cupti.count ? cupti.items[0] : NULL, "--gpu-trace cannot see into CUDA apps",
-             "install the CUDA Toolkit's cuda-cupti package, or Debian's libcupti-dev");
-    *LIST_ADD(arena, &parts) =
-        part("OpenCL probe", installed_file(arena, OPENCL_PROBE),
-             "--gpu-trace cannot see into OpenCL apps, and --cpu-as-gpu does not work",
-             "install opencl-c-headers and build again");
-    const char *dlls = wine_dll_directory(arena, true);
-    *LIST_ADD(arena, &parts) = part("Wine", find_wine(arena, false), "Windows apps cannot start",
-                                    "install " WINE_PACKAGES);
-    *LIST_ADD(arena, &parts) =
-        part("Wine, 32-bit", dlls ? path_join(arena, dlls, "ntdll.dll") : NULL,
-             "32-bit Windows apps cannot start", WINE32_REMEDY);
-    *LIST_ADD(arena, &parts) =
-        part("Wine bridge", find_bridge(arena, false), "Windows apps run standalone",
-             "install gcc-mingw-w64-x86-64-win32 and build again");
+    FOR_EACH_ROW (part, probes)
+        *LIST_ADD(arena, &parts) = condition_of(*part);
+    FOR_EACH (part, of_runtimes)
+        *LIST_ADD(arena, &parts) = condition_of(*part);
     Condition *last = LIST_ADD(arena, &parts);
-    *last = part("OpenCL loader", loader, "OpenCL apps cannot start", "install ocl-icd-libopencl1");
+    *last = condition_of((HostPart){"OpenCL loader", loader, "OpenCL apps cannot start",
+                                    "install ocl-icd-libopencl1"});
     if (loader && !loader_has_layers(loader))
         last->value =
             text_format(arena, "%s (no layers, so the probe stands in front of it)", loader);
@@ -120,7 +116,7 @@ Checkup examine_host(Arena *arena, const char *data_dir)
 static Description describe(Arena *arena, const char *program)
 {
     const char *ours = getenv("LD_LIBRARY_PATH");
-    return describe_program(arena, &(LibrarySearch){program, path_directory(arena, program),
+    return runtime_describe(arena, &(LibrarySearch){program, path_directory(arena, program),
                                                     text_format(arena, ".:%s", ours ? ours : "")});
 }
 

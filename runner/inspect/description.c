@@ -1,8 +1,6 @@
 #include "inspect/description.h"
 
-#include "base/path.h"
 #include "inspect/gpu_apis.h"
-#include "inspect/wine_installation.h"
 
 #include <string.h>
 
@@ -51,22 +49,6 @@ static const char *api_version_of(Arena *arena, const LibrarySearch *search, Wor
     return version;
 }
 
-static void check_against_wine(Arena *arena, Description *description)
-{
-    bool is_32_bits = text_equal(description->facts.architecture, "x86");
-    const char *own = wine_dll_directory(arena, is_32_bits),
-               *beside = path_directory(arena, description->path);
-    if (!find_wine(arena, is_32_bits))
-        description->obstacle = "there is no Wine; install " WINE_PACKAGES;
-    else if (!own && is_32_bits && wine_dll_directory(arena, false))
-        description->obstacle = "Wine lacks its 32-bit half; " WINE32_REMEDY;
-    FOR_EACH (name, description->facts.needed)
-        if (own && !matches_any("api-ms-*|ext-ms-*", text_lower(arena, *name)) &&
-            !is_file(path_in_any_case(arena, own, *name)) &&
-            !is_file(path_in_any_case(arena, beside, *name)))
-            words_add(arena, &description->missing, *name);
-}
-
 Description describe_program(Arena *arena, const LibrarySearch *search)
 {
     AUTO_UNMAP MappedFile file = file_map(search->program);
@@ -79,8 +61,7 @@ Description describe_program(Arena *arena, const LibrarySearch *search)
         add_gpu_apis(arena, file, &description.gpu_apis);
     if (description.facts.runs_here)
         description.missing = missing_libraries(arena, search);
-    if (description.facts.format == BINARY_PE && !description.obstacle)
-        check_against_wine(arena, &description);
+
     return description;
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* The BOINC library is passed over too where something called it, as in `boinc_sleep`. */
-static const Frame *first_foreign_frame(const ThreadLook *thread)
+static const Frame *first_foreign_frame(const ThreadSnapshot *thread)
 {
     const Frame *in_boinc = NULL;
     FOR_EACH (frame, thread->frames) {
@@ -18,7 +18,7 @@ static const Frame *first_foreign_frame(const ThreadLook *thread)
     return in_boinc ? in_boinc : thread->frames.items;
 }
 
-static bool has_function(const ThreadLook *thread, const char *patterns)
+static bool has_function(const ThreadSnapshot *thread, const char *patterns)
 {
     FOR_EACH (frame, thread->frames)
         if (frame->function && matches_any(patterns, frame->function))
@@ -26,7 +26,7 @@ static bool has_function(const ThreadLook *thread, const char *patterns)
     return false;
 }
 
-static bool is_in_gpu_driver(const ThreadLook *thread)
+static bool is_in_gpu_driver(const ThreadSnapshot *thread)
 {
     FOR_EACH (frame, thread->frames)
         if (is_gpu_driver(frame->module))
@@ -34,7 +34,7 @@ static bool is_in_gpu_driver(const ThreadLook *thread)
     return false;
 }
 
-static bool is_helper_thread(const ThreadLook *thread)
+static bool is_helper_thread(const ThreadSnapshot *thread)
 {
     const Frame *frame = first_foreign_frame(thread);
     return text_equal(thread->name, COLLECTOR_THREAD) || has_function(thread, "timer_thread*") ||
@@ -42,9 +42,9 @@ static bool is_helper_thread(const ThreadLook *thread)
 }
 
 /* A main thread that only joins another is not the one that is stuck. */
-static const ThreadLook *blocked_thread(const ProcessLook *process)
+static const ThreadSnapshot *blocked_thread(const ProcessSnapshot *process)
 {
-    const ThreadLook *main_thread = process->threads.items;
+    const ThreadSnapshot *main_thread = process->threads.items;
     FOR_EACH (thread, process->threads)
         if (thread->tid == process->pid)
             main_thread = thread;
@@ -56,7 +56,7 @@ static const ThreadLook *blocked_thread(const ProcessLook *process)
 }
 
 /* Nor is a wrapper or a shell that waits for its child, or polls it between sleeps. */
-static bool waits_for_child(const ThreadLook *thread)
+static bool waits_for_child(const ThreadSnapshot *thread)
 {
     return thread->system_call && matches_any("wait*|*nanosleep|restart_syscall|*select*|*poll*|"
                                               "rt_sig*",
@@ -137,7 +137,7 @@ static const char *place_text(Arena *arena, const Diagnosis *diagnosis)
 
 static const char *thread_sentence(Arena *arena, const Diagnosis *diagnosis)
 {
-    const ThreadLook *thread = diagnosis->thread;
+    const ThreadSnapshot *thread = diagnosis->thread;
     if (!thread)
         return "No process was left to look at";
     const char *place = place_text(arena, diagnosis);

@@ -15,8 +15,8 @@ typedef struct {
 typedef struct {
     Snapshot snapshot;
     StuckKind kind;
-    const ProcessLook *process; /* NULL, like the next two, if nothing was left to look at */
-    const ThreadLook *thread;
+    const ProcessSnapshot *process; /* NULL, like the next two, if nothing was left to look at */
+    const ThreadSnapshot *thread;
     const Frame *blamed; /* the first frame outside the C library; NULL without a stack */
     size_t busy_threads;
     GpuState gpu;

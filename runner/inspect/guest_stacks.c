@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double patience_seconds = 3;
+static const double answer_seconds = 3;
 
 static const char *ask_helper(Arena *arena, const char *helper, pid_t pid)
 {
@@ -18,10 +18,10 @@ static const char *ask_helper(Arena *arena, const char *helper, pid_t pid)
     words_add(arena, &argv, helper);
     words_extend(arena, &argv,
                  text_split(arena, text_format(arena, "--pid=%d v.info scheduler", pid), " "));
-    return command_output(arena, argv, environment, patience_seconds, NULL);
+    return command_output(arena, argv, environment, answer_seconds, NULL);
 }
 
-static ThreadLook *thread_of_heading(const ThreadLooks *threads, const char *heading)
+static ThreadSnapshot *thread_of_heading(const ThreadSnapshots *threads, const char *heading)
 {
     const char *id = strstr(heading, "(lwpid ");
     FOR_EACH (thread, *threads)
@@ -30,11 +30,11 @@ static ThreadLook *thread_of_heading(const ThreadLooks *threads, const char *hea
     return NULL;
 }
 
-bool take_guest_stacks(Arena *arena, const char *helper, pid_t pid, ThreadLooks *threads)
+bool take_guest_stacks(Arena *arena, const char *helper, pid_t pid, ThreadSnapshots *threads)
 {
     Words lines = text_split(arena, ask_helper(arena, helper, pid), "\n");
     AUTO_SYMBOLS Dwfl *symbols = symbols_of_process(pid);
-    ThreadLook *thread = NULL;
+    ThreadSnapshot *thread = NULL;
     bool taken = false;
     FOR_EACH (line, lines) {
         if (starts_with(*line, "Thread ") && (thread = thread_of_heading(threads, *line))) {

@@ -4,4 +4,4 @@
 #include "inspect/stacks.h"
 
 /* Replaces the stacks of the threads that `helper` describes. False if it described none. */
-bool take_guest_stacks(Arena *arena, const char *helper, pid_t pid, ThreadLooks *threads);
+bool take_guest_stacks(Arena *arena, const char *helper, pid_t pid, ThreadSnapshots *threads);

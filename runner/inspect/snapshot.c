@@ -77,7 +77,7 @@ static const char *system_call_name(Arena *arena, pid_t pid, pid_t thread)
     return text_format(arena, "system call %ld", call.number);
 }
 
-static void measure_thread(Arena *arena, pid_t pid, ThreadLook *thread, Activity before,
+static void measure_thread(Arena *arena, pid_t pid, ThreadSnapshot *thread, Activity before,
                            double seconds)
 {
     ProcessStatus status = {.state = 'Z'};
@@ -107,13 +107,13 @@ static Snapshot list_threads(Arena *arena, const SnapshotRequest *request)
         ProcessStatus status;
         if (!process_status(*pid, 0, &status))
             continue;
-        ProcessLook *process = LIST_ADD(arena, &snapshot.processes);
-        *process =
-            (ProcessLook){.pid = *pid,
-                          .parent = status.parent,
-                          .name = text_copy(arena, status.name),
-                          .command = shell_command(arena, process_words(arena, *pid, "cmdline")),
-                          .of_app = *pid == request->app || pids_contain(below_app, *pid)};
+        ProcessSnapshot *process = LIST_ADD(arena, &snapshot.processes);
+        *process = (ProcessSnapshot){
+            .pid = *pid,
+            .parent = status.parent,
+            .name = text_copy(arena, status.name),
+            .command = shell_command(arena, process_words(arena, *pid, "cmdline")),
+            .of_app = *pid == request->app || pids_contain(below_app, *pid)};
         Pids threads = process_threads(arena, *pid);
         FOR_EACH (thread, threads)
             LIST_ADD(arena, &process->threads)->tid = *thread;

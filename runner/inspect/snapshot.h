@@ -7,11 +7,11 @@ typedef struct {
     pid_t pid, parent;
     const char *name, *command;
     bool of_app; /* the app or one of its descendants */
-    ThreadLooks threads;
-} ProcessLook;
+    ThreadSnapshots threads;
+} ProcessSnapshot;
 
 typedef struct {
-    LIST(ProcessLook) processes; /* parents first */
+    LIST(ProcessSnapshot) processes; /* parents first */
     Words notes;
 } Snapshot;
 

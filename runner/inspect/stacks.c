@@ -18,23 +18,24 @@ typedef struct {
     Unwinder *unwinder;
     bool may_disturb, traced;
     Words *notes;
-} Taker;
+} StackCapture;
 
-static void note(const Taker *taker, const char *text)
+static void note(const StackCapture *capture, const char *text)
 {
-    if (!words_contain(*taker->notes, text))
-        words_add(taker->arena, taker->notes, text);
+    if (!words_contain(*capture->notes, text))
+        words_add(capture->arena, capture->notes, text);
 }
 
-static void note_ptrace_refusal(const Taker *taker)
+static void note_ptrace_refusal(const StackCapture *capture)
 {
-    Arena *arena = taker->arena;
+    Arena *arena = capture->arena;
     const char *scope = text_trim(arena, file_head(arena, "/proc/sys/kernel/yama/ptrace_scope", 8));
-    note(taker, text_format(arena,
-                            "ptrace is forbidden, so stacks were taken by other means: "
-                            "kernel.yama.ptrace_scope is %s and must be 1 or less, and a container "
-                            "must allow the call",
-                            *scope ? scope : "absent"));
+    note(capture,
+         text_format(arena,
+                     "ptrace is forbidden, so stacks were taken by other means: "
+                     "kernel.yama.ptrace_scope is %s and must be 1 or less, and a container "
+                     "must allow the call",
+                     *scope ? scope : "absent"));
 }
 
 /* Gives the signal that the thread was about to take, 0 for none, or -1 if it did not stop. */
@@ -48,43 +49,43 @@ static int wait_for_stop(pid_t thread)
 }
 
 /* A thread in an uninterruptible wait would never stop, and we could not let go of it. */
-static bool by_ptrace(const Taker *taker, ThreadLook *thread)
+static bool by_ptrace(const StackCapture *capture, ThreadSnapshot *thread)
 {
-    if (!taker->may_disturb || taker->traced || thread->state == 'D')
+    if (!capture->may_disturb || capture->traced || thread->state == 'D')
         return false;
     if (ptrace(PTRACE_SEIZE, thread->tid, NULL, NULL) != 0) {
         if (errno != ESRCH)
-            note_ptrace_refusal(taker);
+            note_ptrace_refusal(capture);
         return false;
     }
     ptrace(PTRACE_INTERRUPT, thread->tid, NULL, NULL);
     int pending = wait_for_stop(thread->tid);
     Registers registers;
     if (pending >= 0 && registers_by_ptrace(thread->tid, &registers))
-        thread->frames = unwind(taker->unwinder, thread->tid, &registers);
+        thread->frames = unwind(capture->unwinder, thread->tid, &registers);
     ptrace(PTRACE_DETACH, thread->tid, NULL, (long)(pending > 0 ? pending : 0));
     return thread->frames.count;
 }
 
-static bool by_sample(const Taker *taker, ThreadLook *thread)
+static bool by_sample(const StackCapture *capture, ThreadSnapshot *thread)
 {
     Registers registers;
     if (!thread->busy)
         return false;
-    if (registers_by_sample(taker->arena, thread->tid, &registers))
-        thread->frames = unwind(taker->unwinder, thread->tid, &registers);
+    if (registers_by_sample(capture->arena, thread->tid, &registers))
+        thread->frames = unwind(capture->unwinder, thread->tid, &registers);
     else if (errno != EAGAIN && errno != ESRCH)
-        note(taker, perf_refusal(taker->arena, errno));
+        note(capture, perf_refusal(capture->arena, errno));
     return thread->frames.count;
 }
 
 /* It tries again for a moment, since even a blocked thread wakes for the API's timer. */
-static bool by_proc(const Taker *taker, ThreadLook *thread)
+static bool by_proc(const StackCapture *capture, ThreadSnapshot *thread)
 {
     Registers registers;
     for (int attempt = 0; attempt < 10 && !thread->frames.count; attempt++) {
-        if (registers_by_proc(taker->pid, thread->tid, &registers))
-            thread->frames = unwind(taker->unwinder, thread->tid, &registers);
+        if (registers_by_proc(capture->pid, thread->tid, &registers))
+            thread->frames = unwind(capture->unwinder, thread->tid, &registers);
         else
             sleep_seconds(0.003);
     }
@@ -92,37 +93,37 @@ static bool by_proc(const Taker *taker, ThreadLook *thread)
 }
 
 /* The last resort, because it ends a run under `gdb --batch`. */
-static bool by_stopping(const Taker *taker, ThreadLook *thread)
+static bool by_stopping(const StackCapture *capture, ThreadSnapshot *thread)
 {
-    if (!taker->may_disturb)
+    if (!capture->may_disturb)
         return false;
-    signal_thread(taker->pid, taker->started, thread->tid, SIGSTOP);
-    bool taken = by_proc(taker, thread);
-    signal_process(taker->pid, taker->started, SIGCONT);
+    signal_thread(capture->pid, capture->started, thread->tid, SIGSTOP);
+    bool taken = by_proc(capture, thread);
+    signal_process(capture->pid, capture->started, SIGCONT);
     return taken;
 }
 
-void take_stacks(Arena *arena, pid_t pid, ThreadLooks *threads, bool may_disturb, Words *notes)
+void take_stacks(Arena *arena, pid_t pid, ThreadSnapshots *threads, bool may_disturb, Words *notes)
 {
     static const struct {
         const char *name;
-        bool (*take)(const Taker *, ThreadLook *);
+        bool (*take)(const StackCapture *, ThreadSnapshot *);
     } methods[] = {
         {"ptrace", by_ptrace}, {"sample", by_sample}, {"proc", by_proc}, {"stop", by_stopping}};
     CLEANUP(unwinder_close) Unwinder *unwinder = unwinder_open(arena, pid);
-    Taker taker = {.arena = arena,
-                   .pid = pid,
-                   .started = process_start_time(pid),
-                   .unwinder = unwinder,
-                   .may_disturb = may_disturb,
-                   .traced = process_number(pid, 0, "status", "TracerPid"),
-                   .notes = notes};
+    StackCapture capture = {.arena = arena,
+                            .pid = pid,
+                            .started = process_start_time(pid),
+                            .unwinder = unwinder,
+                            .may_disturb = may_disturb,
+                            .traced = process_number(pid, 0, "status", "TracerPid"),
+                            .notes = notes};
     if (!unwinder) {
-        note(&taker, text_format(arena, "process %d cannot be read, so it has no stacks", pid));
+        note(&capture, text_format(arena, "process %d cannot be read, so it has no stacks", pid));
         return;
     }
     FOR_EACH_ROW (method, methods)
         FOR_EACH (thread, *threads)
-            if (!thread->method && thread->state != 'Z' && method->take(&taker, thread))
+            if (!thread->method && thread->state != 'Z' && method->take(&capture, thread))
                 thread->method = method->name;
 }

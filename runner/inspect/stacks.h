@@ -13,10 +13,10 @@ typedef struct {
     const char *system_call; /* NULL if it is in none */
     const char *method;      /* how the stack was taken; NULL if it could not be */
     Frames frames;
-} ThreadLook;
+} ThreadSnapshot;
 
-typedef LIST(ThreadLook) ThreadLooks;
+typedef LIST(ThreadSnapshot) ThreadSnapshots;
 
 /* Fills in `method` and `frames`. Only if `may_disturb` is a thread ever stopped, since that can
  * interrupt a system call. Methods that were forbidden are explained in `notes`. */
-void take_stacks(Arena *arena, pid_t pid, ThreadLooks *threads, bool may_disturb, Words *notes);
+void take_stacks(Arena *arena, pid_t pid, ThreadSnapshots *threads, bool may_disturb, Words *notes);

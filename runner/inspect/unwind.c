@@ -1,7 +1,7 @@
 #include "inspect/unwind.h"
 
 #include "inspect/process.h"
-#include "inspect/windows_stack.h"
+#include "inspect/wine_stack.h"
 
 #include <string.h>
 

@@ -14,6 +14,8 @@ typedef struct {
     const Slot *slot;
     const ToolPlan *tool;
     const Observation *observation;
+    const Protocol *protocol;
+    const AppStart *start; /* This is the last one. */
     AppLog log;
     ToolLog tool_log;
     bool report_has_only_headings;

@@ -4,7 +4,7 @@
 #include "task/slot_files.h"
 
 /* Below this, a first fraction that is lower may just be a coarser one. */
-static const double telling_fraction = 0.02;
+static const double least_compared_fraction = 0.02;
 
 static double fraction_at_checkpoint(Arena *arena, const Task *task)
 {
@@ -18,12 +18,12 @@ static double fraction_at_checkpoint(Arena *arena, const Task *task)
 static void warn_of_resume(Assessment *assessment)
 {
     const Task *task = assessment->slot->task;
-    double first = assessment->observation->first_fraction;
+    double first = assessment->observation->work.first_fraction;
     double saved = fraction_at_checkpoint(assessment->arena, task);
-    if (assessment->observation->mode == MODE_CLIENT && !(task->checkpoint.cpu_time > 0))
+    if (protocol_has_messages(assessment->protocol) && !(task->checkpoint.cpu_time > 0))
         add_warning(assessment, "--resume found files in the slot, but the app had reported no "
                                 "checkpoint, so it may have started from the beginning");
-    else if (saved >= telling_fraction && first > 0 && first < saved / 2)
+    else if (saved >= least_compared_fraction && first > 0 && first < saved / 2)
         add_warning(
             assessment,
             "the checkpoint was made at %.1f %%, but the app went on from %.1f %%, so it may "
@@ -35,12 +35,12 @@ static void warn_of_stop(Assessment *assessment)
 {
     const Observation *observation = assessment->observation;
     const char *start = assessment->slot->has_state ? "where this run did" : "from the beginning";
-    if (observation->mode == MODE_CLIENT && !observation->checkpoints)
+    if (protocol_has_messages(assessment->protocol) && !observation->work.checkpoints)
         add_warning(
             assessment,
             "the app reported no checkpoint before it was stopped, so --resume may start %s",
             start);
-    else if (!observation->wrote_state)
+    else if (!observation->work.wrote_state)
         add_warning(
             assessment,
             "the app wrote no checkpoint file before it was stopped, so --resume will start %s",
@@ -51,6 +51,6 @@ void warn_of_checkpoints(Assessment *assessment)
 {
     if (assessment->slot->has_state)
         warn_of_resume(assessment);
-    if (assessment->observation->ending == ENDED_AT_STOP_POINT)
+    if (assessment->start->ending == ENDED_AT_STOP_POINT)
         warn_of_stop(assessment);
 }

@@ -16,17 +16,17 @@ static const struct {
 
 typedef struct {
     const Assessment *assessment;
-    const char *refusal, *stray;
+    const char *refusal, *misplaced_report;
     bool says_empty;
 } Search;
 
-static void consider_stray(Search *search, const char *path)
+static void note_misplaced_report(Search *search, const char *path)
 {
     const ToolPlan *tool = search->assessment->tool;
-    if (!search->stray && matches_any(tool->known->report_names, path_name(path)) &&
+    if (!search->misplaced_report && matches_any(tool->known->report_names, path_name(path)) &&
         file_stamp(path).modified_ns >= file_stamp(search->assessment->slot->program).modified_ns &&
         !words_contain(search->assessment->verdict.tool_reports, path) && is_file(path))
-        search->stray = text_copy(search->assessment->arena, path);
+        search->misplaced_report = text_copy(search->assessment->arena, path);
 }
 
 static void visit(void *context, const char *line)
@@ -38,10 +38,10 @@ static void visit(void *context, const char *line)
             search->refusal = refusal->remedy;
     search->says_empty |= matches_any(search->assessment->tool->known->empty_lines, line);
     if (strchr(line, '/'))
-        consider_stray(search, text_trim(&scratch, strchr(line, '/')));
+        note_misplaced_report(search, text_trim(&scratch, strchr(line, '/')));
 }
 
-static Search search_leavings(const Assessment *assessment)
+static Search search_tool_files(const Assessment *assessment)
 {
     SCOPED_ARENA(scratch);
     Search search = {.assessment = assessment};
@@ -51,7 +51,7 @@ static Search search_leavings(const Assessment *assessment)
     FOR_EACH_ROW (place, places) {
         Words names = tree_names(&scratch, *place);
         FOR_EACH (name, names)
-            consider_stray(&search, path_join(&scratch, *place, *name));
+            note_misplaced_report(&search, path_join(&scratch, *place, *name));
     }
     return search;
 }
@@ -84,8 +84,8 @@ static EmptyReport reason_of_gpu_tool(const Assessment *assessment, const Search
                                          *assessment->tool->traces ? "" : " with these options"),
                              true};
     if (gpu->used == YES && !search->says_empty &&
-        (failure || assessment->observation->app_signalled ||
-         assessment->report_has_only_headings || assessment->observation->report_holds_work == NO))
+        (failure || assessment->start->app_signalled || assessment->report_has_only_headings ||
+         assessment->observation->later.report_holds_work == NO))
         return (EmptyReport){"not-flushed",
                              "the app did GPU work, but ended without the exit handlers in which a "
                              "profiler writes it down",
@@ -115,10 +115,11 @@ static EmptyReport reason_of(const Assessment *assessment, Search search, bool m
             "no-permission",
             text_format(arena, "%s may not read %s", assessment->tool->name, search.refusal),
             false};
-    if (!assessment->observation->launches)
+    if (!assessment->start->launches.count)
         return (EmptyReport){"not-started", "the app never started", false};
-    if (missing && search.stray)
-        return (EmptyReport){"elsewhere", text_format(arena, "it went to %s", search.stray), false};
+    if (missing && search.misplaced_report)
+        return (EmptyReport){"elsewhere",
+                             text_format(arena, "it went to %s", search.misplaced_report), false};
     if (assessment->tool->traces)
         return reason_of_gpu_tool(assessment, &search);
     if (failure)
@@ -131,13 +132,14 @@ void explain_empty_report(Assessment *assessment)
 {
     const ToolPlan *tool = assessment->tool;
     const Observation *observation = assessment->observation;
-    if (!tool || !tool->known || !tool->reports.count || observation->ending == ENDED_BY_INTERRUPT)
+    const AppStart *start = assessment->start;
+    if (!tool || !tool->known || !tool->reports.count || start->ending == ENDED_BY_INTERRUPT)
         return;
     bool missing = !assessment->verdict.tool_reports.count;
-    Search search = search_leavings(assessment);
+    Search search = search_tool_files(assessment);
     bool without_work =
-        tool->traces && observation->report_holds_work != YES &&
-        (observation->report_holds_work == NO || assessment->verdict.gpu.used == NO ||
+        tool->traces && observation->later.report_holds_work != YES &&
+        (observation->later.report_holds_work == NO || assessment->verdict.gpu.used == NO ||
          traces_other_api(assessment) || search.says_empty || assessment->report_has_only_headings);
     if (!missing && !without_work && !assessment->report_has_only_headings)
         return;

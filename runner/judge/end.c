@@ -7,17 +7,15 @@
 
 #include <sys/wait.h>
 
-enum { EXIT_CAUGHT_SIGNAL = 193 };
-
 /* The kernel's word if we have it, else that of a tool which is known to pass it on. */
 static Exit app_exit(const Assessment *assessment)
 {
-    const Observation *observation = assessment->observation;
+    const AppStart *start = assessment->start;
     const KnownTool *known = assessment->tool ? assessment->tool->known : NULL;
-    if (observation->app_exit.known || !known || observation->launches != 1)
-        return observation->app_exit;
-    if (assessment->tool->relays_status && !observation->tool_signalled)
-        return observation->tool_exit;
+    if (start->app_exit.known || !known || start->launches.count != 1)
+        return start->app_exit;
+    if (assessment->tool->relays_status && !start->tool_signalled)
+        return start->tool_exit;
     return (Exit){assessment->tool_log.clean_exit, 0};
 }
 
@@ -33,32 +31,30 @@ static Words slot_file_lines(const Assessment *assessment, const char *name)
 }
 
 /* Under a tool, what the app says before it opens stderr.txt is in the tool's log. */
-static const char *last_words(const Assessment *assessment)
+static const char *log_quote(const Assessment *assessment)
 {
     const AppLog *log = &assessment->log;
     const char *line = log->errors.first;
     if (!line && !log->finish_logged)
-        line = log->bytes ? log->last_line : assessment->tool_log.telling_line;
+        line = log->bytes ? log->last_line : assessment->tool_log.reason_line;
     return is_empty(line) ? "" : text_format(assessment->arena, "; the log says: %s", line);
 }
 
 static const char *crash_sign(const Assessment *assessment, Exit ended)
 {
     Arena *arena = assessment->arena;
-    const WindowsEnd *windows = &assessment->observation->windows;
-    if (is_windows_crash(windows->code))
-        return text_format(arena, "it ended with %s", windows_code_text(arena, windows->code));
-    if (windows->log.crash_line)
-        return text_format(arena, "\"%s\"", windows->log.crash_line);
+    if (assessment->start->runtime_end.crash)
+        return assessment->start->runtime_end.crash;
     if (assessment->log.crash_line)
         return text_format(arena, "stderr.txt says \"%s\"", assessment->log.crash_line);
     /* A tool reports the crashes of child processes too, which an app may well survive. */
     if (assessment->tool_log.crash_line && (!ended.known || ended.status != 0))
         return text_format(arena, "%s says \"%s\"", assessment->tool->name,
                            assessment->tool_log.crash_line);
-    bool crashed = WIFSIGNALED(ended.status) ? is_crash_signal(WTERMSIG(ended.status))
-                                             : WEXITSTATUS(ended.status) == EXIT_CAUGHT_SIGNAL &&
-                                                   assessment->observation->mode != MODE_PLAIN;
+    bool crashed =
+        WIFSIGNALED(ended.status)
+            ? is_crash_signal(WTERMSIG(ended.status))
+            : ended.status && WEXITSTATUS(ended.status) == assessment->protocol->crash_status;
     return ended.known && crashed
                ? text_format(arena, "it %s", wait_status_text(arena, ended.status))
                : NULL;
@@ -83,17 +79,19 @@ static void check_crash(Assessment *assessment, Exit ended)
 
 static void check_exit_status(Assessment *assessment, Exit ended)
 {
-    const Observation *observation = assessment->observation;
-    if (observation->app_signalled)
+    const AppStart *start = assessment->start;
+    if (start->app_signalled)
         return;
-    if (observation->windows.code && !WIFSIGNALED(ended.status))
+    const RuntimeEnd *whole = &start->runtime_end;
+    if (whole->code && !WIFSIGNALED(ended.status))
         add_check(assessment, "exit-status", CAUSE_EXIT_STATUS, "the app exited with status %s%s",
-                  windows_code_text(assessment->arena, observation->windows.code),
-                  last_words(assessment));
+                  whole->code_text ? whole->code_text
+                                   : exit_code_text(assessment->arena, (int32_t)whole->code),
+                  log_quote(assessment));
     else if (!ended.known)
         add_unknown_check(
-            assessment, "exit-status", observation->mode == MODE_PLAIN,
-            observation->ending == ENDED_UNWATCHED
+            assessment, "exit-status", !assessment->protocol->finish_file,
+            start->ending == ENDED_UNWATCHED
                 ? "the app's exit status is not known, since nobody watched it"
                 : "the app's exit status is not known: this tool does not pass it on, "
                   "and Linux before 6.15 tells it only to the parent");
@@ -103,7 +101,7 @@ static void check_exit_status(Assessment *assessment, Exit ended)
                   : WIFSIGNALED(ended.status) ? CAUSE_KILLED
                                               : CAUSE_EXIT_STATUS,
                   "the app %s%s", wait_status_text(assessment->arena, ended.status),
-                  ended.status ? last_words(assessment) : "");
+                  ended.status ? log_quote(assessment) : "");
 }
 
 static bool check_temporary_exit(Assessment *assessment)
@@ -129,21 +127,23 @@ static bool finish_is_current(const Assessment *assessment)
 static void check_missing_finish(Assessment *assessment)
 {
     const Observation *observation = assessment->observation;
-    if (observation->ending == ENDED_AT_STOP_POINT)
+    const AppStart *start = assessment->start;
+    if (start->ending == ENDED_AT_STOP_POINT)
         return;
     Arena *arena = assessment->arena;
-    bool has_no_api = observation->mode == MODE_CLIENT && !observation->attached;
-    add_check(
-        assessment, "finished", CAUSE_NO_FINISH_FILE,
-        "the app ended without calling boinc_finish%s%s%s",
-        observation->restarts ? text_format(arena, ", %u times over", observation->restarts + 1)
-                              : "",
-        has_no_api ? " (a program with no BOINC API needs --plain)" : "", last_words(assessment));
+    bool has_no_api = protocol_has_messages(assessment->protocol) && !start->attached;
+    add_check(assessment, "finished", CAUSE_NO_FINISH_FILE,
+              "the app ended without calling boinc_finish%s%s%s",
+              restart_count(observation)
+                  ? text_format(arena, ", %zu times over", observation->starts.count)
+                  : "",
+              has_no_api ? " (a program with no BOINC API needs --plain)" : "",
+              log_quote(assessment));
 }
 
 static void check_finish(Assessment *assessment, Exit ended)
 {
-    if (assessment->observation->mode == MODE_PLAIN || !check_temporary_exit(assessment))
+    if (!assessment->protocol->finish_file || !check_temporary_exit(assessment))
         return;
     Words lines = slot_file_lines(assessment, FINISH_FILE);
     long code = 0;
@@ -153,7 +153,7 @@ static void check_finish(Assessment *assessment, Exit ended)
     if (code)
         add_check(assessment, "finished", CAUSE_FINISH_CODE, "the app finished with code %s%s%s%s",
                   exit_code_text(assessment->arena, code), lines.count > 1 ? ": " : "",
-                  lines.count > 1 ? lines.items[1] : "", last_words(assessment));
+                  lines.count > 1 ? lines.items[1] : "", log_quote(assessment));
     else if (!finish_is_current(assessment))
         check_missing_finish(assessment);
     else if (stated || (!lines.count && ended.known)) /* before 2014 the API left the file empty */

@@ -9,7 +9,3 @@ const char *exit_code_text(Arena *arena, long code);
 /* From a wait status: "exited with status 3", "was ended by SIGKILL". */
 const char *wait_status_text(Arena *arena, int status);
 bool is_crash_signal(int signal_number);
-
-/* "0xC0000005 (an access violation)", or as `exit_code_text` for an ordinary code. */
-const char *windows_code_text(Arena *arena, uint32_t code);
-bool is_windows_crash(uint32_t code);

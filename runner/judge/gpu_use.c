@@ -83,7 +83,7 @@ void assess_gpu_use(Assessment *assessment)
     gpu->api = traced ? facts->trace->api : facts->outside.api;
 
     words_extend(assessment->arena, &assessment->verdict.warnings, facts->warnings);
-    if (!assessment->observation->launches)
+    if (!assessment->start->launches.count)
         return;
     if (facts->trace)
         warn_of_idle_probes(assessment, facts);

@@ -4,10 +4,10 @@
 #include "judge/assessment.h"
 #include "task/slot_files.h"
 
-static const char *startup_story(const Assessment *assessment)
+static const char *startup_detail(const Assessment *assessment)
 {
     Arena *arena = assessment->arena;
-    const char *directory = assessment->observation->app_directory;
+    const char *directory = assessment->start->launches.directory;
     const char *because =
         directory ? text_format(arena, ": it runs in %s, not in its slot", directory)
         : assessment->log.timer_failed ? ": " TIMER_FAILURE
@@ -23,7 +23,7 @@ static const char *startup_story(const Assessment *assessment)
 
 const char *circles_text(const Assessment *assessment)
 {
-    const Circles *circles = &assessment->observation->circles;
+    const Circles *circles = &assessment->observation->work.circles;
     if (circles->fraction_circles)
         return text_format(assessment->arena,
                            "; it goes in circles: its fraction done fell back %u times and got no "
@@ -39,37 +39,39 @@ const char *circles_text(const Assessment *assessment)
                : "";
 }
 
-static const char *running_story(const Assessment *assessment)
+static const char *running_detail(const Assessment *assessment)
 {
     Arena *arena = assessment->arena;
     const Observation *observation = assessment->observation;
-    const char *where = observation->fraction_done > 0
-                            ? text_format(arena, " at %.1f %%", 100 * observation->fraction_done)
-                            : "";
-    if (observation->ending == ENDED_AT_TIMEOUT && observation->quiet_for < SLOW_NOT_STUCK_SECONDS)
+    const AppStart *start = assessment->start;
+    const char *where =
+        observation->work.fraction_done > 0
+            ? text_format(arena, " at %.1f %%", 100 * observation->work.fraction_done)
+            : "";
+    if (start->ending == ENDED_AT_TIMEOUT && start->limit.quiet_for < SLOW_NOT_STUCK_SECONDS)
         return text_format(arena, "the app was still running%s%s", where, circles_text(assessment));
-    return text_format(
-        arena, "the app %smade no progress for %s%s%s",
-        observation->stop.asked_to_quit ? "did not quit when it was asked to, and " : "",
-        duration_text(arena, observation->quiet_for), where, circles_text(assessment));
+    return text_format(arena, "the app %smade no progress for %s%s%s",
+                       start->stop.asked_to_quit ? "did not quit when it was asked to, and " : "",
+                       duration_text(arena, start->limit.quiet_for), where,
+                       circles_text(assessment));
 }
 
 static void check_hang(Assessment *assessment, Cause cause)
 {
-    const Observation *observation = assessment->observation;
+    const AppStart *start = assessment->start;
     const char *const moments[] = {"at launch", "at start-up", "while running", "at exit",
                                    "in the tool"};
-    const char *const stories[] = {
+    const char *const details[] = {
         [PHASE_LAUNCH] = "the tool never started the app",
-        [PHASE_STARTUP] = startup_story(assessment),
-        [PHASE_RUNNING] = running_story(assessment),
+        [PHASE_STARTUP] = startup_detail(assessment),
+        [PHASE_RUNNING] = running_detail(assessment),
         [PHASE_EXIT] = "the app called boinc_finish but never exited",
         [PHASE_TOOL] = "the app is gone but the tool never exited",
     };
     add_check(assessment, "in-time", cause, "%s %s, after %s: %s",
-              cause == CAUSE_HANG ? "hang" : "time-out", moments[observation->phase],
-              duration_text(assessment->arena, observation->limit_reached_at),
-              stories[observation->phase]);
+              cause == CAUSE_HANG ? "hang" : "time-out", moments[start->limit.phase],
+              duration_text(assessment->arena, start->limit.reached_at),
+              details[start->limit.phase]);
 }
 
 static void warn_of_time_bound(Assessment *assessment)
@@ -79,7 +81,7 @@ static void warn_of_time_bound(Assessment *assessment)
     double bound = flops > 0 ? task->workunit.fpops_bound / flops : 0;
     if (bound > 0 && bound < 120) /* the client distrusts so short a bound */
         bound = 12 * 3600;
-    if (!assessment->tool && bound > 0 && assessment->observation->counted > bound)
+    if (!assessment->tool && bound > 0 && assessment->observation->time.active > bound)
         add_warning(assessment,
                     "the client would have aborted this task after %s, for its rsc_fpops_bound",
                     duration_text(assessment->arena, bound));
@@ -87,15 +89,15 @@ static void warn_of_time_bound(Assessment *assessment)
 
 void check_limits(Assessment *assessment)
 {
-    const Observation *observation = assessment->observation;
-    if (observation->ending == ENDED_AT_HANG || observation->ending == ENDED_AT_TIMEOUT)
-        check_hang(assessment, observation->ending == ENDED_AT_HANG ? CAUSE_HANG : CAUSE_TIMEOUT);
-    else if (observation->ending == ENDED_BY_INTERRUPT)
+    const AppStart *start = assessment->start;
+    if (start->ending == ENDED_AT_HANG || start->ending == ENDED_AT_TIMEOUT)
+        check_hang(assessment, start->ending == ENDED_AT_HANG ? CAUSE_HANG : CAUSE_TIMEOUT);
+    else if (start->ending == ENDED_BY_INTERRUPT)
         add_check(assessment, "in-time", CAUSE_INTERRUPTED, "the run was interrupted after %s",
-                  duration_text(assessment->arena, observation->limit_reached_at));
-    else if (observation->ending == ENDED_AT_STOP_POINT)
+                  duration_text(assessment->arena, start->limit.reached_at));
+    else if (start->ending == ENDED_AT_STOP_POINT)
         check_stop_point(assessment);
-    else if (observation->stop.asked_to_quit)
+    else if (start->stop.asked_to_quit)
         add_warning(assessment,
                     "the app called boinc_finish after --stop-after had asked it to quit, "
                     "so its result may hold only a part of the work");

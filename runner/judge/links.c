@@ -52,15 +52,15 @@ static bool check_copied_text(Assessment *assessment, const TaskFile *output)
 static void check_unfollowed(Assessment *assessment, const TaskFile *file)
 {
     const Slot *slot = assessment->slot;
-    bool has_other_programs = assessment->observation->history.saw_children ||
+    bool has_other_programs = assessment->observation->use.history.saw_children ||
                               task_has_wrapper(slot->task, slot->program);
     const char *text = text_format(
         assessment->arena,
         "the link file %s was opened, but never the file that it points to, so a program may have "
         "read the link's text as data; %s",
         logical_name(file), remedy(assessment, file));
-    bool bars_pass = has_other_programs && !slot->has_state &&
-                     assessment->observation->ending == ENDED_BY_ITSELF;
+    bool bars_pass =
+        has_other_programs && !slot->has_state && assessment->start->ending == ENDED_BY_ITSELF;
     if (bars_pass)
         add_unknown_check(assessment, "links", true, text);
     else
@@ -71,13 +71,13 @@ void check_links(Assessment *assessment)
 {
     const Task *task = assessment->slot->task;
     const Observation *observation = assessment->observation;
-    if (observation->mode == MODE_PLAIN)
+    if (!assessment->protocol->resolves_links)
         return;
     FOR_EACH (file, task->files)
         if (file->role == ROLE_OUTPUT && check_copied_text(assessment, file))
             return;
-    Words links = words_copy(assessment->arena, observation->links_opened);
-    Words targets = words_copy(assessment->arena, observation->targets_opened);
+    Words links = words_copy(assessment->arena, observation->opened.links);
+    Words targets = words_copy(assessment->arena, observation->opened.targets);
     words_sort(&links);
     words_sort(&targets);
     FOR_EACH (file, task->files)

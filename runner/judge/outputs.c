@@ -109,7 +109,7 @@ static void check_output(Assessment *assessment, const TaskFile *file, bool may_
     const char *name = logical_name(file),
                *check = text_format(assessment->arena, "output:%s", name);
     const char *path = slot_output_path(assessment->arena, assessment->slot, file), *problem;
-    const Stragglers *stragglers = &assessment->observation->stragglers;
+    const Orphans *orphans = &assessment->observation->orphans;
     double size = (double)file_stamp(path).size;
     if (!is_file(path))
         check_absent_output(assessment, check, file);
@@ -117,11 +117,11 @@ static void check_output(Assessment *assessment, const TaskFile *file, bool may_
         add_check(assessment, check, CAUSE_MISSING_OUTPUT,
                   "the output %s is only a symbolic link to %s, which is no result of this run",
                   name, path_real(assessment->arena, path));
-    else if (text_equal(name, stragglers->output))
+    else if (text_equal(name, orphans->output))
         add_check(
             assessment, check, CAUSE_INCOMPLETE_OUTPUT,
             "the output %s is incomplete: its writer (%s) outlived the app and had to be killed",
-            name, stragglers->writer);
+            name, orphans->writer);
     else if (!may_be_old && !is_fresh(assessment, file))
         add_check(assessment, check, CAUSE_STALE_OUTPUT,
                   "the output %s was there before the run, which did not touch it", name);
@@ -144,19 +144,19 @@ static void check_output(Assessment *assessment, const TaskFile *file, bool may_
 }
 
 /* A plain program's result may be what it prints. */
-static void check_stragglers(Assessment *assessment, bool has_results)
+static void check_orphans(Assessment *assessment, bool has_results)
 {
-    const Stragglers *stragglers = &assessment->observation->stragglers;
-    bool is_plain = assessment->observation->mode == MODE_PLAIN;
-    if (stragglers->busy && !stragglers->writer && (has_results || is_plain))
+    const Orphans *orphans = &assessment->observation->orphans;
+    const Protocol *protocol = assessment->protocol;
+    if (orphans->busy && !orphans->writer && (has_results || protocol->stdout_file))
         add_unknown_check(
             assessment, "writers-done", true,
             text_format(assessment->arena,
                         "a process (%s) outlived the app and was still active when it "
                         "had to be killed, so the result may not be whole; the app "
                         "must wait for its children, or end them",
-                        stragglers->busy));
-    if (stragglers->wrote_late && !is_plain)
+                        orphans->busy));
+    if (orphans->wrote_late && protocol->finish_file)
         add_warning(assessment,
                     "an output was written after the app had exited; the client would not "
                     "have waited for that");
@@ -219,6 +219,6 @@ void check_outputs(Assessment *assessment)
     if (assessment->verdict.checks.count == checks_before)
         add_warning(assessment,
                     "no result was checked, as the task requires none; --output NAME adds one");
-    check_stragglers(assessment, task_has_results(task));
+    check_orphans(assessment, task_has_results(task));
     warn_of_disk_use(assessment);
 }

@@ -4,17 +4,17 @@
 #include "judge/exit_codes.h"
 #include "task/slot_files.h"
 
-static const char *tool_account(const Assessment *assessment)
+static const char *tool_end_text(const Assessment *assessment)
 {
     Arena *arena = assessment->arena;
-    Exit ended = assessment->observation->tool_exit;
-    const char *said = assessment->tool_log.telling_line;
+    Exit ended = assessment->start->tool_exit;
+    const char *said = assessment->tool_log.reason_line;
     return text_format(arena, "%s %s%s%s", assessment->tool ? assessment->tool->name : "it",
                        ended.known ? wait_status_text(arena, ended.status) : "ended",
                        *said ? " after printing: " : "", said);
 }
 
-static bool check_traces(Assessment *assessment)
+static bool check_slot_was_used(Assessment *assessment)
 {
     bool traces = assessment->log.bytes ||
                   path_exists(slot_path(assessment->arena, assessment->slot, FINISH_FILE)) ||
@@ -24,40 +24,41 @@ static bool check_traces(Assessment *assessment)
                   "the app is still running in this slot");
     else if (traces)
         add_check(assessment, "app-started", CAUSE_OK, "the slot shows that it ran");
-    else if (assessment->observation->mode == MODE_PLAIN)
+    else if (!assessment->protocol->finish_file)
         add_unknown_check(assessment, "app-started", true,
                           "a plain program leaves no sign that it ran");
     else
         add_check(assessment, "app-started", CAUSE_APP_NOT_STARTED,
                   "nothing shows that the app ran in %s", assessment->slot->directory);
-    return traces || assessment->observation->mode == MODE_PLAIN;
+    return traces || !assessment->protocol->finish_file;
 }
 
 bool check_started(Assessment *assessment)
 {
     const Observation *observation = assessment->observation;
-    if (observation->ending == ENDED_UNWATCHED)
-        return check_traces(assessment);
-    bool left_traces = observation->attached || assessment->log.bytes;
-    if (observation->launches)
+    const AppStart *start = assessment->start;
+    if (start->ending == ENDED_UNWATCHED)
+        return check_slot_was_used(assessment);
+    bool has_used_slot = start->attached || assessment->log.bytes;
+    if (start->launches.count)
         add_check(assessment, "app-started", CAUSE_OK, "its process was seen");
-    else if (!observation->program_never_opened && observation->tool_exit.status == 0 &&
-             (left_traces || observation->mode == MODE_PLAIN))
+    else if (!start->launches.program_never_opened && start->tool_exit.status == 0 &&
+             (has_used_slot || !assessment->protocol->writes_stderr_file))
         add_unknown_check(assessment, "app-started", true,
                           "the app's own process was never seen, so it is not known that it ran");
     else
         add_check(assessment, "app-started", CAUSE_APP_NOT_STARTED,
-                  "the tool never started the app: %s", tool_account(assessment));
-    if (observation->startup_obstacle)
+                  "the tool never started the app: %s", tool_end_text(assessment));
+    if (observation->later.startup_obstacle)
         add_check(assessment, "libraries", CAUSE_EXIT_STATUS, "the app cannot start: %s",
-                  observation->startup_obstacle);
+                  observation->later.startup_obstacle);
     /* One that found its slot and went elsewhere before we saw it did so by itself. */
-    if (observation->app_directory && !left_traces)
+    if (start->launches.directory && !has_used_slot)
         add_check(assessment, "directory", CAUSE_WRONG_DIRECTORY,
                   "the tool ran the app in %s and not in its slot, so it cannot find its files; "
                   "point the tool's working directory at {slot}",
-                  observation->app_directory);
-    return observation->launches;
+                  start->launches.directory);
+    return start->launches.count;
 }
 
 static void check_stderr(Assessment *assessment)
@@ -67,23 +68,22 @@ static void check_stderr(Assessment *assessment)
     else if (assessment->log.bytes)
         add_check(assessment, "stderr-written", CAUSE_OK, "the app wrote %lld bytes to stderr.txt",
                   (long long)assessment->log.bytes);
-    else if (assessment->observation->ending !=
-             ENDED_AT_STOP_POINT) /* some are silent until the end */
+    else if (assessment->start->ending != ENDED_AT_STOP_POINT) /* some are silent until the end */
         add_check(assessment, "stderr-written", CAUSE_NO_STDERR,
                   "the app wrote nothing to stderr.txt");
 }
 
 void check_initialised(Assessment *assessment)
 {
-    const Observation *observation = assessment->observation;
-    if (observation->mode == MODE_PLAIN)
+    const AppStart *start = assessment->start;
+    if (!assessment->protocol->writes_stderr_file)
         return;
     check_stderr(assessment);
     if (assessment->log.timer_failed)
         add_check(assessment, "boinc-init", CAUSE_INIT_FAILED, TIMER_FAILURE);
-    if (observation->mode != MODE_CLIENT)
+    if (!protocol_has_messages(assessment->protocol))
         return;
-    if (observation->attached)
+    if (start->attached)
         add_check(assessment, "attached", CAUSE_OK, "the app attached to shared memory");
     else
         add_check(assessment, "attached", CAUSE_NOT_ATTACHED,

@@ -10,14 +10,16 @@ static void check_progress(Assessment *assessment)
 {
     Arena *arena = assessment->arena;
     const Observation *observation = assessment->observation;
-    const StopFacts *stop = &observation->stop;
-    const Circles *circles = &observation->circles;
-    const char *where = observation->fraction_done > 0
-                            ? text_format(arena, " at %.1f %%", 100 * observation->fraction_done)
-                            : "";
-    if (stop->was_advancing || (stop->was_abandoned && observation->advances))
+    const AppStart *start = assessment->start;
+    const StopFacts *stop = &start->stop;
+    const Circles *circles = &observation->work.circles;
+    const char *where =
+        observation->work.fraction_done > 0
+            ? text_format(arena, " at %.1f %%", 100 * observation->work.fraction_done)
+            : "";
+    if (stop->was_advancing || (stop->was_abandoned && observation->work.advances))
         add_check(assessment, "progress", CAUSE_OK, "the app made progress");
-    else if (!observation->advances)
+    else if (!observation->work.advances)
         add_check(assessment, "progress", CAUSE_NO_PROGRESS,
                   "the app had shown no progress when --stop-after ended it%s",
                   circles_text(assessment));
@@ -32,7 +34,7 @@ static void check_progress(Assessment *assessment)
                         "the app had not advanced for %s%s when --stop-after ended it%s, so it may "
                         "be stuck or only slow; a later stop point can tell. %s",
                         duration_text(arena, stop->quiet_for), where, circles_text(assessment),
-                        stop->whereabouts));
+                        stop->stuck_at));
     if (stop->was_advancing && circles->falls)
         add_warning(
             assessment,
@@ -49,10 +51,10 @@ static bool is_plain_end_by_sigterm(Exit ended, const ToolPlan *tool)
                                           (tool_kills && WTERMSIG(ended.status) == SIGKILL)));
 }
 
-static void check_obedience(Assessment *assessment)
+static void check_quit(Assessment *assessment)
 {
-    const Observation *observation = assessment->observation;
-    const StopFacts *stop = &observation->stop;
+    const AppStart *start = assessment->start;
+    const StopFacts *stop = &start->stop;
     if (stop->ignored_quit)
         add_unknown_check(assessment, "stopped", true,
                           "the app did not obey the request to quit within the minute that the "
@@ -60,19 +62,17 @@ static void check_obedience(Assessment *assessment)
     else if (stop->needed_sigkill)
         add_unknown_check(assessment, "stopped", true,
                           "the app did not end on SIGTERM at the stop point, and had to be killed");
-    else if (observation->app_signalled &&
-             !is_plain_end_by_sigterm(observation->app_exit, assessment->tool))
-        add_unknown_check(
-            assessment, "stopped", true,
-            text_format(assessment->arena,
-                        "the app %s on SIGTERM at the stop point, which may or may "
-                        "not mean that it failed",
-                        wait_status_text(assessment->arena, observation->app_exit.status)));
+    else if (start->app_signalled && !is_plain_end_by_sigterm(start->app_exit, assessment->tool))
+        add_unknown_check(assessment, "stopped", true,
+                          text_format(assessment->arena,
+                                      "the app %s on SIGTERM at the stop point, which may or may "
+                                      "not mean that it failed",
+                                      wait_status_text(assessment->arena, start->app_exit.status)));
 }
 
 void check_stop_point(Assessment *assessment)
 {
     check_progress(assessment);
-    if (!assessment->observation->stop.was_abandoned)
-        check_obedience(assessment);
+    if (!assessment->start->stop.was_abandoned)
+        check_quit(assessment);
 }

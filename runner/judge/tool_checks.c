@@ -4,9 +4,9 @@
 #include "judge/exit_codes.h"
 #include "tool/report_file.h"
 
-static const char *last_words(const Assessment *assessment)
+static const char *log_quote(const Assessment *assessment)
 {
-    const char *line = assessment->tool_log.telling_line;
+    const char *line = assessment->tool_log.reason_line;
     return *line ? text_format(assessment->arena, "; its log says: %s", line) : "";
 }
 
@@ -41,8 +41,8 @@ static void check_report(Assessment *assessment, const ExpectedReport *report)
     if (!files.count)
         add_check(assessment, "tool-report", CAUSE_MISSING_REPORT, "%s left no %sreport at %s%s",
                   tool, report->old_files.count ? "new " : "", report->given,
-                  last_words(assessment));
-    else if (assessment->observation->tool_killed ||
+                  log_quote(assessment));
+    else if (assessment->start->tool_killed ||
              (assessment->tool->says_when_done && !assessment->tool_log.done))
         add_check(assessment, "tool-report", CAUSE_MISSING_REPORT,
                   "%s did not get to its end, so %s may be cut short", tool,
@@ -66,31 +66,30 @@ static void check_report(Assessment *assessment, const ExpectedReport *report)
 /* A status of 0 proves nothing, but another says that the tool failed or found something. */
 static void check_tool_status(Assessment *assessment)
 {
-    const Observation *observation = assessment->observation;
+    const AppStart *start = assessment->start;
     const ToolPlan *tool = assessment->tool;
-    bool cut_short =
-        observation->ending != ENDED_BY_ITSELF && observation->ending != ENDED_AT_STOP_POINT;
-    if (!observation->tool_exit.known || observation->app_signalled || cut_short ||
+    bool cut_short = start->ending != ENDED_BY_ITSELF && start->ending != ENDED_AT_STOP_POINT;
+    if (!start->tool_exit.known || start->app_signalled || cut_short ||
         (tool->known && tool->known->status == STATUS_MEANINGLESS))
         return;
-    int status = observation->tool_exit.status;
+    int status = start->tool_exit.status;
     add_check(assessment, "tool-status", status ? CAUSE_TOOL_FAILED : CAUSE_OK, "%s %s%s",
               tool->name, wait_status_text(assessment->arena, status),
-              status ? last_words(assessment) : "");
+              status ? log_quote(assessment) : "");
 }
 
 /* An app that finds an earlier pass's results or checkpoint may skip its work and exit 0. */
 static void check_passes(Assessment *assessment)
 {
-    const Observation *observation = assessment->observation;
+    const AppStart *start = assessment->start;
     const char *tool = assessment->tool->name;
-    unsigned launches = observation->launches;
+    unsigned launches = start->launches.count;
     if (launches <= 1 && !assessment->tool->repeats)
         return;
-    if (observation->pass_was_unfinished)
+    if (start->launches.pass_was_unfinished)
         add_check(assessment, "passes", CAUSE_NO_FINISH_FILE,
                   "the app ended without calling boinc_finish in one of %s's earlier passes", tool);
-    else if (launches > 1 && observation->fresh_slots == launches - 1)
+    else if (launches > 1 && start->launches.fresh_slots == launches - 1)
         add_check(assessment, "passes", CAUSE_OK,
                   "%s launched the app %u times, each in a fresh slot", tool, launches);
     else
@@ -101,7 +100,7 @@ static void check_passes(Assessment *assessment)
                         "pass finds the first one's results and may skip the work; "
                         "make one run for each pass",
                         tool));
-    if (launches > 1 && observation->fresh_slots)
+    if (launches > 1 && start->launches.fresh_slots)
         add_warning(
             assessment,
             "%s launched the app %u times; the result is the last pass's, and what the others "
@@ -120,7 +119,7 @@ void check_tool(Assessment *assessment)
     if (!tool->known)
         add_warning(assessment, "%s is not a known tool, so no report of it was checked",
                     tool->name);
-    if (tool->known && tool->known->hang_advice && assessment->observation->diagnosis)
+    if (tool->known && tool->known->hang_advice && assessment->start->limit.diagnosis)
         add_warning(assessment, "%s", tool->known->hang_advice);
     if (assessment->tool_log.finding_line)
         add_warning(assessment, "%s found errors in the app: %s", tool->name,

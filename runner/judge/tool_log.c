@@ -30,7 +30,7 @@ static void scan_tail(Scan *scan, const char *path)
     for_each_line(path, size > TAIL_BYTES ? size - TAIL_BYTES : 0, visit, scan);
 }
 
-static const char *telling_line(Arena *arena, const char *path)
+static const char *reason_line(Arena *arena, const char *path)
 {
     int64_t size = file_stamp(path).size;
     Words lines = text_split(
@@ -44,7 +44,7 @@ static const char *telling_line(Arena *arena, const char *path)
 ToolLog tool_log_read(Arena *arena, const ToolPlan *tool)
 {
     const KnownTool *known = tool ? tool->known : NULL;
-    Scan scan = {arena, known, {.telling_line = tool ? telling_line(arena, tool->log) : ""}};
+    Scan scan = {arena, known, {.reason_line = tool ? reason_line(arena, tool->log) : ""}};
     if (!known || (!known->crash_lines && !known->finding_lines && !known->done_lines))
         return scan.log;
     scan_tail(&scan, tool->log);

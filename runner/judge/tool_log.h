@@ -6,7 +6,7 @@
 typedef struct {
     const char *crash_line, *finding_line; /* NULL if there is none */
     bool clean_exit, done;
-    const char *telling_line; /* the first about an error near the end of the log, or its last */
+    const char *reason_line; /* the first about an error near the end of the log, or its last */
 } ToolLog;
 
 /* `tool` may be NULL. */

@@ -37,15 +37,15 @@ static void gather_warnings(Assessment *assessment)
     if (assessment->tool)
         words_extend(assessment->arena, warnings, assessment->tool->warnings);
     words_extend(assessment->arena, warnings, assessment->observation->warnings);
-    if (assessment->observation->diagnosis)
+    if (assessment->start->limit.diagnosis)
         words_extend(assessment->arena, warnings,
-                     assessment->observation->diagnosis->snapshot.notes);
+                     assessment->start->limit.diagnosis->snapshot.notes);
     warn_of_log_errors(assessment);
 }
 
 static void make_checks(Assessment *assessment)
 {
-    Ending ending = assessment->observation->ending;
+    Ending ending = assessment->start->ending;
     bool started = check_started(assessment);
     check_limits(assessment);
     if (!started)
@@ -66,13 +66,14 @@ static const char *pass_summary(const Assessment *assessment)
 {
     Arena *arena = assessment->arena;
     const Observation *observation = assessment->observation;
+    const AppStart *start = assessment->start;
     const char *name = assessment->slot->task->name,
-               *time = duration_text(arena, observation->wall);
+               *time = duration_text(arena, observation->time.wall);
     const char *under =
         assessment->tool ? text_format(arena, " under %s", assessment->tool->name) : "";
-    if (observation->ending == ENDED_UNWATCHED)
+    if (start->ending == ENDED_UNWATCHED)
         return text_format(arena, "Task %s finished, going by the files that it left.", name);
-    if (observation->ending == ENDED_AT_STOP_POINT)
+    if (start->ending == ENDED_AT_STOP_POINT)
         return text_format(
             arena, "Task %s ran%s for %s and was stopped early, as asked, so it has no result.",
             name, under, time);
@@ -98,6 +99,8 @@ const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
                              .slot = slot,
                              .tool = tool,
                              .observation = observation,
+                             .protocol = observation->protocol,
+                             .start = last_start(observation),
                              .log = app_log_read(arena, slot),
                              .tool_log = tool_log_read(arena, tool)};
     gather_warnings(&assessment);
@@ -106,13 +109,13 @@ const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
     explain_empty_report(&assessment);
 
     assessment.verdict.cause =
-        observation->ending == ENDED_AT_STOP_POINT ? CAUSE_STOPPED_EARLY : CAUSE_OK;
+        last_start(observation)->ending == ENDED_AT_STOP_POINT ? CAUSE_STOPPED_EARLY : CAUSE_OK;
     assessment.verdict.summary = pass_summary(&assessment);
     decide_by_checks(&assessment);
     VerdictKind kind = cause_verdict(assessment.verdict.cause);
-    if (observation->gpu_advice && (kind == VERDICT_FAIL || kind == VERDICT_HANG))
+    if (observation->later.gpu_advice && (kind == VERDICT_FAIL || kind == VERDICT_HANG))
         assessment.verdict.summary =
-            text_format(arena, "%s %s", assessment.verdict.summary, observation->gpu_advice);
+            text_format(arena, "%s %s", assessment.verdict.summary, observation->later.gpu_advice);
     return ARENA_COPY(arena, assessment.verdict);
 }
 

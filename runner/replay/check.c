@@ -57,7 +57,8 @@ Report check_run(Arena *arena, const char *path, bool trust_validator)
     task->trust_validator = trust_validator;
 
     Observation *observation = arena_alloc(arena, sizeof *observation);
-    *observation = (Observation){.mode = record.mode, .ending = ENDED_UNWATCHED};
+    observation->protocol = record.protocol;
+    LIST_ADD(arena, &observation->starts)->ending = ENDED_UNWATCHED;
     Report report = {.task = task,
                      .observation = observation,
                      .run_directory = run.root,

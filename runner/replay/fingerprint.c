@@ -220,8 +220,8 @@ Fingerprint fingerprint_of_run(const TaskRequest *request, const Selection *sele
         digest_add_path(&digest, request->wu);
     if (selection->unpacked_data_directory)
         digest_add_path(&digest, request->data_dir);
-    if (replay->wine_prefix)
-        digest_add_text(&digest, path_real(&scratch, replay->wine_prefix));
+    if (replay->runtime.wine_prefix)
+        digest_add_text(&digest, path_real(&scratch, replay->runtime.wine_prefix));
     add_task(&digest, &given, &selection->task);
     FOR_EACH_ROW (part, common_parts)
         if (part->is_part_of_run)

@@ -3,14 +3,10 @@
 #include "base/escape.h"
 #include "base/interrupt.h"
 #include "base/path.h"
-#include "base/write.h"
-#include "inspect/description.h"
 #include "replay/run_directory.h"
 #include "replay/setup.h"
 #include "slot/shared_inputs.h"
-#include "task/arguments.h"
 #include "task/device.h"
-#include "task/slot_files.h"
 #include "tool/contents.h"
 
 #include <string.h>
@@ -18,31 +14,23 @@
 
 /* The client allows 100 restarts without a checkpoint, which would only keep a user waiting. */
 enum { MOST_FUTILE_RESTARTS = 3, MOST_RESTARTS = 100 };
-enum { LOW_BYTE_OF_DLL_NOT_FOUND = 0x35 };
-
-static Words environment_of(Arena *arena, const Setup *setup, Words variables)
-{
-    return setup->wine ? wine_environment(arena, variables) : environment_with(arena, variables);
-}
 
 static WatchRequest bare_request(Arena *arena, const Setup *setup, const ReplayOptions *options)
 {
     const Slot *slot = &setup->slot;
-    bool plain = options->mode == MODE_PLAIN;
+    const char *stdout_file = options->protocol->stdout_file;
     return (WatchRequest){
         .slot = slot,
         .limits = options->limits,
         .callbacks = options->callbacks,
-        .wine = setup->wine,
-        .launch = {.argv = setup->argv,
-                   .environment = environment_of(arena, setup, setup->variables),
-                   .directory = slot->directory,
-                   .stdout_path = plain ? path_join(arena, setup->run.results, "stdout.txt") : NULL,
-                   /* The Windows client leaves stderr.txt to the app. */
-                   .stderr_path = setup->wine ? path_join(arena, setup->wine->directory, "wine.log")
-                                              : slot_path(arena, slot, STDERR_FILE),
-                   .priority =
-                       options->client_priority ? client_priority(slot->task) : (Priority){0}}};
+        .runtime = &setup->app,
+        .launch = {
+            .argv = setup->app.argv,
+            .environment = runtime_environment(arena, setup->app.runtime, setup->app.variables),
+            .directory = slot->directory,
+            .stdout_path = stdout_file ? path_join(arena, setup->run.results, stdout_file) : NULL,
+            .stderr_path = setup->app.stderr_path,
+            .priority = options->client_priority ? client_priority(slot->task) : (Priority){0}}};
 }
 
 static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions *options,
@@ -52,12 +40,12 @@ static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions
     ToolPlan *plan = arena_alloc(arena, sizeof *plan);
     ToolRequest wanted = {.words = options->tool,
                           .app_argv = launch->argv,
-                          .app_variables = setup->variables,
-                          .app_program = setup->wine ? setup->wine->loader : setup->slot.program,
+                          .app_variables = setup->app.variables,
+                          .app_program = setup->app.program,
                           .slot_directory = setup->slot.directory,
                           .tool_directory = setup->run.tool,
                           .has_terminal = options->has_terminal,
-                          .app_is_wine = setup->wine};
+                          .runtime = setup->app.runtime->name};
     if (!tool_plan(arena, &wanted, plan, error))
         return false;
     if (options->probes.trace && plan->known && plan->known->injects_into_cuda)
@@ -67,71 +55,68 @@ static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions
                     plan->name);
     request->tool = plan;
     request->app_priority = launch->priority;
-    request->app_variables = setup->variables;
-    *launch = (Launch){.argv = plan->argv,
-                       .environment = environment_of(arena, setup, plan->variables),
-                       .directory = launch->directory,
-                       .stdout_path = plan->log,
-                       .stderr_path = plan->log,
-                       .is_tool = true,
-                       .takes_terminal = plan->interactive};
+
+    *launch =
+        (Launch){.argv = plan->argv,
+                 .environment = runtime_environment(arena, setup->app.runtime, plan->variables),
+                 .directory = launch->directory,
+                 .stdout_path = plan->log,
+                 .stderr_path = plan->log,
+                 .is_tool = true,
+                 .takes_terminal = plan->interactive};
     return true;
 }
 
-/* The client takes an exit 0 without the finish file as "start me again". Under a tool a second
- * start would overwrite the first one's report, so there it is a failure at once. */
-static bool wants_restart(Arena *arena, const WatchRequest *request, const Observation *observation)
+/* The client may take an exit with status 0 as a request to be started again. Under a tool, a
+ * second start would overwrite the first one's report, so there such an exit is a failure at once.
+ */
+static bool wants_restart(const WatchRequest *request, const Observation *observation)
 {
-    return !request->tool && observation->mode != MODE_PLAIN &&
-           observation->ending == ENDED_BY_ITSELF && observation->app_exit.known &&
-           observation->app_exit.status == 0 && !observation->windows.code &&
-           !path_exists(slot_path(arena, request->slot, FINISH_FILE)) &&
-           !path_exists(slot_path(arena, request->slot, TEMPORARY_EXIT_FILE));
+    const AppStart *start = last_start(observation);
+    const Protocol *protocol = observation->protocol;
+    return !request->tool && start->ending == ENDED_BY_ITSELF && start->app_exit.known &&
+           start->app_exit.status == 0 && !start->runtime_end.code && protocol->wants_restart &&
+           protocol->wants_restart(request->slot);
+}
+
+/* An app that starts over rewrites its files each time, so they count only where it cannot report.
+ */
+static bool has_got_further(const Observation *observation, const WorkDone *before)
+{
+    const WorkDone *work = &observation->work;
+    return work->fraction_done > before->fraction_done ||
+           work->last_checkpoint.cpu_time > before->last_checkpoint.cpu_time ||
+           (!protocol_has_messages(observation->protocol) && work->advances > before->advances);
 }
 
 static bool watch_with_restarts(Arena *arena, const WatchRequest *request, Observation *observation,
                                 Error *error)
 {
-    unsigned futile = 0;
-    for (;;) {
-        Observation before = *observation;
+    unsigned futile = 0, restarts;
+    do {
+        WorkDone before = observation->work;
+        *LIST_ADD(arena, &observation->starts) = (AppStart){0};
         if (!watch_run(arena, request, observation, error))
             return false;
-        /* Files do not count here: an app that starts over rewrites them every time. */
-        bool advanced =
-            observation->fraction_done > before.fraction_done ||
-            observation->checkpoint_cpu_time > before.checkpoint_cpu_time ||
-            (observation->mode != MODE_CLIENT && observation->advances > before.advances);
-        futile = advanced || !observation->restarts ? 0 : futile + 1;
-        if (!wants_restart(arena, request, observation) || futile == MOST_FUTILE_RESTARTS ||
-            observation->restarts == MOST_RESTARTS)
-            break;
-        observation->restarts++;
-        observation->launches = 0;
-        observation->attached = false;
-        observation->app_exit = (Exit){0};
-    }
-    if (observation->restarts)
+        restarts = restart_count(observation);
+        futile = !restarts || has_got_further(observation, &before) ? 0 : futile + 1;
+    } while (wants_restart(request, observation) && futile < MOST_FUTILE_RESTARTS &&
+             restarts < MOST_RESTARTS);
+    if (restarts)
         words_format(arena, &observation->warnings,
                      "the app exited 0 without calling boinc_finish and was restarted %u time%s",
-                     observation->restarts, plural(observation->restarts));
+                     restarts, plural(restarts));
     return true;
 }
 
 static bool observe(Arena *arena, WatchRequest *request, const ReplayOptions *options,
                     Observation *observation, Error *error)
 {
-    const Task *task = request->slot->task;
-    *observation = (Observation){.mode = options->mode};
-    if (request->wine && !request->wine->bridge && options->mode == MODE_CLIENT) {
-        observation->mode = MODE_STANDALONE;
-        words_add(arena, &observation->warnings,
-                  "the app ran standalone, since this build has no bridge for Wine; see "
-                  "`boinc-replay doctor`");
-    }
-    if (task->resume) {
-        observation->checkpoint_cpu_time = task->checkpoint.cpu_time;
-        observation->checkpoint_elapsed_time = task->checkpoint.elapsed_time;
+    *observation = (Observation){.protocol = options->protocol,
+                                 .work = {.last_checkpoint = slot_checkpoint(request->slot)}};
+    if (request->runtime->no_messages_warning && protocol_has_messages(options->protocol)) {
+        observation->protocol = options->protocol->without_client;
+        words_add(arena, &observation->warnings, request->runtime->no_messages_warning);
     }
     if (!options->cpu_profile)
         return watch_with_restarts(arena, request, observation, error);
@@ -140,27 +125,22 @@ static bool observe(Arena *arena, WatchRequest *request, const ReplayOptions *op
     request->sampler = cpu_sampler_new(arena, request->slot->program);
     bool watched = watch_with_restarts(arena, request, observation, error);
     CpuProfile profile = cpu_profile(arena, cpu_sampler_finish(request->sampler), &before);
-    observation->cpu_profile = ARENA_COPY(arena, profile);
+    observation->use.cpu_profile = ARENA_COPY(arena, profile);
     return watched;
 }
 
-/* Looked for only afterwards, since a tool may supply a library in ways that we cannot foresee. */
-static const char *startup_obstacle(Arena *arena, const Setup *setup,
-                                    const Observation *observation)
+/* This is looked for only after the run, since a tool may supply a library in ways that we cannot
+ * foresee. */
+static const char *startup_obstacle(Arena *arena, const Setup *setup, const AppStart *start)
 {
-    Exit ended = observation->app_exit.known ? observation->app_exit : observation->tool_exit;
-    Words dlls = observation->windows.log.missing_dlls;
-    if (dlls.count && ended.status == W_EXITCODE(LOW_BYTE_OF_DLL_NOT_FOUND, 0))
-        return text_format(arena,
-                           "it needs %s, which neither the task nor Wine has; --input NAME=PATH or "
-                           "--wine-prefix can supply it",
-                           words_join(arena, dlls, ", "));
-    bool loader_gave_up = ended.status == W_EXITCODE(127, 0) || ended.status == W_EXITCODE(1, 0);
-    if (!loader_gave_up || observation->attached || observation->ending != ENDED_BY_ITSELF)
-        return NULL;
+    int status = app_or_tool_exit(start).status;
+    bool loader_gave_up = status == W_EXITCODE(127, 0) || status == W_EXITCODE(1, 0);
+    if (start->runtime_end.obstacle || !loader_gave_up || start->attached ||
+        start->ending != ENDED_BY_ITSELF)
+        return start->runtime_end.obstacle;
     LibrarySearch search = {setup->slot.program, setup->slot.directory,
-                            variable_value(setup->variables, "LD_LIBRARY_PATH")};
-    Description app = describe_program(arena, &search);
+                            variable_value(setup->app.variables, "LD_LIBRARY_PATH")};
+    Description app = runtime_describe(arena, &search);
     return app.missing.count
                ? text_format(arena, "it needs %s, which this host lacks (%s)",
                              words_join(arena, app.missing, ", "), description_text(arena, &app))
@@ -171,30 +151,30 @@ static const char *startup_obstacle(Arena *arena, const Setup *setup,
 static const char *gpu_advice(Arena *arena, const Setup *setup, const Observation *observation)
 {
     const GpuFacts *gpu = observation->gpu;
-    bool succeeded = observation->app_exit.known && observation->app_exit.status == 0 &&
-                     (observation->mode == MODE_PLAIN ||
-                      path_exists(slot_path(arena, &setup->slot, FINISH_FILE)));
-    if (succeeded || !observation->launches || observation->fraction_done > 0 ||
-        observation->ending == ENDED_BY_INTERRUPT || gpu->asked.cpu_as_gpu ||
-        gpu->outside.seen_working)
+    const AppStart *start = last_start(observation);
+    const Protocol *protocol = observation->protocol;
+    bool succeeded = start->app_exit.known && start->app_exit.status == 0 &&
+                     (!protocol->finish_file || protocol_has_finished(protocol, &setup->slot));
+    if (succeeded || !start->launches.count || observation->work.fraction_done > 0 ||
+        start->ending == ENDED_BY_INTERRUPT || gpu->asked.cpu_as_gpu || gpu->outside.seen_working)
         return NULL;
-    return task_missing_gpu_advice(arena, setup->slot.task, setup->variables);
+    return task_missing_gpu_advice(arena, setup->slot.task, setup->app.variables);
 }
 
 static void look_afterwards(Arena *arena, const Setup *setup, const WatchRequest *request,
                             Observation *observation)
 {
-    GpuFacts gpu =
-        gpu_watch_conclude(request->gpu, (Milestones){.launched = observation->began_at,
-                                                      .wall = observation->wall,
-                                                      .app_gone = observation->app_gone_at});
+    GpuFacts gpu = gpu_watch_conclude(
+        request->gpu, (Milestones){.launched = observation->time.began_at,
+                                   .wall = observation->time.wall,
+                                   .app_gone = last_start(observation)->app_gone_at});
     observation->gpu = ARENA_COPY(arena, gpu);
-    if (setup->wine)
-        observation->windows.log = wine_log_read(arena, request->launch.stderr_path);
-    observation->startup_obstacle = startup_obstacle(arena, setup, observation);
-    observation->gpu_advice = gpu_advice(arena, setup, observation);
-    if (request->tool && !gpu.outside.opened_none && observation->ending != ENDED_BY_INTERRUPT)
-        observation->report_holds_work = report_holds_gpu_work(request->tool);
+
+    observation->later.startup_obstacle = startup_obstacle(arena, setup, last_start(observation));
+    observation->later.gpu_advice = gpu_advice(arena, setup, observation);
+    if (request->tool && !gpu.outside.opened_none &&
+        last_start(observation)->ending != ENDED_BY_INTERRUPT)
+        observation->later.report_holds_work = report_holds_gpu_work(request->tool);
 }
 
 static bool run_in_slot(Arena *arena, Setup *setup, const ReplayOptions *options,
@@ -202,7 +182,7 @@ static bool run_in_slot(Arena *arena, Setup *setup, const ReplayOptions *options
 {
     CLEANUP(gpu_watch_close) GpuWatch gpu;
     GpuRequest wanted = {options->probes, &setup->slot, setup->run.root, options->tool.count};
-    if (!gpu_watch_open(arena, &wanted, &setup->variables, &gpu, error))
+    if (!gpu_watch_open(arena, &wanted, &setup->app.variables, &gpu, error))
         return false;
     WatchRequest request = bare_request(arena, setup, options);
     request.gpu = &gpu;
@@ -233,12 +213,11 @@ Report replay(Arena *arena, const Task *task, const ReplayOptions *options)
     Observation *observation = arena_alloc(arena, sizeof *observation);
     Report report = {.task = setup.slot.task, .observation = observation};
     bool ran = run_in_slot(arena, &setup, options, observation, &report.tool, &error);
-    /* The prefix links to the root directory, which would surprise whoever copies the run. */
-    if (setup.wine)
-        remove_tree(setup.wine->prefix);
+    if (setup.app.runtime->clean_up)
+        setup.app.runtime->clean_up(&setup.app);
     if (ran) {
         /* Whichever run wrote to a shared input, the others may have read it. */
-        if (options->shared_inputs && observation->ending != ENDED_BY_INTERRUPT &&
+        if (options->shared_inputs && last_start(observation)->ending != ENDED_BY_INTERRUPT &&
             shared_inputs_were_changed(options->shared_inputs, setup.slot.task,
                                        setup.slot.project_directory)) {
             ReplayOptions apart = *options;
@@ -249,7 +228,7 @@ Report replay(Arena *arena, const Task *task, const ReplayOptions *options)
         report.verdict = judge(arena, &setup.slot, report.tool, observation);
     } else {
         report = report_of_error(arena, task, &error);
-        if (!observation->launches) {
+        if (!observation->starts.count || !last_start(observation)->launches.count) {
             run_directory_discard(&setup.run);
             return report;
         }

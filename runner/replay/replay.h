@@ -7,12 +7,12 @@
 
 typedef struct {
     const char *out; /* NULL for a new directory under ./replays */
-    Mode mode;
+    const Protocol *protocol;
     Words tool;      /* empty for a bare run */
     Words variables; /* NAME=VALUE */
     bool client_priority, cpu_profile;
     ProbeOptions probes;
-    const char *wine_prefix;   /* NULL for the cached one */
+    RuntimeOptions runtime;
     const char *shared_inputs; /* see slot/shared_inputs.h; may be NULL */
     bool has_terminal;         /* a debugger may take it */
     Limits limits;

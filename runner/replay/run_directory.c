@@ -8,6 +8,7 @@
 #include "bundle/expected.h"
 #include "compare/results.h"
 #include "replay/out_directory.h"
+#include "runtime/runtime.h"
 #include "task/slot_files.h"
 
 static const DirectoryKind run_kind = {.name = "run"};
@@ -41,10 +42,11 @@ bool run_directory_create(Arena *arena, const char *out, const char *label, RunD
 void run_directory_discard(const RunDirectory *run)
 {
     SCOPED_ARENA(scratch);
-    Words names = text_split(&scratch,
-                             "data results expected validator tool wine task.xml run.json rerun.sh "
-                             "timeline.json report.json",
-                             " ");
+    Words names = text_split(
+        &scratch,
+        "data results expected validator tool task.xml run.json rerun.sh timeline.json report.json",
+        " ");
+    words_extend(&scratch, &names, runtime_folders(&scratch));
     FOR_EACH (name, names)
         remove_tree(path_join(&scratch, run->root, *name));
     out_directory_give_up(

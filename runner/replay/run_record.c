@@ -38,7 +38,7 @@ bool run_record_write(const char *root, const RunRecord *record, const Slot *slo
                                         (json_int_t)baseline->stamp.size, "modified_ns",
                                         (json_int_t)baseline->stamp.modified_ns));
     AUTO_JSON json_t *object =
-        json_pack("{s:i s:s s:b s:b s:o}", "format", 1, "mode", mode_word(record->mode), "prepared",
+        json_pack("{s:i s:s s:b s:b s:o}", "format", 1, "mode", record->protocol->name, "prepared",
                   record->prepared, "resumed", slot->task->resume, "there_before", baselines);
     return file_write(path_join(&scratch, root, RUN_FILE), json_render(&scratch, object), 0666,
                       error);
@@ -73,8 +73,9 @@ bool run_record_read(Arena *arena, const char *root, RunRecord *record, Task *ta
                     &prepared, "resumed", &resumed, "there_before", &baselines) ||
         format != 1 || !read_baselines(arena, baselines, slot))
         return FAIL(error, CAUSE_BAD_INPUT, "%s is damaged, or from a newer boinc-replay", path);
-    *record = (RunRecord){text_equal(mode, mode_word(MODE_PLAIN)) ? MODE_PLAIN : MODE_STANDALONE,
-                          prepared};
+    /* Files alone cannot show whether the app talked to a client. */
+    const Protocol *protocol = protocol_named(mode);
+    *record = (RunRecord){protocol ? protocol->without_client : &standalone_protocol, prepared};
     task->resume = resumed;
     return true;
 }

@@ -1,11 +1,10 @@
 /* run.json: how a slot was set up and what it held then, so that it can be judged later. */
 #pragma once
 
-#include "slot/slot.h"
-#include "watch/observation.h"
+#include "protocol/protocol.h"
 
 typedef struct {
-    Mode mode;
+    const Protocol *protocol;
     bool prepared; /* for someone else to run */
 } RunRecord;
 

@@ -7,11 +7,8 @@
 #include "inspect/binary.h"
 #include "replay/expectation.h"
 #include "replay/run_record.h"
-#include "slot/init_data.h"
-#include "task/arguments.h"
 #include "task/container.h"
 #include "task/task_file.h"
-#include "wine/prefix.h"
 
 /* A used slot makes real apps skip their work, so a rerun is a new replay. It takes the task from
  * this directory, which outlives the client's copy; only a checkpoint must come from the source. */
@@ -34,7 +31,7 @@ static const char *replay_script(Arena *arena, const Task *task, const ReplayOpt
 
 static const char *start_script(Arena *arena, const Setup *setup)
 {
-    const char *command = shell_command(arena, setup->argv);
+    const char *unset = setup->app.runtime->unset_variable;
     return text_format(arena,
                        "#!/bin/sh\n"
                        "# Starts the app in its slot. Arguments are a tool to start it under.\n"
@@ -42,36 +39,19 @@ static const char *start_script(Arena *arena, const Setup *setup)
                        "%sexport %s\n"
                        "[ $# -gt 0 ] || exec 2>>stderr.txt\n"
                        "exec \"$@\" %s\n",
-                       setup->wine ? "unset TMPDIR\n" : "", shell_command(arena, setup->variables),
-                       command);
+                       unset ? text_format(arena, "unset %s\n", unset) : "",
+                       shell_command(arena, setup->app.variables),
+                       shell_command(arena, setup->app.argv));
 }
 
-static bool write_start_files(Arena *arena, const Setup *setup, Error *error)
+static bool write_start_files(Arena *arena, const Setup *setup, const Protocol *protocol,
+                              Error *error)
 {
-    const Task *task = setup->slot.task;
-    Start nobody = {.shm_key = -1,
-                    .cpu_time = task->resume ? task->checkpoint.cpu_time : 0,
-                    .elapsed_time = task->resume ? task->checkpoint.elapsed_time : 0};
-    return init_data_write(&setup->slot, &nobody, error) &&
+    Connection unopened = connection_new(protocol, &setup->slot);
+    Checkpoint checkpoint = slot_checkpoint(&setup->slot);
+    return protocol->fill_slot(&unopened, 0, &checkpoint, error) &&
            file_write(path_join(arena, setup->run.root, "rerun.sh"), start_script(arena, setup),
                       0777, error);
-}
-
-static bool complete_command(Arena *arena, const ReplayOptions *options, Setup *setup, Error *error)
-{
-    Wine wine;
-    WineRequest request = {setup->run.root, setup->slot.program, options->wine_prefix,
-                           setup->variables};
-    if (setup->slot.task->is_windows) {
-        if (!wine_prepare(arena, &request, &wine, error))
-            return false;
-        setup->wine = ARENA_COPY(arena, wine);
-        words_add(arena, &setup->argv, wine.loader);
-        FOR_EACH (variable, wine.variables)
-            variables_put(arena, &setup->variables, *variable);
-    }
-    words_extend(arena, &setup->argv, task_argv(arena, setup->slot.task));
-    return true;
 }
 
 static bool write_task_file(Arena *arena, Task task, const char *root, Error *error)
@@ -84,16 +64,17 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool fo
                  Setup *setup, Error *error)
 {
     const char *root = setup->run.root;
-    setup->variables = app_variables(arena, task, options->variables);
+    Words variables = app_variables(arena, task, options->variables);
     if (!slot_build(arena, task, setup->run.data, options->shared_inputs, &setup->slot, error) ||
         !stage_expected(arena, task, setup->run.expected, error) ||
         !binary_check_runnable(setup->slot.program, task_program(task)->source, error) ||
-        !complete_command(arena, options, setup, error) ||
+        !runtime_prepare(arena, &options->runtime, root, &setup->slot, variables, &setup->app,
+                         error) ||
         !make_directories(setup->run.results, 0777, error) ||
         !write_task_file(arena, *task, root, error) ||
-        !run_record_write(root, &(RunRecord){options->mode, for_others}, &setup->slot, error))
+        !run_record_write(root, &(RunRecord){options->protocol, for_others}, &setup->slot, error))
         return false;
-    return for_others ? write_start_files(arena, setup, error)
+    return for_others ? write_start_files(arena, setup, options->protocol, error)
                       : file_write(path_join(arena, root, "rerun.sh"),
                                    replay_script(arena, task, options), 0777, error);
 }

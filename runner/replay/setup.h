@@ -7,9 +7,7 @@
 typedef struct {
     RunDirectory run;
     Slot slot;
-    const Wine *wine; /* NULL for a Linux app */
-    Words argv;       /* the app's, behind Wine's loader if it needs that */
-    Words variables;  /* the app's environment, where it differs from ours */
+    RuntimeSetup app;
 } Setup;
 
 /* `for_others` makes a slot that someone else will run. Leaves nothing behind when it fails. */

@@ -76,7 +76,7 @@ void write_gpu(Page *page, const Report *report)
         if (card_may_be_apps(&facts->outside, card))
             write_card(page, card);
     if (facts->trace && facts->trace->probes.count)
-        write_trace(page, facts, report->observation->wall);
+        write_trace(page, facts, report->observation->time.wall);
     if (facts->timeline)
         page_line(page, "Timeline, for ui.perfetto.dev: %s",
                   shown_path(page->arena, facts->timeline));

@@ -38,7 +38,7 @@ static json_t *exit_json(Exit ended)
                                    : json_pack("{s:i}", "signal", WTERMSIG(ended.status));
 }
 
-static json_t *thread_json(const ProcessLook *process, const ThreadLook *thread)
+static json_t *thread_json(const ProcessSnapshot *process, const ThreadSnapshot *thread)
 {
     json_t *frames = json_array();
     FOR_EACH (frame, thread->frames)
@@ -52,9 +52,9 @@ static json_t *thread_json(const ProcessLook *process, const ThreadLook *thread)
                      frames);
 }
 
-static json_t *hang_json(Arena *arena, const Observation *observation)
+static json_t *hang_json(Arena *arena, const LimitFacts *limit)
 {
-    const Diagnosis *diagnosis = observation->diagnosis;
+    const Diagnosis *diagnosis = limit->diagnosis;
     json_t *processes = json_array(), *threads = json_array();
     FOR_EACH (process, diagnosis->snapshot.processes) {
         json_array_append_new(
@@ -67,14 +67,13 @@ static json_t *hang_json(Arena *arena, const Observation *observation)
                                   thread_json(process, thread));
     }
     const Frame *blamed = diagnosis->blamed;
-    return json_pack("{s:s s:s s:o s:o s:o s:o s:o s:f s:o s:o}", "phase",
-                     phase_word(observation->phase), "kind", stuck_kind_word(diagnosis->kind),
-                     "module", json_text(blamed ? blamed->module : NULL), "function",
+    return json_pack("{s:s s:s s:o s:o s:o s:o s:o s:f s:o s:o}", "phase", phase_word(limit->phase),
+                     "kind", stuck_kind_word(diagnosis->kind), "module",
+                     json_text(blamed ? blamed->module : NULL), "function",
                      json_text(blamed ? blamed->function : NULL), "call",
                      json_text(diagnosis->gpu.call), "kernel", json_text(diagnosis->gpu.kernel),
                      "explanation", json_text(diagnosis_sentence(arena, diagnosis)),
-                     "quiet_seconds", observation->quiet_for, "processes", processes, "threads",
-                     threads);
+                     "quiet_seconds", limit->quiet_for, "processes", processes, "threads", threads);
 }
 
 static json_t *shares_json(CpuShares shares)
@@ -90,20 +89,21 @@ static json_t *shares_json(CpuShares shares)
 
 static json_t *cpu_json(const Observation *observation)
 {
-    const CpuProfile *profile = observation->cpu_profile;
-    return json_pack("{s:I s:f s:f s:o s:o s:o s:o}", "samples", (json_int_t)profile->samples,
-                     "user", observation->user_seconds, "system", observation->system_seconds,
-                     "modules", shares_json(profile->modules), "functions",
-                     shares_json(profile->functions), "busy_wait", json_text(profile->busy_wait_in),
-                     "other_processes", shares_json(profile->other_processes));
+    const CpuProfile *profile = observation->use.cpu_profile;
+    return json_pack(
+        "{s:I s:f s:f s:o s:o s:o s:o}", "samples", (json_int_t)profile->samples, "user",
+        observation->use.user_seconds, "system", observation->use.system_seconds, "modules",
+        shares_json(profile->modules), "functions", shares_json(profile->functions), "busy_wait",
+        json_text(profile->busy_wait_in), "other_processes", shares_json(profile->other_processes));
 }
 
 static json_t *time_json(const Observation *watched)
 {
     if (!watched)
         return json_pack("{s:n}", "wall");
-    return json_pack("{s:f s:f s:f s:o s:o*}", "wall", watched->wall, "user", watched->user_seconds,
-                     "system", watched->system_seconds, "finish_sleep",
+    return json_pack("{s:f s:f s:f s:o s:o*}", "wall", watched->time.wall, "user",
+                     watched->use.user_seconds, "system", watched->use.system_seconds,
+                     "finish_sleep",
                      json_known_real(watched->gpu ? watched->gpu->finish_sleep : NAN), "budget",
                      budget_json(watched->gpu));
 }
@@ -113,11 +113,11 @@ static json_t *history_json(const History *history)
     json_t *times = json_array(), *fractions = json_array(), *cpu = json_array(),
            *gpu = json_array();
     for (size_t i = 0; i < history->count; i++) {
-        const Moment *moment = &history->moments[i];
-        json_array_append_new(times, json_real(moment->time));
-        json_array_append_new(fractions, json_known_real(moment->fraction_done));
+        const HistorySample *sample = &history->samples[i];
+        json_array_append_new(times, json_real(sample->time));
+        json_array_append_new(fractions, json_known_real(sample->fraction_done));
         json_array_append_new(cpu, json_known_real(history_cpu_use(history, i)));
-        json_array_append_new(gpu, json_known_real(moment->gpu_utilisation));
+        json_array_append_new(gpu, json_known_real(sample->gpu_utilisation));
     }
     return json_pack("{s:o s:o s:o s:o}", "time", times, "fraction_done", fractions, "cpu", cpu,
                      "gpu", gpu);
@@ -129,7 +129,7 @@ static json_t *tool_json(const Report *report)
     const EmptyReport *empty = &report->verdict->empty_report;
     return json_pack("{s:o s:b s:o s:o s:o s:o}", "name", json_text(tool->name), "known",
                      tool->known != NULL, "argv", json_words(tool->argv), "exit",
-                     exit_json(report->observation->tool_exit), "reports",
+                     exit_json(last_start(report->observation)->tool_exit), "reports",
                      json_words(report->verdict->tool_reports), "empty_report",
                      empty->reason ? json_pack("{s:s s:o s:o}", "reason", empty->reason,
                                                "explanation", json_text(empty->explanation), "next",
@@ -139,20 +139,22 @@ static json_t *tool_json(const Report *report)
 
 static void add_observation(Arena *arena, json_t *object, const Observation *watched)
 {
+    const AppStart *start = last_start(watched);
     json_object_set_new(
         object, "app",
         json_pack(
-            "{s:o s:o s:i s:i s:o}", "exit", exit_json(watched->app_exit), "peak_memory_bytes",
-            json_known_count(watched->peak_memory_bytes > 0 ? watched->peak_memory_bytes : NAN),
-            "launches", watched->launches, "restarts", watched->restarts, "fraction_done",
-            json_known_real(watched->fraction_done > 0 ? watched->fraction_done : NAN)));
-    json_object_set_new(object, "history", history_json(&watched->history));
-    if (watched->windows.has_code)
+            "{s:o s:o s:i s:i s:o}", "exit", exit_json(start->app_exit), "peak_memory_bytes",
+            json_known_count(watched->use.peak_memory_bytes > 0 ? watched->use.peak_memory_bytes
+                                                                : NAN),
+            "launches", start->launches.count, "restarts", restart_count(watched), "fraction_done",
+            json_known_real(watched->work.fraction_done > 0 ? watched->work.fraction_done : NAN)));
+    json_object_set_new(object, "history", history_json(&watched->use.history));
+    if (start->runtime_end.has_code)
         json_object_set_new(json_object_get(object, "app"), "windows_exit_code",
-                            json_integer(watched->windows.code));
-    if (watched->diagnosis)
-        json_object_set_new(object, "hang", hang_json(arena, watched));
-    if (watched->cpu_profile)
+                            json_integer(start->runtime_end.code));
+    if (start->limit.diagnosis)
+        json_object_set_new(object, "hang", hang_json(arena, &start->limit));
+    if (watched->use.cpu_profile)
         json_object_set_new(object, "cpu", cpu_json(watched));
 }
 
@@ -161,12 +163,12 @@ const char *report_json(Arena *arena, const Report *report)
     const Verdict *verdict = report->verdict;
     const Observation *observation = report->observation;
     const Observation *watched =
-        observation && observation->ending != ENDED_UNWATCHED ? observation : NULL;
+        observation && last_start(observation)->ending != ENDED_UNWATCHED ? observation : NULL;
     AUTO_JSON json_t *object = json_pack(
         "{s:i s:s s:s s:o s:o s:o s:o s:o s:o s:o s:o}", "format", 1, "verdict",
         verdict_word(cause_verdict(verdict->cause)), "cause", cause_word(verdict->cause), "summary",
         json_text(verdict->summary), "task", task_json(arena, report->task), "mode",
-        json_text(observation ? mode_word(observation->mode) : NULL), "run_directory",
+        json_text(observation ? observation->protocol->name : NULL), "run_directory",
         json_text(report->run_directory), "checks", checks_json(verdict), "warnings",
         json_words(verdict->warnings), "gpu", gpu_json(arena, report), "time", time_json(watched));
     json_object_set_new(object, "comparisons", comparisons_json(arena, verdict->comparisons));

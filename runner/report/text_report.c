@@ -26,7 +26,7 @@ static void write_checks(Page *page, const Verdict *verdict)
 
 static void write_stack(Page *page, const Diagnosis *diagnosis)
 {
-    const ThreadLook *thread = diagnosis->thread;
+    const ThreadSnapshot *thread = diagnosis->thread;
     if (!thread || !thread->frames.count)
         return;
     page_line(page, "Thread %d of %s (all threads are in report.json):", thread->tid,
@@ -52,9 +52,9 @@ static void write_shares(Page *page, const char *heading, CpuShares shares)
 
 static void write_cpu_profile(Page *page, const Observation *observation)
 {
-    const CpuProfile *profile = observation->cpu_profile;
+    const CpuProfile *profile = observation->use.cpu_profile;
     page_line(page, "CPU time: %.2f s user, %.2f s system; %llu samples of the app's user time.",
-              observation->user_seconds, observation->system_seconds,
+              observation->use.user_seconds, observation->use.system_seconds,
               (unsigned long long)profile->samples);
     write_shares(page, "By module:", profile->modules);
     write_shares(page, "By function:", profile->functions);
@@ -89,10 +89,10 @@ const char *report_text(Arena *arena, const Report *report, const char *next_com
 {
     Page page = {.arena = arena, .colour = colour};
     const Observation *observation = report->observation;
-    const Diagnosis *diagnosis = observation ? observation->diagnosis : NULL;
+    const Diagnosis *diagnosis = observation ? last_start(observation)->limit.diagnosis : NULL;
     write_checks(&page, report->verdict);
     write_differences(&page, report->verdict->comparisons);
-    if (observation && observation->cpu_profile)
+    if (observation && observation->use.cpu_profile)
         write_cpu_profile(&page, observation);
     write_gpu(&page, report);
     if (diagnosis)

@@ -46,6 +46,20 @@ void variables_put(Arena *arena, Words *variables, const char *variable)
         words_add(arena, variables, variable);
 }
 
+static bool has_name(const char *variable, const char *name)
+{
+    return name && starts_with(variable, name) && variable[strlen(name)] == '=';
+}
+
+Words variables_without(Arena *arena, Words variables, const char *name)
+{
+    Words kept = {0};
+    FOR_EACH (variable, variables)
+        if (!has_name(*variable, name))
+            words_add(arena, &kept, *variable);
+    return kept;
+}
+
 Words environment_with(Arena *arena, Words variables)
 {
     Words environment = {0};
@@ -60,7 +74,7 @@ const char *variable_value(Words variables, const char *name)
 {
     const char *value = getenv(name);
     FOR_EACH (variable, variables)
-        if (starts_with(*variable, name) && (*variable)[strlen(name)] == '=')
+        if (has_name(*variable, name))
             value = *variable + strlen(name) + 1;
     return value;
 }

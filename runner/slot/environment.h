@@ -11,6 +11,8 @@ Words app_variables(Arena *arena, const Task *task, Words user_variables);
 Words environment_with(Arena *arena, Words variables);
 /* What a variable would be there, or NULL. */
 const char *variable_value(Words variables, const char *name);
+/* A copy without the variable of that name. `name` may be NULL. */
+Words variables_without(Arena *arena, Words variables, const char *name);
 /* Replaces the variable of that name, or adds it. */
 void variables_put(Arena *arena, Words *variables, const char *variable);
 

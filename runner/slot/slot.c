@@ -22,6 +22,11 @@ Slot slot_at(Arena *arena, const Task *task, const char *data_directory)
     return slot;
 }
 
+Checkpoint slot_checkpoint(const Slot *slot)
+{
+    return slot->task->resume ? slot->task->checkpoint : (Checkpoint){0};
+}
+
 const char *slot_path(Arena *arena, const Slot *slot, const char *name)
 {
     return path_join(arena, slot->directory, name);

@@ -9,8 +9,16 @@ typedef struct {
     FileStamp stamp;
 } Baseline;
 
+/* How the app sees the run, where its runtime makes that differ from how we see it. */
+typedef struct {
+    const char *data_directory;     /* NULL if the app uses our own paths */
+    const char *shared_memory_name; /* NULL if the app opens the slot's mapped file itself */
+    bool has_other_pids;
+} AppView;
+
 typedef struct {
     const Task *task;
+    AppView view;
     const char *data_directory, *project_directory, *directory, *program; /* all absolute */
     /* stderr.txt and the outputs that were there before the app ran: they prove nothing. */
     LIST(Baseline) baselines;
@@ -26,6 +34,9 @@ bool slot_build(Arena *arena, Task *task, const char *data_directory, const char
 /* For a tool's next pass: moves what the app has left into `folder`, and fills the slot again.
  * stderr.txt stays, as it does at a restart. The program is not opened. */
 bool slot_renew(const Slot *slot, const char *folder, Error *error);
+
+/* The times of the checkpoint that the app starts from, which are 0 unless it resumes. */
+Checkpoint slot_checkpoint(const Slot *slot);
 
 const char *slot_path(Arena *arena, const Slot *slot, const char *name);
 /* The file's name in the slot, with the version's file prefix where that applies. */

@@ -13,11 +13,6 @@
 #define WRAPPER_JOB_FILE "job.xml"
 #define UPLOAD_REQUEST_PREFIX "boinc_ufr_"
 #define UPLOAD_STATUS_PREFIX "boinc_ufs_"
-/* For a Windows app. The drive is the run directory, so its paths are short and plain wherever that
- * is. */
-#define WINE_MAPPING_NAME "boinc_0"
-#define RUN_DRIVE "R:"
-
 /* True for a file that belongs to one start of the app, and is neither its data nor its state. */
 bool is_client_file(const char *name);
 /* Where a link file or a symbolic link points, or NULL if `path` is neither. */

@@ -5,7 +5,7 @@
 #include "base/write.h"
 #include "slot/environment.h"
 
-enum { LARGEST_ASKED_BYTES = 4 << 20, PATIENCE_SECONDS = 60 };
+enum { LARGEST_ASKED_BYTES = 4 << 20, QUERY_SECONDS = 60 };
 
 Answer report_holds_gpu_work(const ToolPlan *plan)
 {
@@ -23,7 +23,7 @@ Answer report_holds_gpu_work(const ToolPlan *plan)
             words_add(&scratch, &argv, text_equal(*word, "{spare}") ? spare : *word);
     words_add(&scratch, &argv, files.items[0]);
     const char *answer = command_output(&scratch, argv, environment_with(&scratch, plan->variables),
-                                        PATIENCE_SECONDS, NULL);
+                                        QUERY_SECONDS, NULL);
     remove_tree(spare);
     return matches_any(known->query_finds_work, answer) ? YES
            : matches_any(known->empty_lines, answer)    ? NO

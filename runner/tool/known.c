@@ -14,8 +14,7 @@
 #define LIKE_GDB                                                                                   \
     .separator = "--args",                                                                         \
     .rules = {{.add = {"-iex", "handle SIGPIPE nostop print pass"}},                               \
-              {.add = {"-iex", "handle SIGQUIT SIGUSR1 nostop noprint pass"},                      \
-               .only_for_wine = true},                                                             \
+              {.add = {"-iex", "handle SIGQUIT SIGUSR1 nostop noprint pass"}, .runtime = "wine"},  \
               {.add = {"-batch"}, .unless = "-batch*|--batch*", .run = IN_BATCH_RUN},              \
               {.add = {"-ex", "run", "-ex", "thread apply all bt"},                                \
                .unless =                                                                           \

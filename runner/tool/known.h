@@ -23,7 +23,7 @@ typedef struct {
     const char *when, *unless;
     const char *add[4];
     enum { IN_ANY_RUN, IN_BATCH_RUN, IN_INTERACTIVE_RUN } run;
-    bool only_for_wine;
+    const char *runtime; /* The rule applies only in the runtime of this name, unless it is NULL. */
 } ToolRule;
 
 /* An option that the tool applies unasked, and the value that turns it off. */

@@ -27,23 +27,24 @@ static const char *expand(const Planner *planner, const char *word)
 }
 
 /* The tool starts in the slot, where `script.sh` or `cfg/counters.txt` would mean nothing. */
-static bool needs_anchor(const char *word)
+static bool names_relative_file(const char *word)
 {
     return *word != '-' && strpbrk(word, "./") && is_file(word);
 }
 
-static const char *anchor(const Planner *planner, const char *word)
+static const char *absolute_word(const Planner *planner, const char *word)
 {
     word = expand(planner, word);
-    return needs_anchor(word) ? path_absolute(planner->arena, word) : word;
+    return names_relative_file(word) ? path_absolute(planner->arena, word) : word;
 }
 
 /* We cannot know whether the tool reads or writes such a file, so we do not lead it there. */
-static bool check_anchor(const char *word, Error *error)
+static bool check_relative_file(const char *word, Error *error)
 {
     SCOPED_ARENA(scratch);
-    const char *client =
-        word && *word != '/' && needs_anchor(word) ? client_directory_around(&scratch, word) : NULL;
+    const char *client = word && *word != '/' && names_relative_file(word)
+                             ? client_directory_around(&scratch, word)
+                             : NULL;
     return !client || FAIL(error, CAUSE_USAGE,
                            "the tool's word %s is refused: it names a file in the BOINC client's "
                            "directory %s, which is only read; if the tool only reads it, give its "
@@ -51,25 +52,25 @@ static bool check_anchor(const char *word, Error *error)
                            word, client);
 }
 
-static bool check_anchors(const ToolCommand *command, Error *error)
+static bool check_relative_files(const ToolCommand *command, Error *error)
 {
     for (size_t i = 1; i < command->head.count; i++)
-        if (i != command->program_index && !check_anchor(command->head.items[i], error))
+        if (i != command->program_index && !check_relative_file(command->head.items[i], error))
             return false;
     FOR_EACH (option, command->options)
-        if (!check_anchor(option->flag, error) || !check_anchor(option->value, error))
+        if (!check_relative_file(option->flag, error) || !check_relative_file(option->value, error))
             return false;
     return true;
 }
 
-static void anchor_words(Planner *planner)
+static void make_words_absolute(Planner *planner)
 {
     FOR_EACH (word, planner->command.head)
-        *word = anchor(planner, *word);
+        *word = absolute_word(planner, *word);
     FOR_EACH (option, planner->command.options) {
-        option->flag = anchor(planner, option->flag);
+        option->flag = absolute_word(planner, option->flag);
         if (option->value)
-            option->value = anchor(planner, option->value);
+            option->value = absolute_word(planner, option->value);
     }
     FOR_EACH (word, planner->command.tail)
         *word = expand(planner, *word);
@@ -124,7 +125,7 @@ static void apply_rules(Planner *planner)
     FOR_EACH_ROW (rule, as_typed.known->rules) {
         bool this_run = rule->run == IN_ANY_RUN ||
                         (rule->run == IN_INTERACTIVE_RUN) == planner->plan->interactive;
-        if (!this_run || (rule->only_for_wine && !planner->request->app_is_wine) ||
+        if (!this_run || (rule->runtime && !text_equal(rule->runtime, planner->request->runtime)) ||
             !tool_command_meets(&as_typed, rule->when, rule->unless))
             continue;
         FOR_EACH_ROW (word, rule->add)
@@ -246,9 +247,9 @@ bool tool_plan(Arena *arena, const ToolRequest *request, ToolPlan *plan, Error *
                        .name = path_name(planner.command.head.items[program_index]),
                        .directory = request->tool_directory,
                        .log = path_join(arena, request->tool_directory, "tool.log")};
-    if (!check_anchors(&planner.command, error))
+    if (!check_relative_files(&planner.command, error))
         return false;
-    anchor_words(&planner);
+    make_words_absolute(&planner);
     if (!find_program(&planner, 0, error) || !find_program(&planner, program_index, error) ||
         !make_directories(plan->directory, 0777, error) ||
         (plan->known && !complete_known_tool(&planner, error)))

@@ -7,7 +7,8 @@ typedef struct {
     Words words; /* as the user typed them; not empty */
     Words app_argv, app_variables;
     const char *app_program, *slot_directory, *tool_directory; /* absolute */
-    bool has_terminal, app_is_wine;
+    const char *runtime;                                       /* its name */
+    bool has_terminal;
 } ToolRequest;
 
 typedef struct {

@@ -17,8 +17,8 @@ bool events_open(Events *events, Error *error)
     sigprocmask(SIG_BLOCK, &signals, NULL);
     events->signals = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
     events->last_reading = monotonic_seconds();
-    if (events->observation->wall == 0)
-        events->observation->began_at = events->last_reading;
+    if (events->observation->time.wall == 0)
+        events->observation->time.began_at = events->last_reading;
     return events->signals >= 0 || FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot watch signals");
 }
 
@@ -39,14 +39,14 @@ static void read_clock(Events *events, double meant_to_wait, bool continued)
 {
     double now = monotonic_seconds(), passed = now - events->last_reading;
     events->last_reading = now;
-    events->observation->wall += passed;
+    events->observation->time.wall += passed;
     if (!continued)
-        events->observation->counted += fmin(passed, meant_to_wait + 2);
+        events->observation->time.active += fmin(passed, meant_to_wait + 2);
 }
 
 static void announce_app(Events *events)
 {
-    guardian_name_app(&events->guardian, events->tracker.app.pid);
+    guardian_set_app(&events->guardian, events->tracker.app.pid);
     if (events->sampler)
         cpu_sampler_mark_app(events->sampler, events->tracker.app.pid);
 }
@@ -56,34 +56,35 @@ static double seconds_of(struct timeval time)
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
 }
 
-static void take_news(Events *events, const News *news)
+static void handle_event(Events *events, const GuardianEvent *event)
 {
     Observation *observation = events->observation;
-    switch (news->kind) {
-    case NEWS_LAUNCHED:
-        events->tracker.run.launched = news->pid;
+
+    switch (event->kind) {
+    case GUARDIAN_LAUNCHED:
+        events->tracker.run.launched = event->pid;
         if (!events->tracker.tool) {
-            tracker_adopt(&events->tracker, news->pid);
+            tracker_adopt(&events->tracker, event->pid);
             announce_app(events);
         }
         break;
-    case NEWS_LAUNCH_FAILED:
-        events->launch_errno = news->status;
+    case GUARDIAN_LAUNCH_FAILED:
+        events->launch_errno = event->status;
         break;
-    case NEWS_REAPED:
-        tracker_reaped(&events->tracker, news->pid, news->status);
-        events->launched_is_gone |= news->pid == events->tracker.run.launched;
-        if (news->pid == events->tracker.run.launched && news->pid != events->tracker.app.pid)
-            observation->tool_exit = (Exit){true, news->status};
+    case GUARDIAN_REAPED:
+        tracker_reaped(&events->tracker, event->pid, event->status);
+        events->launched_is_gone |= event->pid == events->tracker.run.launched;
+        if (event->pid == events->tracker.run.launched && event->pid != events->tracker.app.pid)
+            events->tracker.start->tool_exit = (Exit){true, event->status};
         break;
-    case NEWS_ALL_GONE:
+    case GUARDIAN_ALL_GONE:
         events->all_gone = true;
-        observation->user_seconds += seconds_of(news->usage.ru_utime);
-        observation->system_seconds += seconds_of(news->usage.ru_stime);
-        observation->peak_memory_bytes =
-            fmax(observation->peak_memory_bytes, 1024 * (double)news->usage.ru_maxrss);
+        observation->use.user_seconds += seconds_of(event->usage.ru_utime);
+        observation->use.system_seconds += seconds_of(event->usage.ru_stime);
+        observation->use.peak_memory_bytes =
+            fmax(observation->use.peak_memory_bytes, 1024 * (double)event->usage.ru_maxrss);
         break;
-    case NEWS_GUARDIAN_LOST:
+    case GUARDIAN_LOST:
         events->guardian_lost = true;
         break;
     }
@@ -98,11 +99,11 @@ void events_wait(Events *events, double seconds)
     };
     poll(watched, COUNT_OF(watched), (int)ceil(1000 * fmax(seconds, 0)));
     read_clock(events, seconds, read_signals(events));
-    News news;
+    GuardianEvent event;
     /* The count keeps processes that fork and exit without end from holding up the limits. */
-    for (int left = 1000; left && !events->guardian_lost && guardian_news(&events->guardian, &news);
-         left--)
-        take_news(events, &news);
+    for (int left = 1000;
+         left && !events->guardian_lost && guardian_next_event(&events->guardian, &event); left--)
+        handle_event(events, &event);
     if (tracker_update(&events->tracker))
         announce_app(events);
     if (events->sampler)

@@ -1,13 +1,14 @@
 /* The one event loop: signals, the guardian's news and the app's exit, with the run's clock. */
 #pragma once
 
-#include "watch/guardian.h"
+#include "process/guardian.h"
 #include "watch/tracker.h"
 
 typedef struct {
     Guardian guardian;
     Tracker tracker;
     Observation *observation;
+
     CpuSampler *sampler; /* may be NULL */
     int signals;
     double last_reading;

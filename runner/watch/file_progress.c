@@ -17,19 +17,19 @@ typedef struct {
     uint64_t head_hash;
     bool has_shrunk;
     unsigned regrowths; /* since it was at its largest */
-} Seen;
+} KnownFile;
 
 static int compare_paths(const void *a, const void *b)
 {
-    return strcmp(((const Seen *)a)->path, ((const Seen *)b)->path);
+    return strcmp(((const KnownFile *)a)->path, ((const KnownFile *)b)->path);
 }
 
-static Seen *seen_file(FileProgress *progress, const char *path)
+static KnownFile *known_file(FileProgress *progress, const char *path)
 {
-    Seen **found = tfind(&(Seen){.path = path}, &progress->files, compare_paths);
+    KnownFile **found = tfind(&(KnownFile){.path = path}, &progress->files, compare_paths);
     if (found)
         return *found;
-    Seen *seen = arena_alloc(progress->arena, sizeof *seen);
+    KnownFile *seen = arena_alloc(progress->arena, sizeof *seen);
     seen->path = text_copy(progress->arena, path);
     tsearch(seen, &progress->files, compare_paths);
     return seen;
@@ -100,7 +100,8 @@ static FileChange look_at_addition(FileProgress *progress, const char *path, int
         file_part(&scratch, path, start - (start > 0), (size_t)(to - start + (start > 0)));
     if (strlen(added.items) < added.count)
         return FILE_NEW_CONTENT; /* data, not a log */
-    progress->saw_finish_line |= strstr(added.items, "called boinc_finish") != NULL;
+    progress->saw_finish_line |=
+        progress->finish_line && strstr(added.items, progress->finish_line);
     char *first = start > 0 ? strchr(added.items, '\n') : added.items;
     char *last = strrchr(added.items, '\n');
     if (!first || !last || (start > 0 && first == last))
@@ -118,7 +119,7 @@ static FileChange look_at_addition(FileProgress *progress, const char *path, int
     return change;
 }
 
-static FileChange look_at_rewrite(FileProgress *progress, const Seen *seen)
+static FileChange look_at_rewrite(FileProgress *progress, const KnownFile *seen)
 {
     if (seen->stamp.size > LARGEST_HASHED_BYTES)
         return FILE_NEW_CONTENT;
@@ -130,7 +131,7 @@ static FileChange look_at_rewrite(FileProgress *progress, const Seen *seen)
 }
 
 /* A file that was rewritten may be longer too, but then it seldom begins as it did. */
-static bool begins_as_before(Seen *seen)
+static bool begins_as_before(KnownFile *seen)
 {
     SCOPED_ARENA(scratch);
     Buffer head = file_part(&scratch, seen->path, 0, LOOK_BYTES);
@@ -141,7 +142,7 @@ static bool begins_as_before(Seen *seen)
     return same;
 }
 
-static FileChange look_at_output(FileProgress *progress, Seen *seen, int64_t size_before,
+static FileChange look_at_output(FileProgress *progress, KnownFile *seen, int64_t size_before,
                                  bool was_appended)
 {
     int64_t size = seen->stamp.size;
@@ -159,7 +160,7 @@ void file_progress_note(FileProgress *progress, const char *path)
 {
     FileStamp now = file_stamp(path);
     if (now.size)
-        seen_file(progress, path)->stamp = now;
+        known_file(progress, path)->stamp = now;
 }
 
 FileChange file_progress_look(FileProgress *progress, const char *path, bool is_output)
@@ -167,7 +168,7 @@ FileChange file_progress_look(FileProgress *progress, const char *path, bool is_
     FileStamp now = file_stamp(path);
     if (!now.size)
         return FILE_UNCHANGED;
-    Seen *seen = seen_file(progress, path);
+    KnownFile *seen = known_file(progress, path);
     FileStamp before = seen->stamp;
     seen->stamp = now;
     if (same_stamp(before, now))
@@ -183,5 +184,5 @@ FileChange file_progress_look(FileProgress *progress, const char *path, bool is_
 void file_progress_release(FileProgress *progress)
 {
     tdestroy(progress->files, leave_to_arena);
-    *progress = (FileProgress){.arena = progress->arena};
+    *progress = (FileProgress){.arena = progress->arena, .finish_line = progress->finish_line};
 }

@@ -12,9 +12,10 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    void *files;      /* search tree */
-    HashSet contents; /* of lines and of rewritten files */
-    HashSet wordings; /* of lines without their numbers */
+    void *files;             /* search tree */
+    HashSet contents;        /* of lines and of rewritten files */
+    HashSet wordings;        /* of lines without their numbers */
+    const char *finish_line; /* The logs are searched for this, unless it is NULL. */
     bool saw_finish_line;
 } FileProgress;
 

@@ -10,7 +10,7 @@ static void take_fall(FractionTrend *trend, double fraction)
     bool restarts = fraction <= trend->last / 2 && trend->last - fraction >= unseen_part;
     bool was_whole = trend->last >= 1 - unseen_part && fraction <= unseen_part;
     trend->falls += restarts || !trend->is_falling;
-    trend->is_on_new_ground = false;
+    trend->is_at_record = false;
     if (!restarts) {
         trend->dips += !trend->is_falling;
         return;
@@ -40,19 +40,18 @@ FractionMove fraction_take(FractionTrend *trend, double fraction)
     trend->dips = 0;
     if (fraction > trend->highest) {
         trend->highest = fraction;
-        trend->is_on_new_ground = true;
+        trend->is_at_record = true;
     }
     return FRACTION_ADVANCED;
 }
 
-void fraction_excuse_falls(FractionTrend *trend)
+void fraction_forget_falls(FractionTrend *trend)
 {
     trend->dips = trend->restarts = trend->counted_restarts = 0;
 }
 
 bool fraction_is_circling(const FractionTrend *trend)
 {
-    return !trend->is_on_new_ground &&
-           (trend->dips > MOST_DIPS || trend->restarts > MOST_RESTARTS ||
-            trend->counted_restarts > MOST_COUNTED_RESTARTS);
+    return !trend->is_at_record && (trend->dips > MOST_DIPS || trend->restarts > MOST_RESTARTS ||
+                                    trend->counted_restarts > MOST_COUNTED_RESTARTS);
 }

@@ -9,10 +9,10 @@
 typedef struct {
     double last, highest, highest_of_phase;
     bool is_falling;
-    bool is_on_new_ground; /* It has not fallen since its highest value. */
-    bool log_has_counted;  /* Since the last restart, a line of the log has had a new number. */
-    unsigned falls;        /* of every kind */
-    unsigned dips;         /* small falls since the phase's highest value */
+    bool is_at_record;    /* It has not fallen since its highest value. */
+    bool log_has_counted; /* Since the last restart, a line of the log has had a new number. */
+    unsigned falls;       /* of every kind */
+    unsigned dips;        /* small falls since the phase's highest value */
     unsigned restarts, counted_restarts; /* large falls since the last sign of new work */
 } FractionTrend;
 
@@ -21,5 +21,5 @@ typedef enum { FRACTION_NO_HIGHER, FRACTION_RECOVERED, FRACTION_ADVANCED } Fract
 /* `fraction` is from 0 to 1. */
 FractionMove fraction_take(FractionTrend *trend, double fraction);
 /* Something else has shown new work, so the falls so far were no circles. */
-void fraction_excuse_falls(FractionTrend *trend);
+void fraction_forget_falls(FractionTrend *trend);
 bool fraction_is_circling(const FractionTrend *trend);

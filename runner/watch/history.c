@@ -22,25 +22,26 @@ static double cpu_seconds_of(pid_t app, bool *has_children)
     return seconds;
 }
 
-void history_add(History *history, pid_t app, Moment moment)
+void history_add(History *history, pid_t app, HistorySample sample)
 {
-    double last = history->count ? history->moments[history->count - 1].time : 0;
-    if (moment.time - last < fmax(history->spacing, first_spacing))
+    double last = history->count ? history->samples[history->count - 1].time : 0;
+    if (sample.time - last < fmax(history->spacing, first_spacing))
         return;
-    if (history->count == MOST_MOMENTS) {
+    if (history->count == MOST_HISTORY_SAMPLES) {
         history->count /= 2;
         for (size_t i = 0; i < history->count; i++)
-            history->moments[i] = history->moments[2 * i + 1];
+            history->samples[i] = history->samples[2 * i + 1];
         history->spacing = last / (double)history->count;
     }
-    moment.cpu_seconds = cpu_seconds_of(app, &history->saw_children);
-    history->moments[history->count++] = moment;
+    sample.cpu_seconds = cpu_seconds_of(app, &history->saw_children);
+    history->samples[history->count++] = sample;
 }
 
 /* After a restart the count begins again. */
 double history_cpu_use(const History *history, size_t index)
 {
-    const Moment *now = &history->moments[index], before = index ? now[-1] : (Moment){0};
+    const HistorySample *now = &history->samples[index],
+                        before = index ? now[-1] : (HistorySample){0};
     double used = now->cpu_seconds - before.cpu_seconds;
     return (used < 0 ? now->cpu_seconds : used) / (now->time - before.time);
 }

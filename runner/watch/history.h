@@ -5,23 +5,23 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-enum { MOST_MOMENTS = 120 };
+enum { MOST_HISTORY_SAMPLES = 120 };
 
 /* NAN where it is not known. */
 typedef struct {
     double time, fraction_done;
     double cpu_seconds; /* of the app and its children so far */
     double gpu_utilisation;
-} Moment;
+} HistorySample;
 
 typedef struct {
-    Moment moments[MOST_MOMENTS];
+    HistorySample samples[MOST_HISTORY_SAMPLES];
     size_t count;
     double spacing;
     bool saw_children; /* of the app */
 } History;
 
 /* Does nothing if the last moment is too recent. It fills in `cpu_seconds` itself. */
-void history_add(History *history, pid_t app, Moment moment);
+void history_add(History *history, pid_t app, HistorySample sample);
 /* In cores, between a moment and the one before. */
 double history_cpu_use(const History *history, size_t index);

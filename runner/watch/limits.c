@@ -24,7 +24,7 @@ double hang_limit(const Limits *limits, Phase phase)
     return limits->stall;
 }
 
-double suspicion_limit(Phase phase, double longest_quiet)
+double stall_warning_limit(Phase phase, double longest_quiet)
 {
     return phase <= PHASE_STARTUP ? 10 : fmax(30, 4 * longest_quiet);
 }

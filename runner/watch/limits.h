@@ -13,4 +13,4 @@ typedef struct {
 Limits default_limits(void);
 double hang_limit(const Limits *limits, Phase phase);
 /* When to say that it may be stuck. `longest_quiet` is the longest pause that it came out of. */
-double suspicion_limit(Phase phase, double longest_quiet);
+double stall_warning_limit(Phase phase, double longest_quiet);

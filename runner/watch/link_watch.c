@@ -33,24 +33,22 @@ LinkWatch link_watch_begin(Arena *arena, const Slot *slot)
 }
 
 static void take_event(Arena *arena, const LinkWatch *watch, const struct inotify_event *event,
-                       Observation *observation)
+                       OpenedLinks *opened)
 {
     if (event->mask & IN_Q_OVERFLOW) /* What was lost may have been the targets. */
-        observation->links_opened.count = 0;
+        opened->links.count = 0;
     if (!(event->mask & IN_OPEN))
         return;
     FOR_EACH (file, watch->files)
         if (file->number == event->wd)
-            words_add(arena,
-                      file->is_link ? &observation->links_opened : &observation->targets_opened,
-                      file->name);
+            words_add(arena, file->is_link ? &opened->links : &opened->targets, file->name);
 }
 
-void link_watch_end(Arena *arena, LinkWatch *watch, Observation *observation)
+void link_watch_end(Arena *arena, LinkWatch *watch, OpenedLinks *opened)
 {
     /* An event of a watched file has no name after it. */
     struct inotify_event event;
     while (watch->inotify >= 0 && read(watch->inotify, &event, sizeof event) == sizeof event)
-        take_event(arena, watch, &event, observation);
+        take_event(arena, watch, &event, opened);
     close_descriptor(&watch->inotify);
 }

@@ -20,4 +20,4 @@ typedef struct {
 
 LinkWatch link_watch_begin(Arena *arena, const Slot *slot);
 /* Adds to `links_opened` and `targets_opened`. A second call does nothing. */
-void link_watch_end(Arena *arena, LinkWatch *watch, Observation *observation);
+void link_watch_end(Arena *arena, LinkWatch *watch, OpenedLinks *opened);

@@ -5,17 +5,16 @@
 #include "gpu/gpu.h"
 #include "inspect/cpu_profile.h"
 #include "inspect/diagnosis.h"
-#include "inspect/wine_log.h"
+#include "protocol/protocol.h"
+#include "runtime/runtime.h"
 #include "watch/history.h"
 
-typedef enum { MODE_CLIENT, MODE_STANDALONE, MODE_PLAIN } Mode;
-
 typedef enum {
-    PHASE_LAUNCH,  /* the tool has not started the app */
-    PHASE_STARTUP, /* the app has not initialised BOINC */
+    PHASE_LAUNCH,  /* The tool has not started the app. */
+    PHASE_STARTUP, /* The app has not initialised BOINC. */
     PHASE_RUNNING,
-    PHASE_EXIT, /* it has finished but is still there */
-    PHASE_TOOL  /* it is gone and the tool is not */
+    PHASE_EXIT, /* The app has finished, but its process is still there. */
+    PHASE_TOOL  /* The app is gone, but the tool is not. */
 } Phase;
 
 typedef enum {
@@ -24,96 +23,125 @@ typedef enum {
     ENDED_AT_TIMEOUT,
     ENDED_AT_HANG,
     ENDED_BY_INTERRUPT,
-    ENDED_UNWATCHED /* someone else ran it, and only the files are left */
+    ENDED_UNWATCHED /* Someone else ran the app, and only its files are left. */
 } Ending;
 
 /* At a time-out, an app that made progress this recently is slow and not stuck. */
 enum { SLOW_NOT_STUCK_SECONDS = 3 };
 
+/* Within one start, a tool may launch the app several times. Each of those is one of its passes. */
 typedef struct {
-    bool known;
-    int status; /* as from wait() */
-} Exit;
+    unsigned count;
+    unsigned fresh_slots;      /* So many of the later launches were given a fresh slot. */
+    bool pass_was_unfinished;  /* A launch before the last ended without boinc_finish. */
+    bool program_never_opened; /* Nothing opened the app's file, so it certainly did not run. */
+    const char *directory;     /* The app ran here and not in its slot, or it is NULL. */
+    Words injected;            /* The tool added these variables to the app's environment. */
+} Launches;
 
-/* How a Windows app ended, beyond the 8 bits that Linux sees. */
+/* The state of things when we cut a start short. */
 typedef struct {
-    bool has_code;
-    uint32_t code;
-    WineLog log;
-} WindowsEnd;
+    double reached_at;
+    /* The rest is filled in only for a hang or a time-out. */
+    Phase phase;
+    double quiet_for; /* The app had made no progress in that phase for so many seconds. */
+    const Diagnosis *diagnosis;
+} LimitFacts;
 
-/* Signs that the app does the same work over and over. */
+/* What happened at the stop point. */
 typedef struct {
-    unsigned falls; /* times that the fraction done went back */
-    bool fraction_circles, fraction_is_invalid, output_regrows;
-} Circles;
-
-/* How it went at the stop point. */
-typedef struct {
-    bool was_abandoned; /* at once, with no wait for progress */
+    bool was_abandoned; /* We ended the app at once, without waiting for progress. */
     bool was_advancing;
-    double quiet_for;        /* since its last advance, or its start */
-    const char *whereabouts; /* of an app that was not advancing, as a sentence */
+    double quiet_for;     /* It counts from the app's last advance, or else from its launch. */
+    const char *stuck_at; /* A sentence says where an app that was not advancing was. */
     bool asked_to_quit, ignored_quit, needed_sigkill;
 } StopFacts;
 
-/* Processes that were still there when the app and the tool had gone. */
+/* One start of the app, or of the tool around it, until all of its processes were gone. */
 typedef struct {
-    const char *writer, *output; /* one that we killed with that output open for writing, or NULL */
-    const char *busy;            /* one that we killed while it could still have written, or NULL */
-    bool wrote_late;             /* An output changed after the app's end. */
-} Stragglers;
-
-typedef struct {
-    Mode mode;
-    Ending ending;
-    Phase phase; /* in which a limit was reached */
-    double limit_reached_at;
-    double quiet_for; /* seconds in that phase without progress */
-    const Diagnosis *diagnosis;
-    Circles circles;
-    StopFacts stop;
-    Stragglers stragglers;
-
-    unsigned restarts;
-    unsigned launches;         /* times that the app was seen to start, in the last of those */
-    unsigned fresh_slots;      /* later launches that were given one */
-    bool pass_was_unfinished;  /* A launch before the last ended without boinc_finish. */
-    bool program_never_opened; /* so it certainly did not run */
-    const char *app_directory; /* set if the app was not in its slot */
-    Words injected;            /* what the tool added to the app's environment */
+    Launches launches;
     bool attached;
+    double startup_seconds;
+    double app_gone_at; /* It is on the monotonic clock. */
+    Ending ending;
+    LimitFacts limit;
+    StopFacts stop;
+    Exit app_exit;  /* With several launches, this is the first exit that was not 0. */
+    Exit tool_exit; /* It is unknown also if the tool replaced itself with the app. */
+    RuntimeEnd runtime_end;
+    bool app_signalled, tool_signalled, tool_killed; /* These say what we did to them. */
+} AppStart;
 
-    Exit app_exit;  /* with several launches, the first that was not 0 */
-    Exit tool_exit; /* unknown also if the tool became the app */
-    WindowsEnd windows;
-    bool app_signalled, tool_signalled, tool_killed; /* by us */
+/* Signs that the app does the same work over and over. */
+typedef struct {
+    unsigned falls; /* The fraction done went back so many times. */
+    bool fraction_circles, fraction_is_invalid, output_regrows;
+} Circles;
 
-    unsigned advances;     /* times that the work was seen to go forward */
-    double fraction_done;  /* the highest so far */
-    double first_fraction; /* the first above 0 */
-    unsigned checkpoints;  /* that the app reported in this run */
-    bool wrote_state;      /* It changed an output, or a file in its slot that is no log. */
-    Words links_opened, targets_opened; /* link files and what they point to, by logical name */
-    double checkpoint_cpu_time, checkpoint_elapsed_time;
-    double startup_seconds, longest_quiet;
+/* How far the work got over all starts. */
+typedef struct {
+    unsigned advances;     /* The work was seen to go forward so many times. */
+    double fraction_done;  /* This is the highest so far. */
+    double first_fraction; /* This is the first that was above 0. */
+    double longest_quiet;  /* This is the longest pause after which progress came again. */
+    Circles circles;
+    unsigned checkpoints; /* The app reported so many in this run. */
+    Checkpoint last_checkpoint;
+    bool wrote_state; /* The app changed an output, or a file in its slot that is no log. */
+} WorkDone;
 
-    double began_at, app_gone_at; /* on the monotonic clock */
+typedef struct {
+    double began_at; /* It is on the monotonic clock. */
     double wall;
-    double counted; /* wall time less the time that we were stopped; limits go by this */
-    double user_seconds, system_seconds; /* of all processes, the tool's too */
-    double peak_memory_bytes;            /* of the largest one */
+    /* This is the wall time less the time for which we were stopped ourselves. Limits use it. */
+    double active;
+} RunTimes;
+
+typedef struct {
+    double user_seconds, system_seconds; /* They cover all processes, including the tool's. */
+    double peak_memory_bytes;            /* It is that of the largest process. */
     History history;
-    /* Kept up to date while the app sleeps in boinc_finish. */
+    const CpuProfile *cpu_profile;
+    /* These two are kept up to date while the app sleeps in boinc_finish. */
     double resident_bytes;
     bool gpu_has_room;
-    const CpuProfile *cpu_profile;
+} ResourceUse;
+
+/* Processes that were still there when the app and the tool had gone. Each name may be NULL. */
+typedef struct {
+    const char *writer, *output; /* We killed this process while it had this output open. */
+    const char *busy;            /* We killed this process while it could still have written. */
+    bool wrote_late;             /* An output changed after the app's end. */
+} Orphans;
+
+/* The link files that were opened, and the files behind them that were, by logical name. */
+typedef struct {
+    Words links, targets;
+} OpenedLinks;
+
+/* What is looked up only after the run, because it takes time or is needed only for a failure. */
+typedef struct {
+    Answer report_holds_work;     /* The tool itself says whether its report holds kernels. */
+    const char *gpu_advice;       /* It is NULL unless the app failed for want of a GPU. */
+    const char *startup_obstacle; /* It says what the app lacks in order to start, or is NULL. */
+} LaterFindings;
+
+typedef struct {
+    const Protocol *protocol;
+    LIST(AppStart) starts; /* There is one, and one more for each restart. */
+    WorkDone work;
+    RunTimes time;
+    ResourceUse use;
+    Orphans orphans;
+    OpenedLinks opened;
     const GpuFacts *gpu;
-    Answer report_holds_work;     /* by the tool's own word: does its report hold kernels? */
-    const char *gpu_advice;       /* if the app failed, and the host has no GPU for it; else NULL */
-    const char *startup_obstacle; /* what the app lacks in order to start, or NULL */
+    LaterFindings later;
     Words warnings;
 } Observation;
 
-const char *mode_word(Mode mode);
+/* This is the start that is being watched, and afterwards the one that the verdict is about. */
+AppStart *last_start(const Observation *observation);
+unsigned restart_count(const Observation *observation);
+/* Gives the app's exit if that is known, and otherwise the tool's. */
+Exit app_or_tool_exit(const AppStart *start);
 const char *phase_word(Phase phase);

@@ -10,7 +10,7 @@
 /* The API writes the finish file 2 s after this line, so a line that stays alone was a child's. */
 static const double finish_line_seconds = 5;
 
-static const FileChange any_news = FILE_NEW_WORK | FILE_NEW_NUMBERS | FILE_NEW_CONTENT;
+static const FileChange anything_new = FILE_NEW_WORK | FILE_NEW_NUMBERS | FILE_NEW_CONTENT;
 
 typedef struct {
     FileChange outputs, logs, state;
@@ -37,7 +37,7 @@ static SlotChange visit_slot(Progress *progress,
     /* The API's timer thread keeps its own files fresh whatever the worker does. */
     Words names = tree_names(&scratch, slot->directory);
     FOR_EACH (name, names)
-        if (!starts_with(*name, "boinc_") && !is_client_file(*name))
+        if (!matches_any(progress->observation->protocol->own_files, *name))
             *(text_equal(*name, STDERR_FILE) ? &change.logs : &change.state) |=
                 look(&progress->files, slot_path(&scratch, slot, *name), false);
     return change;
@@ -58,7 +58,7 @@ static bool tool_has_written(Progress *progress)
         FOR_EACH (path, paths)
             change |= file_progress_look(&progress->files, *path, true);
     }
-    return change & any_news;
+    return change & anything_new;
 }
 
 static bool is_anything_traced(const Progress *progress)
@@ -89,21 +89,22 @@ static bool tool_is_flushing(Progress *progress)
 static SlotChange look_at_files(Progress *progress)
 {
     Observation *observation = progress->observation;
-    double start = monotonic_seconds();
+    double began_at = monotonic_seconds();
     SlotChange change = visit_slot(progress, file_progress_look);
     if (progress->files.saw_finish_line)
-        progress->finishing_until = observation->counted + finish_line_seconds;
+        progress->finishing_until = observation->time.active + finish_line_seconds;
     progress->files.saw_finish_line = false;
     if (tool_is_flushing(progress))
-        progress->tool_wrote_at = progress->last_progress_at = observation->counted;
-    progress->next_file_look = observation->counted + 1000 * (monotonic_seconds() - start) - 1;
+        progress->tool_wrote_at = progress->last_progress_at = observation->time.active;
+    progress->next_file_look =
+        observation->time.active + 1000 * (monotonic_seconds() - began_at) - 1;
     return change;
 }
 
 void progress_begin(Progress *progress)
 {
     visit_slot(progress, note_file);
-    progress->began_at = progress->last_progress_at = progress->observation->counted;
+    progress->began_at = progress->last_progress_at = progress->observation->time.active;
     progress->app_started_at = progress->initialised_at = INFINITY;
 }
 
@@ -113,45 +114,40 @@ static void begin_pass(Progress *progress)
     if (progress->passes) {
         file_progress_release(&progress->files);
         visit_slot(progress, note_file);
-        progress->client->fraction = (FractionTrend){0};
+        progress->status->fraction = (FractionTrend){0};
     }
-    progress->passes = progress->observation->launches;
-}
-
-static bool slot_has(const Progress *progress, const char *name)
-{
-    SCOPED_ARENA(scratch);
-    return path_exists(slot_path(&scratch, progress->slot, name));
+    progress->passes = progress->start->launches.count;
 }
 
 static Phase current_phase(const Progress *progress)
 {
     const Observation *observation = progress->observation;
+    const Protocol *protocol = observation->protocol;
     if (!progress->tracker->running)
-        return observation->launches ? PHASE_TOOL : PHASE_LAUNCH;
-    if (observation->mode == MODE_PLAIN)
-        return PHASE_RUNNING;
-    if (observation->counted < progress->finishing_until || slot_has(progress, FINISH_FILE))
+        return progress->start->launches.count ? PHASE_TOOL : PHASE_LAUNCH;
+    if (observation->time.active < progress->finishing_until ||
+        protocol_has_finished(protocol, progress->slot))
         return PHASE_EXIT;
-    bool initialised = observation->mode == MODE_CLIENT
-                           ? observation->attached
-                           : progress->phase == PHASE_RUNNING || slot_has(progress, LOCK_FILE) ||
-                                 observation->advances;
-    return initialised ? PHASE_RUNNING : PHASE_STARTUP;
+    bool has_worked = progress->phase == PHASE_RUNNING || observation->work.advances;
+    return protocol->is_initialised(progress->slot, progress->start->attached, has_worked)
+               ? PHASE_RUNNING
+               : PHASE_STARTUP;
 }
 
 static void note_progress(Progress *progress)
 {
     Observation *observation = progress->observation;
     if (progress->phase == PHASE_RUNNING)
-        observation->longest_quiet = fmax(observation->longest_quiet, progress_quiet_for(progress));
-    progress->last_progress_at = observation->counted;
+        observation->work.longest_quiet =
+            fmax(observation->work.longest_quiet, progress_quiet_for(progress));
+    progress->last_progress_at = observation->time.active;
 }
 
 static void enter_phase(Progress *progress, Phase phase)
 {
     Observation *observation = progress->observation;
-    double now = observation->counted;
+    AppStart *start = progress->start;
+    double now = observation->time.active;
     note_progress(progress);
     if (phase == PHASE_TOOL)
         progress->finishing_until = 0;
@@ -159,7 +155,7 @@ static void enter_phase(Progress *progress, Phase phase)
         progress->app_started_at = fmin(progress->app_started_at, now);
     if ((phase == PHASE_RUNNING || phase == PHASE_EXIT) && !isfinite(progress->initialised_at)) {
         progress->initialised_at = now;
-        observation->startup_seconds = now - progress->began_at;
+        start->startup_seconds = now - progress->began_at;
     }
     progress->phase = phase;
 }
@@ -167,21 +163,22 @@ static void enter_phase(Progress *progress, Phase phase)
 static void take_measurements(const Progress *progress, pid_t app, Phase phase)
 {
     Observation *observation = progress->observation;
-    history_add(&observation->history, app,
-                (Moment){.time = observation->wall,
-                         .fraction_done =
-                             progress->client->reports_fraction ? observation->fraction_done : NAN,
-                         .gpu_utilisation = gpu_monitor_app_load(&progress->gpu->monitor)});
+    history_add(&observation->use.history, app,
+                (HistorySample){.time = observation->time.wall,
+                                .fraction_done = progress->status->reports_fraction
+                                                     ? observation->work.fraction_done
+                                                     : NAN,
+                                .gpu_utilisation = gpu_monitor_app_load(&progress->gpu->monitor)});
     ProcessStatus status;
     if (phase == PHASE_EXIT && process_status(app, 0, &status)) {
-        observation->resident_bytes = status.resident_bytes;
-        observation->gpu_has_room = gpu_monitor_has_room(&progress->gpu->monitor);
+        observation->use.resident_bytes = status.resident_bytes;
+        observation->use.gpu_has_room = gpu_monitor_has_room(&progress->gpu->monitor);
     }
 }
 
 static void note_advance(Progress *progress)
 {
-    double now = progress->observation->counted;
+    double now = progress->observation->time.active;
     progress->advance_gaps[progress->advances++ % COUNT_OF(progress->advance_gaps)] =
         now - fmax(progress->advanced_at, fmin(progress->initialised_at, now));
     progress->advanced_at = now;
@@ -189,9 +186,9 @@ static void note_advance(Progress *progress)
 
 /* While the fraction can show progress, weaker signs are held to a higher standard. It cannot if it
  * stays at 0, as a wrapper's may, or has reached 1 early. */
-static bool fraction_can_tell(const ClientSide *client)
+static bool fraction_can_tell(const StatusReader *status)
 {
-    return client->fraction.highest > 0 && !client->is_past_end;
+    return status->fraction.highest > 0 && !status->is_past_end;
 }
 
 /* A loop that is stuck may go on saying that it has checkpointed. */
@@ -202,16 +199,16 @@ static bool checkpoint_is_new(Progress *progress, StatusChange status, SlotChang
     if (!status.checkpointed)
         return false;
     FileChange change = progress->state_change;
-    progress->state_change &= ~any_news;
-    return change & any_news || (!change && !fraction_can_tell(progress->client));
+    progress->state_change &= ~anything_new;
+    return change & anything_new || (!change && !fraction_can_tell(progress->status));
 }
 
 static bool is_circling(Progress *progress, SlotChange files)
 {
-    FractionTrend *fraction = &progress->client->fraction;
-    Circles *circles = &progress->observation->circles;
+    FractionTrend *fraction = &progress->status->fraction;
+    Circles *circles = &progress->observation->work.circles;
     if ((files.outputs | files.logs | files.state) & FILE_NEW_WORK)
-        fraction_excuse_falls(fraction);
+        fraction_forget_falls(fraction);
     fraction->log_has_counted |= (files.logs & FILE_NEW_NUMBERS) != 0;
     circles->falls = fraction->falls;
     circles->fraction_circles = fraction_is_circling(fraction);
@@ -221,23 +218,24 @@ static bool is_circling(Progress *progress, SlotChange files)
 }
 
 /* True if there was progress. */
-static bool weigh_signs(Progress *progress, StatusChange status, SlotChange files)
+static bool has_progressed(Progress *progress, StatusChange status, SlotChange files)
 {
     Observation *observation = progress->observation;
     FileChange counts =
-        fraction_can_tell(progress->client) ? FILE_NEW_WORK | FILE_NEW_CONTENT : any_news;
+        fraction_can_tell(progress->status) ? FILE_NEW_WORK | FILE_NEW_CONTENT : anything_new;
     bool outputs = files.outputs & counts, others = (files.logs | files.state) & counts;
     bool checkpoint = checkpoint_is_new(progress, status, files);
-    observation->wrote_state |= (files.state | files.outputs) != 0;
+    observation->work.wrote_state |= (files.state | files.outputs) != 0;
     if (is_circling(progress, files))
         return false;
     /* Any app writes a banner or a cache as it starts. Only where it has no other voice do files
      * that go on changing show work. */
-    bool goes_on = others && progress->file_changes++ && observation->mode != MODE_CLIENT;
-    observation->advances += outputs || goes_on;
+    bool goes_on =
+        others && progress->file_changes++ && !protocol_has_messages(observation->protocol);
+    observation->work.advances += outputs || goes_on;
     bool is_higher = status.fraction == FRACTION_ADVANCED && !status.is_starting_point;
     progress->fraction_has_advanced |= is_higher;
-    if (!progress->client->fraction.dips &&
+    if (!progress->status->fraction.dips &&
         (is_higher || outputs || goes_on || (checkpoint && !status.is_starting_point)))
         note_advance(progress);
     return status.fraction != FRACTION_NO_HIGHER || checkpoint || outputs || others;
@@ -246,18 +244,18 @@ static bool weigh_signs(Progress *progress, StatusChange status, SlotChange file
 void progress_update(Progress *progress, bool thorough)
 {
     Observation *observation = progress->observation;
-    if (progress->passes != observation->launches)
+    AppStart *start = progress->start;
+    if (progress->passes != start->launches.count)
         begin_pass(progress);
-    StatusChange status =
-        client_side_exchange(progress->client, progress->tracker->app.pid, observation);
+    StatusChange status = status_poll(progress->status, progress->tracker->app.pid, observation);
     SlotChange files = {0};
-    if (thorough || status.checkpointed || observation->counted >= progress->next_file_look)
+    if (thorough || status.checkpointed || observation->time.active >= progress->next_file_look)
         files = look_at_files(progress);
     pid_t app = progress->tracker->running ? progress->tracker->app.pid : 0;
-    bool moved = weigh_signs(progress, status, files);
+    bool moved = has_progressed(progress, status, files);
     Phase phase = current_phase(progress);
     moved |= gpu_watch_look(progress->gpu, app, phase == PHASE_EXIT) &&
-             !observation->circles.fraction_circles;
+             !observation->work.circles.fraction_circles;
     if (app)
         take_measurements(progress, app, phase);
     if (phase != progress->phase)
@@ -268,7 +266,7 @@ void progress_update(Progress *progress, bool thorough)
 
 double progress_quiet_for(const Progress *progress)
 {
-    bool starting = progress->phase <= PHASE_STARTUP && progress->observation->launches <= 1;
-    return progress->observation->counted -
+    bool starting = progress->phase <= PHASE_STARTUP && progress->start->launches.count <= 1;
+    return progress->observation->time.active -
            (starting ? progress->began_at : progress->last_progress_at);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "tool/plan.h"
-#include "watch/client_side.h"
 #include "watch/file_progress.h"
+#include "watch/status.h"
 #include "watch/tracker.h"
 
 /* Times are on the observation's `counted` clock. */
@@ -12,9 +12,10 @@ typedef struct {
     const ToolPlan *tool;    /* NULL on a bare run */
     const char *stdout_path; /* where a plain program's output goes, or NULL */
     const Tracker *tracker;
-    ClientSide *client;
+    StatusReader *status;
     GpuWatch *gpu;
     Observation *observation;
+    AppStart *start;
 
     FileProgress files;
     double next_file_look;

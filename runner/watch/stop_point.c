@@ -8,7 +8,7 @@ static const double quit_margin = 2;
 
 static bool is_at_fraction(const Limits *limits, const Progress *progress)
 {
-    return progress->observation->fraction_done >= limits->stop_at_fraction;
+    return progress->observation->work.fraction_done >= limits->stop_at_fraction;
 }
 
 bool advanced_at_stop_point(const StopPoint *stop, const Limits *limits, const Progress *progress)
@@ -20,19 +20,20 @@ bool advanced_at_stop_point(const StopPoint *stop, const Limits *limits, const P
 double time_to_stop_point(const StopPoint *stop, const Limits *limits, const Progress *progress)
 {
     const Observation *observation = progress->observation;
+    const AppStart *start = progress->start;
     if (progress->phase != PHASE_STARTUP && progress->phase != PHASE_RUNNING)
         return INFINITY;
-    if (observation->ending == ENDED_AT_STOP_POINT)
-        return observation->launches == stop->asked_launch
-                   ? stop->asked_at + QUIT_SECONDS - observation->counted
+    if (start->ending == ENDED_AT_STOP_POINT)
+        return start->launches.count == stop->asked_launch
+                   ? stop->asked_at + QUIT_SECONDS - observation->time.active
                    : 0;
     if (stop->is_reached)
-        return stop->wait_until - observation->counted;
+        return stop->wait_until - observation->time.active;
     if (is_at_fraction(limits, progress))
         return 0;
     return fmin(progress->app_started_at + limits->stop_after,
                 progress->initialised_at + limits->stop_after_startup) -
-           observation->counted;
+           observation->time.active;
 }
 
 /* An app whose advances have been far apart gets longer. */
@@ -42,18 +43,19 @@ static double time_to_wait(const Limits *limits, const Progress *progress)
         return 0;
     double gap = fmax(progress->advance_gaps[0], progress->advance_gaps[1]);
     return fmin(fmin(fmax(1.5 * gap, shortest_wait), longest_wait),
-                limits->total - quit_margin - progress->observation->counted);
+                limits->total - quit_margin - progress->observation->time.active);
 }
 
 bool stop_point_is_due(StopPoint *stop, const Limits *limits, const Progress *progress)
 {
     const Observation *observation = progress->observation;
+    const AppStart *start = progress->start;
     if (!stop->is_reached && time_to_stop_point(stop, limits, progress) <= 0)
         *stop = (StopPoint){.is_reached = true,
-                            .wait_until = observation->counted + time_to_wait(limits, progress),
+                            .wait_until = observation->time.active + time_to_wait(limits, progress),
                             .advances_before = progress->advances};
     double left = time_to_stop_point(stop, limits, progress);
     return left <= 0 ||
-           (stop->is_reached && isfinite(left) && observation->ending != ENDED_AT_STOP_POINT &&
+           (stop->is_reached && isfinite(left) && start->ending != ENDED_AT_STOP_POINT &&
             advanced_at_stop_point(stop, limits, progress));
 }

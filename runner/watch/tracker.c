@@ -3,24 +3,34 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/write.h"
-#include "task/slot_files.h"
 
 #include <string.h>
 #include <unistd.h>
 
 void tracker_begin(Tracker *tracker, pid_t ancestor)
 {
-    tracker->run = (RunTree){
-        .ancestor = ancestor, .has_tool = tracker->tool, .program = tracker->slot->program};
+    tracker->run.ancestor = ancestor;
+    tracker->run.has_tool = tracker->tool;
     tracker->app = NO_APP_PROCESS;
-    /* Under Wine it is the server that opens the program, and nobody executes it. */
-    tracker->gate = (ExecGate){tracker->slot->task->is_windows ? NULL : tracker->slot->program, -1};
-    tracker->observation->program_never_opened = tracker->tool && exec_gate_close(&tracker->gate);
+    tracker->lease =
+        (ExecLease){tracker->runtime->executes_program ? tracker->slot->program : NULL, -1};
+    tracker->start->launches.program_never_opened =
+        tracker->tool && exec_lease_take(&tracker->lease);
+}
+
+static bool is_running_app(const Tracker *tracker, pid_t pid)
+{
+    return tracker->run.program.is_run_by(pid, tracker->run.program.path);
+}
+
+static FileStamp finish_stamp(const Tracker *tracker)
+{
+    return tracker->finish_path ? file_stamp(tracker->finish_path) : (FileStamp){0};
 }
 
 static void record_exit(Tracker *tracker, Exit ended)
 {
-    Exit *recorded = &tracker->observation->app_exit;
+    Exit *recorded = &tracker->start->app_exit;
     if (tracker->exit_recorded || !ended.known)
         return;
     tracker->exit_recorded = true;
@@ -31,7 +41,7 @@ static void record_exit(Tracker *tracker, Exit ended)
 /* One launch whose end was not seen leaves the whole run's in doubt, unless another failed. */
 static void close_launch(Tracker *tracker)
 {
-    Exit *recorded = &tracker->observation->app_exit;
+    Exit *recorded = &tracker->start->app_exit;
     if (!tracker->app.pid)
         return;
     record_exit(tracker, app_process_exit(&tracker->app));
@@ -41,30 +51,28 @@ static void close_launch(Tracker *tracker)
     app_process_close(&tracker->app);
 }
 
-/* An earlier pass's finish file must not vouch for this one. */
-static void forget_earlier_finish(const Tracker *tracker)
+/* The finish file of an earlier pass must not count as evidence that this one finished. */
+static void remove_earlier_finish(const Tracker *tracker)
 {
-    SCOPED_ARENA(scratch);
-    const char *path = slot_path(&scratch, tracker->slot, FINISH_FILE);
-    if (tracker->app.pid && same_stamp(file_stamp(path), tracker->finish_at_exit))
-        remove_file(path);
+    if (tracker->finish_at_exit.inode && same_stamp(finish_stamp(tracker), tracker->finish_at_exit))
+        remove_file(tracker->finish_path);
 }
 
 void tracker_adopt(Tracker *tracker, pid_t pid)
 {
     SCOPED_ARENA(scratch);
     close_launch(tracker);
-    forget_earlier_finish(tracker);
+    remove_earlier_finish(tracker);
     tracker->app = app_process_open(pid);
     run_tree_note_launch(&tracker->run, &tracker->app);
     tracker->running = true;
     tracker->described = tracker->exit_recorded = false;
-    tracker->observation->launches++;
+    tracker->start->launches.count++;
     if (!tracker->tool)
         return;
     const char *directory = process_path(&scratch, pid, 0, "cwd");
     if (is_directory(directory) && !same_file(directory, tracker->slot->directory))
-        tracker->observation->app_directory = path_real(tracker->arena, directory);
+        tracker->start->launches.directory = path_real(tracker->arena, directory);
     Pids threads = process_threads(&scratch, pid);
     FOR_EACH (thread, threads)
         priority_apply(tracker->priority, *thread);
@@ -78,10 +86,10 @@ void tracker_reaped(Tracker *tracker, pid_t pid, int status)
 
 static void record_injections(Tracker *tracker)
 {
-    if (tracker->described || !runs_program(tracker->app.pid, tracker->slot->program))
+    if (tracker->described || !is_running_app(tracker, tracker->app.pid))
         return;
     Words environment = process_words(tracker->arena, tracker->app.pid, "environ");
-    Words *injected = &tracker->observation->injected;
+    Words *injected = &tracker->start->launches.injected;
     tracker->described = environment.count;
     *injected = (Words){0};
     FOR_EACH (variable, environment)
@@ -95,41 +103,42 @@ static void record_injections(Tracker *tracker)
 static void renew_slot(Tracker *tracker, pid_t next)
 {
     SCOPED_ARENA(scratch);
-    Observation *observation = tracker->observation;
-    observation->pass_was_unfinished |= observation->mode != MODE_PLAIN &&
-                                        observation->ending != ENDED_AT_STOP_POINT &&
-                                        !tracker->finish_at_exit.inode;
+
+    AppStart *start = tracker->start;
+    start->launches.pass_was_unfinished |= tracker->finish_path &&
+                                           start->ending != ENDED_AT_STOP_POINT &&
+                                           !tracker->finish_at_exit.inode;
     Pids left = app_family(&scratch, &tracker->run, &NO_APP_PROCESS);
     if (!tracker->tool->known || left.count > pids_contain(left, next))
         return;
     const char *folder =
-        text_format(&scratch, "%s/pass-%u", tracker->tool->directory, observation->launches);
+        text_format(&scratch, "%s/pass-%u", tracker->tool->directory, start->launches.count);
     Error ignored; /* The verdict says that the pass had no fresh slot. */
     /* The kernel lets the launch go on by itself if we take too long. */
-    observation->fresh_slots +=
-        slot_renew(tracker->slot, folder, &ignored) && !runs_program(next, tracker->slot->program);
+    start->launches.fresh_slots +=
+        slot_renew(tracker->slot, folder, &ignored) && !is_running_app(tracker, next);
 }
 
-static bool admit_visitor(Tracker *tracker)
+static bool release_waiter(Tracker *tracker)
 {
-    pid_t pid = exec_gate_visitor(&tracker->gate, tracker->run.ancestor);
-    tracker->observation->program_never_opened = false;
+    pid_t pid = exec_lease_waiter(&tracker->lease, tracker->run.ancestor);
+    tracker->start->launches.program_never_opened = false;
     if (pid && tracker->app.pid)
         renew_slot(tracker, pid);
     if (pid)
         tracker_adopt(tracker, pid);
-    exec_gate_open(&tracker->gate);
+    exec_lease_release(&tracker->lease);
     return pid;
 }
 
 static bool look_for_launch(Tracker *tracker)
 {
-    if (exec_gate_has_visitor(&tracker->gate))
-        return admit_visitor(tracker);
+    if (exec_lease_has_waiter(&tracker->lease))
+        return release_waiter(tracker);
     /* The gate closes only while nobody has the program open, so nobody runs it then. */
-    if (exec_gate_close(&tracker->gate))
+    if (exec_lease_take(&tracker->lease))
         return false;
-    pid_t pid = find_app(tracker->run.ancestor, tracker->slot->program, !tracker->app.pid);
+    pid_t pid = find_app(tracker->run.ancestor, tracker->run.program, !tracker->app.pid);
     if (pid)
         tracker_adopt(tracker, pid);
     return pid;
@@ -137,13 +146,12 @@ static bool look_for_launch(Tracker *tracker)
 
 bool tracker_update(Tracker *tracker)
 {
-    SCOPED_ARENA(scratch);
     if (tracker->running && !app_process_is_running(&tracker->app)) {
         tracker->running = false;
         if (tracker->tool) /* This comes first, since the next launch may be close behind. */
-            exec_gate_close(&tracker->gate);
-        tracker->observation->app_gone_at = monotonic_seconds();
-        tracker->finish_at_exit = file_stamp(slot_path(&scratch, tracker->slot, FINISH_FILE));
+            exec_lease_take(&tracker->lease);
+        tracker->start->app_gone_at = monotonic_seconds();
+        tracker->finish_at_exit = finish_stamp(tracker);
         record_exit(tracker, app_process_exit(&tracker->app));
     }
     if (!tracker->tool)
@@ -156,6 +164,6 @@ bool tracker_update(Tracker *tracker)
 
 void tracker_end(Tracker *tracker)
 {
-    exec_gate_open(&tracker->gate);
+    exec_lease_release(&tracker->lease);
     close_launch(tracker);
 }

@@ -1,22 +1,22 @@
 /* Follows the app through a run: each launch by the tool, where it runs, and how it ends. */
 #pragma once
 
-#include "slot/environment.h"
-#include "slot/slot.h"
 #include "tool/plan.h"
-#include "watch/app_process.h"
-#include "watch/exec_gate.h"
+#include "watch/exec_lease.h"
+#include "watch/observation.h"
 
 typedef struct {
     Arena *arena;
     const Slot *slot;
-    Observation *observation;
+    const Runtime *runtime;
+    const char *finish_path; /* It is NULL if the protocol has no finish file. */
+    AppStart *start;
     RunTree run;
     const ToolPlan *tool; /* NULL on a bare run */
     Priority priority;    /* for the app, once it is found under a tool */
     Words environment;    /* all that we meant the app to have */
 
-    ExecGate gate;
+    ExecLease lease;
     AppProcess app;
     bool running, described, exit_recorded, exit_lost;
     FileStamp finish_at_exit;

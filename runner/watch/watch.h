@@ -1,11 +1,8 @@
 /* Starts the app once, plays the client to it, and watches until every process is gone. */
 #pragma once
 
-#include "slot/slot.h"
 #include "tool/plan.h"
-#include "watch/launch.h"
 #include "watch/limits.h"
-#include "watch/wine_session.h"
 
 /* Either function may be NULL. */
 typedef struct {
@@ -20,16 +17,16 @@ typedef struct {
     Launch launch;
     const ToolPlan *tool;  /* NULL on a bare run */
     Priority app_priority; /* under a tool; on a bare run it is the launch's */
-    Words app_variables;   /* under a tool, which may pass some of them to the app alone */
+
     Limits limits;
     CpuSampler *sampler; /* may be NULL */
     GpuWatch *gpu;
-    const Wine *wine; /* NULL for a Linux app */
+    const RuntimeSetup *runtime;
     StatusCallbacks callbacks;
 } WatchRequest;
 
-/* Adds to `observation`, which carries the mode, and the times and progress of earlier starts.
- * Fails only if the run could not be started or watched. */
+/* Fills in the last start of `observation`, and adds to its facts of the whole run. It fails only
+ * if the app could not be started or watched. */
 bool watch_run(Arena *arena, const WatchRequest *request, Observation *observation, Error *error);
 /* Such as "the app has not initialised BOINC". */
-const char *phase_complaint(Phase phase);
+const char *stall_description(Phase phase);

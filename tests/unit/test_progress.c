@@ -53,7 +53,7 @@ TEST(a_bundle_may_be_long_if_something_else_shows_each_input)
     FractionTrend logged = {0}, written = {0};
     for (int input = 0; input < 30; input++) {
         logged.log_has_counted = true;
-        fraction_excuse_falls(&written);
+        fraction_forget_falls(&written);
         climb(&logged, 0, 100);
         climb(&written, 0, 100);
         assert_false(fraction_is_circling(&logged));

@@ -1,0 +1,19 @@
+/* The one place where the app, or the tool around it, is executed. */
+#pragma once
+
+#include "slot/environment.h"
+
+#include <sys/types.h>
+
+typedef struct {
+    Words argv, environment; /* argv[0] is the path to execute, from `directory` */
+    const char *directory;
+    const char *stdout_path, *stderr_path; /* appended to; NULL to discard */
+    bool takes_terminal;                   /* standard input is then used for all three */
+    bool is_tool;
+
+    Priority priority;
+} Launch;
+
+/* Gives the pid of a child in a process group of its own, or -1 with errno set. */
+pid_t launch_start(const Launch *launch);

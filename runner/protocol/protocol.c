@@ -1,0 +1,107 @@
+#include "protocol/protocol.h"
+
+#include "base/path.h"
+#include "protocol/client_side.h"
+#include "protocol/init_data.h"
+#include "task/slot_files.h"
+
+static bool slot_has(const Slot *slot, const char *name)
+{
+    SCOPED_ARENA(scratch);
+    return name && path_exists(slot_path(&scratch, slot, name));
+}
+
+static bool once_attached(const Slot *slot, bool attached, bool has_worked)
+{
+    (void)slot, (void)has_worked;
+    return attached;
+}
+
+static bool once_slot_is_locked(const Slot *slot, bool attached, bool has_worked)
+{
+    (void)attached;
+    return has_worked || slot_has(slot, LOCK_FILE);
+}
+
+static bool from_the_start(const Slot *slot, bool attached, bool has_worked)
+{
+    (void)slot, (void)attached, (void)has_worked;
+    return true;
+}
+
+static bool gave_no_reason_to_exit(const Slot *slot)
+{
+    return !slot_has(slot, FINISH_FILE) && !slot_has(slot, TEMPORARY_EXIT_FILE);
+}
+
+#define BOINC_SLOT .fill_slot = init_data_write, .own_files = "boinc_*|" INIT_DATA_FILE
+#define BOINC_API                                                                                  \
+    BOINC_SLOT, .without_client = &standalone_protocol, .resolves_links = true,                    \
+                .writes_stderr_file = true, .finish_file = FINISH_FILE,                            \
+                .finish_line = "called boinc_finish", .crash_status = 193,                         \
+                .wants_restart = gave_no_reason_to_exit
+
+const Protocol boinc_protocol = {.name = "client",
+                                 BOINC_API,
+                                 .open = client_side_open,
+                                 .exchange = client_side_exchange,
+                                 .save_checkpoint = client_side_save_checkpoint,
+                                 .ask_to_quit = client_side_ask_to_quit,
+                                 .is_initialised = once_attached};
+
+const Protocol standalone_protocol = {
+    .name = "standalone", BOINC_API, .is_initialised = once_slot_is_locked};
+
+const Protocol plain_protocol = {.name = "plain",
+                                 BOINC_SLOT,
+                                 .without_client = &plain_protocol,
+                                 .stdout_file = "stdout.txt",
+                                 .is_initialised = from_the_start};
+
+const Protocol *protocol_named(const char *name)
+{
+    static const Protocol *const protocols[] = {&boinc_protocol, &standalone_protocol,
+                                                &plain_protocol};
+    FOR_EACH_ROW (protocol, protocols)
+        if (text_equal((*protocol)->name, name))
+            return *protocol;
+    return NULL;
+}
+
+bool protocol_has_messages(const Protocol *protocol)
+{
+    return protocol->exchange;
+}
+
+bool protocol_has_finished(const Protocol *protocol, const Slot *slot)
+{
+    return slot_has(slot, protocol->finish_file);
+}
+
+Connection connection_new(const Protocol *protocol, const Slot *slot)
+{
+    return (Connection){.protocol = protocol, .slot = slot, .channels = NO_CHANNELS};
+}
+
+bool connection_open(Connection *connection, Error *error)
+{
+    return !connection->protocol->open || connection->protocol->open(connection, error);
+}
+
+AppStatus connection_exchange(Connection *connection, pid_t app)
+{
+    const Protocol *protocol = connection->protocol;
+    return protocol->exchange ? protocol->exchange(connection, app) : (AppStatus){0};
+}
+
+bool connection_ask_to_quit(const Connection *connection)
+{
+    const Protocol *protocol = connection ? connection->protocol : NULL;
+    return protocol && protocol->ask_to_quit && protocol->ask_to_quit(connection);
+}
+
+void connection_close(Connection *connection)
+{
+    if (connection)
+        channels_close(&connection->channels);
+}

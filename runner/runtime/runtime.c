@@ -1,0 +1,63 @@
+#include "runtime/runtime.h"
+
+#include "base/path.h"
+#include "runtime/wine.h"
+#include "task/arguments.h"
+#include "task/slot_files.h"
+
+static const Runtime native_runtime = {
+    .name = "native", .runs_program = runs_program, .executes_program = true};
+
+/* The last row that suits a task runs it. */
+static const Runtime *const runtimes[] = {&native_runtime, &wine_runtime};
+
+bool runtime_prepare(Arena *arena, const RuntimeOptions *options, const char *run_directory,
+                     Slot *slot, Words variables, RuntimeSetup *setup, Error *error)
+{
+    const Runtime *runtime = &native_runtime;
+    FOR_EACH_ROW (row, runtimes)
+        if ((*row)->is_for_windows == slot->task->is_windows)
+            runtime = *row;
+    slot->view = runtime->view;
+    *setup = (RuntimeSetup){
+        .runtime = runtime,
+        .slot = slot,
+        .directory = runtime->folder ? path_join(arena, run_directory, runtime->folder) : NULL,
+        .program = slot->program,
+        .argv = task_argv(arena, slot->task),
+        .variables = variables,
+        .stderr_path = slot_path(arena, slot, STDERR_FILE)};
+    return !runtime->prepare || runtime->prepare(arena, options, setup, error);
+}
+
+Words runtime_environment(Arena *arena, const Runtime *runtime, Words variables)
+{
+    return variables_without(arena, environment_with(arena, variables), runtime->unset_variable);
+}
+
+Words runtime_folders(Arena *arena)
+{
+    Words folders = {0};
+    FOR_EACH_ROW (row, runtimes)
+        if ((*row)->folder)
+            words_add(arena, &folders, (*row)->folder);
+    return folders;
+}
+
+HostParts runtime_parts(Arena *arena)
+{
+    HostParts parts = {0};
+    FOR_EACH_ROW (row, runtimes)
+        if ((*row)->list_parts)
+            (*row)->list_parts(arena, &parts);
+    return parts;
+}
+
+Description runtime_describe(Arena *arena, const LibrarySearch *search)
+{
+    Description description = describe_program(arena, search);
+    FOR_EACH_ROW (row, runtimes)
+        if ((*row)->check_program && !description.obstacle)
+            (*row)->check_program(arena, &description);
+    return description;
+}

@@ -1,0 +1,85 @@
+/* Where an app's program runs. Code outside this folder reads a row's fields and calls the
+ * functions below, and never asks which row it has. */
+#pragma once
+
+#include "inspect/description.h"
+#include "process/app_process.h"
+#include "process/launch.h"
+#include "slot/slot.h"
+
+/* What the user has chosen for the runtimes. A path is NULL if the user gave none. */
+typedef struct {
+    const char *wine_prefix;
+} RuntimeOptions;
+
+/* How to start the app of one run. */
+typedef struct {
+    const struct Runtime *runtime;
+    const Slot *slot;
+    const char *directory;   /* It is the runtime's own folder in the run directory, or NULL. */
+    const char *program;     /* This is the file to execute: the app, or a loader for it. */
+    Words argv;              /* The app's own arguments come last. */
+    Words variables;         /* The app's environment differs from ours by these. */
+    const char *stderr_path; /* The app's standard error goes here when there is no tool. */
+    /* If the app cannot share memory with us, this is the warning that says why. */
+    const char *no_messages_warning;
+    void *state; /* Only the runtime's own functions use it. */
+} RuntimeSetup;
+
+/* How one start ended, where the runtime knows more than Linux does. Each text may be NULL. */
+typedef struct {
+    bool has_code;
+    uint32_t code;         /* This is the whole exit code, of which Linux sees 8 bits. */
+    const char *code_text; /* It is NULL for a code that reads like any other exit status. */
+    const char *crash;     /* It quotes the evidence that the app crashed. */
+    const char *obstacle;  /* It says what the app lacked in order to start. */
+} RuntimeEnd;
+
+/* Something that the host must have installed. `path` is NULL or absent if it has not. */
+typedef struct {
+    const char *name, *path, *problem, *remedy;
+} HostPart;
+typedef LIST(HostPart) HostParts;
+
+/* Each function except `runs_program` may be NULL, if the runtime has nothing to do there. */
+typedef struct Runtime {
+    const char *name;
+    bool is_for_windows;
+
+    /* How to start the app. `prepare` is called once, and finds the setup filled in for a Linux
+     * program. `begin` is called before each start, with the launch that is to follow. */
+    const char *folder;
+    const char *unset_variable;
+    bool (*prepare)(Arena *arena, const RuntimeOptions *options, RuntimeSetup *setup, Error *error);
+    bool (*begin)(Arena *arena, const RuntimeSetup *setup, const Launch *launch, bool shares_memory,
+                  Error *error);
+
+    /* Which processes are the app's. */
+    bool (*runs_program)(pid_t pid, const char *program);
+    bool executes_program; /* The kernel executes the app's file, so a lease on it sees that. */
+    const char *services;  /* These patterns match the names of the runtime's own processes. */
+    bool hides_timers;     /* A process that seems to wait for ever may have a timer elsewhere. */
+
+    AppView view; /* This is how the app spells paths and finds its client. */
+
+    /* How it ended, and how to clean up. `end` is called after each `begin`, even a failed one.
+     * `exit` is NULL if the start could not be watched. `clean_up` is called once, at the end. */
+    RuntimeEnd (*end)(Arena *arena, const RuntimeSetup *setup, const Launch *launch,
+                      const Exit *exit);
+    void (*clean_up)(const RuntimeSetup *setup);
+
+    /* What the host lacks, for a program of any format and in general. */
+    void (*check_program)(Arena *arena, Description *description);
+    void (*list_parts)(Arena *arena, HostParts *parts);
+} Runtime;
+
+/* Chooses the runtime for the slot's task, and gives the slot that runtime's view. */
+bool runtime_prepare(Arena *arena, const RuntimeOptions *options, const char *run_directory,
+                     Slot *slot, Words variables, RuntimeSetup *setup, Error *error);
+/* Our own environment with `variables` applied, less what the runtime must not inherit. */
+Words runtime_environment(Arena *arena, const Runtime *runtime, Words variables);
+
+/* These three ask every runtime. */
+Words runtime_folders(Arena *arena);
+HostParts runtime_parts(Arena *arena);
+Description runtime_describe(Arena *arena, const LibrarySearch *search);

@@ -1,0 +1,160 @@
+/* The wineserver, Wine's services and the bridge start before the app, below a guardian of their
+ * own. That way no tool sees them, and none of them outlives us. */
+#include "runtime/wine.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "base/write.h"
+#include "inspect/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const double boot_seconds = 600;
+
+/* A wineserver works in the folder that holds its socket, and leaves that behind. */
+static const char *server_directory(Arena *arena, const Guardian *guardian)
+{
+    Pids tree = process_descendants(arena, guardian->pid);
+    ProcessStatus status;
+    FOR_EACH (pid, tree) {
+        const char *directory = path_real(arena, process_path(arena, *pid, 0, "cwd"));
+        if (process_status(*pid, 0, &status) && starts_with(status.name, "wineserver") &&
+            starts_with(path_name(directory), "server-"))
+            return directory;
+    }
+    return NULL;
+}
+
+static void remove_server_directory(Arena *arena, const char *directory)
+{
+    if (!directory)
+        return;
+    directory = path_real(arena, directory);
+    remove_tree(directory);
+    if (starts_with(path_name(path_directory(arena, directory)),
+                    "wine-")) /* Debian's is this server's alone */
+        remove_empty_directory(path_directory(arena, directory));
+}
+
+static bool start(Guardian *guardian, const Launch *launch, Error *error)
+{
+    if (!guardian_start(guardian, launch, (Program){0}, NULL, error))
+        return false;
+    guardian_launch(guardian);
+    return true;
+}
+
+static bool has_event(const Guardian *guardian, unsigned kind, pid_t *launched)
+{
+    GuardianEvent event;
+    while (guardian_next_event(guardian, &event)) {
+        *launched = event.kind == GUARDIAN_LAUNCHED ? event.pid : *launched;
+        if (event.kind == GUARDIAN_LOST || event.kind == GUARDIAN_ALL_GONE ||
+            (event.kind == kind && event.pid == *launched))
+            return true;
+    }
+    return false;
+}
+
+bool wine_run_to_end(const Launch *launch, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    Guardian guardian = {.socket = -1};
+    const char *server = NULL;
+    pid_t launched = 0;
+    bool going = start(&guardian, launch, error);
+    for (double end = monotonic_seconds() + boot_seconds;
+         going && !has_event(&guardian, GUARDIAN_ALL_GONE, &launched); sleep_seconds(0.05)) {
+        server = server ? server : server_directory(&scratch, &guardian);
+        going = check_interrupt(error) &&
+                (monotonic_seconds() < end ||
+                 FAIL(error, CAUSE_CANNOT_START, "Wine took over %.0f s to make its prefix",
+                      boot_seconds));
+    }
+    guardian_close(&guardian);
+    remove_server_directory(&scratch, server);
+    return going;
+}
+
+static Words bridge_environment(Arena *arena, const Wine *wine, const Launch *app)
+{
+    Words variables = words_copy(arena, wine->variables);
+    FOR_EACH (variable, app->environment)
+        if (matches_any("XDG_RUNTIME_DIR=*|WINE*|LANG=*|LC_*", *variable) &&
+            !matches_any("WINEPREFIX=*|WINEDEBUG=*", *variable))
+            words_add(arena, &variables, *variable);
+    return runtime_environment(arena, &wine_runtime, variables);
+}
+
+/* With `shares_memory`, the slot's boinc_mmap_file must exist already. */
+bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *app,
+                       bool shares_memory, Error *error)
+{
+    Wine *wine = setup->state;
+    const Slot *slot = setup->slot;
+    wine->unrelated = process_descendants(arena, getpid());
+    if (!wine->bridge)
+        return true;
+    const char *log = path_join(arena, setup->directory, "bridge.log");
+    Launch launch = {.environment = bridge_environment(arena, wine, app),
+                     .directory = slot->directory,
+                     .stdout_path = log,
+                     .stderr_path = log};
+    const char *words[] = {wine->bridge_loader, wine->bridge, path_name(slot->program),
+                           "shm_" WINE_MAPPING_NAME};
+    launch.argv =
+        words_copy(arena, (Words){.items = words, .count = COUNT_OF(words) - !shares_memory});
+    remove_file(log);
+    wine->guardian = (Guardian){.socket = -1};
+    wine->bridge_log = log;
+    if (!start(&wine->guardian, &launch, error))
+        return false;
+    pid_t launched = 0;
+    for (double end = monotonic_seconds() + boot_seconds; check_interrupt(error);
+         sleep_seconds(0.01)) {
+        SCOPED_ARENA(scratch);
+        if (strstr(file_head(&scratch, log, 65536), "ready"))
+            return true;
+        if (has_event(&wine->guardian, GUARDIAN_REAPED, &launched) || monotonic_seconds() > end)
+            return FAIL(error, CAUSE_CANNOT_START, "Wine could not start %s: %s", wine->bridge,
+                        file_last_line(&scratch, log));
+    }
+    return false;
+}
+
+bool wine_session_exit_code(const Wine *wine, uint32_t *code)
+{
+    for (double end = monotonic_seconds() + 2; wine->bridge_log && monotonic_seconds() < end;
+         sleep_seconds(0.005)) {
+        SCOPED_ARENA(scratch);
+        Words lines = text_split(&scratch, file_head(&scratch, wine->bridge_log, 1 << 20), "\r\n");
+        size_t found = 0, ended = 0;
+        *code = 0;
+        FOR_EACH (line, lines) {
+            found += text_equal(*line, "found");
+            ended += starts_with(*line, "exit ");
+            if (!*code && starts_with(*line, "exit "))
+                *code = (uint32_t)strtoul(*line + strlen("exit "), NULL, 10);
+        }
+        if (ended == found)
+            return found;
+    }
+    return false;
+}
+
+void wine_session_close(Wine *wine)
+{
+    SCOPED_ARENA(scratch);
+    if (wine->bridge_log) {
+        const char *server = server_directory(&scratch, &wine->guardian);
+        guardian_close(&wine->guardian);
+        remove_server_directory(&scratch, server);
+        wine->bridge_log = NULL;
+    }
+    /* If someone killed the guardian, Wine's processes have become our own children. */
+    kill_orphans(wine->unrelated);
+}

@@ -1,0 +1,152 @@
+#include "watch/orphans.h"
+
+#include "base/file.h"
+#include "inspect/idle.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const double busy_seconds = 3, idle_seconds = 0.5;
+/* How long the helpers of a tool may stay without writing anything. The app's children may be the
+ * ones that write to its log, so while any of those is there, the wait has an end. */
+static const double tool_idle_seconds = 2, tool_total_seconds = 10;
+
+bool only_orphans_left(const Watch *watch)
+{
+    return watch->events.launched_is_gone && !watch->events.tracker.running;
+}
+
+static const char *name_of(Arena *arena, pid_t pid)
+{
+    ProcessStatus status;
+    return process_status(pid, 0, &status) ? text_copy(arena, status.name) : "one that has gone";
+}
+
+/* It may have inherited an output, but it never writes. */
+static bool only_sleeps(const char *name)
+{
+    return text_equal(name, "sleep");
+}
+
+static Pids left_by_app(Arena *arena, const Watch *watch)
+{
+    const Events *events = &watch->events;
+    Pids family = app_family(arena, &events->tracker.run, &NO_APP_PROCESS);
+    Pids left = {0};
+    FOR_EACH (pid, family)
+        if (!matches_any(events->tracker.runtime->services, name_of(arena, *pid)))
+            *LIST_ADD(arena, &left) = *pid;
+    return left;
+}
+
+/* The name of one that could still do something, or NULL. The end of a `sleep` matters only if
+ * another process may be waiting for it.  */
+static const char *find_busy(Arena *arena, const Watch *watch, Pids left)
+{
+    const char *other = NULL;
+    bool any_timed = false;
+    FOR_EACH (pid, left) {
+        const char *name = name_of(arena, *pid);
+        bool is_idle = !watch->events.tracker.runtime->hides_timers && process_is_idle(*pid);
+        any_timed |= !is_idle;
+        if (!only_sleeps(name) && (!other || !is_idle))
+            other = name;
+    }
+    /* The guardian has a child, and a process that keeps forking and exiting is hard to catch. */
+    if (!left.count && !process_descendants(arena, watch->events.guardian.pid).count)
+        return "one that keeps forking";
+    return any_timed ? other : NULL;
+}
+
+static const TaskFile *output_open_in(const Watch *watch, pid_t pid)
+{
+    SCOPED_ARENA(scratch);
+    const Slot *slot = watch->request->slot;
+    FOR_EACH (file, slot->task->files)
+        if (file->role == ROLE_OUTPUT &&
+            process_can_write(pid, slot_output_path(&scratch, slot, file)))
+            return file;
+    return NULL;
+}
+
+static bool has_report_open(const Watch *watch, pid_t pid)
+{
+    SCOPED_ARENA(scratch);
+    FOR_EACH (report, watch->request->tool->reports) {
+        Words paths = fresh_report_files(&scratch, report);
+        FOR_EACH (path, paths)
+            if (process_can_write(pid, *path))
+                return true;
+    }
+    return false;
+}
+
+/* It differs after any write to an output. */
+static uint64_t sum_of_output_stamps(const Slot *slot)
+{
+    SCOPED_ARENA(scratch);
+    uint64_t sum = 0;
+    FOR_EACH (file, slot->task->files) {
+        if (file->role != ROLE_OUTPUT)
+            continue;
+        FileStamp stamp = file_stamp(slot_output_path(&scratch, slot, file));
+        sum += (uint64_t)stamp.size + (uint64_t)stamp.modified_ns;
+    }
+    return sum;
+}
+
+bool orphan_wait_is_over(Watch *watch)
+{
+    SCOPED_ARENA(scratch);
+    const Observation *observation = watch->observation;
+    const AppStart *start = watch->start;
+    if (!isfinite(watch->launched_gone_at)) {
+        watch->launched_gone_at = observation->time.active;
+        watch->outputs_at_exit = sum_of_output_stamps(watch->request->slot);
+    }
+    double waited = observation->time.active - watch->launched_gone_at;
+    Pids left = left_by_app(&scratch, watch);
+    const char *busy = find_busy(&scratch, watch, left);
+    snprintf(watch->busy_orphan, sizeof watch->busy_orphan, "%s", busy ? busy : "");
+    double tool_idle = fmin(waited, observation->time.active - watch->progress.tool_wrote_at);
+    if (watch->request->tool && tool_idle < tool_idle_seconds &&
+        (!left.count || waited < tool_total_seconds))
+        return false;
+    if (start->ending == ENDED_AT_STOP_POINT) /* There is no result to wait for. */
+        return true;
+    return waited >= (busy ? busy_seconds : left.count ? idle_seconds : 0);
+}
+
+void record_orphans(Watch *watch)
+{
+    Arena *arena = watch->arena;
+    Observation *observation = watch->observation;
+    AppStart *start = watch->start;
+    Orphans *orphans = &observation->orphans;
+    Pids all = process_descendants(arena, watch->events.guardian.pid),
+         left = left_by_app(arena, watch);
+    if (*watch->busy_orphan)
+        orphans->busy = text_copy(arena, watch->busy_orphan);
+    FOR_EACH (pid, all) {
+        const TaskFile *output = output_open_in(watch, *pid);
+        if (output && !only_sleeps(name_of(arena, *pid))) {
+            orphans->writer = name_of(arena, *pid);
+            orphans->output = logical_name(output);
+        }
+        /* The app's children inherit the log of a tool that runs inside them. */
+        if (watch->request->tool && !pids_contain(left, *pid))
+            start->tool_killed |= has_report_open(watch, *pid);
+    }
+    size_t count = watch->events.tracker.runtime->services ? left.count : all.count;
+    if (count)
+        words_format(arena, &observation->warnings,
+                     "%zu process%s outlived the %s and had to be killed", count,
+                     count == 1 ? "" : "es", watch->request->tool ? "tool" : "app");
+}
+
+void record_late_writes(Watch *watch)
+{
+    if (isfinite(watch->launched_gone_at))
+        watch->observation->orphans.wrote_late |=
+            watch->outputs_at_exit != sum_of_output_stamps(watch->request->slot);
+}
