@@ -22,6 +22,12 @@ struct ArenaBlock {
     alignas(max_align_t) unsigned char bytes[];
 };
 
+struct ArenaCleanup {
+    struct ArenaCleanup *older;
+    void (*release)(void *resource);
+    void *resource;
+};
+
 static void (*out_of_memory_handler)(void) = abort;
 
 void set_out_of_memory_handler(void (*handler)(void))
@@ -88,8 +94,16 @@ void *arena_copy(Arena *arena, const void *value, size_t size)
     return memcpy(arena_alloc(arena, size), value, size);
 }
 
+void arena_on_release(Arena *arena, void (*release)(void *resource), void *resource)
+{
+    struct ArenaCleanup cleanup = {arena->cleanups, release, resource};
+    arena->cleanups = ARENA_COPY(arena, cleanup);
+}
+
 void arena_release(Arena *arena)
 {
+    for (; arena->cleanups; arena->cleanups = arena->cleanups->older)
+        arena->cleanups->release(arena->cleanups->resource);
     while (arena->newest) {
         struct ArenaBlock *block = arena->newest;
         arena->newest = block->older;

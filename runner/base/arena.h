@@ -13,6 +13,7 @@
 
 typedef struct {
     struct ArenaBlock *newest;
+    struct ArenaCleanup *cleanups;
 } Arena;
 
 /* Ends the program through the handler that `main` has set, which must allocate nothing. No caller
@@ -24,10 +25,13 @@ void set_out_of_memory_handler(void (*handler)(void));
 
 __attribute__((returns_nonnull)) void *arena_alloc(Arena *arena, size_t size);
 void arena_release(Arena *arena);
+/* Ties something that a library has allocated to the arena, by having `arena_release` call
+ * `release(resource)` before it frees the arena's own memory. */
+void arena_on_release(Arena *arena, void (*release)(void *resource), void *resource);
 /* For a local value that is to outlive its function. */
 #define ARENA_COPY(arena, value) arena_copy(arena, &(value), sizeof(value))
 __attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *value, size_t size);
-/* For `tdestroy`, when a search tree's entries live in an arena. */
+/* Does nothing. `tdestroy` needs it for a search tree whose entries live in an arena. */
 void leave_to_arena(void *entry);
 
 /* A list always has one zeroed item past its end, so a list of pointers can serve as an argv. */

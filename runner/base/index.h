@@ -1,14 +1,15 @@
-/* Finds things by name in constant time. It lives in an arena, and borrows names and things. */
+/* A map from names to pointers, kept in a `tsearch` tree that is freed with an arena. */
 #pragma once
 
 #include "base/arena.h"
 
+/* A zeroed Index is empty. */
 typedef struct {
-    struct IndexEntry *entries;
-    size_t count, capacity;
+    void **root;
+    size_t count;
 } Index;
 
-/* The first thing of a name stays. */
-void index_add(Arena *arena, Index *index, const char *name, const void *thing);
-/* NULL if there is none. */
+/* Copies neither the name nor the value. If the name is there already, it keeps its first value. */
+void index_add(Arena *arena, Index *index, const char *name, const void *value);
+/* Returns NULL if the name was never added. */
 const void *index_find(const Index *index, const char *name);

@@ -7,7 +7,6 @@
 
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
-#include <stdint.h>
 #include <string.h>
 
 enum { DEEPEST_NESTING = 64, MOST_ELEMENTS = 20000000 };
@@ -27,10 +26,6 @@ typedef struct {
     const char *path;
     xmlParserCtxtPtr parser;
     XmlNode *root, *open, *last_closed, *ancestors[DEEPEST_NESTING];
-    struct {
-        const xmlChar *theirs;
-        const char *ours;
-    } names[1024];
     XmlNode *spare_records;
     size_t spare_count;
     Buffer text;
@@ -49,17 +44,6 @@ static void stop(Builder *builder, int line, const char *reason)
 static int current_line(const Builder *builder)
 {
     return builder->lines_before + xmlSAX2GetLineNumber(builder->parser);
-}
-
-/* The parser keeps one copy of each name, so its address finds ours. */
-static const char *shared_name(Builder *builder, const xmlChar *name)
-{
-    size_t place = (uintptr_t)name % COUNT_OF(builder->names);
-    if (builder->names[place].theirs != name) {
-        builder->names[place].theirs = name;
-        builder->names[place].ours = text_copy(builder->arena, (const char *)name);
-    }
-    return builder->names[place].ours;
 }
 
 /* Readers pass over a large file's records several times, so those lie side by side. */
@@ -103,7 +87,7 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
     if (builder->failed)
         return;
     XmlNode *node = new_node(builder);
-    *node = (XmlNode){.name = shared_name(builder, name),
+    *node = (XmlNode){.name = (const char *)name,
                       .text = "",
                       .label = name_attribute(builder, attribute_count, attributes),
                       .path = builder->path,
@@ -169,6 +153,11 @@ static bool feed(void *context, const char *bytes, size_t length)
     return !builder->failed;
 }
 
+static void free_dictionary(void *dictionary)
+{
+    xmlDictFree(dictionary);
+}
+
 const XmlNode *xml_parse(Arena *arena, const char *path, const char *text, size_t length,
                          Error *error)
 {
@@ -190,6 +179,9 @@ const XmlNode *xml_parse_part(Arena *arena, const char *path, int lines_before, 
         stop(&builder, 1, "cannot start the XML parser");
         return NULL;
     }
+    /* The names of the nodes point into the parser's dictionary, so it must outlive the parser. */
+    xmlDictReference(builder.parser->dict);
+    arena_on_release(arena, free_dictionary, builder.parser->dict);
     xmlCtxtUseOptions(builder.parser, XML_PARSE_NONET);
     xml_repair(text, length, verbatim, feed, &builder);
     if (!builder.failed)
