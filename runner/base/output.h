@@ -1,20 +1,10 @@
-/* A file that is written as a stream, and takes its place only when it is whole. */
+/* Opens the destination of a report. `output_commit` in base/write.h finishes it. */
 #pragma once
 
-#include "base/error.h"
+#include "base/write.h"
 
-#include <stdio.h>
-
-typedef struct {
-    FILE *file;
-    const char *path;
-    const char *partial; /* NULL where the path is a pipe or a device, which is written directly */
-} Output;
-
+/* Makes the missing folders of `path`, and begins to replace the file. */
 bool output_begin(Arena *arena, const char *path, Output *output, Error *error);
-/* For a pipe or a device that the user names, such as /dev/stdout. */
+/* A pipe or a device such as /dev/stdout cannot be replaced, so it is written directly. */
 bool is_stream(const char *path);
 bool output_begin_stream(const char *path, Output *output, Error *error);
-bool output_commit(Output *output, Error *error);
-void output_abandon(Output *output);
-#define SCOPED_OUTPUT(name) CLEANUP(output_abandon) Output name = {0}

@@ -103,13 +103,18 @@ int file_create(const char *path, mode_t mode, Error *error)
     return file_open(path, O_WRONLY | O_CREAT | O_EXCL, mode, error);
 }
 
+static FILE *stream_for_writing(int descriptor)
+{
+    FILE *stream = fdopen(descriptor, "w");
+    if (!stream)
+        out_of_memory();
+    return stream;
+}
+
 FILE *file_create_stream(const char *path, mode_t mode, Error *error)
 {
     int descriptor = file_create(path, mode, error);
-    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-    if (descriptor >= 0 && !stream)
-        out_of_memory();
-    return stream;
+    return descriptor < 0 ? NULL : stream_for_writing(descriptor);
 }
 
 bool write_all(int descriptor, const void *bytes, size_t length)
@@ -124,19 +129,51 @@ bool write_all(int descriptor, const void *bytes, size_t length)
     return true;
 }
 
+bool output_replace(Arena *arena, const char *path, mode_t mode, Output *output, Error *error)
+{
+    const char *partial = unique_name(arena);
+    int folder = open_parent(path);
+    int descriptor = open_in(folder, partial, O_WRONLY | O_CREAT | O_EXCL, mode);
+    if (descriptor < 0) {
+        close_descriptor(&folder);
+        return failed_to("write", path, error);
+    }
+    *output = (Output){stream_for_writing(descriptor), path, partial, folder};
+    return true;
+}
+
+bool output_commit(Output *output, Error *error)
+{
+    bool written = !ferror(output->file);
+    written &= fclose(output->file) == 0;
+    output->file = NULL;
+    if (!written || (output->partial && renameat(output->folder, output->partial, output->folder,
+                                                 path_name(output->path)) != 0))
+        return failed_to("write", output->path, error);
+    if (output->partial)
+        close_descriptor(&output->folder);
+    output->partial = NULL;
+    return true;
+}
+
+void output_abandon(Output *output)
+{
+    if (output->file)
+        fclose(output->file);
+    if (output->partial) {
+        unlinkat(output->folder, output->partial, 0);
+        close_descriptor(&output->folder);
+    }
+}
+
 bool file_write(const char *path, const char *text, mode_t mode, Error *error)
 {
     SCOPED_ARENA(scratch);
-    const char *partial = unique_name(&scratch);
-    AUTO_CLOSE int folder = open_parent(path);
-    AUTO_CLOSE int descriptor = open_in(folder, partial, O_WRONLY | O_CREAT | O_EXCL, mode);
-    if (descriptor >= 0 && write_all(descriptor, text, strlen(text)) &&
-        renameat(folder, partial, folder, path_name(path)) == 0)
-        return true;
-    failed_to("write", path, error);
-    if (descriptor >= 0)
-        unlinkat(folder, partial, 0);
-    return false;
+    SCOPED_OUTPUT(output);
+    if (!output_replace(&scratch, path, mode, &output, error))
+        return false;
+    fputs(text, output.file);
+    return output_commit(&output, error);
 }
 
 void file_set_time(const char *path, struct timespec time)

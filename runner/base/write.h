@@ -17,10 +17,25 @@ int file_open(const char *path, int flags, mode_t mode, Error *error);
 /* Opens a file for writing that must not exist yet. */
 int file_create(const char *path, mode_t mode, Error *error);
 FILE *file_create_stream(const char *path, mode_t mode, Error *error);
-/* Replaces `path` in one step. */
-bool file_write(const char *path, const char *text, mode_t mode, Error *error);
 bool write_all(int descriptor, const void *bytes, size_t length);
 void file_set_time(const char *path, struct timespec time);
+
+/* A file that is written under a temporary name and renamed when it is complete, so that a reader
+ * sees either the old file or the whole new one. */
+typedef struct {
+    FILE *file;
+    const char *path;
+    const char *partial; /* This temporary name is NULL for a pipe or a device. */
+    int folder;          /* The folder stays open for as long as `partial` is set. */
+} Output;
+
+/* An output that is not committed is removed at the end of its scope. */
+#define SCOPED_OUTPUT(name) CLEANUP(output_abandon) Output name = {0}
+bool output_replace(Arena *arena, const char *path, mode_t mode, Output *output, Error *error);
+bool output_commit(Output *output, Error *error);
+void output_abandon(Output *output);
+/* Replaces `path` in that way with a text that is ready. */
+bool file_write(const char *path, const char *text, mode_t mode, Error *error);
 
 /* Fails with errno EEXIST if there is one already. */
 bool make_new_directory(const char *path, mode_t mode, Error *error);

@@ -1,6 +1,5 @@
 #include "privacy/replace.h"
 
-#include "base/path.h"
 #include "base/write.h"
 
 #include <stdlib.h>
@@ -55,13 +54,9 @@ bool file_make_replacements(const char *path, MappedFile data, Matches matches, 
                             Error *error)
 {
     SCOPED_ARENA(scratch);
-    const char *clean = path_join(&scratch, path_directory(&scratch, path), unique_name(&scratch));
-    FILE *target = file_create_stream(clean, access(path, X_OK) == 0 ? 0755 : 0644, error);
-    if (!target)
+    SCOPED_OUTPUT(output);
+    if (!output_replace(&scratch, path, access(path, X_OK) == 0 ? 0755 : 0644, &output, error))
         return false;
-    write_replaced(target, data, matches, kinds);
-    bool written = !ferror(target);
-    if (fclose(target) != 0 || !written)
-        return FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot write %s", path);
-    return move_path(clean, path, MOVE_REPLACING, error);
+    write_replaced(output.file, data, matches, kinds);
+    return output_commit(&output, error);
 }
