@@ -5,7 +5,6 @@
 #include "base/write.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -66,11 +65,7 @@ json_t *journal_read(const char *path, Error *error)
 bool journal_append(const char *path, const json_t *entry, Error *error)
 {
     SCOPED_ARENA(scratch);
-    char *dumped = json_dumps(entry, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
-    if (!dumped)
-        out_of_memory();
-    const char *line = text_format(&scratch, "%s\n", dumped);
-    free(dumped);
+    const char *line = json_render_line(&scratch, entry);
     AUTO_CLOSE int descriptor = file_open(path, O_WRONLY | O_APPEND | O_CREAT, 0666, error);
     return descriptor >= 0 && (write_all(descriptor, line, strlen(line)) ||
                                FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot write %s", path));

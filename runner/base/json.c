@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { DUMP_FLAGS = JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6) };
+
 json_t *json_text(const char *text)
 {
     SCOPED_ARENA(scratch);
@@ -38,15 +40,25 @@ json_t *json_answer(Answer answer)
     return answer == UNKNOWN ? json_null() : json_boolean(answer == YES);
 }
 
-const char *json_render(Arena *arena, const json_t *value)
+static const char *dump(Arena *arena, const json_t *value, size_t indent)
 {
-    char *dumped = json_dumps(value, JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+    char *dumped = json_dumps(value, JSON_INDENT(indent) | DUMP_FLAGS);
     if (!dumped)
         out_of_memory();
     char *text = arena_alloc(arena, strlen(dumped) + 2);
     stpcpy(stpcpy(text, dumped), "\n");
     free(dumped);
     return text;
+}
+
+const char *json_render(Arena *arena, const json_t *value)
+{
+    return dump(arena, value, 2);
+}
+
+const char *json_render_line(Arena *arena, const json_t *value)
+{
+    return dump(arena, value, 0);
 }
 
 json_t *json_parse(const char *origin, const char *text, Error *error)
@@ -103,8 +115,62 @@ Words words_of_json(Arena *arena, const json_t *array)
 
 void json_write_line(FILE *file, const json_t *value)
 {
-    json_dumpf(value, file, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+    json_dumpf(value, file, DUMP_FLAGS);
     putc('\n', file);
+}
+
+static void start_line(const JsonWriter *writer)
+{
+    putc_unlocked('\n', writer->file);
+    for (int level = 0; level < writer->depth; level++)
+        fputs_unlocked("  ", writer->file);
+}
+
+static void start_value(JsonWriter *writer, const char *key)
+{
+    if (writer->needs_comma)
+        putc(',', writer->file);
+    if (writer->depth)
+        start_line(writer);
+    if (key)
+        fprintf(writer->file, "\"%s\": ", key);
+    writer->needs_comma = true;
+}
+
+/* Jansson hands over each line end as a piece of its own, so its lines can be indented here. */
+static int write_piece(const char *piece, size_t length, void *context)
+{
+    const JsonWriter *writer = context;
+    if (length == 1 && *piece == '\n')
+        start_line(writer);
+    else
+        fwrite_unlocked(piece, 1, length, writer->file);
+    return 0;
+}
+
+void json_writer_open(JsonWriter *writer, const char *key, char bracket)
+{
+    start_value(writer, key);
+    putc(bracket, writer->file);
+    writer->depth++;
+    writer->needs_comma = false;
+}
+
+void json_writer_add(JsonWriter *writer, const char *key, json_t *value)
+{
+    start_value(writer, key);
+    json_dump_callback(value, write_piece, writer,
+                       DUMP_FLAGS | JSON_ENCODE_ANY | JSON_INDENT(writer->one_line_values ? 0 : 2));
+    json_decref(value);
+}
+
+void json_writer_close(JsonWriter *writer, char bracket)
+{
+    writer->depth--;
+    if (writer->needs_comma)
+        start_line(writer);
+    fprintf(writer->file, writer->depth ? "%c" : "%c\n", bracket);
+    writer->needs_comma = true;
 }
 
 const json_t *json_at(const json_t *value, const char *path)

@@ -9,8 +9,6 @@
 #include "task/data_directory.h"
 #include "task/device.h"
 
-#include <string.h>
-
 static const char *state_word(long state)
 {
     static const char *const words[] = {"new",       "downloading", "runnable", "failed",
@@ -47,41 +45,36 @@ static json_t *task_json(const Task *task)
                      "problem", json_text(problem_of(task)));
 }
 
-/* Jansson gives each line end as a piece of its own, so the task's lines can be indented here. */
-static int print_indented(const char *piece, size_t length, void *file)
+static json_t *app_json(const Task *app)
 {
-    fwrite_unlocked(piece, 1, length, file);
-    if (length == 1 && *piece == '\n')
-        fputs_unlocked("    ", file);
-    return 0;
+    const TaskFile *program = task_program(app);
+    return json_pack("{s:o s:I s:o s:o}", "name", json_text(app->version.app_name), "version",
+                     (json_int_t)app->version.version_num, "plan_class",
+                     json_text(app->version.usage.plan_class), "program",
+                     json_text(program ? program->name : NULL));
 }
 
-/* One task at a time: as a whole, the JSON values would take more memory than the tasks do. */
-static void print_tasks(Tasks tasks)
+/* The tasks are written one at a time, because the JSON values of them all would take more memory
+ * than the tasks themselves. */
+static void print_array(JsonWriter *writer, const char *key, Tasks tasks,
+                        json_t *(*as_json)(const Task *task))
 {
-    FOR_EACH (task, tasks) {
-        AUTO_JSON json_t *value = task_json(task);
-        fputs(task == tasks.items ? "\n    " : ",\n    ", stdout);
-        json_dump_callback(value, print_indented, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
-    }
-    fputs(tasks.count ? "\n  " : "", stdout);
+    json_writer_open(writer, key, '[');
+    FOR_EACH (task, tasks)
+        json_writer_add(writer, NULL, as_json(task));
+    json_writer_close(writer, ']');
 }
 
-static int print_json(Arena *arena, const Catalog *catalog)
+static int print_json(const Catalog *catalog)
 {
-    json_t *tasks = json_array(), *apps = json_array();
-    FOR_EACH (app, catalog->versions)
-        json_array_append_new(
-            apps, json_pack("{s:o s:I s:o s:o}", "name", json_text(app->version.app_name),
-                            "version", (json_int_t)app->version.version_num, "plan_class",
-                            json_text(app->version.usage.plan_class), "program",
-                            json_text(task_program(app) ? task_program(app)->name : NULL)));
-    AUTO_JSON json_t *object = json_pack("{s:i s:o s:o s:o}", "format", 1, "tasks", tasks, "apps",
-                                         apps, "warnings", json_words(catalog->warnings));
-    const char *frame = json_render(arena, object), *rest = strstr(frame, "[]") + 1;
-    fwrite(frame, 1, (size_t)(rest - frame), stdout);
-    print_tasks(catalog->tasks);
-    return print_result(rest, 0);
+    JsonWriter writer = {.file = stdout};
+    json_writer_open(&writer, NULL, '{');
+    json_writer_add(&writer, "format", json_integer(1));
+    print_array(&writer, "tasks", catalog->tasks, task_json);
+    print_array(&writer, "apps", catalog->versions, app_json);
+    json_writer_add(&writer, "warnings", json_words(catalog->warnings));
+    json_writer_close(&writer, '}');
+    return print_result("", 0);
 }
 
 static const char *task_line(Arena *arena, const Task *task)
@@ -121,5 +114,5 @@ int list_command(Arena *arena, const Options *options)
         return print_failure(arena, options, &error);
     FOR_EACH (warning, catalog.warnings)
         print_note("warning: %s", *warning);
-    return options->json ? print_json(arena, &catalog) : print_result(as_text(arena, &catalog), 0);
+    return options->json ? print_json(&catalog) : print_result(as_text(arena, &catalog), 0);
 }
