@@ -1,9 +1,10 @@
 #include "base/escape.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
-size_t utf8_length(const char *text)
+static size_t utf8_length(const char *text)
 {
     static const unsigned smallest[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char *bytes = (const unsigned char *)text;
@@ -78,16 +79,79 @@ const char *shell_command(Arena *arena, Words words)
     return words_join(arena, quoted, " ");
 }
 
+static const char special_characters[] = "<>&\"'";
+static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;", "&apos;"};
+
+const char *xml_entity(unsigned char byte)
+{
+    const char *found = byte ? strchr(special_characters, byte) : NULL;
+    return found ? entities[found - special_characters] : NULL;
+}
+
+const char *xml_escape(Arena *arena, const char *text, XmlStyle style)
+{
+    static const struct {
+        const char *by_name, *by_number, *kept_controls;
+        int control_base;
+        bool keeps_utf8, keeps_other_bytes;
+    } styles[] = {
+        [XML_FOR_REPORT] = {"", special_characters, "", 0, true, true},
+        [XML_FOR_TASK_FILE] = {"<>&", "", "\n\t", XML_BYTE_PLANE, true, false},
+        [XML_AS_CLIENT_TEXT] = {"<&", "", "", 0, true, true},
+        [XML_AS_CLIENT_NAME] = {"<&", "", "", 0, false, false},
+    };
+    Buffer xml = {0};
+    for (size_t length; *text; text += length ? length : 1) {
+        unsigned char byte = (unsigned char)*text;
+        length = byte < 0x80 || styles[style].keeps_other_bytes ? 1
+                 : styles[style].keeps_utf8                     ? utf8_length(text)
+                                                                : 0;
+        if (strchr(styles[style].by_name, byte))
+            buffer_format(arena, &xml, "%s", xml_entity(byte));
+        else if (!length || strchr(styles[style].by_number, byte))
+            buffer_format(arena, &xml, "&#%d;", byte);
+        else if (byte < ' ' && !strchr(styles[style].kept_controls, byte))
+            buffer_format(arena, &xml, "&#%d;", styles[style].control_base + byte);
+        else
+            buffer_add(arena, &xml, text, length);
+    }
+    return buffer_text(&xml);
+}
+
+size_t xml_read_reference(const char *xml, unsigned char *byte)
+{
+    if (*xml != '&')
+        return 0;
+    FOR_EACH_ROW (entity, entities) {
+        *byte = (unsigned char)special_characters[entity - entities];
+        if (starts_with(xml, *entity))
+            return strlen(*entity);
+    }
+    if (xml[1] != '#' || !isdigit((unsigned char)xml[2]))
+        return 0;
+    char *end;
+    unsigned long code = strtoul(xml + 2, &end, 10);
+    code -= code >= XML_BYTE_PLANE ? XML_BYTE_PLANE : 0;
+    *byte = (unsigned char)code;
+    return *end == ';' && code == *byte ? (size_t)(end + 1 - xml) : 0;
+}
+
+const char *xml_unescape(Arena *arena, const char *xml)
+{
+    Buffer text = {0};
+    while (*xml) {
+        unsigned char byte;
+        size_t length = xml_read_reference(xml, &byte);
+        bool is_reference = length && byte; /* A NUL byte would end the text. */
+        buffer_add(arena, &text, is_reference ? (const char *)&byte : xml, 1);
+        xml += is_reference ? length : 1;
+    }
+    return buffer_text(&text);
+}
+
 const char *as_markup(Arena *arena, const char *text)
 {
-    Buffer result = {0};
-    for (const char *at = printable(arena, text); *at; at++) {
-        if (strchr("<>&\"'", *at))
-            buffer_format(arena, &result, "&#%d;", *at);
-        else
-            buffer_add(arena, &result, at, 1);
-    }
-    return buffer_text(&result);
+    return xml_escape(arena, printable(arena, text), XML_FOR_REPORT);
 }
 
 const char *tame_name(Arena *arena, const char *text, size_t length)

@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <iconv.h>
-#include <stdlib.h>
 
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
 
@@ -96,40 +95,11 @@ Privacy privacy_copy(Arena *arena, const Privacy *privacy)
     return copy;
 }
 
-/* In BOINC's files a numeric reference stands for one byte. */
-static const char *without_references(Arena *arena, const char *xml)
-{
-    static const char *const named[][2] = {
-        {"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", "\""}, {"&apos;", "'"}, {"&amp;", "&"}};
-    Buffer text = {0};
-    for (; *xml; xml++) {
-        char *end = NULL;
-        long number = starts_with(xml, "&#") ? strtol(xml + 2, &end, 10) : 0;
-        bool is_byte = number > 0 && number < 256 && *end == ';';
-        buffer_add(arena, &text, is_byte ? &(char){(char)number} : xml, 1);
-        xml = is_byte ? end : xml;
-    }
-    const char *plain = buffer_text(&text);
-    FOR_EACH_ROW (reference, named)
-        plain = text_replace(arena, plain, (*reference)[0], (*reference)[1]);
-    return plain;
-}
-
 static const char *as_in_url(Arena *arena, const char *text)
 {
     Buffer encoded = {0};
     for (const unsigned char *at = (const unsigned char *)text; *at; at++)
         buffer_format(arena, &encoded, isalnum(*at) || strchr("-._~", *at) ? "%c" : "%%%02X", *at);
-    return buffer_text(&encoded);
-}
-
-/* As the client writes a name. */
-static const char *as_in_xml(Arena *arena, const char *text)
-{
-    Buffer encoded = {0};
-    text = text_replace(arena, text_replace(arena, text, "&", "&amp;"), "<", "&lt;");
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++)
-        buffer_format(arena, &encoded, *at < 128 ? "%c" : "&#%d;", *at);
     return buffer_text(&encoded);
 }
 
@@ -141,7 +111,7 @@ static void add_spellings(Arena *arena, Privacy *privacy, Pattern pattern, const
     privacy->values++;
     for (const char *at = value; *at; at++)
         privacy->fingerprint = (privacy->fingerprint ^ (unsigned char)*at) * 0x100000001B3U + 1;
-    const char *plain = without_references(&scratch, value), *utf8 = as_utf8(&scratch, plain);
+    const char *plain = xml_unescape(&scratch, value), *utf8 = as_utf8(&scratch, plain);
     char *upper_case = text_copy(&scratch, plain);
     for (char *at = upper_case; !pattern.in_any_case && *at; at++)
         *at = (char)toupper((unsigned char)*at);
@@ -151,7 +121,7 @@ static void add_spellings(Arena *arena, Privacy *privacy, Pattern pattern, const
                                      latin1.count ? latin1.items : "",
                                      upper_case,
                                      as_in_url(&scratch, plain),
-                                     as_in_xml(&scratch, plain)};
+                                     xml_escape(&scratch, plain, XML_AS_CLIENT_NAME)};
     FOR_EACH_ROW (spelling, spellings)
         add_in_each_encoding(arena, privacy, pattern, *spelling);
 }

@@ -1,7 +1,6 @@
 #include "xml/fields.h"
 
 #include "base/escape.h"
-#include "xml/repair.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -79,24 +78,6 @@ void xml_close(XmlWriter *writer, const char *tag)
     write_tag(writer, "</", tag, ">\n");
 }
 
-static void write_escaped(XmlWriter *writer, const char *text)
-{
-    while (*text) {
-        unsigned char byte = (unsigned char)*text;
-        size_t length = utf8_length(text);
-        const char *entity = byte == '&' ? "amp" : byte == '<' ? "lt" : byte == '>' ? "gt" : NULL;
-        if (entity)
-            buffer_format(writer->arena, &writer->text, "&%s;", entity);
-        else if (!length)
-            buffer_format(writer->arena, &writer->text, "&#%d;", byte);
-        else if (byte < ' ' && byte != '\n' && byte != '\t')
-            buffer_format(writer->arena, &writer->text, "&#%d;", XML_BYTE_PLANE + byte);
-        else
-            buffer_add(writer->arena, &writer->text, text, length);
-        text += length ? length : 1;
-    }
-}
-
 /* Embedded markup is easier to read and edit as CDATA, which cannot hold everything. */
 static bool suits_cdata(Arena *arena, const char *tag, const char *text)
 {
@@ -109,12 +90,11 @@ static bool suits_cdata(Arena *arena, const char *tag, const char *text)
 
 void xml_write_text(XmlWriter *writer, const char *tag, const char *text)
 {
-    write_tag(writer, "<", tag, ">");
-    if (suits_cdata(writer->arena, tag, text))
-        buffer_format(writer->arena, &writer->text, "<![CDATA[%s]]>", text);
-    else
-        write_escaped(writer, text);
-    buffer_format(writer->arena, &writer->text, "</%s>\n", tag);
+    Arena *arena = writer->arena;
+    const char *content = suits_cdata(arena, tag, text)
+                              ? text_format(arena, "<![CDATA[%s]]>", text)
+                              : xml_escape(arena, text, XML_FOR_TASK_FILE);
+    write_tag(writer, "<", tag, text_format(arena, ">%s</%s>\n", content, tag));
 }
 
 /* As short as it can be while it still reads back as the same number. */

@@ -1,9 +1,11 @@
 #include "xml/repair.h"
 
+#include "base/escape.h"
+
 #include <ctype.h>
+#include <libxml/parserInternals.h>
 #include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Elements that the client saves unescaped, so that a '<' in them is not markup. */
@@ -47,19 +49,14 @@ static void put_text(Repair *repair, const char *text)
         put(repair, *text++);
 }
 
-/* In UTF-8, except for the three characters that are markup. */
-static void put_escaped(Repair *repair, unsigned byte)
+/* Writes the character that stands for `byte`. */
+static void put_escaped(Repair *repair, unsigned char byte)
 {
-    if (byte == '<' || byte == '>' || byte == '&') {
-        put_text(repair, byte == '<' ? "&lt;" : byte == '>' ? "&gt;" : "&amp;");
-    } else if (byte >= ' ' && byte < 0x80) {
-        put(repair, (char)byte);
-    } else {
-        if (byte < ' ')
-            put(repair, (char)(0xE0 | XML_BYTE_PLANE >> 12));
-        put(repair, (char)((byte < ' ' ? 0x80 : 0xC0) | byte >> 6));
-        put(repair, (char)(0x80 | (byte & 0x3F)));
-    }
+    const char *entity = xml_entity(byte);
+    xmlChar utf8[5] = {0};
+    if (!entity)
+        xmlCopyCharMultiByte(utf8, byte < ' ' ? XML_BYTE_PLANE + byte : byte);
+    put_text(repair, entity ? entity : (const char *)utf8);
 }
 
 static bool is_plain(unsigned char byte)
@@ -106,40 +103,15 @@ static void copy_literally_until(Repair *repair, const char *stop)
             copy_literal(repair);
 }
 
-static bool copy_numeric_reference(Repair *repair)
-{
-    if (!starts_with(repair->at, "&#") || !isdigit((unsigned char)repair->at[2]))
-        return false;
-    char *end;
-    unsigned long code = strtoul(repair->at + 2, &end, 10);
-    if (code >= XML_BYTE_PLANE)
-        code -= XML_BYTE_PLANE;
-    if (*end != ';' || code > 255)
-        return false;
-    /* It stays a reference if it is a quotation mark, which would end an attribute. */
-    if (code == '"' || code == '\'')
-        put_text(repair, code == '"' ? "&quot;" : "&apos;");
-    else
-        put_escaped(repair, (unsigned)code);
-    repair->at = end + 1;
-    return true;
-}
-
 static void copy_character(Repair *repair)
 {
-    static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&apos;"};
-    if (*repair->at == '&') {
-        FOR_EACH_ROW (entity, entities) {
-            if (starts_with(repair->at, *entity)) {
-                put_text(repair, *entity);
-                repair->at += strlen(*entity);
-                return;
-            }
-        }
-        if (copy_numeric_reference(repair))
-            return;
-    }
-    copy_literal(repair);
+    unsigned char byte;
+    size_t length = xml_read_reference(repair->at, &byte);
+    repair->at += length;
+    if (length)
+        put_escaped(repair, byte);
+    else
+        copy_literal(repair);
 }
 
 static const char *find(const char *from, const char *limit, const char *needle)

@@ -9,8 +9,6 @@
 
 #include "base/text.h"
 
-enum { XML_BYTE_PLANE = 0xE000 };
-
 /* False if it wants no more. */
 typedef bool XmlSink(void *context, const char *bytes, size_t length);
 
