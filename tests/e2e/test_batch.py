@@ -74,7 +74,8 @@ def test_no_bad_work_unit_stops_the_rest(replay):
         "h-late-crash": "crash-at-exit",
         "sub/z good": "ok",
     }
-    assert (batch["passed"], batch["failed"]) == (1, 8) and tree(folder / "sub/z good") == before
+    assert (batch["passed"], batch["failed"]) == (1, 8)
+    assert tree(folder / "sub/z good") == before
     assert batch == json.loads((replay.directory / "out/report.json").read_text())
     assert os.listdir(batch["runs"][-1]["run_directory"]) == ["report.json"]
     assert replay.shell(f"{batch['runs'][2]['run_directory']}/rerun.sh").returncode == 1
@@ -128,7 +129,8 @@ def test_tasks_get_the_processors_and_gpus_that_they_need(replay):
     units(replay, 1, TIMED, "set/wide", version="<avg_ncpus>9</avg_ncpus>")
     units(replay, 1, TIMED, "set/x-too-many", version=gpu(3))
     batch = replay.json("batch", "set", "-j4", "--devices", "3,5", "--keep", status=1)
-    assert batch["runs"].pop()["cause"] == "cannot-start" and batch["passed"] == 9
+    assert batch["runs"].pop()["cause"] == "cannot-start"
+    assert batch["passed"] == 9
     groups = at_once(working_times(batch))
     shares = {"half": 0.5, "whole": 1, "pair": 1, "wide": 0}
     for group in groups:
@@ -174,7 +176,8 @@ def test_a_large_input_is_copied_once_and_a_damaged_copy_is_still_found(replay):
     batch = replay.json("batch", *task, "--out", "out", status=1)
     assert list(causes(batch).values()) == ["ok", "ok", "input-mismatch", "ok"]
     copies = list(replay.directory.glob("out/runs/*/data/projects/*/input"))
-    assert len(copies) == 3 and len({copy.stat().st_ino for copy in copies}) == 1
+    assert len(copies) == 3
+    assert len({copy.stat().st_ino for copy in copies}) == 1
     assert copies[0].stat().st_ino != (replay.directory / "set/wu000/files/input").stat().st_ino
     assert sorted(os.listdir(replay.directory / "out")) == [
         ".boinc-replay",
@@ -192,7 +195,8 @@ def test_an_app_that_writes_to_a_shared_input_spoils_no_other_run(replay):
     )
     work_unit(replay.directory / "set/writer", "init write=in:more write=out:x finish=0")
     batch = replay.json("batch", "set", "-j", "2", "--input", f"in={source}")
-    assert batch["passed"] == 2 and source.stat().st_size == 2_000_000
+    assert batch["passed"] == 2
+    assert source.stat().st_size == 2_000_000
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -225,7 +229,8 @@ def test_ctrl_c_keeps_what_is_done_and_a_second_batch_keeps_out(replay):
     )
     process.send_signal(signal.SIGINT)
     done = replay.finish(process)
-    assert done.returncode == 130 and "1 passed, 0 failed, 1 not run" in done.stdout
+    assert done.returncode == 130
+    assert "1 passed, 0 failed, 1 not run" in done.stdout
     assert 'errors="1"' in (replay.directory / "junit.xml").read_text()
     assert "Resuming with 1 of 2" in replay.raw("batch", *command).stderr
 
@@ -267,7 +272,8 @@ def test_a_full_disk_gives_a_clear_error_and_blames_no_task(replay):
         f"remount,size=50m disk; {batch}",
     )
     assert "is full" in done.stderr or "No space left on device" in done.stderr
-    assert done.stdout.startswith("125\n") and "PASS: 80 passed, 0 failed" in done.stdout
+    assert done.stdout.startswith("125\n")
+    assert "PASS: 80 passed, 0 failed" in done.stdout
 
 
 def test_shards_are_stable_and_merge_names_what_is_missing(replay):
@@ -280,7 +286,8 @@ def test_shards_are_stable_and_merge_names_what_is_missing(replay):
     parts = [shard(number) for number in (1, 2, 3)]
     assert parts[0] == ["wu002", "wu003", "wu007", "wu008"]  # in every release
     merged = replay.json("merge", "shards")
-    assert list(causes(merged)) == sorted(sum(parts, [])) and merged["passed"] == 12
+    assert list(causes(merged)) == sorted(sum(parts, []))
+    assert merged["passed"] == 12
     assert replay.json("merge", "shards/1", "shards/3", status=125)["missing"] == [
         "shard 2/3 is missing"
     ]
@@ -300,12 +307,15 @@ def test_a_benchmark_interleaves_variants_and_says_whether_results_match(replay)
     done = replay.raw("batch", "set", "--plain", *variants, "--repeat", "3", "--out", "out")
     order = [line.split("[")[2].split("]")[0][-3:] for line in done.stderr.splitlines()]
     assert order == "0.6 0.1 ore 0.1 ore 0.6 ore 0.6 0.1 0.6 0.1 ore".split()
-    assert done.returncode == 1 and "DIFFER" in done.stdout
+    assert done.returncode == 1
+    assert "DIFFER" in done.stdout
     slow, fast, wrong = json.loads((replay.directory / "out/benchmark.json").read_text())["rows"]
     assert [row["results_match"] for row in (slow, fast, wrong)] == [True, True, False]
-    assert (slow["runs"], slow["speedup"]) == (3, 1) and slow["work"]["min"] >= 0.6
+    assert (slow["runs"], slow["speedup"]) == (3, 1)
+    assert slow["work"]["min"] >= 0.6
     assert fast["speedup"] == pytest.approx(slow["work"]["mean"] / fast["work"]["mean"], rel=1e-4)
-    assert fast["speedup_deviation"] > 0 and fast["peak_memory_bytes"] > 1e6
+    assert fast["speedup_deviation"] > 0
+    assert fast["peak_memory_bytes"] > 1e6
     assert fast["joules"]["median"] is None
 
 
@@ -330,9 +340,8 @@ def test_a_slowdown_against_the_baseline_fails(replay):
         "new-run",
         status=1,
     )
-    assert (
-        batch["failed"] == 0 and "slower than the baseline" in batch["benchmark"]["regressions"][0]
-    )
+    assert batch["failed"] == 0
+    assert "slower than the baseline" in batch["benchmark"]["regressions"][0]
     against_new = [
         "--app",
         builds["old"],
@@ -391,11 +400,11 @@ def test_frozen_formats_of_version_1_still_open(replay):
     shutil.copytree(ROOT / "tests/frozen/batch-1", replay.directory / "old")
     replay.env["BOINC_REPLAY_PROFILES"] = str(replay.directory / "old/profiles")
     report = replay.run("--wu", "old/set/saved.tar.gz", "--plain", "--resume")
-    assert (
-        report["comparisons"][0]["largest_tolerated"] > 0 and report["task"]["profile"] == "frozen"
-    )
+    assert report["comparisons"][0]["largest_tolerated"] > 0
+    assert report["task"]["profile"] == "frozen"
     merged = replay.json("merge", "old/out")
-    assert merged["passed"] == 2 and merged["runs"][0]["time"]["wall"] > 0
+    assert merged["passed"] == 2
+    assert merged["runs"][0]["time"]["wall"] > 0
     assert merged["benchmark"]["rows"][0]["work"] == pytest.approx(
         json.loads((replay.directory / "old/out/benchmark.json").read_text())["rows"][0]["work"],
         rel=1e-3,

@@ -56,7 +56,8 @@ def test_reduces_tool_options(replay, ncu, tool_script, words, culprit):
 def test_report_at_the_user_s_path_does_not_spoil_later_trials(replay, ncu):
     replay.env["FAKE_TOOL"] = "--opt3 no-report"
     found = replay.json("bisect", *QUICK, "--", ncu, "-o", "mine", *OPTIONS)
-    assert found["culprit"] == ["--opt3"] and found["working_ran_to_end"]
+    assert found["culprit"] == ["--opt3"]
+    assert found["working_ran_to_end"]
     assert not list(replay.directory.glob("mine*"))
 
 
@@ -83,7 +84,8 @@ def test_variable_among_ten_with_an_innocent_tool(replay):
         need("strace"),
         "-f",
     )
-    assert found["culprit"] == ["V7=1"] and "--" not in found["failing_command"]
+    assert found["culprit"] == ["V7=1"]
+    assert "--" not in found["failing_command"]
     assert found["working_command"][-1] == "-f"
 
 
@@ -96,14 +98,16 @@ def test_library_among_those_that_the_tool_preloads(replay):
 def test_extra_argument(replay):
     task = ["--plain", "--app", MISBEHAVE, "--cmdline", "if-arg=--fast:exit=3"]
     found = replay.json("bisect", *task, "--extra-args", "-a 1 --fast -b 'x y'")
-    assert found["culprit"] == ["--fast"] and found["working_command"][-1] == '-a 1 -b "x y"'
+    assert found["culprit"] == ["--fast"]
+    assert found["working_command"][-1] == '-a 1 -b "x y"'
 
 
 def test_app_alone(replay):
     found = replay.json(
         "bisect", "--plain", "--app", "/bin/false", "--env", "A=1", "--", need("strace"), "-f"
     )
-    assert found["culprit"] == ["app"] and found["working_command"] is None
+    assert found["culprit"] == ["app"]
+    assert found["working_command"] is None
 
 
 def test_hang_at_a_known_progress_ends_good_trials_early(replay):
@@ -121,7 +125,8 @@ def test_hang_at_a_known_progress_ends_good_trials_early(replay):
         "--env",
         "B=1",
     )
-    assert found["culprit"] == ["B=1"] and found["working_ran_to_end"] is False
+    assert found["culprit"] == ["B=1"]
+    assert found["working_ran_to_end"] is False
 
 
 def test_range_in_tool_or_app_arguments(replay, ncu):
@@ -195,7 +200,8 @@ def test_frozen_journal_of_format_1_resumes(replay):
         "--out",
         "search",
     )
-    assert "Resuming after 3 trials" in done.stderr and json.loads(done.stdout)["culprit"] == ["7"]
+    assert "Resuming after 3 trials" in done.stderr
+    assert json.loads(done.stdout)["culprit"] == ["7"]
 
 
 def counting_app(replay, condition):

@@ -80,7 +80,8 @@ def test_a_saved_task_replays_without_its_data_directory(replay, data, out):
     assert replay.run("--wu", "first", "--out", out, command="capture")["cause"] == "usage"
     shutil.rmtree(data.path)
     report = replay.run("--wu", out)
-    assert report.outcome == PASS and report.check("expected:out")["ok"]
+    assert report.outcome == PASS
+    assert report.check("expected:out")["ok"]
     assert not list(replay.directory.rglob(".boinc-replay-*"))
 
 
@@ -144,7 +145,8 @@ def test_a_checkpoint_is_saved_only_when_asked_for_and_resumes(replay, data):
     shutil.rmtree(data.path)
     assert not (replay.directory / "clean/checkpoint").exists()
     report = replay.run("--wu", "begun.tgz", "--resume")
-    assert report.result("out") == "half way\n" and report.init_data("wu_cpu_time") == "12.500000"
+    assert report.result("out") == "half way\n"
+    assert report.init_data("wu_cpu_time") == "12.500000"
     assert not (report.slot / ".md5sums").exists()
 
 
@@ -177,7 +179,8 @@ def test_damage_is_found_on_load(replay, data, name, damage):
 def test_a_failed_capture_leaves_nothing(replay, data):
     (data.project / "first.dat").write_text("INPUT of first\n")
     report = replay.run("--wu", "first", "--out", "set/saved", command="capture")
-    assert report["cause"] == "input-mismatch" and not list(replay.directory.glob("set/*"))
+    assert report["cause"] == "input-mismatch"
+    assert not list(replay.directory.glob("set/*"))
     assert not list(replay.directory.glob("set/.*"))
 
 
@@ -188,9 +191,8 @@ def test_all_saves_what_it_can_and_later_adds_results(replay, data):
     assert [bool(task["problem"]) for task in saved] == [False, True, True]
     finish(data, "first", b"input of first\n")
     again = replay.json("capture", "--all", "--archives", "--out", "set", status=1)["saved"]
-    assert again[0]["expected"] and [p.name for p in (replay.directory / "set").iterdir()] == [
-        "first_0.tar.gz"
-    ]
+    assert again[0]["expected"]
+    assert [p.name for p in (replay.directory / "set").iterdir()] == ["first_0.tar.gz"]
     assert replay.run("--wu", "set/first_0.tar.gz").check("expected:out")["ok"]
     assert (
         len(replay.json("capture", "--all", "--archives", "--out", "set", status=1)["saved"]) == 2

@@ -72,7 +72,8 @@ def compare(replay, rule, expected, actual):
 )
 def test_rules(replay, rule, expected, actual, status):
     found, report = compare(replay, rule, expected, actual)
-    assert found == status and report["match"] == {MATCH: True, DIFFERENT: False}.get(status)
+    assert found == status
+    assert report["match"] == {MATCH: True, DIFFERENT: False}.get(status)
     assert not report["proves_nothing"]
 
 
@@ -82,7 +83,8 @@ def test_rules(replay, rule, expected, actual, status):
 )
 def test_an_empty_result_proves_nothing(replay, rule, text):
     status, report = compare(replay, rule, text, text)
-    assert status == MATCH and report["proves_nothing"]
+    assert status == MATCH
+    assert report["proves_nothing"]
 
 
 def candidates(rows, end="%DONE%\n"):
@@ -107,7 +109,8 @@ def test_einstein_results_are_known_by_their_header(replay):
     assert against(other[:50] + other[51:101])[0] == DIFFERENT
     assert against([])[0] == DIFFERENT
     status, report = against(other[1:101])
-    assert status == DIFFERENT and "row 1 is missing" in report["comparisons"][0]["summary"]
+    assert status == DIFFERENT
+    assert "row 1 is missing" in report["comparisons"][0]["summary"]
     stronger = [
         (f, power * {0: 1.05, 3: 1.1}.get(n, 1), rank)
         for n, (f, power, rank) in enumerate(rows[:100])
@@ -164,7 +167,8 @@ def test_an_external_validator(replay, body, more, status):
 )
 def test_a_bad_rule_is_refused(replay, rule, message):
     status, report = compare(replay, rule, "1", "1")
-    assert status == UNKNOWN and message in report["summary"]
+    assert status == UNKNOWN
+    assert message in report["summary"]
 
 
 def test_a_work_unit_is_held_to_its_expected_results_by_its_own_rule(replay):
@@ -172,10 +176,8 @@ def test_a_work_unit_is_held_to_its_expected_results_by_its_own_rule(replay):
     unit = work_unit(replay.directory / "wu", "init write=out:100.5 finish=0", "100\n", top=rule)
     assert replay.run("--wu", unit).check("expected:out")["ok"]
     report = replay.run("--wu", unit, "--cmdline", "init write=out:110 finish=0")
-    assert (
-        report.outcome == ("fail", "result-differs")
-        and "110, not 100 (10 % off)" in report["summary"]
-    )
+    assert report.outcome == ("fail", "result-differs")
+    assert "110, not 100 (10 % off)" in report["summary"]
     assert replay.run(report.directory, command="check")["cause"] == "result-differs"
     assert replay.shell(report.directory / "rerun.sh").returncode == 1
     assert replay.run("--wu", report.directory, "--expect", "none").outcome == PASS
@@ -210,7 +212,8 @@ def test_an_expectation_that_cannot_be_met_is_no_pass(replay):
 def test_a_run_that_is_stopped_early_is_not_compared(replay):
     unit = work_unit(replay.directory / "wu", "init work", "something\n")
     report = replay.run("--wu", unit, "--stop-after", "5%")
-    assert report["cause"] == "stopped-early" and report["comparisons"] == []
+    assert report["cause"] == "stopped-early"
+    assert report["comparisons"] == []
 
 
 @pytest.mark.parametrize("expected, actual", [("<x>1.5", "<x>99"), ("<x>1.5</x>", "<x>1.5")])
@@ -219,4 +222,5 @@ def test_a_tag_that_is_cut_short_hides_no_difference(replay, expected, actual):
     for name, text in {"expected": expected, "actual": actual, "rule.json": rule}.items():
         (replay.directory / name).write_text(text)
     done = replay.raw("compare", "--rule", "rule.json", "expected", "actual")
-    assert done.returncode == 1 and "differs" in done.stdout
+    assert done.returncode == 1
+    assert "differs" in done.stdout

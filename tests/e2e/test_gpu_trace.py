@@ -30,7 +30,8 @@ def counts(report):
 
 def budget(report):
     parts = report["time"]["budget"]
-    assert list(parts) == [*PARTS.split(), "unattributed"] and min(parts.values()) >= 0
+    assert list(parts) == [*PARTS.split(), "unattributed"]
+    assert min(parts.values()) >= 0
     assert sum(parts.values()) == pytest.approx(report["time"]["wall"], rel=1e-4)
     return parts
 
@@ -64,7 +65,8 @@ def test_every_launch_is_counted_and_timed(replay, traced, app, layers, end, cau
     assert all(kernel["timed"] == kernel["count"] for kernel in gpu["kernels"])
     assert gpu["bytes_copied"] == {"to_device": 408, "to_host": 96, "on_device": 0}
     assert 0 < gpu["kernel_seconds"] * 0.99 <= gpu["busy_seconds"] < report["time"]["wall"]
-    assert gpu["errors"] == [] and "version information" not in report.result("stderr.txt")
+    assert gpu["errors"] == []
+    assert "version information" not in report.result("stderr.txt")
     budget(report)
 
 
@@ -101,7 +103,8 @@ def test_a_read_behind_a_long_kernel_is_waiting_not_copying(traced):
 
 def test_the_working_thread_is_the_one_that_launches(traced):
     report = traced("init thread=gpu-open times=300:thread=gpu-short=1 thread=gpu-wait finish=0")
-    assert counts(report) == {"short_kernel": 300} and not report.warns("threads")
+    assert counts(report) == {"short_kernel": 300}
+    assert not report.warns("threads")
     assert budget(report)["launches"] > 0
 
 
@@ -109,7 +112,8 @@ def test_errors_and_callback_messages_are_counted_and_still_reach_the_app(traced
     report = traced(
         "init gpu-open gpu-err gpu-err gpu-err gpu-short=1 gpu-wait finish=0", SLOW_LAYER
     )
-    assert report.outcome == PASS and counts(report) == {"short_kernel": 1}
+    assert report.outcome == PASS
+    assert counts(report) == {"short_kernel": 1}
     assert report["gpu"]["errors"] == [
         {"text": "clEnqueueNDRangeKernel: CL_INVALID_WORK_DIMENSION (-53)", "count": 3},
         {"text": "context callback: Out of device memory.", "count": 2},
@@ -123,7 +127,8 @@ def test_the_app_sees_no_difference(replay, traced):
         report.result("stderr.txt").splitlines()[:-1]
         for report in (traced(actions), replay.run("--app", LINKED, "--cmdline", actions))
     ]
-    assert logs[0] == logs[1] and logs[0][-1] == "counted 8"
+    assert logs[0] == logs[1]
+    assert logs[0][-1] == "counted 8"
 
 
 def test_a_hang_names_the_call_and_the_kernel(traced):
@@ -147,7 +152,8 @@ def test_the_timeline_holds_calls_and_kernels(traced):
     kernels = [event for event in events if event.get("cat") == "kernel"]
     launches = [event for event in events if event["name"] == "clEnqueueNDRangeKernel"]
     wait = next(event for event in events if event["name"] == "clFinish")
-    assert [event["name"] for event in kernels] == 50 * ["short_kernel"] and len(launches) == 50
+    assert [event["name"] for event in kernels] == 50 * ["short_kernel"]
+    assert len(launches) == 50
     assert launches[0]["ts"] - 1000 < kernels[0]["ts"]
     assert kernels[-1]["ts"] + kernels[-1]["dur"] < wait["ts"] + wait["dur"] + 1000
 
@@ -158,8 +164,10 @@ def test_the_timeline_holds_calls_and_kernels(traced):
 def test_boincs_own_library_takes_the_processor_for_the_gpu(replay, traced, options):
     task = ["--app", BIN / "pulsar-standin-opencl", "--wu", SAMPLE_INPUT]
     report = replay.run(*task, "--cpu-as-gpu", *options)
-    assert report.outcome == PASS and "as init_data.xml asks" in report.result("stderr.txt")
-    assert report["gpu"]["cpu_as_gpu"] and report.warns("the processor passed for the GPU")
+    assert report.outcome == PASS
+    assert "as init_data.xml asks" in report.result("stderr.txt")
+    assert report["gpu"]["cpu_as_gpu"]
+    assert report.warns("the processor passed for the GPU")
     assert "123.4375" in report.result("results.cand0")
 
 
@@ -173,8 +181,10 @@ def test_kernels_on_a_plain_processor_are_no_gpu_use(replay, traced):
 
 def test_a_probe_that_did_not_load_counts_nothing(replay):
     report = replay.misbehave("init finish=0", "--gpu-wait", "block", "--cpu-as-gpu")
-    assert report.outcome == PASS and report["gpu"]["probes"] == []
-    assert report["gpu"]["launches"] is None and not report["gpu"]["cpu_as_gpu"]
+    assert report.outcome == PASS
+    assert report["gpu"]["probes"] == []
+    assert report["gpu"]["launches"] is None
+    assert not report["gpu"]["cpu_as_gpu"]
     assert all(map(report.warns, ["no probe", "--cpu-as-gpu had no", "--gpu-wait block had no"]))
     assert budget(report)["host"] == 0
 
@@ -197,7 +207,8 @@ def test_the_probes_work_under_a_debugger_from_any_prefix(replay, traced):
 def test_a_second_injection_is_refused_before_starting(replay, rival):
     need("ncu")
     report = replay.misbehave("init finish=0", "--gpu-trace", *rival)
-    assert report["cause"] == "usage" and "only one" in report["summary"]
+    assert report["cause"] == "usage"
+    assert "only one" in report["summary"]
     assert not (replay.directory / "replays").exists()
 
 
@@ -208,7 +219,8 @@ def test_the_probes_have_no_thread_local_data(probe):
     headers = subprocess.check_output(
         ["readelf", "-lW", BUILD / "lib/boinc-replay" / probe], text=True
     )
-    assert "LOAD" in headers and "TLS" not in headers
+    assert "LOAD" in headers
+    assert "TLS" not in headers
 
 
 def test_an_app_that_scribbles_on_the_ledger_harms_nothing(replay):
@@ -219,5 +231,6 @@ def test_an_app_that_scribbles_on_the_ledger_harms_nothing(replay):
         "    file.write(random.Random(1).randbytes(os.fstat(file.fileno()).st_size))\n"
     )
     report = replay.run("--plain", "--app", scribble, "--gpu-timeline")
-    assert report.outcome == PASS and budget(report)
+    assert report.outcome == PASS
+    assert budget(report)
     assert json.loads((report.directory / "timeline.json").read_text())["traceEvents"]

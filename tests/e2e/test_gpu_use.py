@@ -40,13 +40,15 @@ def working_on(replay, card, percent):
 
 def test_a_cpu_app_uses_no_gpu(replay):
     report = replay.misbehave(GOOD)
-    assert report["gpu"]["used"] is False and not report.warns("GPU")
+    assert report["gpu"]["used"] is False
+    assert not report.warns("GPU")
     assert "budget" not in report["time"]
 
 
 def test_a_gpu_task_that_opens_no_device_gets_a_warning(two_cards):
     report = two_cards.misbehave("init finish=0", "--device", "0")
-    assert report.outcome == PASS and report["gpu"]["used"] is False
+    assert report.outcome == PASS
+    assert report["gpu"]["used"] is False
     assert report.warns("this is a GPU task, but the app did no GPU work: it opened no GPU device")
 
 
@@ -58,7 +60,8 @@ def test_a_device_that_was_open_only_between_two_looks_is_not_a_no(two_cards):
 @pytest.mark.parametrize("percent", [0, 1])
 def test_an_open_device_without_work_is_unknown(two_cards, percent):
     report = two_cards.misbehave(working_on(two_cards, 1, percent), "--device", "0")
-    assert report["gpu"]["used"] is None and report["gpu"]["device_files"] == ["/dev/nvidiactl"]
+    assert report["gpu"]["used"] is None
+    assert report["gpu"]["device_files"] == ["/dev/nvidiactl"]
     assert not report.warns("no GPU work")
 
 
@@ -70,13 +73,15 @@ def test_another_processs_work_is_not_the_apps(two_cards):
 def test_the_apps_card_and_its_figures(two_cards):
     report = two_cards.misbehave(working_on(two_cards, 1, 80), "--device", "0")
     (card,) = report["gpu"]["cards"]
-    assert report["gpu"]["used"] is True and not report.warns("ran on")
+    assert report["gpu"]["used"] is True
+    assert not report.warns("ran on")
     assert (card["name"], card["pci"], card["memory_bytes"]) == (
         "Fast Card",
         "0000:1b:00.0",
         2**30,
     )
-    assert card["utilisation"] == pytest.approx(0.8) and card["watts"] == pytest.approx(300)
+    assert card["utilisation"] == pytest.approx(0.8)
+    assert card["watts"] == pytest.approx(300)
     assert 0 < card["joules"] <= 300 * (report["time"]["wall"] + 1)
 
 
@@ -109,7 +114,8 @@ def test_nsys_does_not_trace_opencl_and_the_offered_command_does(replay):
     task = ["--app", app, "--cmdline", "init gpu-open gpu-short=4 gpu-wait finish=0"]
     report = replay.run(*task, "--out", "a run", "--", need("nsys"), "profile", "-t", "cuda")
     empty = empty_report(report)
-    assert report.outcome == PASS and empty["reason"] == "other-api"
+    assert report.outcome == PASS
+    assert empty["reason"] == "other-api"
     assert "uses OpenCL, which nsys does not trace" in empty["explanation"]
     replay.env["PATH"] += f":{BIN}"
     assert "4 x  short_kernel" in replay.shell("sh", "-c", empty["next"]).stdout
@@ -133,7 +139,8 @@ def test_nsys_does_not_trace_opencl_and_the_offered_command_does(replay):
 def test_a_missing_report_has_one_reason(replay, reason, actions, tool):
     ncu = script(replay.directory / "ncu", f"shift 2; {tool}")
     report = replay.misbehave(actions, "--out", "a run", "--", ncu)
-    assert report["verdict"] == "fail" and empty_report(report)["reason"] == reason
+    assert report["verdict"] == "fail"
+    assert empty_report(report)["reason"] == reason
 
 
 def test_gpu_work_and_a_kill_mean_an_unflushed_report(two_cards):
@@ -147,7 +154,8 @@ def test_nsys_is_asked_whether_its_report_holds_kernels(two_cards):
     del two_cards.env["LD_LIBRARY_PATH"]
     need("nsys")
     empty = empty_report(two_cards.misbehave("init open=/dev/nvidiactl finish=0", "--tool", "nsys"))
-    assert empty["reason"] == "unknown" and empty["next"].endswith("--gpu-trace")
+    assert empty["reason"] == "unknown"
+    assert empty["next"].endswith("--gpu-trace")
 
 
 def test_a_whole_report_needs_no_reason(replay):
@@ -164,7 +172,8 @@ def test_doctor_lists_tools_directories_and_parts(replay):
         in subprocess.check_output([need("strace"), "-V"], text=True).split()
     )
     assert tools["operf"]["path"] == shutil.which("operf")
-    assert found["data_directories"][0]["value"] == "1 task" and found["opencl_processors"]
+    assert found["data_directories"][0]["value"] == "1 task"
+    assert found["opencl_processors"]
     assert not any(part["problem"] for part in found["parts"] if "probe" in part["name"])
     assert replay.json("doctor", "--app", "science")["apps"][0]["path"].endswith("program_1.00")
     assert replay.run("--app", "nothing", command="doctor")["cause"] == "missing-input"
@@ -186,7 +195,8 @@ def test_doctor_gives_the_remedy_for_a_blocking_setting(replay):
 def test_doctor_describes_a_program(replay, app, apis, has_api):
     (found,) = replay.json("doctor", "--app", app)["apps"]
     assert (found["format"], found["gpu_apis"], found["missing"]) == ("ELF", apis, [])
-    assert found["compiler"] in ("GCC", "Clang") and bool(found["api_version"]) == has_api
+    assert found["compiler"] in ("GCC", "Clang")
+    assert bool(found["api_version"]) == has_api
 
 
 @pytest.mark.parametrize(
@@ -226,6 +236,8 @@ def test_a_run_that_cannot_start_names_what_doctor_does(replay, old, new, missin
     app.write_bytes(MISBEHAVE.read_bytes().replace(old, new))
     lacking = replay.json("doctor", "--app", app)["apps"][0]["missing"]
     report = replay.run("--app", app, "--cmdline", GOOD)
-    assert len(lacking) == 1 and lacking[0].startswith(missing)
+    assert len(lacking) == 1
+    assert lacking[0].startswith(missing)
     assert report.outcome == ("fail", "exit-status")
-    assert all(name in report["summary"] for name in lacking) and "ELF for" in report["summary"]
+    assert all(name in report["summary"] for name in lacking)
+    assert "ELF for" in report["summary"]

@@ -192,7 +192,8 @@ def test_no_false_alarm(replay, case):
     use_tool(replay, options)
     replay.env["FAKE_TOOL"] = tool_script
     report = replay.misbehave(actions, "--stall-timeout", "3", *options)
-    assert report.outcome == PASS and not report.warns("suspected")
+    assert report.outcome == PASS
+    assert not report.warns("suspected")
 
 
 def test_progress_in_circles_is_a_hang_whatever_else_moves(replay):
@@ -212,10 +213,8 @@ def test_output_that_is_cut_and_regrows_is_a_hang(replay):
 
 def test_stall_is_suspected_long_before_the_default_limit(replay):
     done = replay.raw("--json", "--app", MISBEHAVE, "--cmdline", "sleep=12 init finish=0")
-    assert (
-        "suspected stall: the app has not initialised BOINC" in done.stderr
-        and "misbehave" in done.stderr
-    )
+    assert "suspected stall: the app has not initialised BOINC" in done.stderr
+    assert "misbehave" in done.stderr
     assert replay.report_of(done).outcome == PASS
 
 
@@ -236,9 +235,8 @@ def test_explanation_for_a_person(replay):
     assert verdict.startswith("HANG at start-up, after ")
     assert verdict.endswith("the app never initialised BOINC and stderr.txt was never created.")
     assert "in libtrap.so (trap_spin), which the tool loaded through LD_PRELOAD" in explanation
-    assert suggestion.startswith("Next: boinc-replay bisect --app") and suggestion.endswith(
-        "rcprof -t -O"
-    )
+    assert suggestion.startswith("Next: boinc-replay bisect --app")
+    assert suggestion.endswith("rcprof -t -O")
 
 
 def test_cpp_names_are_demangled(replay):
@@ -277,7 +275,8 @@ def test_stacks_without_root(unprivileged, function, kind, tool):
 def test_forbidden_method_falls_back_and_names_the_setting(replay, calls, method, setting):
     replay.forbid(calls)
     report = replay.misbehave(call("trap_spin"), *limits("startup"))
-    assert place(report) == ("startup", "spin", LIB) and report.warns(setting)
+    assert place(report) == ("startup", "spin", LIB)
+    assert report.warns(setting)
     assert report["hang"]["threads"][0]["method"] == method
 
 
@@ -310,9 +309,11 @@ def test_cpu_profile_counts_the_app_s_tree_and_not_the_tool(unprivileged):
     cpu = unprivileged.run(
         "--app", "./misbehave", "--cmdline", actions, "--cpu-profile", "--", *tool
     )["cpu"]
-    assert cpu["modules"][0]["name"] == LIB and cpu["modules"][0]["share"] > 0.9
+    assert cpu["modules"][0]["name"] == LIB
+    assert cpu["modules"][0]["share"] > 0.9
     assert cpu["functions"][0]["name"] == "trap_poll_briefly"
-    assert cpu["user"] > 0.9 and cpu["busy_wait"] is None
+    assert cpu["user"] > 0.9
+    assert cpu["busy_wait"] is None
 
 
 def test_cpu_profile_names_a_driver_s_busy_wait_and_busy_neighbours(replay):
@@ -333,5 +334,6 @@ def test_cpu_profile_names_a_driver_s_busy_wait_and_busy_neighbours(replay):
 def test_cpu_profile_where_it_is_forbidden(replay):
     replay.forbid("perf")
     report = replay.run("--plain", "--app", "/bin/true", "--cpu-profile")
-    assert report.outcome == PASS and report.warns("kernel.perf_event_paranoid")
+    assert report.outcome == PASS
+    assert report.warns("kernel.perf_event_paranoid")
     assert report["cpu"]["modules"] == []

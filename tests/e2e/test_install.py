@@ -67,7 +67,8 @@ def test_installation(unprivileged, tmp_path, install):
 
 def test_a_binary_without_its_sample_says_so(unprivileged):
     done = unprivileged.raw("--sample")
-    assert done.returncode == 125 and "cannot find the sample" in done.stderr
+    assert done.returncode == 125
+    assert "cannot find the sample" in done.stderr
 
 
 def commands():

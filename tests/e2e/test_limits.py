@@ -46,7 +46,8 @@ def test_no_source_of_names_leads_outside(replay, outside, name):
     bare = ["--app", MISBEHAVE, "--wu", outside / "precious"]
     for option in (["--output", name], ["--input", f"{name}={outside}/precious"]):
         done = replay.raw(*bare, *option)
-        assert done.returncode in (2, 125) and "inside the" in done.stderr
+        assert done.returncode in (2, 125)
+        assert "inside the" in done.stderr
     profile = {"format": 1, "name": "mine", "apps": "misbehave", "command_line": ""}
     profile["inputs"] = [{"key": "input", "pattern": "*"}]
     profile["outputs"] = [{"open_name": name}]
@@ -87,7 +88,8 @@ def test_cleaning_up_follows_no_link(replay, outside):
     app = script(replay.directory / "app", f"ln -s {outside} link && touch {mark}; echo x > out")
     work_unit(replay.directory / "wu", "", program=app)
     assert replay.raw("batch", "wu", "--plain", "--out", "batch").returncode == 0
-    assert mark.exists() and not list((replay.directory / "batch").rglob("link"))
+    assert mark.exists()
+    assert not list((replay.directory / "batch").rglob("link"))
 
 
 def test_xml_limits(replay):
@@ -171,7 +173,8 @@ def test_rerun_quotes_everything(replay):
     assert seen.read_text() == 2 * HOSTILE
     seen.unlink()
     again = replay.report_of(replay.shell(first.directory / "rerun.sh", "--json"))
-    assert again.outcome == first.outcome and seen.read_text() == 2 * HOSTILE
+    assert again.outcome == first.outcome
+    assert seen.read_text() == 2 * HOSTILE
     assert not list(replay.directory.rglob("x"))
 
 

@@ -78,7 +78,8 @@ def test_only_a_file_that_is_cut_short_falls_back(replay, data, way):
     for cut in [b"", whole[:1001], whole[:1000].ljust(8192, b"\0"), bytes(4096), whole[:-9]]:
         state.write_bytes(cut)
         listing = replay.json("list")
-        assert len(listing["tasks"]) == 3 and "cut short" in listing["warnings"][0]
+        assert len(listing["tasks"]) == 3
+        assert "cut short" in listing["warnings"][0]
     state.write_bytes(SAVED_AS[way](data.text().replace("</project>", "")))
     assert "<project> from line 2 is still open" in refused(replay, "list")
 
@@ -102,7 +103,8 @@ def test_a_damaged_task_is_refused_and_the_others_stay(replay, data, after, old,
     (data.path / "client_state.xml").write_text(head + after + tail.replace(old, new, 1))
     first, second, third = replay.json("list")["tasks"]
     assert (first, third) == (clean[0], clean[2])
-    assert cause in second["problem"] and second["problem"] in refused(replay, "--wu", "second_0")
+    assert cause in second["problem"]
+    assert second["problem"] in refused(replay, "--wu", "second_0")
     line = int(second["problem"].split("client_state.xml:")[1].split(":")[0])
     assert 0 <= line - (head + tail[: tail.index(old)]).count("\n") - 1 <= 3
 
@@ -129,12 +131,14 @@ def test_odd_paths_and_a_program_without_its_execute_bit(replay):
     (data.project / "program_1.00").chmod(0o644)
     source = ["--data-dir", odd, "--wu", "50%"]
     report = replay.run(*source, "--out", f"{odd} run")
-    assert report.outcome == PASS and report.result("out") == "input of 50% \xe9&\n"
+    assert report.outcome == PASS
+    assert report.result("out") == "input of 50% \xe9&\n"
     assert (data.project / "program_1.00").stat().st_mode & 0o111 == 0
     slot = replay.json("prepare", *source)["run_directory"] + "/data/slots/0"
     program = shutil.copyfile(MISBEHAVE, replay.directory / f"{odd} app")
     again = replay.run("--wu", slot, "--app", program, "--plain", "--cmdline", FAST_COPY)
-    assert again.outcome == PASS and again.result("out") == report.result("out")
+    assert again.outcome == PASS
+    assert again.result("out") == report.result("out")
 
 
 def test_a_decimal_comma_locale_changes_no_number(replay):
@@ -147,7 +151,8 @@ def test_a_decimal_comma_locale_changes_no_number(replay):
     work_unit(replay.directory / "wu", "init write=out:1.04 finish=0", "1.0\n", version)
     (replay.directory / "rule.json").write_text('{"method": "text", "relative": 0.05}')
     report = replay.run("--wu", "wu", "--rule", "rule.json", "--timeout", "99.5")
-    assert report.outcome == PASS and report.init_data("ncpus") == "0.250000"
+    assert report.outcome == PASS
+    assert report.init_data("ncpus") == "0.250000"
 
 
 def test_a_decimal_comma_in_a_rule_is_refused(replay):
@@ -179,4 +184,5 @@ def test_a_user_outside_the_group_is_told_to_join_it(unprivileged, closed, mode,
     os.chown(data.path / closed, 1, grp.getgrnam("daemon").gr_gid)
     (data.path / closed).chmod(mode)
     message = refused(unprivileged, *arguments)
-    assert "permission denied. Join the group" in message and "usermod -aG" in message
+    assert "permission denied. Join the group" in message
+    assert "usermod -aG" in message

@@ -39,7 +39,8 @@ def nasty_batch(replay, *exports):
     work_unit(folder / "quick", GOOD)
     (work_unit(folder / "broken", GOOD) / "task.xml").write_text("")
     done = replay.raw("batch", "set", "-j", "3", "--stall-timeout", "3", *exports)
-    assert done.returncode == 1 and "\x1b" not in done.stdout + done.stderr
+    assert done.returncode == 1
+    assert "\x1b" not in done.stdout + done.stderr
 
 
 def texts(browser, selector):
@@ -51,23 +52,23 @@ def test_every_format_of_a_batch_keeps_app_text_as_text(replay, browser):
 
     suite = ElementTree.parse(replay.directory / "out/junit.xml").find("testsuite")
     assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["5", "2", "1"]
-    assert (
-        MARKUP in suite[0].get("name") and suite[0].find("failure").get("type") == "result-differs"
-    )
+    assert MARKUP in suite[0].get("name")
+    assert suite[0].find("failure").get("type") == "result-differs"
 
     with open(replay.directory / "runs.csv", newline="") as file:
         rows = list(csv.DictReader(file))
     assert [row["verdict"] for row in rows] == ["fail", "error", "hang", "pass", "pass"]
-    assert rows[0]["work_unit"].startswith("'=1+1;'@SUM") and float(rows[4]["wall"]) > 11
-    assert not any(
-        cell[:1] in tuple("=+-@") or "\x1b" in cell for row in rows for cell in row.values()
-    )
+    assert rows[0]["work_unit"].startswith("'=1+1;'@SUM")
+    assert float(rows[4]["wall"]) > 11
+    cells = [cell for row in rows for cell in row.values()]
+    assert not any(cell[:1] in tuple("=+-@") for cell in cells)
+    assert not any("\x1b" in cell for cell in cells)
 
     browser.get((replay.directory / "page.html").as_uri())
-    assert "666" not in browser.title and not texts(browser, "img, link, script[src]")
-    assert (
-        MARKUP in texts(browser, "#runs td")[0] and "onerror" in texts(browser, ".differences")[0]
-    )
+    assert "666" not in browser.title
+    assert not texts(browser, "img, link, script[src]")
+    assert MARKUP in texts(browser, "#runs td")[0]
+    assert "onerror" in texts(browser, ".differences")[0]
     assert "misbehave" in texts(browser, ".stack")[0] or "program" in texts(browser, ".stack")[0]
     wall = browser.find_element(By.XPATH, "//th/button[text()='Wall']")
     wall.click()
@@ -90,9 +91,8 @@ def test_the_page_of_one_run_shows_its_budget_and_kernels(replay, browser):
     ]
     replay.run(*task, "--cpu-as-gpu", "--html", "page.html", "--junit", "junit.xml")
     browser.get((replay.directory / "page.html").as_uri())
-    assert (
-        texts(browser, "h1 span") == ["PASS"] and "short_kernel 7" in texts(browser, ".kernels")[0]
-    )
+    assert texts(browser, "h1 span") == ["PASS"]
+    assert "short_kernel 7" in texts(browser, ".kernels")[0]
     assert len(texts(browser, ".budget tr")) == 11
     assert texts(browser, "figcaption")[:2] == ["Progress", "CPU, of one core"]
     assert ElementTree.parse(replay.directory / "junit.xml").getroot().get("tests") == "1"
@@ -108,4 +108,5 @@ def test_a_run_that_cannot_start_is_an_error_in_junit(replay):
 
 def test_a_report_that_cannot_be_written_is_no_success(replay):
     done = replay.raw("--plain", "--app", "/bin/true", "--csv", "/dev/full")
-    assert done.returncode == 125 and "No space left" in done.stderr
+    assert done.returncode == 125
+    assert "No space left" in done.stderr

@@ -110,22 +110,21 @@ def test_an_array_is_submitted_awaited_merged_and_cancelled(replay, cluster):
     jobs = cluster(
         "squeue", "--noheader", "--states=all", "--array", "--format=%P %b %l"
     ).splitlines()
-    assert len(jobs) == 3 and all(
-        job.startswith("cards ") and job.endswith("gpu:1 7:00") for job in jobs
-    )
+    assert len(jobs) == 3
+    assert all(job.startswith("cards ") for job in jobs)
+    assert all(job.endswith("gpu:1 7:00") for job in jobs)
 
     # Every shard refuses other options, and what they found before must not stand in for that.
     assert replay.run(*command[1:], "--timeout", "50", command="batch")["cause"] == "no-evidence"
     refused = replay.run(
         folder, "--slurm", "--partition", "absent", "--out", "refused", command="batch"
     )
-    assert (
-        "invalid partition" in refused["summary"].lower()
-        and not (replay.directory / "refused").exists()
-    )
+    assert "invalid partition" in refused["summary"].lower()
+    assert not (replay.directory / "refused").exists()
 
     process = replay.start("batch", folder, "--slurm", "--cmdline", "init work")
     replay.pid_of("program")
     process.send_signal(signal.SIGINT)
-    assert "was cancelled" in process.communicate()[1] and process.returncode == 130
+    assert "was cancelled" in process.communicate()[1]
+    assert process.returncode == 130
     wait_until(lambda: not replay.processes() and not cluster("squeue", "--noheader"))

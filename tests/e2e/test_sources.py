@@ -39,20 +39,23 @@ def refusal(replay, *arguments):
 
 def test_sample_finds_its_planted_signal(replay):
     report = replay.run("--wu", SAMPLE)
-    assert report.outcome == PASS and report.warns("stand-in")
+    assert report.outcome == PASS
+    assert report.warns("stand-in")
     assert strongest(report) == "123.4375"
 
 
 def test_opencl_standin_finds_it_too(replay):
     report = replay.run("--app", need(BIN / "pulsar-standin-opencl"), "--wu", SAMPLE_INPUT)
-    assert report.outcome == PASS and strongest(report) == "123.4375"
+    assert report.outcome == PASS
+    assert strongest(report) == "123.4375"
 
 
 def test_cuda_standin_finds_it_too(replay):
     if not os.path.exists("/dev/nvidiactl") or not (BIN / "pulsar-standin-cuda").exists():
         pytest.skip("needs an NVIDIA GPU; scripts/gpu-check covers it")
     report = replay.run("--app", BIN / "pulsar-standin-cuda", "--wu", SAMPLE_INPUT)
-    assert report.outcome == PASS and strongest(report) == "123.4375"
+    assert report.outcome == PASS
+    assert strongest(report) == "123.4375"
 
 
 @pytest.mark.parametrize("form", ["tar.gz", "zip"])
@@ -124,7 +127,8 @@ def test_old_state_file_whose_result_names_no_version(replay):
     )
     (data.path / "client_state.xml").write_text(text)
     report = replay.run("--wu", "t")
-    assert report.outcome == PASS and report.init_data("shm_key") != "-1"
+    assert report.outcome == PASS
+    assert report.init_data("shm_key") != "-1"
 
 
 @pytest.mark.parametrize(
@@ -149,7 +153,8 @@ def test_state_file_as_people_have_it(replay, data, encode):
 def test_state_file_cut_short_falls_back(replay, data):
     (data.path / "client_state_next.xml").write_text(data.text()[:300])
     listing = replay.json("list")
-    assert len(listing["tasks"]) == 1 and "cut short" in listing["warnings"][0]
+    assert len(listing["tasks"]) == 1
+    assert "cut short" in listing["warnings"][0]
 
 
 def test_one_damaged_task_does_not_hide_the_others(replay, data):
@@ -251,7 +256,8 @@ def test_secrets_are_written_nowhere(replay, data):
     report = replay.run("--wu", "first", "--resume", "--", BIN / "fake-tool")
     assert report.outcome == PASS
     for content in tree(report.directory).values():
-        assert SECRET.encode() not in content and b"TOKEN" not in content
+        assert SECRET.encode() not in content
+        assert b"TOKEN" not in content
 
 
 @pytest.mark.parametrize("api, added", [("7.2.0", ["--device", "2"]), ("7.5.0", [])])
@@ -278,9 +284,11 @@ def test_resume_is_asked_for_and_works_on_a_copy(replay, data):
     report = replay.run(
         "--wu", "first", "--resume", "--cmdline", "init copy=state:out write=state:more finish=0"
     )
-    assert report.outcome == PASS and report.result("out") == "half way\n"
+    assert report.outcome == PASS
+    assert report.result("out") == "half way\n"
     assert report.init_data("wu_cpu_time") == "12.500000"
-    assert tree(data.path) == before and slot.exists()
+    assert tree(data.path) == before
+    assert slot.exists()
 
 
 def test_resume_needs_a_checkpoint(replay, data):
@@ -291,7 +299,8 @@ def test_stopped_run_resumes_from_its_directory(replay):
     stopped = replay.run("--wu", SAMPLE, "--extra-args", "--pace 150", "--stop-after", "20%")
     assert stopped.outcome == ("pass", "stopped-early")
     resumed = replay.run("--wu", stopped.directory, "--resume")
-    assert "Continuing at bin" in resumed.result("stderr.txt") and strongest(resumed) == "123.4375"
+    assert "Continuing at bin" in resumed.result("stderr.txt")
+    assert strongest(resumed) == "123.4375"
 
 
 def test_slot_with_and_without_its_state_file(replay, data):
@@ -311,7 +320,8 @@ def test_rerun_outlives_the_client_s_copy(replay, data):
     minidom.parse(str(report.directory / "task.xml"))
     shutil.rmtree(data.path)
     again = replay.report_of(replay.shell(report.directory / "rerun.sh", "--json"))
-    assert again.outcome == PASS and again["task"]["argv"] == report["task"]["argv"]
+    assert again.outcome == PASS
+    assert again["task"]["argv"] == report["task"]["argv"]
     assert (again.directory / "task.xml").read_text() == (report.directory / "task.xml").read_text()
 
 
@@ -376,14 +386,16 @@ def test_user_profile(replay):
 def test_bare_input_without_a_profile_is_called_in(replay):
     (replay.directory / "50% é&<.dat").write_text("hello\n")
     report = replay.misbehave(COPY, "--wu", "50% é&<.dat", "--output", "out")
-    assert report.outcome == PASS and report.result("out") == "hello\n"
+    assert report.outcome == PASS
+    assert report.result("out") == "hello\n"
 
 
 def test_frozen_run_directory_of_format_1_still_opens(replay):
     run = shutil.copytree(ROOT / "tests/frozen/run-1", replay.directory / "run")
     assert replay.run(run, command="check").outcome == PASS
     report = replay.run("--wu", run, "--standalone")
-    assert report.outcome == PASS and report.result("out") == "frozen\n"
+    assert report.outcome == PASS
+    assert report.result("out") == "frozen\n"
     assert report["task"]["argv"][1:] == ["a&b", "extra word"]
     assert (report.init_data("gpu_device_num"), report.init_data("gpu_opencl_dev_index")) == (
         "1",
@@ -396,7 +408,8 @@ def test_standing_in_the_data_directory_does_not_write_to_it(replay, data):
     before = tree(data.path)
     replay.prefix = ["env", "-C", data.project]
     report = replay.run("--wu", "first.dat")
-    assert report.outcome == PASS and report.directory.parent == replay.directory / "home/replays"
+    assert report.outcome == PASS
+    assert report.directory.parent == replay.directory / "home/replays"
     assert tree(data.path) == before
 
 

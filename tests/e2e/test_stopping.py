@@ -24,7 +24,8 @@ def test_interrupt_keeps_the_report(replay, number):
     process = started(replay, "init log=up work", "--", replay.fake("rcprof"), "-t")
     process.send_signal(number)
     report = replay.report_of(replay.finish(process))
-    assert report.outcome == ("error", "interrupted") and report.check("tool-report")["ok"]
+    assert report.outcome == ("error", "interrupted")
+    assert report.check("tool-report")["ok"]
 
 
 @pytest.mark.parametrize("tool", [[], ["strace", "-f"], ["gdb", "-batch"], ["perf", "stat"]])
@@ -119,7 +120,8 @@ def test_report_whose_writer_died_unnoticed_does_not_pass(replay):
     process = started(replay, "init log=up sleep=1 finish=0", "--", need("heaptrack"))
     os.kill(replay.pid_of("heaptrack_inter"), signal.SIGKILL)
     report = replay.report_of(replay.finish(process))
-    assert report["verdict"] == "fail" and report.check("tool-report")["ok"] is False
+    assert report["verdict"] == "fail"
+    assert report.check("tool-report")["ok"] is False
 
 
 def plain_script(replay, body, *options):

@@ -77,8 +77,10 @@ def test_interactive_gdb_has_the_terminal_and_no_limits(replay):
 
 def test_piped_output_is_plain_even_if_the_app_is_not(replay):
     done = replay.raw("--app", MISBEHAVE, "--cmdline", "init log=error\033[2J exit=1")
-    assert "FAIL (exit-status)" in done.stdout and "error\\x1b[2J" in done.stdout
-    assert "\033" not in done.stdout + done.stderr and "\r" not in done.stderr
+    assert "FAIL (exit-status)" in done.stdout
+    assert "error\\x1b[2J" in done.stdout
+    assert "\033" not in done.stdout + done.stderr
+    assert "\r" not in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -116,12 +118,14 @@ def test_installed_binary_works_alone(replay):
     assert replay.shell("cmake", "--install", BUILD, "--prefix", prefix).returncode == 0
     replay.program = prefix / "bin/boinc-replay"
     report = replay.run("--wu", SAMPLE)
-    assert report.outcome == PASS and report["task"]["profile"] == "pulsar-standin"
+    assert report.outcome == PASS
+    assert report["task"]["profile"] == "pulsar-standin"
 
 
 def test_docs_list_every_cause_and_option(replay):
     docs = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
     causes = re.findall(r'\] = "([a-z-]+)"', (ROOT / "runner/base/cause.c").read_text())
     options = re.findall(r'{"(-[a-z-]+)"', (ROOT / "runner/cli/option_table.c").read_text())
-    assert len(causes) > 25 and len(options) > 20
+    assert len(causes) > 25
+    assert len(options) > 20
     assert [word for word in causes + options if f"`{word}" not in docs] == []

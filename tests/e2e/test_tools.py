@@ -65,7 +65,8 @@ def test_real_tool(replay, name):
     report = replay.misbehave(
         "init 'write=out:a $b*' finish=0", "--output", "out", "--tool", name, "--out", "a b%p"
     )
-    assert report.outcome == PASS and report.result("out") == "a $b*\n"
+    assert report.outcome == PASS
+    assert report.result("out") == "a $b*\n"
     reports = [
         Path(path).name.removesuffix(".zst").removesuffix(".gz")
         for path in report["tool"]["reports"]
@@ -114,12 +115,14 @@ def test_oclgrind(replay):
 def test_real_nvidia_tool_takes_our_options_but_passes_no_app_without_cuda(replay, name):
     use_real(replay, name)
     report = replay.misbehave(GOOD, "--tool", name)
-    assert report["verdict"] == "fail" and report.check("app-started")["ok"]
+    assert report["verdict"] == "fail"
+    assert report.check("app-started")["ok"]
 
 
 def test_valgrind_tools_write_outside_the_slot(replay):
     report = replay.misbehave(GOOD, "--output", "out", "--", need("valgrind"), "--tool=callgrind")
-    assert report.outcome == PASS and "--fair-sched=yes" in report["tool"]["argv"]
+    assert report.outcome == PASS
+    assert "--fair-sched=yes" in report["tool"]["argv"]
     assert (report.directory / "tool/callgrind.out").stat().st_size
     assert_tidy(replay, report)
 
@@ -128,7 +131,8 @@ def test_valgrind_tools_write_outside_the_slot(replay):
 def test_fake_tool(replay, name):
     tool = replay.fake(name)
     report = replay.misbehave(GOOD, "--output", "out", "--", tool)
-    assert report.outcome == PASS and report.check("tool-report")["ok"]
+    assert report.outcome == PASS
+    assert report.check("tool-report")["ok"]
     assert_tidy(replay, report)
 
 
@@ -287,7 +291,8 @@ def test_tool_that_is_not_installed(replay):
 def test_placeholder_and_relative_script(replay):
     script(replay.directory / "wrap.sh", 'echo "$@" >"$1/words"; shift; exec "$@"')
     report = replay.misbehave("init finish=0", "--", "sh", "wrap.sh", "{tool}", "{}", "last")
-    assert report.outcome == PASS and report.warns("not a known tool")
+    assert report.outcome == PASS
+    assert report.warns("not a known tool")
     assert (report.directory / "tool/words").read_text().endswith("/misbehave init finish=0 last\n")
 
 

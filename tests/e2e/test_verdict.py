@@ -59,7 +59,8 @@ def test_exit_codes_are_decoded(replay):
 
 def test_task_without_result_passes_with_a_warning(replay):
     report = replay.misbehave("init finish=0")
-    assert report.outcome == PASS and report.warns("no result was checked")
+    assert report.outcome == PASS
+    assert report.warns("no result was checked")
 
 
 def test_tool_that_forges_the_files_does_not_pass(replay):
@@ -99,7 +100,8 @@ def test_standalone_has_no_shared_memory(replay):
 
 def test_restart_is_a_warning(replay):
     report = replay.misbehave("init once=mark:exit=0 finish=0")
-    assert report.outcome == PASS and report.warns("restarted 1 time")
+    assert report.outcome == PASS
+    assert report.warns("restarted 1 time")
 
 
 def test_three_futile_restarts_fail(replay):
@@ -111,7 +113,8 @@ def test_three_futile_restarts_fail(replay):
 def test_restarts_that_checkpoint_are_not_futile(replay):
     exits = " ".join(f"once=mark{n}:exit=0" for n in range(4))
     report = replay.misbehave(f"init checkpoints=0.2 sleep=1.1 {exits} finish=0")
-    assert report.outcome == PASS and report["app"]["restarts"] == 4
+    assert report.outcome == PASS
+    assert report["app"]["restarts"] == 4
     assert float(report.init_data("wu_cpu_time")) > 0
 
 
@@ -164,7 +167,8 @@ def test_known_harmless_line_is_a_counted_warning(replay):
         "t", f"init {line} write=out:%DONE% finish=0"
     )
     report = replay.run("--wu", "t")
-    assert report.outcome == PASS and report.warns("1 error line known to be harmless")
+    assert report.outcome == PASS
+    assert report.warns("1 error line known to be harmless")
 
 
 def test_cut_gzip_output_is_incomplete(replay):
@@ -225,7 +229,8 @@ def test_plain_program_that_never_ran(replay):
 def test_plain_program_gets_real_files_and_keeps_its_output(replay):
     (replay.directory / "data").write_text("hello\n")
     report = replay.run("--plain", "--app", "/bin/cat", "--wu", "data", "--cmdline", "in")
-    assert report.outcome == PASS and report.result("stdout.txt") == "hello\n"
+    assert report.outcome == PASS
+    assert report.result("stdout.txt") == "hello\n"
 
 
 def test_app_is_found_where_there_are_no_leases(replay):
@@ -244,7 +249,8 @@ def test_trickles_and_early_uploads_stay_local(replay):
 
 def test_daemon_is_swept_up_with_a_warning(replay):
     report = replay.misbehave("daemon=deadlock init finish=0")
-    assert report.outcome == PASS and report.warns("outlived the app")
+    assert report.outcome == PASS
+    assert report.warns("outlived the app")
 
 
 def test_prepare_then_check(replay):
@@ -257,7 +263,8 @@ def test_prepare_then_check(replay):
     assert replay.shell(replay.directory / "run/rerun.sh").returncode == 0
     for _ in range(2):
         report = replay.run("run", command="check")
-        assert report.outcome == PASS and report.result("out") == "result\n"
+        assert report.outcome == PASS
+        assert report.result("out") == "result\n"
 
     # A later run that dies without a word must not be covered by the first one's finish file.
     replay.shell("env", "-C", prepared["directory"], prepared["program"], "init", "raise=9")

@@ -48,12 +48,16 @@ def test_an_app_passes_in_client_mode(replay, wine):
     (replay.directory / "input").write_bytes(b"a\r\nb\0")
     actions = r'init log=a\b "log=c d" log=\"e\\" "f log=' + "'g' copy=in:out work=1.5 finish=0"
     report = wine(actions, "--wu", "input", "--output", "out", "--out", "é a run")
-    assert report.outcome == PASS and report["mode"] == "client" and report.check("attached")["ok"]
-    assert report["app"]["fraction_done"] > 0 and report["app"]["windows_exit_code"] == 0
+    assert report.outcome == PASS
+    assert report["mode"] == "client"
+    assert report.check("attached")["ok"]
+    assert report["app"]["fraction_done"] > 0
+    assert report["app"]["windows_exit_code"] == 0
     assert (report.directory / "results/out").read_bytes() == b"a\r\nb\0"
     log = report.result("stderr.txt").splitlines()
     assert log[0] == r"client mode; R:\data/projects/project is there"
-    assert log[1:5] == [r"[a\b]", "[c d]", r'["e\ f]', "['g']"] and report["warnings"] == []
+    assert log[1:5] == [r"[a\b]", "[c d]", r'["e\ f]', "['g']"]
+    assert report["warnings"] == []
     assert not any(path.is_symlink() for path in report.directory.rglob("*"))
     assert not list((replay.directory / "tmp").iterdir())
 
@@ -69,7 +73,8 @@ def test_a_crash_fails_every_time(replay, wine, actions):
     for number in range(20 if actions == "init crash" else 2):
         work_unit(replay.directory / f"set/{number}", actions, program=APP)
     batch = replay.json("batch", "set", "-j", "3", status=1)
-    assert batch["passed"] == 0 and len(batch["runs"]) in (2, 20)
+    assert batch["passed"] == 0
+    assert len(batch["runs"]) in (2, 20)
     assert {run["cause"] for run in batch["runs"]} == {
         "crash-at-exit" if "finish" in actions else "crash"
     }
@@ -86,7 +91,8 @@ def test_parallel_runs_keep_apart_while_one_is_killed(replay, wine):
 @pytest.mark.parametrize("code, text", [("0xC00000FD", "a stack overflow"), ("256", "status 256")])
 def test_the_whole_exit_code_counts(wine, code, text):
     report = wine(f"work=1 exit={code}", "--plain")
-    assert report["verdict"] == "fail" and text in report["summary"]
+    assert report["verdict"] == "fail"
+    assert text in report["summary"]
 
 
 def test_a_missing_dll_is_named(replay, wine):
@@ -111,7 +117,8 @@ def test_cpu_time_is_split_among_windows_and_linux_modules(wine, mode):
 def test_a_linux_tool_wraps_wine_and_the_app_obeys_quit(wine, tool):
     need(tool)
     report = wine("init work=100", "--stop-after", "10%", "--tool", tool)
-    assert report["cause"] == "stopped-early" and not report.warns("did not obey")
+    assert report["cause"] == "stopped-early"
+    assert not report.warns("did not obey")
 
 
 def test_bisect(replay, wine):
@@ -156,7 +163,9 @@ def test_a_users_prefix_is_used_and_its_server_is_left_alone(replay, wine):
 def test_without_the_bridge_the_app_runs_standalone(replay, wine):
     replay.program = shutil.copy(replay.program, replay.directory / "home")
     report = wine("init finish=0")
-    assert report.outcome == PASS and report["mode"] == "standalone" and report.warns("no bridge")
+    assert report.outcome == PASS
+    assert report["mode"] == "standalone"
+    assert report.warns("no bridge")
     assert wine("init finish=0 crash")["cause"] == "crash-at-exit"
 
 
@@ -186,9 +195,11 @@ def test_a_windows_data_directory(replay, wine, windows_data, separator):
                     str(path.relative_to(replay.directory)).replace("/", separator), content
                 )
     (task,) = replay.json("list", "--data-dir", source)["tasks"]
-    assert task["missing"] == [] and task["argv"][1:] == ["init", "copy=in:out", "finish=0"]
+    assert task["missing"] == []
+    assert task["argv"][1:] == ["init", "copy=in:out", "finish=0"]
     native = replay.run("--data-dir", source, "--wu", "first", "--app", MISBEHAVE)
-    assert native.outcome == PASS and native.result("out") == "input of first\n"
+    assert native.outcome == PASS
+    assert native.result("out") == "input of first\n"
     replay.json("capture", "--data-dir", source, "--all", "--out", "set")
     report = replay.run(
         "--wu",
@@ -198,7 +209,8 @@ def test_a_windows_data_directory(replay, wine, windows_data, separator):
         "--expect",
         native.directory,
     )
-    assert report.outcome == PASS and report.check("expected:out")["ok"]
+    assert report.outcome == PASS
+    assert report.check("expected:out")["ok"]
     assert not list((replay.directory / "tmp").iterdir())
 
 
