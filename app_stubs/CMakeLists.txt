@@ -40,7 +40,7 @@ if(WITH_CUDA)
 endif()
 if(WITH_CUDA AND CMAKE_CUDA_COMPILER)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-    set(CMAKE_CUDA_ARCHITECTURES 75) # with PTX, so newer cards run it too
+    set(CMAKE_CUDA_ARCHITECTURES 75) # This includes PTX, so newer cards run it too.
   endif()
   enable_language(CUDA)
   add_pulsar_standin(cuda cuda.cu)

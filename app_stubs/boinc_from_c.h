@@ -1,5 +1,5 @@
-/* The part of the BOINC API that the stand-ins call. BOINC's own header is not valid C from
- * version 8 on, and never declared the last three for C. */
+/* This declares the part of the BOINC API that the stand-ins call. BOINC's own header is not valid
+ * C from version 8 on, and it declares the last three functions only for C++. */
 #pragma once
 
 #include <stdbool.h>
@@ -14,7 +14,7 @@ int boinc_checkpoint_completed(void);
 void boinc_begin_critical_section(void);
 int boinc_send_trickle_up(const char *variety, const char *text);
 
-/* As much of std::string as the library reads. */
+/* This has the layout of std::string, as far as the library reads it. */
 typedef struct {
     const char *text;
     size_t length, capacity, unused;

@@ -1,10 +1,11 @@
-/* A fake profiler. Called by the name of a tool that cannot be installed or needs a GPU, it copies
- * that tool's quirks. FAKE_TOOL scripts more:
+/* This is a fake profiler. When it is called by the name of a tool that cannot be installed or
+ * needs a GPU, it copies that tool's quirks. The script in FAKE_TOOL adds other behaviour:
  *
  *   FAKE_TOOL="ACTION;TRIGGER ACTION;TRIGGER+TRIGGER ACTION=VALUE"
  *
- * A trigger is one of the options, an item of a comma list among them, >=N for any number that
- * large, or !TRIGGER. The actions are read in `main`. */
+ * An action applies when all its triggers hold. A trigger holds if it is one of the tool's options
+ * or an item of a comma-separated list among them. ">=N" holds for any option that is a number of
+ * at least N, and "!" negates a trigger. The calls of `scripted` show which actions there are. */
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
@@ -20,11 +21,11 @@
 typedef struct {
     const char *name;
     const char *report_flag, *report_ending;
-    const char *passes_flag; /* with it, the app is run twice */
+    const char *passes_flag; /* With this option the app is run twice. */
     bool writes_to_home;
-    bool leaves_directory; /* for the program's own, unless -w is given */
-    bool splits_arguments; /* again, at spaces */
-    bool needs_dashes, becomes_app, hides_status, kills_app_on_interrupt;
+    bool leaves_directory; /* It runs the app in the program's folder, unless -w is given. */
+    bool splits_arguments; /* It splits the app's arguments again at spaces. */
+    bool needs_dashes, execs_app, hides_status, kills_app_on_interrupt;
 } Quirks;
 
 #define CODEXL "-o", "", .writes_to_home = true, .leaves_directory = true, .splits_arguments = true
@@ -34,7 +35,7 @@ static const Quirks tools[] = {
     {"CodeXLGpuProfiler", CODEXL},
     {"sprofile", CODEXL},
     {"rocprof", "-o", "", .passes_flag = "-i"},
-    {"rocprofv3", "-d", "/host/kernel_trace.csv", .needs_dashes = true, .becomes_app = true},
+    {"rocprofv3", "-d", "/host/kernel_trace.csv", .needs_dashes = true, .execs_app = true},
     {"operf", "-d", "/oprofile_data/samples/current", .hides_status = true,
      .kills_app_on_interrupt = true},
     {"ncu", "-o", ".ncu-rep", .passes_flag = "--replay-mode"},
@@ -78,7 +79,7 @@ static bool all_triggered(char *triggers)
     return true;
 }
 
-/* The action's value, "" if it has none, or NULL if the script does not call for it. */
+/* Gives the action's value, "" if it has none, or NULL if the script does not call for it. */
 static const char *scripted(const char *action)
 {
     static char copy[4096];
@@ -127,7 +128,7 @@ static void write_report(const Quirks *quirks)
     append(path, quirks->report_ending, "a fake report\n");
 }
 
-static void become_app(const Quirks *quirks)
+static void exec_app(const Quirks *quirks)
 {
     char *argv[128] = {realpath(*app, NULL)}, **next = argv + 1;
     const char *value, *directory = value_of("-w");
@@ -150,7 +151,7 @@ static void become_app(const Quirks *quirks)
     signal(SIGINT, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
     execv(argv[0], argv);
-    _exit(0); /* as CodeXL does after a failed exec */
+    _exit(0); /* CodeXL too exits with 0 after a failed exec. */
 }
 
 static void kill_child(int signal_number)
@@ -164,7 +165,7 @@ static int run_app(const Quirks *quirks)
 {
     int status = 0;
     if (!(child = fork()))
-        become_app(quirks);
+        exec_app(quirks);
     waitpid(child, &status, 0);
     if (quirks->hides_status)
         return WIFSIGNALED(status);
@@ -218,15 +219,15 @@ int main(int argc, char **argv)
         perror("boinc_lockfile");
     hang_if("hang-before");
     sleep((unsigned)scripted_number("slow-start", 0));
-    if (quirks->becomes_app) {
+    if (quirks->execs_app) {
         write_report(quirks);
-        become_app(quirks);
+        exec_app(quirks);
     }
     int status = 0;
     for (int pass = scripted_number("passes", value_of(quirks->passes_flag) ? 2 : 1); pass > 0;
          pass--) {
         status = run_app(quirks);
-        if (pass > 1 && quirks->passes_flag) /* The real ones read their counters meanwhile. */
+        if (pass > 1 && quirks->passes_flag) /* Real tools read their counters meanwhile. */
             usleep(500000);
     }
     hang_if("hang-after");

@@ -1,4 +1,4 @@
-/* A stand-in app that is correct alone, and hangs under whatever makes launches synchronous.
+/* This stand-in app is correct by itself, and hangs under anything that makes launches synchronous.
  *
  * Its fourth kernel waits for a flag that the host sets as soon as the launch call returns. The
  * wait ends by itself after 20 s, so no card is left stuck. With an argument, the host takes that

@@ -1,7 +1,7 @@
-/* A stand-in app on the real BOINC API that does what its arguments say, in order.
+/* This stand-in app uses the real BOINC API, and does what its arguments say, in order.
  *
  * Each argument is ACTION or ACTION=VALUE; the table at the end lists them. Other arguments are
- * ignored, so a test can pass options too. When they run out it returns 0 without finishing. */
+ * ignored, so a test can pass options too. After the last one it returns 0 without boinc_finish. */
 #include "boinc_from_c.h"
 #include "device/device.h"
 
@@ -36,7 +36,7 @@ static int integer(const char *text)
     return (int)strtol(text, NULL, 10);
 }
 
-/* Of "LEFT:RIGHT", copies the left and gives the right. */
+/* Splits "LEFT:RIGHT": it copies LEFT and returns RIGHT. */
 static const char *split(const char *value, char left[256])
 {
     size_t length = strcspn(value, ":");
@@ -77,18 +77,19 @@ static void advance(int round)
 
 static void checkpoint(int round)
 {
-    for (double end = now() + 0.02; round >= 0 && now() < end;) /* so that its CPU time differs */
+    /* The client notices a checkpoint only if its CPU time differs from that of the last one. */
+    for (double end = now() + 0.02; round >= 0 && now() < end;)
         continue;
     boinc_begin_critical_section();
     boinc_checkpoint_completed();
 }
 
-static void say_the_same(int round)
+static void log_same_line(int round)
 {
     fprintf(stderr, "[12:00:%02d] still waiting\n", round % 60);
 }
 
-static void say_the_count(int round)
+static void log_count(int round)
 {
     fprintf(stderr, "step %d\n", round);
 }
@@ -123,15 +124,15 @@ ACTION(finish)
 {
     boinc_finish(integer(value));
 }
-ACTION(leave)
+ACTION(call_exit)
 {
     exit(integer(value));
 }
-ACTION(leave_for_now)
+ACTION(temporary_exit)
 {
     boinc_temporary_exit(600, *value ? value : NULL, false);
 }
-ACTION(say)
+ACTION(log_line)
 {
     fprintf(stderr, "%s\n", value);
 }
@@ -143,7 +144,7 @@ ACTION(set_fraction)
 {
     boinc_fraction_done(fraction = strtod(value, NULL));
 }
-ACTION(rest)
+ACTION(idle)
 {
     repeat(value, NULL, false);
 }
@@ -161,11 +162,11 @@ ACTION(checkpoints)
 }
 ACTION(repeat_line)
 {
-    repeat(value, say_the_same, false);
+    repeat(value, log_same_line, false);
 }
 ACTION(count_lines)
 {
-    repeat(value, say_the_count, false);
+    repeat(value, log_count, false);
 }
 ACTION(grow_output)
 {
@@ -245,8 +246,8 @@ ACTION(spin)
         continue;
 }
 
-/* It is never the same process for long, nor in the same session. */
-ACTION(hop)
+/* The app keeps changing its pid and its session, which makes it hard to kill. */
+ACTION(keep_forking)
 {
     while (fork() == 0)
         setsid();
@@ -330,7 +331,7 @@ ACTION(if_at_least)
         perform(action);
 }
 
-ACTION(vanish)
+ACTION(exit_at_once)
 {
     _exit(integer(value));
 }
@@ -365,7 +366,7 @@ ACTION(flood)
         fwrite(block, 1, sizeof block, stderr);
 }
 
-/* Every mailbox is full, and none of them ends in a NUL. */
+/* Fills every channel of the shared memory with a message that does not end in a NUL. */
 static void fill_shared_memory(int round)
 {
     static const char *const starts[] = {
@@ -375,16 +376,16 @@ static void fill_shared_memory(int round)
     const char *start = starts[(size_t)round % (sizeof starts / sizeof *starts)];
     int file = open("boinc_mmap_file", O_WRONLY);
     for (int channel = 0; channel < 8; channel++) {
-        char mailbox[1024];
-        for (size_t i = 0; i < sizeof mailbox; i++)
-            mailbox[i] = (char)(i && i <= strlen(start) ? start[i - 1] : (int)(1 + i * 31 % 255));
-        if (write(file, mailbox, sizeof mailbox) < 0)
+        char message[1024];
+        for (size_t i = 0; i < sizeof message; i++)
+            message[i] = (char)(i && i <= strlen(start) ? start[i - 1] : (int)(1 + i * 31 % 255));
+        if (write(file, message, sizeof message) < 0)
             abort();
     }
     close(file);
 }
 
-ACTION(scribble)
+ACTION(corrupt_shared_memory)
 {
     repeat(value, fill_shared_memory, false);
 }
@@ -423,7 +424,7 @@ ACTION(gpu_read)
 }
 ACTION(gpu_err)
 {
-    device_err();
+    device_refused_launch();
 }
 #endif
 
@@ -452,45 +453,45 @@ static const struct {
     const char *name;
     void (*perform)(const char *value);
 } actions[] = {
-    {"init", init},                    /* =anyway goes on after a failure */
-    {"finish", finish},                /* =CODE */
-    {"exit", leave},                   /* =STATUS */
-    {"temporary-exit", leave_for_now}, /* =REASON */
-    {"log", say},                      /* =TEXT */
-    {"print", print},                  /* =TEXT */
-    {"write", write_file},             /* =NAME:LINE */
-    {"rewrite", rewrite_file},         /* =NAME:LINE */
-    {"resolve", resolve_name},         /* =NAME, and opens nothing */
+    {"init", init},                     /* =anyway goes on after a failure */
+    {"finish", finish},                 /* =CODE */
+    {"exit", call_exit},                /* =STATUS */
+    {"temporary-exit", temporary_exit}, /* =REASON */
+    {"log", log_line},                  /* =TEXT */
+    {"print", print},                   /* =TEXT */
+    {"write", write_file},              /* =NAME:LINE */
+    {"rewrite", rewrite_file},          /* =NAME:LINE */
+    {"resolve", resolve_name},          /* =NAME, and opens nothing */
     {"sh", run_script},         /* =SCRIPT, as a wrapper's child that knows nothing of BOINC */
     {"copy", copy_file},        /* =NAME:NAME */
     {"fraction", set_fraction}, /* =0.5 */
     {"trickle", trickle},       /* =TEXT */
     {"upload", upload},         /* =NAME, and waits for the answer */
-    {"_exit", vanish},          /* =STATUS */
+    {"_exit", exit_at_once},    /* =STATUS */
     {"clock", log_clock},
     {"pid", log_pid},    /* =NAME:TEXT, with its pid in place of $ */
     {"open", hold_open}, /* =NAME */
-                         /* For =SECONDS, or else for ever. */
-    {"sleep", rest},
+    /* These go on for =SECONDS, or else for ever. */
+    {"sleep", idle},
     {"work", work},
     {"busy-wait", busy_wait},
     {"checkpoints", checkpoints},
     {"repeat-line", repeat_line},
     {"count-lines", count_lines},
     {"grow-output", grow_output},
-    {"scribble", scribble},
-    /* Trouble. */
+    {"scribble", corrupt_shared_memory},
+    /* These make trouble for the harness. */
     {"flood", flood},       /* =MEGABYTES:LINE_LENGTH, to stderr; a length of 0 gives one line */
     {"truncate", cut_file}, /* =PATH */
     {"spin", spin},
     {"deadlock", deadlock},
-    {"hop", hop},
+    {"hop", keep_forking},
     {"critical", critical},
     {"block-signals", block_signals},
     {"ignore-term", ignore_term},
     {"raise", raise_signal}, /* =NUMBER */
     {"call", call_library},  /* =LIBRARY:FUNCTION */
-    /* These end in another action. */
+    /* These take another action as the end of their value. */
     {"thread", in_thread},
     {"child", in_child},
     {"daemon", in_daemon},

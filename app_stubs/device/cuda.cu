@@ -59,7 +59,7 @@ void device_read(unsigned long bytes)
     fprintf(stderr, "counted %.0f\n", host[0]);
 }
 
-void device_err(void)
+void device_refused_launch(void)
 {
     short_kernel<<<1, 100000>>>(buffer);
     cudaGetLastError();
@@ -73,7 +73,7 @@ static void wait_on_event(void)
     check(cudaEventSynchronize(event));
 }
 
-/* Two kernels, three times over. */
+/* Captures a graph of two kernels, and launches it three times. */
 static void launch_graph(void)
 {
     cudaStream_t stream;
@@ -89,7 +89,7 @@ static void launch_graph(void)
         check(cudaGraphLaunch(ready, stream));
 }
 
-/* As Einstein@Home's apps do, through the driver. The runtime then takes it up. */
+/* Makes the context through the driver, as Einstein@Home's apps do. The runtime then uses it. */
 static void make_own_context(void)
 {
     void *driver = dlopen("libcuda.so.1", RTLD_NOW);

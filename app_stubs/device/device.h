@@ -1,4 +1,4 @@
-/* What misbehave can do on a GPU. There is a file of it for each API. */
+/* These are misbehave's actions on a GPU. One file implements them for each API. */
 #pragma once
 
 #ifdef __cplusplus
@@ -15,8 +15,8 @@ void device_wait(void);
 void device_write(unsigned long bytes);
 void device_read(unsigned long bytes);
 /* Makes a launch that the API refuses, and carries on. */
-void device_err(void);
-/* Whatever else this API has, by name. */
+void device_refused_launch(void);
+/* Performs an action that only this API has. */
 void device_special(const char *name);
 
 enum { DEVICE_BUFFER_BYTES = 1 << 26 };

@@ -1,4 +1,4 @@
-/* With OPEN_AT_RUN_TIME, OpenCL is not linked but opened, as many stock apps do. */
+/* With OPEN_AT_RUN_TIME, the app loads OpenCL with dlopen, as many stock apps do. */
 #include "../boinc_from_c.h"
 #include "device.h"
 
@@ -95,7 +95,7 @@ void device_read(unsigned long bytes)
     fprintf(stderr, "counted %.0f\n", host[0]);
 }
 
-void device_err(void)
+void device_refused_launch(void)
 {
     CL(clEnqueueNDRangeKernel)(queue, short_kernel, 9, NULL, &one, NULL, 0, NULL, NULL);
 }

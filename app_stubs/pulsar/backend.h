@@ -1,4 +1,4 @@
-/* The arithmetic of the stand-in pulsar search. There is a file of it for each kind of device. */
+/* These functions do the arithmetic of the search. One file implements them for each device. */
 #pragma once
 
 #ifdef __cplusplus
@@ -9,7 +9,7 @@ enum { CHUNK_BINS = 256 };
 
 /* Each gives 0, or an error number for boinc_finish. */
 int backend_open(const float *samples, int count);
-/* The Fourier power of CHUNK_BINS bins, from `first_bin` on. */
+/* Computes the Fourier power of CHUNK_BINS bins, from `first_bin` on. */
 int backend_powers(int first_bin, float *powers);
 void backend_close(void);
 

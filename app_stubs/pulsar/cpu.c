@@ -5,7 +5,7 @@
 
 static const float *series;
 static float *cosines;
-static int length; /* a power of two */
+static int length; /* It must be a power of two. */
 
 int backend_open(const float *samples, int count)
 {

@@ -1,5 +1,5 @@
-/* A stand-in for Einstein@Home's pulsar search, on the real BOINC API. It does no real science,
- * but it does find the pulse train in its input.
+/* This app stands in for Einstein@Home's pulsar search, on the real BOINC API. It does no real
+ * science, but it does find the pulse train in its input.
  *
  *   pulsar-standin -i INPUT -o RESULT -c CHECKPOINT [--pace MILLISECONDS] [--device N]
  *
@@ -24,7 +24,7 @@ typedef struct {
     long pace_ms;
 } Arguments;
 
-/* This is also the checkpoint. */
+/* The checkpoint file is a copy of this structure. */
 typedef struct {
     int next_bin;
     float powers[BINS];
@@ -114,7 +114,7 @@ static void fill_spectrum(const Arguments *arguments, const float *samples, Spec
         problem = backend_powers(spectrum->next_bin, spectrum->powers + spectrum->next_bin);
         spectrum->next_bin += CHUNK_BINS;
         if (arguments->pace_ms)
-            boinc_begin_critical_section(); /* as boinc_time_to_checkpoint does when it says yes */
+            boinc_begin_critical_section(); /* boinc_checkpoint_completed expects to end one. */
         if (!problem && (arguments->pace_ms || boinc_time_to_checkpoint())) {
             save_checkpoint(arguments->checkpoint, spectrum);
             boinc_checkpoint_completed();

@@ -1,4 +1,4 @@
-/* A DLL that busy-waits as a GPU driver does: partly in its own code, and partly in Linux's. */
+/* This DLL busy-waits as a GPU driver does: partly in its own code, and partly in Linux's. */
 #include <windows.h>
 
 __declspec(dllexport) void driver_wait(double seconds);

@@ -1,4 +1,4 @@
-/* A Windows stand-in that speaks the app's side of the BOINC protocol by itself, since Debian has
+/* This Windows stand-in speaks the app's side of the BOINC protocol by itself, since Debian has
  * no BOINC library for Windows. Like misbehave, it does what its arguments say, in order. */
 #include <windows.h>
 
@@ -16,7 +16,7 @@ static volatile int forever = 1;
 __declspec(dllimport) void driver_wait(double seconds);
 #endif
 
-/* What stands between <tag> and the next '<' in a file, or "". */
+/* Gives the text between <tag> and the next '<' in a file, or "". */
 static const char *element(const char *path, const char *tag)
 {
     static char text[65536];
@@ -32,7 +32,7 @@ static const char *element(const char *path, const char *tag)
     return start;
 }
 
-static DWORD WINAPI keep_in_touch(void *unused)
+static DWORD WINAPI exchange_messages(void *unused)
 {
     for (; forever; Sleep(100)) {
         volatile char *control = channels + CONTROL * CHANNEL_BYTES,
@@ -65,7 +65,7 @@ static void init(void)
     fprintf(stderr, "%s; %s is %s\n", channels ? "client mode" : "Will run in standalone mode",
             project, GetFileAttributesA(project) == INVALID_FILE_ATTRIBUTES ? "absent" : "there");
     if (channels)
-        CreateThread(NULL, 0, keep_in_touch, NULL, 0, NULL);
+        CreateThread(NULL, 0, exchange_messages, NULL, 0, NULL);
 }
 
 static FILE *open_logical(const char *name, const char *mode)

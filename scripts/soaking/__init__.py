@@ -1,1 +1,1 @@
-"""The parts of scripts/soak."""
+"""This package holds the parts of scripts/soak."""

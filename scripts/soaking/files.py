@@ -1,4 +1,4 @@
-"""The files of one run: its source, and the canaries that must be neither lost nor leaked."""
+"""Writes and checks the files of one run: its source, and its canary files and secrets."""
 import contextlib
 import gzip
 import os
@@ -17,7 +17,7 @@ SECRETS = [
     for secret in (KEY, PASSWORD, PROXY_PASSWORD)
     for encoding in ("ascii", "utf-16-le")
 ]
-# These are named like our own files, since a name must prove nothing.
+# These are named like our own files, since a name alone must not prove a file to be ours.
 AROUND_OUT = ["journal.jsonl", "report.json", "out.partial", "out-1/run.json", "tmp/notes"]
 IN_FOREIGN_OUT = ["journal.jsonl", ".lock", "run.json", "results/out", "trial-001/data/x"]
 ADDED_TO_OUR_OUT = ["notes.txt", "trial-900/notes.txt", "scratch-1/notes.txt"]
@@ -92,7 +92,7 @@ def snapshot(directory: Path) -> dict[Path, tuple[int, int, bytes]]:
 
 
 def plant(folder: Path, names: list[str]) -> list[Path]:
-    """Gives those that could be made: the folder may be one that a failed run is removing."""
+    """Gives the canaries that could be written, since a failed run may be removing the folder."""
     planted = []
     for path in (folder / name for name in names):
         with contextlib.suppress(FileNotFoundError):
@@ -104,7 +104,7 @@ def plant(folder: Path, names: list[str]) -> list[Path]:
 
 
 def written_files(home: Path) -> list[Path]:
-    """All but the source. Links are left alone, since Wine's lead to the whole file system."""
+    """Leaves out the source, and also links, since Wine's links lead to the whole file system."""
     found = [Path(folder, name) for folder, _, names in os.walk(home) for name in names]
     regular = [path for path in found if path.is_file() and not path.is_symlink()]
     return [path for path in regular if not path.is_relative_to(home / "source")]

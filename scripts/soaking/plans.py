@@ -1,4 +1,4 @@
-"""What each run of a soak does, and what is done to it. All of it follows from a seed."""
+"""Chooses from a seed what each run of a soak does, and which signal it is sent."""
 import random
 import signal
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 RESULT = "first\nlast\n"
 CULPRIT = "BAD=1"
 
-# Every stand-in scribbles on its input. The first line of output alone satisfies the checks on
+# Every stand-in writes to its input. The first line of output alone satisfies the checks on
 # files, so only watching the app can tell that the second is missing.
 WRITE_FIRST = "write=in:scribble write=out:first"
 BOINC_ENDINGS = {
@@ -26,16 +26,16 @@ ALL_TOOLS = {
     "ltrace": 1,
     "valgrind": 1,
 }
-# The API sleeps for 2 s in boinc_finish. Start-up and that sleep's end are the narrow places.
+# Races are likeliest at start-up and at the end of the 2 s sleep in boinc_finish.
 BOINC_WINDOWS = [(0, 0.1), (0, 0.5), (0, 3), (2.2, 2.8)]
 
 
 @dataclass
 class Scenario:
     weight: int
-    begin: str  # the app's first actions
-    endings: dict[str, list[str]]  # its last ones, by kind
-    windows: list[tuple[float, float]]  # the spans of seconds in which a signal may be sent
+    begin: str  # These are the app's first actions.
+    endings: dict[str, list[str]]  # These are its possible last actions, for each kind of run.
+    windows: list[tuple[float, float]]  # A signal is sent within one of these spans of seconds.
     command: str = "run"
     options: str = ""
     program: str = "misbehave"
@@ -79,8 +79,8 @@ SCENARIOS = {
     "probes": Scenario(
         2,
         f"init {WRITE_FIRST} gpu-open gpu-short=200 gpu-wait work=0.3",
-        # PoCL's compiler library swallows the first fatal signal that is sent and not caused, and
-        # the app then really goes on.
+        # PoCL's compiler library swallows the first fatal signal that does not come from a real
+        # fault, and the app then goes on. So the signal is raised twice.
         {
             **BOINC_ENDINGS,
             "crash": ["raise=11 raise=11", "write=out:last at-exit=raise=9 finish=0"],
@@ -97,7 +97,7 @@ SCENARIOS = {
         [(0, 1), (0, 4)],
         program="standin.exe",
     ),
-    # The kind is that of the search: only a "healthy" one has a culprit to find.
+    # Here the kind describes the search: only a "healthy" one has a culprit to find.
     "bisect": Scenario(
         2,
         "write=out:first",
@@ -131,25 +131,25 @@ class Plan:
     kind: str
     actions: str
     tool: str
-    source: str  # "client", or a saved work unit as a "folder" or an "archive"
-    occupied: bool  # --out already holds the user's files
+    source: str  # It is "client", or "folder" or "archive" for a saved work unit.
+    occupied: bool  # The folder that --out names already holds the user's files.
     victim: str
-    number: int
+    signal_number: int
     delay: float
-    pick: float  # which one, if the victim has several processes
+    pick: float  # This chooses one process, if the victim has several.
 
 
-def weighted(chance: random.Random, weights: dict[str, int]) -> str:
-    return chance.choices(list(weights), list(weights.values()))[0]
+def weighted(rng: random.Random, weights: dict[str, int]) -> str:
+    return rng.choices(list(weights), list(weights.values()))[0]
 
 
 def plan_of(seed: int, scenarios: list[str], tools: set[str]) -> Plan:
-    chance = random.Random(seed)
-    name = weighted(chance, {name: SCENARIOS[name].weight for name in scenarios})
+    rng = random.Random(seed)
+    name = weighted(rng, {name: SCENARIOS[name].weight for name in scenarios})
     scenario = SCENARIOS[name]
-    kind = weighted(chance, {kind: KINDS[kind] for kind in scenario.endings})
-    tool = weighted(chance, {tool: n for tool, n in scenario.tools.items() if tool in tools})
-    source = "client" if name == "capture" else chance.choice(["client", "folder", "archive"])
+    kind = weighted(rng, {kind: KINDS[kind] for kind in scenario.endings})
+    tool = weighted(rng, {tool: n for tool, n in scenario.tools.items() if tool in tools})
+    source = "client" if name == "capture" else rng.choice(["client", "folder", "archive"])
     runs_app = scenario.command != "capture"
     victims = {
         "nobody": 3,
@@ -159,7 +159,7 @@ def plan_of(seed: int, scenarios: list[str], tools: set[str]) -> Plan:
         "cleaner": source == "archive" or not runs_app,
         "harness": 3,
     }
-    victim = weighted(chance, victims)
+    victim = weighted(rng, victims)
     endings = scenario.endings[kind]
     # A tool that follows children waits for a daemon, and that is rightly a hang.
     if name == "client" and kind == "healthy" and tool == "bare":
@@ -168,12 +168,12 @@ def plan_of(seed: int, scenarios: list[str], tools: set[str]) -> Plan:
         seed=seed,
         scenario=name,
         kind=kind,
-        actions=f"{scenario.begin} {chance.choice(endings)}",
+        actions=f"{scenario.begin} {rng.choice(endings)}",
         tool=tool,
         source=source,
-        occupied=chance.random() < 0.05,
+        occupied=rng.random() < 0.05,
         victim=victim,
-        number=chance.choice({**SIGNALS, "app": scenario.app_signals}.get(victim, [0])),
-        delay=chance.uniform(*chance.choice(scenario.windows)),
-        pick=chance.random(),
+        signal_number=rng.choice({**SIGNALS, "app": scenario.app_signals}.get(victim, [0])),
+        delay=rng.uniform(*rng.choice(scenario.windows)),
+        pick=rng.random(),
     )

@@ -16,7 +16,7 @@ OWN_PROCESSES = {
 
 
 def processes_of(home: Path) -> list[int]:
-    """By a mark in the environment, which follows a process that leaves its parent."""
+    """Finds them by an environment variable, which a process keeps even if it leaves its parent."""
     mark = f"SOAK_RUN={home}\0".encode()
     pids = [int(name) for name in os.listdir("/proc") if name.isdigit()]
     return [pid for pid in pids if mark in content(Path(f"/proc/{pid}/environ"))]
@@ -40,7 +40,7 @@ def role_of(pid: int, harness: int) -> str:
     return "daemon" if alone and any("boinc_mmap_file" in line for line in maps) else "app"
 
 
-def sweep_strays(home: Path, seconds: float) -> list[str]:
+def kill_strays(home: Path, seconds: float) -> list[str]:
     deadline = time.monotonic() + seconds
     while (strays := processes_of(home)) and time.monotonic() < deadline:
         time.sleep(0.3)

@@ -1,4 +1,4 @@
-"""Writes data directories in the shapes that clients and servers do."""
+"""These helpers write data directories and work units as BOINC clients and servers do."""
 import hashlib
 import shutil
 from xml.sax.saxutils import escape
@@ -42,7 +42,7 @@ class DataDirectory:
         )
 
     def add_task(self, name, command_line, output="<max_nbytes>1000</max_nbytes>", **extra):
-        """Its input is `in` and its output `out`; `output` is None for a task without one."""
+        """The task reads `in` and writes `out`. If `output` is None, it has no output file."""
         (self.project / f"{name}.dat").write_text(f"input of {name}\n")
         self.body += self.described(f"{name}.dat", extra.get("input", ""))
         outputs = ""
@@ -86,7 +86,7 @@ class DataDirectory:
 
 
 def work_unit(folder, actions, expected=None, version="", workunit="", top="", program=MISBEHAVE):
-    """A saved work unit whose input is `in` and whose output is `out`."""
+    """Writes a saved work unit whose input is `in` and whose output is `out`."""
     (folder / "files").mkdir(parents=True)
     (folder / "files/program").symlink_to(program)
     (folder / "files/input").write_text("input\n")

@@ -1,3 +1,4 @@
+"""These fixtures give each test a harness in a directory of its own."""
 import os
 import shutil
 import signal
@@ -10,7 +11,7 @@ pytest.register_assert_rewrite("harness")
 from harness import MISBEHAVE, TRAP, Harness  # noqa: E402
 
 
-def supervised(harness):
+def with_cleanup(harness):
     yield harness
     for pid in harness.processes():
         os.kill(pid, signal.SIGKILL)
@@ -18,12 +19,12 @@ def supervised(harness):
 
 @pytest.fixture
 def replay(tmp_path):
-    yield from supervised(Harness(tmp_path))
+    yield from with_cleanup(Harness(tmp_path))
 
 
 @pytest.fixture
 def unprivileged():
-    """A harness without root, with copies of misbehave and libtrap.so in its directory."""
+    """Gives a harness that runs without root, with its own copies of misbehave and libtrap.so."""
     with tempfile.TemporaryDirectory() as name:
         harness = Harness(Path(name))
         harness.program = shutil.copy(harness.program, name)
@@ -33,4 +34,4 @@ def unprivileged():
             for path in [Path(name), *Path(name).rglob("*")]:
                 os.chown(path, 65534, 65534)
             harness.popen_options = {"user": 65534, "group": 65534, "extra_groups": []}
-        yield from supervised(harness)
+        yield from with_cleanup(harness)

@@ -1,4 +1,4 @@
-"""Drives the real binary, and checks after every run that no process is left."""
+"""The harness drives the real binary, and checks after every run that no process is left."""
 import contextlib
 import json
 import os
@@ -25,26 +25,28 @@ ERROR_STATUS = {"usage": 2, "interrupted": 130}
 GOOD = "init write=out:result finish=0"
 
 
-def lacking(reason):
-    """CI has everything but a GPU, so there a missing tool is a failure."""
+def skip_unless_in_ci(reason):
+    """CI installs every tool, so a test that lacks one there fails instead of being skipped."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 def need(program):
-    return shutil.which(program, path=SEARCH_PATH) or lacking(f"{program} is not installed")
+    return shutil.which(program, path=SEARCH_PATH) or skip_unless_in_ci(
+        f"{program} is not installed"
+    )
 
 
 def private_network():
     flags = ["--net"] if os.geteuid() == 0 else ["--net", "--map-root-user"]
     if subprocess.run(["unshare", *flags, "true"]).returncode:
-        lacking("this host allows no private network namespace")
+        skip_unless_in_ci("this host allows no private network namespace")
     return ["unshare", *flags, "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
 
 
 def wait_until(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not condition():
-        assert time.monotonic() < deadline, "waited in vain"
+        assert time.monotonic() < deadline, f"the condition was still false after {seconds} s"
         time.sleep(0.02)
 
 
@@ -161,14 +163,14 @@ class Harness:
         return json.loads(done.stdout)
 
     def fake(self, name):
-        """The fake tool, with the quirks of the real one of that name."""
+        """Gives the path of a fake tool that has the quirks of the real one of that name."""
         link = self.directory / name
         link.symlink_to(FAKE_TOOL)
         return link
 
     def forbid(self, calls):
         self.prefix = [BIN / "forbid", calls]
-        if "ptrace" in calls:  # the leak checker needs it
+        if "ptrace" in calls:  # LeakSanitizer cannot run without ptrace.
             self.env["ASAN_OPTIONS"] += ":detect_leaks=0"
 
     def processes(self):
@@ -186,16 +188,16 @@ class Harness:
         return next(pid for pid, comm in self.processes().items() if comm == name)
 
     def variable(self, pid, name):
-        settings = Path(f"/proc/{pid}/environ").read_text().split("\0")
-        return next((s for s in settings if s.startswith(name + "=")), "")
+        variables = Path(f"/proc/{pid}/environ").read_text().split("\0")
+        return next((s for s in variables if s.startswith(name + "=")), "")
 
     def wait_for_log(self, run, text):
         log = self.directory / run / "data/slots/0/stderr.txt"
         wait_until(lambda: log.exists() and text in log.read_text())
 
     @contextlib.contextmanager
-    def neighbour(self, program):
-        """A process that has nothing to do with the run."""
+    def unrelated_process(self, program):
+        """Keeps a process running that has nothing to do with the replay."""
         with subprocess.Popen([program], stdout=subprocess.DEVNULL) as process:
             try:
                 yield

@@ -1,3 +1,4 @@
+"""These tests cover how batch schedules, retries, resumes, shards and benchmarks its runs."""
 import hashlib
 import json
 import os
@@ -30,7 +31,7 @@ def gpu(count):
 
 
 def working_times(batch):
-    """When each app was between its two `clock` actions, and on which device."""
+    """Gives the times of each app's two `clock` actions, its device and its work unit."""
     for run in batch["runs"]:
         slot = ROOT / run["run_directory"] / "data/slots/0"
         start, end = (
@@ -40,8 +41,8 @@ def working_times(batch):
         yield start, end, int(device), run["work_unit"]
 
 
-def at_once(times):
-    """For each start, all that were working then."""
+def overlapping(times):
+    """Gives, for each app, all the apps that were working when it started."""
     times = list(times)
     return [[other for other in times if other[0] <= one[0] < other[1]] for one in times]
 
@@ -81,7 +82,7 @@ def test_no_bad_work_unit_stops_the_rest(replay):
     assert replay.shell(f"{batch['runs'][2]['run_directory']}/rerun.sh").returncode == 1
 
 
-def test_a_worker_that_is_killed_costs_one_task(replay):
+def test_a_worker_that_is_killed_fails_only_its_own_task(replay):
     work_unit(replay.directory / "set/a", "init work")
     work_unit(replay.directory / "set/b", GOOD)
     process = replay.start("batch", "set", "--json")
@@ -131,7 +132,7 @@ def test_tasks_get_the_processors_and_gpus_that_they_need(replay):
     batch = replay.json("batch", "set", "-j4", "--devices", "3,5", "--keep", status=1)
     assert batch["runs"].pop()["cause"] == "cannot-start"
     assert batch["passed"] == 9
-    groups = at_once(working_times(batch))
+    groups = overlapping(working_times(batch))
     shares = {"half": 0.5, "whole": 1, "pair": 1, "wide": 0}
     for group in groups:
         kinds = [name.split("/")[0] for *_, name in group]
@@ -201,14 +202,14 @@ def test_an_app_that_writes_to_a_shared_input_spoils_no_other_run(replay):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_batch_that_is_killed_again_and_again_loses_and_doubles_nothing(replay, seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     units(replay, 60, PLAIN, expected="result\n")
     (replay.directory / "set/wu017/expected/out").write_text("other\n")
     command = ["batch", "set", "--plain", "-j", "3", "--out", "out"]
     for _ in range(6):
         process = replay.start(*command)
-        time.sleep(chance.uniform(0, 0.25))
-        process.send_signal(chance.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT]))
+        time.sleep(rng.uniform(0, 0.25))
+        process.send_signal(rng.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT]))
         process.communicate()
     wait_until(lambda: not replay.processes())
     batch = replay.json(*command, status=1)
@@ -218,7 +219,7 @@ def test_a_batch_that_is_killed_again_and_again_loses_and_doubles_nothing(replay
     assert len(os.listdir(replay.directory / "out/runs")) == 60
 
 
-def test_ctrl_c_keeps_what_is_done_and_a_second_batch_keeps_out(replay):
+def test_ctrl_c_keeps_what_is_done_and_a_second_batch_is_refused(replay):
     work_unit(replay.directory / "set/a", PLAIN)
     work_unit(replay.directory / "set/b", f"once={replay.directory}/mark:sleep {PLAIN}")
     command = ["set", "--plain", "--out", "out"]
@@ -284,7 +285,7 @@ def test_shards_are_stable_and_merge_names_what_is_missing(replay):
         return list(causes(replay.json("batch", *command)))
 
     parts = [shard(number) for number in (1, 2, 3)]
-    assert parts[0] == ["wu002", "wu003", "wu007", "wu008"]  # in every release
+    assert parts[0] == ["wu002", "wu003", "wu007", "wu008"]  # No release may change this split.
     merged = replay.json("merge", "shards")
     assert list(causes(merged)) == sorted(sum(parts, []))
     assert merged["passed"] == 12

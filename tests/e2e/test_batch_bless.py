@@ -1,4 +1,4 @@
-"""--bless says what it replaces, and loses nothing."""
+"""--bless must say what it replaces, and lose nothing."""
 import gzip
 import tarfile
 import zipfile
@@ -88,7 +88,7 @@ def test_a_zip_file_keeps_its_other_entries(replay):
             archive.writestr(name, content)
         archive.writestr("old-X", b"")
     path.write_bytes(path.read_bytes().replace(b"old-X", b"old-\x82"))
-    others["old-é"] = b""  # in the code page of DOS
+    others["old-é"] = b""  # Byte 0x82 is "é" in the code page of DOS.
     replay.json(*BLESS)
     with zipfile.ZipFile(path) as archive:
         assert {name: archive.read(name) for name in others} == others

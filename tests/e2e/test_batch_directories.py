@@ -1,4 +1,4 @@
-"""Which directories batch, merge and bisect take for their own, and what they remove in them."""
+"""batch, merge and bisect may reuse only their own directories, and remove only their own files."""
 import json
 import os
 import shutil
@@ -20,7 +20,7 @@ COMMANDS = {
 
 @pytest.fixture
 def here(replay):
-    """A set of three work units, and an sbatch that runs two shards one after the other."""
+    """Makes a set of three work units, and a fake sbatch that runs two shards in turn."""
     shutil.copytree(FROZEN / "batch-1-killed/set", replay.directory / "set")
     tools = replay.directory / "bin"
     tools.mkdir()
@@ -52,7 +52,7 @@ def test_a_folder_with_our_file_names_is_refused_untouched(replay, here, command
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_only_a_directory_of_the_same_kind_is_taken_up(replay, here, command):
+def test_only_a_directory_of_the_same_kind_is_resumed(replay, here, command):
     shutil.copytree(FROZEN / "marks-1", here / "old")
     for kind in sorted(os.listdir(here / "old")):
         before = tree(here / "old" / kind)
@@ -61,7 +61,7 @@ def test_only_a_directory_of_the_same_kind_is_taken_up(replay, here, command):
         assert (tree(here / "old" / kind) != before) == resumes
 
 
-def test_a_second_bisect_is_kept_out(replay, here):
+def test_a_second_bisect_is_refused(replay, here):
     waits_once = f"mkdir {here}/begun || exit 0; until [ -e {here}/go ]; do sleep 0.05; done"
     app = script(here / "app", waits_once)
     command = ["bisect", "--plain", "--app", app, "--out", "out"]
@@ -81,11 +81,11 @@ def resume_first_release(replay, here, *command):
     return replay.json(*command, "--out", "out")
 
 
-def test_a_killed_batch_of_the_first_release_keeps_what_it_can_vouch_for(replay, here):
+def test_a_killed_batch_of_the_first_release_keeps_only_passes_that_still_hold(replay, here):
     shutil.copytree(FROZEN / "batch-1-killed/out", here / "out")
     put(here / "out/scratch-1/inputs/large")
     batch = resume_first_release(replay, here, *COMMANDS["batch"])
-    # The second was compared with a tolerance, and the third had not ended.
+    # Two are run again: b was compared with a tolerance, and c had not ended.
     assert [run["run_directory"].split("/")[-1] for run in batch["runs"]] == [
         "00001-a",
         "00002-b@2",
@@ -142,7 +142,7 @@ def test_a_bisect_removes_only_its_own_files(replay, here):
         ("slurm", "shard-1", 125),
     ],
 )
-def test_a_link_in_our_directory_leads_nowhere(replay, here, command, name, status):
+def test_a_link_in_our_directory_is_not_followed(replay, here, command, name, status):
     replay.json(*COMMANDS[command], "--out", "out")
     (here / "outside").mkdir()
     (here / "out" / name).rename(here / "outside/moved")
@@ -167,7 +167,7 @@ def test_a_journal_cannot_name_another_folder_as_a_run(replay, here, run):
 
 
 @pytest.mark.parametrize("action", ["ln -s", "ln", "mv"])
-def test_a_bisect_takes_in_no_report_that_a_trial_did_not_make(replay, here, action):
+def test_a_bisect_moves_no_report_that_a_trial_did_not_make(replay, here, action):
     put(here / "mine")
     work_unit(here / "unit", "")
     script(here / "ncu", f"{action} {here}/mine {here}/report.ncu-rep")

@@ -1,4 +1,4 @@
-"""A batch runs, fails or names everything that it is given."""
+"""A batch must skip nothing in silence: each file is run, failed or named in a warning."""
 import os
 import shutil
 import tarfile
@@ -22,7 +22,7 @@ def outcomes(batch):
     return {run["work_unit"]: run["cause"] for run in batch["runs"]}
 
 
-def test_work_units_are_found_wherever_and_however_they_lie(replay):
+def test_work_units_are_found_in_any_folder_and_any_archive(replay):
     folder, unit = replay.directory / "set", work_unit(replay.directory / "unit", FAILS)
     folders = [".hidden/a", "outer", "outer/more/inner", "backup~", "with-run", "logged/b"]
     for name in folders:
@@ -76,7 +76,7 @@ def test_an_archive_of_several_work_units_is_refused(replay, second):
     assert replay.json("batch", "both.tgz", "--plain", status=1)["failed"] == 1
 
 
-def test_clutter_and_our_output_pass_in_silence_and_other_files_are_named(replay):
+def test_clutter_and_our_output_are_ignored_and_other_files_are_named(replay):
     folder = replay.directory / "set"
     unit = work_unit(folder / "a", PASSES)
     (unit / "notes.txt").touch()

@@ -1,4 +1,4 @@
-"""An earlier pass counts only while all that decided it is unchanged."""
+"""A resumed batch keeps an earlier pass only while everything that decided it is unchanged."""
 import json
 import os
 import shutil
@@ -12,7 +12,7 @@ WRITES = "write=out:1.0"
 
 
 def overwrite(path, old, new):
-    """In place, with the same size and time."""
+    """Changes the file in place, and keeps its size and its time."""
     status = path.stat()
     path.write_bytes(path.read_bytes().replace(old, new))
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))

@@ -1,3 +1,4 @@
+"""bisect must find the cause of a failure, and name none when it cannot be sure."""
 import json
 import shutil
 import signal
@@ -5,7 +6,7 @@ import signal
 import pytest
 from harness import FAKE_TOOL, MISBEHAVE, ROOT, TRAP, need, private_network, script, wait_until
 
-# It would run for ten minutes, so a bisect ends only if good trials end early.
+# This task would run for ten minutes, so a bisect of it ends only if it stops good trials early.
 LONG_TASK = ["--app", MISBEHAVE, "--cmdline", "init work=600 finish=0", "--startup-timeout", "1.5"]
 QUICK = ["--plain", "--app", "/bin/true"]
 OPTIONS = [f"--opt{n}" for n in range(8)]
@@ -18,7 +19,7 @@ def hang_with(replay, trigger):
 
 @pytest.fixture
 def ncu(replay):
-    """A tool with a report to miss, which passes on the app's status on any kernel."""
+    """Gives a tool that must write a report, and that shows the app's exit status on any kernel."""
     return replay.fake("ncu")
 
 
@@ -43,7 +44,7 @@ def test_option_behind_a_start_up_hang(replay):
         ("no-report", OPTIONS, ["tool"]),
         # The tool rejects a command without --opt5, which is not the same as working.
         ("!--opt5 reject;--opt2 no-report", OPTIONS, ["--opt2"]),
-        # Another failure is not this one.
+        # A trial that fails in another way must not be taken for the failure that is sought.
         ("--opt6 no-report;--opt1+!--opt6 exit=9", OPTIONS, ["--opt6"]),
         ("--opt4 reject", OPTIONS, ["--opt4"]),
     ],
@@ -70,8 +71,8 @@ def test_default_of_the_real_nsys_is_written_out(replay):
     assert "--trace=cuda,nvtx,opengl" in found["working_command"]
 
 
-def test_variable_among_ten_with_an_innocent_tool(replay):
-    settings = [word for n in range(10) for word in ("--env", f"V{n}=1")]
+def test_variable_among_ten_with_a_tool_that_is_not_to_blame(replay):
+    variables = [word for n in range(10) for word in ("--env", f"V{n}=1")]
     found = replay.json(
         "bisect",
         "--plain",
@@ -79,7 +80,7 @@ def test_variable_among_ten_with_an_innocent_tool(replay):
         MISBEHAVE,
         "--cmdline",
         "if-env=V7:exit=3",
-        *settings,
+        *variables,
         "--",
         need("strace"),
         "-f",
@@ -205,7 +206,7 @@ def test_frozen_journal_of_format_1_resumes(replay):
 
 
 def counting_app(replay, condition):
-    """It fails if `condition` holds, in which $runs is how often it has run before."""
+    """The app fails if `condition` holds. In it, `runs` is how often the app has run before."""
     counter = replay.directory / "counter"
     counter.touch()
     body = f"runs=$(wc -l < {counter}); echo >> {counter}; [ $(({condition})) = 0 ]"
@@ -247,7 +248,7 @@ def test_trials_of_an_app_that_has_changed_are_made_again(replay):
     assert "Files had changed" in found["notes"][0]
 
 
-def test_trials_of_the_first_release_that_mislead_are_set_aside(replay):
+def test_trials_of_the_first_release_that_mislead_are_discarded(replay):
     shutil.copytree(ROOT / "tests/frozen/bisect-1", replay.directory / "out")
     journal = replay.directory / "out/journal.jsonl"
     journal.write_text(journal.read_text().replace("-lt 7", "-lt 12"))

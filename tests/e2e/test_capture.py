@@ -1,3 +1,4 @@
+"""capture must save a task so that it replays without the client's data directory."""
 import gzip
 import io
 import os
@@ -342,7 +343,7 @@ def test_all_leaves_alone_what_has_a_tasks_name(replay, data, ending, occupant):
 
 @pytest.mark.parametrize("out", ["saved", "saved.tar.gz"])
 def test_of_two_captures_for_one_place_one_is_refused(replay, data, out):
-    data.begin("first", {"state": "1"})  # The wait for it to settle makes them overlap.
+    data.begin("first", {"state": "1"})  # Both captures wait for this to settle, so they overlap.
     command = ["capture", "--wu", "first", "--checkpoint", "--out", out]
     processes = [replay.start(*command) for _ in range(2)]
     for process in processes:
@@ -361,7 +362,7 @@ def test_of_two_captures_for_one_place_one_is_refused(replay, data, out):
     ],
     ids=["encoding", "accent", "sign", "length"],
 )
-def test_tasks_with_like_names_each_keep_a_place(replay, names, options):
+def test_tasks_with_similar_names_are_saved_apart(replay, names, options):
     data = DataDirectory(replay.directory / "d").add_task("ONE", COPY).add_task("TWO", COPY)
     for word, name in zip(("ONE", "TWO"), names):
         os.rename(data.project / f"{word}.dat", bytes(data.project) + b"/" + name + b".dat")
@@ -386,7 +387,7 @@ def test_tasks_with_like_names_each_keep_a_place(replay, names, options):
     assert (finished["path"], finished["expected"]) == (places[1], True)
 
 
-def test_all_takes_up_an_archive_of_the_first_release(replay):
+def test_all_recognises_an_archive_of_the_first_release(replay):
     shutil.copytree(ROOT / "tests/frozen/batch-1/set", replay.directory / "old")
     with tarfile.open(replay.directory / "old/saved.tar.gz") as archive:
         description = archive.extractfile("saved/task.xml").read().decode()

@@ -1,3 +1,4 @@
+"""These tests cover each way of comparing a result with the expected one."""
 import gzip
 import json
 import random

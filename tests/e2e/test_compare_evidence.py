@@ -1,4 +1,4 @@
-"""Results that must not match, and ordinary files that must."""
+"""Wrong results must not match, and harmless differences in a file's form must not matter."""
 import gzip
 import hashlib
 import io

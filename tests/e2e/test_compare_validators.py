@@ -1,4 +1,7 @@
-"""A validator that came with a work unit is confined. It aims only at the test's own things."""
+"""A validator that came with a work unit must be confined.
+
+The validators here try to reach only files, sockets and processes that the test itself has made.
+"""
 import ctypes
 import json
 import socket
@@ -7,7 +10,7 @@ from xml.sax.saxutils import escape
 
 import pytest
 from boinc_files import work_unit
-from harness import PASS, lacking, script
+from harness import PASS, script, skip_unless_in_ci
 
 SAME = 'cmp -s "$1" "$2"'
 
@@ -15,7 +18,7 @@ SAME = 'cmp -s "$1" "$2"'
 @pytest.fixture(autouse=True)
 def landlock():
     if ctypes.CDLL(None).syscall(444, None, 0, 1) < 1:
-        lacking("this kernel has no Landlock")
+        skip_unless_in_ci("this kernel has no Landlock")
 
 
 def unit_with(replay, body, command="./judge {expected} {actual}", actual="1\n"):

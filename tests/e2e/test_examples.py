@@ -1,4 +1,4 @@
-"""Runs the commands that the manual shows, page by page, with the files that they name."""
+"""These tests run the commands that the manual shows, after making the files that they name."""
 import re
 import shlex
 import shutil
@@ -9,11 +9,11 @@ from boinc_files import DataDirectory, work_unit
 from harness import BIN, BUILD, MISBEHAVE, ROOT, need, private_network, script, wait_until
 
 COPY = "init copy=in:out finish=0"
-# The exit statuses that an example may give, where that is not 0.
+# An example that holds one of these texts may end with these statuses. Any other must end with 0.
 STATUSES = {
-    "-- rcprof": {1},  # nothing is wrong with this task, so bisect finds nothing
+    "-- rcprof": {1},  # Nothing is wrong with this task, so bisect finds nothing.
     "-- ncu": {1},
-    "--max-slowdown": {0, 1},  # depends on the host's load
+    "--max-slowdown": {0, 1},  # The outcome depends on the host's load.
 }
 
 
@@ -25,7 +25,7 @@ def examples(page):
 PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if examples(page)]
 
 
-def furnish(replay, page):
+def make_example_files(replay, page):
     here = replay.directory
     shutil.rmtree(here / "boinc")
     data = DataDirectory(here / "boinc", app="einstein_like").add_task("TASK_NAME", COPY)
@@ -57,7 +57,7 @@ def zip_windows_client(replay, data):
 
 
 def run_example(replay, words):
-    if words[0] == "check":  # as the GUI would
+    if words[0] == "check":  # The app must have run, as it would under a profiler's GUI.
         slot = replay.directory / words[1] / "data/slots/0"
         replay.shell("env", "-C", slot, MISBEHAVE, *COPY.split())
     process = replay.start(*words)
@@ -69,7 +69,7 @@ def run_example(replay, words):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_examples(replay, page):
-    data = furnish(replay, page)
+    data = make_example_files(replay, page)
     for line in examples(page):
         for tool in {"nsys", "valgrind"} & set(line.split()):
             need(tool)

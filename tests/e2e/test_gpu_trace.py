@@ -1,4 +1,4 @@
-"""The OpenCL probe, on PoCL. scripts/gpu-check does the same for CUDA on a real card."""
+"""These tests run the OpenCL probe on PoCL, an OpenCL driver for the CPU."""
 import json
 import shutil
 import subprocess
@@ -37,7 +37,7 @@ def budget(report):
 
 
 def loader_without_layers(replay):
-    """The system's own loader, deaf to the variable."""
+    """Copies the system's OpenCL loader, and renames OPENCL_LAYERS in the copy."""
     listing = subprocess.check_output(["ldd", LINKED], text=True)
     path = next(line.split()[2] for line in listing.splitlines() if "libOpenCL" in line)
     folder = replay.directory / "old loader"
@@ -202,11 +202,12 @@ def test_the_probes_work_under_a_debugger_from_any_prefix(replay, traced):
 
 
 @pytest.mark.parametrize(
-    "rival", [["--tool", "ncu"], ["--tool", "nsys"], ["--env=CUDA_INJECTION64_PATH=/x.so"]]
+    "other_injection",
+    [["--tool", "ncu"], ["--tool", "nsys"], ["--env=CUDA_INJECTION64_PATH=/x.so"]],
 )
-def test_a_second_injection_is_refused_before_starting(replay, rival):
+def test_a_second_injection_is_refused_before_starting(replay, other_injection):
     need("ncu")
-    report = replay.misbehave("init finish=0", "--gpu-trace", *rival)
+    report = replay.misbehave("init finish=0", "--gpu-trace", *other_injection)
     assert report["cause"] == "usage"
     assert "only one" in report["summary"]
     assert not (replay.directory / "replays").exists()
@@ -223,7 +224,7 @@ def test_the_probes_have_no_thread_local_data(probe):
     assert "TLS" not in headers
 
 
-def test_an_app_that_scribbles_on_the_ledger_harms_nothing(replay):
+def test_an_app_that_overwrites_the_ledger_harms_nothing(replay):
     scribble = replay.directory / "scribble"
     scribble.write_text(
         "#!/usr/bin/python3\nimport os, random\n"

@@ -1,4 +1,7 @@
-"""Use seen from outside, empty reports, and doctor. NVIDIA's devices and libraries are fakes."""
+"""These tests cover GPU use as seen from outside the app, empty profiler reports, and doctor.
+
+NVIDIA's device files and libraries are fakes here.
+"""
 import os
 import shutil
 import struct
@@ -52,7 +55,7 @@ def test_a_gpu_task_that_opens_no_device_gets_a_warning(two_cards):
     assert report.warns("this is a GPU task, but the app did no GPU work: it opened no GPU device")
 
 
-def test_a_device_that_was_open_only_between_two_looks_is_not_a_no(two_cards):
+def test_a_device_that_was_open_only_between_two_samples_is_unknown(two_cards):
     assert two_cards.misbehave("init child=open=/dev/nvidia0 finish=0")["gpu"]["used"] is None
     assert two_cards.run("--plain", "--app", "/bin/true")["gpu"]["used"] is False
 
@@ -234,10 +237,10 @@ def test_doctor_describes_a_windows_program(replay, stub, text, compiler):
 def test_a_run_that_cannot_start_names_what_doctor_does(replay, old, new, missing):
     app = replay.directory / "app"
     app.write_bytes(MISBEHAVE.read_bytes().replace(old, new))
-    lacking = replay.json("doctor", "--app", app)["apps"][0]["missing"]
+    absent = replay.json("doctor", "--app", app)["apps"][0]["missing"]
     report = replay.run("--app", app, "--cmdline", GOOD)
-    assert len(lacking) == 1
-    assert lacking[0].startswith(missing)
+    assert len(absent) == 1
+    assert absent[0].startswith(missing)
     assert report.outcome == ("fail", "exit-status")
-    assert all(name in report["summary"] for name in lacking)
+    assert all(name in report["summary"] for name in absent)
     assert "ELF for" in report["summary"]

@@ -1,4 +1,4 @@
-"""Hangs are found and placed; healthy runs that look like hangs are left alone."""
+"""A hang must be found and located, and a healthy run that looks like one must be left alone."""
 import shutil
 
 import pytest
@@ -16,7 +16,8 @@ def preloaded(function):
     return ["--env", f"LD_PRELOAD={TRAP}", "--env", f"TRAP={function}"]
 
 
-# name: the app's actions, options, the fake tool's script, then phase, kind and module.
+# Each row has the app's actions, the options and the fake tool's script, and then the phase, kind
+# and module that the report must give.
 HANGS = {
     "spin before init": ("spin", [], "", "startup", "spin", APP),
     "deadlock before init": ("deadlock", [], "", "startup", "blocked", APP),
@@ -144,7 +145,7 @@ def use_tool(replay, options):
         replay.prefix = private_network()
 
 
-def place(report):
+def hang_location(report):
     assert report.outcome == ("hang", "hang")
     hang = report["hang"]
     assert hang["module"] in [frame["module"] for frame in hang["threads"][0]["frames"]]
@@ -156,10 +157,12 @@ def test_hang(replay, case):
     actions, options, tool_script, *expected = HANGS[case]
     use_tool(replay, options)
     replay.env["FAKE_TOOL"] = tool_script
-    assert place(replay.misbehave(actions, *limits(expected[0]), *options)) == tuple(expected)
+    assert hang_location(replay.misbehave(actions, *limits(expected[0]), *options)) == tuple(
+        expected
+    )
 
 
-# Each is quiet in some way for longer than the stall limit of 3 s.
+# Each of these runs is quiet in some way for longer than the stall limit of 3 s.
 HEALTHY = {
     "busy-wait with progress": ("init busy-wait=5 finish=0", [], ""),
     "slow start": ("sleep=5 init finish=0", [], ""),
@@ -262,7 +265,7 @@ def test_stacks_without_root(unprivileged, function, kind, tool):
     report = unprivileged.run(
         "--app", "./misbehave", "--cmdline", actions, *limits("running"), *tool
     )
-    assert place(report) == ("running", kind, LIB)
+    assert hang_location(report) == ("running", kind, LIB)
 
 
 @pytest.mark.parametrize(
@@ -275,7 +278,7 @@ def test_stacks_without_root(unprivileged, function, kind, tool):
 def test_forbidden_method_falls_back_and_names_the_setting(replay, calls, method, setting):
     replay.forbid(calls)
     report = replay.misbehave(call("trap_spin"), *limits("startup"))
-    assert place(report) == ("startup", "spin", LIB)
+    assert hang_location(report) == ("startup", "spin", LIB)
     assert report.warns(setting)
     assert report["hang"]["threads"][0]["method"] == method
 
@@ -316,9 +319,9 @@ def test_cpu_profile_counts_the_app_s_tree_and_not_the_tool(unprivileged):
     assert cpu["busy_wait"] is None
 
 
-def test_cpu_profile_names_a_driver_s_busy_wait_and_busy_neighbours(replay):
+def test_cpu_profile_names_a_driver_s_busy_wait_and_other_busy_processes(replay):
     driver = shutil.copy(TRAP, replay.directory / "libcuda.so.1")
-    with replay.neighbour("yes"):
+    with replay.unrelated_process("yes"):
         done = replay.raw(
             "--plain",
             "--app",

@@ -1,4 +1,4 @@
-"""Each way of installing gives a product that works away from the checkout, without root."""
+"""Each way of installing must give a product that works away from the checkout, without root."""
 import re
 import subprocess
 from pathlib import Path

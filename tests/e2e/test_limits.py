@@ -1,4 +1,4 @@
-"""Names stay inside the run, input past a limit is refused, and no app grows the harness."""
+"""No file name may lead outside the run, and no input or app may use up the harness's memory."""
 import gzip
 import io
 import json
@@ -10,7 +10,7 @@ from boinc_files import DataDirectory, ref, work_unit
 from harness import MISBEHAVE, PASS, script, tree
 
 COPY = "init copy=in:out finish=0"
-HOSTILE = "a 'b' \"c\" $(touch x) `touch x` ;touch x; \\ * %a\n#"
+SHELL_SYNTAX = "a 'b' \"c\" $(touch x) `touch x` ;touch x; \\ * %a\n#"
 
 
 def refused(replay, *arguments):
@@ -141,7 +141,7 @@ def test_an_archive_with_too_many_entries_is_refused(replay):
 
 
 def peak_megabytes(replay, actions):
-    """Of a run that fails for the crash that its log shows."""
+    """Measures a run, which must fail because of the crash that its log shows."""
     command = ["--json", "--app", MISBEHAVE, "--cmdline", actions, "--out", "run"]
     with replay.start(*command) as process:
         assert json.load(process.stdout)["cause"] == "crash"
@@ -164,29 +164,29 @@ def test_garbage_in_shared_memory_leaves_a_verdict(replay, harm):
 
 
 def test_rerun_quotes_everything(replay):
-    saved = work_unit(replay.directory / HOSTILE / "wu", "write=out:x")
+    saved = work_unit(replay.directory / SHELL_SYNTAX / "wu", "write=out:x")
     tool = script(saved.parent / "tool", 'printf %s "$1$A" > "$HOME/seen"; shift; exec "$@"')
     replay.prefix = ["env", "-C", saved.parent]
-    options = ["--plain", "--env", f"A={HOSTILE}", "--out", HOSTILE]
-    first = replay.run("--wu", saved, *options, "--", tool, HOSTILE)
+    options = ["--plain", "--env", f"A={SHELL_SYNTAX}", "--out", SHELL_SYNTAX]
+    first = replay.run("--wu", saved, *options, "--", tool, SHELL_SYNTAX)
     seen = replay.directory / "home/seen"
-    assert seen.read_text() == 2 * HOSTILE
+    assert seen.read_text() == 2 * SHELL_SYNTAX
     seen.unlink()
     again = replay.report_of(replay.shell(first.directory / "rerun.sh", "--json"))
     assert again.outcome == first.outcome
-    assert seen.read_text() == 2 * HOSTILE
+    assert seen.read_text() == 2 * SHELL_SYNTAX
     assert not list(replay.directory.rglob("x"))
 
 
 def test_the_slurm_script_quotes_everything(replay):
-    saved = work_unit(replay.directory / HOSTILE / "wu", "write=out:x")
+    saved = work_unit(replay.directory / SHELL_SYNTAX / "wu", "write=out:x")
     (replay.directory / "bin").mkdir()
     run_it = 'for last; do :; done; SLURM_ARRAY_TASK_ID=1 "$last" >/dev/null 2>&1; echo 7'
     script(replay.directory / "bin/sbatch", run_it)
     script(replay.directory / "bin/squeue", "echo state:COMPLETED")
     replay.env["PATH"] = f"{replay.directory}/bin:/usr/bin:/bin"
     replay.prefix = ["env", "-C", saved.parent]
-    options = ["--plain", "--env", f"A={HOSTILE}", "--out", HOSTILE]
+    options = ["--plain", "--env", f"A={SHELL_SYNTAX}", "--out", SHELL_SYNTAX]
     replay.json("batch", saved, "--slurm", "--shards", "1", *options)
-    assert (saved.parent / HOSTILE / "shard-1/report.json").exists()
+    assert (saved.parent / SHELL_SYNTAX / "shard-1/report.json").exists()
     assert not list(replay.directory.rglob("x"))

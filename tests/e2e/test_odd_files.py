@@ -1,4 +1,4 @@
-"""Files as people have them: each gives the clean file's result, or a message with the cause."""
+"""An odd or damaged file must act as the clean one does, or get an error that names the cause."""
 import grp
 import json
 import os
@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from boinc_files import PROJECT, DataDirectory, work_unit
-from harness import MISBEHAVE, PASS, lacking, need, tree
+from harness import MISBEHAVE, PASS, need, skip_unless_in_ci, tree
 
 COPY = "init copy=in:out finish=0"
 FAST_COPY = "copy=in:out"
@@ -109,7 +109,7 @@ def test_a_damaged_task_is_refused_and_the_others_stay(replay, data, after, old,
     assert 0 <= line - (head + tail[: tail.index(old)]).count("\n") - 1 <= 3
 
 
-def test_a_file_record_that_lost_its_name_is_not_passed_over(replay, data):
+def test_a_file_record_that_lost_its_name_is_not_ignored(replay, data):
     state = data.text().replace("<name>second.dat", "second.dat")
     (data.path / "client_state.xml").write_text(state)
     assert "client_state.xml:" in refused(replay, "--wu", "second")
@@ -144,7 +144,7 @@ def test_odd_paths_and_a_program_without_its_execute_bit(replay):
 def test_a_decimal_comma_locale_changes_no_number(replay):
     locale = replay.directory / "de_DE"
     if replay.shell(need("localedef"), "-i", "de_DE", "-f", "ISO-8859-1", locale).returncode:
-        lacking("the sources of the locales are not installed")
+        skip_unless_in_ci("the sources of the locales are not installed")
     replay.env.update(LOCPATH=str(replay.directory), LC_ALL="de_DE")
     assert replay.shell("/usr/bin/printf", "%.1f", "1").stdout == "1,0"
     version = "<avg_ncpus>0.25</avg_ncpus>"

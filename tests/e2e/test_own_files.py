@@ -1,4 +1,4 @@
-"""Nothing of the user's is lost, changed or read into a result."""
+"""None of the user's own files may be lost, changed or read into a result."""
 import gzip
 import json
 import resource
@@ -24,7 +24,7 @@ def home(replay):
 
 @pytest.fixture
 def client(replay):
-    """A client's directory, which must be the same after the test."""
+    """Gives a client's directory, and checks after the test that it has not changed."""
     data = DataDirectory(replay.directory / "client").add_task("first", "write=out:1")
     data.begin("first", {"state": "1"})
     before = names(data.path), tree(data.path)
@@ -165,7 +165,7 @@ def test_an_app_cannot_lead_our_writes_elsewhere(replay, home, link):
 
 @pytest.fixture
 def finished(replay):
-    """A prepared run directory in which the app has run, as someone might send it."""
+    """Gives a prepared run directory in which the app has run, as someone might send it."""
     work_unit(replay.directory / "wu", "init write=out:1 finish=0", expected="1\n")
     replay.json("prepare", "--wu", "wu", "--out", "sent")
     replay.shell("sent/rerun.sh")
@@ -209,7 +209,8 @@ def test_links_in_a_received_work_unit_read_no_local_file(replay, home, link):
 
 def test_an_input_of_a_received_run_directory_is_not_fetched_through_a_link(replay, home):
     run = replay.run("--wu", work_unit(replay.directory / "wu", "write=out:1"), "--plain").directory
-    (run / "files").mkdir()  # so that it looks like a saved work unit, whose links are followed
+    # With this folder the run looks like a saved work unit, whose links are followed.
+    (run / "files").mkdir()
     (run / "data/projects/project/input").unlink()
     (run / "data/projects/project/input").symlink_to(home / "precious")
     assert "symbolic link" in replay.raw("capture", "--wu", run, "--out", "saved").stderr

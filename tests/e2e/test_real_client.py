@@ -8,14 +8,14 @@ import subprocess
 import pytest
 from harness import BIN, BUILD, PASS, ROOT, need, private_network, tree, wait_until
 
-# But for the authenticator, these differ between two runs of the client too.
+# A replay never has the authenticator. The other fields differ between two runs of the client too.
 VARYING = (
     "project_dir|boinc_dir|authenticator|shm_key|slot|client_pid|d_free|p_calculated|"
     "resource_share_fraction"
 )
 
 
-def seen(record):
+def what_the_app_saw(record):
     view = re.sub(r"init authenticator .*", "", (record / "view.txt").read_text())
     init_data = re.sub(rf"<({VARYING})>[^<]*", r"<\1>", (record / "init_data.xml").read_text())
     return view.splitlines(), init_data.splitlines()
@@ -123,7 +123,9 @@ def test_apps_see_the_same_and_outcomes_agree(replay, rig):
             starts = sorted(path.name for path in (rig / "records" / name).iterdir())
             assert sorted(path.name for path in (records / name).iterdir()) == starts
             for start in starts:
-                ours, theirs = seen(records / name / start), seen(rig / "records" / name / start)
+                ours, theirs = what_the_app_saw(records / name / start), what_the_app_saw(
+                    rig / "records" / name / start
+                )
                 assert ours[0] == theirs[0]
                 # Only a state file that the client wrote describes the host as it does.
                 assert source == "seed" or ours[1] == theirs[1]

@@ -1,4 +1,4 @@
-"""JUnit, CSV and HTML. The page is loaded in a real Chromium."""
+"""These tests cover the JUnit, CSV and HTML reports. They load the page in a real Chromium."""
 import csv
 import os
 import xml.etree.ElementTree as ElementTree
@@ -11,7 +11,7 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
 MARKUP = '"><img src=x onerror=document.title=666>&amp;'
-NASTY = f"=1+1;@SUM(1) {MARKUP} \x1b[31m ]]> \udcff"
+UNSAFE_TEXT = f"=1+1;@SUM(1) {MARKUP} \x1b[31m ]]> \udcff"
 
 
 @pytest.fixture
@@ -30,10 +30,10 @@ def browser(tmp_path):
         yield driver
 
 
-def nasty_batch(replay, *exports):
+def run_batch_with_unsafe_text(replay, *exports):
     folder = replay.directory / "set"
-    wrong = work_unit(folder / NASTY, "init copy=in:out finish=0", "input\n")
-    (wrong / "files/input").write_text(NASTY, errors="surrogateescape")
+    wrong = work_unit(folder / UNSAFE_TEXT, "init copy=in:out finish=0", "input\n")
+    (wrong / "files/input").write_text(UNSAFE_TEXT, errors="surrogateescape")
     work_unit(folder / "hang", "init spin")
     work_unit(folder / "slow", "init work=11 write=out:x finish=0")
     work_unit(folder / "quick", GOOD)
@@ -48,7 +48,9 @@ def texts(browser, selector):
 
 
 def test_every_format_of_a_batch_keeps_app_text_as_text(replay, browser):
-    nasty_batch(replay, "--junit", "out/junit.xml", "--csv", "runs.csv", "--html", "page.html")
+    run_batch_with_unsafe_text(
+        replay, "--junit", "out/junit.xml", "--csv", "runs.csv", "--html", "page.html"
+    )
 
     suite = ElementTree.parse(replay.directory / "out/junit.xml").find("testsuite")
     assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["5", "2", "1"]

@@ -1,4 +1,4 @@
-"""Keys and passwords are written nowhere, and a capture says so where it cannot be sure."""
+"""Keys and passwords must be written nowhere, and a capture must warn where it cannot be sure."""
 import bz2
 import gzip
 import io
@@ -24,7 +24,7 @@ ACCOUNT = f"account_{PROJECT}.xml"
 
 
 def client(path, command_line=COPY, files=None):
-    """A client with an account and the task `t`, which has begun if it has `files`."""
+    """Writes a client with an account and the task `t`. If `files` is given, the task has begun."""
     data = DataDirectory(path).add_task("t", command_line)
     if files is not None:
         slot = data.begin("t", {})
@@ -42,12 +42,12 @@ def save(replay, *options, out="saved"):
     return replay.json("capture", *options, "--out", out)["saved"][0]["warnings"]
 
 
-def holders(folder, text):
+def paths_that_hold(folder, text):
     found = [path for path, content in tree(folder).items() if text.encode() in content]
     return found + [path for path in folder.rglob("*") if text in path.name]
 
 
-def about(warnings, text):
+def mentioning(warnings, text):
     return [warning for warning in warnings if text in warning]
 
 
@@ -167,7 +167,7 @@ def test_names_and_comments_lose_the_key_too(replay):
     done = replay.raw("capture", *TASK, "--checkpoint", "--input", f"in=i{KEY}", "--out", "o/one")
     many = replay.raw("capture", "--data-dir", "d", "--all", "--json", "--out", "o/all")
     assert (done.returncode, many.returncode) == (0, 0)
-    assert holders(replay.directory / "o", KEY) == []
+    assert paths_that_hold(replay.directory / "o", KEY) == []
     assert KEY not in done.stdout + done.stderr + many.stdout + many.stderr
     assert gzip.decompress((replay.directory / "o/one/checkpoint/g").read_bytes()) == b"harmless"
     assert replay.run("--wu", "o/one", "--plain", "--resume").result("out") == "input\n"
@@ -237,7 +237,7 @@ def test_code_that_handles_secrets_is_saved_unchanged(replay):
     assert (saved / "files/input").read_bytes() == code
     assert (saved / "checkpoint/state").read_bytes() == code
     assert (saved / "files/program_1.00").read_bytes() == MISBEHAVE.read_bytes()
-    assert about(warnings, "input") + about(warnings, "state") == []
+    assert mentioning(warnings, "input") + mentioning(warnings, "state") == []
 
 
 def encrypted(replay):
@@ -257,7 +257,7 @@ UNSEARCHABLE = {
 @pytest.mark.parametrize("reason", UNSEARCHABLE)
 def test_what_cannot_be_searched_is_warned_of(replay, reason):
     client(replay.directory / "d", files={"state": UNSEARCHABLE[reason](replay)})
-    (warning,) = about(save(replay, *TASK, "--checkpoint"), "could not be looked for")
+    (warning,) = mentioning(save(replay, *TASK, "--checkpoint"), "could not be looked for")
     assert reason in warning.split("state")[1]
     assert replay.run(*TASK, "--plain", "--resume").warns("could not be looked for")
 
@@ -302,7 +302,7 @@ def test_a_run_writes_no_key(replay, place):
     exports = ["--html", "o/r.html", "--junit", "o/r.xml", "--csv", "o/r.csv"]
     report = replay.run(*source, "--plain", "--out", "o/run", *exports)
     assert report.outcome == PASS
-    assert holders(replay.directory / "o", KEY) == []
+    assert paths_that_hold(replay.directory / "o", KEY) == []
     assert report.warns("a secret was taken" if place == "input" else "replaced by zeros")
     assert KEY not in replay.raw("list", "--json", "--data-dir", "boinc2").stdout
 
@@ -321,8 +321,8 @@ def test_a_key_in_the_users_own_words_is_written_nowhere(replay, command, words)
     suspect = ["--env", "OTHER=1"] if command == "bisect" else []
     done = replay.raw(command, *source, *words, *suspect, "--plain", "--json", "--out", "o")
     assert "replaced by zeros" in done.stderr
-    assert holders(replay.directory / "o", ZEROS)
-    assert holders(replay.directory / "o", KEY) == []
+    assert paths_that_hold(replay.directory / "o", ZEROS)
+    assert paths_that_hold(replay.directory / "o", KEY) == []
     assert KEY not in done.stdout + done.stderr
 
 
@@ -331,7 +331,7 @@ def test_a_run_copies_no_key_from_its_expected_result(replay):
     (replay.directory / "good").write_text(f"{KEY}\n")
     report = replay.run(*TASK, "--plain", "--expect", "good")
     assert report.outcome == PASS
-    assert holders(report.directory, KEY) == []
+    assert paths_that_hold(report.directory, KEY) == []
 
 
 def test_a_validator_is_saved_without_the_key(replay):
@@ -347,7 +347,7 @@ LEFT_BY_APP = {"state": f"{KEY} {CPID} {GUI_PASSWORD}\n"}
 
 
 def sources(replay, kind):
-    """The options that name the task of a client in `d`, by way of `kind`."""
+    """Writes a client in `d`, and gives the options that name its task through a `kind` source."""
     data = client(replay.directory / "d", files=LEFT_BY_APP)
     (data.path / "slots/3/init_data.xml").write_text(
         f"<app_init_data><authenticator>{KEY}</authenticator><result_name>t_0</result_name>"
@@ -381,22 +381,22 @@ def saved_state(replay):
 def test_each_source_finds_its_client(replay, kind):
     warnings = save(replay, *sources(replay, kind), "--checkpoint")
     assert saved_state(replay) == f"{ZEROS} {ZEROS} {ZEROS}\n"
-    assert about(warnings, "not all known") == []
-    assert holders(replay.directory / "saved", str(replay.directory)) == []
+    assert mentioning(warnings, "not all known") == []
+    assert paths_that_hold(replay.directory / "saved", str(replay.directory)) == []
 
 
 @pytest.mark.parametrize("kind", ["lone slot", "old run"])
 def test_a_source_without_its_client_warns_until_that_is_named(replay, kind):
     source = [*sources(replay, kind), "--checkpoint"]
-    assert about(save(replay, *source, out="first"), "not all known")
-    assert about(save(replay, *source, "--data-dir", "d"), "not all known") == []
+    assert mentioning(save(replay, *source, out="first"), "not all known")
+    assert mentioning(save(replay, *source, "--data-dir", "d"), "not all known") == []
     assert saved_state(replay) == f"{ZEROS} {ZEROS} {ZEROS}\n"
 
 
 def test_an_old_run_finds_the_hosts_client(replay):
     source = sources(replay, "old run")
     replay.env["BOINC_DATA_DIR"] = "d"
-    assert about(save(replay, *source, "--checkpoint"), "not all known") == []
+    assert mentioning(save(replay, *source, "--checkpoint"), "not all known") == []
     assert saved_state(replay) == f"{ZEROS} {ZEROS} {ZEROS}\n"
 
 
@@ -404,7 +404,7 @@ def test_another_client_at_the_same_path_is_not_taken_for_the_runs_own(replay):
     source = sources(replay, "run")
     state = replay.directory / "d/client_state.xml"
     state.write_text(state.read_text().replace(HOST_CPID, "1234" * 8))
-    assert about(save(replay, *source), "not all known")
+    assert mentioning(save(replay, *source), "not all known")
 
 
 def test_without_an_account_file_a_likely_key_is_pointed_out(replay):
@@ -415,11 +415,11 @@ def test_without_an_account_file_a_likely_key_is_pointed_out(replay):
     assert "text in state looks like a key" in warning
 
 
-def test_a_program_given_by_path_is_saved_without_a_word(replay):
+def test_a_program_given_by_path_is_saved_without_a_warning(replay):
     del replay.env["BOINC_DATA_DIR"]
     (replay.directory / "input").write_text(f"md5 {CPID}\n")
     task = ["--app", MISBEHAVE, "--cmdline", COPY, "--input", "in=input", "--output", "out"]
-    assert about(save(replay, *task), "key") == []
+    assert mentioning(save(replay, *task), "key") == []
 
 
 def close_to_others(path, mode):
@@ -433,7 +433,7 @@ def test_a_directory_that_cannot_be_listed_still_gives_its_secrets(unprivileged)
     warnings = save(unprivileged, *TASK, "--checkpoint")
     data.path.chmod(0o755)
     assert saved_state(unprivileged) == f"{ZEROS} {ZEROS} {ZEROS}\n"
-    assert about(warnings, "known") == []
+    assert mentioning(warnings, "known") == []
 
 
 def test_a_closed_password_file_is_mentioned_only_where_it_could_matter(unprivileged):
@@ -441,7 +441,7 @@ def test_a_closed_password_file_is_mentioned_only_where_it_could_matter(unprivil
     close_to_others(data.path / "gui_rpc_auth.cfg", 0)
     assert save(unprivileged, *TASK, out="plain") == []
     assert unprivileged.run(*TASK, "--plain", "--resume")["warnings"] == []
-    assert about(save(unprivileged, *TASK, "--checkpoint"), "cannot read d/gui_rpc_auth.cfg")
+    assert mentioning(save(unprivileged, *TASK, "--checkpoint"), "cannot read d/gui_rpc_auth.cfg")
 
 
 def test_a_closed_account_file_of_another_project_is_mentioned_once(unprivileged):
@@ -486,7 +486,7 @@ def test_each_field_of_identity_is_replaced(replay, encoding):
     text = lzma.decompress((replay.directory / "saved/checkpoint/state").read_bytes())
     assert [value for _, value in IDENTITY if value in text.decode(encoding)] == []
     assert text.decode(encoding).count("\n") == len(IDENTITY)
-    assert about(save(replay, "--wu", "saved", "--checkpoint", out="again"), "replaced") == []
+    assert mentioning(save(replay, "--wu", "saved", "--checkpoint", out="again"), "replaced") == []
 
 
 @pytest.mark.parametrize("command", ["one", "all", "all, later"])
@@ -501,4 +501,4 @@ def test_a_changed_expected_result_is_warned_of(replay, command, app, warning):
     (data.project / "t_0_0").write_text("% User: 4711 (Someone)\n1 2 3 4 5 6 7\n%DONE%\n")
     data.body = data.body.replace("<state>2", "<state>4")
     data.write()
-    assert about(about(save(replay, *options), "expected result out"), warning)
+    assert mentioning(mentioning(save(replay, *options), "expected result out"), warning)

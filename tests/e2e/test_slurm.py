@@ -1,4 +1,4 @@
-"""Against Debian's slurmctld, slurmd and munged, in a network namespace of their own."""
+"""This test runs Debian's slurmctld, slurmd and munged in a network namespace of their own."""
 import os
 import signal
 import socket
@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from boinc_files import work_unit
-from harness import GOOD, SEARCH_PATH, lacking, need, wait_until
+from harness import GOOD, SEARCH_PATH, need, skip_unless_in_ci, wait_until
 
 CONFIGURATION = """
 ClusterName=test
@@ -34,9 +34,9 @@ PartitionName=cards Nodes=ALL State=UP
 
 @pytest.fixture
 def cluster(replay):
-    """The GPUs are two device files that Slurm hands out as if they were."""
+    """Slurm is given two ordinary device files to hand out as GPUs."""
     if os.geteuid() != 0:
-        lacking("slurmd needs root")
+        skip_unless_in_ci("slurmd needs root")
     with tempfile.TemporaryDirectory() as name:
         home, host = Path(name), socket.gethostname().split(".")[0]
         (home / "slurm.conf").write_text(CONFIGURATION.format(home=home, host=host))
@@ -114,7 +114,7 @@ def test_an_array_is_submitted_awaited_merged_and_cancelled(replay, cluster):
     assert all(job.startswith("cards ") for job in jobs)
     assert all(job.endswith("gpu:1 7:00") for job in jobs)
 
-    # Every shard refuses other options, and what they found before must not stand in for that.
+    # The shards refuse to resume with other options, and their old reports must not hide that.
     assert replay.run(*command[1:], "--timeout", "50", command="batch")["cause"] == "no-evidence"
     refused = replay.run(
         folder, "--slurm", "--partition", "absent", "--out", "refused", command="batch"

@@ -1,4 +1,4 @@
-"""Every way of naming a task, and what bad input gets."""
+"""These tests cover every way of naming a task, and the errors that bad input gets."""
 import gzip
 import json
 import os
@@ -29,7 +29,7 @@ def prepared(replay, *arguments):
 
 
 def refusal(replay, *arguments):
-    """Bad input gives one line, and leaves nothing."""
+    """Checks that bad input gives one line of error and leaves no file, and gives that line."""
     before = set(replay.directory.rglob("*"))
     done = replay.raw(*arguments)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (125, "", 1), done

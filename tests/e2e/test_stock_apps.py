@@ -1,4 +1,4 @@
-"""Programs that are given by path, with no server to say what they need."""
+"""These tests cover programs that are given by path, so that no server says what they need."""
 import shutil
 
 import pytest
@@ -9,7 +9,7 @@ OPENCL_PULSAR = BIN / "pulsar-standin-opencl"
 
 
 def program_with(path, text):
-    """A program that mentions a library or a message, as one that uses it does."""
+    """Writes a program that holds `text`, as one holds the name of a library that it uses."""
     path.write_bytes(MISBEHAVE.read_bytes() + text.encode())
     path.chmod(0o755)
     return path
@@ -17,7 +17,7 @@ def program_with(path, text):
 
 @pytest.fixture
 def nvidia_host(replay):
-    """Fake drivers that only list their devices: CI has no GPU."""
+    """Installs fake drivers that only list their devices, since CI has no GPU."""
     drivers = replay.directory / "drivers"
     drivers.mkdir()
     shutil.copy(BUILD / "lib/libfake_opencl.so", drivers / "libOpenCL.so.1")

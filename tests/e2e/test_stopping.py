@@ -1,4 +1,4 @@
-"""However a run ends, the app goes first, the tool's report is kept, and nothing is left."""
+"""However a run ends, the app must stop first, the tool's report stay, and no process be left."""
 import os
 import signal
 import subprocess
@@ -8,7 +8,7 @@ import pytest
 from boinc_files import DataDirectory
 from harness import FAKE_TOOL, MISBEHAVE, PASS, need, script, wait_until
 
-STUBBORN = "daemon=deadlock ignore-term init critical log=up sleep"
+RESISTS_STOPPING = "daemon=deadlock ignore-term init critical log=up sleep"
 
 
 def started(replay, actions, *arguments, **options):
@@ -32,7 +32,9 @@ def test_interrupt_keeps_the_report(replay, number):
 def test_nothing_outlives_a_killed_harness(replay, tool):
     if tool:
         need(tool[0])
-    process = started(replay, STUBBORN, *(["--", *tool] if tool else []), start_new_session=True)
+    process = started(
+        replay, RESISTS_STOPPING, *(["--", *tool] if tool else []), start_new_session=True
+    )
     os.killpg(process.pid, signal.SIGKILL)
     process.communicate()
     wait_until(lambda: not replay.processes())
@@ -41,7 +43,7 @@ def test_nothing_outlives_a_killed_harness(replay, tool):
 
 def test_killed_harness_still_lets_the_tool_write(replay):
     replay.env["FAKE_TOOL"] = "slow-report=2"
-    process = started(replay, STUBBORN, "--", replay.fake("rcprof"), "-t")
+    process = started(replay, RESISTS_STOPPING, "--", replay.fake("rcprof"), "-t")
     process.kill()
     process.communicate()
     wait_until(lambda: not replay.processes())
@@ -62,7 +64,7 @@ def test_killed_harness_leaves_no_system_v_segment(replay):
 
 
 def test_killed_guardian_is_an_error(replay):
-    process = started(replay, STUBBORN, "--", FAKE_TOOL)
+    process = started(replay, RESISTS_STOPPING, "--", FAKE_TOOL)
     os.kill(replay.pid_of("replay-guardian"), signal.SIGKILL)
     assert replay.report_of(replay.finish(process)).outcome == ("error", "system-error")
 

@@ -1,4 +1,4 @@
-"""What a person sees: usage, the live line, colour, and gdb on the terminal."""
+"""These tests cover what a person sees: usage errors, the live line, colour and interactive gdb."""
 import fcntl
 import json
 import os

@@ -1,4 +1,4 @@
-"""Real tools wherever they install, and the fake with their quirks elsewhere."""
+"""These tests use the real tools that can be installed, and a fake for each of the others."""
 import os
 from pathlib import Path
 
@@ -192,7 +192,7 @@ def test_passes_that_shared_a_slot_are_not_claimed(replay):
 
 
 @pytest.mark.parametrize("orphan", ["daemon=sleep", "'sh=sleep 200 &'"])
-def test_orphan_that_nsys_takes_in_is_ended_and_is_no_second_pass(replay, orphan):
+def test_orphan_that_nsys_adopts_is_ended_and_is_no_second_pass(replay, orphan):
     use_real(replay, "nsys")
     options = ["--plain", "--timeout", "3", "--tool", "nsys"]
     report = replay.misbehave(f"{orphan} sleep=0.5", *options)
@@ -270,7 +270,7 @@ def test_tool_is_not_led_to_write_in_the_client_s_directory(replay, words):
     assert tree(replay.directory / "boinc") == before
 
 
-def test_first_pass_does_not_vouch_for_the_second(replay):
+def test_first_pass_is_no_evidence_for_the_second(replay):
     replay.env["FAKE_TOOL"] = "passes=2;exit=0"
     assert replay.misbehave("init once=mark:finish=0", "--", FAKE_TOOL).outcome == (
         "fail",
@@ -335,7 +335,7 @@ def test_gdb_keeps_its_shell_for_an_exec_wrapper(replay):
     assert report.outcome == PASS
 
 
-def test_tool_told_to_ignore_the_app_s_status_does_not_vouch_for_it(replay):
+def test_tool_told_to_ignore_the_app_s_status_is_no_evidence_of_it(replay):
     replay.forbid("pidfd")
     replay.env["FAKE_TOOL"] = "exit=0"
     report = replay.run(

@@ -203,7 +203,7 @@ def test_plain_program_is_judged_by_its_own_status(replay, tool):
     replay.env["FAKE_TOOL"] = "exit=0"
     assert replay.run("--plain", "--app", "/bin/false", *suffix)["verdict"] != "pass"
     report = replay.run("--plain", "--app", "/bin/true", *suffix)
-    # Some tools hide the status, which then only a recent kernel tells.
+    # Some tools hide the exit status, and then only a recent kernel can report it.
     assert report.outcome == (
         PASS if report.check("exit-status")["ok"] else ("error", "no-evidence")
     )
@@ -247,7 +247,7 @@ def test_trickles_and_early_uploads_stay_local(replay):
     assert "news" in trickle.read_text()
 
 
-def test_daemon_is_swept_up_with_a_warning(replay):
+def test_daemon_is_ended_with_a_warning(replay):
     report = replay.misbehave("daemon=deadlock init finish=0")
     assert report.outcome == PASS
     assert report.warns("outlived the app")
@@ -266,7 +266,7 @@ def test_prepare_then_check(replay):
         assert report.outcome == PASS
         assert report.result("out") == "result\n"
 
-    # A later run that dies without a word must not be covered by the first one's finish file.
+    # A later run that is killed must not pass on the strength of the first one's finish file.
     replay.shell("env", "-C", prepared["directory"], prepared["program"], "init", "raise=9")
     assert replay.run("run", command="check").outcome == ("fail", "no-finish-file")
 
@@ -282,7 +282,7 @@ def test_check_cannot_tell_for_a_plain_program(replay):
 
 
 def wrap(replay, child, given="in=data"):
-    """A script wrapper, which knows BOINC's files, around a child that does not."""
+    """Runs a wrapper script, which knows BOINC's files, around a child that does not."""
     (replay.directory / "data").write_text("1 2 3\n")
     app = script(replay.directory / "app", f"{child}; echo hi >&2; echo 0 >boinc_finish_called")
     options = ["--cmdline", "", "--input", given, "--output", "out"]

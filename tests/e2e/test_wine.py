@@ -1,4 +1,4 @@
-"""Windows apps under Debian's Wine. Every run also checks that no process is left."""
+"""These tests run Windows apps under Debian's Wine."""
 import shutil
 import signal
 import subprocess
@@ -63,7 +63,7 @@ def test_an_app_passes_in_client_mode(replay, wine):
 
 
 @pytest.mark.parametrize("action, kind", [("spin", "spin"), ("deadlock", "blocked")])
-def test_a_hang_is_placed_in_the_apps_own_module(wine, action, kind):
+def test_a_hang_is_located_in_the_apps_own_module(wine, action, kind):
     hang = wine(f"init work=0.5 {action}", "--stall-timeout", "3")["hang"]
     assert (hang["phase"], hang["kind"], hang["module"]) == ("running", kind, "standin.exe")
 

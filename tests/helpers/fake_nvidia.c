@@ -1,6 +1,6 @@
-/* NVML and the CUDA driver's list of devices, for a host with two cards that CUDA numbers the other
- * way round. The file that FAKE_NVIDIA names holds "CARD PID PERCENT": who works where, how hard.
- */
+/* This library fakes NVML and the CUDA driver's list of devices. The host has two cards, which CUDA
+ * and NVML number in opposite orders. The file that FAKE_NVIDIA names holds "CARD PID PERCENT",
+ * which says that this process keeps that card busy for that share of the time. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>

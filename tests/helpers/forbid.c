@@ -1,4 +1,6 @@
-/* Runs a command on a lesser kernel: forbid ptrace,perf,pidfd,lease,landlock,seccomp COMMAND... */
+/* Runs a command with some system calls refused, as an old or locked-down kernel would.
+ *
+ *   forbid ptrace,perf,pidfd,lease,landlock,seccomp COMMAND... */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
@@ -10,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* `command` is the call's second argument, or 0 for any. */
+/* Refuses the call if its second argument is `command`, or always if `command` is 0. */
 static int forbid(unsigned call, unsigned command, unsigned error)
 {
     struct sock_filter steps[] = {

@@ -1,5 +1,5 @@
-/* An OpenCL layer that stands for a slow and talkative driver. SLOW_CALL names the function that
- * takes 0.6 s longer, and each new context's callback is told of a lack of memory, twice. */
+/* This OpenCL layer plants delays and messages. SLOW_CALL names a function that takes 0.6 s longer,
+ * and the callback of each new context is told twice that the device is out of memory. */
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 #include <errno.h>
@@ -9,7 +9,7 @@
 
 static cl_icd_dispatch real, ours;
 
-static void dawdle(const char *name)
+static void delay_if_slow(const char *name)
 {
     const char *slow = getenv("SLOW_CALL");
     struct timespec left = {0, 600000000};
@@ -22,7 +22,7 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
                                  void (*notice)(const char *, const void *, size_t, void *),
                                  void *user, cl_int *status)
 {
-    dawdle("clCreateContext");
+    delay_if_slow("clCreateContext");
     for (int i = 0; i < 2 && notice; i++)
         notice("Out of device memory.", NULL, 0, user);
     return real.clCreateContext(properties, count, devices, notice, user, status);
@@ -31,14 +31,14 @@ static cl_context create_context(const cl_context_properties *properties, cl_uin
 static cl_program create_program(cl_context context, cl_uint count, const char **sources,
                                  const size_t *lengths, cl_int *status)
 {
-    dawdle("clCreateProgramWithSource");
+    delay_if_slow("clCreateProgramWithSource");
     return real.clCreateProgramWithSource(context, count, sources, lengths, status);
 }
 
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                             cl_int *status)
 {
-    dawdle("clCreateBuffer");
+    delay_if_slow("clCreateBuffer");
     return real.clCreateBuffer(context, flags, size, host, status);
 }
 
@@ -46,7 +46,7 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
                            size_t size, const void *host, cl_uint count, const cl_event *earlier,
                            cl_event *event)
 {
-    dawdle("clEnqueueWriteBuffer");
+    delay_if_slow("clEnqueueWriteBuffer");
     return real.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, count, earlier,
                                      event);
 }
@@ -55,14 +55,14 @@ static cl_int run_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimens
                         const size_t *offset, const size_t *global, const size_t *local,
                         cl_uint count, const cl_event *earlier, cl_event *event)
 {
-    dawdle("clEnqueueNDRangeKernel");
+    delay_if_slow("clEnqueueNDRangeKernel");
     return real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count,
                                        earlier, event);
 }
 
 static cl_int finish(cl_command_queue queue)
 {
-    dawdle("clFinish");
+    delay_if_slow("clFinish");
     return real.clFinish(queue);
 }
 

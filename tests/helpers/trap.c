@@ -1,4 +1,5 @@
-/* A library to get stuck in: called by an app, or preloaded with TRAP naming a function. */
+/* An app gets stuck in this library when it calls one of its functions. If the library is
+ * preloaded, it calls the function that TRAP names before the app starts. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
