@@ -13,7 +13,7 @@ foreach(source IN LISTS unit_tests)
   set_tests_properties(${name} PROPERTIES TIMEOUT 60)
 endforeach()
 
-# Every build compiles the fuzz targets, so that they cannot rot. Only scripts/fuzz links them.
+# Every build compiles the fuzz targets, so that they stay in step with the code. Only scripts/fuzz links them.
 option(FUZZ "Link the fuzz targets with libFuzzer, which needs clang" OFF)
 file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*.c)
 foreach(source IN LISTS fuzz_targets)
@@ -27,9 +27,24 @@ foreach(source IN LISTS fuzz_targets)
   target_link_libraries(fuzz_${name} PRIVATE runner)
 endforeach()
 
+add_library(fake_cuda SHARED helpers/fake_cuda/driver.c)
+add_library(fake_cupti MODULE helpers/fake_cuda/cupti.c helpers/fake_cuda/layout.c)
+add_executable(misbehave-fake-cuda ../app_stubs/misbehave.c helpers/fake_cuda/app.c)
+# The fakes have the real libraries' names, so they lie where only the tests look.
+set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
+set_target_properties(fake_cupti PROPERTIES OUTPUT_NAME cupti SUFFIX .so.12)
+set_target_properties(fake_cuda fake_cupti PROPERTIES
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake-cuda)
+target_link_libraries(fake_cuda ${CMAKE_DL_LIBS})
+target_link_libraries(fake_cupti fake_cuda)
+target_link_libraries(misbehave-fake-cuda fake_cuda boinc_api_libraries)
+target_include_directories(misbehave-fake-cuda PRIVATE ../app_stubs)
+target_compile_definitions(misbehave-fake-cuda PRIVATE WITH_DEVICE)
+
 find_path(CUPTI_HEADERS cupti.h PATHS /usr/local/cuda/include /usr/local/cuda/extras/CUPTI/include)
 if(CUPTI_HEADERS)
   target_include_directories(test_cupti_layout SYSTEM PRIVATE ${CUPTI_HEADERS})
+  target_include_directories(fake_cupti SYSTEM PRIVATE ${CUPTI_HEADERS})
 endif()
 
 add_library(slow_layer MODULE helpers/slow_layer.c)
@@ -40,9 +55,9 @@ add_executable(forbid helpers/forbid.c)
 add_library(trap MODULE helpers/trap.c)
 add_library(fat_tls MODULE helpers/fat_tls.c)
 
-# Most of a test's time is the API's sleep in boinc_finish, so they overlap well on few cores.
+# The tests spend most of their time in the sleep of boinc_finish, so five can share a few cores.
 set(PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has pytest and pytest-xdist")
-if(SANITIZE) # these are slow, and spend their time in other programs
+if(SANITIZE) # These tests are slow, and spend their time in programs that have no sanitizer.
   set(selection -k "not (test_installation or test_examples or test_slurm or test_real_client)")
 endif()
 add_test(NAME e2e COMMAND ${PYTHON} -m pytest -q -rs -n 5 -p no:cacheprovider ${selection}
