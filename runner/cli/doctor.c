@@ -12,8 +12,8 @@ int doctor_command(Arena *arena, const Options *options)
             return print_failure(arena, options, &error);
         return print_result((options->json ? apps_json : apps_text)(arena, apps), 0);
     }
-    Checkup checkup = examine_host(arena, options->task.data_dir);
+    HostReport host = examine_host(arena, options->task.data_dir);
     if (!check_interrupt(&error))
         return print_failure(arena, options, &error);
-    return print_result((options->json ? checkup_json : checkup_text)(arena, &checkup), 0);
+    return print_result((options->json ? host_report_json : host_report_text)(arena, &host), 0);
 }

@@ -3,15 +3,15 @@
 #include <math.h>
 
 typedef struct {
-    bool applies;
-    const char *complaint;
-} Objection;
+    bool is_broken;
+    const char *message;
+} UsageRule;
 
-static bool raise_none(const Objection *objections, size_t count, Error *error)
+static bool check_rules(const UsageRule *rules, size_t count, Error *error)
 {
     for (size_t i = 0; i < count; i++)
-        if (objections[i].applies)
-            return FAIL(error, CAUSE_USAGE, "%s", objections[i].complaint);
+        if (rules[i].is_broken)
+            return FAIL(error, CAUSE_USAGE, "%s", rules[i].message);
     return true;
 }
 
@@ -45,17 +45,17 @@ static bool check_capture(const Options *options, Error *error)
     bool shapes_task = task->wu || task->program || task->cmdline || task->extra_args.count ||
                        task->inputs.count || task->outputs.count || task->devices.count ||
                        task->has_opencl_index || task->gpu_type || task->expect || task->rule_file;
-    const Objection objections[] = {
+    const UsageRule rules[] = {
         {!options->replay.out, "--out is missing"},
         {many && shapes_task,
          "--all and --watch save tasks as they are; only --app NAME chooses among them"},
         {!many && options->capture.as_archives,
          "--archives goes with --all or --watch; for one task, end --out in .tar.gz"},
     };
-    return raise_none(objections, COUNT_OF(objections), error);
+    return check_rules(rules, COUNT_OF(rules), error);
 }
 
-static void pass_on(Arena *arena, Words *words, const char *name, const char *value)
+static void add_option(Arena *arena, Words *words, const char *name, const char *value)
 {
     words_add(arena, words, name);
     words_add(arena, words, value);
@@ -72,8 +72,9 @@ static void complete_batch(Arena *arena, Options *options)
         (batch->builds.count > 1 || batch->argument_variants.count || batch->baseline))
         batch->repeat = DEFAULT_REPEAT;
     if (batch->repeat) {
-        pass_on(arena, &batch->identity, "--repeat", text_format(arena, "%ld", batch->repeat));
-        pass_on(arena, &options->shard_words, "--repeat", text_format(arena, "%ld", batch->repeat));
+        add_option(arena, &batch->identity, "--repeat", text_format(arena, "%ld", batch->repeat));
+        add_option(arena, &options->shard_words, "--repeat",
+                   text_format(arena, "%ld", batch->repeat));
     }
     words_extend(arena, &batch->identity, options->replay.tool);
     /* Slurm numbers a job's GPUs from 0. */
@@ -81,7 +82,7 @@ static void complete_batch(Arena *arena, Options *options)
     for (long number = 0; !batch->devices.count && number < options->slurm.gpus; number++)
         words_format(arena, &numbers, "%ld", number);
     if (numbers.count)
-        pass_on(arena, &options->shard_words, "--devices", words_join(arena, numbers, ","));
+        add_option(arena, &options->shard_words, "--devices", words_join(arena, numbers, ","));
     words_extend(arena, &options->shard_words, options->operands);
 }
 
@@ -95,7 +96,7 @@ static bool check_batch(const Options *options, Error *error)
     FOR_EACH (device, batch->devices)
         for (const long *earlier = batch->devices.items; earlier < device; earlier++)
             repeats_device |= *earlier == *device;
-    const Objection objections[] = {
+    const UsageRule rules[] = {
         {batch->bless && stops, "a run that --stop-after ends has no result to bless"},
         {batch->bless && (batch->repeat || options->task.expect),
          "--bless goes with neither a benchmark nor --expect"},
@@ -108,17 +109,17 @@ static bool check_batch(const Options *options, Error *error)
          "--shards, --gpus, --partition and --sbatch go with --slurm"},
         {repeats_device, "--devices names a GPU twice"},
     };
-    return raise_none(objections, COUNT_OF(objections), error);
+    return check_rules(rules, COUNT_OF(rules), error);
 }
 
-bool options_settle(Arena *arena, CommandId command, Options *options, Error *error)
+bool options_complete(Arena *arena, CommandId command, Options *options, Error *error)
 {
     const TaskRequest *task = &options->task;
     bool needs_no_input = ((task->program || task->app_name) && (task->plain || task->cmdline)) ||
                           options->captures_all || options->capture.keeps_watching;
     if (command == COMMAND_BATCH)
         complete_batch(arena, options);
-    const Objection objections[] = {
+    const UsageRule rules[] = {
         {command & TAKES_ONE_TASK && !task->wu && !needs_no_input,
          "--wu is missing; for an app with no input, give --app with --cmdline or --plain"},
         {options->builds.count > 1 && !(command & (COMMAND_BISECT | COMMAND_BATCH)),
@@ -130,7 +131,7 @@ bool options_settle(Arena *arena, CommandId command, Options *options, Error *er
          "--max-slowdown needs --baseline"},
     };
     return check_operands(command, options->operands, error) &&
-           raise_none(objections, COUNT_OF(objections), error) &&
+           check_rules(rules, COUNT_OF(rules), error) &&
            (command != COMMAND_CAPTURE || check_capture(options, error)) &&
            (command != COMMAND_BATCH || check_batch(options, error));
 }

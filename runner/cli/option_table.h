@@ -19,7 +19,8 @@ enum { OF_TASK = 1, OF_RUN = 2, VARIED = 4, OF_BATCH = 8, LOCAL = 16 };
 typedef struct {
     const char *name, *value_name; /* the second is NULL for a flag */
     unsigned commands, kind;
-    bool (*take)(const Given *given); /* if NULL, the value or the flag is stored at `offset` */
+    bool (*take)(
+        const GivenOption *given); /* if NULL, the value or the flag is stored at `offset` */
     size_t offset;
     const char *help;
 } Option;

@@ -8,13 +8,13 @@
 #include <math.h>
 #include <string.h>
 
-static bool refuse(const Given *given, const char *expected)
+static bool refuse(const GivenOption *given, const char *expected)
 {
     return FAIL(given->error, CAUSE_USAGE, "%s takes %s, not \"%s\"", given->name, expected,
                 given->value);
 }
 
-bool take_app(const Given *given)
+bool take_app(const GivenOption *given)
 {
     Options *options = given->options;
     if (strchr(given->value, '/') || is_program(given->value)) {
@@ -26,7 +26,7 @@ bool take_app(const Given *given)
     return true;
 }
 
-bool take_sample(const Given *given)
+bool take_sample(const GivenOption *given)
 {
     const char *sample = installed_file(given->arena, "samples/pulsar");
     given->options->task.wu = sample;
@@ -36,14 +36,14 @@ bool take_sample(const Given *given)
                 sample);
 }
 
-bool take_extra_args(const Given *given)
+bool take_extra_args(const GivenOption *given)
 {
     words_extend(given->arena, &given->options->task.extra_args,
                  split_arguments(given->arena, given->value));
     return true;
 }
 
-bool take_input(const Given *given)
+bool take_input(const GivenOption *given)
 {
     const char *equals = strchr(given->value, '=');
     if (!equals || equals == given->value || !equals[1])
@@ -59,13 +59,13 @@ bool take_input(const Given *given)
     return true;
 }
 
-bool take_output(const Given *given)
+bool take_output(const GivenOption *given)
 {
     words_add(given->arena, &given->options->task.outputs, given->value);
     return path_stays_inside(given->value) || refuse(given, "a name inside the slot");
 }
 
-bool take_env(const Given *given)
+bool take_env(const GivenOption *given)
 {
     if (!is_variable(given->value))
         return refuse(given, "NAME=VALUE");
@@ -79,7 +79,7 @@ static bool parse_between(const char *text, long low, long high, long *value)
     return parse_integer(text, value) && *value >= low && *value <= high;
 }
 
-bool take_devices(const Given *given)
+bool take_devices(const GivenOption *given)
 {
     Devices *devices = given->member;
     Words numbers = text_split(given->arena, given->value, ",");
@@ -90,7 +90,7 @@ bool take_devices(const Given *given)
     return devices->count || refuse(given, "GPU numbers such as 0 or 0,1");
 }
 
-bool take_opencl_index(const Given *given)
+bool take_opencl_index(const GivenOption *given)
 {
     TaskRequest *task = &given->options->task;
     task->has_opencl_index = true;
@@ -99,7 +99,7 @@ bool take_opencl_index(const Given *given)
 }
 
 /* --plain implies --standalone, in either order. */
-bool take_mode(const Given *given)
+bool take_mode(const GivenOption *given)
 {
     Options *options = given->options;
     options->task.plain |= text_equal(given->name, "--plain");
@@ -107,7 +107,7 @@ bool take_mode(const Given *given)
     return true;
 }
 
-bool take_tool(const Given *given)
+bool take_tool(const GivenOption *given)
 {
     const KnownTool *tool = known_tool_named(given->value);
     if (!tool)
@@ -118,7 +118,7 @@ bool take_tool(const Given *given)
     return true;
 }
 
-static bool take_seconds(const Given *given, double *seconds)
+static bool take_seconds(const GivenOption *given, double *seconds)
 {
     if (text_equal(given->value, "none")) {
         *seconds = INFINITY;
@@ -128,24 +128,24 @@ static bool take_seconds(const Given *given, double *seconds)
            refuse(given, "seconds, such as 90 or 0.5, or the word none");
 }
 
-bool take_startup_timeout(const Given *given)
+bool take_startup_timeout(const GivenOption *given)
 {
     given->options->startup_limit_given = true;
     return take_seconds(given, &given->options->replay.limits.startup);
 }
 
-bool take_stall_timeout(const Given *given)
+bool take_stall_timeout(const GivenOption *given)
 {
     given->options->stall_limit_given = true;
     return take_seconds(given, &given->options->replay.limits.stall);
 }
 
-bool take_timeout(const Given *given)
+bool take_timeout(const GivenOption *given)
 {
     return take_seconds(given, &given->options->replay.limits.total);
 }
 
-bool take_stop_after(const Given *given)
+bool take_stop_after(const GivenOption *given)
 {
     Limits *limits = &given->options->replay.limits;
     if (!ends_with(given->value, "%"))
@@ -158,27 +158,27 @@ bool take_stop_after(const Given *given)
     return true;
 }
 
-bool take_gpu_wait(const Given *given)
+bool take_gpu_wait(const GivenOption *given)
 {
     ProbeOptions *probes = &given->options->replay.probes;
     probes->trace = probes->block_on_wait = true;
     return text_equal(given->value, "block") || refuse(given, "the word block");
 }
 
-bool take_gpu_timeline(const Given *given)
+bool take_gpu_timeline(const GivenOption *given)
 {
     ProbeOptions *probes = &given->options->replay.probes;
     probes->trace = probes->timeline = true;
     return true;
 }
 
-bool take_cpu_as_gpu(const Given *given)
+bool take_cpu_as_gpu(const GivenOption *given)
 {
     given->options->replay.probes.cpu_as_gpu = given->options->task.needs_gpu = true;
     return true;
 }
 
-bool take_range(const Given *given)
+bool take_range(const GivenOption *given)
 {
     Options *options = given->options;
     const char *dots = strstr(given->value, "..");
@@ -190,25 +190,25 @@ bool take_range(const Given *given)
            refuse(given, "LO..HI, two whole numbers of which the first is smaller");
 }
 
-bool take_count(const Given *given)
+bool take_count(const GivenOption *given)
 {
     return parse_between(given->value, 1, MOST_SHARDS, given->member) ||
            refuse(given, "a count from 1 to 10000");
 }
 
-bool take_count_or_zero(const Given *given)
+bool take_count_or_zero(const GivenOption *given)
 {
     return parse_between(given->value, 0, 1000, given->member) ||
            refuse(given, "a count from 0 to 1000");
 }
 
-bool take_word(const Given *given)
+bool take_word(const GivenOption *given)
 {
     words_add(given->arena, given->member, given->value);
     return true;
 }
 
-bool take_shard(const Given *given)
+bool take_shard(const GivenOption *given)
 {
     BatchOptions *batch = &given->options->batch;
     const char *slash = strchr(given->value, '/');
@@ -218,7 +218,7 @@ bool take_shard(const Given *given)
            refuse(given, "I/N, where I runs from 1 to N");
 }
 
-bool take_max_slowdown(const Given *given)
+bool take_max_slowdown(const GivenOption *given)
 {
     double percent;
     if (!parse_real(text_slice(given->arena, given->value,

@@ -26,7 +26,7 @@ static const Option *find_option(Arena *arena, CommandId command, const char *na
     return NULL;
 }
 
-static void remember(const Option *option, const Given *given)
+static void remember(const Option *option, const GivenOption *given)
 {
     Options *options = given->options;
     bool names_profile = option->take == take_app && given->value == options->task.app_name;
@@ -47,7 +47,7 @@ static void remember(const Option *option, const Given *given)
     }
 }
 
-static bool apply(const Option *option, const Given *given)
+static bool apply(const Option *option, const GivenOption *given)
 {
     bool may_be_empty = matches_any("--cmdline|--extra-args|--variant", option->name);
     if (option->value_name && (!given->value || (!*given->value && !may_be_empty)))
@@ -94,7 +94,7 @@ bool options_parse(Arena *arena, CommandId command, Words words, Options *option
         const char *equals = strchr(word, '=');
         if (text_equal(word, "--"))
             return take_tool_words(arena, command, words.items + i + 1, options, error) &&
-                   (options->help || options_settle(arena, command, options, error));
+                   (options->help || options_complete(arena, command, options, error));
         if (word[0] != '-') {
             words_add(arena, &options->operands, word);
             continue;
@@ -104,11 +104,11 @@ bool options_parse(Arena *arena, CommandId command, Words words, Options *option
         if (!option)
             return false;
         const char *value = equals ? equals + 1 : option->value_name ? words.items[++i] : NULL;
-        if (!apply(option, &(Given){arena, options, option->name, value,
-                                    (char *)options + option->offset, error}))
+        if (!apply(option, &(GivenOption){arena, options, option->name, value,
+                                          (char *)options + option->offset, error}))
             return false;
     }
-    return options->help || options_settle(arena, command, options, error);
+    return options->help || options_complete(arena, command, options, error);
 }
 
 const char *options_help(Arena *arena, CommandId command)

@@ -47,4 +47,4 @@ bool options_parse(Arena *arena, CommandId command, Words words, Options *option
 const char *options_help(Arena *arena, CommandId command);
 
 /* option_checks.c: refuses what does not go together, and fills in what follows from the rest. */
-bool options_settle(Arena *arena, CommandId command, Options *options, Error *error);
+bool options_complete(Arena *arena, CommandId command, Options *options, Error *error);

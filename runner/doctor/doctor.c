@@ -47,27 +47,27 @@ static FoundTool find_tool(Arena *arena, const char *name)
     return tool;
 }
 
-static Condition data_directory(Arena *arena, const char *path)
+static HostCheck data_directory(Arena *arena, const char *path)
 {
     SCOPED_ARENA(scratch);
     Catalog catalog;
     Error error;
     if (!catalog_load(&scratch, path, &catalog, &error))
-        return (Condition){path, "unreadable", text_copy(arena, error.text),
+        return (HostCheck){path, "unreadable", text_copy(arena, error.text),
                            "name another with --data-dir if this is not the one"};
-    return (Condition){.name = path,
+    return (HostCheck){.name = path,
                        .value = text_format(arena, "%zu task%s", catalog.tasks.count,
                                             plural(catalog.tasks.count))};
 }
 
-static Condition condition_of(HostPart part)
+static HostCheck check_part(HostPart part)
 {
     return part.path && is_file(part.path)
-               ? (Condition){.name = part.name, .value = part.path}
-               : (Condition){part.name, "missing", part.problem, part.remedy};
+               ? (HostCheck){.name = part.name, .value = part.path}
+               : (HostCheck){part.name, "missing", part.problem, part.remedy};
 }
 
-static Conditions parts_of_build(Arena *arena)
+static HostChecks parts_of_build(Arena *arena)
 {
     LibrarySearch search = {"/proc/self/exe", ".", getenv("LD_LIBRARY_PATH")};
     Words cupti = find_cupti(arena, library_directories(arena, &search));
@@ -81,35 +81,35 @@ static Conditions parts_of_build(Arena *arena)
          "--gpu-trace cannot see into OpenCL apps, and --cpu-as-gpu does not work",
          "install opencl-c-headers and build again"}};
     HostParts of_runtimes = runtime_parts(arena);
-    Conditions parts = {0};
+    HostChecks parts = {0};
     FOR_EACH_ROW (part, probes)
-        *LIST_ADD(arena, &parts) = condition_of(*part);
+        *LIST_ADD(arena, &parts) = check_part(*part);
     FOR_EACH (part, of_runtimes)
-        *LIST_ADD(arena, &parts) = condition_of(*part);
-    Condition *last = LIST_ADD(arena, &parts);
-    *last = condition_of((HostPart){"OpenCL loader", loader, "OpenCL apps cannot start",
-                                    "install ocl-icd-libopencl1"});
+        *LIST_ADD(arena, &parts) = check_part(*part);
+    HostCheck *last = LIST_ADD(arena, &parts);
+    *last = check_part((HostPart){"OpenCL loader", loader, "OpenCL apps cannot start",
+                                  "install ocl-icd-libopencl1"});
     if (loader && !loader_has_layers(loader))
         last->value =
             text_format(arena, "%s (no layers, so the probe stands in front of it)", loader);
     return parts;
 }
 
-Checkup examine_host(Arena *arena, const char *data_dir)
+HostReport examine_host(Arena *arena, const char *data_dir)
 {
-    Checkup checkup = {.inventory = gpu_inventory(arena, (Words){0}),
+    HostReport host = {.inventory = gpu_inventory(arena, (Words){0}),
                        .settings = kernel_settings(arena),
                        .parts = parts_of_build(arena)};
     Words names = known_tool_names(arena), directories = {0};
     FOR_EACH (name, names)
-        *LIST_ADD(arena, &checkup.tools) = find_tool(arena, *name);
+        *LIST_ADD(arena, &host.tools) = find_tool(arena, *name);
     if (data_dir)
         words_add(arena, &directories, data_dir);
     else
         directories = usual_data_directories(arena);
     FOR_EACH (path, directories)
-        *LIST_ADD(arena, &checkup.data_directories) = data_directory(arena, *path);
-    return checkup;
+        *LIST_ADD(arena, &host.data_directories) = data_directory(arena, *path);
+    return host;
 }
 
 /* In a slot, the project's directory is on the library path. */

@@ -13,20 +13,20 @@ typedef struct {
 typedef struct {
     const char *name, *value;
     const char *problem, *remedy; /* both NULL if all is well */
-} Condition;
+} HostCheck;
 
-typedef LIST(Condition) Conditions;
+typedef LIST(HostCheck) HostChecks;
 
 typedef struct {
     Inventory inventory;
     LIST(FoundTool) tools;
-    Conditions data_directories, settings, parts;
-} Checkup;
+    HostChecks data_directories, settings, parts;
+} HostReport;
 
 /* `data_dir` may be NULL. */
-Checkup examine_host(Arena *arena, const char *data_dir);
+HostReport examine_host(Arena *arena, const char *data_dir);
 /* settings.c */
-Conditions kernel_settings(Arena *arena);
+HostChecks kernel_settings(Arena *arena);
 
 typedef LIST(Description) Descriptions;
 /* The program that `--app` gives, or the installed ones that its name fits. */

@@ -24,26 +24,26 @@ static const struct {
      "put `options nvidia NVreg_RestrictProfilingToAdminUsers=0` in /etc/modprobe.d/ and restart"},
 };
 
-static void add_device_permissions(Arena *arena, Conditions *settings)
+static void add_device_permissions(Arena *arena, HostChecks *settings)
 {
     Words files = gpu_device_files(arena);
     FOR_EACH (path, files)
         if (!starts_with(*path, "/dev/dri/card") && access(*path, R_OK | W_OK) != 0)
             *LIST_ADD(arena, settings) =
-                (Condition){*path, "forbidden", "apps cannot use this GPU device",
+                (HostCheck){*path, "forbidden", "apps cannot use this GPU device",
                             "sudo usermod -aG render,video $USER, and log in again"};
 }
 
-Conditions kernel_settings(Arena *arena)
+HostChecks kernel_settings(Arena *arena)
 {
-    Conditions settings = {0};
+    HostChecks settings = {0};
     FOR_EACH_ROW (limit, limits) {
         const char *text = strstr(file_head(arena, limit->file, 65536), limit->label);
         if (is_empty(text))
             continue;
         long value = strtol(text + strlen(limit->label), NULL, 10);
-        Condition *setting = LIST_ADD(arena, &settings);
-        *setting = (Condition){.name = limit->name, .value = text_format(arena, "%ld", value)};
+        HostCheck *setting = LIST_ADD(arena, &settings);
+        *setting = (HostCheck){.name = limit->name, .value = text_format(arena, "%ld", value)};
         if (value > limit->highest_good) {
             setting->problem = text_format(arena, "without root, %s", limit->problem);
             setting->remedy = limit->remedy;

@@ -60,14 +60,14 @@ pid_t find_app(pid_t ancestor, Program program, bool orphans)
     return 0;
 }
 
-/* Start times count in hundredths of a second, and within one of those, pids rise. */
+/* Start times have a resolution of 10 ms. Within one such tick, the higher pid started later. */
 static bool started_after(pid_t pid, const ProcessStatus *status, const AppProcess *app)
 {
     return status->started != app->started ? status->started > app->started : pid > app->pid;
 }
 
-/* Some tools take in orphans themselves. nsys does, and it gives the app a session of its own,
- * which tells the app's orphans from the tool's other children. */
+/* Some tools are subreapers, and so adopt the app's orphans. nsys is one, and it gives the app a
+ * session of its own. That session tells the app's orphans from the tool's other children. */
 static bool is_orphan_of_app(const RunTree *run, pid_t pid, const ProcessStatus *status)
 {
     if (pid == run->launched || !started_after(pid, status, &run->first))
@@ -124,7 +124,8 @@ void app_process_signal(const AppProcess *app, int signal_number)
     signal_process(app->pid, app->started, signal_number);
 }
 
-/* The kernel's `struct pidfd_info` and PIDFD_GET_INFO, which few systems have headers for. */
+/* These repeat the kernel's `struct pidfd_info` and PIDFD_GET_INFO, because few systems have
+ * headers that are new enough. */
 typedef struct {
     uint64_t mask, cgroup;
     uint32_t identities[11];
@@ -137,7 +138,7 @@ enum { INFO_HAS_EXIT = 1 << 3 };
 Exit app_process_exit(const AppProcess *app)
 {
     ProcessStatus status;
-    /* To a reader who may not trace the process, /proc shows a status of 0. */
+    /* /proc shows a status of 0 to a reader who may not trace the process, so 0 proves nothing. */
     if (process_status(app->pid, 0, &status) && status.started == app->started &&
         status.state == 'Z' && status.threads == 1 && status.wait_status > 0)
         return (Exit){true, status.wait_status};

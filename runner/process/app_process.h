@@ -1,17 +1,18 @@
-/* The app's process, which under a tool is somewhere down the tree and is not our child. */
+/* Finds and follows the app's process. Under a tool it is somewhere down the process tree and is
+ * not our child, so we cannot simply wait for it. */
 #pragma once
 
 #include "inspect/process.h"
 
 typedef struct {
     bool known;
-    int status; /* as from wait() */
+    int status; /* It is encoded as by wait(). */
 } Exit;
 
 typedef struct {
-    pid_t pid; /* 0 before it is found */
+    pid_t pid; /* It is 0 until the app is found. */
     uint64_t started;
-    int pidfd; /* -1 where the kernel has none */
+    int pidfd; /* It is -1 where the kernel has no pidfds. */
 } AppProcess;
 
 #define NO_APP_PROCESS ((AppProcess){.pidfd = -1})
@@ -22,31 +23,34 @@ typedef struct {
     bool (*is_run_by)(pid_t pid, const char *path);
 } Program;
 
-/* This is that way for a Linux program or script. */
+/* This is the test for a Linux program or script. */
 bool runs_program(pid_t pid, const char *program);
 /* `permissions` is a shell pattern for that column of /proc/PID/maps, such as "r-xp". */
 bool maps_file(pid_t pid, const char *path, const char *permissions);
-/* The topmost process below `ancestor` that runs `program`, or 0. `orphans` says whether one that
- * has been left to `ancestor` counts: after the app has ended, that is a child it left behind. */
+/* Gives the topmost process below `ancestor` that runs `program`, or 0. With `orphans`, a direct
+ * child of `ancestor` counts too. Once the app has ended, such a process is only a child that it
+ * left behind, and must not be taken for a new launch. */
 pid_t find_app(pid_t ancestor, Program program, bool orphans);
 
-/* What tells the app's processes from the tool's. */
+/* These facts tell the app's processes from the tool's. */
 typedef struct {
-    pid_t ancestor; /* a subreaper, so nothing escapes from below it */
-    pid_t launched; /* the tool, or the app on a bare run; it leads a process group */
+    pid_t ancestor; /* It is a subreaper, so nothing escapes from below it. */
+    pid_t launched; /* It is the tool, or else the app, and it leads a process group. */
     bool has_tool;
     Program program;
-    AppProcess first; /* the app's first launch, without a pidfd */
+    AppProcess first; /* This is the app's first launch. It has no pidfd. */
     pid_t first_parent;
 } RunTree;
 
 void run_tree_note_launch(RunTree *run, const AppProcess *app);
-/* The app, its descendants and its orphans. An orphan that is older than the app is the tool's. */
+/* Gives the app, its descendants and its orphans. An orphan that is older than the app must be the
+ * tool's. */
 Pids app_family(Arena *arena, const RunTree *run, const AppProcess *app);
 
 AppProcess app_process_open(pid_t pid);
 void app_process_close(AppProcess *app);
 bool app_process_is_running(const AppProcess *app);
 void app_process_signal(const AppProcess *app, int signal_number);
-/* Known if it is a zombie just now, or from Linux 6.15 on once it has been reaped. */
+/* The status can be read while the process is a zombie. From Linux 6.15 on, it can also be read
+ * after its parent has reaped it. */
 Exit app_process_exit(const AppProcess *app);

@@ -14,11 +14,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Short, because whoever killed the harness expects the rest to go too. */
+/* These are short, because whoever killed boinc-replay expects the rest of the run to go too. */
 static const StopTimeouts for_lost_runner = {
     .quit = 0.5, .terminate = 0.5, .tool_idle = 3, .tool_total = 30};
 
-/* What the harness says is the app's pid, or one of these. */
+/* Each message from boinc-replay is either the app's pid or one of these. */
 enum { ORDER_LAUNCH = 0, ORDER_KILL_ALL = -1 };
 
 typedef struct {
@@ -37,11 +37,12 @@ static void reap(GuardianState *state)
 {
     int status;
     pid_t pid;
-    /* Processes that keep forking and exiting must not keep us from hearing the harness. */
+    /* The count is limited so that processes which keep forking and exiting cannot stop us from
+     * reading orders. */
     for (int left = 1000; (pid = waitpid(-1, &status, WNOHANG | __WALL)) > 0;) {
         send_event(state, (GuardianEvent){.kind = GUARDIAN_REAPED, .pid = pid, .status = status});
         if (!--left) {
-            signal_process(getpid(), 0, SIGCHLD); /* We come back for the rest. */
+            signal_process(getpid(), 0, SIGCHLD); /* This brings us back for the rest. */
             return;
         }
     }
@@ -113,12 +114,13 @@ static void end_the_run(GuardianState *state, const Connection *connection)
         if (found)
             set_app(state, found);
     }
-    Stopper stopper = {&state->run, &state->app, connection, pause_and_reap, state};
-    stop_app(&stopper, &for_lost_runner);
-    stop_tool(&stopper, &for_lost_runner);
+    StopTarget target = {&state->run, &state->app, connection, pause_and_reap, state};
+    stop_app(&target, &for_lost_runner);
+    stop_tool(&target, &for_lost_runner);
 }
 
-/* Whoever reads the harness's output must not be kept waiting by our copy of the pipe. */
+/* A program that reads boinc-replay's output through a pipe would wait for as long as we held that
+ * pipe open. */
 static void release_streams(void)
 {
     AUTO_CLOSE int nowhere = open("/dev/null", O_RDWR);
@@ -129,7 +131,8 @@ static void release_streams(void)
 static _Noreturn void run_guardian(int socket, const Launch *launch, Program program,
                                    Connection *connection)
 {
-    /* Its own group and name keep it out of the way of a kill that is aimed at the harness. */
+    /* With a group and a name of its own, the guardian survives a kill that is aimed at
+     * boinc-replay's group or name. */
     setpgid(0, 0);
     prctl(PR_SET_NAME, "replay-guardian");
     prctl(PR_SET_CHILD_SUBREAPER, 1);

@@ -23,7 +23,8 @@ static bool redirect(int target, const char *path)
 static bool connect_streams(const Launch *launch)
 {
     if (launch->takes_terminal) {
-        signal(SIGTSTP, SIG_IGN); /* no shell knows of this process, so none would resume it */
+        /* No shell knows of this process, so nobody would resume it after a Ctrl-Z. */
+        signal(SIGTSTP, SIG_IGN);
         return tcsetpgrp(STDIN_FILENO, getpid()) == 0 && dup2(STDIN_FILENO, STDOUT_FILENO) >= 0 &&
                dup2(STDIN_FILENO, STDERR_FILENO) >= 0;
     }

@@ -1,4 +1,4 @@
-/* The one place where the app, or the tool around it, is executed. */
+/* This is the one place where the app, or the tool around it, is executed. */
 #pragma once
 
 #include "slot/environment.h"
@@ -6,10 +6,10 @@
 #include <sys/types.h>
 
 typedef struct {
-    Words argv, environment; /* argv[0] is the path to execute, from `directory` */
+    Words argv, environment; /* argv[0] is the path to execute, relative to `directory`. */
     const char *directory;
-    const char *stdout_path, *stderr_path; /* appended to; NULL to discard */
-    bool takes_terminal;                   /* standard input is then used for all three */
+    const char *stdout_path, *stderr_path; /* Output is appended. NULL discards it. */
+    bool takes_terminal;                   /* All three streams are then our standard input. */
     bool is_tool;
 
     Priority priority;

@@ -1,10 +1,10 @@
-/* The terminal, lent to an interactive debugger. */
+/* Lends the terminal to an interactive debugger, and restores it afterwards. */
 #pragma once
 
 #include <stdbool.h>
 #include <termios.h>
 
-/* True if standard input is a terminal and we are its foreground job. */
+/* Gives true if standard input is a terminal and we are its foreground job. */
 bool terminal_is_ours(void);
 
 typedef struct {

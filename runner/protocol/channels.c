@@ -53,7 +53,8 @@ void channels_close(Channels *channels)
     *channels = NO_CHANNELS;
 }
 
-/* The file is read and written, not mapped: an app that truncated it would crash a mapper. */
+/* We read and write the file instead of mapping it, because an app that truncated a mapped file
+ * would crash us with SIGBUS. */
 static bool get(const Channels *channels, size_t offset, char *bytes, size_t length)
 {
     if (!channels->segment)

@@ -1,4 +1,4 @@
-/* The shared memory between client and app: eight mailboxes of one message each. */
+/* The client and the app share eight mailboxes in memory, each of which holds one message. */
 #pragma once
 
 #include "base/error.h"
@@ -14,21 +14,21 @@ typedef enum {
 } Channel;
 
 typedef struct {
-    int descriptor; /* of the mapped file, or -1 */
-    int key;        /* for init_data.xml: -1 with a mapped file */
+    int descriptor; /* It is that of the mapped file, or -1. */
+    int key;        /* It goes into init_data.xml, and is -1 with a mapped file. */
     int segment_id;
-    volatile char *segment; /* System V, or NULL */
+    volatile char *segment; /* It is NULL unless the memory is System V's. */
 } Channels;
 
 #define NO_CHANNELS ((Channels){.descriptor = -1, .key = -1})
 
-/* Both start out zeroed. */
+/* Either kind of memory starts out filled with zeros. */
 bool channels_open_file(Channels *channels, const char *path, Error *error);
 bool channels_open_segment(Channels *channels, Error *error);
 void channels_close(Channels *channels);
 
 bool channel_is_full(const Channels *channels, Channel channel);
-/* False if the last message has not been read. */
+/* Gives false if the app has not read the previous message. */
 bool channel_send(const Channels *channels, Channel channel, const char *text);
 /* Gives NULL if there is no message. */
 const char *channel_receive(Arena *arena, const Channels *channels, Channel channel);

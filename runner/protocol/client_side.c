@@ -55,7 +55,7 @@ void client_side_save_checkpoint(const Connection *client, const Checkpoint *che
 {
     SCOPED_ARENA(scratch);
     const Slot *slot = client->slot;
-    Error ignored; /* the app's own checkpoint is what matters; this only carries the times */
+    Error ignored; /* The file only carries the times, and the app can resume without it. */
     file_write(slot_path(&scratch, slot, TASK_STATE_FILE),
                text_format(&scratch,
                            "<active_task>\n"
@@ -94,7 +94,7 @@ static void keep_trickle(Arena *scratch, const Slot *slot)
     move_path(slot_path(scratch, slot, "trickle_up.xml"), kept, MOVE_TO_NEW_NAME, &ignored);
 }
 
-/* The file stays where it is, and the app hears what it would after a real upload. */
+/* Nothing is uploaded, but the app gets the answer that it would get after a real upload. */
 static void acknowledge_uploads(Arena *scratch, Connection *client)
 {
     enum { UPLOADED = 0, ERROR_FOPEN = -108 };
@@ -109,7 +109,7 @@ static void acknowledge_uploads(Arena *scratch, Connection *client)
         if (!file)
             continue;
         int status = is_file(slot_output_path(scratch, slot, file)) ? UPLOADED : ERROR_FOPEN;
-        Error ignored; /* the app then goes on waiting, as for a slow upload */
+        Error ignored; /* The app then goes on waiting, as it would for a slow upload. */
         client->upload_notice_due |= file_write(
             slot_path(scratch, slot, text_format(scratch, UPLOAD_STATUS_PREFIX "%s", open_name)),
             text_format(scratch, "<status>%d</status>\n", status), 0666, &ignored);

@@ -2,8 +2,8 @@
 
 #include "task/task.h"
 
-/* The inside of <host_info>. On the host that the client described, that description is used as it
- * stands. Elsewhere the processor, memory and system are this host's, since an app may choose its
- * instructions by them. */
+/* Gives the inside of <host_info>. On the host that the client described, that description is used
+ * as it stands. Elsewhere the processor, memory and system are this host's, since an app may choose
+ * its instructions by them. */
 const char *host_info_text(Arena *arena, const Client *client, const char *slot_directory);
 bool host_lacks_vm_extensions(const Client *client);

@@ -6,74 +6,75 @@
 #include "task/preferences.h"
 #include "task/slot_files.h"
 
-/* One element per line, because the API's diagnostics code reads the file by lines. */
+/* Each element gets a line of its own, because the API's diagnostics code reads the file line by
+ * line. */
 typedef struct {
     Arena *arena;
     Buffer text;
-} Page;
+} XmlText;
 
-static void raw(Page *page, const char *tag, const char *text)
+static void raw(XmlText *xml, const char *tag, const char *text)
 {
-    buffer_format(page->arena, &page->text, "<%s>%s</%s>\n", tag, text, tag);
+    buffer_format(xml->arena, &xml->text, "<%s>%s</%s>\n", tag, text, tag);
 }
 
 /* The client gives names one numeric reference per byte, and leaves paths as they are. */
-static void escaped(Page *page, const char *tag, const char *text, bool high_bytes_too)
+static void escaped(XmlText *xml, const char *tag, const char *text, bool high_bytes_too)
 {
     Buffer value = {0};
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
         if (*at == '<' || *at == '&')
-            buffer_format(page->arena, &value, "%s", *at == '<' ? "&lt;" : "&amp;");
+            buffer_format(xml->arena, &value, "%s", *at == '<' ? "&lt;" : "&amp;");
         else if (*at < ' ' || (high_bytes_too && *at > 127))
-            buffer_format(page->arena, &value, "&#%d;", *at);
+            buffer_format(xml->arena, &value, "&#%d;", *at);
         else
-            buffer_add(page->arena, &value, (const char *)at, 1);
+            buffer_add(xml->arena, &value, (const char *)at, 1);
     }
-    raw(page, tag, buffer_text(&value));
+    raw(xml, tag, buffer_text(&value));
 }
 
-static void text(Page *page, const char *tag, const char *value)
+static void text(XmlText *xml, const char *tag, const char *value)
 {
-    escaped(page, tag, value, false);
+    escaped(xml, tag, value, false);
 }
 
-static void integer(Page *page, const char *tag, long value)
+static void integer(XmlText *xml, const char *tag, long value)
 {
-    raw(page, tag, text_format(page->arena, "%ld", value));
+    raw(xml, tag, text_format(xml->arena, "%ld", value));
 }
 
-static void real(Page *page, const char *tag, double value)
+static void real(XmlText *xml, const char *tag, double value)
 {
-    raw(page, tag, text_format(page->arena, "%f", value));
+    raw(xml, tag, text_format(xml->arena, "%f", value));
 }
 
-static void write_identity(Page *page, const Task *task)
+static void write_identity(XmlText *xml, const Task *task)
 {
     const Client *client = &task->client;
     const Project *project = &task->project;
-    integer(page, "major_version", client->major_version);
-    integer(page, "minor_version", client->minor_version);
-    integer(page, "release", client->release);
-    integer(page, "app_version", task->version.version_num);
-    integer(page, "userid", project->userid);
-    integer(page, "teamid", project->teamid);
-    integer(page, "hostid", project->hostid);
-    text(page, "app_name", task->version.app_name);
+    integer(xml, "major_version", client->major_version);
+    integer(xml, "minor_version", client->minor_version);
+    integer(xml, "release", client->release);
+    integer(xml, "app_version", task->version.version_num);
+    integer(xml, "userid", project->userid);
+    integer(xml, "teamid", project->teamid);
+    integer(xml, "hostid", project->hostid);
+    text(xml, "app_name", task->version.app_name);
     if (client_is_at_least(client, 8, 2) && *task->version.usage.plan_class)
-        text(page, "plan_class", task->version.usage.plan_class);
+        text(xml, "plan_class", task->version.usage.plan_class);
     if (*project->symstore)
-        text(page, "symstore", project->symstore);
+        text(xml, "symstore", project->symstore);
     if (*client->acct_mgr_url)
-        text(page, "acct_mgr_url", client->acct_mgr_url);
+        text(xml, "acct_mgr_url", client->acct_mgr_url);
     if (*project->preferences)
-        raw(page, "project_preferences", text_format(page->arena, "\n%s", project->preferences));
+        raw(xml, "project_preferences", text_format(xml->arena, "\n%s", project->preferences));
     if (*project->team_name)
-        escaped(page, "team_name", project->team_name, true);
+        escaped(xml, "team_name", project->team_name, true);
     if (*project->user_name)
-        escaped(page, "user_name", project->user_name, true);
+        escaped(xml, "user_name", project->user_name, true);
 }
 
-static void write_start(Page *page, const Connection *connection, pid_t client,
+static void write_start(XmlText *xml, const Connection *connection, pid_t client,
                         const Checkpoint *checkpoint)
 {
     const Slot *slot = connection->slot;
@@ -82,60 +83,60 @@ static void write_start(Page *page, const Connection *connection, pid_t client,
     const Project *project = &task->project;
     const char *data = view->data_directory ? view->data_directory : slot->data_directory;
     /* The Windows client joins these parts with forward slashes too. */
-    text(page, "project_dir", text_format(page->arena, "%s/projects/%s", data, project->directory));
-    text(page, "boinc_dir", data);
-    text(page, "authenticator", STAND_IN_KEY);
-    text(page, "wu_name", task->workunit.name);
-    text(page, "result_name", task->name);
+    text(xml, "project_dir", text_format(xml->arena, "%s/projects/%s", data, project->directory));
+    text(xml, "boinc_dir", data);
+    text(xml, "authenticator", STAND_IN_KEY);
+    text(xml, "wu_name", task->workunit.name);
+    text(xml, "result_name", task->name);
     if (view->shared_memory_name)
-        text(page, "comm_obj_name", view->shared_memory_name);
+        text(xml, "comm_obj_name", view->shared_memory_name);
     else
-        integer(page, "shm_key", connection->channels.key);
-    integer(page, "slot", 0);
+        integer(xml, "shm_key", connection->channels.key);
+    integer(xml, "slot", 0);
     /* An app that cannot find the client's pid concludes that the client has died. When it is
      * given no pid, it relies on heartbeats instead. */
-    integer(page, "client_pid", view->has_other_pids ? 0 : client);
-    real(page, "wu_cpu_time", checkpoint->cpu_time);
-    real(page, "starting_elapsed_time", checkpoint->elapsed_time);
-    integer(page, "using_sandbox", 0);
-    integer(page, "vm_extensions_disabled", host_lacks_vm_extensions(&task->client));
-    real(page, "user_total_credit", project->user_total_credit);
-    real(page, "user_expavg_credit", project->user_expavg_credit);
-    real(page, "host_total_credit", project->host_total_credit);
-    real(page, "host_expavg_credit", project->host_expavg_credit);
-    real(page, "resource_share_fraction", project->resource_share_fraction);
-    real(page, "checkpoint_period", global_preference(&task->client, "disk_interval"));
-    real(page, "fraction_done_start", 0);
-    real(page, "fraction_done_end", 1);
+    integer(xml, "client_pid", view->has_other_pids ? 0 : client);
+    real(xml, "wu_cpu_time", checkpoint->cpu_time);
+    real(xml, "starting_elapsed_time", checkpoint->elapsed_time);
+    integer(xml, "using_sandbox", 0);
+    integer(xml, "vm_extensions_disabled", host_lacks_vm_extensions(&task->client));
+    real(xml, "user_total_credit", project->user_total_credit);
+    real(xml, "user_expavg_credit", project->user_expavg_credit);
+    real(xml, "host_total_credit", project->host_total_credit);
+    real(xml, "host_expavg_credit", project->host_expavg_credit);
+    real(xml, "resource_share_fraction", project->resource_share_fraction);
+    real(xml, "checkpoint_period", global_preference(&task->client, "disk_interval"));
+    real(xml, "fraction_done_start", 0);
+    real(xml, "fraction_done_end", 1);
 }
 
-static void write_resources(Page *page, const Task *task)
+static void write_resources(XmlText *xml, const Task *task)
 {
     const Usage *usage = &task->version.usage;
     const Client *client = &task->client;
     bool gpu = task->devices.count;
-    text(page, "gpu_type", usage->gpu_type);
-    integer(page, "gpu_device_num", gpu ? task->devices.items[0] : -1);
-    integer(page, "gpu_opencl_dev_index", gpu ? task->opencl_index : -1);
-    real(page, "gpu_usage", gpu ? usage->gpu_count : 0);
-    real(page, "ncpus", usage->avg_ncpus);
-    real(page, "rsc_fpops_est", task->workunit.fpops_est);
-    real(page, "rsc_fpops_bound", task->workunit.fpops_bound);
-    real(page, "rsc_memory_bound", task->workunit.memory_bound);
-    real(page, "rsc_disk_bound", task->workunit.disk_bound);
+    text(xml, "gpu_type", usage->gpu_type);
+    integer(xml, "gpu_device_num", gpu ? task->devices.items[0] : -1);
+    integer(xml, "gpu_opencl_dev_index", gpu ? task->opencl_index : -1);
+    real(xml, "gpu_usage", gpu ? usage->gpu_count : 0);
+    real(xml, "ncpus", usage->avg_ncpus);
+    real(xml, "rsc_fpops_est", task->workunit.fpops_est);
+    real(xml, "rsc_fpops_bound", task->workunit.fpops_bound);
+    real(xml, "rsc_memory_bound", task->workunit.memory_bound);
+    real(xml, "rsc_disk_bound", task->workunit.disk_bound);
     double buffer = 86400 * global_preference(client, "work_buf_min_days");
-    real(page, "computation_deadline",
+    real(xml, "computation_deadline",
          task->report_deadline > 0 ? task->report_deadline - buffer : 0);
-    integer(page, "vbox_window", client->vbox_window);
-    integer(page, "no_priority_change", client->no_priority_change);
-    integer(page, "process_priority", client->process_priority);
-    integer(page, "process_priority_special", client->process_priority_special);
+    integer(xml, "vbox_window", client->vbox_window);
+    integer(xml, "no_priority_change", client->no_priority_change);
+    integer(xml, "process_priority", client->process_priority);
+    integer(xml, "process_priority_special", client->process_priority_special);
 }
 
-/* The block of a host with no proxy: the real one may hold passwords. */
-static void write_proxy_info(Page *page)
+/* We always describe a host with no proxy, because the real block may hold passwords. */
+static void write_proxy_info(XmlText *xml)
 {
-    raw(page, "proxy_info",
+    raw(xml, "proxy_info",
         "\n    <socks_server_name></socks_server_name>"
         "\n    <socks_server_port>80</socks_server_port>"
         "\n    <http_server_name></http_server_name>"
@@ -156,19 +157,19 @@ bool init_data_write(const Connection *connection, pid_t client, const Checkpoin
     const Slot *slot = connection->slot;
     const Task *task = slot->task;
     const char *preferences = task->client.global_preferences;
-    Page page = {.arena = &scratch};
-    write_identity(&page, task);
-    write_start(&page, connection, client, checkpoint);
-    write_resources(&page, task);
-    raw(&page, "host_info", host_info_text(&scratch, &task->client, slot->directory));
-    write_proxy_info(&page);
-    raw(&page, "global_preferences",
+    XmlText xml = {.arena = &scratch};
+    write_identity(&xml, task);
+    write_start(&xml, connection, client, checkpoint);
+    write_resources(&xml, task);
+    raw(&xml, "host_info", host_info_text(&scratch, &task->client, slot->directory));
+    write_proxy_info(&xml);
+    raw(&xml, "global_preferences",
         *preferences ? preferences : global_preferences_text(&scratch, &task->client, NULL, NULL));
     FOR_EACH (file, task->files)
         if (file->role == ROLE_APP)
-            text(&page, "app_file", file->name);
+            text(&xml, "app_file", file->name);
     return file_write(
         slot_path(&scratch, slot, INIT_DATA_FILE),
-        text_format(&scratch, "<app_init_data>\n%s</app_init_data>\n", page.text.items), 0666,
+        text_format(&scratch, "<app_init_data>\n%s</app_init_data>\n", xml.text.items), 0666,
         error);
 }

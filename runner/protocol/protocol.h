@@ -1,11 +1,11 @@
-/* How an app talks to its client. Code outside this folder reads a row's fields and calls its
- * functions, and never asks which row it has. */
+/* A protocol is how an app talks to its client. Code outside this folder reads a row's fields and
+ * calls its functions, and never asks which row it has. */
 #pragma once
 
 #include "protocol/channels.h"
 #include "slot/slot.h"
 
-/* What the app has told us since we last asked. A number that it did not give is NAN. */
+/* This is what the app has told us since we last asked. A number that it did not give is NAN. */
 typedef struct {
     bool is_attached; /* The app has read or written a message. */
     bool is_fresh;    /* A status message has come, which the fields below describe. */
@@ -13,7 +13,7 @@ typedef struct {
     double fraction_done, checkpoint_cpu_time;
 } AppStatus;
 
-/* Our side of the conversation with one start of the app. */
+/* This is our side of the conversation with one start of the app. */
 typedef struct {
     const struct Protocol *protocol;
     const Slot *slot;
@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct Protocol {
     const char *name; /* It is the "mode" of report.json and run.json. */
-    /* The row to use when no process of ours can play the client. It may be this row itself. */
+    /* This row is used when no process of ours can play the client. It may be the same row. */
     const struct Protocol *without_client;
 
     /* Writes the files that the app reads as it starts. `client` is 0 if there is none. */
@@ -51,7 +51,8 @@ typedef struct Protocol {
     const char *finish_file, *finish_line;
     /* The app catches a fatal signal and exits with this status, or it is 0. */
     int crash_status;
-    /* Whether the client would start the app again after an exit with status 0. It may be NULL. */
+    /* Says whether the client would start the app again after an exit with status 0. It may be
+     * NULL. */
     bool (*wants_restart)(const Slot *slot);
 } Protocol;
 

@@ -60,7 +60,7 @@ static bool write_task_file(Arena *arena, Task task, const char *root, Error *er
            file_write(path_join(arena, root, TASK_FILE), task_file_text(arena, &task), 0666, error);
 }
 
-static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool for_others,
+static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool is_prepared,
                  Setup *setup, Error *error)
 {
     const char *root = setup->run.root;
@@ -72,14 +72,14 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool fo
                          error) ||
         !make_directories(setup->run.results, 0777, error) ||
         !write_task_file(arena, *task, root, error) ||
-        !run_record_write(root, &(RunRecord){options->protocol, for_others}, &setup->slot, error))
+        !run_record_write(root, &(RunRecord){options->protocol, is_prepared}, &setup->slot, error))
         return false;
-    return for_others ? write_start_files(arena, setup, options->protocol, error)
-                      : file_write(path_join(arena, root, "rerun.sh"),
-                                   replay_script(arena, task, options), 0777, error);
+    return is_prepared ? write_start_files(arena, setup, options->protocol, error)
+                       : file_write(path_join(arena, root, "rerun.sh"),
+                                    replay_script(arena, task, options), 0777, error);
 }
 
-bool setup_run(Arena *arena, const Task *task, const ReplayOptions *options, bool for_others,
+bool setup_run(Arena *arena, const Task *task, const ReplayOptions *options, bool is_prepared,
                Setup *setup, Error *error)
 {
     *setup = (Setup){0};
@@ -88,7 +88,7 @@ bool setup_run(Arena *arena, const Task *task, const ReplayOptions *options, boo
     if (!task_check_not_contained(task, error) ||
         !run_directory_create(arena, options->out, task->name, &setup->run, error))
         return false;
-    if (fill(arena, staged, options, for_others, setup, error))
+    if (fill(arena, staged, options, is_prepared, setup, error))
         return true;
     run_directory_discard(&setup->run);
     return false;

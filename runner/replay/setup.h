@@ -10,6 +10,6 @@ typedef struct {
     RuntimeSetup app;
 } Setup;
 
-/* `for_others` makes a slot that someone else will run. Leaves nothing behind when it fails. */
-bool setup_run(Arena *arena, const Task *task, const ReplayOptions *options, bool for_others,
+/* `is_prepared` makes a slot that someone else will run. Leaves nothing behind when it fails. */
+bool setup_run(Arena *arena, const Task *task, const ReplayOptions *options, bool is_prepared,
                Setup *setup, Error *error);

@@ -8,36 +8,36 @@ static json_t *number_json(long number)
     return number < 0 ? json_null() : json_integer(number);
 }
 
-static json_t *conditions_json(Conditions conditions)
+static json_t *host_checks_json(HostChecks checks)
 {
     json_t *array = json_array();
-    FOR_EACH (condition, conditions)
-        json_array_append_new(
-            array, json_pack("{s:o s:o s:o s:o}", "name", json_text(condition->name), "value",
-                             json_text(condition->value), "problem", json_text(condition->problem),
-                             "remedy", json_text(condition->remedy)));
+    FOR_EACH (check, checks)
+        json_array_append_new(array, json_pack("{s:o s:o s:o s:o}", "name", json_text(check->name),
+                                               "value", json_text(check->value), "problem",
+                                               json_text(check->problem), "remedy",
+                                               json_text(check->remedy)));
     return array;
 }
 
-const char *checkup_json(Arena *arena, const Checkup *checkup)
+const char *host_report_json(Arena *arena, const HostReport *host)
 {
     json_t *gpus = json_array(), *tools = json_array();
-    FOR_EACH (gpu, checkup->inventory.gpus)
+    FOR_EACH (gpu, host->inventory.gpus)
         json_array_append_new(
             gpus, json_pack("{s:o s:o s:o s:o s:o s:o s:o s:o}", "name", json_text(gpu->name),
                             "pci", json_text(gpu->pci), "type", json_text(gpu->type), "boinc",
                             number_json(gpu->boinc_number), "cuda", number_json(gpu->cuda_number),
                             "opencl", number_json(gpu->opencl_index), "opencl_platform",
                             json_text(gpu->opencl_platform), "nvml", number_json(gpu->nvml_index)));
-    FOR_EACH (tool, checkup->tools)
+    FOR_EACH (tool, host->tools)
         json_array_append_new(tools, json_pack("{s:s s:o s:o}", "name", tool->name, "path",
                                                json_text(tool->path), "version",
                                                json_text(tool->version)));
     AUTO_JSON json_t *object =
         json_pack("{s:i s:o s:o s:o s:o s:o s:o}", "format", 1, "gpus", gpus, "opencl_processors",
-                  json_words(checkup->inventory.opencl_processors), "tools", tools,
-                  "data_directories", conditions_json(checkup->data_directories), "settings",
-                  conditions_json(checkup->settings), "parts", conditions_json(checkup->parts));
+                  json_words(host->inventory.opencl_processors), "tools", tools, "data_directories",
+                  host_checks_json(host->data_directories), "settings",
+                  host_checks_json(host->settings), "parts", host_checks_json(host->parts));
     return json_render(arena, object);
 }
 
@@ -69,25 +69,25 @@ static void write_gpus(Page *page, const Inventory *inventory)
         page_line(page, "  For --cpu-as-gpu, install pocl-opencl-icd.");
 }
 
-static void write_conditions(Page *page, const char *heading, Conditions conditions)
+static void write_host_checks(Page *page, const char *heading, HostChecks checks)
 {
-    page_line(page, "%s:%s", heading, conditions.count ? "" : " none found");
-    FOR_EACH (condition, conditions) {
-        page_line(page, "  %-27s %s", condition->name, condition->value);
-        if (condition->problem) {
-            page_line(page, "    Problem: %s.", condition->problem);
-            page_line(page, "    Remedy: %s", condition->remedy);
+    page_line(page, "%s:%s", heading, checks.count ? "" : " none found");
+    FOR_EACH (check, checks) {
+        page_line(page, "  %-27s %s", check->name, check->value);
+        if (check->problem) {
+            page_line(page, "    Problem: %s.", check->problem);
+            page_line(page, "    Remedy: %s", check->remedy);
         }
     }
 }
 
-const char *checkup_text(Arena *arena, const Checkup *checkup)
+const char *host_report_text(Arena *arena, const HostReport *host)
 {
     Page page = {.arena = arena};
     Words absent = {0};
-    write_gpus(&page, &checkup->inventory);
+    write_gpus(&page, &host->inventory);
     page_line(&page, "Tools:");
-    FOR_EACH (tool, checkup->tools) {
+    FOR_EACH (tool, host->tools) {
         if (tool->path)
             page_line(&page, "  %-18s %-16s %s", tool->name, tool->version ? tool->version : "?",
                       tool->path);
@@ -96,9 +96,9 @@ const char *checkup_text(Arena *arena, const Checkup *checkup)
     }
     if (absent.count)
         page_line(&page, "  Not found: %s", words_join(arena, absent, ", "));
-    write_conditions(&page, "Data directories", checkup->data_directories);
-    write_conditions(&page, "Kernel settings", checkup->settings);
-    write_conditions(&page, "Parts", checkup->parts);
+    write_host_checks(&page, "Data directories", host->data_directories);
+    write_host_checks(&page, "Kernel settings", host->settings);
+    write_host_checks(&page, "Parts", host->parts);
     return buffer_text(&page.text);
 }
 

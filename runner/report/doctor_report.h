@@ -3,7 +3,7 @@
 
 #include "doctor/doctor.h"
 
-const char *checkup_json(Arena *arena, const Checkup *checkup);
-const char *checkup_text(Arena *arena, const Checkup *checkup);
+const char *host_report_json(Arena *arena, const HostReport *host);
+const char *host_report_text(Arena *arena, const HostReport *host);
 const char *apps_json(Arena *arena, Descriptions apps);
 const char *apps_text(Arena *arena, Descriptions apps);

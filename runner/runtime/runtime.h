@@ -1,5 +1,5 @@
-/* Where an app's program runs. Code outside this folder reads a row's fields and calls the
- * functions below, and never asks which row it has. */
+/* A runtime is where an app's program runs. Code outside this folder reads a row's fields and calls
+ * the functions below, and never asks which row it has. */
 #pragma once
 
 #include "inspect/description.h"
@@ -7,12 +7,12 @@
 #include "process/launch.h"
 #include "slot/slot.h"
 
-/* What the user has chosen for the runtimes. A path is NULL if the user gave none. */
+/* The user sets these with options. A path is NULL if the user gave none. */
 typedef struct {
     const char *wine_prefix;
 } RuntimeOptions;
 
-/* How to start the app of one run. */
+/* This says how to start the app of one run. */
 typedef struct {
     const struct Runtime *runtime;
     const Slot *slot;
@@ -26,7 +26,8 @@ typedef struct {
     void *state; /* Only the runtime's own functions use it. */
 } RuntimeSetup;
 
-/* How one start ended, where the runtime knows more than Linux does. Each text may be NULL. */
+/* This says how one start ended, where the runtime knows more than Linux does. Each text may be
+ * NULL. */
 typedef struct {
     bool has_code;
     uint32_t code;         /* This is the whole exit code, of which Linux sees 8 bits. */
@@ -35,7 +36,7 @@ typedef struct {
     const char *obstacle;  /* It says what the app lacked in order to start. */
 } RuntimeEnd;
 
-/* Something that the host must have installed. `path` is NULL or absent if it has not. */
+/* The host must have this installed. If it has not, `path` is NULL or names no file. */
 typedef struct {
     const char *name, *path, *problem, *remedy;
 } HostPart;
@@ -46,7 +47,7 @@ typedef struct Runtime {
     const char *name;
     bool is_for_windows;
 
-    /* How to start the app. `prepare` is called once, and finds the setup filled in for a Linux
+    /* These start the app. `prepare` is called once, and finds the setup filled in for a Linux
      * program. `begin` is called before each start, with the launch that is to follow. */
     const char *folder;
     const char *unset_variable;
@@ -54,7 +55,7 @@ typedef struct Runtime {
     bool (*begin)(Arena *arena, const RuntimeSetup *setup, const Launch *launch, bool shares_memory,
                   Error *error);
 
-    /* Which processes are the app's. */
+    /* These tell which processes are the app's. */
     bool (*runs_program)(pid_t pid, const char *program);
     bool executes_program; /* The kernel executes the app's file, so a lease on it sees that. */
     const char *services;  /* These patterns match the names of the runtime's own processes. */
@@ -62,13 +63,13 @@ typedef struct Runtime {
 
     AppView view; /* This is how the app spells paths and finds its client. */
 
-    /* How it ended, and how to clean up. `end` is called after each `begin`, even a failed one.
+    /* These read the end and clean up. `end` is called after each `begin`, even a failed one.
      * `exit` is NULL if the start could not be watched. `clean_up` is called once, at the end. */
     RuntimeEnd (*end)(Arena *arena, const RuntimeSetup *setup, const Launch *launch,
                       const Exit *exit);
     void (*clean_up)(const RuntimeSetup *setup);
 
-    /* What the host lacks, for a program of any format and in general. */
+    /* These say what the host lacks. The first is given programs of every format. */
     void (*check_program)(Arena *arena, Description *description);
     void (*list_parts)(Arena *arena, HostParts *parts);
 } Runtime;
@@ -76,7 +77,7 @@ typedef struct Runtime {
 /* Chooses the runtime for the slot's task, and gives the slot that runtime's view. */
 bool runtime_prepare(Arena *arena, const RuntimeOptions *options, const char *run_directory,
                      Slot *slot, Words variables, RuntimeSetup *setup, Error *error);
-/* Our own environment with `variables` applied, less what the runtime must not inherit. */
+/* Gives our own environment with `variables` applied, less what the runtime must not inherit. */
 Words runtime_environment(Arena *arena, const Runtime *runtime, Words variables);
 
 /* These three ask every runtime. */

@@ -31,6 +31,7 @@ const Runtime wine_runtime = {
     .runs_program = wine_runs_program,
     .services = "wineserver*|wineboot.exe|services.exe|winedevice.exe|plugplay.exe|svchost.exe|"
                 "rpcss.exe|explorer.exe|conhost.exe|start.exe|tabtip.exe|winemenubuilder",
+    /* The wineserver keeps the time for a Windows process, so that always looks idle. */
     .hides_timers = true,
     .view = {RUN_DRIVE "\\data", WINE_MAPPING_NAME, .has_other_pids = true},
     .end = wine_end,

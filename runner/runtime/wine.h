@@ -1,4 +1,4 @@
-/* The runtime for Windows programs, and what its files share. */
+/* Wine is the runtime for Windows programs. This header is what its files share. */
 #pragma once
 
 #include "process/guardian.h"

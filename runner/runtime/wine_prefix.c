@@ -23,8 +23,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-/* Wine's debugger would wait for a click, and makes some crashes exit 0. The rest would ask to
- * download Mono and Gecko, or add to the user's menus. */
+/* Wine's debugger would wait for a click, and it makes some crashes exit with status 0. The other
+ * DLLs would add to the user's menus, or ask to download Mono and Gecko. */
 #define OVERRIDES "winedbg.exe=d;winemenubuilder.exe=d;mscoree,mshtml="
 
 static Words variables_for(Arena *arena, const char *prefix, Words users)
@@ -66,7 +66,7 @@ static bool is_prefix(Arena *arena, const char *path)
            is_directory(path_join(arena, path, "drive_c"));
 }
 
-/* Another run may be making it just now. */
+/* The log is also a lock, because another run may be making the same prefix just now. */
 static bool make_prefix(Arena *arena, const char *loader, const char *prefix, Error *error)
 {
     if (!destination_file(arena, "Wine's prefix, which XDG_CACHE_HOME can move,", prefix, &prefix,
@@ -111,7 +111,8 @@ static bool link_to(Arena *arena, const char *target, const char *folder, const 
     return make_symbolic_link(target, path, error);
 }
 
-/* "disable" keeps a newer Wine from updating the drive that is not ours alone. */
+/* The word "disable" keeps a newer Wine from updating drive C:, which other runs or the user share
+ * with us. */
 static bool clone_prefix(Arena *arena, const char *whole, const char *clone,
                          const char *run_directory, Error *error)
 {

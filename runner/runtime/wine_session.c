@@ -15,7 +15,8 @@
 
 static const double boot_seconds = 600;
 
-/* A wineserver works in the folder that holds its socket, and leaves that behind. */
+/* A wineserver works in the folder that holds its socket, and it leaves that folder behind when it
+ * ends. We find the folder while the server lives, so that we can remove it. */
 static const char *server_directory(Arena *arena, const Guardian *guardian)
 {
     Pids tree = process_descendants(arena, guardian->pid);
@@ -36,7 +37,7 @@ static void remove_server_directory(Arena *arena, const char *directory)
     directory = path_real(arena, directory);
     remove_tree(directory);
     if (starts_with(path_name(path_directory(arena, directory)),
-                    "wine-")) /* Debian's is this server's alone */
+                    "wine-")) /* Debian's Wine makes this parent folder for one server alone. */
         remove_empty_directory(path_directory(arena, directory));
 }
 

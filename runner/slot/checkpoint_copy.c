@@ -19,7 +19,7 @@ typedef struct {
     Index entries;
     bool has_replaced_file;
     Words *left_out;
-} Copying;
+} CheckpointCopy;
 
 Index slot_entries(Arena *arena, const Task *task)
 {
@@ -31,39 +31,38 @@ Index slot_entries(Arena *arena, const Task *task)
 
 /* The task's own links are made afresh. So is that of a file which the user has replaced, though
  * under another name. */
-static bool is_link_of_task(const Copying *copying, const TaskFile *file, const char *target)
+static bool is_link_of_task(const CheckpointCopy *copy, const TaskFile *file, const char *target)
 {
-    return target &&
-           (file || (copying->has_replaced_file && starts_with(target, "../../projects/")));
+    return target && (file || (copy->has_replaced_file && starts_with(target, "../../projects/")));
 }
 
-static bool copy_below(const Copying *copying, const char *inner, Error *error);
+static bool copy_below(const CheckpointCopy *copy, const char *inner, Error *error);
 
 /* Any copy of init_data.xml stays behind, as it holds the account key. */
-static bool copy_entry(const Copying *copying, const char *name, Error *error)
+static bool copy_entry(const CheckpointCopy *copy, const char *name, Error *error)
 {
     SCOPED_ARENA(scratch);
-    const Task *task = copying->task;
+    const Task *task = copy->task;
     const char *from = path_join(&scratch, task->checkpoint.directory, name),
-               *to = path_join(&scratch, copying->folder, name);
+               *to = path_join(&scratch, copy->folder, name);
     struct stat status;
     if (lstat(from, &status) != 0)
         return FAIL_ERRNO(error, errno == ENOENT ? CAUSE_MISSING_INPUT : CAUSE_BAD_INPUT,
                           "cannot read %s", from);
     if (S_ISDIR(status.st_mode))
         return make_directories(to, 0771, error) &&
-               copy_below(copying, path_join(&scratch, name, ""), error);
+               copy_below(copy, path_join(&scratch, name, ""), error);
     const TaskFile *file = index_find(
-        &copying->entries, task->client_values
-                               ? name_without_secrets(&scratch, &task->client_values->privacy, name)
-                               : name);
+        &copy->entries, task->client_values
+                            ? name_without_secrets(&scratch, &task->client_values->privacy, name)
+                            : name);
     const char *target = link_target(&scratch, from);
     if (is_client_file(path_name(name)) || text_equal(name, CHECKSUM_FILE) ||
         starts_with(name, UPLOAD_REQUEST_PREFIX) || (file && file->chosen_by_user) ||
-        is_link_of_task(copying, file, target))
+        is_link_of_task(copy, file, target))
         return true;
     if (target || !S_ISREG(status.st_mode)) {
-        words_add(copying->arena, copying->left_out, text_copy(copying->arena, name));
+        words_add(copy->arena, copy->left_out, text_copy(copy->arena, name));
         return true;
     }
     return check_access(from, error) &&
@@ -72,15 +71,15 @@ static bool copy_entry(const Copying *copying, const char *name, Error *error)
 
 /* `inner` is "", or a folder's name with a slash at its end. A folder that is closed would look
  * empty, and the app would resume from part of its state. */
-static bool copy_below(const Copying *copying, const char *inner, Error *error)
+static bool copy_below(const CheckpointCopy *copy, const char *inner, Error *error)
 {
     SCOPED_ARENA(scratch);
-    const char *folder = path_join(&scratch, copying->task->checkpoint.directory, inner);
+    const char *folder = path_join(&scratch, copy->task->checkpoint.directory, inner);
     if (!check_access(folder, error) || !check_access(path_join(&scratch, folder, "."), error))
         return false;
     Words names = directory_names(&scratch, folder);
     FOR_EACH (name, names)
-        if (!copy_entry(copying, text_format(&scratch, "%s%s", inner, *name), error))
+        if (!copy_entry(copy, text_format(&scratch, "%s%s", inner, *name), error))
             return false;
     return true;
 }
@@ -88,10 +87,10 @@ static bool copy_below(const Copying *copying, const char *inner, Error *error)
 bool checkpoint_copy(Arena *arena, const Task *task, const char *folder,
                      const char *project_directory, Words *left_out, Error *error)
 {
-    Copying copying = {arena, task, folder, slot_entries(arena, task), false, left_out};
+    CheckpointCopy copy = {arena, task, folder, slot_entries(arena, task), false, left_out};
     FOR_EACH (file, task->files)
-        copying.has_replaced_file |= file->chosen_by_user;
-    if (!make_directories(folder, 0777, error) || !copy_below(&copying, "", error))
+        copy.has_replaced_file |= file->chosen_by_user;
+    if (!make_directories(folder, 0777, error) || !copy_below(&copy, "", error))
         return false;
     FOR_EACH (file, task->files) {
         const char *to = path_join(arena, project_directory, file->name);

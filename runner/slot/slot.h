@@ -9,7 +9,7 @@ typedef struct {
     FileStamp stamp;
 } Baseline;
 
-/* How the app sees the run, where its runtime makes that differ from how we see it. */
+/* This is how the app sees the run, where its runtime makes that differ from how we see it. */
 typedef struct {
     const char *data_directory;     /* NULL if the app uses our own paths */
     const char *shared_memory_name; /* NULL if the app opens the slot's mapped file itself */

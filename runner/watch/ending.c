@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A hung app with no tool has nothing to save. Under a tool, its exit is when buffers are flushed.
- */
+/* A hung app with no tool has nothing to save, so it gets little time. Under a tool it gets more,
+ * because the tool's buffers are flushed as the app exits. */
 static const StopTimeouts for_hung_app = {.quit = 0.3, .terminate = 0.2};
 static const StopTimeouts for_tool_or_interrupt = {
     .quit = 2, .terminate = 2, .tool_idle = 10, .tool_total = 120};
@@ -36,8 +36,8 @@ Diagnosis watch_diagnose(Arena *arena, const Watch *watch, bool may_disturb)
     return diagnosis;
 }
 
-/* A thread that was too slow to stop for its stack is still ours to trace, and its parent cannot
- * reap it before we have. */
+/* If a thread was too slow to stop while we took its stack, we are still its tracer. Its parent
+ * cannot reap it until we have. */
 static void release_traced_threads(const Watch *watch)
 {
     const Diagnosis *diagnosis = watch->start->limit.diagnosis;
@@ -57,12 +57,12 @@ static bool pause_for_events(void *context)
     return watch->events.interrupts <= watch->interrupts_handled;
 }
 
-static Stopper stopper_of(Watch *watch)
+static StopTarget stop_target_of(Watch *watch)
 {
     Events *events = &watch->events;
-    return (Stopper){&events->tracker.run, &events->tracker.app,
-                     watch->start->attached ? &watch->status.connection : NULL, pause_for_events,
-                     watch};
+    return (StopTarget){&events->tracker.run, &events->tracker.app,
+                        watch->start->attached ? &watch->status.connection : NULL, pause_for_events,
+                        watch};
 }
 
 static const StopTimeouts *timeouts_for(const Watch *watch, Ending ending)
@@ -94,9 +94,9 @@ static void kill_the_rest(Watch *watch)
 static void stop_everything(Watch *watch, const StopTimeouts *timeouts)
 {
     AppStart *start = watch->start;
-    Stopper stopper = stopper_of(watch);
-    start->app_signalled |= stop_app(&stopper, timeouts) != APP_EXITED;
-    ToolEnd end = watch->request->tool ? stop_tool(&stopper, timeouts) : TOOL_EXITED;
+    StopTarget target = stop_target_of(watch);
+    start->app_signalled |= stop_app(&target, timeouts) != APP_EXITED;
+    ToolEnd end = watch->request->tool ? stop_tool(&target, timeouts) : TOOL_EXITED;
     start->tool_signalled = end != TOOL_EXITED;
     start->tool_killed = end == TOOL_KILLED;
     kill_the_rest(watch);
@@ -125,17 +125,17 @@ static bool ask_to_quit(Watch *watch)
            connection_ask_to_quit(&watch->status.connection);
 }
 
-/* The first call asks the app to quit. Another comes if it is still there a minute later, or if the
- * tool has launched it again. */
+/* The first call asks the app to quit. A second call comes if the app is still there a minute
+ * later, or if the tool has launched it again. */
 static void stop_at_stop_point(Watch *watch, bool is_first)
 {
     AppStart *start = watch->start;
     if (is_first && (start->stop.asked_to_quit = ask_to_quit(watch)))
         return;
     start->stop.ignored_quit |= !is_first && start->launches.count == watch->stop.asked_launch;
-    Stopper stopper = stopper_of(watch);
-    stopper.connection = NULL;
-    AppEnd end = stop_app(&stopper, &for_stop_point);
+    StopTarget target = stop_target_of(watch);
+    target.connection = NULL;
+    AppEnd end = stop_app(&target, &for_stop_point);
     start->app_signalled |= end != APP_EXITED;
     start->stop.needed_sigkill |= end == APP_KILLED;
 }
@@ -169,7 +169,8 @@ bool end_run(Watch *watch, Ending ending)
     }
     if (ending == ENDED_AT_HANG || ending == ENDED_AT_TIMEOUT)
         record_limit(watch);
-    watch->interrupts_handled = ending == ENDED_BY_INTERRUPT; /* one more skips the waiting */
+    /* A further Ctrl-C skips the waiting below. */
+    watch->interrupts_handled = ending == ENDED_BY_INTERRUPT;
     stop_everything(watch, timeouts_for(watch, ending));
     return false;
 }

@@ -1,4 +1,5 @@
-/* The ways in which a watch ends: look first, then stop the app, and the tool last. */
+/* Ends a start when a limit is reached. It takes the stacks first, then stops the app, and stops
+ * the tool last. */
 #pragma once
 
 #include "watch/events.h"
@@ -18,16 +19,17 @@ typedef struct {
     StopPoint stop;
     LinkWatch links;
 
-    Pids unrelated; /* processes below us that are none of this run's */
+    Pids unrelated; /* These processes are below us, but do not belong to this start. */
     double launched_gone_at;
-    uint64_t outputs_at_exit; /* see stragglers.c */
-    char busy_orphan[64];     /* its name at the last look, or "" */
+    uint64_t outputs_at_exit; /* It shows whether an orphan wrote to an output. */
+    char busy_orphan[64];     /* It is the name of one that was active at the last look, or "". */
     bool stall_was_reported;
     unsigned stall_warnings, interrupts_handled;
 } Watch;
 
 Diagnosis watch_diagnose(Arena *arena, const Watch *watch, bool may_disturb);
-/* True if the watch goes on: at a stop point the app and the tool finish in their own time. */
+/* Gives true if the watch goes on. That happens at a stop point, where the app and the tool finish
+ * in their own time. */
 bool end_run(Watch *watch, Ending ending);
 
 /* Takes the last messages and statuses, once nothing runs any more. */

@@ -22,7 +22,7 @@ bool events_open(Events *events, Error *error)
     return events->signals >= 0 || FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot watch signals");
 }
 
-/* True if we had been stopped. */
+/* Gives true if a SIGCONT shows that we had been stopped. */
 static bool read_signals(Events *events)
 {
     bool continued = false;
@@ -34,7 +34,8 @@ static bool read_signals(Events *events)
     return continued;
 }
 
-/* Time during which we were stopped or frozen says nothing about the app. */
+/* Time during which we were stopped or frozen says nothing about the app, so it does not count
+ * towards any limit. A freezer sends no SIGCONT, and shows only as a wait that took too long. */
 static void read_clock(Events *events, double meant_to_wait, bool continued)
 {
     double now = monotonic_seconds(), passed = now - events->last_reading;
@@ -100,7 +101,8 @@ void events_wait(Events *events, double seconds)
     poll(watched, COUNT_OF(watched), (int)ceil(1000 * fmax(seconds, 0)));
     read_clock(events, seconds, read_signals(events));
     GuardianEvent event;
-    /* The count keeps processes that fork and exit without end from holding up the limits. */
+    /* The count is limited so that processes which keep forking and exiting cannot hold up the time
+     * limits. */
     for (int left = 1000;
          left && !events->guardian_lost && guardian_next_event(&events->guardian, &event); left--)
         handle_event(events, &event);

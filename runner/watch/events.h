@@ -1,4 +1,5 @@
-/* The one event loop: signals, the guardian's news and the app's exit, with the run's clock. */
+/* This is the one event loop. It waits for signals, the guardian's events and the app's exit, and
+ * it keeps the run's clock. */
 #pragma once
 
 #include "process/guardian.h"
@@ -9,7 +10,7 @@ typedef struct {
     Tracker tracker;
     Observation *observation;
 
-    CpuSampler *sampler; /* may be NULL */
+    CpuSampler *sampler; /* It may be NULL. */
     int signals;
     double last_reading;
 

@@ -53,7 +53,8 @@ static LeaseWait lease_wait_of(const ExecLease *lease, pid_t pid)
     return NOT_WAITING;
 }
 
-/* The signal comes a moment before its sender has gone to sleep, so it may take a few looks. */
+/* SIGIO reaches us a moment before the other process has gone to sleep in its system call, so it
+ * may take a few tries to find it. */
 pid_t exec_lease_waiter(const ExecLease *lease, pid_t ancestor)
 {
     for (double end = monotonic_seconds() + 0.25; monotonic_seconds() < end; sleep_seconds(0.001)) {

@@ -13,10 +13,10 @@ typedef struct {
     const char *path;
     FileStamp stamp;
     int64_t largest;
-    size_t head_length; /* 0 if the file has not been read */
+    size_t head_length; /* It is 0 if the file has not been read. */
     uint64_t head_hash;
     bool has_shrunk;
-    unsigned regrowths; /* since it was at its largest */
+    unsigned regrowths; /* They count from when the file was at its largest. */
 } KnownFile;
 
 static int compare_paths(const void *a, const void *b)
@@ -42,7 +42,7 @@ static uint64_t hash_more(uint64_t hash, const char *bytes, size_t length)
     return hash;
 }
 
-/* A time of day never makes a line new. */
+/* Times of day are left out, since a stuck app may log the same line with a new time. */
 static uint64_t content_hash(const char *line)
 {
     uint64_t hash = 0;
@@ -95,17 +95,17 @@ static FileChange look_at_addition(FileProgress *progress, const char *path, int
 {
     SCOPED_ARENA(scratch);
     int64_t start = to - from > LOOK_BYTES ? to - LOOK_BYTES : from;
-    /* One byte more tells whether the first line is whole. */
+    /* We read one byte before the start, since it tells whether the first line is whole. */
     Buffer added =
         file_part(&scratch, path, start - (start > 0), (size_t)(to - start + (start > 0)));
     if (strlen(added.items) < added.count)
-        return FILE_NEW_CONTENT; /* data, not a log */
+        return FILE_NEW_CONTENT; /* A NUL byte shows that this is data and not a log. */
     progress->saw_finish_line |=
         progress->finish_line && strstr(added.items, progress->finish_line);
     char *first = start > 0 ? strchr(added.items, '\n') : added.items;
     char *last = strrchr(added.items, '\n');
     if (!first || !last || (start > 0 && first == last))
-        return FILE_NEW_CONTENT; /* no whole line to compare, as with a row of dots */
+        return FILE_NEW_CONTENT; /* There is no whole line to compare, as with a row of dots. */
     *last = '\0';
     Words lines = text_split(&scratch, first, "\n");
     FileChange change = FILE_UNCHANGED;
@@ -130,7 +130,8 @@ static FileChange look_at_rewrite(FileProgress *progress, const KnownFile *seen)
     return is_new(progress->arena, &progress->contents, hash) ? FILE_NEW_CONTENT : FILE_OLD_CONTENT;
 }
 
-/* A file that was rewritten may be longer too, but then it seldom begins as it did. */
+/* A file that was rewritten may be longer too, like one that was appended to. However, it seldom
+ * begins with the same bytes as before. */
 static bool begins_as_before(KnownFile *seen)
 {
     SCOPED_ARENA(scratch);

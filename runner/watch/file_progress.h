@@ -1,4 +1,5 @@
-/* Progress that shows in files: results that grow, checkpoints, and logs with something new. */
+/* Finds progress that shows in files: results that grow, checkpoints, and logs with something
+ * new. */
 #pragma once
 
 #include "base/text.h"
@@ -19,14 +20,14 @@ typedef struct {
     bool saw_finish_line;
 } FileProgress;
 
-/* What a file has that it did not have at the last look. These are bits. */
+/* These bits say what a file has that it did not have at the last look. */
 typedef enum {
     FILE_UNCHANGED = 0,
-    FILE_NEW_WORK = 1,    /* an output that is larger than ever, or a line with new words */
-    FILE_NEW_NUMBERS = 2, /* a line that differs from an earlier one only in its numbers */
-    FILE_NEW_CONTENT = 4, /* anything else that was not seen before */
+    FILE_NEW_WORK = 1,    /* An output is larger than ever, or a line has new words. */
+    FILE_NEW_NUMBERS = 2, /* A line differs from an earlier one only in its numbers. */
+    FILE_NEW_CONTENT = 4, /* It holds something else that was not seen before. */
     FILE_OLD_CONTENT = 8, /* It was rewritten with what it has held before. */
-    FILE_REGROWN = 16     /* an output that keeps being cut back and growing again */
+    FILE_REGROWN = 16     /* An output keeps being cut back and growing again. */
 } FileChange;
 
 /* Takes note of a file as it is before the launch, without opening it. */

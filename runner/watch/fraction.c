@@ -2,7 +2,8 @@
 
 enum { MOST_DIPS = 1, MOST_RESTARTS = 4, MOST_COUNTED_RESTARTS = 32 };
 
-/* The API reports once a second, so the very end and start of a phase are seldom seen. */
+/* The API reports only once a second, so this much of the end and of the start of a phase may never
+ * be seen. */
 static const double unseen_part = 0.3;
 
 static void take_fall(FractionTrend *trend, double fraction)
@@ -15,7 +16,8 @@ static void take_fall(FractionTrend *trend, double fraction)
         trend->dips += !trend->is_falling;
         return;
     }
-    /* A log that says "input 7" suggests a bundle, which may be long. */
+    /* A log line such as "input 7" suggests that the task is a bundle of inputs. A bundle may
+     * rightly start from 0 many times. */
     if (was_whole && trend->log_has_counted)
         trend->counted_restarts++;
     else

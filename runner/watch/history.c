@@ -37,7 +37,7 @@ void history_add(History *history, pid_t app, HistorySample sample)
     history->samples[history->count++] = sample;
 }
 
-/* After a restart the count begins again. */
+/* The CPU time falls when the app is restarted, because the new process counts from 0. */
 double history_cpu_use(const History *history, size_t index)
 {
     const HistorySample *now = &history->samples[index],

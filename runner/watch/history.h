@@ -1,4 +1,5 @@
-/* Progress, CPU and GPU over time, in a fixed number of points however long the run is. */
+/* Records progress, CPU use and GPU use over time, in a fixed number of samples however long the
+ * run is. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,10 +8,10 @@
 
 enum { MOST_HISTORY_SAMPLES = 120 };
 
-/* NAN where it is not known. */
+/* A value that is not known is NAN. */
 typedef struct {
     double time, fraction_done;
-    double cpu_seconds; /* of the app and its children so far */
+    double cpu_seconds; /* The app and its children have used so much until now. */
     double gpu_utilisation;
 } HistorySample;
 
@@ -18,10 +19,10 @@ typedef struct {
     HistorySample samples[MOST_HISTORY_SAMPLES];
     size_t count;
     double spacing;
-    bool saw_children; /* of the app */
+    bool saw_children; /* The app has had child processes. */
 } History;
 
-/* Does nothing if the last moment is too recent. It fills in `cpu_seconds` itself. */
+/* Does nothing if the last sample is too recent. It fills in `cpu_seconds` itself. */
 void history_add(History *history, pid_t app, HistorySample sample);
-/* In cores, between a moment and the one before. */
+/* Gives the number of cores that were used between a sample and the one before it. */
 double history_cpu_use(const History *history, size_t index);

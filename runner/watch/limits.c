@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-/* `boinc_finish` sleeps for the first, and the client waits the second for an app that is done. */
+/* boinc_finish sleeps for 2 s before the app exits. The client waits 300 s for the exit of an app
+ * that has finished. */
 static const double finish_sleep = 2, client_exit_limit = 300;
 
 Limits default_limits(void)

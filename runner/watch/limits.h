@@ -1,16 +1,20 @@
-/* How long each phase may go without progress. Times are in seconds; INFINITY is no limit. */
+/* Says how long each phase may go without progress. Times are in seconds, and INFINITY means no
+ * limit. */
 #pragma once
 
 #include "watch/observation.h"
 
 typedef struct {
     double startup, stall, total;
-    /* Stop points: since the app started, since it initialised BOINC, and by fraction done. */
+    /* A stop point counts from the app's launch, counts from when it initialised BOINC, or is a
+     * fraction done. */
     double stop_after, stop_after_startup, stop_at_fraction;
-    bool abandon_at_stop_point; /* nobody wants the tool's report */
+    /* The run is ended at once, since nobody wants the tool's report. */
+    bool abandon_at_stop_point;
 } Limits;
 
 Limits default_limits(void);
 double hang_limit(const Limits *limits, Phase phase);
-/* When to say that it may be stuck. `longest_quiet` is the longest pause that it came out of. */
+/* Gives the time without progress after which we warn that the app may be stuck. `longest_quiet` is
+ * the longest pause that it has come out of so far. */
 double stall_warning_limit(Phase phase, double longest_quiet);

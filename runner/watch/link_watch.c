@@ -23,7 +23,8 @@ LinkWatch link_watch_begin(Arena *arena, const Slot *slot)
         if (watch.inotify < 0)
             watch.inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
         const char *name = logical_name(file);
-        /* A link is watched only if its target is, or the target would seem to be passed over. */
+        /* A link is watched only if its target can be watched too. Otherwise the target would seem
+         * never to have been opened. */
         if (watch_file(arena, &watch, path_join(&scratch, slot->project_directory, file->name),
                        (WatchedFile){.name = name}))
             watch_file(arena, &watch, slot_path(&scratch, slot, name),
@@ -35,7 +36,8 @@ LinkWatch link_watch_begin(Arena *arena, const Slot *slot)
 static void take_event(Arena *arena, const LinkWatch *watch, const struct inotify_event *event,
                        OpenedLinks *opened)
 {
-    if (event->mask & IN_Q_OVERFLOW) /* What was lost may have been the targets. */
+    /* The events that were lost may have been those of the targets, so the links prove nothing. */
+    if (event->mask & IN_Q_OVERFLOW)
         opened->links.count = 0;
     if (!(event->mask & IN_OPEN))
         return;
@@ -46,7 +48,7 @@ static void take_event(Arena *arena, const LinkWatch *watch, const struct inotif
 
 void link_watch_end(Arena *arena, LinkWatch *watch, OpenedLinks *opened)
 {
-    /* An event of a watched file has no name after it. */
+    /* The event of a watched file is not followed by a name, so all events have the same size. */
     struct inotify_event event;
     while (watch->inotify >= 0 && read(watch->inotify, &event, sizeof event) == sizeof event)
         take_event(arena, watch, &event, opened);

@@ -1,4 +1,4 @@
-/* What was seen while the app ran. It states facts and judges nothing. */
+/* An observation is what was seen while the app ran. It states facts and judges nothing. */
 #pragma once
 
 #include "base/answer.h"
@@ -39,7 +39,7 @@ typedef struct {
     Words injected;            /* The tool added these variables to the app's environment. */
 } Launches;
 
-/* The state of things when we cut a start short. */
+/* This is the state of things when we cut a start short. */
 typedef struct {
     double reached_at;
     /* The rest is filled in only for a hang or a time-out. */
@@ -48,7 +48,7 @@ typedef struct {
     const Diagnosis *diagnosis;
 } LimitFacts;
 
-/* What happened at the stop point. */
+/* This is what happened at the stop point. */
 typedef struct {
     bool was_abandoned; /* We ended the app at once, without waiting for progress. */
     bool was_advancing;
@@ -57,7 +57,8 @@ typedef struct {
     bool asked_to_quit, ignored_quit, needed_sigkill;
 } StopFacts;
 
-/* One start of the app, or of the tool around it, until all of its processes were gone. */
+/* A start lasts from launching the app, or the tool around it, until all their processes are gone.
+ */
 typedef struct {
     Launches launches;
     bool attached;
@@ -72,13 +73,13 @@ typedef struct {
     bool app_signalled, tool_signalled, tool_killed; /* These say what we did to them. */
 } AppStart;
 
-/* Signs that the app does the same work over and over. */
+/* These are signs that the app does the same work over and over. */
 typedef struct {
     unsigned falls; /* The fraction done went back so many times. */
     bool fraction_circles, fraction_is_invalid, output_regrows;
 } Circles;
 
-/* How far the work got over all starts. */
+/* This is how far the work got over all starts. */
 typedef struct {
     unsigned advances;     /* The work was seen to go forward so many times. */
     double fraction_done;  /* This is the highest so far. */
@@ -107,19 +108,19 @@ typedef struct {
     bool gpu_has_room;
 } ResourceUse;
 
-/* Processes that were still there when the app and the tool had gone. Each name may be NULL. */
+/* These processes were still there when the app and the tool had gone. Each name may be NULL. */
 typedef struct {
     const char *writer, *output; /* We killed this process while it had this output open. */
     const char *busy;            /* We killed this process while it could still have written. */
     bool wrote_late;             /* An output changed after the app's end. */
 } Orphans;
 
-/* The link files that were opened, and the files behind them that were, by logical name. */
+/* These link files, and these files behind them, were opened. Both go by logical name. */
 typedef struct {
     Words links, targets;
 } OpenedLinks;
 
-/* What is looked up only after the run, because it takes time or is needed only for a failure. */
+/* These are looked up only after the run, because they take time or matter only for a failure. */
 typedef struct {
     Answer report_holds_work;     /* The tool itself says whether its report holds kernels. */
     const char *gpu_advice;       /* It is NULL unless the app failed for want of a GPU. */

@@ -7,8 +7,9 @@
 #include <stdio.h>
 
 static const double busy_seconds = 3, idle_seconds = 0.5;
-/* How long the helpers of a tool may stay without writing anything. The app's children may be the
- * ones that write to its log, so while any of those is there, the wait has an end. */
+/* A tool's helpers may stay for the first time without writing anything. The app's children may be
+ * the ones that write to the tool's log, so while any of them is there, the second time ends the
+ * wait. */
 static const double tool_idle_seconds = 2, tool_total_seconds = 10;
 
 bool only_orphans_left(const Watch *watch)
@@ -22,7 +23,7 @@ static const char *name_of(Arena *arena, pid_t pid)
     return process_status(pid, 0, &status) ? text_copy(arena, status.name) : "one that has gone";
 }
 
-/* It may have inherited an output, but it never writes. */
+/* A `sleep` may have inherited an open output, but it never writes to it. */
 static bool only_sleeps(const char *name)
 {
     return text_equal(name, "sleep");
@@ -39,8 +40,8 @@ static Pids left_by_app(Arena *arena, const Watch *watch)
     return left;
 }
 
-/* The name of one that could still do something, or NULL. The end of a `sleep` matters only if
- * another process may be waiting for it.  */
+/* Gives the name of an orphan that could still do something, or NULL. A `sleep` matters only if
+ * another process may be waiting for it to end. */
 static const char *find_busy(Arena *arena, const Watch *watch, Pids left)
 {
     const char *other = NULL;
@@ -52,7 +53,8 @@ static const char *find_busy(Arena *arena, const Watch *watch, Pids left)
         if (!only_sleeps(name) && (!other || !is_idle))
             other = name;
     }
-    /* The guardian has a child, and a process that keeps forking and exiting is hard to catch. */
+    /* The guardian still has a child, yet we found none. That happens with a process that keeps
+     * forking and exiting. */
     if (!left.count && !process_descendants(arena, watch->events.guardian.pid).count)
         return "one that keeps forking";
     return any_timed ? other : NULL;
@@ -81,7 +83,7 @@ static bool has_report_open(const Watch *watch, pid_t pid)
     return false;
 }
 
-/* It differs after any write to an output. */
+/* The sum changes with any write to an output. */
 static uint64_t sum_of_output_stamps(const Slot *slot)
 {
     SCOPED_ARENA(scratch);
@@ -112,7 +114,8 @@ bool orphan_wait_is_over(Watch *watch)
     if (watch->request->tool && tool_idle < tool_idle_seconds &&
         (!left.count || waited < tool_total_seconds))
         return false;
-    if (start->ending == ENDED_AT_STOP_POINT) /* There is no result to wait for. */
+    /* A run that was stopped early has no result to wait for. */
+    if (start->ending == ENDED_AT_STOP_POINT)
         return true;
     return waited >= (busy ? busy_seconds : left.count ? idle_seconds : 0);
 }
@@ -133,7 +136,8 @@ void record_orphans(Watch *watch)
             orphans->writer = name_of(arena, *pid);
             orphans->output = logical_name(output);
         }
-        /* The app's children inherit the log of a tool that runs inside them. */
+        /* The app's children inherit the log of a tool that runs inside them, so their having it
+         * open does not show that the tool was cut short. */
         if (watch->request->tool && !pids_contain(left, *pid))
             start->tool_killed |= has_report_open(watch, *pid);
     }

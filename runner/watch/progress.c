@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-/* The API writes the finish file 2 s after this line, so a line that stays alone was a child's. */
+/* The API writes the finish file 2 s after it logs the call of boinc_finish. If no file follows
+ * within this time, the line came from a child process. */
 static const double finish_line_seconds = 5;
 
 static const FileChange anything_new = FILE_NEW_WORK | FILE_NEW_NUMBERS | FILE_NEW_CONTENT;
@@ -34,7 +35,8 @@ static SlotChange visit_slot(Progress *progress,
             change.outputs |= look(&progress->files, slot_output_path(&scratch, slot, file), true);
     if (progress->stdout_path)
         change.logs = look(&progress->files, progress->stdout_path, false);
-    /* The API's timer thread keeps its own files fresh whatever the worker does. */
+    /* The API's timer thread keeps its own files fresh even while the worker is stuck, so they are
+     * left out. */
     Words names = tree_names(&scratch, slot->directory);
     FOR_EACH (name, names)
         if (!matches_any(progress->observation->protocol->own_files, *name))
@@ -71,8 +73,9 @@ static bool is_anything_traced(const Progress *progress)
     return false;
 }
 
-/* A tracer or a sampler writes all the while an app is stuck. So a tool's files count only once the
- * work is done, and while the app is still there, only if it is the app that hands data over. */
+/* A tracer or a sampler keeps writing while an app is stuck. A tool's files therefore count as
+ * progress only once the work is done. While the app is still there, they count only if the app
+ * itself is writing, to hand its data to the tool. */
 static bool tool_is_flushing(Progress *progress)
 {
     const ToolPlan *tool = progress->tool;
@@ -108,7 +111,8 @@ void progress_begin(Progress *progress)
     progress->app_started_at = progress->initialised_at = INFINITY;
 }
 
-/* A tool's next pass repeats the last one's fractions, files and lines, and rightly so. */
+/* A tool's next pass rightly repeats the fractions, files and lines of the last one, so those are
+ * forgotten. */
 static void begin_pass(Progress *progress)
 {
     if (progress->passes) {
@@ -184,14 +188,15 @@ static void note_advance(Progress *progress)
     progress->advanced_at = now;
 }
 
-/* While the fraction can show progress, weaker signs are held to a higher standard. It cannot if it
- * stays at 0, as a wrapper's may, or has reached 1 early. */
+/* While the fraction done can show progress, new numbers in a log do not count as progress. It
+ * cannot if it stays at 0, as a wrapper's may, or if it has reached 1 early. */
 static bool fraction_can_tell(const StatusReader *status)
 {
     return status->fraction.highest > 0 && !status->is_past_end;
 }
 
-/* A loop that is stuck may go on saying that it has checkpointed. */
+/* A loop that is stuck may go on saying that it has checkpointed, so a checkpoint counts only if
+ * the app's files hold something new. */
 static bool checkpoint_is_new(Progress *progress, StatusChange status, SlotChange files)
 {
     if (files.state | files.outputs)
@@ -217,7 +222,6 @@ static bool is_circling(Progress *progress, SlotChange files)
     return circles->fraction_circles && progress->phase == PHASE_RUNNING;
 }
 
-/* True if there was progress. */
 static bool has_progressed(Progress *progress, StatusChange status, SlotChange files)
 {
     Observation *observation = progress->observation;
@@ -228,8 +232,8 @@ static bool has_progressed(Progress *progress, StatusChange status, SlotChange f
     observation->work.wrote_state |= (files.state | files.outputs) != 0;
     if (is_circling(progress, files))
         return false;
-    /* Any app writes a banner or a cache as it starts. Only where it has no other voice do files
-     * that go on changing show work. */
+    /* Any app writes a banner or a cache as it starts, so the first change is no advance. Later
+     * changes are, but only for an app that has no messages to report its progress with. */
     bool goes_on =
         others && progress->file_changes++ && !protocol_has_messages(observation->protocol);
     observation->work.advances += outputs || goes_on;

@@ -1,4 +1,4 @@
-/* Which phase a run is in, and how long it has gone without progress. */
+/* Works out which phase a start is in, and how long it has gone without progress. */
 #pragma once
 
 #include "tool/plan.h"
@@ -6,11 +6,11 @@
 #include "watch/status.h"
 #include "watch/tracker.h"
 
-/* Times are on the observation's `counted` clock. */
+/* Times are on the observation's `active` clock. */
 typedef struct {
     const Slot *slot;
-    const ToolPlan *tool;    /* NULL on a bare run */
-    const char *stdout_path; /* where a plain program's output goes, or NULL */
+    const ToolPlan *tool;    /* It is NULL without a tool. */
+    const char *stdout_path; /* It is NULL unless standard output is kept. */
     const Tracker *tracker;
     StatusReader *status;
     GpuWatch *gpu;
@@ -20,7 +20,8 @@ typedef struct {
     FileProgress files;
     double next_file_look;
     unsigned file_changes, passes;
-    FileChange state_change; /* the last one in the app's own files since its last checkpoint */
+    /* This is the last change in the app's own files since its last checkpoint. */
+    FileChange state_change;
     long app_bytes_written;
     double tool_wrote_at;
     double finishing_until;
@@ -30,10 +31,10 @@ typedef struct {
     /* An advance is progress that shows work for certain, unlike a line in a log. */
     unsigned advances;
     bool fraction_has_advanced;
-    double advanced_at, advance_gaps[2]; /* the last two */
+    double advanced_at, advance_gaps[2]; /* The gaps are those before the last two advances. */
 } Progress;
 
-/* Call before the launch. */
+/* Call this before the launch. */
 void progress_begin(Progress *progress);
 /* Exchanges messages with the app and looks at the files. Without `thorough`, a slot with very
  * many files is looked at less often. */

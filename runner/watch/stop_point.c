@@ -3,7 +3,7 @@
 #include <math.h>
 
 static const double shortest_wait = 3, longest_wait = 60;
-/* Left for the app to quit in, if --timeout is near. */
+/* If --timeout is near, this many seconds are left for the app to quit in. */
 static const double quit_margin = 2;
 
 static bool is_at_fraction(const Limits *limits, const Progress *progress)
@@ -36,7 +36,7 @@ double time_to_stop_point(const StopPoint *stop, const Limits *limits, const Pro
            observation->time.active;
 }
 
-/* An app whose advances have been far apart gets longer. */
+/* An app whose advances have been far apart gets more time to show the next one. */
 static double time_to_wait(const Limits *limits, const Progress *progress)
 {
     if (limits->abandon_at_stop_point || progress->phase != PHASE_RUNNING)

@@ -1,27 +1,27 @@
-/* When --stop-after ends a run.
+/* Decides when --stop-after ends a run.
  *
- * Progress in the past does not show that the app is still alive, and neither does obeying the
- * request to quit, which its timer thread does for it. So at the stop point we wait a little for
- * one more advance. */
+ * Earlier progress does not show that the app is still working. Neither does obeying the request to
+ * quit, because the API's timer thread does that for it. At the stop point we therefore wait a
+ * little for one more advance. */
 #pragma once
 
 #include "watch/limits.h"
 #include "watch/progress.h"
 
-/* What the client allows an app that it has asked to quit. */
+/* The client allows an app this long after asking it to quit. */
 enum { QUIT_SECONDS = 60 };
 
-/* Times are on the observation's `counted` clock. */
+/* Times are on the observation's `active` clock. */
 typedef struct {
     bool is_reached;
     double wait_until;
     unsigned advances_before;
-    double asked_at;       /* to quit */
-    unsigned asked_launch; /* which of the tool's launches that was */
+    double asked_at;       /* The app was asked to quit at this time, */
+    unsigned asked_launch; /* and during this one of the tool's launches. */
 } StopPoint;
 
-/* Seconds until there is something to do about it. */
+/* Gives the seconds until the stop point needs the next action. */
 double time_to_stop_point(const StopPoint *stop, const Limits *limits, const Progress *progress);
-/* Call after each look. True if the app is to be stopped now. */
+/* Call this after each look. It gives true if the app is to be stopped now. */
 bool stop_point_is_due(StopPoint *stop, const Limits *limits, const Progress *progress);
 bool advanced_at_stop_point(const StopPoint *stop, const Limits *limits, const Progress *progress);

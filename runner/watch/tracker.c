@@ -38,7 +38,8 @@ static void record_exit(Tracker *tracker, Exit ended)
         *recorded = ended;
 }
 
-/* One launch whose end was not seen leaves the whole run's in doubt, unless another failed. */
+/* If the end of one launch was not seen, we cannot say that the app exited with status 0. A failure
+ * in another launch is still known. */
 static void close_launch(Tracker *tracker)
 {
     Exit *recorded = &tracker->start->app_exit;
@@ -98,8 +99,8 @@ static void record_injections(Tracker *tracker)
             words_add(tracker->arena, injected, *variable);
 }
 
-/* Another launch waits at the gate. The slot of an unknown tool is left alone, because that tool
- * may keep files of its own there. */
+/* Gives a fresh slot to the launch that waits for our lease. The slot of an unknown tool is left
+ * alone, because that tool may keep files of its own there. */
 static void renew_slot(Tracker *tracker, pid_t next)
 {
     SCOPED_ARENA(scratch);
@@ -114,7 +115,7 @@ static void renew_slot(Tracker *tracker, pid_t next)
     const char *folder =
         text_format(&scratch, "%s/pass-%u", tracker->tool->directory, start->launches.count);
     Error ignored; /* The verdict says that the pass had no fresh slot. */
-    /* The kernel lets the launch go on by itself if we take too long. */
+    /* The kernel breaks the lease if we take too long. The launch has then seen the old slot. */
     start->launches.fresh_slots +=
         slot_renew(tracker->slot, folder, &ignored) && !is_running_app(tracker, next);
 }
@@ -135,7 +136,7 @@ static bool look_for_launch(Tracker *tracker)
 {
     if (exec_lease_has_waiter(&tracker->lease))
         return release_waiter(tracker);
-    /* The gate closes only while nobody has the program open, so nobody runs it then. */
+    /* The lease can be taken only while nobody has the program open, so nobody is running it. */
     if (exec_lease_take(&tracker->lease))
         return false;
     pid_t pid = find_app(tracker->run.ancestor, tracker->run.program, !tracker->app.pid);
@@ -148,7 +149,8 @@ bool tracker_update(Tracker *tracker)
 {
     if (tracker->running && !app_process_is_running(&tracker->app)) {
         tracker->running = false;
-        if (tracker->tool) /* This comes first, since the next launch may be close behind. */
+        /* The lease is taken first, since the next launch may be close behind. */
+        if (tracker->tool)
             exec_lease_take(&tracker->lease);
         tracker->start->app_gone_at = monotonic_seconds();
         tracker->finish_at_exit = finish_stamp(tracker);

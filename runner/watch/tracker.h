@@ -1,4 +1,4 @@
-/* Follows the app through a run: each launch by the tool, where it runs, and how it ends. */
+/* Follows the app through one start: each launch by the tool, where it runs, and how it ends. */
 #pragma once
 
 #include "tool/plan.h"
@@ -12,9 +12,9 @@ typedef struct {
     const char *finish_path; /* It is NULL if the protocol has no finish file. */
     AppStart *start;
     RunTree run;
-    const ToolPlan *tool; /* NULL on a bare run */
-    Priority priority;    /* for the app, once it is found under a tool */
-    Words environment;    /* all that we meant the app to have */
+    const ToolPlan *tool; /* It is NULL without a tool. */
+    Priority priority;    /* The app gets this once it is found under a tool. */
+    Words environment;    /* We meant the app to have these variables. Any others are the tool's. */
 
     ExecLease lease;
     AppProcess app;
@@ -22,11 +22,11 @@ typedef struct {
     FileStamp finish_at_exit;
 } Tracker;
 
-/* Call before the launch. */
+/* Call this before the launch. */
 void tracker_begin(Tracker *tracker, pid_t ancestor);
 void tracker_adopt(Tracker *tracker, pid_t pid);
-/* The app was the guardian's own child, so its status is certain. */
+/* Call this for each process that the guardian has reaped, since that status is certain. */
 void tracker_reaped(Tracker *tracker, pid_t pid, int status);
-/* Call after every wake. True if it found a new launch. */
+/* Call this after every wake-up. It gives true if it found a new launch. */
 bool tracker_update(Tracker *tracker);
 void tracker_end(Tracker *tracker);

@@ -24,7 +24,7 @@ const char *stall_description(Phase phase)
     return descriptions[phase];
 }
 
-/* The look disturbs nothing, since the app may well be healthy. */
+/* The stacks are taken without stopping any thread, since the app may well be healthy. */
 static void warn_of_stall(Watch *watch)
 {
     SCOPED_ARENA(scratch);
@@ -58,7 +58,7 @@ static void check_for_stall(Watch *watch)
 
 static double time_to_hang(const Watch *watch)
 {
-    if (only_orphans_left(watch)) /* They have a limit of their own. */
+    if (only_orphans_left(watch)) /* Orphans have a time limit of their own. */
         return INFINITY;
     return hang_limit(&watch->limits, watch->progress.phase) - progress_quiet_for(&watch->progress);
 }
@@ -70,7 +70,7 @@ static double time_to_limit(const Watch *watch)
                 watch->limits.total - watch->observation->time.active);
 }
 
-/* Once a second, but more often while the app is being looked for or a limit is short. */
+/* We look once a second, and more often while we search for the app or a limit is short. */
 static double time_to_next_look(const Watch *watch)
 {
     const Tracker *tracker = &watch->events.tracker;
@@ -90,7 +90,7 @@ static double time_to_next_look(const Watch *watch)
     return fmin(pause, time_to_limit(watch));
 }
 
-/* False when the run is over. */
+/* Gives false when the start is over. */
 static bool look_and_act(Watch *watch)
 {
     const Events *events = &watch->events;
@@ -98,8 +98,9 @@ static bool look_and_act(Watch *watch)
     if (events->all_gone || events->guardian_lost || events->launch_errno)
         return false;
     progress_update(&watch->progress, time_to_limit(watch) <= 0);
-    /* Closing an inotify descriptor takes milliseconds, which the API's last sleep hides.
-     * With children, it may be only one of them that has finished. */
+    /* Closing an inotify descriptor takes milliseconds, which cost nothing during the API's last
+     * sleep. If the app has children, it may be only one of them that has finished, so the watch
+     * goes on. */
     if (watch->progress.phase == PHASE_EXIT && !watch->observation->use.history.saw_children)
         link_watch_end(watch->arena, &watch->links, &watch->observation->opened);
     if (callbacks->status && !watch->request->launch.takes_terminal)
