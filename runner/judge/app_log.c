@@ -9,7 +9,7 @@
 
 enum { MOST_RESULTS = 4096, QUOTED_BYTES = 200 };
 
-/* What the API's signal handler prints before it turns a crash into an ordinary exit. */
+/* The API's signal handler prints one of these before it turns a crash into an ordinary exit. */
 static const char *const crash_banners[] = {
     "SIGSEGV: segmentation violation", "SIGABRT: abort called",     "SIGBUS: bus error",
     "SIGILL: illegal instruction",     "SIGSYS: system call given", "Stack trace (",

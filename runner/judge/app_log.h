@@ -1,4 +1,4 @@
-/* What this run's part of stderr.txt says. */
+/* Reads this run's part of stderr.txt. */
 #pragma once
 
 #include "slot/slot.h"
@@ -15,10 +15,11 @@ typedef struct {
     const char *crash_line;
     bool crashed_after_finish;
     bool finish_logged;
-    long finish_code; /* the first that is not 0 */
+    long finish_code; /* This is the first code that is not 0. */
     bool standalone, timer_failed, waits_for_lock;
     LineTally errors, harmless_errors;
-    /* For an app whose results are tags in this file. Earlier runs' results count on a resume. */
+    /* Some apps write their results as tags in this file. When such an app resumes, the results of
+     * its earlier runs count too. */
     size_t results, earlier_results, results_expected;
 } AppLog;
 

@@ -1,4 +1,4 @@
-/* The evidence and the checks made so far, shared by the files of this folder. */
+/* The files of this folder share the evidence and the checks that were made so far. */
 #pragma once
 
 #include "judge/app_log.h"
@@ -25,33 +25,26 @@ typedef struct {
 /* `cause` is CAUSE_OK for a check that passed. */
 PRINTF_LIKE(4)
 void add_check(Assessment *assessment, const char *name, Cause cause, const char *format, ...);
-/* `needed` says whether a pass depends on it. */
+/* If the check is `needed`, the run cannot pass while its outcome is unknown. */
 void add_unknown_check(Assessment *assessment, const char *name, bool needed, const char *detail);
 PRINTF_LIKE(2) void add_warning(Assessment *assessment, const char *format, ...);
 
-/* verdict.c: lets the check that explains most, if any failed, decide the verdict. */
+/* If any check failed, this lets the one that explains most decide the verdict. */
 void decide_by_checks(Assessment *assessment);
-/* start.c */
+/* Each of these adds the checks and warnings of one topic. The first gives false if the app never
+ * ran, since there is then nothing more to check. */
 bool check_started(Assessment *assessment);
 void check_initialised(Assessment *assessment);
-/* end.c */
 void check_end(Assessment *assessment);
-/* outputs.c */
 void check_outputs(Assessment *assessment);
-/* links.c */
 void check_links(Assessment *assessment);
-/* stop_point.c */
 void check_stop_point(Assessment *assessment);
-/* checkpoints.c */
 void warn_of_checkpoints(Assessment *assessment);
-/* tool_checks.c */
 void check_tool(Assessment *assessment);
-/* limit.c */
 void check_limits(Assessment *assessment);
-/* Such as ": it goes in circles...", or "" if nothing shows that. */
+/* Gives words such as "; it goes in circles: ...", or "" if nothing shows that. */
 const char *circles_text(const Assessment *assessment);
 
-/* gpu_use.c */
 void assess_gpu_use(Assessment *assessment);
-/* empty_report.c; after the checks */
+/* Call this after the checks, because it quotes the one that failed. */
 void explain_empty_report(Assessment *assessment);

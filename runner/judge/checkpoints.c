@@ -1,9 +1,9 @@
-/* Was there a checkpoint to resume from, and did a stopped run leave one? A run that starts from
- * the beginning gives the right result, and so would seem to show that resuming works. */
+/* Warns if there was no checkpoint to resume from, or if a stopped run left none. A run that starts
+ * from the beginning gives the right result too, and so would seem to show that resuming works. */
 #include "judge/assessment.h"
 #include "task/slot_files.h"
 
-/* Below this, a first fraction that is lower may just be a coarser one. */
+/* Below this fraction, an app that reports less than it had saved may only be rounding. */
 static const double least_compared_fraction = 0.02;
 
 static double fraction_at_checkpoint(Arena *arena, const Task *task)
@@ -14,7 +14,7 @@ static double fraction_at_checkpoint(Arena *arena, const Task *task)
     return text && parse_real(text_trim(arena, text), &fraction) && fraction <= 1 ? fraction : 0;
 }
 
-/* A slot with no state at all has had its warning when it was built. */
+/* A slot with no state at all is not covered here, because it got its warning when it was built. */
 static void warn_of_resume(Assessment *assessment)
 {
     const Task *task = assessment->slot->task;

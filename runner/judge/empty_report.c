@@ -1,4 +1,4 @@
-/* Why is the tool's report missing, or without GPU work? */
+/* Explains why the tool's report is missing, or holds no GPU work. */
 #include "base/file.h"
 #include "base/lines.h"
 #include "base/path.h"

@@ -1,5 +1,5 @@
-/* How did the app end? No one sign is enough: the API turns crashes into exits, an exit status
- * keeps only 8 bits, and a debugger exits 0 whatever happened. */
+/* Judges how the app ended. No one sign is enough: the API turns crashes into exits, an exit status
+ * keeps only 8 bits, and a debugger exits with status 0 whatever happened. */
 #include "base/path.h"
 #include "judge/assessment.h"
 #include "judge/exit_codes.h"
@@ -7,7 +7,8 @@
 
 #include <sys/wait.h>
 
-/* The kernel's word if we have it, else that of a tool which is known to pass it on. */
+/* Gives the status that the kernel told us. Failing that, it gives the status of a tool which is
+ * known to pass the app's status on. */
 static Exit app_exit(const Assessment *assessment)
 {
     const AppStart *start = assessment->start;
@@ -47,7 +48,8 @@ static const char *crash_sign(const Assessment *assessment, Exit ended)
         return assessment->start->runtime_end.crash;
     if (assessment->log.crash_line)
         return text_format(arena, "stderr.txt says \"%s\"", assessment->log.crash_line);
-    /* A tool reports the crashes of child processes too, which an app may well survive. */
+    /* A tool reports the crashes of child processes too, which an app may well survive. Its word
+     * therefore does not count if the app exited with status 0. */
     if (assessment->tool_log.crash_line && (!ended.known || ended.status != 0))
         return text_format(arena, "%s says \"%s\"", assessment->tool->name,
                            assessment->tool_log.crash_line);
@@ -116,7 +118,8 @@ static bool check_temporary_exit(Assessment *assessment)
     return false;
 }
 
-/* The API removes its lock when it finishes, so a newer lock is that of a later, unfinished run. */
+/* The API removes its lock file when it finishes. A lock that is newer than the finish file is
+ * therefore that of a later run, which did not finish. */
 static bool finish_is_current(const Assessment *assessment)
 {
     FileStamp finish = file_stamp(slot_file(assessment, FINISH_FILE));
@@ -156,7 +159,8 @@ static void check_finish(Assessment *assessment, Exit ended)
                   lines.count > 1 ? lines.items[1] : "", log_quote(assessment));
     else if (!finish_is_current(assessment))
         check_missing_finish(assessment);
-    else if (stated || (!lines.count && ended.known)) /* before 2014 the API left the file empty */
+    /* Before 2014 the API left the file empty, so the exit status has to give the code. */
+    else if (stated || (!lines.count && ended.known))
         add_check(assessment, "finished", CAUSE_OK, "the app called boinc_finish%s",
                   stated ? "(0)" : "");
     else

@@ -4,8 +4,9 @@
 
 #include <stdint.h>
 
-/* The number, with its meaning where BOINC gives it one: "195 (a child process failed)". */
+/* Gives the number with its meaning, if BOINC gives it one: "195 (a child process failed)". */
 const char *exit_code_text(Arena *arena, long code);
-/* From a wait status: "exited with status 3", "was ended by SIGKILL". */
+/* Puts a status from wait() into words, such as "exited with status 3" or "was ended by
+ * SIGKILL". */
 const char *wait_status_text(Arena *arena, int status);
 bool is_crash_signal(int signal_number);

@@ -1,4 +1,4 @@
-/* Did the app use a GPU? "No" takes evidence as much as "yes" does. */
+/* Decides whether the app used a GPU. A "no" needs evidence as much as a "yes" does. */
 #include "judge/assessment.h"
 
 #include <inttypes.h>
@@ -17,7 +17,7 @@ static GpuAnswer answer_of_probes(Arena *arena, const GpuFacts *facts)
             YES, text_format(arena, "it launched %" PRIu64 " kernel%s%s", trace->launches,
                              plural(trace->launches),
                              trace->presented ? " on the processor, which passed for a GPU" : ""));
-    /* It may have a second process, or a second API, that no probe saw. */
+    /* The app may have a second process, or use a second API, that no probe saw. */
     if (facts->outside.seen_working ||
         (outside_api && !words_contain(trace->probes, outside_api) && !facts->outside.opened_none))
         return answer(UNKNOWN, NULL);

@@ -1,4 +1,4 @@
-/* Was the run cut short, and why? */
+/* Judges a run that we cut short, and says why we did. */
 #include "base/clock.h"
 #include "base/path.h"
 #include "judge/assessment.h"
@@ -79,7 +79,8 @@ static void warn_of_time_bound(Assessment *assessment)
     const Task *task = assessment->slot->task;
     double flops = task->version.usage.flops;
     double bound = flops > 0 ? task->workunit.fpops_bound / flops : 0;
-    if (bound > 0 && bound < 120) /* the client distrusts so short a bound */
+    /* The client distrusts so short a bound, and allows 12 hours instead. */
+    if (bound > 0 && bound < 120)
         bound = 12 * 3600;
     if (!assessment->tool && bound > 0 && assessment->observation->time.active > bound)
         add_warning(assessment,

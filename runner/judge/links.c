@@ -1,5 +1,5 @@
-/* Did a program take a link file's text for its input? A wrapper's children know nothing of BOINC,
- * so they need real copies, and many go on without complaint when they get a link. */
+/* Checks whether a program took a link file's text for its input. A wrapper's children know nothing
+ * of BOINC, so they need real copies, and many go on without complaint when they get a link. */
 #include "base/path.h"
 #include "judge/assessment.h"
 #include "task/arguments.h"
@@ -47,8 +47,9 @@ static bool check_copied_text(Assessment *assessment, const TaskFile *output)
     return false;
 }
 
-/* A BOINC app may resolve a name and then have no need of the file, above all when it resumes. A
- * server's <is_wrapper/> alone does not show that any other program ran. */
+/* An unopened target bars a pass only if another program ran. A BOINC app itself may resolve a name
+ * and then have no need of the file, above all when it resumes. A server's <is_wrapper/> alone does
+ * not show that any other program ran. */
 static void check_unfollowed(Assessment *assessment, const TaskFile *file)
 {
     const Slot *slot = assessment->slot;

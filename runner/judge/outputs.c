@@ -1,4 +1,4 @@
-/* Are the results there, from this run, and whole? */
+/* Checks that the results are there, that this run wrote them, and that they are whole. */
 #include "archive/archive.h"
 #include "base/lines.h"
 #include "base/path.h"
@@ -20,7 +20,7 @@ static void keep_last_line(void *context, const char *line)
         snprintf(last->text, sizeof last->text, "%s", line);
 }
 
-/* Gives NULL, or what shows that the file is not whole. */
+/* Says what shows that the file is not whole, or gives NULL if nothing does. */
 static const char *incompleteness(const Assessment *assessment, const TaskFile *file,
                                   const char *path)
 {
@@ -57,7 +57,8 @@ static const char *entry_of(const Assessment *assessment, const TaskFile *file)
                      slot_entry_name(assessment->arena, assessment->slot->task, file));
 }
 
-/* What is appended to a link file comes after its one line. */
+/* An app that appends to a link file leaves the link's line intact, so the whole text must
+ * match. */
 static bool link_was_written_to(const Assessment *assessment, const TaskFile *file)
 {
     const char *entry = entry_of(assessment, file);
@@ -91,7 +92,8 @@ static bool is_given_file(const Assessment *assessment, const char *path)
     return slot->task->resume;
 }
 
-/* init_data.xml is the last file that is written before the launch. */
+/* init_data.xml is the last file that we write before the launch, so its time tells what is
+ * older. */
 static bool links_to_older_file(const Assessment *assessment, const char *path)
 {
     Arena *arena = assessment->arena;
@@ -143,7 +145,7 @@ static void check_output(Assessment *assessment, const TaskFile *file, bool may_
                     name);
 }
 
-/* A plain program's result may be what it prints. */
+/* Where standard output is kept, it may be the result even though the task names no output. */
 static void check_orphans(Assessment *assessment, bool has_results)
 {
     const Orphans *orphans = &assessment->observation->orphans;
@@ -176,7 +178,8 @@ static void check_tagged_results(Assessment *assessment, const char *tag)
                   "stderr.txt holds %zu of %zu <%s> results", found, expected, tag);
 }
 
-/* The client looks only every few minutes, so it might or might not have noticed. */
+/* This is only a warning, because the client measures disk use only every few minutes and might not
+ * have noticed. */
 static void warn_of_disk_use(Assessment *assessment)
 {
     Arena *arena = assessment->arena;

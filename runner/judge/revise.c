@@ -49,7 +49,8 @@ const Verdict *verdict_with_warnings(Arena *arena, const Verdict *verdict, Words
     return ARENA_COPY(arena, revised);
 }
 
-/* The results were compared when the run ended, and what was tolerated then must be said again. */
+/* The results were compared when the run ended. Any differences that were tolerated then must be
+ * mentioned again. */
 static void repeat_earlier_comparisons(Arena *arena, const json_t *earlier, Verdict *verdict)
 {
     const json_t *checks = json_at(earlier, "checks");

@@ -1,4 +1,4 @@
-/* Did the app run at all, in its slot, and did it take up with BOINC? */
+/* Checks that the app ran at all, that it ran in its slot, and that it initialised BOINC. */
 #include "base/path.h"
 #include "judge/assessment.h"
 #include "judge/exit_codes.h"
@@ -52,7 +52,8 @@ bool check_started(Assessment *assessment)
     if (observation->later.startup_obstacle)
         add_check(assessment, "libraries", CAUSE_EXIT_STATUS, "the app cannot start: %s",
                   observation->later.startup_obstacle);
-    /* One that found its slot and went elsewhere before we saw it did so by itself. */
+    /* If the app has used its slot, the tool started it there, and it changed its directory by
+     * itself. */
     if (start->launches.directory && !has_used_slot)
         add_check(assessment, "directory", CAUSE_WRONG_DIRECTORY,
                   "the tool ran the app in %s and not in its slot, so it cannot find its files; "
@@ -68,7 +69,8 @@ static void check_stderr(Assessment *assessment)
     else if (assessment->log.bytes)
         add_check(assessment, "stderr-written", CAUSE_OK, "the app wrote %lld bytes to stderr.txt",
                   (long long)assessment->log.bytes);
-    else if (assessment->start->ending != ENDED_AT_STOP_POINT) /* some are silent until the end */
+    /* Some apps write nothing until their end, which a stopped run does not reach. */
+    else if (assessment->start->ending != ENDED_AT_STOP_POINT)
         add_check(assessment, "stderr-written", CAUSE_NO_STDERR,
                   "the app wrote nothing to stderr.txt");
 }

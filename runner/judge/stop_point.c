@@ -1,4 +1,4 @@
-/* Was the app alive when --stop-after ended it, and did it go as it should? */
+/* Checks that the app was still working when --stop-after ended it, and that it quit when asked. */
 #include "base/clock.h"
 #include "judge/assessment.h"
 #include "judge/exit_codes.h"

@@ -1,4 +1,4 @@
-/* Did the tool do its job? */
+/* Checks that the tool ended well and wrote a whole report. */
 #include "base/path.h"
 #include "judge/assessment.h"
 #include "judge/exit_codes.h"
@@ -63,7 +63,7 @@ static void check_report(Assessment *assessment, const ExpectedReport *report)
                     tool);
 }
 
-/* A status of 0 proves nothing, but another says that the tool failed or found something. */
+/* A tool's status of 0 proves nothing, but any other says that it failed or found something. */
 static void check_tool_status(Assessment *assessment)
 {
     const AppStart *start = assessment->start;
@@ -78,7 +78,8 @@ static void check_tool_status(Assessment *assessment)
               status ? log_quote(assessment) : "");
 }
 
-/* An app that finds an earlier pass's results or checkpoint may skip its work and exit 0. */
+/* An app that finds an earlier pass's results or checkpoint may skip its work and exit with status
+ * 0, so each pass needs a fresh slot. */
 static void check_passes(Assessment *assessment)
 {
     const AppStart *start = assessment->start;

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* A trace can run to gigabytes, and what we look for comes when the app ends. */
+/* Only the end is read. A trace can run to gigabytes, and what we look for is written when the app
+ * ends. */
 enum { TAIL_BYTES = 1 << 20 };
 
 typedef struct {

@@ -1,12 +1,13 @@
-/* What a known tool says about the app, at the end of its log and its reports. */
+/* Reads what a known tool says about the app, at the end of its log and of its reports. */
 #pragma once
 
 #include "tool/plan.h"
 
 typedef struct {
-    const char *crash_line, *finding_line; /* NULL if there is none */
+    const char *crash_line, *finding_line; /* Each is NULL if there is no such line. */
     bool clean_exit, done;
-    const char *reason_line; /* the first about an error near the end of the log, or its last */
+    /* This is the first line about an error near the end of the log, or else its last line. */
+    const char *reason_line;
 } ToolLog;
 
 /* `tool` may be NULL. */

@@ -9,7 +9,7 @@
 static const char *sentence(Arena *arena, const char *text)
 {
     char *result = text_format(arena, "%s%s", text, ends_with(text, ".") ? "" : ".");
-    /* Other openings may be the name of a tool, whose case is its own. */
+    /* Any other first word may be the name of a tool, which must keep its own case. */
     if (matches_any("the *|this *|nothing *|a *|hang *|time-out *", result))
         result[0] = (char)toupper(result[0]);
     return result;
@@ -50,7 +50,8 @@ static void make_checks(Assessment *assessment)
     check_limits(assessment);
     if (!started)
         return;
-    /* After we have cut a run short, its missing end says nothing more. */
+    /* If we ended the app at a limit, it is no news that it did not finish, so that is not
+     * checked. */
     if (ending == ENDED_BY_ITSELF || ending == ENDED_UNWATCHED || ending == ENDED_AT_STOP_POINT) {
         check_initialised(assessment);
         check_end(assessment);

@@ -1,4 +1,5 @@
-/* From what was observed and what lies in the run directory to a verdict. Starts no process. */
+/* Makes a verdict from what was observed and what lies in the run directory. It starts no
+ * process. */
 #pragma once
 
 #include "base/json.h"
@@ -12,28 +13,30 @@ typedef enum { CHECK_FAILED, CHECK_PASSED, CHECK_UNKNOWN } CheckResult;
 typedef struct {
     const char *name, *detail;
     CheckResult result;
-    Cause cause; /* what this check makes of the run: CAUSE_OK if it does not stand in the way */
+    Cause cause; /* It is CAUSE_OK unless this check keeps the run from passing. */
 } Check;
 typedef LIST(Check) Checks;
 
 typedef struct {
     Answer used;
-    const char *evidence; /* NULL, like the next, if nothing is known */
+    const char *evidence; /* This and the next are NULL if nothing is known. */
     const char *api;
 } GpuAnswer;
 
 typedef struct {
-    const char *reason; /* a stable word; NULL if the tool's report is not known to lack anything */
+    /* This word is stable, for scripts. It is NULL unless the tool's report is known to lack
+     * something. */
+    const char *reason;
     const char *explanation;
     bool trace_would_tell;
 } EmptyReport;
 
 typedef struct {
     Cause cause;
-    const char *summary; /* one sentence */
+    const char *summary; /* It is one sentence. */
     Checks checks;
     Words warnings;
-    Words tool_reports; /* paths */
+    Words tool_reports; /* These are paths. */
     GpuAnswer gpu;
     EmptyReport empty_report;
     Comparisons comparisons;
@@ -43,18 +46,18 @@ typedef struct {
  * functions below. `tool` is NULL for a run without one. */
 const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
                      const Observation *observation);
-/* The verdict on a run that could not be made. */
+/* Gives the verdict on a run that could not be made. */
 const Verdict *verdict_of_error(Arena *arena, const Error *error);
-/* The verdict on a run whose report is lost, from what a journal kept of it. */
+/* Gives the verdict on a run whose report is lost, from what a journal kept of it. */
 const Verdict *verdict_without_report(Arena *arena, Cause cause, const char *summary);
 
-/* For a run that has otherwise passed. */
+/* Call this only for a run that has otherwise passed. */
 const Verdict *verdict_with_comparisons(Arena *arena, const Verdict *verdict,
                                         Comparisons comparisons);
-/* Something went wrong after the run. That ends a pass, and is only a warning beside a failure. */
+/* Adds an error that came after the run. It ends a pass, but is only a warning beside a failure. */
 const Verdict *verdict_with_error(Arena *arena, const Verdict *verdict, const Error *error);
 const Verdict *verdict_with_warnings(Arena *arena, const Verdict *verdict, Words warnings);
-/* For a run that was watched when it ran, and is now judged again by its files. `report` is the
- * report.json that it got then, or NULL if it has none. */
+/* Revises the verdict on a run that we once watched, and have now judged again by its files.
+ * `report` is the report.json that it got then, or NULL if it has none. */
 const Verdict *verdict_with_earlier_report(Arena *arena, const Verdict *verdict,
                                            const json_t *report);

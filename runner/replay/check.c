@@ -10,7 +10,8 @@
 #include "task/slot_files.h"
 #include "task/task_file.h"
 
-/* The directory may have come from someone else, and these are the files that get quoted. */
+/* The directory may have come from someone else. These files get quoted in the report, so a link
+ * among them could disclose a local file. */
 static bool check_links(Arena *arena, const RunDirectory *run, const Slot *slot, Error *error)
 {
     FOR_EACH (file, slot->task->files)

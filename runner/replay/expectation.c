@@ -41,7 +41,7 @@ bool rules_from_file(Arena *arena, const char *path, Rules *rules, Error *error)
     return value && rules_from_json(arena, path, value, rules, error);
 }
 
-/* The one result that a lone file stands for. */
+/* Gives the name of the one result that a single file stands for, or NULL if that is unclear. */
 static const char *name_for_file(Words names, const char *path)
 {
     return words_contain(names, path_name(path)) ? path_name(path)
@@ -49,7 +49,7 @@ static const char *name_for_file(Words names, const char *path)
                                                  : NULL;
 }
 
-/* The app gets zeros in the place of a key, so zeros are what it can be expected to write. */
+/* The app is given zeros in the place of a key, so an expected result must hold zeros there too. */
 static bool write_without_secrets(Arena *arena, Task *task, const char *folder, Results results,
                                   Error *error)
 {
@@ -88,7 +88,8 @@ bool stage_expected(Arena *arena, Task *task, const char *folder, Error *error)
     return write_without_secrets(arena, task, folder, results, error);
 }
 
-/* Without bytes that are NUL or not ASCII, a telling line reads the same in any encoding. */
+/* NUL bytes and bytes that are not ASCII are dropped, so that the line by which a rule recognises a
+ * result reads the same in any encoding. */
 static Words first_lines(Arena *arena, const char *path)
 {
     SCOPED_STREAM(stream, path);
@@ -141,7 +142,8 @@ typedef struct {
     bool exact;
 } GivenResults;
 
-/* Where one side is a file, the other's result of that name, or its only one. */
+/* One side is a file. If the other is a folder, the file is compared with the result of the same
+ * name in there, or with its only result. */
 static bool compare_with_file(Arena *arena, GivenResults *given, Comparisons *comparisons,
                               Error *error)
 {
@@ -166,7 +168,8 @@ static bool compare_with_file(Arena *arena, GivenResults *given, Comparisons *co
     return true;
 }
 
-/* A rule that names a log says that the result is in there, so the other files do not settle it. */
+/* A rule that names a log says that the result is in that log. If neither side has it, the other
+ * files cannot show a match. */
 static Comparisons compare_two_folders(Arena *arena, const GivenResults *given)
 {
     Words names = {0};

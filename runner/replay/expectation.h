@@ -1,14 +1,16 @@
-/* Where results are: those that a run is held to, and the two that `compare` is given. */
+/* Finds results to compare: those that a run is expected to give, and the two that `compare` is
+ * given. */
 #pragma once
 
 #include "compare/results.h"
 #include "task/request.h"
 
-/* A file, a folder of results, a run directory, or a saved work unit with expected results. */
+/* A source is a file, a folder of results, a run directory, or a saved work unit with expected
+ * results. */
 typedef struct {
-    const char *path; /* a file, or a folder of results by their logical names */
-    Rules rules;      /* those of its task, if it has one */
-    Words outputs;    /* the names that its task gives its results */
+    const char *path; /* It is a file, or a folder of results by their logical names. */
+    Rules rules;      /* These are the rules of its task, if it has one. */
+    Words outputs;    /* Its task gives its results these names. */
     const char *unpacked;
 } ResultSource;
 

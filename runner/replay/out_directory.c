@@ -20,8 +20,9 @@ static const char *topmost_missing(Arena *arena, const char *path)
     return missing;
 }
 
-/* A client's directory and a saved work unit are only read, even by someone who stands in one. The
- * user "boinc" has the client's directory for a home. */
+/* We never write into a client's directory or a saved work unit, even if that is the working
+ * directory. The home directory is checked too, because that of the user "boinc" is the
+ * client's. */
 static const char *replays_folder(Arena *arena, Error *error)
 {
     const char *home = getenv("HOME");
@@ -90,7 +91,7 @@ void out_directory_give_up(OutDirectory *directory)
     const char *path = directory->path, *topmost = directory->topmost_made;
     out_directory_close(directory);
     remove_file(path_join(&scratch, path, MARK_FILE));
-    /* Parents go only while they are empty, since another run may have moved in. */
+    /* Parents are removed only while they are empty, since another run may have started in them. */
     while (topmost && starts_with(path, topmost) && remove_empty_directory(path))
         path = path_directory(&scratch, path);
 }

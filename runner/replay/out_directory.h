@@ -1,11 +1,11 @@
-/* The directory that a command works in: the one that --out names, or a new one. */
+/* A command works in the directory that --out names, or else in a new one. */
 #pragma once
 
 #include "base/ownership.h"
 
 typedef struct {
-    const char *path;         /* absolute, and free of links */
-    const char *topmost_made; /* the highest directory that we created for it, or NULL */
+    const char *path;         /* It is absolute, and free of links. */
+    const char *topmost_made; /* This is the highest directory that we created for it, or NULL. */
     int lock;
 } OutDirectory;
 

@@ -12,7 +12,8 @@
 #include <string.h>
 #include <sys/wait.h>
 
-/* The client allows 100 restarts without a checkpoint, which would only keep a user waiting. */
+/* The client allows 100 restarts without a checkpoint. We give up sooner on restarts that get no
+ * further, since they would only keep the user waiting. */
 enum { MOST_FUTILE_RESTARTS = 3, MOST_RESTARTS = 100 };
 
 static WatchRequest bare_request(Arena *arena, const Setup *setup, const ReplayOptions *options)
@@ -79,8 +80,8 @@ static bool wants_restart(const WatchRequest *request, const Observation *observ
            protocol->wants_restart(request->slot);
 }
 
-/* An app that starts over rewrites its files each time, so they count only where it cannot report.
- */
+/* An app that starts over rewrites its files each time. Files therefore count only for an app that
+ * cannot report its progress. */
 static bool has_got_further(const Observation *observation, const WorkDone *before)
 {
     const WorkDone *work = &observation->work;
@@ -147,7 +148,8 @@ static const char *startup_obstacle(Arena *arena, const Setup *setup, const AppS
                : NULL;
 }
 
-/* Asking the drivers takes time, so it is done only after an app has failed without getting on. */
+/* Asking the drivers takes time, so it is done only after an app has failed without any
+ * progress. */
 static const char *gpu_advice(Arena *arena, const Setup *setup, const Observation *observation)
 {
     const GpuFacts *gpu = observation->gpu;
@@ -216,7 +218,8 @@ Report replay(Arena *arena, const Task *task, const ReplayOptions *options)
     if (setup.app.runtime->clean_up)
         setup.app.runtime->clean_up(&setup.app);
     if (ran) {
-        /* Whichever run wrote to a shared input, the others may have read it. */
+        /* If any run wrote to a shared input, this one may have read the changed file. It is
+         * therefore made again, with copies of its own. */
         if (options->shared_inputs && last_start(observation)->ending != ENDED_BY_INTERRUPT &&
             shared_inputs_were_changed(options->shared_inputs, setup.slot.task,
                                        setup.slot.project_directory)) {

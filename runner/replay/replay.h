@@ -1,23 +1,24 @@
-/* The whole line, task -> slot -> observation -> verdict. Every command that runs an app comes
- * through here. */
+/* Takes a task through its slot and an observation to a verdict. Every command that runs an app
+ * comes through here. */
 #pragma once
 
 #include "report/report.h"
 #include "watch/watch.h"
 
 typedef struct {
-    const char *out; /* NULL for a new directory under ./replays */
+    const char *out; /* If it is NULL, a new directory is made under ./replays. */
     const Protocol *protocol;
-    Words tool;      /* empty for a bare run */
-    Words variables; /* NAME=VALUE */
+    Words tool;      /* It is empty for a run without a tool. */
+    Words variables; /* Each is NAME=VALUE. */
     bool client_priority, cpu_profile;
     ProbeOptions probes;
     RuntimeOptions runtime;
-    const char *shared_inputs; /* see slot/shared_inputs.h; may be NULL */
-    bool has_terminal;         /* a debugger may take it */
+    const char *shared_inputs; /* This folder is for slot/shared_inputs.h, or it is NULL. */
+    bool has_terminal;         /* A debugger may take the terminal over. */
     Limits limits;
     StatusCallbacks callbacks;
-    /* The same run as command-line words, for rerun.sh: how the task was chosen, and the rest. */
+    /* These give the same run as command-line words, for rerun.sh. The first list chooses the task,
+     * and the second holds the rest. */
     Words task_words, run_words;
 } ReplayOptions;
 

@@ -85,7 +85,9 @@ static bool collect_results(Arena *arena, const RunDirectory *run, const Slot *s
     return keep_result(run, slot_path(arena, slot, STDERR_FILE), STDERR_FILE, false, error);
 }
 
-/* A folder filled by hand may leave a required output out, but no optional one may turn up. */
+/* A user who fills expected/ by hand may leave a required output out, which then is not compared.
+ * An optional output is always compared, so that one which was not expected counts as a
+ * difference. */
 static const Verdict *compare_with_expected(Arena *arena, const RunDirectory *run, const Task *task,
                                             const Verdict *verdict)
 {
@@ -119,7 +121,7 @@ void run_directory_amend(Arena *arena, Report *report, const Error *failure)
     if (run_directory_write_report(arena, report->run_directory, report, &error))
         return;
     report->verdict = verdict_with_error(arena, report->verdict, &error);
-    /* An earlier report may say "pass". */
+    /* An earlier report that we could not replace may say "pass", so it must not stay. */
     remove_file(path_join(arena, report->run_directory, REPORT_FILE));
 }
 

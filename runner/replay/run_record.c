@@ -7,7 +7,8 @@
 
 #define RUN_FILE "run.json"
 
-/* JSON holds only UTF-8, in which two names that differ only in their encoding would be one. */
+/* JSON holds only UTF-8, in which two names that differ only in their encoding would become one. A
+ * name that is not UTF-8 is therefore stored as its bytes too. */
 static json_t *bytes_of_name(Arena *arena, const char *name)
 {
     if (text_equal(as_utf8(arena, name), name))

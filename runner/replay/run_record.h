@@ -1,11 +1,11 @@
-/* run.json: how a slot was set up and what it held then, so that it can be judged later. */
+/* run.json records how a slot was set up and what it held then, so that it can be judged later. */
 #pragma once
 
 #include "protocol/protocol.h"
 
 typedef struct {
     const Protocol *protocol;
-    bool prepared; /* for someone else to run */
+    bool prepared; /* The slot was made for someone else to run. */
 } RunRecord;
 
 bool run_record_write(const char *root, const RunRecord *record, const Slot *slot, Error *error);

@@ -14,15 +14,15 @@
 
 typedef struct {
     Arena *arena;
-    TaskRequest request; /* what is still to be applied */
+    TaskRequest request; /* Parts that a source has already applied are taken out of this copy. */
     Profiles profiles;
     Catalog catalog;
     Task *task;
     Error *error;
 } Selector;
 
-/* `near` is a directory that may lie in a data directory, or NULL. The tasks of a data directory
- * that the user did not ask for are only a help, so failing to read one is only a warning. */
+/* `near` is a directory that may lie in a data directory, or NULL. If the user did not ask for the
+ * data directory, its tasks are only a help, so failing to read it is only a warning. */
 static bool load_catalog(Selector *selector, const char *near)
 {
     Arena *arena = selector->arena;
@@ -48,7 +48,7 @@ static void suggest_task(const Selector *selector)
         error_suggest(selector->error, names, selector->request.wu);
 }
 
-/* Gives false, for the failure that it adds to. */
+/* Adds a suggestion to the error. It always gives false, so that a caller can return it. */
 static bool suggest_app(const Selector *selector)
 {
     const char *typed = selector->request.app_name;
@@ -196,7 +196,8 @@ static bool choose_expectation(Arena *arena, const TaskRequest *request, Selecti
             return false;
     }
     task->trust_validator = request->trust_validator;
-    /* As the task's own rules they are saved with it, so a later `check` is as strict. */
+    /* The strict rules become the task's own and are saved with it, so a later `check` is as
+     * strict. */
     if (request->exact)
         task->rules = rules_without_tolerance(arena, rules_of_task(arena, task));
     if (text_equal(request->expect, "none"))

@@ -10,8 +10,8 @@
 #include "task/container.h"
 #include "task/task_file.h"
 
-/* A used slot makes real apps skip their work, so a rerun is a new replay. It takes the task from
- * this directory, which outlives the client's copy; only a checkpoint must come from the source. */
+/* Real apps skip their work in a used slot, so a rerun is a new replay. It takes the task from this
+ * run directory, which outlives the client's copy. Only a checkpoint must come from the source. */
 static const char *replay_script(Arena *arena, const Task *task, const ReplayOptions *options)
 {
     const char *source = task->resume ? shell_command(arena, options->task_words) : "--wu \"$run\"";

@@ -1,4 +1,4 @@
-/* Everything up to the launch, which `prepare` stops at. */
+/* Does everything up to the launch, which is where `prepare` stops. */
 #pragma once
 
 #include "replay/replay.h"
@@ -10,6 +10,6 @@ typedef struct {
     RuntimeSetup app;
 } Setup;
 
-/* `is_prepared` makes a slot that someone else will run. Leaves nothing behind when it fails. */
+/* With `is_prepared`, the slot is for someone else to run. A failure leaves nothing behind. */
 bool setup_run(Arena *arena, const Task *task, const ReplayOptions *options, bool is_prepared,
                Setup *setup, Error *error);

@@ -29,8 +29,8 @@ Index slot_entries(Arena *arena, const Task *task)
     return entries;
 }
 
-/* The task's own links are made afresh. So is that of a file which the user has replaced, though
- * under another name. */
+/* The task's own links are not copied, because the new slot gets fresh ones. That holds too for the
+ * link to a file which the user has replaced, although the new file has another name. */
 static bool is_link_of_task(const CheckpointCopy *copy, const TaskFile *file, const char *target)
 {
     return target && (file || (copy->has_replaced_file && starts_with(target, "../../projects/")));
@@ -38,7 +38,7 @@ static bool is_link_of_task(const CheckpointCopy *copy, const TaskFile *file, co
 
 static bool copy_below(const CheckpointCopy *copy, const char *inner, Error *error);
 
-/* Any copy of init_data.xml stays behind, as it holds the account key. */
+/* No copy of init_data.xml is taken along, as it holds the account key. */
 static bool copy_entry(const CheckpointCopy *copy, const char *name, Error *error)
 {
     SCOPED_ARENA(scratch);
@@ -69,8 +69,9 @@ static bool copy_entry(const CheckpointCopy *copy, const char *name, Error *erro
            file_copy(from, to, access(from, X_OK) == 0 ? 0755 : 0644, error);
 }
 
-/* `inner` is "", or a folder's name with a slash at its end. A folder that is closed would look
- * empty, and the app would resume from part of its state. */
+/* `inner` is "", or a folder's name with a slash at its end. Access is checked first, because a
+ * folder that we may not read would look empty, and the app would resume from a part of its
+ * state. */
 static bool copy_below(const CheckpointCopy *copy, const char *inner, Error *error)
 {
     SCOPED_ARENA(scratch);

@@ -4,7 +4,7 @@
 #include "privacy/scrub.h"
 #include "slot/slot.h"
 
-/* The task's files by their names in the slot. */
+/* Gives the task's files by their names in the slot. */
 Index slot_entries(Arena *arena, const Task *task);
 /* Copies the app's own files from the task's checkpoint into `folder`, and the outputs that it has
  * begun into `project_directory`. Fails unless all of it can be read. `left_out` gains the names

@@ -1,17 +1,18 @@
-/* The app's environment and priority. Variables are "NAME=VALUE". */
+/* Sets up the app's environment and priority. Each variable is written as "NAME=VALUE". */
 #pragma once
 
 #include "task/task.h"
 
-/* True if the name is one that a shell would accept. */
+/* Gives true if the text is NAME=VALUE, with a name that a shell would accept. */
 bool is_variable(const char *text);
-/* The user's variables and the library path: all that differs from our own environment. */
+/* Gives the user's variables and the library path, which are all that differs from our own
+ * environment. */
 Words app_variables(Arena *arena, const Task *task, Words user_variables);
-/* Our own environment with `variables` applied. The last variable of a name wins. */
+/* Gives our own environment with `variables` applied. The last variable of a name wins. */
 Words environment_with(Arena *arena, Words variables);
-/* What a variable would be there, or NULL. */
+/* Gives the value that the variable would have in that environment, or NULL. */
 const char *variable_value(Words variables, const char *name);
-/* A copy without the variable of that name. `name` may be NULL. */
+/* Gives a copy without the variable of that name. `name` may be NULL. */
 Words variables_without(Arena *arena, Words variables, const char *name);
 /* Replaces the variable of that name, or adds it. */
 void variables_put(Arena *arena, Words *variables, const char *variable);
@@ -19,7 +20,7 @@ void variables_put(Arena *arena, Words *variables, const char *variable);
 typedef struct {
     bool change;
     int nice;
-    bool idle; /* SCHED_IDLE */
+    bool idle; /* The thread gets the policy SCHED_IDLE. */
 } Priority;
 
 Priority client_priority(const Task *task);

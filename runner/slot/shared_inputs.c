@@ -65,8 +65,8 @@ static size_t drop_longest_idle(Arena *scratch, const char *folder)
     return names.count - idle.count;
 }
 
-/* Saved work units keep their copies in use for good. Looking at all of them for each new one
- * would be quadratic, so the more there are, the more additions pass between two looks. */
+/* Saved work units keep their copies in use for good. Looking at all copies for each new one would
+ * take quadratic time. So the more copies there are, the more additions pass between two looks. */
 static bool make_room(const char *folder, Error *error)
 {
     enum { COPIES_PER_SKIPPED_LOOK = 32 };
@@ -93,7 +93,8 @@ static bool add_copy(Arena *arena, const char *folder, const TaskFile *file, con
     return move_path(partial, entry(arena, folder, "copies", *md5), MOVE_REPLACING, error);
 }
 
-/* A source is known by its inode. Another with the same stated MD5 is read once, to be sure. */
+/* A source that was seen before is recognised by its inode. Another source that states the same MD5
+ * is compared with the copy once, since it may state it wrongly. */
 static bool find_or_add(Arena *arena, const char *folder, const TaskFile *file, const char **md5,
                         Error *error)
 {
@@ -126,7 +127,8 @@ bool shared_input_take(Arena *arena, const char *folder, TaskFile *file, const c
                file_md5(arena, target, md5, error);
     if (!find_or_add(arena, folder, file, md5, error))
         return false;
-    /* The program is known by its inode, so each run has its own. */
+    /* We recognise the app's process by its program's inode, so each run needs its own copy of
+     * that. */
     const char *copy = entry(arena, folder, "copies", *md5);
     bool may_link = !file->main_program && file->executable == (access(copy, X_OK) == 0) &&
                     !path_exists(entry(arena, folder, "written", *md5));
@@ -147,7 +149,9 @@ bool shared_inputs_were_changed(const char *folder, const Task *task, const char
             is_untouched(shared))
             continue;
         const char *mark = entry(&scratch, folder, "written", file->md5);
-        Error ignored; /* without the mark, the next run that writes to it is repeated too */
+        /* Without the mark, the only cost is that the next run which writes to the file is repeated
+         * too. */
+        Error ignored;
         if (make_parent_directories(mark, 0777, &ignored))
             file_write(mark, "", 0666, &ignored);
         changed = true;

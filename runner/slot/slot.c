@@ -76,8 +76,8 @@ const char *slot_output_path(Arena *arena, const Slot *slot, const TaskFile *fil
         return slot->task->is_windows
                    ? path_in_any_case(arena, path_directory(arena, entry), path_name(entry))
                    : entry;
-    /* Where no server said whether the app resolves this name, it may have written over the link.
-     */
+    /* If no server described this output, we do not know whether the app resolves its name. It may
+     * have written over the link file instead. */
     bool overwritten = isnan(file->max_nbytes) && !path_exists(linked) && is_file(entry) &&
                        !link_target(arena, entry);
     return overwritten ? entry : linked;
@@ -103,7 +103,8 @@ off_t slot_stderr_offset(const Slot *slot)
 static bool write_link(Arena *arena, const Task *task, const TaskFile *file, const char *entry,
                        Error *error)
 {
-    /* Exactly "../../", even from a subdirectory: the API resolves it from the slot. */
+    /* The target begins with exactly "../../" even in a subdirectory, because the API resolves it
+     * from the slot. */
     const char *target = path_from_slot(arena, task, file->name);
     if (uses_symbolic_links(task))
         return make_symbolic_link(target, entry, error);
@@ -142,8 +143,8 @@ static bool add_entries(Arena *arena, const Slot *slot, Error *error)
     return true;
 }
 
-/* Call when the checkpoint has been copied. Logs and copies of the task's own files are no state.
- */
+/* Call this when the checkpoint has been copied. Logs and copies of the task's own files do not
+ * count as state. */
 static bool holds_state(Arena *arena, const Slot *slot)
 {
     Words given = {0};
@@ -162,8 +163,8 @@ static bool holds_state(Arena *arena, const Slot *slot)
     return false;
 }
 
-/* Whether an input was opened is seen by its inode, so another run's reading would vouch for ours.
- */
+/* inotify reports the opening of an inode. With a shared input, another run's reading would be
+ * taken for this one's, so such a task shares nothing. */
 static bool must_see_inputs_opened(const Task *task)
 {
     FOR_EACH (file, task->files)

@@ -48,7 +48,7 @@ static bool stage_file(Arena *arena, TaskFile *file, const char *copy, const cha
     if (!location)
         return file->optional || FAIL(error, CAUSE_MISSING_INPUT, "cannot find %s", file->source);
     bool packed = location != file->source,
-         is_there = path_exists(copy); /* two references may share a file */
+         is_there = path_exists(copy); /* Two references may name the same file. */
     if (shared_inputs && !packed && !is_there && is_worth_sharing(location))
         return shared_input_take(arena, shared_inputs, file, copy, &md5, error) &&
                verify(file, copy, md5, error);
@@ -91,14 +91,16 @@ bool scrub_project_file(Scrubber *scrubber, const Treatment *treatment, Task *ta
     return true;
 }
 
-/* A run must compute what the client would, so less is replaced on a guess than in a capture. */
+/* A run must compute what it would under the client. Text that only looks like a secret is
+ * therefore replaced less often than in a capture. */
 static const Treatment of_input = {PRIVATE_SECRET, 0, "a secret was taken out of {}"};
 static const Treatment of_log = {ALL_SECRETS, 0, NULL};
 static const Treatment of_state = {
     PRIVATE_SECRET | PRIVATE_LIKELY_SECRET, PRIVATE_WORD_SECRET,
     "a secret was taken out of the checkpoint's {}, which the app may notice"};
 
-/* Keys live in files of settings. Searching large or packed data would slow every run down. */
+/* Only small, unpacked files are searched. Keys live in configuration files, and searching large or
+ * packed data would slow every run down. */
 bool stage_project_files(Arena *arena, Task *task, const char *project_directory,
                          const char *shared_inputs, Error *error)
 {
@@ -146,7 +148,8 @@ static bool move_files(const char *from, const char *to, Error *error)
 /* The copies are scrubbed in a temporary folder, so a run that is killed leaves no secret. */
 bool stage_checkpoint(Arena *arena, const Slot *slot, Error *error)
 {
-    Task *task = (Task *)slot->task; /* A slot is built from a task that is the run's own. */
+    /* The cast is safe, because a slot is always built from the run's own copy of the task. */
+    Task *task = (Task *)slot->task;
     AUTO_REMOVE const char *work = NULL;
     if (!make_temporary_directory(arena, slot->data_directory, &work, error))
         return false;

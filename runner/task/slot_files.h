@@ -1,4 +1,4 @@
-/* The names by which the client and the BOINC API talk through a slot. */
+/* The client and the BOINC API talk to each other through files of these names in a slot. */
 #pragma once
 
 #include "base/text.h"
@@ -13,10 +13,11 @@
 #define WRAPPER_JOB_FILE "job.xml"
 #define UPLOAD_REQUEST_PREFIX "boinc_ufr_"
 #define UPLOAD_STATUS_PREFIX "boinc_ufs_"
-/* True for a file that belongs to one start of the app, and is neither its data nor its state. */
+/* Gives true for a file that belongs to one start of the app, and is neither its data nor its
+ * state. */
 bool is_client_file(const char *name);
-/* Where a link file or a symbolic link points, or NULL if `path` is neither. */
+/* Gives the path that a link file or a symbolic link points to, or NULL if `path` is neither. */
 const char *link_target(Arena *arena, const char *path);
 
-/* An app is running in it. */
+/* Gives true if an app is running in the slot. */
 bool slot_is_locked(const char *slot);
