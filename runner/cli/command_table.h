@@ -1,4 +1,4 @@
-/* Every command, with the text of its --help and of its part of the man page. */
+/* This table holds every command, with the text of its --help and of its part of the man page. */
 #pragma once
 
 #include "cli/options.h"
@@ -10,7 +10,7 @@ typedef struct {
     const char *usage, *examples, *about;
 } Command;
 
-/* The first row is the default command. It ends with a row whose name is NULL. */
+/* The first row is the default command. The table ends with a row whose name is NULL. */
 extern const Command command_table[];
 
 const Command *command_named(const char *name);

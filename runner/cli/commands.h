@@ -1,4 +1,4 @@
-/* One function for each command. Each gives the exit status. */
+/* Each command has one function, which gives the exit status. */
 #pragma once
 
 #include "cli/options.h"

@@ -26,7 +26,7 @@ static const char *fraction_text(Arena *arena, LiveLine *line, const Observation
     return text_format(arena, "%s, about %s left", text, duration_text(arena, left));
 }
 
-/* Spaces and a carriage return, so that it needs no escape sequence. */
+/* The line is padded with spaces and ends in a carriage return, so it needs no escape sequence. */
 void live_line_draw(LiveLine *line, const char *text)
 {
     fprintf(stderr, "\r%-*.*s\r", LINE_COLUMNS, LINE_COLUMNS, text);

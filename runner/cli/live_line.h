@@ -1,4 +1,4 @@
-/* The line on a terminal that shows progress, elapsed time and an estimate. */
+/* Keeps a line on the terminal that shows progress, the elapsed time and the time left. */
 #pragma once
 
 #include "watch/watch.h"
@@ -6,10 +6,11 @@
 typedef struct {
     bool enabled, shown;
     double drawn_at;
-    double first_fraction, first_fraction_at; /* set-up time must not go into the estimate */
+    /* The estimate starts from these, so that the app's start-up time does not go into it. */
+    double first_fraction, first_fraction_at;
 } LiveLine;
 
-/* Off a terminal, only notices are printed. */
+/* Without a terminal, only notices are printed. */
 StatusCallbacks live_line_begin(LiveLine *line);
 void live_line_draw(LiveLine *line, const char *text);
 void live_line_clear(LiveLine *line);

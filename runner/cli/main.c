@@ -8,7 +8,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-/* Otherwise a file that we open could become the app's standard stream. */
+/* If a standard stream is closed, the next file that we opened would take its number and so become
+ * the app's stream. */
 static void fill_standard_streams(void)
 {
     int descriptor;

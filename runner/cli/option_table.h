@@ -1,4 +1,4 @@
-/* Every option, in the order of --help. */
+/* This table holds every option, in the order of --help. */
 #pragma once
 
 #include "cli/option_values.h"
@@ -12,15 +12,17 @@ enum {
     EVERY_COMMAND = 0xffff
 };
 
-/* Where an option is repeated. rerun.sh needs the first two apart, and bisect varies the third. A
- * batch is resumed only with the same OF_BATCH options, and passes no LOCAL one on to Slurm. */
+/* These bits say which other command lines repeat an option. rerun.sh needs OF_TASK and OF_RUN
+ * apart. Bisect varies what is VARIED. A batch is resumed only with the same OF_BATCH options, and
+ * passes no LOCAL option on to Slurm. */
 enum { OF_TASK = 1, OF_RUN = 2, VARIED = 4, OF_BATCH = 8, LOCAL = 16 };
 
 typedef struct {
-    const char *name, *value_name; /* the second is NULL for a flag */
+    const char *name, *value_name; /* The second is NULL for a flag. */
     unsigned commands, kind;
     bool (*take)(
-        const GivenOption *given); /* if NULL, the value or the flag is stored at `offset` */
+        /* If this is NULL, the value or the flag is simply stored at `offset`. */
+        const GivenOption *given);
     size_t offset;
     const char *help;
 } Option;

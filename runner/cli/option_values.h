@@ -1,4 +1,4 @@
-/* What each option does with its value. The table in options.c names them. */
+/* Each function takes the value of an option. The table in option_table.c names them. */
 #pragma once
 
 #include "cli/options.h"
@@ -7,7 +7,7 @@ typedef struct {
     Arena *arena;
     Options *options;
     const char *name, *value;
-    void *member; /* of the options, where the table names one */
+    void *member; /* It points into the options, if the table gives an offset. */
     Error *error;
 } GivenOption;
 

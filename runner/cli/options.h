@@ -1,4 +1,4 @@
-/* The command line, parsed. */
+/* Parses the command line. */
 #pragma once
 
 #include "batch/slurm.h"
@@ -28,23 +28,23 @@ typedef struct {
     Exports exports;
     bool startup_limit_given, stall_limit_given;
 
-    /* For bisect. */
-    Words builds;      /* every --app that is a path */
-    Words fixed_words; /* the options that it never varies */
+    /* Bisect uses these. */
+    Words builds;      /* These are all values of --app that are paths. */
+    Words fixed_words; /* Bisect never varies these options. */
     bool has_range;
     long range_low, range_high, trials;
-    /* For capture. */
+    /* Capture uses these. */
     Collection capture;
     bool captures_all;
-    /* For batch. */
+    /* Batch uses these. */
     BatchOptions batch;
     SlurmOptions slurm;
-    Words shard_words; /* what each shard of a Slurm array is given */
+    Words shard_words; /* Each shard of a Slurm array is given these. */
 } Options;
 
 /* `words` are those after the command's name. `options->json` is set even if this fails. */
 bool options_parse(Arena *arena, CommandId command, Words words, Options *options, Error *error);
 const char *options_help(Arena *arena, CommandId command);
 
-/* option_checks.c: refuses what does not go together, and fills in what follows from the rest. */
+/* Refuses options that do not go together, and fills in those that follow from the rest. */
 bool options_complete(Arena *arena, CommandId command, Options *options, Error *error);

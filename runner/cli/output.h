@@ -1,4 +1,4 @@
-/* All that the commands print. Results go to standard output, and the rest to standard error. */
+/* Prints for all commands. Results go to standard output, and the rest to standard error. */
 #pragma once
 
 #include "cli/options.h"
@@ -8,7 +8,7 @@ int print_report(Arena *arena, const Options *options, const Report *report,
                  const char *next_command);
 int print_failure(Arena *arena, const Options *options, const Error *error);
 int print_batch(Arena *arena, const Options *options, const Batch *batch);
-/* `status`, unless standard output could not be written. */
+/* Gives `status`, unless standard output could not be written. */
 int print_result(const char *text, int status);
-/* A line on standard error. */
+/* Prints a line on standard error. */
 PRINTF_LIKE(1) void print_note(const char *format, ...);

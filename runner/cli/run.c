@@ -13,7 +13,7 @@ Report replay_as_asked(Arena *arena, const Options *options)
     SCOPED_SELECTION(selection);
     if (!select_task(arena, &options->task, &selection, &error))
         return report_of_error(arena, NULL, &error);
-    /* The report points at the task. */
+    /* The report points at the task, so the task must outlive the selection. */
     const Task *task = ARENA_COPY(arena, selection.task);
     CLEANUP(live_line_clear) LiveLine line;
     ReplayOptions replay_options = options->replay;

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The first word such as 13.1, unless a later one follows the word "version". */
+/* Gives the first word that looks like 13.1, unless a later one follows the word "version". */
 static const char *version_in(Arena *arena, const char *text)
 {
     Words words = text_split(arena, text, " \t\r\n,()");
@@ -112,7 +112,7 @@ HostReport examine_host(Arena *arena, const char *data_dir)
     return host;
 }
 
-/* In a slot, the project's directory is on the library path. */
+/* The program's own folder is searched for libraries, as the project's directory is in a run. */
 static Description describe(Arena *arena, const char *program)
 {
     const char *ours = getenv("LD_LIBRARY_PATH");

@@ -1,4 +1,4 @@
-/* What this host offers for replaying and profiling, and what stands in the way. */
+/* Finds out what this host offers for replaying and profiling, and what stands in the way. */
 #pragma once
 
 #include "gpu/inventory.h"
@@ -7,12 +7,12 @@
 
 typedef struct {
     const char *name;
-    const char *path, *version; /* NULL if it is not installed, or does not say */
+    const char *path, *version; /* Each is NULL if the tool is not installed, or does not say. */
 } FoundTool;
 
 typedef struct {
     const char *name, *value;
-    const char *problem, *remedy; /* both NULL if all is well */
+    const char *problem, *remedy; /* Both are NULL if all is well. */
 } HostCheck;
 
 typedef LIST(HostCheck) HostChecks;
@@ -25,9 +25,8 @@ typedef struct {
 
 /* `data_dir` may be NULL. */
 HostReport examine_host(Arena *arena, const char *data_dir);
-/* settings.c */
 HostChecks kernel_settings(Arena *arena);
 
 typedef LIST(Description) Descriptions;
-/* The program that `--app` gives, or the installed ones that its name fits. */
+/* Describes the program that --app gives, or the installed ones that its name fits. */
 bool examine_apps(Arena *arena, const TaskRequest *request, Descriptions *apps, Error *error);

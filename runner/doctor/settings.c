@@ -1,4 +1,4 @@
-/* Kernel settings and permissions that block profiling. */
+/* Checks the kernel settings and the permissions that can block profiling. */
 #include "base/file.h"
 #include "base/path.h"
 #include "doctor/doctor.h"
@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 static const struct {
-    const char *name, *file, *label; /* the label precedes the value in a file with several */
+    const char *name, *file, *label; /* In a file with several values, the label precedes ours. */
     long highest_good;
     const char *problem, *remedy;
 } limits[] = {

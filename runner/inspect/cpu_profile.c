@@ -71,9 +71,9 @@ static double total_share(CpuShares shares)
     return total;
 }
 
-/* A polling loop is a little code in the driver, and in the clock and yield calls that it makes,
- * which takes most of the time. A driver that works, launching or compiling, runs far more code.
- * Any handful of samples would fit in a little code. */
+/* A driver that polls spends most of the time in very little code: its loop, and the clock and
+ * yield calls that it makes. A driver that launches or compiles runs far more code. There must be
+ * enough samples, because a handful would always fit in very little code. */
 static const char *find_busy_wait(Arena *arena, SampleCounts counts, const CpuProfile *profile)
 {
     const char *driver = NULL;

@@ -1,11 +1,11 @@
-/* Samples, summed by module and by function, and who else used the processors meanwhile. */
+/* Sums CPU samples by module and by function, and finds who else used the processors meanwhile. */
 #pragma once
 
 #include "inspect/cpu_sampler.h"
 
 typedef struct {
     const char *name;
-    const char *module; /* for a function */
+    const char *module; /* Only a function has one. */
     double share;
 } CpuShare;
 
@@ -13,9 +13,9 @@ typedef LIST(CpuShare) CpuShares;
 
 typedef struct {
     uint64_t samples;
-    CpuShares modules, functions; /* of the samples, largest first */
-    const char *busy_wait_in;     /* the GPU driver whose polling most of the time is, or NULL */
-    CpuShares other_processes;    /* of one core */
+    CpuShares modules, functions; /* These are shares of the samples, largest first. */
+    const char *busy_wait_in;  /* Most of the time is this GPU driver's polling, or it is NULL. */
+    CpuShares other_processes; /* These are shares of one core. */
 } CpuProfile;
 
 typedef struct {
@@ -30,5 +30,5 @@ typedef struct {
 } HostTimes;
 
 HostTimes host_times(Arena *arena);
-/* Call when the run's own processes are gone. */
+/* Call this when the run's own processes are gone, so that they are not among the others. */
 CpuProfile cpu_profile(Arena *arena, SampleCounts counts, const HostTimes *before);

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* The first that fits counts: Intel's and clang's programs hold some of GCC's or MSVC's runtime. */
+/* The first row that fits counts. The order matters, because programs from Intel's compiler and
+ * from clang hold some of GCC's or MSVC's runtime. */
 static const struct {
     const char *name;
     BinaryFormat format;
@@ -20,7 +21,7 @@ static const struct {
     {"MSVC", BINARY_PE, NULL, "Microsoft Visual C++|VCRUNTIME|MSVCR|MSVCP"},
 };
 
-/* Microsoft's linker signs the space between the two headers. */
+/* Microsoft's linker leaves the word "Rich" between the DOS header and the PE header. */
 static bool has_rich_header(MappedFile file)
 {
     return mapped_holds_any((MappedFile){file.bytes, file.size < 1024 ? file.size : 1024}, "Rich");

@@ -1,4 +1,4 @@
-/* All that can be said of a program without running it. */
+/* Gathers all that can be said of a program without running it. */
 #pragma once
 
 #include "inspect/libraries.h"
@@ -12,5 +12,5 @@ typedef struct {
 } Description;
 
 Description describe_program(Arena *arena, const LibrarySearch *search);
-/* Such as "ELF for x86-64, built with GCC, BOINC API 7.20.5, CUDA". */
+/* Gives words such as "ELF for x86-64, built with GCC, BOINC API 7.20.5, CUDA". */
 const char *description_text(Arena *arena, const Description *description);

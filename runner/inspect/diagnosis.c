@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-/* The BOINC library is passed over too where something called it, as in `boinc_sleep`. */
+/* Gives the first frame outside the C library. The BOINC library is passed over too if something
+ * called it, as with `boinc_sleep`, since the caller is what waits. */
 static const Frame *first_foreign_frame(const ThreadSnapshot *thread)
 {
     const Frame *in_boinc = NULL;
@@ -41,7 +42,7 @@ static bool is_helper_thread(const ThreadSnapshot *thread)
            (frame && starts_with(frame->module, "libboinc"));
 }
 
-/* A main thread that only joins another is not the one that is stuck. */
+/* If the main thread only waits to join another, that other thread is the one that is stuck. */
 static const ThreadSnapshot *blocked_thread(const ProcessSnapshot *process)
 {
     const ThreadSnapshot *main_thread = process->threads.items;
@@ -55,7 +56,8 @@ static const ThreadSnapshot *blocked_thread(const ProcessSnapshot *process)
     return main_thread;
 }
 
-/* Nor is a wrapper or a shell that waits for its child, or polls it between sleeps. */
+/* A wrapper or a shell waits for its child, or polls it between sleeps. The child is then the one
+ * that is stuck. */
 static bool waits_for_child(const ThreadSnapshot *thread)
 {
     return thread->system_call && matches_any("wait*|*nanosleep|restart_syscall|*select*|*poll*|"

@@ -4,7 +4,8 @@
 #include <gelf.h>
 #include <string.h>
 
-/* Far more than any real file has. A damaged one may chain its entries in a circle. */
+/* This is far more than any real file has. A limit is needed because a damaged file may chain its
+ * entries in a circle. */
 enum { MOST_VERSIONS = 4096 };
 
 typedef struct {
@@ -50,7 +51,7 @@ static void read_dynamic(const Section *section)
     }
 }
 
-/* The offset of the next entry, or -1 at the end of a chain. */
+/* Gives the offset of the next entry, or -1 at the end of a chain. */
 static int step(int offset, GElf_Word distance)
 {
     return distance && distance < 1 << 16 && offset < 1 << 20 ? offset + (int)distance : -1;

@@ -9,7 +9,8 @@ static const double answer_seconds = 3;
 
 static const char *ask_helper(Arena *arena, const char *helper, pid_t pid)
 {
-    /* It finds valgrind through TMPDIR, so it gets the app's value and no other variable. */
+    /* vgdb finds valgrind by a path that it builds from these variables, so it gets the app's
+     * values. */
     Words theirs = process_words(arena, pid, "environ"), environment = {0}, argv = {0};
     FOR_EACH (entry, theirs)
         if (matches_any("TMPDIR=*|USER=*|LOGNAME=*|HOST=*|HOSTNAME=*", *entry))

@@ -1,4 +1,5 @@
-/* Under valgrind the real stacks are the emulator's. Its helper, vgdb, knows the app's. */
+/* Asks vgdb for the stacks of an app under valgrind, whose real stacks are those of the emulator.
+ */
 #pragma once
 
 #include "inspect/stacks.h"

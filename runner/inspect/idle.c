@@ -25,7 +25,7 @@ static const struct {
     {SYS_ppoll, TIMEOUT_POINTER, 2},
     {SYS_pselect6, TIMEOUT_POINTER, 4},
     {SYS_epoll_pwait, TIMEOUT_MILLISECONDS, 3},
-#ifdef SYS_poll /* Newer processors do without these. */
+#ifdef SYS_poll /* Newer architectures lack these calls. */
     {.number = SYS_pause},
     {SYS_select, TIMEOUT_POINTER, 4},
     {SYS_poll, TIMEOUT_MILLISECONDS, 2},
@@ -85,7 +85,7 @@ bool process_can_write(pid_t pid, const char *path)
 {
     SCOPED_ARENA(scratch);
     Words descriptors = descriptor_paths(&scratch, pid);
-    struct stat link; /* Its mode is that in which the file was opened. */
+    struct stat link; /* The link's mode shows how the file was opened. */
     FOR_EACH (descriptor, descriptors)
         if (same_file(*descriptor, path) && lstat(*descriptor, &link) == 0 &&
             link.st_mode & S_IWUSR)

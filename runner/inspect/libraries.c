@@ -7,7 +7,7 @@
 
 enum { MOST_OBJECTS = 1000 };
 
-/* A program or a library that has been found. */
+/* An object is a program or a library that has been found. */
 typedef struct Object {
     const char *name, *path;
     BinaryFacts facts;
@@ -120,7 +120,7 @@ static void add_once(Arena *arena, Words *words, const char *word)
         words_add(arena, words, word);
 }
 
-/* A library with no versions at all costs only a warning. */
+/* A library with no versions at all is accepted, since the loader only warns of it. */
 static void add_missing_versions(Arena *arena, Objects objects, const Object *user, Words *missing)
 {
     FOR_EACH (needed, user->facts.needed_versions) {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* INFINITY if the file has no such number. */
+/* Gives INFINITY if the file has no such number. */
 static double number_after(Arena *arena, const char *directory, const char *name, const char *label)
 {
     const char *at = strstr(file_head(arena, path_join(arena, directory, name), 8192), label);

@@ -1,4 +1,4 @@
 #pragma once
 
-/* Bytes that can be had without swapping, within the limits of our control group. */
+/* Gives the bytes that can be had without swapping, within the limits of our control group. */
 double available_memory(void);

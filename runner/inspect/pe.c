@@ -1,4 +1,4 @@
-/* The headers and the import table of a Windows program. */
+/* Reads the headers and the import table of a Windows program. */
 #include "base/file.h"
 #include "inspect/binary.h"
 
@@ -14,7 +14,7 @@ typedef struct {
     size_t sections, section_count;
 } Image;
 
-/* Little-endian. 0 past the end of the file. */
+/* Reads a little-endian number. Past the end of the file it gives 0. */
 static size_t number_at(MappedFile file, size_t offset, size_t bytes)
 {
     size_t value = 0;
@@ -23,8 +23,8 @@ static size_t number_at(MappedFile file, size_t offset, size_t bytes)
     return value;
 }
 
-/* From an address relative to the image to a place in the file, which is its size if there is none.
- */
+/* Turns an address within the image into an offset in the file. Gives the file's size if no section
+ * holds the address. */
 static size_t file_offset(const Image *image, size_t address)
 {
     for (size_t i = 0; i < image->section_count && i < MOST_SECTIONS; i++) {

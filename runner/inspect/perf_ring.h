@@ -1,4 +1,4 @@
-/* A sampling event on the software CPU clock, which needs no hardware counter and no privilege. */
+/* Takes samples on the software CPU clock, which needs no hardware counter and no privilege. */
 #pragma once
 
 #include "base/text.h"
@@ -16,7 +16,7 @@ typedef struct {
 bool perf_ring_open(PerfRing *ring, struct perf_event_attr *attributes, pid_t thread, int cpu,
                     size_t pages);
 void perf_ring_close(PerfRing *ring);
-/* A copy of the oldest unread record, or NULL. */
+/* Gives a copy of the oldest unread record, or NULL. */
 const struct perf_event_header *perf_ring_next(Arena *arena, PerfRing *ring);
-/* Why `perf_ring_open` failed with this errno, and the setting that would allow it. */
+/* Says why `perf_ring_open` failed with this errno, and which kernel setting would allow it. */
 const char *perf_refusal(Arena *arena, int number);

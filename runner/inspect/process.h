@@ -1,18 +1,18 @@
-/* What /proc says about the inside of a process: its counters, memory and system calls. */
+/* Reads what /proc says about the inside of a process: its counters, memory and system calls. */
 #pragma once
 
 #include "base/process_tree.h"
 
-/* The number after "key:" in a file such as `status` or `io`, or 0. */
+/* Gives the number after "key:" in a file such as `status` or `io`, or 0. */
 long process_number(pid_t pid, pid_t thread, const char *file, const char *key);
-/* `cmdline` or `environ`. */
+/* Splits `cmdline` or `environ` at its NUL bytes. */
 Words process_words(Arena *arena, pid_t pid, const char *name);
 bool process_read_memory(pid_t pid, uint64_t address, void *bytes, size_t length);
 
 typedef struct {
-    long number; /* -1 if it is stopped outside any system call */
+    long number; /* It is -1 if the thread is stopped outside any system call. */
     uint64_t arguments[6], stack_pointer, program_counter;
 } SystemCall;
 
-/* False while the thread is on a processor, or if we may not look. */
+/* Gives false while the thread is on a processor, or if we may not look. */
 bool thread_system_call(pid_t pid, pid_t thread, SystemCall *call);

@@ -8,7 +8,7 @@
 #include <sys/ptrace.h>
 #include <sys/uio.h>
 
-/* Where each DWARF register stands in what ptrace gives, and in a perf sample. */
+/* These say where each DWARF register stands in what ptrace gives, and in a perf sample. */
 #if defined(__x86_64__)
 enum {
     STACK_POINTER = 7,
@@ -20,7 +20,7 @@ enum {
 #define SAMPLE_MASK 0xFF01FFULL
 static const unsigned char ptrace_order[] = {10, 12, 11, 5, 13, 14, 4, 19, 9, 8, 7, 6, 3, 2, 1, 0};
 static const unsigned char sample_order[] = {0, 3, 2, 1, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 15, 16};
-#else /* AArch64, where all three number the registers alike */
+#else /* On AArch64, DWARF, ptrace and perf all number the registers alike. */
 enum {
     STACK_POINTER = 31,
     PTRACE_WORDS = 34,
@@ -51,7 +51,7 @@ bool registers_by_ptrace(pid_t thread, Registers *registers)
     struct iovec vector = {words, sizeof words};
     if (ptrace(PTRACE_GETREGSET, thread, (long)NT_PRSTATUS, &vector) != 0)
         return false;
-    errno = ENOTSUP; /* a 32-bit thread has fewer */
+    errno = ENOTSUP; /* A 32-bit thread has fewer registers, which we cannot unwind. */
     if (vector.iov_len != sizeof words)
         return false;
     *registers = in_dwarf_order(words, ptrace_order, PTRACE_PC);
@@ -70,7 +70,8 @@ bool registers_by_proc(pid_t pid, pid_t thread, Registers *registers)
     return true;
 }
 
-/* The record holds: ABI, registers, stack size, stack, bytes of it that are filled. */
+/* The record holds the ABI, the registers, the stack's size, the stack, and how much of it is
+ * filled. */
 static bool read_sample(const struct perf_event_header *record, Registers *registers)
 {
     const uint64_t *words = (const uint64_t *)(record + 1);
@@ -87,7 +88,7 @@ static bool read_sample(const struct perf_event_header *record, Registers *regis
 bool registers_by_sample(Arena *arena, pid_t thread, Registers *registers)
 {
     struct perf_event_attr attributes = {
-        .sample_period = 500000, /* nanoseconds */
+        .sample_period = 500000, /* The unit is nanoseconds. */
         .sample_type = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
         .sample_regs_user = SAMPLE_MASK,
         .sample_stack_user = 32768,

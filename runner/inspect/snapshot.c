@@ -23,7 +23,8 @@ static Activity thread_activity(pid_t pid, pid_t thread)
     activity.running = strtod(process_file(&scratch, pid, thread, "schedstat"), &rest) / 1e9;
     activity.waiting_for_core = strtod(rest, NULL) / 1e9;
     ProcessStatus status;
-    if (activity.running == 0 && process_status(pid, thread, &status)) /* no scheduler statistics */
+    /* The kernel keeps no scheduler statistics, so the coarser times have to do. */
+    if (activity.running == 0 && process_status(pid, thread, &status))
         activity.running = status.user_seconds + status.system_seconds;
     return activity;
 }
@@ -91,8 +92,9 @@ static void measure_thread(Arena *arena, pid_t pid, ThreadSnapshot *thread, Acti
     double share = (after.running - before.running) / seconds;
     double waiting = (after.waiting_for_core - before.waiting_for_core) / seconds;
     thread->cpu_share = share < 1 ? share : 1;
-    /* On a loaded host a spinner mostly waits for a core; under strace, for the tracer. A thread
-     * that wakes often and sleeps again also waits for a core, but then it has switched. */
+    /* A thread that spins does not always get much CPU time. On a loaded host it mostly waits for a
+     * core, and under strace it waits for the tracer. A thread that wakes often and sleeps again
+     * also waits for a core, but unlike a spinning one it gives the core up by itself. */
     long switches = after.switches - before.switches;
     thread->busy = share > 0.3 || (waiting > 0.3 && switches < 3 && status.state == 'R') ||
                    (switches > 1000 && share > 0.05);
@@ -141,7 +143,8 @@ Snapshot snapshot_take(Arena *arena, const SnapshotRequest *request)
 {
     Snapshot snapshot = list_threads(arena, request);
     measure_threads(arena, &snapshot);
-    /* An app that a debugger holds is not the one that is stuck. */
+    /* If a debugger holds the app, it is the debugger that is stuck, so its stacks are needed
+     * too. */
     ProcessStatus app;
     bool tool_matters = !process_status(request->app, 0, &app) || app.state == 't';
     FOR_EACH (process, snapshot.processes) {

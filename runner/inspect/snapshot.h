@@ -1,4 +1,4 @@
-/* A look at every process and thread of a run. */
+/* Records the state and the stack of every process and thread of a run. */
 #pragma once
 
 #include "inspect/stacks.h"
@@ -6,21 +6,21 @@
 typedef struct {
     pid_t pid, parent;
     const char *name, *command;
-    bool of_app; /* the app or one of its descendants */
+    bool of_app; /* It is the app or one of its descendants. */
     ThreadSnapshots threads;
 } ProcessSnapshot;
 
 typedef struct {
-    LIST(ProcessSnapshot) processes; /* parents first */
+    LIST(ProcessSnapshot) processes; /* Parents come first. */
     Words notes;
 } Snapshot;
 
 typedef struct {
-    pid_t ancestor; /* of the whole run, and not itself looked at */
-    pid_t app;      /* 0 if it is not running; the tool's stacks are taken then */
+    pid_t ancestor; /* The run is all that is below this process. */
+    pid_t app;      /* It is 0 if the app is not running. The tool's stacks are taken then. */
     bool may_disturb;
-    const char *stack_helper; /* path of vgdb, or NULL */
+    const char *stack_helper; /* It is the path of vgdb, or NULL. */
 } SnapshotRequest;
 
-/* Takes about a third of a second. A process that cannot be read is passed over. */
+/* This takes about a third of a second. A process that cannot be read is passed over. */
 Snapshot snapshot_take(Arena *arena, const SnapshotRequest *request);

@@ -48,7 +48,8 @@ static int wait_for_stop(pid_t thread)
     return -1;
 }
 
-/* A thread in an uninterruptible wait would never stop, and we could not let go of it. */
+/* A thread in an uninterruptible wait is left alone. It would never stop, and we could not detach
+ * from it. */
 static bool by_ptrace(const StackCapture *capture, ThreadSnapshot *thread)
 {
     if (!capture->may_disturb || capture->traced || thread->state == 'D')
@@ -92,7 +93,7 @@ static bool by_proc(const StackCapture *capture, ThreadSnapshot *thread)
     return thread->frames.count;
 }
 
-/* The last resort, because it ends a run under `gdb --batch`. */
+/* This is the last resort, because the signal ends a run under `gdb --batch`. */
 static bool by_stopping(const StackCapture *capture, ThreadSnapshot *thread)
 {
     if (!capture->may_disturb)

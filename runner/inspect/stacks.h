@@ -8,10 +8,10 @@ typedef struct {
     pid_t tid;
     const char *name;
     char state;
-    double cpu_share;        /* of one core */
-    bool busy;               /* running or waiting for a core, rather than asleep */
-    const char *system_call; /* NULL if it is in none */
-    const char *method;      /* how the stack was taken; NULL if it could not be */
+    double cpu_share;        /* This is a share of one core. */
+    bool busy;               /* It is running or waiting for a core, rather than asleep. */
+    const char *system_call; /* It is NULL if the thread is in none. */
+    const char *method;      /* It says how the stack was taken, or is NULL if that failed. */
     Frames frames;
 } ThreadSnapshot;
 

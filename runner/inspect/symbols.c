@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* From the C++ runtime, which has no C header. */
+/* This comes from the C++ runtime, which has no C header. */
 char *demangle(const char *name, char *buffer, size_t *length,
                int *status) __asm__("__cxa_demangle");
 

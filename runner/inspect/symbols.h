@@ -1,4 +1,4 @@
-/* From addresses to modules and function names, with libdw and from local files only. */
+/* Turns addresses into modules and function names, with libdw and from local files only. */
 #pragma once
 
 #include "base/text.h"
@@ -6,26 +6,27 @@
 #include <elfutils/libdwfl.h>
 
 typedef struct {
-    const char *module;   /* the file's name; "?" for code that no file backs */
-    const char *path;     /* NULL with "?" */
-    const char *function; /* demangled; NULL if the file is stripped */
-    uint64_t offset;      /* the address within the module, as addr2line and objdump count it */
+    const char *module;   /* It is the file's name, or "?" for code that is in no file. */
+    const char *path;     /* It is NULL if the module is "?". */
+    const char *function; /* It is demangled, or NULL if the file is stripped. */
+    uint64_t offset; /* This is the address within the module, as addr2line and objdump count it. */
 } Frame;
 
 typedef LIST(Frame) Frames;
 
-/* The modules of a live process, or NULL. */
+/* Opens the modules of a live process, or gives NULL. */
 Dwfl *symbols_of_process(pid_t pid);
-/* One file, whose addresses are then those of `file_address`. NULL if it is no ELF file. */
+/* Opens one file, whose addresses are then those of `file_address`. Gives NULL if it is no ELF
+ * file. */
 Dwfl *symbols_of_file(const char *path);
 void symbols_close(Dwfl **symbols);
 #define AUTO_SYMBOLS CLEANUP(symbols_close)
 
 Frame frame_at(Arena *arena, Dwfl *symbols, uint64_t address);
-/* The address at which a byte of the file is loaded. */
+/* Gives the address at which a byte of the file is loaded. */
 uint64_t file_address(Dwfl *symbols, uint64_t file_offset);
-/* True for the C library and its kin, which only act for their caller. */
+/* Gives true for the C library and others like it, which only act for their caller. */
 bool is_runtime_library(const char *module_name);
 
-/* `name` itself unless it is a C++ symbol. */
+/* Gives `name` itself unless it is a C++ symbol. */
 const char *demangled(Arena *arena, const char *name);

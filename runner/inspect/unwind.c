@@ -13,7 +13,7 @@ struct Unwinder {
     Dwfl *symbols;
     bool attached;
     Images images;
-    const Registers *registers; /* of the thread in hand */
+    const Registers *registers; /* They belong to the thread that is being unwound. */
     Frames frames;
 };
 
@@ -83,7 +83,7 @@ static int add_frame(Dwfl_Frame *state, void *context)
     Frame windows;
     if (frame_in_image(unwinder->images, address, &windows))
         return DWARF_CB_ABORT;
-    /* A return address may already lie in the next function. */
+    /* A return address may already lie in the next function, so the byte before it is looked up. */
     *LIST_ADD(unwinder->arena, &unwinder->frames) =
         frame_at(unwinder->arena, unwinder->symbols, address - !interrupted_here);
     return unwinder->frames.count < DEEPEST_STACK ? DWARF_CB_OK : DWARF_CB_ABORT;

@@ -59,8 +59,9 @@ static bool is_beside_return_address(pid_t pid, Images images, uint64_t pointer)
     return false;
 }
 
-/* In a system call Wine is on a stack of its own, on which it has saved the other's pointer. The
- * thread's block begins with the bounds of that other stack. */
+/* During a system call Wine switches to a stack of its own, and saves the Windows stack's pointer
+ * on it. The thread's block begins with the bounds of the Windows stack, by which we recognise that
+ * pointer. */
 static uint64_t windows_stack_pointer(pid_t pid, Images images, const Registers *registers)
 {
     uint64_t pointer = registers->values[X86_64_STACK_POINTER], words[SCANNED_WORDS] = {0},

@@ -1,4 +1,4 @@
-/* The Windows side of a thread under Wine, which libdw cannot unwind. */
+/* Finds the Windows frames of a thread under Wine, which libdw cannot unwind. */
 #pragma once
 
 #include "inspect/unwind.h"
@@ -12,8 +12,9 @@ typedef struct {
 typedef LIST(Image) Images;
 
 Images windows_images(Arena *arena, pid_t pid);
-/* False if the address is in none of them. */
+/* Gives false if the address is in none of the images. */
 bool frame_in_image(Images images, uint64_t address, Frame *frame);
-/* Adds what looks like return addresses on the thread's Windows stack. Some may be stale. */
+/* Adds the words on the thread's Windows stack that look like return addresses. Some of them may be
+ * left from earlier calls. */
 void add_windows_frames(Arena *arena, pid_t pid, Images images, const Registers *registers,
                         Frames *frames);

@@ -1,4 +1,4 @@
-/* Comparisons, as part of a run's report and as all that `compare` prints. */
+/* Writes comparisons, both as a part of a run's report and as all that `compare` prints. */
 #pragma once
 
 #include "compare/comparison.h"

@@ -1,4 +1,4 @@
-/* What `doctor` prints. */
+/* Writes what `doctor` prints. */
 #pragma once
 
 #include "doctor/doctor.h"

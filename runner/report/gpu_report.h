@@ -1,4 +1,4 @@
-/* The GPU's part of a report. */
+/* Writes the GPU's part of a report. */
 #pragma once
 
 #include "base/json.h"
@@ -6,6 +6,6 @@
 #include "report/report.h"
 
 json_t *gpu_json(Arena *arena, const Report *report);
-/* NULL without a trace. */
+/* Gives NULL without a trace. */
 json_t *budget_json(const GpuFacts *facts);
 void write_gpu(Page *page, const Report *report);

@@ -66,7 +66,7 @@ void write_gpu(Page *page, const Report *report)
     static const char *const words[] = {[UNKNOWN] = "unknown", [NO] = "no", [YES] = "yes"};
     const GpuFacts *facts = report->observation ? report->observation->gpu : NULL;
     const GpuAnswer *answer = &report->verdict->gpu;
-    /* A CPU task that did as expected is not worth a line. */
+    /* A CPU task that left the GPU alone gets no line about it. */
     if (!facts ||
         !(facts->trace || facts->outside.device_files.count || task_uses_gpu(report->task)))
         return;

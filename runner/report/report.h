@@ -1,4 +1,4 @@
-/* All that is known of one run, and its two renderings. */
+/* A report is all that is known of one run. It can be written as text or as JSON. */
 #pragma once
 
 #include "judge/verdict.h"
@@ -12,7 +12,7 @@ typedef struct {
     const ToolPlan *tool;
     const Observation *observation;
     const char *run_directory;
-    const char *trace_command; /* a second run that would tell why the tool's report is empty */
+    const char *trace_command; /* This second run would tell why the tool's report is empty. */
 } Report;
 
 Report report_of_error(Arena *arena, const Task *task, const Error *error);

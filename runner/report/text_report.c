@@ -69,7 +69,8 @@ static void write_verdict(Page *page, const Verdict *verdict)
 {
     static const char *const codes[] = {"1;32", "1;31", "1;35", "1;33"};
     VerdictKind kind = cause_verdict(verdict->cause);
-    /* The summary of a hang opens with that word. */
+    /* The summary of a hang already opens with "Hang" or "Time-out", which then serves as the
+     * verdict. */
     const char *opening = kind == VERDICT_HANG ? text_slice(page->arena, verdict->summary,
                                                             strcspn(verdict->summary, " "))
                                                : verdict_word(kind);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Commands that only start another, so that a known tool may follow. */
+/* These commands only start another, so a known tool may follow them. */
 static const char launchers[] = "env|nice|ionice|chrt|taskset|numactl|setarch|stdbuf|timeout|time";
 
 static bool is_flag(const char *word)
@@ -41,7 +41,8 @@ static size_t parse_head(Arena *arena, Words words, ToolCommand *command)
     return taken;
 }
 
-/* True for "-ofile" where we must be able to find "-o". */
+/* Gives true for a word such as "-ofile". It must be split, or we could not find the output flag in
+ * it. */
 static bool has_attached_value(Arena *arena, const KnownTool *known, const char *word)
 {
     if (!known || known->batch_flags || strlen(word) < 3 || word[1] == '-' || word[2] == '=')

@@ -4,5 +4,5 @@
 #include "base/answer.h"
 #include "tool/plan.h"
 
-/* UNKNOWN also for a report so large that asking would take long. */
+/* Gives UNKNOWN also for a report so large that asking would take long. */
 Answer report_holds_gpu_work(const ToolPlan *plan);

@@ -9,8 +9,8 @@
     "*" text " SIGSEGV*|*" text " SIGABRT*|*" text " SIGBUS*|*" text " SIGILL*|*" text             \
     " SIGFPE*|*" text " SIGSYS*|*" text " SIGTRAP*"
 
-/* The API catches SIGPIPE and carries on, so a batch run must not end there. Wine ends and
- * suspends threads with signals. */
+/* The API catches SIGPIPE and carries on, so gdb must not end a batch run at that signal. The same
+ * goes for the signals with which Wine ends and suspends threads. */
 #define LIKE_GDB                                                                                   \
     .separator = "--args",                                                                         \
     .rules = {{.add = {"-iex", "handle SIGPIPE nostop print pass"}},                               \
@@ -103,7 +103,7 @@ static const KnownTool tools[] = {
                   .when = "-t|-A|--apitrace|--hsatrace",
                   .name = "report.atp",
                   .endings = "=|.atp"}},
-     /* Without -w it runs the app in the executable's directory, where there is no slot. */
+     /* Without -w it runs the app in the executable's directory, and not in the slot. */
      .rules = {{.add = {"-w", "{slot}"}, .unless = "-w *|--workingdirectory *"}},
      .other_places = "-w|--workingdirectory",
      .heading_lines = "#*|//*|=====*|*Version=*|Application*=*|WorkingDirectory=*|*Timer=*|"
@@ -208,7 +208,7 @@ static const KnownTool tools[] = {
      .heading_lines =
          "==*==|==*== *grind, a*|==*== Memcheck, a*|==*== Copyright*|==*== Using Valgrind*|"
          "==*== Command: *|==*== Parent PID: *|desc: *|cmd: *|time_unit: *",
-     /* Otherwise a busy worker starves the API's timer thread, and status messages stop. */
+     /* Without this, a busy worker starves the API's timer thread, and status messages stop. */
      .rules = {{.add = {"--fair-sched=yes"}, .unless = "--fair-sched *"}},
      .own_tmpdir = true,
      .status = STATUS_OF_APP,

@@ -1,4 +1,4 @@
-/* What is known of each profiler, debugger and tracer.
+/* This table holds what we know of each profiler, debugger and tracer.
  *
  * Patterns are shell patterns joined by '|'. `when` and `unless` are matched against each of the
  * tool's options, written as "flag" or "flag value". In words that we add, {slot} stands for the
@@ -9,14 +9,16 @@
 
 typedef struct {
     const char *when, *unless;
-    const char *flags; /* the option that names this output; the first spelling is the one we add */
-    bool joined;       /* written as flag=value */
-    const char *name;  /* in tool/, if the user names none */
-    const char *endings; /* glob endings, joined by '|', of which the tool adds one; "=" for none */
-    const char *leftovers;  /* likewise, for files that the tool removes once its report is whole */
-    const char *last_lines; /* patterns, of which the last line of a whole report matches one */
+    const char *flags; /* This option names the output. We use its first spelling. */
+    bool joined;       /* It must be written as flag=value. */
+    const char *name;  /* The output gets this name in tool/ if the user names none. */
+    /* The tool adds one of these patterns to the name. "=" stands for no ending. */
+    const char *endings;
+    /* These are the endings of files that the tool removes once its report is whole. */
+    const char *leftovers;
+    const char *last_lines; /* The last line of a whole report matches one of these. */
     bool may_be_empty;
-    bool not_a_report; /* only kept out of the slot */
+    bool not_a_report; /* It is only kept out of the slot, and not checked. */
 } ToolOutput;
 
 typedef struct {
@@ -26,62 +28,72 @@ typedef struct {
     const char *runtime; /* The rule applies only in the runtime of this name, unless it is NULL. */
 } ToolRule;
 
-/* An option that the tool applies unasked, and the value that turns it off. */
+/* The tool applies this option without being asked. `off` is the value that turns it off. */
 typedef struct {
     const char *flags, *value, *off;
 } ToolDefault;
 
 typedef struct {
-    const char *name;     /* for --tool */
-    const char *programs; /* the executable's names, joined by '|'; `name` if NULL */
+    const char *name;     /* --tool takes this name. */
+    const char *programs; /* These are the executable's names. NULL means `name`. */
     const char *subcommand;
     bool subcommand_implied;
-    const char *preset[6];    /* options for --tool */
-    const char *version_flag; /* if it is not --version */
+    const char *preset[6];    /* --tool adds these options. */
+    const char *version_flag; /* NULL means --version. */
     ToolOutput outputs[5];
-    const char *other_places; /* options that name a place where it, or the app, writes */
-    bool expands_percent;     /* in the paths of its outputs */
-    bool splits_paths;        /* at spaces, so it gets them relative to the slot */
+    /* These options name other places where the tool or the app writes. */
+    const char *other_places;
+    bool expands_percent; /* It expands % in the paths of its outputs. */
+    bool splits_paths;    /* It splits paths at spaces, so it gets them relative to the slot. */
     ToolRule rules[5];
     ToolDefault defaults[4];
-    const char *separator; /* between the options and the app */
+    const char *separator; /* This word goes between the options and the app. */
 
-    /* How to set a variable for the app alone: flag, then prefix + "NAME=VALUE". */
+    /* A variable is set for the app alone by the flag, followed by the prefix and NAME=VALUE. */
     const char *variable_flags, *variable_prefix;
-    bool variables_in_one_list; /* the flag may be given once, with commas */
+    bool variables_in_one_list; /* The flag may be given only once, with commas. */
     bool own_home, own_tmpdir;
     bool needs_absolute_program;
-    const char *mangled_characters; /* in an argument, these would not reach the app intact */
+    /* An argument with one of these would not reach the app intact. */
+    const char *mangled_characters;
 
-    const char *batch_flags; /* set for a debugger, which is interactive without one of them */
+    const char *batch_flags; /* Only a debugger has these. It is interactive without one of them. */
     const char *shell_needed_when;
-    const char *no_shell[2]; /* starts the app without a shell, if no argument needs quoting */
+    /* These start the app without a shell, if no argument needs quoting. */
+    const char *no_shell[2];
     enum { STATUS_OWN, STATUS_OF_APP, STATUS_MEANINGLESS } status;
     const char *status_hidden_when;
     const char *repeats_when;     /* It is then certain to launch the app more than once. */
     const char *blocks_quit_when; /* The app then never acts on a request to quit. */
-    bool writes_on_timer;         /* from inside the app, even when that is stuck */
-    const char *hang_advice;      /* a known way for it to hang a BOINC app */
-    const char *crash_lines, *clean_exit_lines; /* patterns for its log and report */
-    const char *done_lines, *done_unless;       /* without one of these the report is cut short */
-    const char *finding_lines;                  /* patterns for errors that it found in the app */
-    const char *stack_helper;                   /* asked for stacks when the app is emulated */
-    const char *report_names;                   /* by which a report that went astray is known */
+    bool writes_on_timer;         /* It writes from inside the app, even while the app is stuck. */
+    const char *hang_advice;      /* This describes a known way in which it hangs a BOINC app. */
+    /* These and the next two lists are patterns for lines of its log and its report. */
+    const char *crash_lines, *clean_exit_lines;
+    /* Without one of these lines the report is cut short, unless an option matches
+     * `done_unless`. */
+    const char *done_lines, *done_unless;
+    const char *finding_lines; /* These lines tell of errors that it found in the app. */
+    const char *stack_helper;  /* It emulates the app, and this program gives the app's stacks. */
+    const char *report_names;  /* A report that went to another place is recognised by these. */
 
-    /* For telling a report that holds nothing, or is cut short. */
-    const char *heading_lines; /* patterns for lines that any report has */
-    const char *tables;        /* patterns for the names of files that begin with column titles */
-    const char *side_files;    /* likewise, for files that describe the host and not the run */
+    /* These tell a report that holds nothing, or is cut short. */
+    const char *heading_lines; /* Even an empty report has lines like these. */
+    const char *tables;        /* Files of these names begin with column titles. */
+    const char *side_files;    /* Files of these names describe the host and not the run. */
     const char *magic;  /* A file that begins so has the size of its data at `size_offset`, */
     size_t size_offset; /* and that stays 0 until the tool is done. */
 
-    /* For a GPU profiler. */
-    bool kills_signalled_app; /* SIGTERM only stops the app, which the tool then kills */
-    bool injects_into_cuda;   /* which takes only one such library */
-    const char *traces;       /* patterns for "cuda", "opencl" and "hip" */
-    const char *trace_options, *traces_when; /* given one of the first, it needs the second */
-    const char *query[8]; /* arguments that make it list a report's kernels; {spare} is a path */
-    const char *query_finds_work, *empty_lines; /* patterns for that list, and for it or the log */
+    /* These are mostly for GPU profilers. */
+    bool kills_signalled_app; /* SIGTERM only pauses the app, which the tool then kills. */
+    bool injects_into_cuda;   /* It loads a library into CUDA, which takes only one. */
+    const char *traces;       /* It traces these of "cuda", "opencl" and "hip". */
+    /* If one of the first options is given, it traces only if that also matches the second. */
+    const char *trace_options, *traces_when;
+    /* These arguments make it list a report's kernels. {spare} is a path for a scratch file. */
+    const char *query[8];
+    /* The first matches a list that has kernels. The second matches a list, or a log, that says
+     * there are none. */
+    const char *query_finds_work, *empty_lines;
 
 } KnownTool;
 
@@ -89,7 +101,7 @@ const KnownTool *known_tool_named(const char *name);
 /* `next_word` is what follows the program, or NULL. */
 const KnownTool *known_tool_for(const char *program, const char *next_word);
 Words known_tool_names(Arena *arena);
-/* The words that `--tool name` stands for. */
+/* Gives the words that `--tool name` stands for. */
 Words known_tool_preset(Arena *arena, const KnownTool *tool, const char *name);
-/* On PATH, or where GPU toolkits install themselves. NULL if it is not there. */
+/* Looks on PATH, and then where GPU toolkits install themselves. Gives NULL if it is in neither. */
 const char *find_tool_program(Arena *arena, const char *program);

@@ -26,7 +26,8 @@ static const char *expand(const Planner *planner, const char *word)
     return text_replace(planner->arena, word, "{tool}", planner->request->tool_directory);
 }
 
-/* The tool starts in the slot, where `script.sh` or `cfg/counters.txt` would mean nothing. */
+/* The tool starts in the slot, where a relative path such as `script.sh` or `cfg/counters.txt`
+ * would mean nothing. Such a word has to be made absolute. */
 static bool names_relative_file(const char *word)
 {
     return *word != '-' && strpbrk(word, "./") && is_file(word);
@@ -38,7 +39,8 @@ static const char *absolute_word(const Planner *planner, const char *word)
     return names_relative_file(word) ? path_absolute(planner->arena, word) : word;
 }
 
-/* We cannot know whether the tool reads or writes such a file, so we do not lead it there. */
+/* We cannot know whether the tool reads or writes the file that a word names. We therefore never
+ * make a word absolute if that would lead the tool into a client's directory. */
 static bool check_relative_file(const char *word, Error *error)
 {
     SCOPED_ARENA(scratch);
@@ -101,7 +103,8 @@ static bool check_arguments(const Planner *planner, Error *error)
     return true;
 }
 
-/* Such a tool would write to the first word of the path, wherever that is. */
+/* A tool that splits paths at spaces would write to the first word of the path, wherever that is.
+ * The path from the slot usually leaves out the part with the space. */
 static bool shorten_output_paths(Planner *planner, Error *error)
 {
     const KnownTool *known = planner->command.known;
@@ -153,7 +156,8 @@ static void avoid_shell(Planner *planner)
         add_word(planner, *word);
 }
 
-/* Keeps the loader's variables from the tool itself, where the tool has a way to. */
+/* The loader's variables are meant for the app and could break the tool. Gives true if the tool has
+ * an option that passes this one to the app alone. */
 static bool pass_to_app_only(Planner *planner, const char *variable)
 {
     Arena *arena = planner->arena;
@@ -184,7 +188,8 @@ static bool give_private_directories(Planner *planner, Error *error)
 {
     const KnownTool *known = planner->command.known;
     const char *home = getenv("HOME");
-    /* Old GPU drivers reach the card through the X server, whose key is found by way of HOME. */
+    /* Old GPU drivers reach the card through the X server, whose key is found by way of HOME. With
+     * another HOME, the app must be told where the key is. */
     if (known->own_home && home && getenv("DISPLAY") && !getenv("XAUTHORITY"))
         words_format(planner->arena, &planner->plan->variables, "XAUTHORITY=%s/.Xauthority", home);
     return (!known->own_home || give_directory(planner, "HOME", "home", error)) &&

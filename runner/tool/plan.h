@@ -1,29 +1,29 @@
-/* The user's tool command, completed with what it lacks to run this app in this slot. */
+/* Completes the user's tool command with what it lacks to run this app in this slot. */
 #pragma once
 
 #include "tool/reports.h"
 
 typedef struct {
-    Words words; /* as the user typed them; not empty */
+    Words words; /* These are as the user typed them. There is at least one. */
     Words app_argv, app_variables;
-    const char *app_program, *slot_directory, *tool_directory; /* absolute */
-    const char *runtime;                                       /* its name */
+    const char *app_program, *slot_directory, *tool_directory; /* All are absolute. */
+    const char *runtime; /* This is the name of the app's runtime. */
     bool has_terminal;
 } ToolRequest;
 
 typedef struct {
-    const KnownTool *known; /* NULL for any other command */
+    const KnownTool *known; /* It is NULL if the tool is not in our table. */
     const char *name, *program, *directory, *log;
-    const char *traces; /* as in KnownTool, or "" if its options turn that off */
-    Words argv;         /* with the app's; the first is an absolute path */
-    Words variables;    /* for the tool's environment, which the app inherits */
+    const char *traces; /* It is as in KnownTool, or "" if the options turn tracing off. */
+    Words argv;         /* It includes the app's. The first word is an absolute path. */
+    Words variables;    /* They go into the tool's environment, which the app inherits. */
     bool interactive;
-    bool says_when_done;       /* in its log or its report */
-    bool repeats, blocks_quit; /* see KnownTool */
-    bool relays_status;        /* its exit status is the app's */
+    bool says_when_done;       /* Its log or its report has a line that shows it finished. */
+    bool repeats, blocks_quit; /* The conditions of those names in KnownTool hold. */
+    bool relays_status;        /* Its exit status is the app's. */
     ExpectedReports reports;
     Words warnings;
 } ToolPlan;
 
-/* Also makes the tool's directories. */
+/* It also makes the tool's directories. */
 bool tool_plan(Arena *arena, const ToolRequest *request, ToolPlan *plan, Error *error);

@@ -7,7 +7,7 @@
 
 enum { END_BYTES = 64 << 10 };
 
-/* A small one of these may happen to hold no NUL byte. */
+/* These files are never text, although a small one may happen to hold no NUL byte. */
 static const char packed_names[] = "*.gz|*.zst|*.pftrace|*.ncu-rep*";
 
 static Words trimmed_lines(Arena *arena, const char *text)

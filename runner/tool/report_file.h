@@ -1,10 +1,10 @@
-/* Whether one file of a known tool's report is whole, going by its two ends. */
+/* Tells from its two ends whether one file of a known tool's report is whole. */
 #pragma once
 
 #include "tool/known.h"
 
 typedef enum {
-    REPORT_WHOLE, /* as far as shows */
+    REPORT_WHOLE, /* Nothing shows otherwise. */
     REPORT_SIDE_FILE,
     REPORT_ONLY_HEADINGS,
     REPORT_LAST_LINE_OPEN, /* It has no line end, but nothing else shows a cut. */

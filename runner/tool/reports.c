@@ -129,7 +129,7 @@ static const char *end_of_links(Arena *arena, const char *path)
     return path;
 }
 
-/* A path that is still relative is relative to the slot. */
+/* Only absolute paths are checked, since one that is still relative leads into the slot. */
 bool check_places(const ToolCommand *command, Error *error)
 {
     SCOPED_ARENA(scratch);

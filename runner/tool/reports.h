@@ -1,4 +1,4 @@
-/* Where a tool's reports go, and whether this run wrote them. */
+/* Decides where a tool's reports go, and finds out whether this run wrote them. */
 #pragma once
 
 #include "base/file.h"
@@ -10,7 +10,7 @@ typedef struct {
 } OldFile;
 
 typedef struct {
-    const char *given; /* the path as the tool was given it */
+    const char *given; /* The tool was given this path. */
     const ToolOutput *output;
     Words patterns, leftover_patterns;
     LIST(OldFile) old_files;
@@ -18,14 +18,15 @@ typedef struct {
 
 typedef LIST(ExpectedReport) ExpectedReports;
 
-/* Gives each output of a known tool an absolute path, since the tool starts in the slot: the
- * user's own path, from where they typed it, or else one in `tool_directory`. */
+/* Gives each output of a known tool an absolute path, since the tool starts in the slot. A path
+ * that the user typed counts from where they typed it. An output with none goes into
+ * `tool_directory`. */
 ExpectedReports route_reports(Arena *arena, ToolCommand *command, const char *tool_directory,
                               Words *warnings);
-/* Call after `route_reports`. Refuses any place in a client's directory that the tool would write
- * to. */
+/* Call this after `route_reports`. It refuses any place in a client's directory that the tool would
+ * write to. */
 bool check_places(const ToolCommand *command, Error *error);
-/* The report's files that are new or changed since `route_reports`. */
+/* Gives the report's files that are new or changed since `route_reports`. */
 Words fresh_report_files(Arena *arena, const ExpectedReport *report);
-/* The tool's working files that it would have removed had it finished. */
+/* Gives the tool's working files, which it would have removed if it had finished. */
 Words fresh_leftovers(Arena *arena, const ExpectedReport *report);

@@ -1,4 +1,4 @@
-/* A Windows program that does for an app what only a Windows process can.
+/* This Windows program does for an app what only a Windows process can.
  *
  *   bridge.exe PROGRAM_NAME [MAPPING_NAME]
  *
