@@ -1,5 +1,6 @@
 #include "protocol/init_data.h"
 
+#include "base/escape.h"
 #include "base/write.h"
 #include "privacy/labels.h"
 #include "protocol/host_info.h"
@@ -18,24 +19,9 @@ static void raw(XmlText *xml, const char *tag, const char *text)
     buffer_format(xml->arena, &xml->text, "<%s>%s</%s>\n", tag, text, tag);
 }
 
-/* The client gives names one numeric reference per byte, and leaves paths as they are. */
-static void escaped(XmlText *xml, const char *tag, const char *text, bool high_bytes_too)
-{
-    Buffer value = {0};
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at == '<' || *at == '&')
-            buffer_format(xml->arena, &value, "%s", *at == '<' ? "&lt;" : "&amp;");
-        else if (*at < ' ' || (high_bytes_too && *at > 127))
-            buffer_format(xml->arena, &value, "&#%d;", *at);
-        else
-            buffer_add(xml->arena, &value, (const char *)at, 1);
-    }
-    raw(xml, tag, buffer_text(&value));
-}
-
 static void text(XmlText *xml, const char *tag, const char *value)
 {
-    escaped(xml, tag, value, false);
+    raw(xml, tag, xml_escape(xml->arena, value, XML_AS_CLIENT_TEXT));
 }
 
 static void integer(XmlText *xml, const char *tag, long value)
@@ -69,9 +55,9 @@ static void write_identity(XmlText *xml, const Task *task)
     if (*project->preferences)
         raw(xml, "project_preferences", text_format(xml->arena, "\n%s", project->preferences));
     if (*project->team_name)
-        escaped(xml, "team_name", project->team_name, true);
+        raw(xml, "team_name", xml_escape(xml->arena, project->team_name, XML_AS_CLIENT_NAME));
     if (*project->user_name)
-        escaped(xml, "user_name", project->user_name, true);
+        raw(xml, "user_name", xml_escape(xml->arena, project->user_name, XML_AS_CLIENT_NAME));
 }
 
 static void write_start(XmlText *xml, const Connection *connection, pid_t client,

@@ -1,6 +1,7 @@
 #include "slot/slot.h"
 
 #include "base/copy.h"
+#include "base/escape.h"
 #include "base/path.h"
 #include "base/write.h"
 #include "slot/stage.h"
@@ -108,7 +109,7 @@ static bool write_link(Arena *arena, const Task *task, const TaskFile *file, con
     const char *target = path_from_slot(arena, task, file->name);
     if (uses_symbolic_links(task))
         return make_symbolic_link(target, entry, error);
-    target = text_replace(arena, text_replace(arena, target, "&", "&amp;"), "<", "&lt;");
+    target = xml_escape(arena, target, XML_AS_CLIENT_TEXT);
     return file_write(entry, text_format(arena, "<soft_link>%s</soft_link>\n", target), 0666,
                       error);
 }

@@ -1,5 +1,6 @@
 #include "task/slot_files.h"
 
+#include "base/escape.h"
 #include "base/file.h"
 #include "base/path.h"
 
@@ -29,7 +30,7 @@ const char *link_target(Arena *arena, const char *path)
     const char *link = starts_with(head, "<soft_link>")
                            ? text_between(arena, head, "<soft_link>", "</soft_link>")
                            : NULL;
-    return link ? text_replace(arena, text_replace(arena, link, "&lt;", "<"), "&amp;", "&") : NULL;
+    return link ? xml_unescape(arena, link) : NULL;
 }
 
 bool slot_is_locked(const char *slot)

@@ -3,11 +3,12 @@
 #include "base/file.h"
 
 #include <ctype.h>
-#include <search.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <zlib.h>
 
-enum { LOOK_BYTES = 4096, LARGEST_HASHED_BYTES = 1 << 20, HASH_SLOTS = 8192, MOST_REGROWTHS = 1 };
+enum { LOOK_BYTES = 4096, LARGEST_HASHED_BYTES = 1 << 20, MOST_HASHES = 4096, MOST_REGROWTHS = 1 };
 
 typedef struct {
     const char *path;
@@ -19,27 +20,20 @@ typedef struct {
     unsigned regrowths; /* They count from when the file was at its largest. */
 } KnownFile;
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(((const KnownFile *)a)->path, ((const KnownFile *)b)->path);
-}
-
 static KnownFile *known_file(FileProgress *progress, const char *path)
 {
-    KnownFile **found = tfind(&(KnownFile){.path = path}, &progress->files, compare_paths);
-    if (found)
-        return *found;
-    KnownFile *seen = arena_alloc(progress->arena, sizeof *seen);
-    seen->path = text_copy(progress->arena, path);
-    tsearch(seen, &progress->files, compare_paths);
+    KnownFile *seen = (KnownFile *)index_find(&progress->files, path);
+    if (seen)
+        return seen;
+    seen = arena_alloc(&progress->arena, sizeof *seen);
+    seen->path = text_copy(&progress->arena, path);
+    index_add(&progress->arena, &progress->files, seen->path, seen);
     return seen;
 }
 
 static uint64_t hash_more(uint64_t hash, const char *bytes, size_t length)
 {
-    for (size_t i = 0; i < length; i++)
-        hash = (hash ^ (unsigned char)bytes[i]) * 0x100000001B3U + 1;
-    return hash;
+    return crc32_z(hash, (const Bytef *)bytes, length);
 }
 
 /* Times of day are left out, since a stuck app may log the same line with a new time. */
@@ -71,22 +65,18 @@ static uint64_t wording_hash(const char *line)
     return hash;
 }
 
-/* A set that is half full starts afresh, so that its size stays fixed. */
-static bool is_new(Arena *arena, HashSet *set, uint64_t hash)
+/* A set that is full starts afresh, so that a long log cannot use up our memory. */
+static bool is_new(SeenHashes *set, uint64_t hash)
 {
-    if (!set->hashes)
-        set->hashes = arena_alloc(arena, HASH_SLOTS * sizeof *set->hashes);
-    if (set->count == HASH_SLOTS / 2) {
-        memset(set->hashes, 0, HASH_SLOTS * sizeof *set->hashes);
-        set->count = 0;
+    char name[sizeof "0123456789abcdef"];
+    snprintf(name, sizeof name, "%" PRIx64, hash);
+    if (set->index.count == MOST_HASHES) {
+        arena_release(&set->arena);
+        *set = (SeenHashes){0};
     }
-    hash += !hash; /* 0 marks a free place */
-    size_t at = (hash ^ hash >> 32) % HASH_SLOTS;
-    for (; set->hashes[at]; at = (at + 1) % HASH_SLOTS)
-        if (set->hashes[at] == hash)
-            return false;
-    set->hashes[at] = hash;
-    set->count++;
+    if (index_find(&set->index, name))
+        return false;
+    index_add(&set->arena, &set->index, text_copy(&set->arena, name), set);
     return true;
 }
 
@@ -110,11 +100,10 @@ static FileChange look_at_addition(FileProgress *progress, const char *path, int
     Words lines = text_split(&scratch, first, "\n");
     FileChange change = FILE_UNCHANGED;
     FOR_EACH (line, lines) {
-        if (!is_new(progress->arena, &progress->contents, content_hash(*line)))
+        if (!is_new(&progress->contents, content_hash(*line)))
             continue;
-        change |= is_new(progress->arena, &progress->wordings, wording_hash(*line))
-                      ? FILE_NEW_WORK
-                      : FILE_NEW_NUMBERS;
+        change |=
+            is_new(&progress->wordings, wording_hash(*line)) ? FILE_NEW_WORK : FILE_NEW_NUMBERS;
     }
     return change;
 }
@@ -125,9 +114,9 @@ static FileChange look_at_rewrite(FileProgress *progress, const KnownFile *seen)
         return FILE_NEW_CONTENT;
     SCOPED_ARENA(scratch);
     Buffer content = file_part(&scratch, seen->path, 0, LARGEST_HASHED_BYTES);
-    uint64_t hash = hash_more(0, seen->path, strlen(seen->path)) ^
-                    crc32_z(0, (const Bytef *)content.items, content.count);
-    return is_new(progress->arena, &progress->contents, hash) ? FILE_NEW_CONTENT : FILE_OLD_CONTENT;
+    uint64_t hash =
+        hash_more(hash_more(0, seen->path, strlen(seen->path)), content.items, content.count);
+    return is_new(&progress->contents, hash) ? FILE_NEW_CONTENT : FILE_OLD_CONTENT;
 }
 
 /* A file that was rewritten may be longer too, like one that was appended to. However, it seldom
@@ -184,6 +173,8 @@ FileChange file_progress_look(FileProgress *progress, const char *path, bool is_
 
 void file_progress_release(FileProgress *progress)
 {
-    tdestroy(progress->files, leave_to_arena);
-    *progress = (FileProgress){.arena = progress->arena, .finish_line = progress->finish_line};
+    arena_release(&progress->arena);
+    arena_release(&progress->contents.arena);
+    arena_release(&progress->wordings.arena);
+    *progress = (FileProgress){.finish_line = progress->finish_line};
 }

@@ -2,20 +2,21 @@
  * new. */
 #pragma once
 
+#include "base/index.h"
 #include "base/text.h"
 
 #include <stdint.h>
 
 typedef struct {
-    uint64_t *hashes;
-    size_t count;
-} HashSet;
+    Arena arena;
+    Index index;
+} SeenHashes;
 
 typedef struct {
-    Arena *arena;
-    void *files;             /* search tree */
-    HashSet contents;        /* of lines and of rewritten files */
-    HashSet wordings;        /* of lines without their numbers */
+    Arena arena;
+    Index files;
+    SeenHashes contents;     /* These are the hashes of lines and of rewritten files. */
+    SeenHashes wordings;     /* These are the hashes of lines without their numbers. */
     const char *finish_line; /* The logs are searched for this, unless it is NULL. */
     bool saw_finish_line;
 } FileProgress;

@@ -243,7 +243,7 @@ bool watch_run(Arena *arena, const WatchRequest *request, Observation *observati
                    .gpu = request->gpu,
                    .observation = observation,
                    .start = watch.start,
-                   .files = {.arena = arena, .finish_line = protocol->finish_line}};
+                   .files = {.finish_line = protocol->finish_line}};
     /* If someone kills the guardian, the processes below it must come to us and not to init. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     bool watched =

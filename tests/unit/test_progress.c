@@ -80,7 +80,6 @@ static FileChange after_writing(Watched *file, const char *mode, const char *tex
     if (!file->folder) {
         assert_true(make_temporary_directory(&file->arena, NULL, &file->folder, &error));
         file->path = path_join(&file->arena, file->folder, "file");
-        file->progress.arena = &file->arena;
     }
     FILE *stream = fopen(file->path, mode);
     fputs(text, stream);
