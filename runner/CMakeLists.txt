@@ -1,5 +1,7 @@
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  libxml-2.0 zlib libarchive jansson nettle libdw libelf)
+                  libxml-2.0 icu-uc zlib libarchive jansson nettle libdw libelf)
+# Only the encoding detector is used, and loading the whole shared library adds 1 ms to every run.
+find_library(ICU_I18N NAMES libicui18n.a icui18n REQUIRED)
 
 function(read_as_literal file variable)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
@@ -8,7 +10,7 @@ function(read_as_literal file variable)
   set(${variable} "\"${escaped}\"" PARENT_SCOPE)
 endfunction()
 
-# The profiles are compiled in: a binary that had lost them would quietly check less.
+# The profiles are compiled in, because a binary that had lost them would silently check less.
 file(GLOB profiles CONFIGURE_DEPENDS task/profiles/*.json)
 set(literals "")
 foreach(profile IN LISTS profiles)
@@ -27,8 +29,9 @@ file(GLOB sources CONFIGURE_DEPENDS */*.c)
 list(FILTER sources EXCLUDE REGEX "/(cli/main|probe/[^/]*).c$")
 add_library(runner STATIC ${sources})
 target_include_directories(runner PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-# The C++ runtime is there for its demangler alone.
-target_link_libraries(runner PUBLIC PkgConfig::LIBRARIES m ${CMAKE_DL_LIBS} -l:libstdc++.so.6)
+# The C++ runtime is there for its demangler and for ICU.
+target_link_libraries(runner PUBLIC ${ICU_I18N} PkgConfig::LIBRARIES m ${CMAKE_DL_LIBS}
+                                    -l:libstdc++.so.6)
 if(SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_compile_options(runner PUBLIC ${sanitizers})

@@ -6,35 +6,46 @@
 #include <errno.h>
 #include <iconv.h>
 #include <stdint.h>
+#include <string.h>
+#include <sys/param.h>
+#include <unicode/ucsdet.h>
 #include <unistd.h>
 
-/* NULL for any other encoding. Without a mark, two ASCII characters give it away. */
-static const char *kind_of_utf16(Buffer text)
+int convert_encoding(Arena *arena, Buffer *text, const char *from, const char *to)
 {
-    const char *at = text.items;
-    if (starts_with(at, "\xFF\xFE") || starts_with(at, "\xFE\xFF"))
-        return "UTF-16";
-    if (text.count < 4 || !at[0] != !at[2] || !at[1] != !at[3] || !at[0] == !at[1])
-        return NULL;
-    return at[0] ? "UTF-16LE" : "UTF-16BE";
-}
-
-static bool from_utf16(Arena *arena, const char *kind, Buffer *text)
-{
-    iconv_t converter = iconv_open("UTF-8", kind);
+    iconv_t converter = iconv_open(to, from);
     if ((intptr_t)converter == -1)
-        return false;
+        return ENOTSUP;
     size_t unread = text->count, room = 2 * text->count;
     char *input = text->items, *start = arena_alloc(arena, room + 1), *output = start;
-    /* A file that stops within a character is cut short, which its reader will find. */
-    bool converted =
-        iconv(converter, &input, &unread, &output, &room) != (size_t)-1 || errno == EINVAL;
+    int problem = iconv(converter, &input, &unread, &output, &room) == (size_t)-1 ? errno : 0;
     iconv_close(converter);
     *text = (Buffer){.items = start, .count = (size_t)(output - start)};
-    return converted;
+    return problem;
 }
 
-bool read_text_file(Arena *arena, const char *path, size_t limit, Buffer *text, Error *error)
+/* Returns "UTF-16LE", "UTF-16BE" or NULL. ICU's confidence reaches 30 with a byte-order mark or
+ * with two plain characters. It sees only three characters, because a stray NUL byte further on,
+ * which logs do have, would count as evidence too. */
+static const char *utf16_according_to_icu(Buffer text)
+{
+    enum { SAMPLE_BYTES = 6, LEAST_CONFIDENCE = 30 };
+    UErrorCode status = U_ZERO_ERROR;
+    UCharsetDetector *detector = ucsdet_open(&status);
+    ucsdet_setText(detector, text.items, (int32_t)MIN(text.count, SAMPLE_BYTES), &status);
+    int32_t count = 0;
+    const UCharsetMatch **matches = ucsdet_detectAll(detector, &count, &status);
+    const char *name = NULL;
+    for (int32_t i = 0; i < count && !name; i++)
+        if (starts_with(ucsdet_getName(matches[i], &status), "UTF-16") &&
+            ucsdet_getConfidence(matches[i], &status) >= LEAST_CONFIDENCE)
+            name = ucsdet_getName(matches[i], &status);
+    ucsdet_close(detector);
+    return name;
+}
+
+bool decode_text_file(Arena *arena, const char *path, size_t limit, Buffer *text, bool *lost_bytes,
+                      Error *error)
 {
     AUTO_CLOSE int descriptor = open_regular(path);
     off_t size = descriptor < 0 ? -1 : lseek(descriptor, 0, SEEK_END);
@@ -50,12 +61,17 @@ bool read_text_file(Arena *arena, const char *path, size_t limit, Buffer *text, 
         return FAIL_ERRNO(error, CAUSE_BAD_INPUT, "cannot read %s", path);
     text->count = (size_t)length;
 
-    const char *utf16 = kind_of_utf16(*text);
-    if (starts_with(text->items, "\xEF\xBB\xBF")) {
-        text->items += 3;
-        text->count -= 3;
-    } else if (utf16 && !from_utf16(arena, utf16, text)) {
+    const char *utf16 = utf16_according_to_icu(*text);
+    int problem = utf16 ? convert_encoding(arena, text, utf16, "UTF-8") : 0;
+    *lost_bytes = problem == EINVAL;
+    if (problem && !*lost_bytes)
         return FAIL(error, CAUSE_BAD_INPUT, "%s begins as UTF-16 but is not valid UTF-16", path);
-    }
+    size_t mark = starts_with(text->items, u8"\uFEFF") ? strlen(u8"\uFEFF") : 0;
+    *text = (Buffer){.items = text->items + mark, .count = text->count - mark};
     return true;
+}
+
+bool read_text_file(Arena *arena, const char *path, size_t limit, Buffer *text, Error *error)
+{
+    return decode_text_file(arena, path, limit, text, &(bool){false}, error);
 }

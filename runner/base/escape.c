@@ -3,24 +3,19 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unicode/utf8.h>
 
+/* Returns the length of the UTF-8 character that `text` begins with, or 0 if there is no valid one.
+ * U+FFFE and U+FFFF do not count, because XML forbids them. */
 static size_t utf8_length(const char *text)
 {
-    static const unsigned smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text;
-    if (bytes[0] < 0x80)
-        return 1;
-    if (bytes[0] < 0xC0 || bytes[0] >= 0xF8)
-        return 0;
-    size_t length = bytes[0] >= 0xF0 ? 4 : bytes[0] >= 0xE0 ? 3 : 2;
-    unsigned code = bytes[0] & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (bytes[i] & 0x3FU);
-    }
-    bool forbidden = (code >= 0xD800 && code <= 0xDFFF) || code == 0xFFFE || code == 0xFFFF;
-    return code >= smallest[length] && code <= 0x10FFFF && !forbidden ? length : 0;
+    int32_t length = 0;
+    UChar32 character;
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion" /* ICU's macro narrows its own variables. */
+    U8_NEXT((const uint8_t *)text, length, -1, character);
+#pragma GCC diagnostic pop
+    return character < 0 || character == 0xFFFE || character == 0xFFFF ? 0 : (size_t)length;
 }
 
 bool is_plain_ascii(const char *text)
@@ -36,10 +31,11 @@ const char *as_utf8(Arena *arena, const char *text)
         return text_copy(arena, text);
     Buffer result = {0};
     while (*text) {
-        size_t length = utf8_length(text);
-        unsigned char byte = (unsigned char)*text;
-        const char latin1[] = {(char)(0xC0 | byte >> 6), (char)(0x80 | (byte & 0x3F))};
-        buffer_add(arena, &result, length ? text : latin1, length ? length : sizeof latin1);
+        uint8_t from_latin1[U8_MAX_LENGTH];
+        size_t length = utf8_length(text), converted = 0;
+        U8_APPEND_UNSAFE(from_latin1, converted, (unsigned char)*text);
+        buffer_add(arena, &result, length ? text : (char *)from_latin1,
+                   length ? length : converted);
         text += length ? length : 1;
     }
     return buffer_text(&result);

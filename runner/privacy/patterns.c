@@ -1,9 +1,11 @@
 #include "privacy/patterns.h"
 
+#include "base/decode.h"
 #include "base/escape.h"
 
 #include <ctype.h>
-#include <iconv.h>
+#include <unicode/ustring.h>
+#include <unistd.h>
 
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
 
@@ -11,29 +13,25 @@ enum { BUCKET_BYTES = sizeof(uint32_t) << BUCKET_BITS };
 /* From this length on, a text is not found by chance even in gigabytes of data. */
 enum { UNMISTAKABLE_LENGTH = 8 };
 
-/* Empty if the encoding lacks one of the characters. */
-static Buffer converted(Arena *arena, const char *utf8, const char *encoding)
-{
-    size_t unread = strlen(utf8), room = 2 * unread;
-    char *input = text_copy(arena, utf8), *start = arena_alloc(arena, room + 1), *output = start;
-    iconv_t converter = iconv_open(encoding, "UTF-8");
-    if ((intptr_t)converter == -1)
-        return (Buffer){.items = start};
-    iconv(converter, &input, &unread, &output, &room);
-    iconv_close(converter);
-    return (Buffer){.items = start, .count = unread ? 0 : (size_t)(output - start)};
-}
-
-/* ASCII is widened here, which spares every run the loading of iconv's modules. */
+/* ICU does this because iconv would have to load a module, in every run. */
 static Buffer as_utf16(Arena *arena, const char *text, Encoding encoding)
 {
-    if (!is_plain_ascii(text))
-        return converted(arena, as_utf8(arena, text),
-                         encoding == UTF_16_BIG ? "UTF-16BE" : "UTF-16LE");
-    Buffer wide = {.items = arena_alloc(arena, 2 * strlen(text)), .count = 2 * strlen(text)};
-    for (size_t i = 0; text[i]; i++)
-        wide.items[2 * i + (encoding == UTF_16_BIG)] = text[i];
+    int32_t room = (int32_t)strlen(text) + 1, length = 0;
+    UChar *native = arena_alloc(arena, (size_t)room * sizeof *native);
+    u_strFromUTF8(native, room, &length, as_utf8(arena, text), -1, &(UErrorCode){U_ZERO_ERROR});
+    Buffer wide = {.items = (char *)native, .count = (size_t)length * sizeof *native};
+    if ((encoding == UTF_16_BIG) != U_IS_BIG_ENDIAN)
+        swab(native, wide.items = arena_alloc(arena, wide.count), (ssize_t)wide.count);
     return wide;
+}
+
+/* Returns "" if Latin-1 lacks one of the characters, or spells them as UTF-8 does. */
+static const char *as_latin1(Arena *arena, const char *utf8)
+{
+    Buffer text = {.items = text_copy(arena, utf8), .count = strlen(utf8)};
+    return is_plain_ascii(utf8) || convert_encoding(arena, &text, "UTF-8", "ISO-8859-1") != 0
+               ? ""
+               : text.items;
 }
 
 static bool has_pattern(const Privacy *privacy, const Pattern *wanted)
@@ -115,10 +113,9 @@ static void add_spellings(Arena *arena, Privacy *privacy, Pattern pattern, const
     char *upper_case = text_copy(&scratch, plain);
     for (char *at = upper_case; !pattern.in_any_case && *at; at++)
         *at = (char)toupper((unsigned char)*at);
-    Buffer latin1 = is_plain_ascii(utf8) ? (Buffer){0} : converted(&scratch, utf8, "ISO-8859-1");
     const char *const spellings[] = {plain,
                                      utf8,
-                                     latin1.count ? latin1.items : "",
+                                     as_latin1(&scratch, utf8),
                                      upper_case,
                                      as_in_url(&scratch, plain),
                                      xml_escape(&scratch, plain, XML_AS_CLIENT_NAME)};

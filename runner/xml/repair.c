@@ -3,10 +3,10 @@
 #include "base/escape.h"
 
 #include <ctype.h>
-#include <libxml/parserInternals.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <unicode/utf8.h>
 
 /* Elements that the client saves unescaped, so that a '<' in them is not markup. */
 static const char free_text[] = "|command_line|cmdline|project_name|user_name|team_name|"
@@ -53,10 +53,10 @@ static void put_text(Repair *repair, const char *text)
 static void put_escaped(Repair *repair, unsigned char byte)
 {
     const char *entity = xml_entity(byte);
-    xmlChar utf8[5] = {0};
-    if (!entity)
-        xmlCopyCharMultiByte(utf8, byte < ' ' ? XML_BYTE_PLANE + byte : byte);
-    put_text(repair, entity ? entity : (const char *)utf8);
+    uint8_t utf8[U8_MAX_LENGTH + 1] = "";
+    size_t length = 0;
+    U8_APPEND_UNSAFE(utf8, length, byte < ' ' ? XML_BYTE_PLANE + byte : byte);
+    put_text(repair, entity ? entity : (char *)utf8);
 }
 
 static bool is_plain(unsigned char byte)
@@ -279,24 +279,14 @@ void xml_repair(const char *input, size_t length, const char *verbatim, XmlSink 
 
 void xml_restore_bytes(Arena *arena, Buffer *value, const unsigned char *utf8, size_t length)
 {
+    /* Adding the UTF-8 makes enough room for the bytes, which then overwrite it. */
+    size_t count = value->count;
+    buffer_add(arena, value, (const char *)utf8, length);
+    char *bytes = value->items;
     for (size_t i = 0; i < length;) {
-        size_t ascii = 0;
-        for (uint64_t eight; i + ascii + 8 <= length; ascii += 8) {
-            memcpy(&eight, utf8 + i + ascii, 8);
-            if (eight & 0x8080808080808080U)
-                break;
-        }
-        while (i + ascii < length && utf8[i + ascii] < 0x80)
-            ascii++;
-        buffer_add(arena, value, (const char *)utf8 + i, ascii);
-        i += ascii;
-        if (i == length)
-            break;
-        /* Both planes keep the byte in the low bits of the character's last two code units. */
-        i += utf8[i] < 0xE0 ? 2 : 3;
-        if (i > length)
-            break;
-        char byte = (char)((utf8[i - 2] & 3) << 6 | (utf8[i - 1] & 0x3F));
-        buffer_add(arena, value, byte ? &byte : " ", 1);
+        UChar32 character;
+        U8_NEXT_UNSAFE(utf8, i, character);
+        bytes[count++] = (char)(character == XML_BYTE_PLANE ? ' ' : character & 0xFF);
     }
+    bytes[value->count = count] = '\0';
 }
