@@ -1,25 +1,15 @@
 #include "archive/archive.h"
 
-#include "archive/unicode_names.h"
+#include "archive/streams.h"
 #include "base/copy.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "base/write.h"
 
-#include <archive.h>
-#include <archive_entry.h>
-#include <fcntl.h>
 #include <string.h>
 
 enum { MOST_ENTRIES = 100000 };
-
-typedef struct archive Archive;
-
-static void archive_cleanup(Archive **archive)
-{
-    archive_read_free(*archive);
-}
 
 const char *packing_suffix(const char *path)
 {
@@ -58,46 +48,35 @@ Packing packing_of(const char *path)
 }
 
 /* Where libarchive was built without a filter, it would run a program in its place, and says so
- * with a warning. Such a filter is left out. */
-static Archive *new_decompressor(void)
+ * with a warning. Each filter is therefore tried on a spare reader first. */
+static Archive *new_reader(Arena *arena, const char *path)
 {
     static int (*const filters[])(Archive *) = {
         archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
         archive_read_support_filter_xz, archive_read_support_filter_zstd};
-    CLEANUP(archive_cleanup) Archive *trial = archive_read_new();
-    Archive *archive = archive_read_new();
-    if (!trial || !archive)
-        out_of_memory();
+    Archive *spare = archive_in(arena, archive_read_new());
+    Archive *archive = archive_in(arena, archive_read_new());
     FOR_EACH_ROW (support, filters)
-        if ((*support)(trial) == ARCHIVE_OK)
+        if ((*support)(spare) == ARCHIVE_OK)
             (*support)(archive);
-    return archive;
-}
-
-/* A zip is read through the list at its end, so one that is cut short is never taken for whole.
- * That reader does not know a zip without files. */
-static Archive *new_reader(const char *path)
-{
-    SCOPED_ARENA(scratch);
-    Archive *archive = new_decompressor();
     archive_read_support_format_tar(archive);
     archive_read_support_format_7zip(archive);
-    if (text_equal(file_head(&scratch, path, 4), "PK\5\6"))
+    /* A zip is read through the list at its end, so that one which is cut short never passes as
+     * complete. That reader does not recognise an empty zip, which needs the other one. */
+    if (text_equal(file_head(arena, path, 4), "PK\5\6"))
         archive_read_support_format_zip_streamable(archive);
     else
         archive_read_support_format_zip_seekable(archive);
     return archive;
 }
 
-/* A warning only says that a name is not in the locale's encoding, and names are bytes here. */
-static int next_entry(Archive *archive, struct archive_entry **entry)
+static int next_entry(Archive *archive, ArchiveEntry **entry)
 {
     SCOPED_UNICODE_NAMES(true);
-    int status = archive_read_next_header(archive, entry);
-    return status == ARCHIVE_WARN ? ARCHIVE_OK : status;
+    return read_header(archive, entry);
 }
 
-static const char *entry_name(struct archive_entry *entry)
+static const char *entry_name(ArchiveEntry *entry)
 {
     const char *name = archive_entry_pathname(entry);
     if (!name)
@@ -113,14 +92,6 @@ typedef struct {
     int64_t bytes, limit;
 } Unpacking;
 
-static void unpacking_cleanup(Unpacking *unpacking)
-{
-    archive_read_free(unpacking->archive);
-}
-
-#define SCOPED_UNPACKING(name, reader, file, most)                                                 \
-    CLEANUP(unpacking_cleanup) Unpacking name = {.archive = reader, .path = file, .limit = most}
-
 static bool damaged(const Unpacking *unpacking, Error *error)
 {
     const char *reason = archive_error_string(unpacking->archive);
@@ -130,21 +101,17 @@ static bool damaged(const Unpacking *unpacking, Error *error)
                 reason ? reason : "it is damaged");
 }
 
-static bool too_large(const Unpacking *unpacking, Error *error)
-{
-    return unpacks_past_limit(unpacking->path, unpacking->limit, error);
-}
-
-static bool open_archive(const Unpacking *unpacking, Error *error)
+static bool open_archive(Arena *arena, Unpacking *unpacking, Error *error)
 {
     if (!is_file(unpacking->path))
         return FAIL(error, CAUSE_BAD_INPUT, "cannot unpack %s: it is not a file", unpacking->path);
+    unpacking->archive = new_reader(arena, unpacking->path);
     return archive_read_open_filename(unpacking->archive, unpacking->path, 65536) == ARCHIVE_OK ||
            damaged(unpacking, error);
 }
 
 /* Going by what the entry says of itself, which costs nothing to find out. */
-static bool passes_limit(const Unpacking *unpacking, struct archive_entry *entry)
+static bool exceeds_limit(const Unpacking *unpacking, ArchiveEntry *entry)
 {
     return archive_entry_size(entry) < 0 ||
            archive_entry_size(entry) > unpacking->limit - unpacking->bytes;
@@ -156,22 +123,25 @@ bool is_archive_file(const char *path)
         return false;
     if (matches_any(".zip|.7z|.tar", packing_suffix(path)))
         return true;
-    SCOPED_UNPACKING(reading, new_reader(path), path, MOST_UNPACKED_BYTES);
+    SCOPED_ARENA(scratch);
+    Unpacking reading = {.path = path, .limit = MOST_UNPACKED_BYTES};
     Error ignored;
-    struct archive_entry *entry;
-    return open_archive(&reading, &ignored) && next_entry(reading.archive, &entry) == ARCHIVE_OK;
+    ArchiveEntry *entry;
+    return open_archive(&scratch, &reading, &ignored) &&
+           next_entry(reading.archive, &entry) == ARCHIVE_OK;
 }
 
 bool archive_may_hold(const char *path, const char *name)
 {
-    SCOPED_UNPACKING(reading, new_reader(path), path, MOST_UNPACKED_BYTES);
+    SCOPED_ARENA(scratch);
+    Unpacking reading = {.path = path, .limit = MOST_UNPACKED_BYTES};
     Error ignored;
-    if (!open_archive(&reading, &ignored))
+    if (!open_archive(&scratch, &reading, &ignored))
         return is_file(path) && matches_any(READABLE_ARCHIVE_NAMES, path);
-    struct archive_entry *entry;
+    ArchiveEntry *entry;
     int status;
     while ((status = next_entry(reading.archive, &entry)) == ARCHIVE_OK &&
-           !passes_limit(&reading, entry)) {
+           !exceeds_limit(&reading, entry)) {
         reading.bytes += archive_entry_size(entry);
         const char *inner = entry_name(entry), *slash = strchr(inner, '/');
         if (text_equal(slash ? slash + 1 : inner, name))
@@ -182,15 +152,16 @@ bool archive_may_hold(const char *path, const char *name)
 
 bool archive_count_files(const char *path, const char *name, size_t *count, Error *error)
 {
-    SCOPED_UNPACKING(reading, new_reader(path), path, MOST_UNPACKED_BYTES);
+    SCOPED_ARENA(scratch);
+    Unpacking reading = {.path = path, .limit = MOST_UNPACKED_BYTES};
     *count = 0;
-    if (!open_archive(&reading, error))
+    if (!open_archive(&scratch, &reading, error))
         return false;
-    struct archive_entry *entry;
+    ArchiveEntry *entry;
     int status;
     while ((status = next_entry(reading.archive, &entry)) == ARCHIVE_OK) {
-        if (passes_limit(&reading, entry))
-            return too_large(&reading, error);
+        if (exceeds_limit(&reading, entry))
+            return unpacks_past_limit(path, reading.limit, error);
         reading.bytes += archive_entry_size(entry);
         const char *inner = entry_name(entry);
         *count += archive_entry_filetype(entry) != AE_IFDIR && !is_desktop_clutter(inner) &&
@@ -211,7 +182,7 @@ static bool unpack_data(Unpacking *unpacking, const char *target, mode_t mode, E
     while ((length = archive_read_data(unpacking->archive, chunk, sizeof chunk)) > 0) {
         unpacking->bytes += length;
         if (unpacking->bytes > unpacking->limit)
-            return too_large(unpacking, error);
+            return unpacks_past_limit(unpacking->path, unpacking->limit, error);
         if (!write_all(descriptor, chunk, (size_t)length))
             return FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot write %s", target);
         if (!check_interrupt(error))
@@ -220,7 +191,7 @@ static bool unpack_data(Unpacking *unpacking, const char *target, mode_t mode, E
     return length == 0 || damaged(unpacking, error);
 }
 
-static bool unpack_entry(Unpacking *unpacking, struct archive_entry *entry, Error *error)
+static bool unpack_entry(Unpacking *unpacking, ArchiveEntry *entry, Error *error)
 {
     SCOPED_ARENA(scratch);
     const char *name = entry_name(entry);
@@ -232,8 +203,8 @@ static bool unpack_entry(Unpacking *unpacking, struct archive_entry *entry, Erro
                     "%s: the entry \"%s\" is refused: only plain files inside the archive's own "
                     "folder are unpacked",
                     unpacking->path, name);
-    if (passes_limit(unpacking, entry))
-        return too_large(unpacking, error);
+    if (exceeds_limit(unpacking, entry))
+        return unpacks_past_limit(unpacking->path, unpacking->limit, error);
     const char *target = path_join(&scratch, unpacking->directory, name);
     return make_parent_directories(target, 0777, error) &&
            unpack_data(unpacking, target, archive_entry_perm(entry) & S_IXUSR ? 0755 : 0644, error);
@@ -241,11 +212,11 @@ static bool unpack_entry(Unpacking *unpacking, struct archive_entry *entry, Erro
 
 bool archive_unpack_within(const char *path, const char *directory, int64_t limit, Error *error)
 {
-    SCOPED_UNPACKING(unpacking, new_reader(path), path, limit);
-    unpacking.directory = directory;
-    if (!open_archive(&unpacking, error))
+    SCOPED_ARENA(scratch);
+    Unpacking unpacking = {.path = path, .directory = directory, .limit = limit};
+    if (!open_archive(&scratch, &unpacking, error))
         return false;
-    struct archive_entry *entry;
+    ArchiveEntry *entry;
     int status;
     for (int count = 1; (status = next_entry(unpacking.archive, &entry)) == ARCHIVE_OK; count++) {
         if (count > MOST_ENTRIES)

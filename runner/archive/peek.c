@@ -20,9 +20,8 @@ static const char *read_text(Arena *arena, Archive *reader)
 
 const char *archive_peek(Arena *arena, const char *path, const char *name, Words *names)
 {
-    CLEANUP(free_reader) Archive *reader = archive_read_new();
-    if (!reader)
-        out_of_memory();
+    SCOPED_ARENA(scratch);
+    Archive *reader = archive_in(&scratch, archive_read_new());
     archive_read_support_filter_gzip(reader);
     archive_read_support_format_tar(reader);
     archive_read_support_format_zip(reader);
@@ -31,8 +30,7 @@ const char *archive_peek(Arena *arena, const char *path, const char *name, Words
     const char *text = NULL;
     ArchiveEntry *entry;
     int status;
-    while ((status = archive_read_next_header(reader, &entry)) == ARCHIVE_OK ||
-           status == ARCHIVE_WARN) {
+    while ((status = read_header(reader, &entry)) == ARCHIVE_OK) {
         const char *inner = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "";
         inner = strchr(inner, '/') ? strchr(inner, '/') + 1 : inner;
         if (names)

@@ -1,6 +1,6 @@
 #include "archive/replace.h"
 
-#include "archive/unicode_names.h"
+#include "archive/streams.h"
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/interrupt.h"
@@ -9,25 +9,16 @@
 #include "base/temporary.h"
 #include "base/write.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 typedef struct {
     const char *path;
-    struct archive *reader, *writer;
+    Archive *reader, *writer;
     Error *error;
 } Rewriting;
 
-static void rewriting_cleanup(Rewriting *rewriting)
-{
-    archive_read_free(rewriting->reader);
-    archive_write_free(rewriting->writer);
-}
-
-static bool failed(const Rewriting *rewriting, struct archive *side)
+static bool failed(const Rewriting *rewriting, Archive *side)
 {
     const char *reason = archive_error_string(side);
     return FAIL(rewriting->error, CAUSE_SYSTEM_ERROR, "cannot rewrite %s: %s", rewriting->path,
@@ -37,7 +28,7 @@ static bool failed(const Rewriting *rewriting, struct archive *side)
 /* The reader knows the format once it has read an entry. */
 static bool open_writer(const Rewriting *rewriting, int target)
 {
-    struct archive *reader = rewriting->reader, *writer = rewriting->writer;
+    Archive *reader = rewriting->reader, *writer = rewriting->writer;
     archive_write_set_bytes_in_last_block(writer, 1);
     return (archive_write_set_format(writer, archive_format(reader)) == ARCHIVE_OK &&
             archive_write_add_filter(writer, archive_filter_code(reader, 0)) == ARCHIVE_OK &&
@@ -56,7 +47,7 @@ static bool is_among(Words names, const char *entry_name)
 }
 
 /* A zip file marks a name as Unicode by the locale, so a name in Latin-1 needs the other one. */
-static bool write_header(const Rewriting *rewriting, struct archive_entry *entry)
+static bool write_header(const Rewriting *rewriting, ArchiveEntry *entry)
 {
     SCOPED_ARENA(scratch);
     const char *name = archive_entry_pathname(entry);
@@ -64,7 +55,7 @@ static bool write_header(const Rewriting *rewriting, struct archive_entry *entry
     return archive_write_header(rewriting->writer, entry) >= ARCHIVE_WARN;
 }
 
-static bool copy_entry(const Rewriting *rewriting, struct archive_entry *entry)
+static bool copy_entry(const Rewriting *rewriting, ArchiveEntry *entry)
 {
     archive_entry_sparse_clear(entry); /* The reader fills the holes in. */
     if (!write_header(rewriting, entry))
@@ -83,11 +74,11 @@ static bool copy_entry(const Rewriting *rewriting, struct archive_entry *entry)
 static bool copy_other_entries(const Rewriting *rewriting, Words names, int target)
 {
     for (bool is_first = true;; is_first = false) {
-        struct archive_entry *entry;
-        int status = archive_read_next_header(rewriting->reader, &entry);
+        ArchiveEntry *entry;
+        int status = read_header(rewriting->reader, &entry);
         if (status == ARCHIVE_EOF && !is_first)
             return true;
-        if ((status != ARCHIVE_OK && status != ARCHIVE_WARN) || !archive_entry_pathname(entry))
+        if (status != ARCHIVE_OK || !archive_entry_pathname(entry))
             return failed(rewriting, rewriting->reader);
         if ((is_first && !open_writer(rewriting, target)) ||
             (!is_among(names, archive_entry_pathname(entry)) && !copy_entry(rewriting, entry)))
@@ -100,15 +91,10 @@ static bool add_file(const Rewriting *rewriting, const char *from, const char *n
     AUTO_UNMAP MappedFile file = file_map(from);
     if (!file.bytes && file_stamp(from).size)
         return FAIL_ERRNO(rewriting->error, CAUSE_SYSTEM_ERROR, "cannot read %s", from);
-    struct archive_entry *entry = archive_entry_new();
-    if (!entry)
-        out_of_memory();
-    archive_entry_set_pathname(entry, name);
-    archive_entry_set_mode(entry, AE_IFREG | 0644);
+    SCOPED_ARENA(scratch);
+    ArchiveEntry *entry = new_file_entry(&scratch, name, 0644);
     archive_entry_set_size(entry, (la_int64_t)file.size);
-    archive_entry_set_mtime(entry, time(NULL), 0);
     bool written = write_header(rewriting, entry);
-    archive_entry_free(entry);
     for (size_t done = 0; written && done < file.size;) {
         la_ssize_t length =
             archive_write_data(rewriting->writer, file.bytes + done, file.size - done);
@@ -122,10 +108,8 @@ static bool write_copy(const char *path, const char *folder, Words names, int ta
 {
     SCOPED_ARENA(scratch);
     SCOPED_UNICODE_NAMES(true);
-    CLEANUP(rewriting_cleanup)
-    Rewriting rewriting = {path, archive_read_new(), archive_write_new(), error};
-    if (!rewriting.reader || !rewriting.writer)
-        out_of_memory();
+    Rewriting rewriting = {path, archive_in(&scratch, archive_read_new()),
+                           archive_in(&scratch, archive_write_new()), error};
     archive_read_support_filter_all(rewriting.reader);
     archive_read_support_format_all(rewriting.reader);
     if (archive_read_open_filename(rewriting.reader, path, 65536) != ARCHIVE_OK)

@@ -2,7 +2,6 @@
 
 #include "archive/archive.h"
 #include "archive/streams.h"
-#include "archive/unicode_names.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/path.h"
@@ -90,15 +89,13 @@ typedef struct {
 static const char damaged[] = "it is damaged, or packed by a rare method";
 
 /* A warning from `read` means that libarchive would run a program in place of a missing library. */
-static Archive *open_reader(const Job *job)
+static Archive *open_reader(Arena *arena, const Job *job)
 {
-    Archive *reader = archive_read_new();
-    if (!reader)
-        out_of_memory();
-    if (job->format->is_filter)
+    Archive *reader = archive_in(arena, archive_read_new());
+    if (job->format->is_filter) {
         archive_read_support_format_raw(reader);
-    if (job->format->is_filter)
         archive_read_support_format_empty(reader);
+    }
     if (!job->format->read || job->format->read(reader) != ARCHIVE_OK)
         job->rewrite->obstacle = "its format cannot be unpacked";
     else if (archive_read_open_filename(reader, job->path, 65536) != ARCHIVE_OK)
@@ -159,10 +156,11 @@ static bool extract(const Job *job, Archive *reader, ArchiveEntry *entry, const 
 static bool edit_entries(Job *job, Error *error)
 {
     Rewrite *rewrite = job->rewrite;
-    CLEANUP(free_reader) Archive *reader = open_reader(job);
+    SCOPED_ARENA(arena);
+    Archive *reader = open_reader(&arena, job);
     ArchiveEntry *entry;
-    int status = rewrite->obstacle ? ARCHIVE_EOF : archive_read_next_header(reader, &entry);
-    for (size_t index = 0; status == ARCHIVE_OK || status == ARCHIVE_WARN; index++) {
+    int status = rewrite->obstacle ? ARCHIVE_EOF : read_header(reader, &entry);
+    for (size_t index = 0; status == ARCHIVE_OK; index++) {
         SCOPED_ARENA(scratch);
         const char *path = entry_file(&scratch, job, index);
         bool changed = false;
@@ -174,7 +172,7 @@ static bool edit_entries(Job *job, Error *error)
         if (!changed)
             remove_file(path);
         job->differs |= changed;
-        status = *rewrite->bytes_left > 0 ? archive_read_next_header(reader, &entry) : ARCHIVE_EOF;
+        status = *rewrite->bytes_left > 0 ? read_header(reader, &entry) : ARCHIVE_EOF;
     }
     if (!rewrite->obstacle && *rewrite->bytes_left <= 0)
         rewrite->obstacle = "it unpacks to more than the limit";
@@ -218,15 +216,14 @@ static bool write_anew(Job *job, const char *fresh, Error *error)
     AUTO_CLOSE int target = file_create(fresh, access(job->path, X_OK) == 0 ? 0755 : 0644, error);
     if (target < 0)
         return false;
-    CLEANUP(free_reader) Archive *reader = open_reader(job);
-    CLEANUP(free_writer) Archive *writer = archive_write_new();
+    SCOPED_ARENA(arena);
+    Archive *reader = open_reader(&arena, job);
+    Archive *writer = archive_in(&arena, archive_write_new());
     if (!open_writer(job, reader, writer, target))
         return cannot_write_archive(writer, job->path, error);
     ArchiveEntry *entry;
     int status;
-    for (size_t index = 0; (status = archive_read_next_header(reader, &entry)) == ARCHIVE_OK ||
-                           status == ARCHIVE_WARN;
-         index++) {
+    for (size_t index = 0; (status = read_header(reader, &entry)) == ARCHIVE_OK; index++) {
         SCOPED_ARENA(scratch);
         const char *edited = entry_file(&scratch, job, index);
         rename_entry(job, entry);
