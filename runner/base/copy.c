@@ -168,10 +168,7 @@ bool file_md5(Arena *arena, const char *path, const char **hex, Error *error)
         md5_update(&context, length, chunk);
     } while (length);
     md5_digest(&context, sizeof digest, digest);
-    Buffer text = {0};
-    FOR_EACH_ROW (byte, digest)
-        buffer_format(arena, &text, "%02x", *byte);
-    *hex = text.items;
+    *hex = text_hex(arena, digest, sizeof digest);
     return true;
 }
 

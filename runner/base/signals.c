@@ -54,20 +54,16 @@ void signal_group(pid_t leader, uint64_t started, int signal_number)
         kill(-leader, signal_number);
 }
 
-size_t signal_descendants(pid_t ancestor, Pids spared, int signal_number)
+/* The parent is checked again, because a pid may have been reused since the tree was read. */
+static void kill_descendants(Pids spared)
 {
     SCOPED_ARENA(scratch);
-    Pids tree = process_descendants(&scratch, ancestor);
-    size_t count = 0;
-    FOR_EACH (pid, tree) {
-        ProcessStatus status;
-        if (pids_contain(spared, *pid) || !process_status(*pid, 0, &status) ||
-            (status.parent != ancestor && !pids_contain(tree, status.parent)))
-            continue;
-        signal_process(*pid, status.started, signal_number);
-        count++;
-    }
-    return count;
+    Pids tree = process_descendants(&scratch, getpid());
+    ProcessStatus status;
+    FOR_EACH (pid, tree)
+        if (!pids_contain(spared, *pid) && process_status(*pid, 0, &status) &&
+            (status.parent == getpid() || pids_contain(tree, status.parent)))
+            signal_process(*pid, status.started, SIGKILL);
 }
 
 /* A process that keeps forking and exiting is gone before a walk of the whole tree reaches it.
@@ -92,7 +88,7 @@ void kill_own_descendants(Pids spared, bool (*reap)(void *context), void *contex
         kill_children(spared);
         if (round % QUICK_ROUNDS)
             continue;
-        signal_descendants(getpid(), spared, SIGKILL);
+        kill_descendants(spared);
         sleep_seconds(monotonic_seconds() < start + 0.5 ? 0.001 : 0.02);
     }
 }

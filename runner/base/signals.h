@@ -11,8 +11,6 @@ void signal_process(pid_t pid, uint64_t started, int signal_number);
 void signal_thread(pid_t pid, uint64_t started, pid_t thread, int signal_number);
 /* Signals the process group that this process leads. */
 void signal_group(pid_t leader, uint64_t started, int signal_number);
-/* Signals everything below `ancestor` that is not in `spared`, and gives how many that was. */
-size_t signal_descendants(pid_t ancestor, Pids spared, int signal_number);
 
 /* For a subreaper: kills all that is below this process and not in `spared`, until none is left or
  * the time is up. `reap` must reap what has ended without waiting, and say whether any is left. */

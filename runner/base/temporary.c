@@ -74,7 +74,7 @@ static void stop_cleaner(const char *folder)
     free(cleaner);
 }
 
-const char *system_temporary_directory(Arena *arena)
+static const char *system_temporary_directory(Arena *arena)
 {
     const char *chosen = getenv("TMPDIR");
     bool usable = !is_empty(chosen) && !client_directory_around(arena, chosen);

@@ -9,6 +9,3 @@ bool make_temporary_directory(Arena *arena, const char *parent, const char **pat
 /* Does nothing if `*path` is NULL. */
 void remove_temporary_directory(const char **path);
 #define AUTO_REMOVE CLEANUP(remove_temporary_directory)
-
-/* $TMPDIR without its links, or /tmp if that is unset or lies in a client's directory. */
-const char *system_temporary_directory(Arena *arena);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <math.h>
+#include <nettle/base16.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,6 +71,13 @@ char *text_replace(Arena *arena, const char *text, const char *old, const char *
     }
     buffer_add(arena, &result, text, strlen(text));
     return result.items;
+}
+
+char *text_hex(Arena *arena, const unsigned char *bytes, size_t length)
+{
+    char *hex = arena_alloc(arena, 2 * length + 1);
+    base16_encode_update(hex, length, bytes);
+    return hex;
 }
 
 char *text_between(Arena *arena, const char *text, const char *open, const char *close)

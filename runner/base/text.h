@@ -18,6 +18,7 @@ __attribute__((format(printf, 2, 0))) char *text_vformat(Arena *arena, const cha
 char *text_trim(Arena *arena, const char *text);
 char *text_lower(Arena *arena, const char *text);
 char *text_replace(Arena *arena, const char *text, const char *old, const char *replacement);
+char *text_hex(Arena *arena, const unsigned char *bytes, size_t length);
 /* What stands between the first `open` and the `close` after it, or NULL. */
 char *text_between(Arena *arena, const char *text, const char *open, const char *close);
 

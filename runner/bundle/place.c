@@ -24,10 +24,7 @@ static const char *hash_of(Arena *arena, const char *text)
     sha256_init(&context);
     sha256_update(&context, strlen(text), (const uint8_t *)text);
     sha256_digest(&context, sizeof digest, digest);
-    Buffer hex = {0};
-    FOR_EACH_ROW (byte, digest)
-        buffer_format(arena, &hex, "%02x", *byte);
-    return hex.items;
+    return text_hex(arena, digest, sizeof digest);
 }
 
 enum { PLAIN, WITH_PROJECT, WITH_HASH, SPELLINGS };

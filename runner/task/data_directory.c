@@ -18,7 +18,7 @@ static bool is_forbidden(const char *path)
     return access(path, R_OK) != 0 && errno == EACCES;
 }
 
-bool is_data_directory(const char *path)
+static bool is_data_directory(const char *path)
 {
     SCOPED_ARENA(scratch);
     FOR_EACH_ROW (name, state_files)

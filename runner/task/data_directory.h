@@ -3,7 +3,6 @@
 
 #include "xml/tree.h"
 
-bool is_data_directory(const char *path);
 /* $BOINC_DATA_DIR, and those of the usual places that are one. */
 Words usual_data_directories(Arena *arena);
 /* The first of them, or NULL. */

@@ -20,17 +20,11 @@ const char *name_without_secrets(Arena *arena, const Privacy *privacy, const cha
     return without_private_text(arena, privacy, PRIVATE_SECRET, name);
 }
 
-static bool drop_from_name(Arena *arena, const Privacy *privacy, const char **name)
-{
-    const char *before = *name;
-    *name = name_without_secrets(arena, privacy, before);
-    return *name != before;
-}
-
-static bool drop_from_text(Arena *arena, const Privacy *privacy, const char **text)
+/* Returns true if the text held a secret of one of these kinds. */
+static bool drop_secrets(Arena *arena, const Privacy *privacy, unsigned kinds, const char **text)
 {
     const char *before = *text;
-    *text = without_private_text(arena, privacy, ALL_SECRETS, before);
+    *text = without_private_text(arena, privacy, kinds, before);
     return *text != before;
 }
 
@@ -48,21 +42,20 @@ void drop_secrets_of_project(Arena *arena, const Privacy *privacy, Task *task)
 {
     Project *project = &task->project;
     Client *client = &task->client;
-    warn_if(drop_from_text(arena, privacy, &project->preferences), arena, task,
+    warn_if(drop_secrets(arena, privacy, ALL_SECRETS, &project->preferences), arena, task,
             "the project's preferences");
     const char **texts[] = {
         &project->master_url,  &project->name,       &project->user_name,
         &project->team_name,   &project->host_venue, &project->symstore,
         &client->acct_mgr_url, &client->host_info,   &client->global_preferences};
     FOR_EACH_ROW (text, texts)
-        **text =
-            without_private_text(arena, privacy, PRIVATE_SECRET | PRIVATE_LIKELY_SECRET, **text);
+        drop_secrets(arena, privacy, PRIVATE_SECRET | PRIVATE_LIKELY_SECRET, *text);
 }
 
 static void drop_from_problem(Arena *arena, const Privacy *privacy, Task *task)
 {
     const char *text = task->problem->text;
-    if (!drop_from_text(arena, privacy, &text))
+    if (!drop_secrets(arena, privacy, ALL_SECRETS, &text))
         return;
     Error clean;
     error_set(&clean, task->problem->cause, "%s", text);
@@ -71,20 +64,20 @@ static void drop_from_problem(Arena *arena, const Privacy *privacy, Task *task)
 
 void drop_secrets_of_work(Arena *arena, const Privacy *privacy, Task *task)
 {
-    bool in_arguments = drop_from_text(arena, privacy, &task->workunit.command_line);
-    in_arguments |= drop_from_text(arena, privacy, &task->version.usage.cmdline);
+    bool in_arguments = drop_secrets(arena, privacy, ALL_SECRETS, &task->workunit.command_line);
+    in_arguments |= drop_secrets(arena, privacy, ALL_SECRETS, &task->version.usage.cmdline);
     FOR_EACH (word, task->extra_args)
-        in_arguments |= drop_from_text(arena, privacy, word);
-    bool in_names = drop_from_name(arena, privacy, &task->name);
-    in_names |= drop_from_name(arena, privacy, &task->workunit.name);
+        in_arguments |= drop_secrets(arena, privacy, ALL_SECRETS, word);
+    bool in_names = drop_secrets(arena, privacy, PRIVATE_SECRET, &task->name);
+    in_names |= drop_secrets(arena, privacy, PRIVATE_SECRET, &task->workunit.name);
     FOR_EACH (file, task->files) {
         /* By the time that it is staged, the path of the user's own program is settled. */
         if (!(file->main_program && file->chosen_by_user))
-            in_names |= drop_from_name(arena, privacy, &file->name);
-        in_names |= drop_from_name(arena, privacy, &file->open_name);
+            in_names |= drop_secrets(arena, privacy, PRIVATE_SECRET, &file->name);
+        in_names |= drop_secrets(arena, privacy, PRIVATE_SECRET, &file->open_name);
     }
     FOR_EACH (warning, task->warnings)
-        drop_from_name(arena, privacy, warning);
+        drop_secrets(arena, privacy, PRIVATE_SECRET, warning);
     if (task->problem)
         drop_from_problem(arena, privacy, task);
     warn_if(in_arguments, arena, task, "the command line");
@@ -100,7 +93,7 @@ void task_drop_secrets(Arena *arena, const Privacy *privacy, Task *task)
     FOR_EACH (original, shared) {
         Rule *rule = LIST_ADD(arena, &task->rules);
         *rule = *original;
-        warn_if(drop_from_text(arena, privacy, &rule->command), arena, task,
+        warn_if(drop_secrets(arena, privacy, ALL_SECRETS, &rule->command), arena, task,
                 "the validator's command");
     }
 }
