@@ -1,6 +1,7 @@
 #include "base/decode.h"
 
 #include "base/access.h"
+#include "base/escape.h"
 #include "base/file.h"
 
 #include <errno.h>
@@ -9,6 +10,7 @@
 #include <string.h>
 #include <sys/param.h>
 #include <unicode/ucsdet.h>
+#include <unicode/ustring.h>
 #include <unistd.h>
 
 int convert_encoding(Arena *arena, Buffer *text, const char *from, const char *to)
@@ -22,6 +24,14 @@ int convert_encoding(Arena *arena, Buffer *text, const char *from, const char *t
     iconv_close(converter);
     *text = (Buffer){.items = start, .count = (size_t)(output - start)};
     return problem;
+}
+
+/* ICU does this because iconv would have to load a module, in every run. */
+const char16_t *as_utf16(Arena *arena, const char *text)
+{
+    size_t room = strlen(text) + 1;
+    return u_strFromUTF8(arena_alloc(arena, room * sizeof(UChar)), (int32_t)room, NULL,
+                         as_utf8(arena, text), -1, &(UErrorCode){U_ZERO_ERROR});
 }
 
 /* Returns "UTF-16LE", "UTF-16BE" or NULL. ICU's confidence reaches 30 with a byte-order mark or

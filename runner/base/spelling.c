@@ -1,30 +1,17 @@
 #include "base/spelling.h"
 
+#include "base/decode.h"
 #include "base/escape.h"
 #include "base/path.h"
 
-#include <string.h>
+#include <unicode/unorm2.h>
 
-/* UTF-8 in which each accented letter of Latin-1 is a plain letter and a combining accent. */
-static const char *decomposed(Arena *arena, const char *name)
+static bool is_equivalent(const char *a, const char *b)
 {
-    /* For U+00C0 to U+00FF: the letter, and the last byte of its accent in U+0300 to U+0327. */
-    static const char letters[] =
-        "AAAAAA-CEEEEIIII-NOOOOO--UUUUY--aaaaaa-ceeeeiiii-nooooo--uuuuy-y";
-    static const char accents[] = "\x80\x81\x82\x83\x88\x8a-\xa7\x80\x81\x82\x88\x80\x81\x82\x88"
-                                  "-\x83\x80\x81\x82\x83\x88--\x80\x81\x82\x88\x81-\x88";
-    Buffer result = {0};
-    for (const char *at = as_utf8(arena, name); *at; at++) {
-        int index = at[1] & 0x3F;
-        if (*at == '\xC3' && letters[index] != '-') {
-            buffer_add(arena, &result, (const char[]){letters[index], '\xCC', accents[index % 32]},
-                       3);
-            at++;
-        } else {
-            buffer_add(arena, &result, at, 1);
-        }
-    }
-    return buffer_text(&result);
+    SCOPED_ARENA(scratch);
+    UErrorCode status = U_ZERO_ERROR;
+    int order = unorm_compare(as_utf16(&scratch, a), -1, as_utf16(&scratch, b), -1, 0, &status);
+    return U_SUCCESS(status) && order == 0;
 }
 
 const char *name_in_any_encoding(Arena *arena, const char *folder, const char *name)
@@ -33,9 +20,8 @@ const char *name_in_any_encoding(Arena *arena, const char *folder, const char *n
     if (is_plain_ascii(name) || path_exists(path_join(&scratch, folder, name)))
         return name;
     Words names = tree_names(&scratch, folder), alike = {0};
-    const char *wanted = decomposed(&scratch, name);
     FOR_EACH (other, names)
-        if (!is_plain_ascii(*other) && text_equal(decomposed(&scratch, *other), wanted))
+        if (!is_plain_ascii(*other) && is_equivalent(*other, name))
             words_add(&scratch, &alike, *other);
     return alike.count == 1 ? text_copy(arena, alike.items[0]) : name;
 }

@@ -13,13 +13,10 @@ enum { BUCKET_BYTES = sizeof(uint32_t) << BUCKET_BITS };
 /* From this length on, a text is not found by chance even in gigabytes of data. */
 enum { UNMISTAKABLE_LENGTH = 8 };
 
-/* ICU does this because iconv would have to load a module, in every run. */
-static Buffer as_utf16(Arena *arena, const char *text, Encoding encoding)
+static Buffer utf16_bytes(Arena *arena, const char *text, Encoding encoding)
 {
-    int32_t room = (int32_t)strlen(text) + 1, length = 0;
-    UChar *native = arena_alloc(arena, (size_t)room * sizeof *native);
-    u_strFromUTF8(native, room, &length, as_utf8(arena, text), -1, &(UErrorCode){U_ZERO_ERROR});
-    Buffer wide = {.items = (char *)native, .count = (size_t)length * sizeof *native};
+    const char16_t *native = as_utf16(arena, text);
+    Buffer wide = {.items = (char *)native, .count = (size_t)u_strlen(native) * sizeof *native};
     if ((encoding == UTF_16_BIG) != U_IS_BIG_ENDIAN)
         swab(native, wide.items = arena_alloc(arena, wide.count), (ssize_t)wide.count);
     return wide;
@@ -66,7 +63,7 @@ static bool add_in_each_encoding(Arena *arena, Privacy *privacy, Pattern pattern
     pattern.bytes = text_copy(arena, text);
     add_pattern(arena, privacy, pattern);
     for (pattern.encoding = UTF_16_LITTLE; pattern.encoding <= UTF_16_BIG; pattern.encoding++) {
-        Buffer wide = as_utf16(arena, text, pattern.encoding);
+        Buffer wide = utf16_bytes(arena, text, pattern.encoding);
         pattern.bytes = wide.items;
         pattern.size = wide.count;
         add_pattern(arena, privacy, pattern);

@@ -1,5 +1,8 @@
 #include "base/escape.h"
 #include "base/path.h"
+#include "base/spelling.h"
+#include "base/temporary.h"
+#include "base/write.h"
 #include "task/arguments.h"
 #include "task/url.h"
 #include "unit.h"
@@ -76,6 +79,22 @@ TEST(text_stays_text)
     assert_string_equal(shell_quote(&arena, "it's $HOME"), "'it'\\''s $HOME'");
 }
 
+TEST(a_name_is_found_however_its_accents_are_encoded)
+{
+    /* Each row has the name on the disk, and then the name that is asked for. */
+    static const char *const cases[][2] = {
+        {"caf\xe9", "caf\u00e9"}, {"o\u0308l", "\u00f6l"}, {"c\u030caj", "\u010daj"}};
+    SCOPED_ARENA(arena);
+    Error error;
+    AUTO_REMOVE const char *folder = NULL;
+    assert_true(make_temporary_directory(&arena, NULL, &folder, &error));
+    FOR_EACH_ROW (row, cases) {
+        assert_true(file_write(path_join(&arena, folder, (*row)[0]), "", 0600, &error));
+        assert_string_equal(name_in_any_encoding(&arena, folder, (*row)[1]), (*row)[0]);
+    }
+    assert_string_equal(name_in_any_encoding(&arena, folder, "\u0107aj"), "\u0107aj");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -86,6 +105,7 @@ int main(void)
         cmocka_unit_test(names_cannot_leave_their_directory),
         cmocka_unit_test(relative_paths_climb_to_the_common_parent),
         cmocka_unit_test(text_stays_text),
+        cmocka_unit_test(a_name_is_found_however_its_accents_are_encoded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
