@@ -136,7 +136,7 @@ def test_a_planted_delay_lands_in_its_part(traced, part, call):
 
 
 def test_a_read_behind_a_long_kernel_is_waiting_not_copying(traced):
-    parts = budget(traced("gpu-open gpu-long=6e8 gpu-read=8"))
+    parts = budget(traced("gpu-open gpu-long=6e8 gpu-read=10000000"))
     assert parts["waiting"] > 0.3
     assert parts["copies"] < 0.3
 
@@ -174,7 +174,7 @@ def test_the_timeline_has_the_kernels_on_the_same_clock_as_the_calls(traced):
 SPINNING_SECONDS = 0.005
 
 
-@pytest.mark.parametrize("wait", ["gpu-wait", "gpu-read=8", "gpu-special=event"])
+@pytest.mark.parametrize("wait", ["gpu-wait", "gpu-read=10000000", "gpu-special=event"])
 @pytest.mark.parametrize("blocks", [False, True])
 def test_a_wait_spins_unless_gpu_wait_block_is_given(traced, wait, blocks):
     report = traced(f"gpu-open gpu-long=3e8 {wait}", *(["--gpu-wait", "block"] if blocks else []))

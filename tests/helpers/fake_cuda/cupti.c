@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
@@ -34,6 +35,9 @@ static BufferRequested *buffer_requested;
 static BufferCompleted *buffer_completed;
 static pthread_mutex_t buffers_lock = PTHREAD_MUTEX_INITIALIZER;
 static Buffer *oldest, *newest;
+/* Other threads get a copy's record only after its call has returned. NVIDIA does not promise this.
+ * Without it a busy host would decide whether the probe counts the copy's wait as waiting. */
+static _Atomic pid_t copying_thread;
 
 static bool has_fault(const char *name)
 {
@@ -54,6 +58,8 @@ static void on_call(ApiCall *call, bool is_exit)
                          .correlationData = &call->correlation_data,
                          .correlationId = call->correlation};
     callback(callback_user, call->domain, call->id, &data);
+    if (is_exit)
+        copying_thread = 0;
 }
 
 static size_t record_size(uint32_t kind)
@@ -98,6 +104,7 @@ static void on_work(const GpuWork *work)
         FILL_SHARED_FIELDS(record, work);
         record->copyKind = work->direction;
         record->bytes = work->bytes;
+        copying_thread = gettid();
     }
     pthread_mutex_unlock(&buffers_lock);
 }
@@ -191,12 +198,18 @@ static void erase_times_of_unfinished_work(const Buffer *buffer, uint64_t now)
     }
 }
 
+static bool is_complete(const Buffer *buffer, uint64_t now)
+{
+    pid_t copying = copying_thread;
+    return buffer->complete_at <= now && (buffer != newest || !copying || copying == gettid());
+}
+
 /* A buffer that holds any unfinished work is kept back, unless the flush is forced. */
 int cuptiActivityFlushAll(uint32_t flags)
 {
     pthread_mutex_lock(&buffers_lock);
     uint64_t now = fake_time_of_day();
-    while (oldest && (oldest->complete_at <= now || flags & FLAG_FLUSH_FORCED)) {
+    while (oldest && (is_complete(oldest, now) || flags & FLAG_FLUSH_FORCED)) {
         Buffer *buffer = oldest;
         oldest = buffer->next;
         erase_times_of_unfinished_work(buffer, now);
