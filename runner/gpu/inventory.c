@@ -49,7 +49,7 @@ Inventory gpu_inventory(Arena *arena, Words variables)
     Child nvml = nvml_start();
     DriverDevices devices = driver_query_finish(arena, &cuda);
     FOR_EACH (seen, devices) {
-        Gpu *gpu = gpu_at(arena, &inventory, seen->pci, seen->name, "NVIDIA");
+        Gpu *gpu = gpu_at(arena, &inventory, seen->pci, seen->name, GPU_TYPE_NVIDIA);
         gpu->cuda_number = gpu->boinc_number = seen->number;
     }
     devices = driver_query_finish(arena, &opencl);
@@ -57,7 +57,7 @@ Inventory gpu_inventory(Arena *arena, Words variables)
         add_opencl_device(arena, &inventory, seen);
     NvmlReadings readings = nvml_stop(arena, &nvml, DRIVER_TIMEOUT_SECONDS);
     FOR_EACH (reading, readings)
-        gpu_at(arena, &inventory, reading->pci, reading->name, "NVIDIA")->nvml_index =
+        gpu_at(arena, &inventory, reading->pci, reading->name, GPU_TYPE_NVIDIA)->nvml_index =
             reading->index;
     DrmCards cards = drm_cards(arena);
     FOR_EACH (card, cards)

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "inspect/gpu_vendors.h"
 #include "inspect/libraries.h"
 #include "slot/environment.h"
 
@@ -133,19 +134,10 @@ static bool load_opencl_probe(const Loading *loading, Error *error)
     return true;
 }
 
-/* BOINC's library reads the type out of the vendor's name, and takes any other name as it is. */
 static void present_processor(const Task *task, LedgerSettings *shared)
 {
-    static const struct {
-        const char *type, *vendor;
-    } vendors[] = {{"NVIDIA", "NVIDIA Corporation"},
-                   {"ATI", "Advanced Micro Devices, Inc."},
-                   {"intel_gpu", "Intel(R) Corporation"}};
-    const char *name = task->version.usage.gpu_type;
-    FOR_EACH_ROW (row, vendors)
-        if (text_equal(row->type, name))
-            name = row->vendor;
-    snprintf(shared->presented_vendor, sizeof shared->presented_vendor, "%s", name);
+    snprintf(shared->presented_vendor, sizeof shared->presented_vendor, "%s",
+             opencl_vendor_of_gpu_type(task->version.usage.gpu_type));
     long highest = task->opencl_index;
     FOR_EACH (device, task->devices)
         highest = *device > highest ? *device : highest;

@@ -26,7 +26,7 @@ static bool is_plainly_right(const Task *task, const GpuSighting *seen, const Ca
         if (!text_equal(card->name, used->name))
             return false;
     return (seen->cards.count == 1 || !variable_value(variables, "CUDA_VISIBLE_DEVICES")) &&
-           is_asked_for(task, "NVIDIA", used->nvml_index);
+           is_asked_for(task, GPU_TYPE_NVIDIA, used->nvml_index);
 }
 
 const char *wrong_card(Arena *arena, const Task *task, const GpuSighting *seen, Words variables)

@@ -117,6 +117,6 @@ DriverDevices driver_query_finish(Arena *arena, Child *query)
 
 const char *driver_device_type(const DriverDevice *device)
 {
-    const char *type = gpu_type_of_vendor(device->vendor_id);
+    const char *type = gpu_type_of_pci_vendor(device->vendor_id);
     return type ? type : gpu_type_of_opencl_vendor(device->vendor);
 }

@@ -7,13 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct {
-    long pci_vendor;
-    const char *type, *opencl_vendors;
-} vendors[] = {{0x10de, "NVIDIA", "NVIDIA*"},
-               {0x1002, "ATI", "Advanced Micro Devices*|AMD*"},
-               {0x8086, "intel_gpu", "Intel*"}};
-
 Words gpu_device_files(Arena *arena)
 {
     Words patterns = text_split(arena, GPU_DEVICE_FILES, "|"), files = {0};
@@ -24,14 +17,6 @@ Words gpu_device_files(Arena *arena)
                 words_add(arena, &files, *path);
     }
     return files;
-}
-
-const char *gpu_type_of_vendor(long vendor)
-{
-    FOR_EACH_ROW (known, vendors)
-        if (known->pci_vendor == vendor)
-            return known->type;
-    return NULL;
 }
 
 static const char *attribute(Arena *arena, const char *device, const char *name)
@@ -47,34 +32,18 @@ DrmCards drm_cards(Arena *arena)
         double percent;
         *LIST_ADD(arena, &cards) = (DrmCard){
             path_name(path_real(arena, *device)),
-            gpu_type_of_vendor(strtol(attribute(arena, *device, "vendor"), NULL, 16)),
+            gpu_type_of_pci_vendor(strtol(attribute(arena, *device, "vendor"), NULL, 16)),
             parse_real(attribute(arena, *device, "gpu_busy_percent"), &percent) ? percent / 100
                                                                                 : NAN};
     }
     return cards;
 }
 
-const char *gpu_type_of_opencl_vendor(const char *vendor)
-{
-    FOR_EACH_ROW (known, vendors)
-        if (matches_any(known->opencl_vendors, vendor))
-            return known->type;
-    return vendor;
-}
-
-const char *most_capable_gpu_type(Words types)
-{
-    FOR_EACH_ROW (vendor, vendors)
-        if (words_contain(types, vendor->type))
-            return vendor->type;
-    return types.count ? types.items[0] : NULL;
-}
-
 const char *host_gpu_type(void)
 {
     SCOPED_ARENA(scratch);
     if (path_exists("/dev/nvidiactl"))
-        return "NVIDIA";
+        return GPU_TYPE_NVIDIA;
     DrmCards cards = drm_cards(&scratch);
     Words types = {0};
     FOR_EACH (card, cards)

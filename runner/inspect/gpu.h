@@ -1,7 +1,7 @@
 /* What the kernel shows of the host's GPUs. Nothing here loads a driver. */
 #pragma once
 
-#include "base/text.h"
+#include "inspect/gpu_vendors.h"
 
 #define NVIDIA_DEVICE_FILES "/dev/nvidia*"
 #define GPU_DEVICE_FILES                                                                           \
@@ -9,12 +9,6 @@
                         "/dev/mali*|/dev/kgsl*|/dev/nvhost*|/dev/nvgpu/*/*"
 
 Words gpu_device_files(Arena *arena);
-/* BOINC's name for a PCI vendor, or NULL. */
-const char *gpu_type_of_vendor(long vendor);
-/* Where BOINC has no name of its own for a vendor, it uses OpenCL's. */
-const char *gpu_type_of_opencl_vendor(const char *vendor);
-/* NULL if there is none. A discrete card's vendor comes before that of a built-in one. */
-const char *most_capable_gpu_type(Words types);
 /* BOINC's name for the most capable vendor present, or NULL. */
 const char *host_gpu_type(void);
 bool is_gpu_driver(const char *module_name);

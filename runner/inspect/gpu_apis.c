@@ -14,8 +14,8 @@ static const struct {
     {"CUDA", "libcuda.so|libcudart.so|nvcuda.dll|cudart32_|cudart64_", cuda_query_start, NULL},
     {"OpenCL", "clGetPlatformIDs|clCreateContext|libOpenCL.so|OpenCL.dll", opencl_query_start,
      NULL},
-    {"HIP", "amdhip64|hipLaunchKernel", NULL, "ATI"},
-    {"CAL", "aticalrt", NULL, "ATI"},
+    {"HIP", "amdhip64|hipLaunchKernel", NULL, GPU_TYPE_AMD},
+    {"CAL", "aticalrt", NULL, GPU_TYPE_AMD},
 };
 
 void add_gpu_apis(Arena *arena, MappedFile binary, Words *apis)

@@ -9,24 +9,6 @@
 
 enum { MOST_DEVICES = 64 };
 
-/* The API compares `gpu_type` exactly, so every spelling is mapped to the client's. */
-static const struct {
-    const char *type;
-    const char *words; /* as they appear in program names, plan classes and --gpu-type */
-} vendors[] = {
-    {"NVIDIA", "nvidia*|cuda*"},
-    {"ATI", "ati|ati[0-9]*|amd|hip|rocm"},
-    {"intel_gpu", "intel|intel_gpu"},
-};
-
-static const char *vendor_called(const char *word)
-{
-    FOR_EACH_ROW (vendor, vendors)
-        if (matches_any(vendor->words, word))
-            return vendor->type;
-    return NULL;
-}
-
 static Words program_words(Arena *arena, const Task *task)
 {
     const TaskFile *program = task_program(task);
@@ -37,8 +19,8 @@ static const char *vendor_in_name(Arena *arena, const Task *task)
 {
     Words words = program_words(arena, task);
     FOR_EACH (word, words)
-        if (vendor_called(*word))
-            return vendor_called(*word);
+        if (gpu_type_of_word(*word))
+            return gpu_type_of_word(*word);
     return NULL;
 }
 
@@ -67,7 +49,7 @@ static const char *likeliest_type(Arena *arena, const Task *task, const TaskRequ
     if (!type && !request->needs_gpu) /* --cpu-as-gpu hides the real ones. */
         type = gpu_type_for_apis(arena, task_gpu_apis(arena, task), request->environment);
     type = type ? type : host_gpu_type();
-    return type ? type : "NVIDIA";
+    return type ? type : GPU_TYPE_NVIDIA;
 }
 
 /* Only a task that was put together from a bare program has no version number. */
@@ -97,7 +79,7 @@ static bool program_decides(const Task *task, const TaskRequest *request)
 static const char *type_of_card(const Task *task, Words apis)
 {
     const char *card = apis.count ? host_gpu_type() : NULL;
-    if (text_equal(card, "NVIDIA") && words_contain(apis, "CUDA"))
+    if (text_equal(card, GPU_TYPE_NVIDIA) && words_contain(apis, "CUDA"))
         return card;
     AUTO_UNMAP MappedFile program = card ? file_map(task_program(task)->source) : (MappedFile){0};
     return asks_client_for_gpu(program) ? card : NULL;
@@ -122,7 +104,7 @@ static void choose_gpu_type(Arena *arena, Task *task, const TaskRequest *request
 {
     Usage *usage = &task->version.usage;
     if (request->gpu_type) {
-        const char *known = vendor_called(text_lower(arena, request->gpu_type));
+        const char *known = gpu_type_of_word(text_lower(arena, request->gpu_type));
         usage->gpu_type = known ? known : request->gpu_type;
     } else if (task_uses_gpu(task)) {
         return;
