@@ -107,8 +107,7 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, Milestones times)
 
 void gpu_watch_close(GpuWatch *watch)
 {
-    SCOPED_ARENA(scratch);
-    nvml_stop(&scratch, &watch->monitor.sampler, 0);
+    json_decref(driver_process_finish(&watch->monitor.sampler, 0));
     close_descriptor(&watch->monitor.openings);
     timeline_close(&watch->timeline, watch->probes.ledger, &watch->probes.warnings);
     probes_close(&watch->probes);

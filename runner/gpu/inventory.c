@@ -6,8 +6,9 @@
 
 #include <strings.h>
 
-static Gpu *gpu_at(Arena *arena, Inventory *inventory, const char *pci, const char *name,
-                   const char *type)
+/* The drivers describe the same cards, which are recognised by their PCI address. */
+static Gpu *find_or_add_gpu(Arena *arena, Inventory *inventory, const char *pci, const char *name,
+                            const char *type)
 {
     FOR_EACH (gpu, inventory->gpus)
         if (*pci && strcasecmp(gpu->pci, pci) == 0)
@@ -15,6 +16,13 @@ static Gpu *gpu_at(Arena *arena, Inventory *inventory, const char *pci, const ch
     Gpu *gpu = LIST_ADD(arena, &inventory->gpus);
     *gpu = (Gpu){name, text_lower(arena, pci), type ? type : "", -1, -1, -1, -1, ""};
     return gpu;
+}
+
+static Gpu *gpu_of_message(Arena *arena, Inventory *inventory, const json_t *message,
+                           const char *type)
+{
+    return find_or_add_gpu(arena, inventory, json_text_at(message, "pci"),
+                           json_member_text(arena, message, "name"), type);
 }
 
 /* The client numbers NVIDIA's cards as CUDA does, and the others in OpenCL's order. */
@@ -27,17 +35,17 @@ static long next_boinc_number(const Inventory *inventory, const char *type)
     return number;
 }
 
-static void add_opencl_device(Arena *arena, Inventory *inventory, const DriverDevice *seen)
+static void add_opencl_device(Arena *arena, Inventory *inventory, const json_t *device)
 {
-    if (!seen->is_gpu) {
-        words_add(arena, &inventory->opencl_processors, seen->name);
+    if (!json_is_true(json_at(device, "is_gpu"))) {
+        words_add(arena, &inventory->opencl_processors, json_member_text(arena, device, "name"));
         return;
     }
-    Gpu *gpu = gpu_at(arena, inventory, seen->pci, seen->name, driver_device_type(seen));
+    Gpu *gpu = gpu_of_message(arena, inventory, device, json_member_text(arena, device, "type"));
     if (gpu->opencl_index >= 0)
         return;
-    gpu->opencl_index = seen->number;
-    gpu->opencl_platform = seen->platform;
+    gpu->opencl_index = json_integer_value(json_at(device, "number"));
+    gpu->opencl_platform = json_member_text(arena, device, "platform");
     if (gpu->boinc_number < 0)
         gpu->boinc_number = next_boinc_number(inventory, gpu->type);
 }
@@ -45,22 +53,24 @@ static void add_opencl_device(Arena *arena, Inventory *inventory, const DriverDe
 Inventory gpu_inventory(Arena *arena, Words variables)
 {
     Inventory inventory = {0};
-    Child cuda = cuda_query_start(&variables), opencl = opencl_query_start(&variables);
-    Child nvml = nvml_start();
-    DriverDevices devices = driver_query_finish(arena, &cuda);
-    FOR_EACH (seen, devices) {
-        Gpu *gpu = gpu_at(arena, &inventory, seen->pci, seen->name, GPU_TYPE_NVIDIA);
-        gpu->cuda_number = gpu->boinc_number = seen->number;
+    Child cuda = driver_process_start(query_cuda_devices, variables);
+    Child opencl = driver_process_start(query_opencl_devices, variables), nvml = nvml_start();
+    AUTO_JSON json_t *cuda_devices = driver_process_finish(&cuda, DRIVER_TIMEOUT_SECONDS);
+    AUTO_JSON json_t *opencl_devices = driver_process_finish(&opencl, DRIVER_TIMEOUT_SECONDS);
+    AUTO_JSON json_t *readings = driver_process_finish(&nvml, DRIVER_TIMEOUT_SECONDS);
+    size_t i;
+    const json_t *message;
+    json_array_foreach (cuda_devices, i, message) {
+        Gpu *gpu = gpu_of_message(arena, &inventory, message, GPU_TYPE_NVIDIA);
+        gpu->cuda_number = gpu->boinc_number = json_integer_value(json_at(message, "number"));
     }
-    devices = driver_query_finish(arena, &opencl);
-    FOR_EACH (seen, devices)
-        add_opencl_device(arena, &inventory, seen);
-    NvmlReadings readings = nvml_stop(arena, &nvml, DRIVER_TIMEOUT_SECONDS);
-    FOR_EACH (reading, readings)
-        gpu_at(arena, &inventory, reading->pci, reading->name, GPU_TYPE_NVIDIA)->nvml_index =
-            reading->index;
+    json_array_foreach (opencl_devices, i, message)
+        add_opencl_device(arena, &inventory, message);
+    json_array_foreach (readings, i, message)
+        gpu_of_message(arena, &inventory, message, GPU_TYPE_NVIDIA)->nvml_index =
+            json_integer_value(json_at(message, "index"));
     DrmCards cards = drm_cards(arena);
     FOR_EACH (card, cards)
-        gpu_at(arena, &inventory, card->pci, "", card->type);
+        find_or_add_gpu(arena, &inventory, card->pci, "", card->type);
     return inventory;
 }

@@ -46,16 +46,11 @@ static CardUse *card_at(GpuMonitor *monitor, const char *pci, const char *name)
         if (text_equal(card->pci, pci))
             return card;
     CardUse *card = LIST_ADD(monitor->arena, &monitor->seen.cards);
-    *card = (CardUse){text_copy(monitor->arena, name),
-                      text_copy(monitor->arena, pci),
-                      -1,
-                      false,
-                      NAN,
-                      NAN,
-                      NAN,
-                      NAN,
-                      NAN,
-                      .first_at = NAN};
+    *card = (CardUse){.name = text_copy(monitor->arena, name),
+                      .pci = text_copy(monitor->arena, pci),
+                      .nvml_index = -1};
+    card->utilisation = card->latest_utilisation = card->peak_memory_bytes = NAN;
+    card->watts = card->joules = card->first_at = NAN;
     return card;
 }
 
@@ -70,21 +65,21 @@ static void add_sample(CardUse *card, double utilisation, double memory_bytes)
 }
 
 /* Cards before Volta count no energy, so there it comes from the power. */
-static void add_energy(CardUse *card, const NvmlReading *reading)
+static void add_energy(CardUse *card, const json_t *reading)
 {
+    double now = json_number_at(reading, "taken_at"), watts = json_number_at(reading, "watts");
+    double joules = json_number_at(reading, "joules");
     if (isnan(card->first_at)) {
-        card->first_at = reading->taken_at;
-        card->first_joules = reading->joules;
-        card->watts = reading->watts;
+        card->first_at = now;
+        card->first_joules = joules;
+        card->watts = watts;
     } else {
-        card->joules =
-            isnan(reading->joules)
-                ? fmax(card->joules, 0) + reading->watts * (reading->taken_at - card->last_at)
-                : reading->joules - card->first_joules;
-        if (reading->taken_at - card->first_at > 0.5)
-            card->watts = card->joules / (reading->taken_at - card->first_at);
+        card->joules = isnan(joules) ? fmax(card->joules, 0) + watts * (now - card->last_at)
+                                     : joules - card->first_joules;
+        if (now - card->first_at > 0.5)
+            card->watts = card->joules / (now - card->first_at);
     }
-    card->last_at = reading->taken_at;
+    card->last_at = now;
 }
 
 static bool is_task_of_client(pid_t pid)
@@ -96,32 +91,51 @@ static bool is_task_of_client(pid_t pid)
     return false;
 }
 
-static void take_readings(GpuMonitor *monitor, NvmlReadings readings)
+/* The sum stays NAN until one of its terms is known. */
+static double add_known(double sum, double term)
 {
-    FOR_EACH (reading, readings) {
-        CardUse *card = card_at(monitor, reading->pci, reading->name);
-        card->nvml_index = reading->index;
-        card->latest_utilisation = reading->utilisation;
-        card->free_share = reading->free_share;
-        add_energy(card, reading);
-        double utilisation = NAN, memory = NAN;
-        bool present = false;
-        for (const NvmlProcess *process = reading->processes;
-             process < reading->processes + reading->process_count; process++) {
-            if (!pids_contain(monitor->holders, process->pid))
-                continue;
-            present = true;
-            utilisation = fmax(utilisation, fmax(utilisation, 0) + process->utilisation);
-            memory = fmax(memory, fmax(memory, 0) + process->memory_bytes);
-        }
-        if (present)
-            add_sample(card, utilisation > 1 ? 1 : utilisation, memory);
-        for (unsigned i = 0; present && i < reading->process_count; i++)
-            monitor->seen.shared_with_client |=
-                !pids_contain(monitor->holders, reading->processes[i].pid) &&
-                is_task_of_client(reading->processes[i].pid);
-        monitor->seen.seen_working |= card->utilisation_sum >= least_nvml_sum;
+    return fmax(sum, fmax(sum, 0) + term);
+}
+
+static void add_app_figures(GpuMonitor *monitor, CardUse *card, const json_t *processes)
+{
+    double utilisation = NAN, memory = NAN;
+    bool has_app = false;
+    size_t i;
+    const json_t *process;
+    json_array_foreach (processes, i, process) {
+        if (!pids_contain(monitor->holders, (pid_t)json_number_at(process, "pid")))
+            continue;
+        has_app = true;
+        utilisation = add_known(utilisation, json_number_at(process, "utilisation"));
+        memory = add_known(memory, json_number_at(process, "memory_bytes"));
     }
+    if (!has_app)
+        return;
+    add_sample(card, utilisation > 1 ? 1 : utilisation, memory);
+    monitor->seen.seen_working |= card->utilisation_sum >= least_nvml_sum;
+    json_array_foreach (processes, i, process) {
+        pid_t pid = (pid_t)json_number_at(process, "pid");
+        monitor->seen.shared_with_client |=
+            !pids_contain(monitor->holders, pid) && is_task_of_client(pid);
+    }
+}
+
+/* This releases `readings`. */
+static void add_nvml_readings(GpuMonitor *monitor, json_t *readings)
+{
+    size_t i;
+    const json_t *reading;
+    json_array_foreach (readings, i, reading) {
+        CardUse *card =
+            card_at(monitor, json_text_at(reading, "pci"), json_text_at(reading, "name"));
+        card->nvml_index = json_integer_value(json_at(reading, "index"));
+        card->latest_utilisation = json_number_at(reading, "utilisation");
+        card->free_memory_share = json_number_at(reading, "free_memory_share");
+        add_energy(card, reading);
+        add_app_figures(monitor, card, json_at(reading, "processes"));
+    }
+    json_decref(readings);
 }
 
 static DrmCount *count_of(GpuMonitor *monitor, const char *client)
@@ -208,7 +222,7 @@ void gpu_monitor_look(GpuMonitor *monitor, pid_t app, bool finished)
 {
     SCOPED_ARENA(scratch);
     if (monitor->sampler.pid)
-        take_readings(monitor, nvml_take(&scratch, &monitor->sampler));
+        add_nvml_readings(monitor, driver_process_receive(&monitor->sampler));
     if (!app)
         return;
     if (!monitor->host_files.count && path_exists("/dev/nvidiactl")) /* made on first use */
@@ -259,7 +273,7 @@ bool gpu_monitor_has_room(const GpuMonitor *monitor)
     bool known =
         !monitor->seen.device_files.count && (!monitor->host_files.count || monitor->seen_whole);
     FOR_EACH (card, monitor->seen.cards) {
-        if (card->holds_app && !(card->free_share >= 0.8))
+        if (card->holds_app && !(card->free_memory_share >= 0.8))
             return false;
         known |= card->holds_app;
     }
@@ -270,7 +284,7 @@ void gpu_monitor_end(GpuMonitor *monitor)
 {
     SCOPED_ARENA(scratch);
     GpuSighting *seen = &monitor->seen;
-    take_readings(monitor, nvml_stop(&scratch, &monitor->sampler, 0.5));
+    add_nvml_readings(monitor, driver_process_finish(&monitor->sampler, 0.5));
     size_t files_now = gpu_device_files(&scratch).count;
     char event[4096];
     bool nobody_opened = monitor->openings >= 0 && files_now == monitor->host_files.count &&

@@ -14,7 +14,7 @@ typedef struct {
     double utilisation, peak_memory_bytes; /* the app's; the first is the mean of the samples */
     double watts, joules;                  /* the whole card's, while it was watched */
     double latest_utilisation;             /* the whole card's if NVML tells, else the app's */
-    double free_share;                     /* of its memory, lately */
+    double free_memory_share;              /* of its memory, lately */
                                            /* Running sums. */
     double utilisation_sum, samples, first_joules, first_at, last_at;
 } CardUse;

@@ -1,21 +1,17 @@
 #include "gpu/nvml.h"
 
 #include "base/clock.h"
-#include "base/write.h"
 
 #include <dlfcn.h>
 #include <math.h>
 #include <poll.h>
 #include <stdint.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { MOST_CARDS = 64, MOST_ROWS = 1024 };
 
-/* The little of NVML that we need, declared here so that building needs no CUDA Toolkit. */
+/* The parts of NVML that we need are declared here so that building needs no CUDA Toolkit. */
 typedef struct {
     char old_address[16];
     unsigned domain, bus, device, ids[2];
@@ -37,11 +33,11 @@ typedef struct {
 typedef struct {
     int (*init)(void);
     int (*card_at)(unsigned index, void **card);
-    int (*name)(void *card, char *name, unsigned room);
+    int (*name)(void *card, char *name, unsigned size);
     int (*pci)(void *card, PciInfo *info);
     int (*utilisation)(void *card, unsigned percentages[2]);
     int (*milliwatts)(void *card, unsigned *value);
-    /* Old drivers lack these. */
+    /* Old drivers lack the following functions, which are then NULL. */
     int (*millijoules)(void *card, uint64_t *value);
     int (*memory)(void *card, uint64_t total_free_used[3]);
     int (*compute_mode)(void *card, unsigned *mode);
@@ -51,8 +47,8 @@ typedef struct {
 
 typedef struct {
     void *handle;
-    uint64_t last_sample;
-    NvmlReading identity;
+    char pci[16], name[96];
+    uint64_t last_sample_microseconds;
 } Card;
 
 static bool nvml_open(Nvml *nvml)
@@ -60,108 +56,108 @@ static bool nvml_open(Nvml *nvml)
     void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
     if (!library)
         return false;
-    *(void **)&nvml->millijoules = dlsym(library, "nvmlDeviceGetTotalEnergyConsumption");
-    *(void **)&nvml->processes = dlsym(library, "nvmlDeviceGetComputeRunningProcesses_v2");
-    *(void **)&nvml->memory = dlsym(library, "nvmlDeviceGetMemoryInfo");
-    *(void **)&nvml->compute_mode = dlsym(library, "nvmlDeviceGetComputeMode");
-    *(void **)&nvml->samples = dlsym(library, "nvmlDeviceGetProcessUtilization");
-    return (*(void **)&nvml->init = dlsym(library, "nvmlInit_v2")) &&
-           (*(void **)&nvml->card_at = dlsym(library, "nvmlDeviceGetHandleByIndex_v2")) &&
-           (*(void **)&nvml->name = dlsym(library, "nvmlDeviceGetName")) &&
-           (*(void **)&nvml->pci = dlsym(library, "nvmlDeviceGetPciInfo_v2")) &&
-           (*(void **)&nvml->utilisation = dlsym(library, "nvmlDeviceGetUtilizationRates")) &&
-           (*(void **)&nvml->milliwatts = dlsym(library, "nvmlDeviceGetPowerUsage")) &&
-           nvml->init() == 0;
+    LOAD_FUNCTION(nvml->millijoules, library, "nvmlDeviceGetTotalEnergyConsumption");
+    LOAD_FUNCTION(nvml->processes, library, "nvmlDeviceGetComputeRunningProcesses_v2");
+    LOAD_FUNCTION(nvml->memory, library, "nvmlDeviceGetMemoryInfo");
+    LOAD_FUNCTION(nvml->compute_mode, library, "nvmlDeviceGetComputeMode");
+    LOAD_FUNCTION(nvml->samples, library, "nvmlDeviceGetProcessUtilization");
+    return LOAD_FUNCTION(nvml->init, library, "nvmlInit_v2") &&
+           LOAD_FUNCTION(nvml->card_at, library, "nvmlDeviceGetHandleByIndex_v2") &&
+           LOAD_FUNCTION(nvml->name, library, "nvmlDeviceGetName") &&
+           LOAD_FUNCTION(nvml->pci, library, "nvmlDeviceGetPciInfo_v2") &&
+           LOAD_FUNCTION(nvml->utilisation, library, "nvmlDeviceGetUtilizationRates") &&
+           LOAD_FUNCTION(nvml->milliwatts, library, "nvmlDeviceGetPowerUsage") && nvml->init() == 0;
 }
 
-static NvmlProcess *process_in(NvmlReading *reading, unsigned pid)
+/* NVML may list a process several times, and the message has one entry for it. */
+static json_t *process_entry(json_t *processes, unsigned pid)
 {
-    NvmlProcess *process = reading->processes, *end = process + reading->process_count;
-    while (process < end && process->pid != (pid_t)pid)
-        process++;
-    if (process == reading->processes + COUNT_OF(reading->processes))
-        return NULL;
-    if (process == end)
-        reading->processes[reading->process_count++] = (NvmlProcess){(pid_t)pid, NAN, NAN};
-    return process;
+    json_t *entry;
+    for (size_t i = 0; (entry = json_array_get(processes, i)); i++)
+        if (json_integer_value(json_object_get(entry, "pid")) == pid)
+            return entry;
+    json_array_append_new(processes, entry = json_pack("{s:I}", "pid", (json_int_t)pid));
+    return entry;
 }
 
-static void read_processes(const Nvml *nvml, Card *card, NvmlReading *reading)
+static json_t *read_processes(const Nvml *nvml, Card *card)
 {
+    json_t *processes = json_array();
     ProcessInfo rows[MOST_ROWS];
     ProcessSample samples[MOST_ROWS];
-    NvmlProcess *process;
     unsigned count = MOST_ROWS;
     if (!nvml->processes || nvml->processes(card->handle, &count, rows) != 0)
         count = 0;
-    for (unsigned i = 0; i < count && (process = process_in(reading, rows[i].pid)); i++)
-        if (rows[i].memory_bytes != UINT64_MAX)
-            process->memory_bytes = (double)rows[i].memory_bytes;
+    /* NVML gives UINT64_MAX for an unknown amount, which `json_known_count` turns into null. */
+    for (const ProcessInfo *row = rows; row < rows + count; row++)
+        json_object_set_new(process_entry(processes, row->pid), "memory_bytes",
+                            json_known_count((double)row->memory_bytes));
     count = MOST_ROWS;
-    if (!nvml->samples || nvml->samples(card->handle, samples, &count, card->last_sample) != 0)
+    if (!nvml->samples ||
+        nvml->samples(card->handle, samples, &count, card->last_sample_microseconds) != 0)
         count = 0;
-    for (unsigned i = 0; i < count && (process = process_in(reading, samples[i].pid)); i++) {
-        if (samples[i].percent <= 100)
-            process->utilisation = fmax(process->utilisation, samples[i].percent / 100.0);
-        if (samples[i].microseconds > card->last_sample)
-            card->last_sample = samples[i].microseconds;
+    for (const ProcessSample *sample = samples; sample < samples + count; sample++) {
+        json_t *entry = process_entry(processes, sample->pid);
+        double highest = fmax(json_number_at(entry, "utilisation"), sample->percent / 100.0);
+        if (sample->percent <= 100)
+            json_object_set_new(entry, "utilisation", json_real(highest));
+        if (sample->microseconds > card->last_sample_microseconds)
+            card->last_sample_microseconds = sample->microseconds;
     }
+    return processes;
 }
 
-static double free_share(const Nvml *nvml, const Card *card)
+static double free_memory_share(const Nvml *nvml, const Card *card)
 {
     uint64_t bytes[3];
     unsigned mode = 0;
     if (nvml->compute_mode)
         nvml->compute_mode(card->handle, &mode);
-    return mode ? 0
-           : nvml->memory && nvml->memory(card->handle, bytes) == 0
-               ? (double)bytes[1] / (double)bytes[0]
-               : NAN;
+    if (mode)
+        return 0;
+    bool is_known = nvml->memory && nvml->memory(card->handle, bytes) == 0;
+    return is_known ? (double)bytes[1] / (double)bytes[0] : NAN;
 }
 
-static void send_reading(const Nvml *nvml, Card *card)
+static json_t *read_card(const Nvml *nvml, Card *card, int index)
 {
-    NvmlReading reading = card->identity;
-    unsigned percentages[2], milliwatts;
+    unsigned percent[2], milliwatts;
     uint64_t millijoules;
-    reading.utilisation =
-        nvml->utilisation(card->handle, percentages) ? NAN : percentages[0] / 100.0;
-    reading.watts = nvml->milliwatts(card->handle, &milliwatts) ? NAN : milliwatts / 1000.0;
-    reading.joules = nvml->millijoules && nvml->millijoules(card->handle, &millijoules) == 0
-                         ? (double)millijoules / 1000
-                         : NAN;
-    reading.free_share = free_share(nvml, card);
-    reading.taken_at = monotonic_seconds();
-    read_processes(nvml, card, &reading);
-    write_all(STDOUT_FILENO, &reading, sizeof reading);
+    double utilisation = nvml->utilisation(card->handle, percent) ? NAN : percent[0] / 100.0;
+    double watts = nvml->milliwatts(card->handle, &milliwatts) ? NAN : milliwatts / 1000.0;
+    bool has_energy = nvml->millijoules && nvml->millijoules(card->handle, &millijoules) == 0;
+    double taken_at = monotonic_seconds();
+    return json_pack("{s:i s:s s:o s:f s:o s:o s:o s:o s:o}", "index", index, "pci", card->pci,
+                     "name", json_text(card->name), "taken_at", taken_at, "utilisation",
+                     json_known_real(utilisation), "watts", json_known_real(watts), "joules",
+                     json_known_real(has_energy ? (double)millijoules / 1000 : NAN),
+                     "free_memory_share", json_known_real(free_memory_share(nvml, card)),
+                     "processes", read_processes(nvml, card));
 }
 
-static void identify(const Nvml *nvml, Card *card, unsigned index)
+static void identify_card(const Nvml *nvml, Card *card)
 {
-    NvmlReading *identity = &card->identity;
     PciInfo pci = {0};
-    identity->index = index;
-    nvml->name(card->handle, identity->name, sizeof identity->name - 1);
+    nvml->name(card->handle, card->name, sizeof card->name - 1);
     nvml->pci(card->handle, &pci);
-    snprintf(identity->pci, sizeof identity->pci, "%04x:%02x:%02x.0", pci.domain & 0xffff,
-             pci.bus & 0xff, pci.device & 0xff);
-    card->last_sample = (uint64_t)(time(NULL) - 1) * 1000000;
+    snprintf(card->pci, sizeof card->pci, "%04x:%02x:%02x.0", pci.domain & 0xffff, pci.bus & 0xff,
+             pci.device & 0xff);
+    card->last_sample_microseconds = (uint64_t)(time(NULL) - 1) * 1000000;
 }
 
-static void keep_reading(const void *unused)
+/* The parent asks for the last readings by closing the child's standard input. */
+static void send_readings(FILE *channel)
 {
-    (void)unused;
     static Card cards[MOST_CARDS];
     Nvml nvml;
     unsigned count = 0;
     if (!nvml_open(&nvml))
         return;
     for (; count < MOST_CARDS && nvml.card_at(count, &cards[count].handle) == 0; count++)
-        identify(&nvml, &cards[count], count);
+        identify_card(&nvml, &cards[count]);
     for (bool last = false;; last = poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 1000)) {
         for (unsigned i = 0; i < count; i++)
-            send_reading(&nvml, &cards[i]);
+            driver_process_send(channel, read_card(&nvml, &cards[i], (int)i));
         if (last)
             return;
     }
@@ -169,24 +165,5 @@ static void keep_reading(const void *unused)
 
 Child nvml_start(void)
 {
-    return child_start(keep_reading, NULL);
-}
-
-NvmlReadings nvml_take(Arena *arena, const Child *sampler)
-{
-    NvmlReadings readings = {0};
-    NvmlReading reading;
-    while (recv(sampler->socket, &reading, sizeof reading, MSG_DONTWAIT | MSG_PEEK) ==
-           sizeof reading)
-        recv(sampler->socket, LIST_ADD(arena, &readings), sizeof reading, MSG_WAITALL);
-    return readings;
-}
-
-NvmlReadings nvml_stop(Arena *arena, Child *sampler, double patience_seconds)
-{
-    NvmlReadings readings = {0};
-    Buffer rest = child_finish(arena, sampler, patience_seconds);
-    for (size_t at = 0; at + sizeof(NvmlReading) <= rest.count; at += sizeof(NvmlReading))
-        memcpy(LIST_ADD(arena, &readings), rest.items + at, sizeof(NvmlReading));
-    return readings;
+    return driver_process_start(send_readings, (Words){0});
 }

@@ -1,27 +1,17 @@
-/* NVIDIA's figures. NVML is opened in a child, since its calls hang when the driver does. */
+/* Reads the use, memory and power of NVIDIA's cards through NVML. Its calls hang when the driver
+ * does, so they are made in a child process. */
 #pragma once
 
-#include "base/child.h"
+#include "inspect/driver_process.h"
 
-typedef struct {
-    pid_t pid;
-    double memory_bytes, utilisation; /* each NAN if it was not given */
-} NvmlProcess;
-
-/* One look at one card. Figures that the card does not give are NAN. */
-typedef struct {
-    unsigned index;
-    char pci[16], name[96];
-    double taken_at, utilisation, watts, joules;
-    double free_share; /* of its memory; 0 if it takes one process at a time */
-    unsigned process_count;
-    NvmlProcess processes[48];
-} NvmlReading;
-
-typedef LIST(NvmlReading) NvmlReadings;
-
-/* It reads every card at once, then once a second, and once more when it is stopped. */
+/* The child sends a reading of every card straight away, then once a second, and once more when it
+ * is asked to finish. A reading is a message with these members:
+ *
+ *   index, pci, name            say which card it is.
+ *   taken_at                    is in seconds on the monotonic clock.
+ *   utilisation, watts, joules  describe the whole card. Utilisation runs from 0 to 1.
+ *   free_memory_share           is 0 if the card admits only one process at a time.
+ *   processes                   lists objects with pid, memory_bytes and utilisation.
+ *
+ * A figure that the driver does not give is null or absent. */
 Child nvml_start(void);
-/* The readings that have come since the last call. */
-NvmlReadings nvml_take(Arena *arena, const Child *sampler);
-NvmlReadings nvml_stop(Arena *arena, Child *sampler, double patience_seconds);

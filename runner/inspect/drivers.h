@@ -1,23 +1,14 @@
-/* The devices that the CUDA and OpenCL drivers offer. A driver may crash or hang, so it is asked in
- * a child process. */
+/* Asks the CUDA and OpenCL drivers which devices they offer. */
 #pragma once
 
-#include "base/child.h"
+#include "inspect/driver_process.h"
 
-enum { DRIVER_TIMEOUT_SECONDS = 20 };
-
-typedef struct {
-    char name[256], vendor[256], platform[256], pci[32];
-    long number;
-    unsigned vendor_id;
-    bool is_gpu;
-} DriverDevice;
-
-typedef LIST(DriverDevice) DriverDevices;
-
-/* `variables` are NAME=VALUE, since variables choose drivers and hide devices. */
-Child cuda_query_start(const Words *variables);
-Child opencl_query_start(const Words *variables);
-DriverDevices driver_query_finish(Arena *arena, Child *query);
-/* BOINC's name for the vendor, or the OpenCL vendor string where BOINC has no name of its own. */
-const char *driver_device_type(const DriverDevice *device);
+/* Pass one of these to `driver_process_start`. It sends a message for each device, with these
+ * members:
+ *
+ *   name, pci  identify the device. Each is "" if the driver does not give it.
+ *   type       is BOINC's name for the vendor.
+ *   number     counts from 0. OpenCL counts each platform's GPUs and processors separately.
+ *   is_gpu     is false for a processor.
+ *   platform   is the name of the OpenCL platform. CUDA's devices lack it. */
+DriverQuery query_cuda_devices, query_opencl_devices;

@@ -39,17 +39,21 @@ DrmCards drm_cards(Arena *arena)
     return cards;
 }
 
-const char *host_gpu_type(void)
+Words drm_gpu_types(Arena *arena)
 {
-    SCOPED_ARENA(scratch);
-    if (path_exists("/dev/nvidiactl"))
-        return GPU_TYPE_NVIDIA;
-    DrmCards cards = drm_cards(&scratch);
+    DrmCards cards = drm_cards(arena);
     Words types = {0};
     FOR_EACH (card, cards)
         if (card->type)
-            words_add(&scratch, &types, card->type);
-    return most_capable_gpu_type(types);
+            words_add(arena, &types, card->type);
+    return types;
+}
+
+const char *host_gpu_type(void)
+{
+    SCOPED_ARENA(scratch);
+    return path_exists("/dev/nvidiactl") ? GPU_TYPE_NVIDIA
+                                         : most_capable_gpu_type(drm_gpu_types(&scratch));
 }
 
 static double amount(const char *value)

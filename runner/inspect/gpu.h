@@ -19,6 +19,8 @@ typedef struct {
 } DrmCard;
 typedef LIST(DrmCard) DrmCards;
 DrmCards drm_cards(Arena *arena);
+/* Returns BOINC's names for the vendors of those cards. */
+Words drm_gpu_types(Arena *arena);
 
 /* What /proc/PID/fdinfo says of an open DRM device. */
 typedef struct {

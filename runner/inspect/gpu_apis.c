@@ -8,11 +8,11 @@
  * run time counts too. An API has either a driver that can be asked, or a single vendor. */
 static const struct {
     const char *name, *in_file;
-    Child (*query)(const Words *variables);
+    DriverQuery *query;
     const char *vendor;
 } gpu_apis[] = {
-    {"CUDA", "libcuda.so|libcudart.so|nvcuda.dll|cudart32_|cudart64_", cuda_query_start, NULL},
-    {"OpenCL", "clGetPlatformIDs|clCreateContext|libOpenCL.so|OpenCL.dll", opencl_query_start,
+    {"CUDA", "libcuda.so|libcudart.so|nvcuda.dll|cudart32_|cudart64_", query_cuda_devices, NULL},
+    {"OpenCL", "clGetPlatformIDs|clCreateContext|libOpenCL.so|OpenCL.dll", query_opencl_devices,
      NULL},
     {"HIP", "amdhip64|hipLaunchKernel", NULL, GPU_TYPE_AMD},
     {"CAL", "aticalrt", NULL, GPU_TYPE_AMD},
@@ -42,18 +42,12 @@ bool asks_client_for_gpu(MappedFile binary)
 
 static void add_types_of_driver(Arena *arena, Child query, Words *types)
 {
-    DriverDevices devices = driver_query_finish(arena, &query);
-    FOR_EACH (device, devices)
-        if (device->is_gpu)
-            words_add(arena, types, driver_device_type(device));
-}
-
-static void add_type_if_present(Arena *arena, const char *type, Words *types)
-{
-    DrmCards cards = drm_cards(arena);
-    FOR_EACH (card, cards)
-        if (text_equal(card->type, type))
-            words_add(arena, types, type);
+    AUTO_JSON json_t *devices = driver_process_finish(&query, DRIVER_TIMEOUT_SECONDS);
+    size_t i;
+    const json_t *device;
+    json_array_foreach (devices, i, device)
+        if (json_is_true(json_at(device, "is_gpu")))
+            words_add(arena, types, json_member_text(arena, device, "type"));
 }
 
 static Words types_for_apis(Arena *arena, Words apis, Words variables)
@@ -61,9 +55,9 @@ static Words types_for_apis(Arena *arena, Words apis, Words variables)
     Words types = {0};
     FOR_EACH_ROW (api, gpu_apis) {
         if (words_contain(apis, api->name) && api->query)
-            add_types_of_driver(arena, api->query(&variables), &types);
-        else if (words_contain(apis, api->name))
-            add_type_if_present(arena, api->vendor, &types);
+            add_types_of_driver(arena, driver_process_start(api->query, variables), &types);
+        else if (words_contain(apis, api->name) && words_contain(drm_gpu_types(arena), api->vendor))
+            words_add(arena, &types, api->vendor);
     }
     return types;
 }

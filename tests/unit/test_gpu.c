@@ -1,7 +1,10 @@
+#include "inspect/driver_process.h"
 #include "inspect/gpu.h"
 #include "unit.h"
 
 #include <math.h>
+#include <poll.h>
+#include <unistd.h>
 
 /* The probes are not in the runner's library, and this part needs only a ledger. */
 #include "probe/device_time.c" /* NOLINT(bugprone-suspicious-include) */
@@ -21,9 +24,8 @@ void record_span(TallyId name, uint64_t start, uint64_t end, uint32_t track, Par
     (void)name, (void)start, (void)end, (void)track, (void)part, (void)on_device;
 }
 
-static void overlapping_work_is_busy_time_once(void **state)
+TEST(overlapping_work_is_busy_time_once)
 {
-    (void)state;
     static bool busy[200000];
     uint64_t expected = 0, seed = 1;
     for (uint64_t now = 0; now < COUNT_OF(busy) - 1000; now += 20) {
@@ -39,16 +41,17 @@ static void overlapping_work_is_busy_time_once(void **state)
     }
 }
 
-static void each_drivers_fdinfo_is_read(void **state)
+TEST(each_drivers_fdinfo_is_read)
 {
-    (void)state;
     SCOPED_ARENA(arena);
     DrmClient amd = drm_client_parse(
         &arena, "pos:\t0\ndrm-driver:\tamdgpu\ndrm-pdev:\t0000:08:00.0\ndrm-client-id:\t17\n"
                 "drm-memory-vram:\t2048 KiB\ndrm-memory-gtt: \t1 MiB\ndrm-engine-gfx:\t100 ns\n"
                 "drm-engine-compute:\t900 ns\ndrm-engine-dma:\t5000 ns\n");
     assert_string_equal(amd.pci, "0000:08:00.0");
-    assert_true(amd.work == 1000 && isnan(amd.clock) && amd.memory_bytes == 3 << 20);
+    assert_true(amd.work == 1000);
+    assert_true(isnan(amd.clock));
+    assert_true(amd.memory_bytes == 3 << 20);
     DrmClient intel = drm_client_parse(
         &arena, "drm-driver:\ti915\ndrm-engine-render:\t70 ns\ndrm-engine-video:\t9 ns\n"
                 "drm-engine-capacity-video:\t2\n");
@@ -57,13 +60,54 @@ static void each_drivers_fdinfo_is_read(void **state)
         &arena, "drm-driver:\txe\ndrm-total-vram0:\t9 KiB\ndrm-resident-vram0:\t4 KiB\n"
                 "drm-cycles-rcs:\t5\ndrm-total-cycles-rcs:\t800\ndrm-cycles-bcs:\t99\n"
                 "drm-cycles-ccs:\t6\ndrm-total-cycles-ccs:\t800\n");
-    assert_true(xe.work == 11 && xe.clock == 800 && xe.memory_bytes == 4096);
+    assert_true(xe.work == 11);
+    assert_true(xe.clock == 800);
+    assert_true(xe.memory_bytes == 4096);
     assert_false(drm_client_parse(&arena, "pos:\t0\ndrm-driver:\tradeon\nodd").counts_work);
+}
+
+static void send_amid_printing(FILE *channel)
+{
+    dprintf(STDOUT_FILENO, "{\"joules\": 1}\nA driver's warning without a newline");
+    driver_process_send(channel, json_pack("{s:f}", "joules", 123456789012.345));
+}
+
+TEST(what_a_driver_prints_is_no_message)
+{
+    Child child = driver_process_start(send_amid_printing, (Words){0});
+    AUTO_JSON json_t *messages = driver_process_finish(&child, 20);
+    assert_int_equal(json_array_size(messages), 1);
+    assert_true(json_number_at(json_array_get(messages, 0), "joules") == 123456789012.345);
+}
+
+/* The second message is completed only once the parent has asked the child to finish. */
+static void send_in_pieces(FILE *channel)
+{
+    fputs("[1]\n[2", channel);
+    fflush(channel);
+    poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, -1);
+    fputs(",3]\n[4]", channel);
+    fflush(channel);
+}
+
+TEST(half_a_message_waits_for_its_other_half)
+{
+    Child child = driver_process_start(send_in_pieces, (Words){0});
+    assert_int_equal(poll(&(struct pollfd){child.socket, POLLIN, 0}, 1, 20000), 1);
+    AUTO_JSON json_t *first = driver_process_receive(&child);
+    AUTO_JSON json_t *nothing = driver_process_receive(&child);
+    AUTO_JSON json_t *rest = driver_process_finish(&child, 20);
+    assert_int_equal(json_array_size(first), 1);
+    assert_int_equal(json_array_size(nothing), 0);
+    assert_int_equal(json_array_size(rest), 1);
+    assert_int_equal(json_array_size(json_array_get(rest, 0)), 2);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(overlapping_work_is_busy_time_once),
-                                       cmocka_unit_test(each_drivers_fdinfo_is_read)};
+                                       cmocka_unit_test(each_drivers_fdinfo_is_read),
+                                       cmocka_unit_test(what_a_driver_prints_is_no_message),
+                                       cmocka_unit_test(half_a_message_waits_for_its_other_half)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
