@@ -110,6 +110,15 @@ bool same_text(Value a, Value b)
     return a.text && b.text && a.length == b.length && memcmp(a.text, b.text, a.length) == 0;
 }
 
+int order_of_texts(Value a, Value b)
+{
+    size_t common = a.length < b.length ? a.length : b.length;
+    int order = common ? memcmp(a.text, b.text, common) : 0;
+    if (!order && a.length != b.length)
+        return a.length < b.length ? -1 : 1;
+    return order ? order : (a.text != NULL) - (b.text != NULL);
+}
+
 Value whole_line(const char *line)
 {
     return (Value){line, line ? strlen(line) : 0};

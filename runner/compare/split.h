@@ -26,6 +26,8 @@ Value next_value(ValueReader *reader);
 Value value_at(ValueReader reader, size_t index);
 size_t count_values(ValueReader reader);
 bool same_text(Value a, Value b);
+/* Orders two values by their bytes, as strcmp does. An absent value comes before an empty one. */
+int order_of_texts(Value a, Value b);
 Value whole_line(const char *line);
 
 /* True for "x 1,5", and false for "1,5,2" and "1.5,2", whose commas can only part values. */

@@ -37,15 +37,6 @@ Value row_value(const Table *table, const char *row, size_t column)
     return value_at(read_values(table->comparer, row), column);
 }
 
-static int order_of_texts(Value a, Value b)
-{
-    size_t common = a.length < b.length ? a.length : b.length;
-    int order = common ? memcmp(a.text, b.text, common) : 0;
-    if (!order && a.length != b.length)
-        return a.length < b.length ? -1 : 1;
-    return order ? order : (a.text != NULL) - (b.text != NULL);
-}
-
 /* Numbers come before words. */
 static int order_of_values(Value a, Value b, double tolerance)
 {

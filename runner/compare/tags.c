@@ -49,16 +49,10 @@ static bool is_wanted(TagComparer *tags, const char *mark)
     return wanted;
 }
 
-static int order_of_names(Value a, Value b)
-{
-    int order = memcmp(a.text, b.text, a.length < b.length ? a.length : b.length);
-    return order ? order : (a.length > b.length) - (a.length < b.length);
-}
-
 static int by_name(const void *left, const void *right, void *text)
 {
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    int order = order_of_names(name_at((char *)text + a), name_at((char *)text + b));
+    int order = order_of_texts(name_at((char *)text + a), name_at((char *)text + b));
     return order ? order : (a > b) - (a < b);
 }
 
@@ -184,7 +178,7 @@ static Value next_name(const Log logs[2])
         if (log->next == log->count)
             continue;
         Value name = name_at(log->text + log->marks[log->next]);
-        first = !first.text || order_of_names(name, first) < 0 ? name : first;
+        first = !first.text || order_of_texts(name, first) < 0 ? name : first;
     }
     return first;
 }

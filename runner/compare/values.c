@@ -16,12 +16,12 @@ ValueReader read_values(const TextComparer *text, const char *line)
     return (ValueReader){.rest = line, .decimal_commas = decimal};
 }
 
-static bool lists(Columns columns, size_t index)
+static const Column *find_column(Columns columns, size_t index)
 {
     FOR_EACH (column, columns)
         if (column->index == index)
-            return true;
-    return false;
+            return column;
+    return NULL;
 }
 
 static Column unlisted_column(const Rule *rule, size_t index)
@@ -31,10 +31,8 @@ static Column unlisted_column(const Rule *rule, size_t index)
 
 Column column_at(const TextComparer *text, size_t index)
 {
-    FOR_EACH (column, text->columns)
-        if (column->index == index)
-            return *column;
-    return unlisted_column(text->comparer.rule, index);
+    const Column *listed = find_column(text->columns, index);
+    return listed ? *listed : unlisted_column(text->comparer.rule, index);
 }
 
 static long double distance_in(Column column, const Number *a, const Number *b)
@@ -89,7 +87,7 @@ static bool numbers_match(TextComparer *text, Finding *finding, Column column)
         !read_number(finding->actual, &b) ||
         differ_in_form(finding->expected, &a, finding->actual, &b))
         return false;
-    bool is_key = lists(text->key, column.index);
+    bool is_key = find_column(text->key, column.index);
     if (!number_order(&a, &b))
         return is_key || column.relative > 0 || column.absolute > 0;
     long double distance = distance_in(column, &a, &b),
@@ -127,9 +125,10 @@ static void compare_if_listed(TextComparer *text, Finding finding)
     FOR_EACH (column, text->columns)
         if (column->index == index)
             compare_column(text, finding, *column);
-    if (lists(text->columns, index))
+    if (find_column(text->columns, index))
         return;
-    if (lists(text->key, index) || is_not_finite(finding.expected) || is_not_finite(finding.actual))
+    if (find_column(text->key, index) || is_not_finite(finding.expected) ||
+        is_not_finite(finding.actual))
         compare_column(text, finding, (Column){.index = index});
     else if (!is_mark(finding.expected))
         text->comparer.result->columns_left_out |= UINT64_C(1) << (index < 63 ? index : 63);
@@ -165,7 +164,7 @@ static void compare_as_read(TextComparer *text, Place place, ValueReader ours, V
             add_finding(text, finding);
             return;
         }
-        if (lists(passed_over, i))
+        if (find_column(passed_over, i))
             continue;
         if (is_row)
             compare_if_listed(text, finding);
