@@ -37,21 +37,13 @@ static void note_first_difference(const Comparer *comparer, int64_t before, cons
                                            around(&scratch, &chunks[1], at), .size = INFINITY});
 }
 
-typedef struct {
-    const Comparer *comparer;
-    bool found;
-} NanSearch;
-
-static void look_for_nan(void *context, const char *line)
+static void look_for_nan(void *found, const char *line)
 {
-    NanSearch *search = context;
     ValueReader reader = {.rest = line};
-    if (search->found || !strpbrk(line, "nN#"))
+    if (!strpbrk(line, "nN#"))
         return;
-    for (Value value; !search->found && (value = next_value(&reader)).text;)
-        search->found = is_nan(value);
-    if (search->found)
-        note_nan_in_both(search->comparer, "a value", "NaN");
+    for (Value value; !*(bool *)found && (value = next_value(&reader)).text;)
+        *(bool *)found = is_nan(value);
 }
 
 static bool may_hold_nan(const Chunk *chunk)
@@ -69,7 +61,7 @@ static bool may_hold_nan(const Chunk *chunk)
 static bool compare_streams(const Comparer *comparer, Stream streams[2], Error *error)
 {
     Chunk chunks[2];
-    bool is_text = true, is_suspect = false;
+    bool is_text = true, is_suspect = false, has_nan = false;
     int64_t total = 0;
     do {
         for (int side = 0; side < 2; side++)
@@ -88,7 +80,9 @@ static bool compare_streams(const Comparer *comparer, Stream streams[2], Error *
     } while (chunks[0].size);
     comparer->result->compared += total > 0;
     if (is_suspect)
-        for_each_line(streams[0].path, 0, look_for_nan, &(NanSearch){comparer, false});
+        for_each_line(streams[0].path, 0, look_for_nan, &has_nan);
+    if (has_nan)
+        note_nan_in_both(comparer, "a value", "NaN");
     return true;
 }
 

@@ -23,15 +23,10 @@ typedef struct {
     size_t count;
 } Unpacked;
 
-static void unpacked_remove(Unpacked *unpacked)
-{
-    remove_temporary_directory(&unpacked->folder);
-}
-
 typedef struct {
     Comparer comparer;
     Arena *scratch;
-    Unpacked *sides[2];
+    Unpacked *sides;
 } FileComparer;
 
 static bool is_binary(const Rule *rule, const char *path, Buffer text)
@@ -186,7 +181,7 @@ static void compare_paths(FileComparer files, const char *name, const char *path
     bool compared = true;
     for (int side = 0; side < 2; side++)
         compared = compared && check_readable(paths[side], &error) &&
-                   unwrap(&files, files.sides[side], &paths[side], &depths[side], &error);
+                   unwrap(&files, &files.sides[side], &paths[side], &depths[side], &error);
     if (!compared || !compare_unwrapped(&files, name, paths, depths[depths[1] > depths[0]], &error))
         files.comparer.result->problem = text_copy(files.comparer.arena, error.text);
 }
@@ -199,10 +194,10 @@ Comparison compare_files(Arena *arena, const Rule *rule, const char *name, const
     int64_t limit =
         (int64_t)(is_text_method(rule->method) ? MOST_TEXT_MEGABYTES : MOST_TEMPORARY_MEGABYTES)
         << 20;
-    CLEANUP(unpacked_remove) Unpacked ours = {.name = expected, .limit = limit};
-    CLEANUP(unpacked_remove) Unpacked theirs = {.name = actual, .limit = limit};
-    FileComparer files = {
-        {.arena = arena, .rule = rule, .result = &result}, &scratch, {&ours, &theirs}};
+    Unpacked sides[] = {{.name = expected, .limit = limit}, {.name = actual, .limit = limit}};
+    FileComparer files = {{.arena = arena, .rule = rule, .result = &result}, &scratch, sides};
     compare_paths(files, name, (const char *[]){expected, actual}, 0);
+    remove_temporary_directory(&sides[1].folder);
+    remove_temporary_directory(&sides[0].folder);
     return result;
 }

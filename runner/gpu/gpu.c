@@ -13,9 +13,8 @@ bool gpu_watch_open(Arena *arena, const GpuRequest *request, Words *variables, G
                     Error *error)
 {
     *watch = (GpuWatch){.arena = arena,
-                        .slot = request->slot,
+                        .request = *request,
                         .variables = words_copy(arena, *variables),
-                        .options = request->options,
                         .monitor = gpu_monitor_begin(arena, request->under_tool)};
     return probes_open(arena, &request->options, request->slot, variables, &watch->probes, error) &&
            (!request->options.timeline ||
@@ -86,11 +85,12 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, Milestones times)
     Ledger *ledger = watch->probes.ledger;
     gpu_monitor_end(&watch->monitor);
     GpuFacts facts = {.outside = watch->monitor.seen,
-                      .asked = watch->options,
+                      .asked = watch->request.options,
                       .timeline = watch->timeline.path,
                       .warnings = watch->probes.warnings};
-    facts.wrong_card = wrong_card(arena, watch->slot->task, &facts.outside, watch->variables);
-    read_finish_times(watch->slot, &times);
+    facts.wrong_card =
+        wrong_card(arena, watch->request.slot->task, &facts.outside, watch->variables);
+    read_finish_times(watch->request.slot, &times);
     facts.finish_sleep = times.finish_returned - times.finish_called;
     if (facts.finish_sleep < 0 || facts.finish_sleep > times.wall)
         facts.finish_sleep = NAN;
@@ -100,7 +100,6 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, Milestones times)
     GpuTrace trace = trace_read(arena, ledger);
     facts.trace = ARENA_COPY(arena, trace);
     words_extend(arena, &facts.warnings, trace.problems);
-
     facts.budget = budget_of(trace.working, &times);
     return facts;
 }

@@ -19,10 +19,16 @@ typedef struct {
 } GpuFacts;
 
 typedef struct {
-    Arena *arena;
-    const Slot *slot;
-    Words variables;
     ProbeOptions options;
+    const Slot *slot;
+    const char *run_directory;
+    bool under_tool;
+} GpuRequest;
+
+typedef struct {
+    Arena *arena;
+    GpuRequest request;
+    Words variables;
     GpuMonitor monitor;
     Probes probes;
     Timeline timeline;
@@ -30,13 +36,6 @@ typedef struct {
     double next_look;
     bool saw_finish;
 } GpuWatch;
-
-typedef struct {
-    ProbeOptions options;
-    const Slot *slot;
-    const char *run_directory;
-    bool under_tool;
-} GpuRequest;
 
 /* Adds what loads the probes to `variables`. `gpu_watch_close` is due even if this fails. */
 bool gpu_watch_open(Arena *arena, const GpuRequest *request, Words *variables, GpuWatch *watch,

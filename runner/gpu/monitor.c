@@ -152,7 +152,7 @@ static DrmCount *count_of(GpuMonitor *monitor, const char *client)
 static void read_drm_client(Arena *scratch, GpuMonitor *monitor, const char *fdinfo, Words *counted)
 {
     DrmClient client = drm_client_parse(scratch, fdinfo);
-    if (!client.driver || !client.counts_work || client.work <= 0)
+    if (!client.driver || isnan(client.work) || client.work <= 0)
         return;
     const char *pci = client.pci ? client.pci : "";
     const char *key = text_format(scratch, "%s %s", pci, client.client ? client.client : "");
@@ -176,9 +176,8 @@ static void note_nvidia_holder(GpuMonitor *monitor, pid_t pid)
 {
     if (!pids_contain(monitor->holders, pid))
         *LIST_ADD(monitor->arena, &monitor->holders) = pid;
-    if (!monitor->sampler_started)
+    if (!monitor->sampler.pid)
         monitor->sampler = nvml_start();
-    monitor->sampler_started = true;
 }
 
 /* False if its descriptors cannot be read. */

@@ -40,7 +40,7 @@ typedef struct {
     bool wants_api; /* even where it opens no device */
     Words host_files;
     int openings; /* inotify, on each of those */
-    bool sampler_started, seen_whole;
+    bool seen_whole;
     Child sampler;
     Pids holders;
     LIST(DrmCount) drm_counts;

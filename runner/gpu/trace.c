@@ -64,9 +64,10 @@ static void read_probes(Arena *arena, const Ledger *ledger, GpuTrace *trace)
         if (!probe->announced || *probe->problem)
             continue;
         words_add(arena, &trace->probes, probe_words[kind]);
-        if (probe->launches >= most)
+        if (probe->launches >= most) {
             trace->api = probe_words[kind];
-        most = probe->launches > most ? probe->launches : most;
+            most = probe->launches;
+        }
     }
     if (ledger->lanes_ran_out)
         words_format(arena, &trace->problems,

@@ -89,7 +89,6 @@ DrmClient drm_client_parse(Arena *arena, const char *fdinfo)
         older_figure += starts_with(key, "drm-memory-") ? amount(value) : 0;
     }
     client.work = isnan(client.clock) ? nanoseconds : cycles;
-    client.counts_work = !isnan(client.work);
     client.memory_bytes = fmax(resident, older_figure);
     return client;
 }

@@ -25,7 +25,6 @@ Words drm_gpu_types(Arena *arena);
 /* What /proc/PID/fdinfo says of an open DRM device. */
 typedef struct {
     const char *driver, *pci, *client; /* NULL if it does not say */
-    bool counts_work;
     double work, clock; /* in the driver's unit. `clock` is NAN if that is the nanosecond */
     double memory_bytes;
 } DrmClient;

@@ -63,7 +63,7 @@ TEST(each_drivers_fdinfo_is_read)
     assert_true(xe.work == 11);
     assert_true(xe.clock == 800);
     assert_true(xe.memory_bytes == 4096);
-    assert_false(drm_client_parse(&arena, "pos:\t0\ndrm-driver:\tradeon\nodd").counts_work);
+    assert_true(isnan(drm_client_parse(&arena, "pos:\t0\ndrm-driver:\tradeon\nodd").work));
 }
 
 static void send_amid_printing(FILE *channel)
