@@ -20,11 +20,11 @@ static const struct {
     {"unattributed", "unattributed time"},
 };
 
-static const BudgetPart part_of[PART_COUNT] = {
-    [PART_HOST] = BUDGET_HOST,       [PART_CONTEXT] = BUDGET_CONTEXT,
-    [PART_COMPILE] = BUDGET_COMPILE, [PART_ALLOCATE] = BUDGET_ALLOCATE,
-    [PART_COPY] = BUDGET_COPY,       [PART_LAUNCH] = BUDGET_LAUNCH,
-    [PART_WAIT] = BUDGET_WAIT,       [PART_PROBE] = BUDGET_UNATTRIBUTED};
+static const BudgetPart part_of[CALL_KINDS] = {
+    [CALL_HOST] = BUDGET_HOST,       [CALL_CONTEXT] = BUDGET_CONTEXT,
+    [CALL_COMPILE] = BUDGET_COMPILE, [CALL_ALLOCATE] = BUDGET_ALLOCATE,
+    [CALL_COPY] = BUDGET_COPY,       [CALL_LAUNCH] = BUDGET_LAUNCH,
+    [CALL_WAIT] = BUDGET_WAIT,       [CALL_PROBE] = BUDGET_UNATTRIBUTED};
 
 const char *budget_key(BudgetPart part)
 {
@@ -36,41 +36,45 @@ const char *budget_label(BudgetPart part)
     return names[part].label;
 }
 
-static void move(Budget *budget, BudgetPart from, BudgetPart to, double seconds)
+static void move_time(Budget *budget, BudgetPart from, BudgetPart to, double seconds)
 {
     seconds = fmin(fmax(seconds, 0), budget->seconds[from]);
     budget->seconds[from] -= seconds;
     budget->seconds[to] += seconds;
 }
 
-/* What the thread was doing when it was last heard of. A copy that never returned was waiting. */
-static BudgetPart last_part(const Lane *lane)
+/* Returns the part for what the thread was doing when its record ends. A copy that never returned
+ * is taken to have been waiting for the GPU. */
+static BudgetPart part_at_end(const ThreadTimes *thread)
 {
-    if (!lane->depth)
+    if (!thread->depth)
         return BUDGET_HOST;
-    uint32_t part = lane->calls[(lane->depth < LANE_DEPTH ? lane->depth : LANE_DEPTH) - 1].part;
-    return part == PART_COPY ? BUDGET_WAIT : part < PART_COUNT ? part_of[part] : BUDGET_HOST;
+    uint32_t depth = thread->depth < MOST_OPEN_CALLS ? thread->depth : MOST_OPEN_CALLS;
+    uint32_t kind = thread->calls[depth - 1].kind;
+    return kind == CALL_COPY ? BUDGET_WAIT : kind < CALL_KINDS ? part_of[kind] : BUDGET_HOST;
 }
 
-/* Everything is taken out of the unattributed time, so the parts cannot but add up. */
-Budget budget_of(const Lane *working, const Milestones *times)
+/* All of the wall time starts as unattributed and is moved from there, so the parts always add up
+ * to it. */
+Budget budget_of(const ThreadTimes *thread, const Milestones *times)
 {
     Budget budget = {.seconds[BUDGET_UNATTRIBUTED] = times->wall};
     double sleep = times->finish_returned - times->finish_called;
-    if (!working->first) {
-        move(&budget, BUDGET_UNATTRIBUTED, BUDGET_FINISH, sleep);
+    if (!thread->first_call_at) {
+        move_time(&budget, BUDGET_UNATTRIBUTED, BUDGET_FINISH, sleep);
         return budget;
     }
-    move(&budget, BUDGET_UNATTRIBUTED, BUDGET_STARTUP,
-         (double)working->first / 1e9 - times->launched);
-    for (Part part = 0; part < PART_COUNT; part++)
-        move(&budget, BUDGET_UNATTRIBUTED, part_of[part], (double)working->ns[part] / 1e9);
+    move_time(&budget, BUDGET_UNATTRIBUTED, BUDGET_STARTUP,
+              (double)thread->first_call_at / 1e9 - times->launched);
+    for (CallKind kind = 0; kind < CALL_KINDS; kind++)
+        move_time(&budget, BUDGET_UNATTRIBUTED, part_of[kind], (double)thread->ns[kind] / 1e9);
     double end = isnan(times->finish_returned) ? times->app_gone : times->finish_returned;
-    move(&budget, BUDGET_UNATTRIBUTED, last_part(working), end - (double)working->since / 1e9);
-    move(&budget, BUDGET_COPY, BUDGET_WAIT, (double)working->copy_wait_ns / 1e9);
-    move(&budget, BUDGET_HOST, BUDGET_FINISH, sleep);
-    move(&budget, BUDGET_UNATTRIBUTED, BUDGET_EXIT,
-         times->app_gone - fmax(end, (double)working->since / 1e9));
+    move_time(&budget, BUDGET_UNATTRIBUTED, part_at_end(thread),
+              end - (double)thread->counted_until / 1e9);
+    move_time(&budget, BUDGET_COPY, BUDGET_WAIT, (double)thread->copy_wait_ns / 1e9);
+    move_time(&budget, BUDGET_HOST, BUDGET_FINISH, sleep);
+    move_time(&budget, BUDGET_UNATTRIBUTED, BUDGET_EXIT,
+              times->app_gone - fmax(end, (double)thread->counted_until / 1e9));
     return budget;
 }
 

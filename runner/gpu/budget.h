@@ -22,14 +22,15 @@ typedef struct {
     double seconds[BUDGET_PARTS];
 } Budget;
 
-/* On the monotonic clock. The last two are NAN if the app did not get through boinc_finish. */
+/* `wall` is the run's length, and the others are moments on the monotonic clock. The last two are
+ * NAN if the app did not get through boinc_finish. */
 typedef struct {
     double launched, wall, app_gone;
     double finish_called, finish_returned;
 } Milestones;
 
-Budget budget_of(const Lane *working, const Milestones *times);
+Budget budget_of(const ThreadTimes *thread, const Milestones *times);
 const char *budget_key(BudgetPart part);
 const char *budget_label(BudgetPart part);
-/* Why the GPU's time and the clock's differ. */
+/* Explains why the GPU was busy for less than the run's wall time. */
 const char *budget_sentence(Arena *arena, const Budget *budget, double busy_seconds);

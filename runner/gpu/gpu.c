@@ -30,30 +30,31 @@ bool gpu_watch_look(GpuWatch *watch, pid_t app, bool finished)
         watch->next_look =
             monotonic_seconds() + (watch->monitor.seen.device_files.count ? 0.9 : 0.09);
     }
-    Ledger *ledger = watch->probes.ledger;
-    if (!ledger)
+    ProbeMemory *shared = watch->probes.shared;
+    if (!shared)
         return false;
-    timeline_drain(&watch->timeline, ledger, false);
+    timeline_drain(&watch->timeline, shared, false);
     uint64_t before = watch->completions;
-    watch->completions = ledger->completions;
+    watch->completions = shared->completions;
     return watch->completions != before;
 }
 
-/* Early on it looks more often, so that sampling begins soon after a device is opened. */
+/* Until the app opens a device, the pauses start short and grow with the run's age, so that
+ * sampling begins soon after the opening. */
 double gpu_watch_pause(const GpuWatch *watch, double age)
 {
     if (watch->timeline.file)
         return 0.1;
-    bool awaited = watch->monitor.host_files.count && !watch->monitor.seen.device_files.count;
-    return awaited ? 0.1 + age / 4 : INFINITY;
+    bool awaits_device = watch->monitor.host_files.count && !watch->monitor.seen.device_files.count;
+    return awaits_device ? 0.1 + age / 4 : INFINITY;
 }
 
 GpuState gpu_watch_state(Arena *arena, GpuWatch *watch, pid_t stuck_thread, bool last)
 {
-    Ledger *ledger = watch->probes.ledger;
-    if (ledger && last)
-        trace_flush(ledger);
-    GpuState state = ledger ? trace_in_flight(arena, ledger, stuck_thread) : (GpuState){0};
+    ProbeMemory *shared = watch->probes.shared;
+    if (shared && last)
+        trace_flush(shared);
+    GpuState state = shared ? trace_in_flight(arena, shared, stuck_thread) : (GpuState){0};
     gpu_monitor_look(&watch->monitor, 0, false);
     state.utilisation = gpu_monitor_load(&watch->monitor);
     return state;
@@ -68,7 +69,8 @@ static double modified_at(const char *path)
     return stamp.inode ? monotonic_seconds() - age : NAN;
 }
 
-/* The API logs the call, sleeps for 2 s, and then writes the finish file. */
+/* The BOINC API logs the call of boinc_finish, sleeps for 2 s, and then writes the finish file. So
+ * the times at which the two files last changed give the length of the sleep. */
 static void read_finish_times(const Slot *slot, Milestones *times)
 {
     SCOPED_ARENA(scratch);
@@ -82,7 +84,7 @@ static void read_finish_times(const Slot *slot, Milestones *times)
 GpuFacts gpu_watch_conclude(GpuWatch *watch, Milestones times)
 {
     Arena *arena = watch->arena;
-    Ledger *ledger = watch->probes.ledger;
+    ProbeMemory *shared = watch->probes.shared;
     gpu_monitor_end(&watch->monitor);
     GpuFacts facts = {.outside = watch->monitor.seen,
                       .asked = watch->request.options,
@@ -94,20 +96,20 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, Milestones times)
     facts.finish_sleep = times.finish_returned - times.finish_called;
     if (facts.finish_sleep < 0 || facts.finish_sleep > times.wall)
         facts.finish_sleep = NAN;
-    if (!ledger)
+    if (!shared)
         return facts;
-    timeline_close(&watch->timeline, ledger, &facts.warnings);
-    GpuTrace trace = trace_read(arena, ledger);
+    timeline_close(&watch->timeline, shared, &facts.warnings);
+    GpuTrace trace = trace_read(arena, shared);
     facts.trace = ARENA_COPY(arena, trace);
     words_extend(arena, &facts.warnings, trace.problems);
-    facts.budget = budget_of(trace.working, &times);
+    facts.budget = budget_of(trace.busiest, &times);
     return facts;
 }
 
 void gpu_watch_close(GpuWatch *watch)
 {
     json_decref(driver_process_finish(&watch->monitor.sampler, 0));
-    close_descriptor(&watch->monitor.openings);
-    timeline_close(&watch->timeline, watch->probes.ledger, &watch->probes.warnings);
+    close_descriptor(&watch->monitor.open_events);
+    timeline_close(&watch->timeline, watch->probes.shared, &watch->probes.warnings);
     probes_close(&watch->probes);
 }

@@ -1,4 +1,5 @@
-/* All that is learnt about the GPU during a run: from outside, and from the probes if any. */
+/* Collects what can be learnt about the GPU during a run, both from outside the app and from the
+ * probes, if any were loaded. */
 #pragma once
 
 #include "gpu/budget.h"
@@ -9,12 +10,12 @@
 
 typedef struct {
     GpuSighting outside;
-    const char *wrong_card; /* says how the card differs from the one asked for, or NULL */
+    const char *wrong_card; /* This says how the card differs from the task's, or is NULL. */
     ProbeOptions asked;
-    const GpuTrace *trace; /* NULL unless probes were asked for */
-    Budget budget;         /* with a trace */
-    double finish_sleep;   /* NAN if the app did not get through boinc_finish */
-    const char *timeline;  /* a path, or NULL */
+    const GpuTrace *trace; /* This is NULL unless probes were asked for. */
+    Budget budget;         /* This is filled in only if there is a trace. */
+    double finish_sleep;   /* This is NAN if the app did not get through boinc_finish. */
+    const char *timeline;  /* This is the file's path, or NULL. */
     Words warnings;
 } GpuFacts;
 
@@ -37,18 +38,22 @@ typedef struct {
     bool saw_finish;
 } GpuWatch;
 
-/* Adds what loads the probes to `variables`. `gpu_watch_close` is due even if this fails. */
+/* Adds the variables that load the probes to `variables`. The caller must call `gpu_watch_close`
+ * even if this fails. */
 bool gpu_watch_open(Arena *arena, const GpuRequest *request, Words *variables, GpuWatch *watch,
                     Error *error);
-/* True if kernels have ended since the last look. See `gpu_monitor_look` for the arguments. */
+/* Returns true if kernels have ended since the last call. `gpu_monitor_look` explains the
+ * arguments. */
 bool gpu_watch_look(GpuWatch *watch, pid_t app, bool finished);
-/* The longest that the next look may be put off, `age` seconds into the run. */
+/* Returns how many seconds may pass before the next `gpu_watch_look`, when the run is `age` seconds
+ * old. */
 double gpu_watch_pause(const GpuWatch *watch, double age);
-/* For a stall. `last` says that the app is about to be ended. */
+/* Describes the GPU when the app has stalled. `last` says that the app is about to be ended. */
 GpuState gpu_watch_state(Arena *arena, GpuWatch *watch, pid_t stuck_thread, bool last);
-/* `times` lacks those of boinc_finish, which come from the slot. */
+/* The caller leaves out the times of boinc_finish, which are read from the slot's files. */
 GpuFacts gpu_watch_conclude(GpuWatch *watch, Milestones times);
 void gpu_watch_close(GpuWatch *watch);
 
-/* wrong_card.c */
+/* This is in wrong_card.c. It returns a warning if the app ran on another card than the task names,
+ * and otherwise NULL. */
 const char *wrong_card(Arena *arena, const Task *task, const GpuSighting *seen, Words variables);

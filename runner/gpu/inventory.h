@@ -1,4 +1,4 @@
-/* The host's GPUs, with the number that each API gives them. The drivers are asked in children. */
+/* Lists the host's GPUs, with the number that each API gives them. */
 #pragma once
 
 #include "base/text.h"
@@ -6,15 +6,16 @@
 /* A number that does not apply is -1, and an unknown text is "". */
 typedef struct {
     const char *name, *pci;
-    const char *type; /* BOINC's */
+    const char *type; /* This is BOINC's name for the vendor. */
     long boinc_number, cuda_number, opencl_index, nvml_index;
     const char *opencl_platform;
 } Gpu;
 
 typedef struct {
     LIST(Gpu) gpus;
-    Words opencl_processors; /* which --cpu-as-gpu can use */
+    Words opencl_processors; /* These are the devices that --cpu-as-gpu can use. */
 } Inventory;
 
-/* `variables` are NAME=VALUE, since variables such as CUDA_VISIBLE_DEVICES change the numbers. */
+/* The drivers are asked with `variables` (NAME=VALUE) set, because variables such as
+ * CUDA_VISIBLE_DEVICES change the numbers. */
 Inventory gpu_inventory(Arena *arena, Words variables);

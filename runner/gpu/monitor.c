@@ -12,13 +12,15 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-/* Making a context runs a little on the card too, so that much is no sign of work. */
+/* Creating a context already runs a little on the card, so less than this does not show that the
+ * app did any work there. */
 static const double least_drm_work = 5e7, least_nvml_sum = 0.2;
 
-/* The first that fits counts: NVIDIA's OpenCL loads its CUDA driver too. */
+/* The first row that matches counts. OpenCL comes first because NVIDIA's OpenCL driver loads the
+ * CUDA driver too. */
 static const struct {
     const char *api, *title, *libraries;
-} drivers[] = {
+} api_libraries[] = {
     {"opencl", "OpenCL",
      "/libnvidia-opencl.so|/libamdocl|/libigdrcl|/libRusticlOpenCL|/libMesaOpenCL|/libpocl.so"},
     {"hip", "HIP", "/libamdhip64"},
@@ -30,17 +32,18 @@ GpuMonitor gpu_monitor_begin(Arena *arena, bool wants_api)
     GpuMonitor monitor = {.arena = arena,
                           .wants_api = wants_api,
                           .host_files = gpu_device_files(arena),
-                          .openings = -1,
+                          .open_events = -1,
                           .sampler = NO_CHILD};
     if (monitor.host_files.count)
-        monitor.openings = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+        monitor.open_events = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     FOR_EACH (path, monitor.host_files)
-        if (inotify_add_watch(monitor.openings, *path, IN_OPEN | IN_ONESHOT) < 0 && errno != EACCES)
-            close_descriptor(&monitor.openings);
+        if (inotify_add_watch(monitor.open_events, *path, IN_OPEN | IN_ONESHOT) < 0 &&
+            errno != EACCES)
+            close_descriptor(&monitor.open_events);
     return monitor;
 }
 
-static CardUse *card_at(GpuMonitor *monitor, const char *pci, const char *name)
+static CardUse *find_or_add_card(GpuMonitor *monitor, const char *pci, const char *name)
 {
     FOR_EACH (card, monitor->seen.cards)
         if (text_equal(card->pci, pci))
@@ -64,7 +67,7 @@ static void add_sample(CardUse *card, double utilisation, double memory_bytes)
         card->utilisation = card->utilisation_sum / card->samples;
 }
 
-/* Cards before Volta count no energy, so there it comes from the power. */
+/* Cards older than Volta have no energy counter, so their energy is summed up from their power. */
 static void add_energy(CardUse *card, const json_t *reading)
 {
     double now = json_number_at(reading, "taken_at"), watts = json_number_at(reading, "watts");
@@ -104,7 +107,7 @@ static void add_app_figures(GpuMonitor *monitor, CardUse *card, const json_t *pr
     size_t i;
     const json_t *process;
     json_array_foreach (processes, i, process) {
-        if (!pids_contain(monitor->holders, (pid_t)json_number_at(process, "pid")))
+        if (!pids_contain(monitor->nvidia_pids, (pid_t)json_number_at(process, "pid")))
             continue;
         has_app = true;
         utilisation = add_known(utilisation, json_number_at(process, "utilisation"));
@@ -117,7 +120,7 @@ static void add_app_figures(GpuMonitor *monitor, CardUse *card, const json_t *pr
     json_array_foreach (processes, i, process) {
         pid_t pid = (pid_t)json_number_at(process, "pid");
         monitor->seen.shared_with_client |=
-            !pids_contain(monitor->holders, pid) && is_task_of_client(pid);
+            !pids_contain(monitor->nvidia_pids, pid) && is_task_of_client(pid);
     }
 }
 
@@ -128,7 +131,7 @@ static void add_nvml_readings(GpuMonitor *monitor, json_t *readings)
     const json_t *reading;
     json_array_foreach (readings, i, reading) {
         CardUse *card =
-            card_at(monitor, json_text_at(reading, "pci"), json_text_at(reading, "name"));
+            find_or_add_card(monitor, json_text_at(reading, "pci"), json_text_at(reading, "name"));
         card->nvml_index = json_integer_value(json_at(reading, "index"));
         card->latest_utilisation = json_number_at(reading, "utilisation");
         card->free_memory_share = json_number_at(reading, "free_memory_share");
@@ -138,7 +141,7 @@ static void add_nvml_readings(GpuMonitor *monitor, json_t *readings)
     json_decref(readings);
 }
 
-static DrmCount *count_of(GpuMonitor *monitor, const char *client)
+static DrmCount *find_or_add_count(GpuMonitor *monitor, const char *client)
 {
     FOR_EACH (count, monitor->drm_counts)
         if (text_equal(count->client, client))
@@ -148,7 +151,8 @@ static DrmCount *count_of(GpuMonitor *monitor, const char *client)
     return count;
 }
 
-/* Several descriptors may share one client, which `counted` keeps from counting twice. */
+/* Several descriptors may share one DRM client. `counted` lists the clients that this scan has met,
+ * so that none is counted twice. */
 static void read_drm_client(Arena *scratch, GpuMonitor *monitor, const char *fdinfo, Words *counted)
 {
     DrmClient client = drm_client_parse(scratch, fdinfo);
@@ -159,29 +163,29 @@ static void read_drm_client(Arena *scratch, GpuMonitor *monitor, const char *fdi
     if (words_contain(*counted, key))
         return;
     words_add(scratch, counted, key);
-    DrmCount *count = count_of(monitor, key);
+    DrmCount *count = find_or_add_count(monitor, key);
     double clock = isnan(client.clock) ? monotonic_seconds() * 1e9 : client.clock;
     double share = (client.work - count->work) / (clock - count->clock);
     count->work = client.work;
     count->clock = clock;
     if (client.work < least_drm_work)
         return;
-    CardUse *card = card_at(monitor, pci, client.driver);
+    CardUse *card = find_or_add_card(monitor, pci, client.driver);
     card->latest_utilisation = share > 1 ? 1 : share;
     add_sample(card, card->latest_utilisation, client.memory_bytes);
     monitor->seen.seen_working = true;
 }
 
-static void note_nvidia_holder(GpuMonitor *monitor, pid_t pid)
+static void add_nvidia_process(GpuMonitor *monitor, pid_t pid)
 {
-    if (!pids_contain(monitor->holders, pid))
-        *LIST_ADD(monitor->arena, &monitor->holders) = pid;
+    if (!pids_contain(monitor->nvidia_pids, pid))
+        *LIST_ADD(monitor->arena, &monitor->nvidia_pids) = pid;
     if (!monitor->sampler.pid)
         monitor->sampler = nvml_start();
 }
 
-/* False if its descriptors cannot be read. */
-static bool look_at_descriptors(Arena *scratch, GpuMonitor *monitor, pid_t pid, Words *counted)
+/* Returns false if the process's descriptors cannot be read. */
+static bool scan_descriptors(Arena *scratch, GpuMonitor *monitor, pid_t pid, Words *counted)
 {
     const char *directory = process_path(scratch, pid, 0, "fd");
     Words numbers = directory_names(scratch, directory);
@@ -195,7 +199,7 @@ static bool look_at_descriptors(Arena *scratch, GpuMonitor *monitor, pid_t pid, 
             words_add(monitor->arena, &monitor->seen.device_files,
                       text_copy(monitor->arena, target));
         if (matches_any(NVIDIA_DEVICE_FILES, target))
-            note_nvidia_holder(monitor, pid);
+            add_nvidia_process(monitor, pid);
         else
             read_drm_client(scratch, monitor,
                             process_file(scratch, pid, 0, path_join(scratch, "fdinfo", *number)),
@@ -204,14 +208,14 @@ static bool look_at_descriptors(Arena *scratch, GpuMonitor *monitor, pid_t pid, 
     return readable;
 }
 
-static void look_at_libraries(Arena *scratch, GpuMonitor *monitor, pid_t pid)
+static void scan_libraries(Arena *scratch, GpuMonitor *monitor, pid_t pid)
 {
     const char *maps = process_file(scratch, pid, 0, "maps");
-    FOR_EACH_ROW (driver, drivers) {
-        if (driver->api == monitor->seen.api)
+    FOR_EACH_ROW (row, api_libraries) {
+        if (row->api == monitor->seen.api)
             return;
-        if (mapped_holds_any((MappedFile){maps, strlen(maps)}, driver->libraries)) {
-            monitor->seen.api = driver->api;
+        if (mapped_holds_any((MappedFile){maps, strlen(maps)}, row->libraries)) {
+            monitor->seen.api = row->api;
             return;
         }
     }
@@ -224,26 +228,29 @@ void gpu_monitor_look(GpuMonitor *monitor, pid_t app, bool finished)
         add_nvml_readings(monitor, driver_process_receive(&monitor->sampler));
     if (!app)
         return;
-    if (!monitor->host_files.count && path_exists("/dev/nvidiactl")) /* made on first use */
+    /* NVIDIA's driver creates its device files on first use. */
+    if (!monitor->host_files.count && path_exists("/dev/nvidiactl"))
         monitor->host_files = gpu_device_files(monitor->arena);
     if (!monitor->host_files.count && !monitor->wants_api)
         return;
-    Pids family = process_descendants(&scratch, app);
-    *LIST_ADD(&scratch, &family) = app;
+    Pids processes = process_descendants(&scratch, app);
+    *LIST_ADD(&scratch, &processes) = app;
     Words counted = {0};
     bool readable = true;
-    FOR_EACH (pid, family) {
-        readable &= look_at_descriptors(&scratch, monitor, *pid, &counted);
-        /* Once it works its API is known, and reading the map holds up its page faults. */
+    FOR_EACH (pid, processes) {
+        readable &= scan_descriptors(&scratch, monitor, *pid, &counted);
+        /* Reading a process's memory map holds up its page faults. So that stops once the app is
+         * working, when its API cannot change any more. */
         if ((monitor->wants_api || monitor->seen.device_files.count) &&
             !(monitor->seen.api && monitor->seen.seen_working))
-            look_at_libraries(&scratch, monitor, *pid);
+            scan_libraries(&scratch, monitor, *pid);
     }
-    /* A driver keeps its device open until the process exits, but a child may have come and gone.
-     */
+    /* A driver keeps its device open until the process exits, so a scan at the end finds every
+     * device. That does not hold if the app has had children, which may have used one and
+     * exited. */
     ProcessStatus status;
-    monitor->seen_whole |= finished && readable && process_status(app, 0, &status) &&
-                           !status.has_reaped && family.count == 1;
+    monitor->saw_all_devices |= finished && readable && process_status(app, 0, &status) &&
+                                !status.has_reaped && processes.count == 1;
 }
 
 double gpu_monitor_app_load(const GpuMonitor *monitor)
@@ -266,11 +273,11 @@ double gpu_monitor_load(const GpuMonitor *monitor)
     return isnan(own) ? any : own;
 }
 
-/* Nothing says how much the next task needs, so it must find the card nearly empty. */
+/* We cannot know how much GPU memory the next task needs, so the card must be nearly empty. */
 bool gpu_monitor_has_room(const GpuMonitor *monitor)
 {
-    bool known =
-        !monitor->seen.device_files.count && (!monitor->host_files.count || monitor->seen_whole);
+    bool known = !monitor->seen.device_files.count &&
+                 (!monitor->host_files.count || monitor->saw_all_devices);
     FOR_EACH (card, monitor->seen.cards) {
         if (card->holds_app && !(card->free_memory_share >= 0.8))
             return false;
@@ -286,12 +293,12 @@ void gpu_monitor_end(GpuMonitor *monitor)
     add_nvml_readings(monitor, driver_process_finish(&monitor->sampler, 0.5));
     size_t files_now = gpu_device_files(&scratch).count;
     char event[4096];
-    bool nobody_opened = monitor->openings >= 0 && files_now == monitor->host_files.count &&
-                         read(monitor->openings, event, sizeof event) < 0;
+    bool nobody_opened = monitor->open_events >= 0 && files_now == monitor->host_files.count &&
+                         read(monitor->open_events, event, sizeof event) < 0;
     seen->host_has_gpu = files_now || monitor->host_files.count;
-    seen->opened_none =
-        !seen->device_files.count && (!seen->host_has_gpu || nobody_opened || monitor->seen_whole);
-    close_descriptor(&monitor->openings);
+    seen->opened_none = !seen->device_files.count &&
+                        (!seen->host_has_gpu || nobody_opened || monitor->saw_all_devices);
+    close_descriptor(&monitor->open_events);
 }
 
 bool card_may_be_apps(const GpuSighting *seen, const CardUse *card)
@@ -301,8 +308,8 @@ bool card_may_be_apps(const GpuSighting *seen, const CardUse *card)
 
 const char *api_title(const char *api)
 {
-    FOR_EACH_ROW (driver, drivers)
-        if (text_equal(driver->api, api))
-            return driver->title;
+    FOR_EACH_ROW (row, api_libraries)
+        if (text_equal(row->api, api))
+            return row->title;
     return api;
 }

@@ -1,4 +1,4 @@
-/* Whether and how the app uses a GPU, seen from outside with nothing loaded into it. */
+/* Finds out whether and how the app uses a GPU, without loading anything into the app. */
 #pragma once
 
 #include "gpu/nvml.h"
@@ -9,27 +9,31 @@
 /* Figures that were not measured are NAN. */
 typedef struct {
     const char *name, *pci;
-    long nvml_index; /* -1 for a card that only DRM tells of */
+    long nvml_index; /* This is -1 for a card that is known only through DRM. */
     bool holds_app;
-    double utilisation, peak_memory_bytes; /* the app's; the first is the mean of the samples */
-    double watts, joules;                  /* the whole card's, while it was watched */
-    double latest_utilisation;             /* the whole card's if NVML tells, else the app's */
-    double free_memory_share;              /* of its memory, lately */
-                                           /* Running sums. */
+    /* These are the app's own. `utilisation` is the mean of the samples. */
+    double utilisation, peak_memory_bytes;
+    double watts, joules;      /* These are for the whole card, while it was watched. */
+    double latest_utilisation; /* NVML gives this for the whole card, and DRM for the app alone. */
+    double free_memory_share;  /* This comes from the latest reading. */
+                               /* The means and the energy above are worked out from
+                                * these. */
     double utilisation_sum, samples, first_joules, first_at, last_at;
 } CardUse;
 
 typedef struct {
-    Words device_files; /* that the app was seen to hold open */
+    Words device_files; /* The app was seen to hold these open. */
     bool host_has_gpu;
-    bool opened_none; /* for certain */
+    bool opened_none; /* This is set only if it is certain that the app opened no device. */
     bool seen_working;
-    bool shared_with_client; /* a BOINC client's task was on the same card */
-    const char *api; /* "cuda", "opencl" or "hip", going by the drivers it loaded; or NULL */
+    bool shared_with_client; /* A live BOINC client's task ran on the same card. */
+    /* This is "cuda", "opencl" or "hip", going by the driver that the app loaded, or NULL. */
+    const char *api;
     LIST(CardUse) cards;
 } GpuSighting;
 
 typedef struct {
+    /* The next sample of this DRM client is compared with `work` and `clock`. */
     const char *client;
     double work, clock;
 } DrmCount;
@@ -37,27 +41,31 @@ typedef struct {
 typedef struct {
     Arena *arena;
     GpuSighting seen;
-    bool wants_api; /* even where it opens no device */
+    bool wants_api; /* The app's API is looked for even if the app opens no device. */
     Words host_files;
-    int openings; /* inotify, on each of those */
-    bool seen_whole;
+    int open_events; /* This inotify descriptor reports any opening of `host_files`. */
+    /* The app was inspected after its work was done, and no device that it used can have been
+     * missed. */
+    bool saw_all_devices;
     Child sampler;
-    Pids holders;
+    Pids nvidia_pids;
     LIST(DrmCount) drm_counts;
 } GpuMonitor;
 
-/* Call before the launch. */
+/* Call this before the app starts, so that no opening of a device is missed. */
 GpuMonitor gpu_monitor_begin(Arena *arena, bool wants_api);
 /* `app` is 0 while it is not running. `finished` says that it has done all its work. */
 void gpu_monitor_look(GpuMonitor *monitor, pid_t app, bool finished);
-/* How busy the app's card is, or else the busiest one, from 0 to 1. NAN if none tells. */
+/* Returns how busy the app's card is, from 0 to 1. If that is unknown it takes the busiest card,
+ * and if no card reports its load it returns NAN. */
 double gpu_monitor_load(const GpuMonitor *monitor);
-/* The first of those alone. */
+/* Does the same, but never takes another card than the app's. */
 double gpu_monitor_app_load(const GpuMonitor *monitor);
-/* True if the app, as it is now, is known not to be in the way of another. */
+/* Returns true if the app is known to leave room on its GPU for another task. */
 bool gpu_monitor_has_room(const GpuMonitor *monitor);
 void gpu_monitor_end(GpuMonitor *monitor);
-/* In a container NVML knows processes by other numbers, so a lone card counts as the app's. */
+/* In a container, NVML gives the host's pids, which do not match ours. So a host's only card counts
+ * as the app's. */
 bool card_may_be_apps(const GpuSighting *seen, const CardUse *card);
-/* "OpenCL" for "opencl". */
+/* Returns the spelling for people, such as "OpenCL" for "opencl". */
 const char *api_title(const char *api);

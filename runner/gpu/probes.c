@@ -18,7 +18,7 @@ typedef struct {
     LibrarySearch search;
     Words *variables;
     Probes *probes;
-} Loading;
+} ProbeLoader;
 
 static long major_version(const char *path)
 {
@@ -42,7 +42,8 @@ Words find_cupti(Arena *arena, Words library_directories)
     words_extend(arena, &found, cached_libraries(arena, name));
     FOR_EACH_ROW (toolkit, toolkits)
         words_extend(arena, &found, paths_matching(arena, path_join(arena, *toolkit, name)));
-    /* One of each major version. Names such as libcupti.so.2025.3.1 are the same files again. */
+    /* One library of each major version is kept. Names such as libcupti.so.2025.3.1 are left out,
+     * since they are other names for the same files. */
     for (long major = 99; major >= 9; major--) {
         size_t before = sorted.count;
         FOR_EACH (path, found)
@@ -58,29 +59,30 @@ bool loader_has_layers(const char *path)
     return mapped_holds_any(file, "OPENCL_LAYERS");
 }
 
-static bool create_ledger(Probes *probes, Error *error)
+static bool create_shared_memory(Probes *probes, Error *error)
 {
     probes->descriptor = memfd_create("boinc-replay-ledger", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     void *mapped = MAP_FAILED;
-    if (probes->descriptor >= 0 && ftruncate(probes->descriptor, sizeof(Ledger)) == 0)
-        mapped =
-            mmap(NULL, sizeof(Ledger), PROT_READ | PROT_WRITE, MAP_SHARED, probes->descriptor, 0);
+    if (probes->descriptor >= 0 && ftruncate(probes->descriptor, sizeof(ProbeMemory)) == 0)
+        mapped = mmap(NULL, sizeof(ProbeMemory), PROT_READ | PROT_WRITE, MAP_SHARED,
+                      probes->descriptor, 0);
     if (mapped == MAP_FAILED) {
         close_descriptor(&probes->descriptor);
         return FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot create shared memory for the probes");
     }
-    fcntl(probes->descriptor, F_ADD_SEALS, F_SEAL_SHRINK); /* or an app could crash us */
-    probes->ledger = mapped;
-    probes->ledger->settings.size = sizeof(Ledger);
+    /* If the app could shrink the memory, our next read of it would crash with SIGBUS. */
+    fcntl(probes->descriptor, F_ADD_SEALS, F_SEAL_SHRINK);
+    probes->shared = mapped;
+    probes->shared->settings.size = sizeof(ProbeMemory);
     return true;
 }
 
 /* Either path may be empty or NULL. */
-static void set_paths(const Loading *loading, const char *name, const char *first,
+static void set_paths(const ProbeLoader *setup, const char *name, const char *first,
                       const char *second)
 {
-    variables_put(loading->arena, loading->variables,
-                  text_format(loading->arena, "%s=%s%s%s", name, first ? first : "",
+    variables_put(setup->arena, setup->variables,
+                  text_format(setup->arena, "%s=%s%s%s", name, first ? first : "",
                               is_empty(first) || is_empty(second) ? "" : ":",
                               second ? second : ""));
 }
@@ -96,10 +98,10 @@ static bool find_probe(Arena *arena, const char *name, const char **path, Error 
                 *path);
 }
 
-static bool load_cuda_probe(const Loading *loading, Error *error)
+static bool load_cuda_probe(const ProbeLoader *setup, Error *error)
 {
-    Arena *arena = loading->arena;
-    const char *probe, *other = variable_value(*loading->variables, "CUDA_INJECTION64_PATH");
+    Arena *arena = setup->arena;
+    const char *probe, *other = variable_value(*setup->variables, "CUDA_INJECTION64_PATH");
     if (!is_empty(other))
         return FAIL(error, CAUSE_USAGE,
                     "--gpu-trace needs CUDA_INJECTION64_PATH, which already names %s; CUDA loads "
@@ -107,41 +109,41 @@ static bool load_cuda_probe(const Loading *loading, Error *error)
                     other);
     if (!find_probe(arena, CUDA_PROBE, &probe, error))
         return false;
-    LedgerSettings *shared = &loading->probes->ledger->settings;
-    Words cupti = find_cupti(arena, library_directories(arena, &loading->search));
-    snprintf(shared->cupti_paths, sizeof shared->cupti_paths, "%s", words_join(arena, cupti, "\n"));
-    words_format(arena, loading->variables, "CUDA_INJECTION64_PATH=%s", probe);
+    ProbeSettings *settings = &setup->probes->shared->settings;
+    Words cupti = find_cupti(arena, library_directories(arena, &setup->search));
+    snprintf(settings->cupti_paths, sizeof settings->cupti_paths, "%s",
+             words_join(arena, cupti, "\n"));
+    words_format(arena, setup->variables, "CUDA_INJECTION64_PATH=%s", probe);
     return true;
 }
 
-static bool load_opencl_probe(const Loading *loading, Error *error)
+static bool load_opencl_probe(const ProbeLoader *setup, Error *error)
 {
-    Arena *arena = loading->arena;
-    const char *probe, *loader = find_library(arena, &loading->search, "libOpenCL.so.1");
+    Arena *arena = setup->arena;
+    const char *probe, *loader = find_library(arena, &setup->search, "libOpenCL.so.1");
     if (!loader || loader_has_layers(loader)) {
         if (!find_probe(arena, OPENCL_PROBE, &probe, error))
             return false;
         /* The last layer is the one nearest to the app. */
-        set_paths(loading, "OPENCL_LAYERS", variable_value(*loading->variables, "OPENCL_LAYERS"),
+        set_paths(setup, "OPENCL_LAYERS", variable_value(*setup->variables, "OPENCL_LAYERS"),
                   probe);
         return true;
     }
     if (!find_probe(arena, "loader/libOpenCL.so.1", &probe, error))
         return false;
-    set_paths(loading, "LD_LIBRARY_PATH", path_directory(arena, probe),
-              loading->search.library_path);
-    words_format(arena, loading->variables, LOADER_VARIABLE "=%s", loader);
+    set_paths(setup, "LD_LIBRARY_PATH", path_directory(arena, probe), setup->search.library_path);
+    words_format(arena, setup->variables, LOADER_VARIABLE "=%s", loader);
     return true;
 }
 
-static void present_processor(const Task *task, LedgerSettings *shared)
+static void set_up_cpu_as_gpu(const Task *task, ProbeSettings *settings)
 {
-    snprintf(shared->presented_vendor, sizeof shared->presented_vendor, "%s",
+    snprintf(settings->cpu_as_gpu_vendor, sizeof settings->cpu_as_gpu_vendor, "%s",
              opencl_vendor_of_gpu_type(task->version.usage.gpu_type));
     long highest = task->opencl_index;
     FOR_EACH (device, task->devices)
         highest = *device > highest ? *device : highest;
-    shared->presented_copies = highest > 0 && highest < 64 ? (uint32_t)highest + 1 : 1;
+    settings->cpu_as_gpu_count = highest > 0 && highest < 64 ? (uint32_t)highest + 1 : 1;
 }
 
 bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Words *variables,
@@ -150,32 +152,33 @@ bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Wo
     *probes = (Probes){.descriptor = -1};
     if (!options->trace && !options->cpu_as_gpu)
         return true;
-    if (!create_ledger(probes, error))
+    if (!create_shared_memory(probes, error))
         return false;
-    LedgerSettings *shared = &probes->ledger->settings;
-    shared->block_on_wait = options->block_on_wait;
-    shared->wants_spans = options->timeline;
+    ProbeSettings *settings = &probes->shared->settings;
+    settings->block_on_wait = options->block_on_wait;
+    settings->wants_spans = options->timeline;
     if (options->cpu_as_gpu)
-        present_processor(slot->task, shared);
-    Loading loading = {
+        set_up_cpu_as_gpu(slot->task, settings);
+    ProbeLoader setup = {
         arena,
         {slot->program, slot->directory, variable_value(*variables, "LD_LIBRARY_PATH")},
         variables,
         probes};
-    words_format(arena, variables, LEDGER_VARIABLE "=/proc/%d/fd/%d", getpid(), probes->descriptor);
-    if (options->trace && !load_cuda_probe(&loading, error))
+    words_format(arena, variables, PROBE_MEMORY_VARIABLE "=/proc/%d/fd/%d", getpid(),
+                 probes->descriptor);
+    if (options->trace && !load_cuda_probe(&setup, error))
         return false;
-    if (load_opencl_probe(&loading, error))
+    if (load_opencl_probe(&setup, error))
         return true;
     words_add(arena, &probes->warnings, text_copy(arena, error->text));
-    return !options->cpu_as_gpu; /* a CUDA app can do without it */
+    return !options->cpu_as_gpu; /* A CUDA app can be traced without the OpenCL probe. */
 }
 
 void probes_close(Probes *probes)
 {
-    if (!probes->ledger)
+    if (!probes->shared)
         return;
-    munmap(probes->ledger, sizeof(Ledger));
-    probes->ledger = NULL;
+    munmap(probes->shared, sizeof(ProbeMemory));
+    probes->shared = NULL;
     close_descriptor(&probes->descriptor);
 }

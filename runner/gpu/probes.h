@@ -6,11 +6,12 @@
 #include "slot/slot.h"
 
 typedef struct {
-    bool trace, block_on_wait, timeline, cpu_as_gpu; /* the second and third imply the first */
+    /* `block_on_wait` and `timeline` are set only together with `trace`. */
+    bool trace, block_on_wait, timeline, cpu_as_gpu;
 } ProbeOptions;
 
 typedef struct {
-    Ledger *ledger; /* NULL if no probe was asked for */
+    ProbeMemory *shared; /* This is NULL if no probe was asked for. */
     int descriptor;
     Words warnings;
 } Probes;
@@ -18,11 +19,11 @@ typedef struct {
 #define CUDA_PROBE "libreplay-cuda.so"
 #define OPENCL_PROBE "libreplay-opencl.so"
 
-/* Adds to `variables`, which are the app's. */
+/* Adds the variables that load the probes to `variables`, which are the app's. */
 bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Words *variables,
                  Probes *probes, Error *error);
 void probes_close(Probes *probes);
 
-/* Best first. */
+/* Returns the paths of the CUPTI libraries on this host, with the newest version first. */
 Words find_cupti(Arena *arena, Words library_directories);
 bool loader_has_layers(const char *path);

@@ -19,7 +19,7 @@ bool timeline_open(Arena *arena, const char *path, Timeline *timeline, Error *er
                            .path = path,
                            .file = file_create_stream(path, 0666, error),
                            .origin = (uint64_t)(monotonic_seconds() * 1e9),
-                           .names = arena_alloc(arena, LEDGER_TALLIES * sizeof(const char *))};
+                           .names = arena_alloc(arena, MOST_COUNTERS * sizeof(const char *))};
     if (!timeline->file)
         return false;
     fputs("{\"traceEvents\":[\n"
@@ -29,11 +29,11 @@ bool timeline_open(Arena *arena, const char *path, Timeline *timeline, Error *er
     return true;
 }
 
-static const char *name_as_json(Timeline *timeline, const Ledger *ledger, TallyId id)
+static const char *name_as_json(Timeline *timeline, const ProbeMemory *shared, CounterId id)
 {
-    const char **name = &timeline->names[id % LEDGER_TALLIES];
+    const char **name = &timeline->names[id % MOST_COUNTERS];
     if (!*name) {
-        AUTO_JSON json_t *text = json_text(tally_name(timeline->arena, ledger, id));
+        AUTO_JSON json_t *text = json_text(counter_name(timeline->arena, shared, id));
         char *dumped = json_dumps(text, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
         *name = text_copy(timeline->arena, dumped ? dumped : "\"?\"");
         free(dumped);
@@ -41,9 +41,10 @@ static const char *name_as_json(Timeline *timeline, const Ledger *ledger, TallyI
     return *name;
 }
 
-static void write_span(Timeline *timeline, const Ledger *ledger, const Span *span, TallyId name)
+static void write_span(Timeline *timeline, const ProbeMemory *shared, const Span *span,
+                       CounterId name)
 {
-    static const char *const categories[PART_COUNT] = {
+    static const char *const categories[CALL_KINDS] = {
         "host", "context", "compile", "allocation", "copies", "launches", "waiting", "probe"};
     if (timeline->written == MOST_SPANS) {
         timeline->left_out++;
@@ -52,42 +53,42 @@ static void write_span(Timeline *timeline, const Ledger *ledger, const Span *spa
     timeline->written++;
     uint64_t start = span->start > timeline->origin ? span->start - timeline->origin : 0;
     uint64_t length = span->end - span->start;
-    bool is_kernel = span->on_device && span->part == PART_LAUNCH;
+    bool is_kernel = span->on_device && span->kind == CALL_LAUNCH;
     fprintf(timeline->file,
             ",\n{\"ph\":\"X\",\"pid\":%d,\"tid\":%" PRIu32 ",\"ts\":%" PRIu64 ".%03" PRIu64
             ",\"dur\":%" PRIu64 ".%03" PRIu64 ",\"cat\":\"%s\",\"name\":%s}",
             span->on_device ? 2 : 1, span->track, start / 1000, start % 1000, length / 1000,
-            length % 1000, is_kernel ? "kernel" : categories[span->part % PART_COUNT],
-            name_as_json(timeline, ledger, name));
+            length % 1000, is_kernel ? "kernel" : categories[span->kind % CALL_KINDS],
+            name_as_json(timeline, shared, name));
 }
 
-void timeline_drain(Timeline *timeline, Ledger *ledger, bool last)
+void timeline_drain(Timeline *timeline, ProbeMemory *shared, bool last)
 {
     for (int i = 0;
-         timeline->file && i < LEDGER_SPANS && ledger->spans_read < ledger->spans_written; i++) {
-        Span *span = &ledger->spans[ledger->spans_read % LEDGER_SPANS];
-        TallyId name = span->name;
+         timeline->file && i < SPAN_RING_SIZE && shared->spans_read < shared->spans_written; i++) {
+        Span *span = &shared->spans[shared->spans_read % SPAN_RING_SIZE];
+        CounterId name = span->name;
         if (!name && !last)
             break;
         if (name)
-            write_span(timeline, ledger, span, name);
+            write_span(timeline, shared, span, name);
         span->name = 0;
-        ledger->spans_read++;
+        shared->spans_read++;
     }
 }
 
-void timeline_close(Timeline *timeline, Ledger *ledger, Words *warnings)
+void timeline_close(Timeline *timeline, ProbeMemory *shared, Words *warnings)
 {
     if (!timeline->file)
         return;
-    timeline_drain(timeline, ledger, true);
+    timeline_drain(timeline, shared, true);
     fputs("\n]}\n", timeline->file);
     bool failed = ferror(timeline->file);
     if (fclose(timeline->file) != 0 || failed)
         words_format(timeline->arena, warnings, "cannot write %s: %s", timeline->path,
                      strerror(errno));
     timeline->file = NULL;
-    uint64_t lost = timeline->left_out + ledger->spans_dropped;
+    uint64_t lost = timeline->left_out + shared->spans_dropped;
     if (lost)
         words_format(timeline->arena, warnings,
                      "the timeline holds %" PRIu64 " events and lacks %" PRIu64

@@ -18,5 +18,5 @@ typedef struct {
 
 bool timeline_open(Arena *arena, const char *path, Timeline *timeline, Error *error);
 /* Call ten times a second. `last` passes over spans that a killed process never completed. */
-void timeline_drain(Timeline *timeline, Ledger *ledger, bool last);
-void timeline_close(Timeline *timeline, Ledger *ledger, Words *warnings);
+void timeline_drain(Timeline *timeline, ProbeMemory *shared, bool last);
+void timeline_close(Timeline *timeline, ProbeMemory *shared, Words *warnings);

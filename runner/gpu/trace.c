@@ -8,24 +8,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const probe_words[] = {"cuda", "opencl"};
+static const char *const api_names[] = {"cuda", "opencl"};
 
-static const char *bounded_text(Arena *arena, const char *text, size_t room)
+static const char *bounded_text(Arena *arena, const char *text, size_t size)
 {
-    return text_slice(arena, text, strnlen(text, room < 1000 ? room : 1000));
+    return text_slice(arena, text, strnlen(text, size < 1000 ? size : 1000));
 }
 
-const char *tally_name(Arena *arena, const Ledger *ledger, TallyId id)
+const char *counter_name(Arena *arena, const ProbeMemory *shared, CounterId id)
 {
-    if (id < TALLY_KINDS)
+    if (id < COUNTER_KINDS)
         return "(others)";
-    uint32_t offset = id < LEDGER_TALLIES ? ledger->tallies[id].text_offset : UINT32_MAX;
-    if (offset >= LEDGER_TEXT_BYTES)
+    uint32_t offset = id < MOST_COUNTERS ? shared->counters[id].text_offset : UINT32_MAX;
+    if (offset >= COUNTER_TEXT_BYTES)
         return "?";
-    return demangled(arena, bounded_text(arena, ledger->text + offset, LEDGER_TEXT_BYTES - offset));
+    return demangled(arena,
+                     bounded_text(arena, shared->text + offset, COUNTER_TEXT_BYTES - offset));
 }
 
-static int by_weight(const void *a, const void *b)
+static int by_time_then_count(const void *a, const void *b)
 {
     const Counted *left = a, *right = b;
     if (left->seconds != right->seconds)
@@ -35,122 +36,123 @@ static int by_weight(const void *a, const void *b)
     return strcmp(left->name, right->name);
 }
 
-/* Launches are counted as they are made, and timed as they end. Those of a graph are only timed. */
-static Counts counts_of_kind(Arena *arena, const Ledger *ledger, TallyKind kind)
+/* A kernel is counted when it is launched, and timed when it ends. The kernels of a CUDA graph are
+ * only timed, so the larger of the two numbers is the count. */
+static NamedCounts counts_of_kind(Arena *arena, const ProbeMemory *shared, CounterKind kind)
 {
-    Counts counts = {0};
-    for (TallyId id = 1; id < LEDGER_TALLIES; id++) {
-        const Tally *tally = &ledger->tallies[id];
-        uint64_t count = tally->count & INT64_MAX >> 16, timed = tally->timed & INT64_MAX >> 16;
-        if ((id < TALLY_KINDS ? id : tally->kind) == kind && (count || timed))
+    NamedCounts counts = {0};
+    for (CounterId id = 1; id < MOST_COUNTERS; id++) {
+        const Counter *counter = &shared->counters[id];
+        uint64_t count = counter->count & INT64_MAX >> 16, timed = counter->timed & INT64_MAX >> 16;
+        if ((id < COUNTER_KINDS ? id : counter->kind) == kind && (count || timed))
             *LIST_ADD(arena, &counts) =
-                (Counted){tally_name(arena, ledger, id), count > timed ? count : timed, timed,
-                          (double)tally->device_ns / 1e9};
+                (Counted){counter_name(arena, shared, id), count > timed ? count : timed, timed,
+                          (double)counter->device_ns / 1e9};
     }
     if (counts.count)
-        qsort(counts.items, counts.count, sizeof *counts.items, by_weight);
+        qsort(counts.items, counts.count, sizeof *counts.items, by_time_then_count);
     return counts;
 }
 
-static void read_probes(Arena *arena, const Ledger *ledger, GpuTrace *trace)
+static void read_probes(Arena *arena, const ProbeMemory *shared, GpuTrace *trace)
 {
     uint64_t most = 0;
     for (ProbeKind kind = 0; kind < PROBE_COUNT; kind++) {
-        const ProbeState *probe = &ledger->probes[kind];
+        const ProbeState *probe = &shared->probes[kind];
         if (*probe->problem)
             words_format(arena, &trace->problems, "the %s probe traced nothing: %s",
-                         probe_words[kind],
+                         api_names[kind],
                          bounded_text(arena, probe->problem, sizeof probe->problem));
-        if (!probe->announced || *probe->problem)
+        if (!probe->is_loaded || *probe->problem)
             continue;
-        words_add(arena, &trace->probes, probe_words[kind]);
+        words_add(arena, &trace->probes, api_names[kind]);
         if (probe->launches >= most) {
-            trace->api = probe_words[kind];
+            trace->api = api_names[kind];
             most = probe->launches;
         }
     }
-    if (ledger->lanes_ran_out)
+    if (shared->too_many_threads)
         words_format(arena, &trace->problems,
                      "the probes time the calls of %d threads at once, and the app had more",
-                     LEDGER_LANES);
+                     MOST_TIMED_THREADS);
 }
 
-static double time_in_calls(const Lane *lane)
+static double time_in_calls(const ThreadTimes *thread)
 {
     double total = 0;
-    for (Part part = PART_HOST + 1; part < PART_COUNT; part++)
-        total += (double)lane->ns[part];
+    for (CallKind kind = CALL_HOST + 1; kind < CALL_KINDS; kind++)
+        total += (double)thread->ns[kind];
     return total;
 }
 
-static void read_lanes(Arena *arena, const Ledger *ledger, GpuTrace *trace)
+static void read_threads(Arena *arena, const ProbeMemory *shared, GpuTrace *trace)
 {
-    Lane *working = arena_alloc(arena, sizeof *working);
-    trace->working = working;
-    FOR_EACH_ROW (lane, ledger->lanes) {
-        if (!lane->first)
+    ThreadTimes *busiest = arena_alloc(arena, sizeof *busiest);
+    trace->busiest = busiest;
+    FOR_EACH_ROW (thread, shared->threads) {
+        if (!thread->first_call_at)
             continue;
-        double copying = (double)lane->ns[PART_COPY];
-        double behind_kernels = fmin((double)lane->copy_wait_ns, copying);
-        trace->waited_seconds += ((double)lane->ns[PART_WAIT] + behind_kernels) / 1e9;
+        double copying = (double)thread->ns[CALL_COPY];
+        double behind_kernels = fmin((double)thread->copy_wait_ns, copying);
+        trace->waited_seconds += ((double)thread->ns[CALL_WAIT] + behind_kernels) / 1e9;
         trace->cpu_while_waiting +=
-            ((double)lane->cpu_ns[PART_WAIT] +
-             (double)lane->cpu_ns[PART_COPY] * behind_kernels / fmax(copying, 1)) /
+            ((double)thread->cpu_ns[CALL_WAIT] +
+             (double)thread->cpu_ns[CALL_COPY] * behind_kernels / fmax(copying, 1)) /
             1e9;
-        if (!working->first || lane->launches > working->launches ||
-            (lane->launches == working->launches && time_in_calls(lane) > time_in_calls(working)))
-            memcpy(working, lane, sizeof *lane);
+        if (!busiest->first_call_at || thread->launches > busiest->launches ||
+            (thread->launches == busiest->launches &&
+             time_in_calls(thread) > time_in_calls(busiest)))
+            memcpy(busiest, thread, sizeof *thread);
     }
 }
 
-GpuTrace trace_read(Arena *arena, const Ledger *ledger)
+GpuTrace trace_read(Arena *arena, const ProbeMemory *shared)
 {
-    GpuTrace trace = {.kernels = counts_of_kind(arena, ledger, TALLY_KERNEL),
-                      .errors = counts_of_kind(arena, ledger, TALLY_ERROR),
-                      .launches_on_processor = ledger->cpu_launches,
-                      .busy_seconds = (double)ledger->busy_ns / 1e9,
-                      .presented = ledger->presented,
-                      .waits_block = ledger->waits_block};
-    read_probes(arena, ledger, &trace);
-    read_lanes(arena, ledger, &trace);
+    GpuTrace trace = {.kernels = counts_of_kind(arena, shared, COUNTER_KERNEL),
+                      .errors = counts_of_kind(arena, shared, COUNTER_ERROR),
+                      .launches_on_processor = shared->cpu_launches,
+                      .busy_seconds = (double)shared->busy_ns / 1e9,
+                      .presented = shared->cpu_shown_as_gpu,
+                      .waits_block = shared->waits_block};
+    read_probes(arena, shared, &trace);
+    read_threads(arena, shared, &trace);
     FOR_EACH (kernel, trace.kernels) {
         trace.launches += kernel->count;
         trace.timed_launches += kernel->timed;
         trace.kernel_seconds += kernel->seconds;
     }
-    Counts devices = counts_of_kind(arena, ledger, TALLY_DEVICE);
+    NamedCounts devices = counts_of_kind(arena, shared, COUNTER_DEVICE);
     FOR_EACH (device, devices)
         words_add(arena, &trace.devices, device->name);
-    for (CopyDirection way = 0; way < COPY_DIRECTIONS; way++)
-        trace.copied_bytes[way] = ledger->copied_bytes[way] & INT64_MAX;
+    for (CopyDirection direction = 0; direction < COPY_DIRECTIONS; direction++)
+        trace.copied_bytes[direction] = shared->copied_bytes[direction] & INT64_MAX;
     return trace;
 }
 
-GpuState trace_in_flight(Arena *arena, const Ledger *ledger, pid_t thread)
+GpuState trace_in_flight(Arena *arena, const ProbeMemory *shared, pid_t tid)
 {
-    const Lane *chosen = NULL;
-    FOR_EACH_ROW (lane, ledger->lanes)
-        if (lane->depth && process_is_running(lane->thread, 0) &&
-            (!chosen || lane->thread == thread))
-            chosen = lane;
-    TallyId kernel = ledger->running_kernel;
-    GpuState flight = {.kernel = kernel ? tally_name(arena, ledger, kernel) : NULL};
+    const ThreadTimes *chosen = NULL;
+    FOR_EACH_ROW (thread, shared->threads)
+        if (thread->depth && process_is_running(thread->tid, 0) && (!chosen || thread->tid == tid))
+            chosen = thread;
+    CounterId kernel = shared->running_kernel;
+    GpuState state = {.kernel = kernel ? counter_name(arena, shared, kernel) : NULL};
     if (!chosen)
-        return flight;
-    flight.call = tally_name(arena, ledger, chosen->calls[0].call);
-    flight.is_awaited = kernel && !ledger->cpu_launches && chosen->calls[0].part >= PART_ALLOCATE;
-    for (uint32_t i = 0; !flight.kernel && i < chosen->depth && i < LANE_DEPTH; i++)
+        return state;
+    state.call = counter_name(arena, shared, chosen->calls[0].call);
+    state.is_awaited = kernel && !shared->cpu_launches && chosen->calls[0].kind >= CALL_ALLOCATE;
+    for (uint32_t i = 0; !state.kernel && i < chosen->depth && i < MOST_OPEN_CALLS; i++)
         if (chosen->calls[i].kernel)
-            flight.kernel = tally_name(arena, ledger, chosen->calls[i].kernel);
-    return flight;
+            state.kernel = counter_name(arena, shared, chosen->calls[i].kernel);
+    return state;
 }
 
-void trace_flush(Ledger *ledger)
+void trace_flush(ProbeMemory *shared)
 {
     bool has_collector =
-        ledger->probes[PROBE_CUDA].launches || ledger->probes[PROBE_OPENCL].launches;
-    uint32_t asked = ++ledger->flush_asked;
+        shared->probes[PROBE_CUDA].launches || shared->probes[PROBE_OPENCL].launches;
+    uint32_t asked = ++shared->flush_asked;
     for (double end = monotonic_seconds() + 0.4;
-         has_collector && ledger->flush_served != asked && monotonic_seconds() < end;)
+         has_collector && shared->flush_served != asked && monotonic_seconds() < end;)
         sleep_seconds(0.005);
 }

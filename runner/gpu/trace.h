@@ -1,4 +1,5 @@
-/* What the probes wrote, read with care: the app can scribble on the same memory. */
+/* Reads what the probes wrote. No index or text in that memory is trusted, because the app can
+ * overwrite it. */
 #pragma once
 
 #include "base/text.h"
@@ -10,31 +11,34 @@
 typedef struct {
     const char *name;
     uint64_t count, timed;
-    double seconds; /* of those that were timed */
+    double seconds; /* This covers only the launches that were timed. */
 } Counted;
 
-typedef LIST(Counted) Counts;
+typedef LIST(Counted) NamedCounts;
 
 typedef struct {
-    Words probes;    /* those that loaded and traced: "cuda", "opencl" */
-    const char *api; /* the one that launched most, or NULL */
+    Words probes;    /* These probes loaded and traced: "cuda", "opencl" or both. */
+    const char *api; /* This probe saw the most launches. It is NULL if none traced. */
     Words problems;
     uint64_t launches, timed_launches, launches_on_processor;
-    Counts kernels; /* longest first */
-    Counts errors;  /* most frequent first */
+    NamedCounts kernels; /* The one that took longest comes first. */
+    NamedCounts errors;  /* The most frequent comes first. */
     Words devices;
     double kernel_seconds, busy_seconds;
     uint64_t copied_bytes[COPY_DIRECTIONS];
-    double waited_seconds, cpu_while_waiting; /* of all threads, in calls that have returned */
+    /* These are summed over all threads, and cover only calls that have returned. */
+    double waited_seconds, cpu_while_waiting;
     bool presented, waits_block;
-    const Lane *working; /* the thread that launched most; all zero if there is none */
+    /* This thread launched the most kernels. It is all zero if no thread made a call. */
+    const ThreadTimes *busiest;
 } GpuTrace;
 
-GpuTrace trace_read(Arena *arena, const Ledger *ledger);
-/* Demangled. */
-const char *tally_name(Arena *arena, const Ledger *ledger, TallyId id);
+GpuTrace trace_read(Arena *arena, const ProbeMemory *shared);
+/* Returns the name demangled. */
+const char *counter_name(Arena *arena, const ProbeMemory *shared, CounterId id);
 
-/* Prefers the call of `thread`. */
-GpuState trace_in_flight(Arena *arena, const Ledger *ledger, pid_t thread);
-/* Has the probes write down all they know, for an app that is about to be ended. */
-void trace_flush(Ledger *ledger);
+/* Names the call and the kernel that are under way. It prefers the call of the thread `tid`. */
+GpuState trace_in_flight(Arena *arena, const ProbeMemory *shared, pid_t tid);
+/* Asks the probes to write down all that they know, and waits briefly for them. It is for an app
+ * that is about to be ended. */
+void trace_flush(ProbeMemory *shared);

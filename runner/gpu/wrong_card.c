@@ -1,4 +1,4 @@
-/* Did the app run on the card that init_data.xml names? */
+/* Checks that the app ran on the card that init_data.xml names. */
 #include "gpu/gpu.h"
 #include "gpu/inventory.h"
 #include "inspect/gpu.h"
@@ -12,10 +12,10 @@ static bool is_asked_for(const Task *task, const char *type, long number)
     return false;
 }
 
-/* Asking the drivers for their numbers takes up to seconds. Cards of one model need no asking:
- * CUDA then numbers them as NVML does, by their address. */
-static bool is_plainly_right(const Task *task, const GpuSighting *seen, const CardUse *used,
-                             Words variables)
+/* Asking the drivers for their device numbers can take seconds, so it is avoided where possible. If
+ * all cards are of one model, CUDA numbers them by their PCI address, as NVML does. */
+static bool is_obviously_right(const Task *task, const GpuSighting *seen, const CardUse *used,
+                               Words variables)
 {
     SCOPED_ARENA(scratch);
     if (used->nvml_index < 0) {
@@ -32,14 +32,14 @@ static bool is_plainly_right(const Task *task, const GpuSighting *seen, const Ca
 const char *wrong_card(Arena *arena, const Task *task, const GpuSighting *seen, Words variables)
 {
     Inventory inventory = {0};
-    bool listed = false;
+    bool has_inventory = false;
     FOR_EACH (card, seen->cards) {
         if (!task->devices.count || !card->holds_app ||
-            is_plainly_right(task, seen, card, variables))
+            is_obviously_right(task, seen, card, variables))
             continue;
-        if (!listed)
+        if (!has_inventory)
             inventory = gpu_inventory(arena, variables);
-        listed = true;
+        has_inventory = true;
         FOR_EACH (gpu, inventory.gpus)
             if (text_equal(gpu->pci, card->pci) && gpu->boinc_number >= 0 &&
                 !is_asked_for(task, gpu->type, gpu->boinc_number))

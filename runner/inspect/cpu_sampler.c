@@ -9,10 +9,11 @@
 #include <string.h>
 #include <sys/sysinfo.h>
 
-/* An odd rate, so that it does not keep step with a timer in the app. */
+/* The rate is not a round number, so that it does not keep step with a timer in the app. */
 enum { SAMPLES_PER_SECOND = 499, RING_PAGES = 32 };
 
-/* A child starts with its parent's list, and each puts its own mappings in front. */
+/* A child process shares its parent's list, and each of them adds its later mappings at the
+ * front. */
 typedef struct Mapping {
     uint64_t start, length, file_offset;
     const char *path;
@@ -21,17 +22,17 @@ typedef struct Mapping {
 
 typedef struct {
     pid_t pid;
-    bool of_app;
+    bool is_app;
     const Mapping *mappings;
-} Tracked;
+} SampledProcess;
 
 struct CpuSampler {
     Arena *arena;
     const char *program;
     LIST(PerfRing) rings;
     bool is_windows;
-    LIST(Tracked) processes;
-    void *counts; /* search tree of SampleCount */
+    LIST(SampledProcess) processes;
+    void *counts; /* This is a tsearch tree of SampleCount. */
 };
 
 typedef const struct perf_event_header *Record;
@@ -62,7 +63,8 @@ CpuSampler *cpu_sampler_new(Arena *arena, const char *program)
     return sampler;
 }
 
-/* The kernel lets children inherit a mapped event only if it is bound to one processor. */
+/* The kernel lets children inherit an event with a ring buffer only if the event is bound to one
+ * processor. So each processor gets its own. */
 const char *cpu_sampler_attach(CpuSampler *sampler, pid_t ancestor)
 {
     for (int cpu = 0; cpu < get_nprocs_conf(); cpu++) {
@@ -77,7 +79,7 @@ const char *cpu_sampler_attach(CpuSampler *sampler, pid_t ancestor)
         PerfRing ring;
         if (perf_ring_open(&ring, &attributes, ancestor, cpu, RING_PAGES)) {
             *LIST_ADD(sampler->arena, &sampler->rings) = ring;
-        } else if (errno != ENODEV) { /* an offline processor */
+        } else if (errno != ENODEV) { /* ENODEV means that the processor is offline. */
             const char *reason = perf_refusal(sampler->arena, errno);
             cpu_sampler_detach(sampler);
             return reason;
@@ -86,12 +88,12 @@ const char *cpu_sampler_attach(CpuSampler *sampler, pid_t ancestor)
     return NULL;
 }
 
-static Tracked *tracked(CpuSampler *sampler, uint32_t pid)
+static SampledProcess *find_or_add_process(CpuSampler *sampler, uint32_t pid)
 {
     for (size_t i = sampler->processes.count; i--;)
         if (sampler->processes.items[i].pid == (pid_t)pid)
             return &sampler->processes.items[i];
-    Tracked *process = LIST_ADD(sampler->arena, &sampler->processes);
+    SampledProcess *process = LIST_ADD(sampler->arena, &sampler->processes);
     process->pid = (pid_t)pid;
     return process;
 }
@@ -99,7 +101,7 @@ static Tracked *tracked(CpuSampler *sampler, uint32_t pid)
 void cpu_sampler_mark_app(CpuSampler *sampler, pid_t pid)
 {
     cpu_sampler_drain(sampler);
-    tracked(sampler, (uint32_t)pid)->of_app = true;
+    find_or_add_process(sampler, (uint32_t)pid)->is_app = true;
 }
 
 static int compare_counts(const void *a, const void *b)
@@ -113,8 +115,8 @@ static int compare_counts(const void *a, const void *b)
 
 static void on_sample(CpuSampler *sampler, const SampleRecord *sample)
 {
-    const Tracked *process = tracked(sampler, sample->pid);
-    if (!process->of_app)
+    const SampledProcess *process = find_or_add_process(sampler, sample->pid);
+    if (!process->is_app)
         return;
     const Mapping *mapping = process->mappings;
     while (mapping && sample->address - mapping->start >= mapping->length)
@@ -130,8 +132,9 @@ static void on_sample(CpuSampler *sampler, const SampleRecord *sample)
         (*found)->count++;
 }
 
-/* Of a Windows module only the headers are sure to be mapped from its file, and as data. They stand
- * for the whole of it, so offsets in it count from its base. */
+/* Only the headers of a Windows module are sure to be mapped from its file, and they are mapped as
+ * data. So their mapping is taken to cover the whole module, and offsets count from the module's
+ * base. A length of 0 means that the mapping is ignored. */
 static uint64_t length_of(const CpuSampler *sampler, const MapRecord *map)
 {
     if (!sampler->is_windows)
@@ -149,19 +152,19 @@ static void on_map(CpuSampler *sampler, const MapRecord *map)
     uint64_t length = length_of(sampler, map);
     if (!length)
         return;
-    Tracked *process = tracked(sampler, map->pid);
+    SampledProcess *process = find_or_add_process(sampler, map->pid);
     Mapping *mapping = arena_alloc(sampler->arena, sizeof *mapping);
     *mapping = (Mapping){map->start, length, map->file_offset, text_copy(sampler->arena, map->path),
                          process->mappings};
     process->mappings = mapping;
-    process->of_app |= text_equal(map->path, sampler->program);
+    process->is_app |= text_equal(map->path, sampler->program);
 }
 
 static void on_fork(CpuSampler *sampler, const ForkRecord *fork)
 {
-    Tracked child = *tracked(sampler, fork->parent);
+    SampledProcess child = *find_or_add_process(sampler, fork->parent);
     child.pid = (pid_t)fork->pid;
-    *tracked(sampler, fork->pid) = child;
+    *find_or_add_process(sampler, fork->pid) = child;
 }
 
 /* With these attributes the time is the last word of every kind of record. */

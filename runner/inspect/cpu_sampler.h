@@ -4,21 +4,24 @@
 #include "inspect/process.h"
 
 typedef struct {
-    const char *path; /* "[anonymous]" for generated code, "[vdso]" for the clock functions */
+    /* This is "[anonymous]" for generated code, and "[vdso]" for the clock functions. */
+    const char *path;
     uint64_t file_offset, count;
 } SampleCount;
 
 typedef LIST(SampleCount) SampleCounts;
 typedef struct CpuSampler CpuSampler;
 
-/* Only processes that run `program`, and their descendants, are counted: not the tool's. */
+/* Only the processes that run `program` and their descendants are counted, so a tool's own time is
+ * left out. */
 CpuSampler *cpu_sampler_new(Arena *arena, const char *program);
-/* Follows all that `ancestor` starts from now on. Gives NULL, or why it cannot. */
+/* Samples every process that `ancestor` starts after this call. Returns NULL, or the reason why
+ * that is not possible. */
 const char *cpu_sampler_attach(CpuSampler *sampler, pid_t ancestor);
-/* For an app that no mapping gives away, such as a script. */
+/* Names the app's process where it never maps `program`, as with a script. */
 void cpu_sampler_mark_app(CpuSampler *sampler, pid_t pid);
-/* Call at least once a second. */
+/* Call this at least once a second, or the kernel's buffers may overflow. */
 void cpu_sampler_drain(CpuSampler *sampler);
 void cpu_sampler_detach(CpuSampler *sampler);
-/* Sorted by path and offset. Ends the sampler's life. */
+/* Returns the counts, sorted by path and offset. The sampler cannot be used afterwards. */
 SampleCounts cpu_sampler_finish(CpuSampler *sampler);

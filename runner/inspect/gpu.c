@@ -19,7 +19,7 @@ Words gpu_device_files(Arena *arena)
     return files;
 }
 
-static const char *attribute(Arena *arena, const char *device, const char *name)
+static const char *read_attribute(Arena *arena, const char *device, const char *name)
 {
     return text_trim(arena, file_head(arena, path_join(arena, device, name), 32));
 }
@@ -32,9 +32,9 @@ DrmCards drm_cards(Arena *arena)
         double percent;
         *LIST_ADD(arena, &cards) = (DrmCard){
             path_name(path_real(arena, *device)),
-            gpu_type_of_pci_vendor(strtol(attribute(arena, *device, "vendor"), NULL, 16)),
-            parse_real(attribute(arena, *device, "gpu_busy_percent"), &percent) ? percent / 100
-                                                                                : NAN};
+            gpu_type_of_pci_vendor(strtol(read_attribute(arena, *device, "vendor"), NULL, 16)),
+            parse_real(read_attribute(arena, *device, "gpu_busy_percent"), &percent) ? percent / 100
+                                                                                     : NAN};
     }
     return cards;
 }
@@ -56,21 +56,21 @@ const char *host_gpu_type(void)
                                          : most_capable_gpu_type(drm_gpu_types(&scratch));
 }
 
-static double amount(const char *value)
+static double parse_amount(const char *value)
 {
     char *unit;
     double number = strtod(value, &unit);
     return number * (strstr(unit, "KiB") ? 1 << 10 : strstr(unit, "MiB") ? 1 << 20 : 1);
 }
 
-/* Engines that copy or decode video are left out: they run no kernel. */
+/* Engines that only copy memory or decode video are left out, because they run no kernels. */
 #define COMPUTE_ENGINES(key)                                                                       \
     key "gfx|" key "compute|" key "render|" key "rcs|" key "ccs|" key "gpu|" key "vertex-tiler"
 
 DrmClient drm_client_parse(Arena *arena, const char *fdinfo)
 {
     DrmClient client = {.clock = NAN};
-    double nanoseconds = NAN, cycles = NAN, resident = 0, older_figure = 0;
+    double nanoseconds = NAN, cycles = NAN, resident = 0, allocated = 0;
     Words lines = text_split(arena, fdinfo, "\n");
     FOR_EACH (line, lines) {
         size_t length = strcspn(*line, ":");
@@ -80,16 +80,16 @@ DrmClient drm_client_parse(Arena *arena, const char *fdinfo)
         client.pci = text_equal(key, "drm-pdev") ? value : client.pci;
         client.client = text_equal(key, "drm-client-id") ? value : client.client;
         if (matches_any(COMPUTE_ENGINES("drm-engine-"), key))
-            nanoseconds = fmax(nanoseconds, 0) + amount(value);
+            nanoseconds = fmax(nanoseconds, 0) + parse_amount(value);
         if (matches_any(COMPUTE_ENGINES("drm-cycles-"), key))
-            cycles = fmax(cycles, 0) + amount(value);
+            cycles = fmax(cycles, 0) + parse_amount(value);
         if (matches_any(COMPUTE_ENGINES("drm-total-cycles-"), key))
-            client.clock = amount(value);
-        resident += starts_with(key, "drm-resident-") ? amount(value) : 0;
-        older_figure += starts_with(key, "drm-memory-") ? amount(value) : 0;
+            client.clock = parse_amount(value);
+        resident += starts_with(key, "drm-resident-") ? parse_amount(value) : 0;
+        allocated += starts_with(key, "drm-memory-") ? parse_amount(value) : 0;
     }
     client.work = isnan(client.clock) ? nanoseconds : cycles;
-    client.memory_bytes = fmax(resident, older_figure);
+    client.memory_bytes = fmax(resident, allocated);
     return client;
 }
 

@@ -1,4 +1,4 @@
-/* What the kernel shows of the host's GPUs. Nothing here loads a driver. */
+/* Reads what the kernel shows of the host's GPUs. Nothing here loads a driver. */
 #pragma once
 
 #include "inspect/gpu_vendors.h"
@@ -9,23 +9,25 @@
                         "/dev/mali*|/dev/kgsl*|/dev/nvhost*|/dev/nvgpu/*/*"
 
 Words gpu_device_files(Arena *arena);
-/* BOINC's name for the most capable vendor present, or NULL. */
+/* Returns BOINC's name for the most capable vendor that has a GPU here, or NULL. */
 const char *host_gpu_type(void);
 bool is_gpu_driver(const char *module_name);
 
 typedef struct {
-    const char *pci, *type; /* the second may be NULL */
-    double busy;            /* from 0 to 1; NAN unless the driver is amdgpu */
+    const char *pci, *type; /* `type` is NULL for a vendor that BOINC has no name for. */
+    double busy;            /* This runs from 0 to 1. It is NAN unless the driver is amdgpu. */
 } DrmCard;
 typedef LIST(DrmCard) DrmCards;
 DrmCards drm_cards(Arena *arena);
 /* Returns BOINC's names for the vendors of those cards. */
 Words drm_gpu_types(Arena *arena);
 
-/* What /proc/PID/fdinfo says of an open DRM device. */
+/* This holds what /proc/PID/fdinfo says about an open DRM device. */
 typedef struct {
-    const char *driver, *pci, *client; /* NULL if it does not say */
-    double work, clock; /* in the driver's unit. `clock` is NAN if that is the nanosecond */
+    const char *driver, *pci, *client; /* Each is NULL if the file does not give it. */
+    /* `work` is how long the client has used the GPU, or NAN if the driver does not count that. It
+     * is in nanoseconds if `clock` is NAN, and otherwise in the cycles that `clock` counts. */
+    double work, clock;
     double memory_bytes;
 } DrmClient;
 DrmClient drm_client_parse(Arena *arena, const char *fdinfo);

@@ -4,8 +4,9 @@
 #include "inspect/drivers.h"
 #include "inspect/gpu.h"
 
-/* The texts are names of libraries and of functions, so that a program which opens its library at
- * run time counts too. An API has either a driver that can be asked, or a single vendor. */
+/* `in_file` holds the names of libraries and functions that are searched for in a program's bytes,
+ * so a program that opens its library at run time counts too. An API has either a driver that can
+ * be asked for its devices, or a single vendor. */
 static const struct {
     const char *name, *in_file;
     DriverQuery *query;
@@ -34,7 +35,7 @@ Words gpu_apis_named_in(Arena *arena, const char *plan_class)
     return apis;
 }
 
-/* A stripped program has lost the function's name, but not its error message. */
+/* A stripped program has lost the function's name, but still holds the function's error message. */
 bool asks_client_for_gpu(MappedFile binary)
 {
     return mapped_holds_any(binary, "boinc_get_opencl_ids|GPU type not found in");

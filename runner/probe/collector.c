@@ -8,10 +8,10 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { PERIOD_MS = 50, EXIT_PATIENCE_MS = 2000 };
+enum { PERIOD_MS = 50, EXIT_TIMEOUT_MS = 2000 };
 
 static void (*collect)(bool last);
-static pid_t owner;
+static pid_t collecting_pid;
 static sem_t exiting, finished;
 
 static bool posted_within(sem_t *semaphore, long milliseconds)
@@ -27,25 +27,26 @@ static bool posted_within(sem_t *semaphore, long milliseconds)
 static void *keep_collecting(void *unused)
 {
     prctl(PR_SET_NAME, COLLECTOR_THREAD);
-    for (uint32_t served = ledger->flush_asked; !posted_within(&exiting, PERIOD_MS);) {
-        uint32_t asked = ledger->flush_asked;
+    for (uint32_t served = shared->flush_asked; !posted_within(&exiting, PERIOD_MS);) {
+        uint32_t asked = shared->flush_asked;
         collect(asked != served);
         if (asked != served)
-            ledger->flush_served = served = asked;
+            shared->flush_served = served = asked;
     }
     collect(true);
     sem_post(&finished);
     return unused;
 }
 
-/* exit() may have come from a signal handler that interrupted the driver, whose locks are then
- * held for good. So the other thread collects, and is not waited for without end. */
+/* exit() may have been called from a signal handler that interrupted the driver, whose locks are
+ * then never released. So the collector thread does the last collection, and we wait for it only
+ * for a limited time. */
 static void collect_at_exit(void)
 {
-    if (getpid() != owner)
+    if (getpid() != collecting_pid)
         return;
     sem_post(&exiting);
-    for (uint64_t end = now_ns() + EXIT_PATIENCE_MS * 1000000ULL;
+    for (uint64_t end = now_ns() + EXIT_TIMEOUT_MS * 1000000ULL;
          now_ns() < end && !posted_within(&finished, PERIOD_MS);)
         continue;
 }
@@ -53,10 +54,11 @@ static void collect_at_exit(void)
 void collector_start(void (*function)(bool last))
 {
     collect = function;
-    owner = getpid();
+    collecting_pid = getpid();
     sem_init(&exiting, 0, 0);
     sem_init(&finished, 0, 0);
-    /* The API's timer signal must go on reaching the app's own thread. */
+    /* The new thread blocks all signals, because the BOINC API's timer signal must keep reaching
+     * the app's own thread. */
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);

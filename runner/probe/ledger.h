@@ -1,5 +1,6 @@
-/* The memory that the probes share with boinc-replay. It outlives the app, so a crash loses
- * nothing that was written here. It is not a file format: both sides come from one build.
+/* The probes write their measurements into this memory, which they share with boinc-replay. It
+ * outlives the app, so a crash loses nothing that was written here. Its layout may change freely,
+ * since both sides come from one build.
  *
  * Times are nanoseconds on the monotonic clock. Nothing here takes a lock, since the BOINC API
  * calls exit() from a signal handler and a process may be killed at any point. */
@@ -9,104 +10,114 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define LEDGER_VARIABLE "BOINC_REPLAY_LEDGER"
+#define PROBE_MEMORY_VARIABLE "BOINC_REPLAY_LEDGER"
 #define LOADER_VARIABLE "BOINC_REPLAY_OPENCL_LOADER"
 #define COLLECTOR_THREAD "replay-probe"
 
-/* Not a bool: the app may leave any byte there. */
-typedef uint8_t LedgerFlag;
+/* A bool may hold only 0 or 1, but the app can overwrite a flag with any byte. */
+typedef uint8_t SharedFlag;
 
 typedef enum { PROBE_CUDA, PROBE_OPENCL, PROBE_COUNT } ProbeKind;
 
-/* What a thread is doing. A call of PART_HOST leaves its time to whatever called it. */
+/* This says what a thread's time is spent on. CALL_HOST is the time outside any call. A call of
+ * that kind made inside another call counts as part of the outer one. */
 typedef enum {
-    PART_HOST,
-    PART_CONTEXT,
-    PART_COMPILE,
-    PART_ALLOCATE,
-    PART_COPY,
-    PART_LAUNCH,
-    PART_WAIT,
-    PART_PROBE,
-    PART_COUNT
-} Part;
+    CALL_HOST,
+    CALL_CONTEXT,
+    CALL_COMPILE,
+    CALL_ALLOCATE,
+    CALL_COPY,
+    CALL_LAUNCH,
+    CALL_WAIT,
+    CALL_PROBE,
+    CALL_KINDS
+} CallKind;
 
 typedef enum { COPY_TO_DEVICE, COPY_TO_HOST, COPY_ON_DEVICE, COPY_DIRECTIONS } CopyDirection;
 
 enum {
-    LEDGER_LANES = 256,
-    LANE_DEPTH = 4,
-    LEDGER_TALLIES = 8192,
-    LEDGER_TEXT_BYTES = 2 << 20,
-    LEDGER_SPANS = 1 << 18
+    MOST_TIMED_THREADS = 256,
+    MOST_OPEN_CALLS = 4,
+    MOST_COUNTERS = 8192,
+    COUNTER_TEXT_BYTES = 2 << 20,
+    SPAN_RING_SIZE = 1 << 18
 };
 
-/* A tally's number. 0 is none, and the next few take what no longer fits, one for each kind. */
-typedef uint32_t TallyId;
-typedef enum { TALLY_CALL = 1, TALLY_KERNEL, TALLY_ERROR, TALLY_DEVICE, TALLY_KINDS } TallyKind;
+/* This is an index into `counters`, where 0 means none. The counter whose index equals a
+ * CounterKind takes all the names of that kind for which there is no room left. */
+typedef uint32_t CounterId;
+typedef enum {
+    COUNTER_CALL = 1,
+    COUNTER_KERNEL,
+    COUNTER_ERROR,
+    COUNTER_DEVICE,
+    COUNTER_KINDS
+} CounterKind;
 
-/* A name, and what is counted under it. */
+/* This holds the figures for one name: a function, a kernel, an error text or a device. */
 typedef struct {
-    _Atomic uint32_t kind; /* 0 until the name is in place */
+    _Atomic uint32_t kind; /* This stays 0 until the name has been stored. */
     uint32_t text_offset;
     _Atomic uint64_t count, timed, device_ns;
-} Tally;
+} Counter;
 
 typedef struct {
-    TallyId call, kernel;
-    uint32_t part;
+    CounterId call, kernel;
+    uint32_t kind;
     uint64_t began, cpu_before;
 } OpenCall;
 
-/* One thread's timeline. A thread that starts after another has ended carries on in its lane. */
+/* This holds where one thread's time went. When the thread has ended, a new thread may take the
+ * entry over and add to it. */
 typedef struct {
-    _Atomic int32_t thread;
+    _Atomic int32_t tid;
     uint32_t depth;
-    OpenCall calls[LANE_DEPTH];
-    uint64_t first, since, launches;
-    uint64_t ns[PART_COUNT], cpu_ns[PART_COUNT];
-    _Atomic uint64_t copy_wait_ns; /* of PART_COPY, spent behind earlier kernels */
-    char apart[64];                /* so that no two threads write to one cache line */
-} Lane;
+    OpenCall calls[MOST_OPEN_CALLS];
+    uint64_t first_call_at, counted_until, launches;
+    uint64_t ns[CALL_KINDS], cpu_ns[CALL_KINDS];
+    /* This much of the time in CALL_COPY was spent waiting for earlier kernels. */
+    _Atomic uint64_t copy_wait_ns;
+    char cache_line_gap[64]; /* This keeps two threads from writing to one cache line. */
+} ThreadTimes;
 
-/* For the timeline: a call on a thread, or work in one of the GPU's queues. */
+/* This is one event of the timeline: a call on a thread, or work in one of the GPU's queues. */
 typedef struct {
     uint64_t start, end;
-    _Atomic TallyId name; /* 0 while the place is free or being filled */
-    uint32_t track, part;
-    LedgerFlag on_device;
+    _Atomic CounterId name; /* This is 0 while the entry is free or being filled. */
+    uint32_t track, kind;
+    SharedFlag on_device;
 } Span;
 
 typedef struct {
     uint64_t size;
-    LedgerFlag block_on_wait, wants_spans;
-    char cupti_paths[8192];     /* one to a line, best first */
-    char presented_vendor[256]; /* "" unless the processor is to pass for a GPU */
-    uint32_t presented_copies;
-} LedgerSettings;
+    SharedFlag block_on_wait, wants_spans;
+    char cupti_paths[8192];      /* Each line is a path, with the newest version first. */
+    char cpu_as_gpu_vendor[256]; /* This is "" unless --cpu-as-gpu was given. */
+    uint32_t cpu_as_gpu_count;
+} ProbeSettings;
 
 typedef struct {
-    _Atomic LedgerFlag announced;
-    char problem[512]; /* why it traces nothing, or "" */
+    _Atomic SharedFlag is_loaded;
+    char problem[512]; /* This says why the probe traces nothing, or is "". */
     _Atomic uint64_t launches;
 } ProbeState;
 
 typedef struct {
-    LedgerSettings settings;
+    ProbeSettings settings;
     ProbeState probes[PROBE_COUNT];
-    _Atomic LedgerFlag presented, waits_block, lanes_ran_out;
+    _Atomic SharedFlag cpu_shown_as_gpu, waits_block, too_many_threads;
     _Atomic uint32_t flush_asked, flush_served;
-    _Atomic TallyId running_kernel;
-    _Atomic uint64_t cpu_launches; /* on an OpenCL device that is no GPU */
-    _Atomic uint64_t completions;  /* rises whenever kernels are seen to have ended */
+    _Atomic CounterId running_kernel;
+    _Atomic uint64_t cpu_launches; /* These ran on an OpenCL device that is not a GPU. */
+    _Atomic uint64_t completions;  /* This rises whenever kernels are seen to have ended. */
     _Atomic uint64_t busy_ns, copied_bytes[COPY_DIRECTIONS];
-    Lane lanes[LEDGER_LANES];
+    ThreadTimes threads[MOST_TIMED_THREADS];
 
-    _Atomic uint32_t text_used, tallies_of_kind[TALLY_KINDS];
-    _Atomic uint64_t hashes[LEDGER_TALLIES];
-    Tally tallies[LEDGER_TALLIES];
-    char text[LEDGER_TEXT_BYTES];
+    _Atomic uint32_t text_used, counters_of_kind[COUNTER_KINDS];
+    _Atomic uint64_t hashes[MOST_COUNTERS];
+    Counter counters[MOST_COUNTERS];
+    char text[COUNTER_TEXT_BYTES];
 
     _Atomic uint64_t spans_written, spans_read, spans_dropped;
-    Span spans[LEDGER_SPANS];
-} Ledger;
+    Span spans[SPAN_RING_SIZE];
+} ProbeMemory;

@@ -8,15 +8,15 @@
 #include <time.h>
 #include <unistd.h>
 
-Ledger *ledger;
+ProbeMemory *shared;
 
-static Ledger *map_ledger(const char *path)
+static ProbeMemory *map_shared_memory(const char *path)
 {
     int descriptor = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (descriptor < 0)
         return NULL;
     struct stat status;
-    Ledger *mapped = MAP_FAILED;
+    ProbeMemory *mapped = MAP_FAILED;
     if (fstat(descriptor, &status) == 0 && status.st_size == sizeof *mapped)
         mapped = mmap(NULL, sizeof *mapped, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     close(descriptor);
@@ -25,13 +25,13 @@ static Ledger *map_ledger(const char *path)
 
 bool recorder_attach(ProbeKind kind)
 {
-    int number = errno;
-    if (!ledger && lanes_begin())
-        ledger = map_ledger(getenv(LEDGER_VARIABLE));
-    if (ledger)
-        ledger->probes[kind].announced = true;
-    errno = number;
-    return ledger;
+    int saved_errno = errno;
+    if (!shared && thread_times_init())
+        shared = map_shared_memory(getenv(PROBE_MEMORY_VARIABLE));
+    if (shared)
+        shared->probes[kind].is_loaded = true;
+    errno = saved_errno;
+    return shared;
 }
 
 uint64_t now_ns(void)
@@ -41,23 +41,23 @@ uint64_t now_ns(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-void record_span(TallyId name, uint64_t start, uint64_t end, uint32_t track, Part part,
+void record_span(CounterId name, uint64_t start, uint64_t end, uint32_t track, CallKind kind,
                  bool on_device)
 {
-    if (!ledger->settings.wants_spans)
+    if (!shared->settings.wants_spans)
         return;
-    uint64_t place = ledger->spans_written;
+    uint64_t position = shared->spans_written;
     do {
-        if ((int64_t)(place - ledger->spans_read) >= LEDGER_SPANS) {
-            ledger->spans_dropped++;
+        if ((int64_t)(position - shared->spans_read) >= SPAN_RING_SIZE) {
+            shared->spans_dropped++;
             return;
         }
-    } while (!atomic_compare_exchange_weak(&ledger->spans_written, &place, place + 1));
-    Span *span = &ledger->spans[place % LEDGER_SPANS];
+    } while (!atomic_compare_exchange_weak(&shared->spans_written, &position, position + 1));
+    Span *span = &shared->spans[position % SPAN_RING_SIZE];
     span->start = start;
     span->end = end;
     span->track = track;
-    span->part = part;
+    span->kind = kind;
     span->on_device = on_device;
     span->name = name;
 }

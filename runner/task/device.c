@@ -15,7 +15,7 @@ static Words program_words(Arena *arena, const Task *task)
     return text_split(arena, text_lower(arena, program ? program->name : ""), "-_.");
 }
 
-static const char *vendor_in_name(Arena *arena, const Task *task)
+static const char *gpu_type_in_name(Arena *arena, const Task *task)
 {
     Words words = program_words(arena, task);
     FOR_EACH (word, words)
@@ -29,7 +29,8 @@ static bool may_hold_code(const TaskFile *file)
     return file->role == ROLE_APP || (file->role == ROLE_INPUT && file->executable);
 }
 
-/* A wrapper's child and a program's own libraries count too. */
+/* Every program and library of the task is searched, because the GPU may be used by a wrapper's
+ * child or by one of the app's own libraries. */
 static Words task_gpu_apis(Arena *arena, const Task *task)
 {
     Words apis = {0};
@@ -42,11 +43,12 @@ static Words task_gpu_apis(Arena *arena, const Task *task)
     return apis;
 }
 
-/* For a task that must have a GPU. With none at hand, the guess is the commonest kind. */
+/* Chooses a type for a task that must have a GPU. If the host has none, it guesses the most common
+ * kind. */
 static const char *likeliest_type(Arena *arena, const Task *task, const TaskRequest *request)
 {
-    const char *type = vendor_in_name(arena, task);
-    if (!type && !request->needs_gpu) /* --cpu-as-gpu hides the real ones. */
+    const char *type = gpu_type_in_name(arena, task);
+    if (!type && !request->needs_gpu) /* --cpu-as-gpu hides the real GPUs from the app. */
         type = gpu_type_for_apis(arena, task_gpu_apis(arena, task), request->environment);
     type = type ? type : host_gpu_type();
     return type ? type : GPU_TYPE_NVIDIA;
@@ -61,12 +63,12 @@ static bool is_bare_program(const Task *task)
 static bool is_named_for_gpu(Arena *arena, const Task *task)
 {
     return is_bare_program(task) && task_program(task) && task_program(task)->chosen_by_user &&
-           (vendor_in_name(arena, task) || words_contain(program_words(arena, task), "opencl"));
+           (gpu_type_in_name(arena, task) || words_contain(program_words(arena, task), "opencl"));
 }
 
-/* Where a server made it a CPU task, that holds even if the program could use a GPU as well, unless
- * the user has put in a program that cannot start without one. */
-static bool program_decides(const Task *task, const TaskRequest *request)
+/* A task that a server made a CPU task stays one, even if its program could use a GPU too. The
+ * exception is when the user has put in another program, which cannot start without a GPU. */
+static bool may_choose_by_program(const Task *task, const TaskRequest *request)
 {
     if (request->plain || !task_program(task))
         return false;
@@ -74,8 +76,9 @@ static bool program_decides(const Task *task, const TaskRequest *request)
     return is_bare_program(task) || asks_client_for_gpu(chosen);
 }
 
-/* A driver that we could not load may still load for the app, which has its own library path. The
- * guess is made only where it cannot turn a working CPU run into a failing one. */
+/* This is for when no driver offered a GPU. A driver that we could not load may still load for the
+ * app, which has its own library path. So the host's card is assumed to work, but only where that
+ * cannot turn a working CPU run into a failing one. */
 static const char *type_of_card(const Task *task, Words apis)
 {
     const char *card = apis.count ? host_gpu_type() : NULL;
@@ -85,9 +88,9 @@ static const char *type_of_card(const Task *task, Words apis)
     return asks_client_for_gpu(program) ? card : NULL;
 }
 
-/* If the host has no GPU for it, the task stays a CPU task, since some such programs make do with
- * the processor. The verdict on one that does not will name the lack. */
-static void follow_program(Arena *arena, Task *task, const TaskRequest *request)
+/* If the host has no GPU for the program, the task stays a CPU task, since some such programs fall
+ * back on the processor. If this one fails instead, the verdict says that the GPU is missing. */
+static void choose_type_by_program(Arena *arena, Task *task, const TaskRequest *request)
 {
     Words apis = task_gpu_apis(arena, task);
     const char *type = gpu_type_for_apis(arena, apis, request->environment);
@@ -115,8 +118,8 @@ static void choose_gpu_type(Arena *arena, Task *task, const TaskRequest *request
         words_format(arena, &task->warnings,
                      "the task names no GPU type, so %s is assumed; --gpu-type changes it",
                      usage->gpu_type);
-    } else if (program_decides(task, request)) {
-        follow_program(arena, task, request);
+    } else if (may_choose_by_program(task, request)) {
+        choose_type_by_program(arena, task, request);
     }
 }
 

@@ -6,22 +6,23 @@
 #include <poll.h>
 #include <unistd.h>
 
-/* The probes are not in the runner's library, and this part needs only a ledger. */
+/* The probes are not in the runner's library, so this file of theirs is compiled in. It needs only
+ * the shared memory and the two functions below. */
 #include "probe/device_time.c" /* NOLINT(bugprone-suspicious-include) */
 
-static Ledger own_ledger;
-Ledger *ledger = &own_ledger;
+static ProbeMemory own_memory;
+ProbeMemory *shared = &own_memory;
 
-TallyId tally_named(TallyKind kind, const char *name)
+CounterId counter_named(CounterKind kind, const char *name)
 {
     (void)name;
     return kind;
 }
 
-void record_span(TallyId name, uint64_t start, uint64_t end, uint32_t track, Part part,
+void record_span(CounterId name, uint64_t start, uint64_t end, uint32_t track, CallKind kind,
                  bool on_device)
 {
-    (void)name, (void)start, (void)end, (void)track, (void)part, (void)on_device;
+    (void)name, (void)start, (void)end, (void)track, (void)kind, (void)on_device;
 }
 
 TEST(overlapping_work_is_busy_time_once)
@@ -37,7 +38,7 @@ TEST(overlapping_work_is_busy_time_once)
             expected += !busy[at];
             busy[at] = true;
         }
-        assert_int_equal(ledger->busy_ns, expected);
+        assert_int_equal(shared->busy_ns, expected);
     }
 }
 

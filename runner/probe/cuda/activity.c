@@ -5,25 +5,27 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { SMALLEST_BUFFER = 2048, LARGEST_BUFFER = 1 << 19, NOTED_COPIES = 1 << 15 };
+enum { SMALLEST_BUFFER = 2048, LARGEST_BUFFER = 1 << 19, KEPT_COPY_CALLS = 1 << 15 };
 
 typedef struct {
-    Lane *lane;
+    ThreadTimes *thread;
     uint32_t correlation;
     uint64_t began, ended;
-} NotedCopy;
+} CopyCall;
 
-static pthread_mutex_t reading = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t record_lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t clock_offset, latest_kernel_end;
-static NotedCopy noted_copies[NOTED_COPIES];
+static CopyCall copy_calls[KEPT_COPY_CALLS];
 static _Atomic uint64_t began_at, flushing_ns;
 static _Atomic bool seeks_running_kernel;
-/* Fresh memory would cost the launching thread a page fault for every twenty kernels. */
+/* Large buffers are reused, because fresh memory would cost the launching thread a page fault for
+ * every twenty kernels. */
 static uint8_t *_Atomic spare_buffers[4];
 
-/* CUPTI keeps a buffer back for as long as one kernel in it has not ended. Small buffers make
- * slow kernels show soon, and large ones make fast kernels cheap. */
-static void give_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
+/* CUPTI holds a buffer back until every kernel in it has ended. So the size follows the rate of
+ * launches: a small buffer lets slow kernels be seen soon, and a large one makes fast kernels cheap
+ * to trace. */
+static void on_buffer_requested(uint8_t **buffer, size_t *size, size_t *most_records)
 {
     static _Atomic size_t bytes = SMALLEST_BUFFER;
     static _Atomic uint64_t last_request;
@@ -43,26 +45,26 @@ static void give_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
 
 static void read_kernel(const CuptiKernel *record)
 {
-    TallyId kernel = tally_named(TALLY_KERNEL, record->name ? record->name : "?");
+    CounterId kernel = counter_named(COUNTER_KERNEL, record->name ? record->name : "?");
     if (record->start && record->end >= record->start) {
         uint64_t end = record->end + clock_offset;
         record_kernel_time(kernel, record->start + clock_offset, end, record->stream);
         latest_kernel_end = end > latest_kernel_end ? end : latest_kernel_end;
     } else if (atomic_exchange(&seeks_running_kernel, false)) {
-        ledger->running_kernel = kernel;
+        shared->running_kernel = kernel;
     }
 }
 
-static void credit_wait(const CuptiCopy *record)
+static void count_wait_in_copy(const CuptiCopy *record)
 {
-    NotedCopy *call = &noted_copies[record->correlation % NOTED_COPIES];
-    if (!call->lane || call->correlation != record->correlation)
+    CopyCall *call = &copy_calls[record->correlation % KEPT_COPY_CALLS];
+    if (!call->thread || call->correlation != record->correlation)
         return;
     uint64_t until = latest_kernel_end < call->ended ? latest_kernel_end : call->ended;
     /* An asynchronous copy that starts after its call has returned made nobody wait. */
     if (until > call->began && record->start + clock_offset < call->ended)
-        call->lane->copy_wait_ns += until - call->began;
-    call->lane = NULL;
+        call->thread->copy_wait_ns += until - call->began;
+    call->thread = NULL;
 }
 
 static void read_copy(const CuptiCopy *record)
@@ -70,11 +72,11 @@ static void read_copy(const CuptiCopy *record)
     if (!record->start || record->end < record->start)
         return;
     record_copy_time(record->start + clock_offset, record->end + clock_offset, record->stream);
-    credit_wait(record);
+    count_wait_in_copy(record);
     if (record->kind == ACTIVITY_FILL)
         return;
     uint8_t way = record->direction;
-    ledger->copied_bytes[way == FROM_HOST || way == ARRAY_FROM_HOST ? COPY_TO_DEVICE
+    shared->copied_bytes[way == FROM_HOST || way == ARRAY_FROM_HOST ? COPY_TO_DEVICE
                          : way == TO_HOST || way == ARRAY_TO_HOST   ? COPY_TO_HOST
                                                                     : COPY_ON_DEVICE] +=
         record->bytes;
@@ -83,18 +85,19 @@ static void read_copy(const CuptiCopy *record)
 /* CUPTI's clock is the time of day, which may be set while the app runs. */
 static void compare_clocks(void)
 {
-    uint64_t theirs = 0, before = now_ns();
-    cupti.timestamp(&theirs);
-    uint64_t after = now_ns(), offset = before + (after - before) / 2 - theirs;
+    uint64_t cupti_now = 0, before = now_ns();
+    cupti.timestamp(&cupti_now);
+    uint64_t after = now_ns(), offset = before + (after - before) / 2 - cupti_now;
     if (!clock_offset ||
         (after - before < 20000 && llabs((int64_t)(offset - clock_offset)) > 20000))
         clock_offset = offset;
 }
 
-static void take_buffer(void *context, uint32_t stream, uint8_t *buffer, size_t size, size_t used)
+static void on_buffer_completed(void *context, uint32_t stream, uint8_t *buffer, size_t size,
+                                size_t used)
 {
     (void)context, (void)stream;
-    pthread_mutex_lock(&reading);
+    pthread_mutex_lock(&record_lock);
     compare_clocks();
     for (void *record = NULL; used && cupti.next_record(buffer, used, &record) == 0;) {
         uint32_t kind = *(const uint32_t *)record;
@@ -103,13 +106,13 @@ static void take_buffer(void *context, uint32_t stream, uint8_t *buffer, size_t 
         else if (kind == ACTIVITY_COPY || kind == ACTIVITY_FILL)
             read_copy(record);
     }
-    pthread_mutex_unlock(&reading);
+    pthread_mutex_unlock(&record_lock);
     for (size_t i = 0; size == LARGEST_BUFFER && buffer && i < COUNT_OF(spare_buffers); i++)
         buffer = atomic_exchange(&spare_buffers[i], buffer);
     free(buffer);
 }
 
-/* A forced flush gives up the times of kernels that have not ended, so it comes last. */
+/* A forced flush loses the times of kernels that have not ended, so it is used only at the end. */
 static void collect(bool last)
 {
     seeks_running_kernel = last;
@@ -118,33 +121,34 @@ static void collect(bool last)
 
 bool activity_begin(void)
 {
-    if (!cupti_agrees(cupti.register_buffers(give_buffer, take_buffer)) ||
-        !cupti_agrees(cupti.enable_activity(ACTIVITY_KERNEL)) ||
-        !cupti_agrees(cupti.enable_activity(ACTIVITY_COPY)) ||
-        !cupti_agrees(cupti.enable_activity(ACTIVITY_FILL)))
+    if (!cupti_succeeded(cupti.register_buffers(on_buffer_requested, on_buffer_completed)) ||
+        !cupti_succeeded(cupti.enable_activity(ACTIVITY_KERNEL)) ||
+        !cupti_succeeded(cupti.enable_activity(ACTIVITY_COPY)) ||
+        !cupti_succeeded(cupti.enable_activity(ACTIVITY_FILL)))
         return false;
     began_at = now_ns();
     collector_start(collect);
     return true;
 }
 
-void activity_note_copy(Lane *lane, uint32_t correlation)
+void activity_note_copy(ThreadTimes *thread, uint32_t correlation)
 {
-    const OpenCall *call = current_call(lane);
+    const OpenCall *call = current_call(thread);
     if (call)
-        noted_copies[correlation % NOTED_COPIES] =
-            (NotedCopy){lane, correlation, call->began, now_ns()};
+        copy_calls[correlation % KEPT_COPY_CALLS] =
+            (CopyCall){thread, correlation, call->began, now_ns()};
 }
 
-/* This keeps what the app knows to be complete safe from a crash, for a hundredth of the time. */
-void activity_after_wait(Lane *lane)
+/* A flush after a wait means that a crash cannot lose the kernels that the app knows to have ended.
+ * Flushing is limited to a hundredth of the time. */
+void activity_after_wait(ThreadTimes *thread)
 {
     uint64_t start = now_ns();
     if (flushing_ns > (start - began_at) / 100)
         return;
-    Call call = {tally_named(TALLY_CALL, "collecting records"), PART_PROBE, false};
-    call_begin(lane, call);
+    Call call = {counter_named(COUNTER_CALL, "collecting records"), CALL_PROBE, false};
+    call_begin(thread, call);
     cupti.flush(0);
-    call_end(lane, call);
+    call_end(thread, call);
     flushing_ns += now_ns() - start;
 }

@@ -1,10 +1,12 @@
-/* What the GPU itself did, from CUPTI's activity records. */
+/* Reads the times of the GPU's kernels and copies from CUPTI's activity records. */
 #pragma once
 
 #include "probe/recorder.h"
 
 bool activity_begin(void);
-/* Lets the copy's record tell, later, how much of this call was spent behind earlier kernels. */
-void activity_note_copy(Lane *lane, uint32_t correlation);
-/* Call when the app has waited for the GPU, which is when records are most likely complete. */
-void activity_after_wait(Lane *lane);
+/* Remembers a copy call. When the copy's record arrives, it shows how much of the call was spent
+ * waiting for earlier kernels. */
+void activity_note_copy(ThreadTimes *thread, uint32_t correlation);
+/* Call this after the app has waited for the GPU, when the records are most likely to be
+ * complete. */
+void activity_after_wait(ThreadTimes *thread);

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* Where the flags lie among a call's arguments, which the driver reads after we have seen them. */
+/* Each row says where the flags lie among a call's arguments. The driver reads the arguments after
+ * our callback has run, so they can still be changed. */
 static const struct {
     const char *function;
     size_t offset;
@@ -20,7 +21,8 @@ static const struct {
     {"cuEventCreate", sizeof(void *), 0, EVENT_BLOCKS},
 };
 
-/* The runtime's context is made without flags, so they are set just before. */
+/* The CUDA runtime creates its context by a call that takes no flags, so they are set just before
+ * that call. */
 static void prepare_primary_context(const CuptiCall *call)
 {
     const struct {
@@ -33,7 +35,7 @@ static void prepare_primary_context(const CuptiCall *call)
     unsigned flags;
     if (get_state && set_flags && get_state(arguments->device, &flags, &active) == 0 &&
         set_flags(arguments->device, (flags & ~(unsigned)CONTEXT_SCHEDULING) | CONTEXT_BLOCKS) == 0)
-        ledger->waits_block = true;
+        shared->waits_block = true;
 }
 
 void make_waits_block(const CuptiCall *call)
@@ -46,6 +48,6 @@ void make_waits_block(const CuptiCall *call)
         unsigned *flags = (unsigned *)((char *)call->arguments + flag_arguments[i].offset);
         *flags = (*flags & ~flag_arguments[i].cleared) | flag_arguments[i].set;
         if (flag_arguments[i].cleared)
-            ledger->waits_block = true;
+            shared->waits_block = true;
     }
 }

@@ -1,7 +1,8 @@
-/* --gpu-wait block: has the driver put a waiting thread to sleep. */
+/* Implements --gpu-wait block, which makes the driver put a waiting thread to sleep. */
 #pragma once
 
 #include "probe/cuda/cupti.h"
 
-/* Call on the way into each driver call that makes a context or an event, or sets their flags. */
+/* Call this on entry to each driver call that creates a context or an event, or sets their
+ * flags. */
 void make_waits_block(const CuptiCall *call);

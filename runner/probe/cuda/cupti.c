@@ -48,7 +48,7 @@ static bool find_functions(void *library)
 bool cupti_load(void)
 {
     long newest = driver_major_version();
-    char *paths = strdup(ledger->settings.cupti_paths), *rest = paths, *path;
+    char *paths = strdup(shared->settings.cupti_paths), *rest = paths, *path;
     bool loaded = false;
     while (!loaded && (path = strsep(&rest, "\n"))) {
         const char *name = strrchr(path, '/'), *version = name ? strstr(name, ".so.") : NULL;
@@ -57,20 +57,20 @@ bool cupti_load(void)
     }
     free(paths);
     if (!loaded)
-        snprintf(ledger->probes[PROBE_CUDA].problem, sizeof ledger->probes[0].problem,
+        snprintf(shared->probes[PROBE_CUDA].problem, sizeof shared->probes[0].problem,
                  "it found no CUPTI library of version %ld or lower; install the CUDA Toolkit's "
                  "cuda-cupti package, or put its folder in LD_LIBRARY_PATH",
                  newest);
     return loaded;
 }
 
-bool cupti_agrees(int result)
+bool cupti_succeeded(int result)
 {
     const char *text = "an unknown error";
     if (!result)
         return true;
     cupti.result_text(result, &text);
-    snprintf(ledger->probes[PROBE_CUDA].problem, sizeof ledger->probes[0].problem,
+    snprintf(shared->probes[PROBE_CUDA].problem, sizeof shared->probes[0].problem,
              "CUPTI refused with %s", text);
     return false;
 }

@@ -1,7 +1,7 @@
-/* The little of CUPTI's interface that we use, declared here so that one build, made without the
- * CUDA Toolkit, works with whichever CUPTI suits the driver. These beginnings of its records are
- * the same in every version since CUDA 9; tests/unit/test_cupti_layout.c compares them with the
- * real headers. */
+/* The parts of CUPTI's interface that we use are declared here, so that one build, made without the
+ * CUDA Toolkit, works with whichever CUPTI suits the driver. Only the first fields of each record
+ * are declared, and they are the same in every version since CUDA 9. tests/unit/test_cupti_layout.c
+ * compares them with the real headers. */
 #pragma once
 
 #include <stdbool.h>
@@ -63,9 +63,9 @@ typedef struct {
 
 extern Cupti cupti;
 
-/* Loads the first of the ledger's candidates that the driver can serve. */
+/* Loads the first library in `cupti_paths` that is not newer than the driver. */
 bool cupti_load(void);
-/* True for 0. Any other result goes into the ledger as the reason that nothing is traced. */
-bool cupti_agrees(int result);
-/* A function of the CUDA driver, or NULL. */
+/* Returns true for 0. Any other result is recorded as the reason why nothing is traced. */
+bool cupti_succeeded(int result);
+/* Returns the CUDA driver's function of that name, or NULL. */
 void *driver_function(const char *name);

@@ -1,4 +1,5 @@
-/* The CUDA probe. The driver loads it in cuInit, so it also sees a static CUDA runtime. */
+/* This is the CUDA probe. The driver itself loads it in cuInit, so it also works for an app that
+ * links the CUDA runtime statically. */
 #include "probe/cuda/activity.h"
 #include "probe/cuda/blocking.h"
 
@@ -14,34 +15,35 @@ typedef enum {
     LAUNCHES,
     POLLS,
     NO_STATUS,
-    RECALLS_ERROR,
+    RETURNS_LAST_ERROR,
     BEGINS_CAPTURE,
     ENDS_CAPTURE
 } Trait;
 
-/* The first row that fits counts. "cu*" takes in the runtime's names too. */
+/* The first row that matches counts. "cu*" also matches the runtime's names, which begin with
+ * "cuda". */
 static const struct {
     const char *pattern;
-    Part part;
+    CallKind kind;
     Trait trait;
 } rules[] = {
-    {"cuda@(Get|PeekAt)LastError*", PART_HOST, RECALLS_ERROR},
-    {"cuda@(GetError|CreateChannelDesc)*", PART_HOST, NO_STATUS},
-    {"cuGet@(ProcAddress|Error|ExportTable)*", PART_HOST, NO_STATUS},
-    {"cuStreamBeginCapture*", PART_HOST, BEGINS_CAPTURE},
-    {"cuStreamEndCapture*", PART_HOST, ENDS_CAPTURE},
-    {"cuLaunch?(Grid*|Kernel*|CooperativeKernel*)", PART_LAUNCH, LAUNCHES},
-    {"cu*@(Launch|ParamSet|FuncSetBlockShape|EventRecord)*", PART_LAUNCH, PLAIN},
-    {"cu*Synchronize*", PART_WAIT, PLAIN},
-    {"cu*@(Stream|Event)Query*", PART_WAIT, POLLS},
-    {"cu*Mem@(cpy|set|Prefetch)*", PART_COPY, PLAIN},
+    {"cuda@(Get|PeekAt)LastError*", CALL_HOST, RETURNS_LAST_ERROR},
+    {"cuda@(GetError|CreateChannelDesc)*", CALL_HOST, NO_STATUS},
+    {"cuGet@(ProcAddress|Error|ExportTable)*", CALL_HOST, NO_STATUS},
+    {"cuStreamBeginCapture*", CALL_HOST, BEGINS_CAPTURE},
+    {"cuStreamEndCapture*", CALL_HOST, ENDS_CAPTURE},
+    {"cuLaunch?(Grid*|Kernel*|CooperativeKernel*)", CALL_LAUNCH, LAUNCHES},
+    {"cu*@(Launch|ParamSet|FuncSetBlockShape|EventRecord)*", CALL_LAUNCH, PLAIN},
+    {"cu*Synchronize*", CALL_WAIT, PLAIN},
+    {"cu*@(Stream|Event)Query*", CALL_WAIT, POLLS},
+    {"cu*Mem@(cpy|set|Prefetch)*", CALL_COPY, PLAIN},
     {"cu*@(Alloc|Malloc|Free|HostRegister|HostUnregister|ArrayCreate|Array3DCreate|ArrayDestroy|"
      "MemCreate|MemMap|MemUnmap|MemRelease)*",
-     PART_ALLOCATE, PLAIN},
-    {"cu*@(Module|Library|Link|KernelGetFunction|FuncLoad|GraphInstantiate)*", PART_COMPILE, PLAIN},
+     CALL_ALLOCATE, PLAIN},
+    {"cu*@(Module|Library|Link|KernelGetFunction|FuncLoad|GraphInstantiate)*", CALL_COMPILE, PLAIN},
     {"cu*@(Init|Device|CtxCreate|CtxDestroy|CtxDetach|CtxSetFlags|StreamCreate|StreamDestroy|"
      "EventCreate)*",
-     PART_CONTEXT, PLAIN},
+     CALL_CONTEXT, PLAIN},
 };
 
 typedef struct {
@@ -52,7 +54,8 @@ typedef struct {
 
 static Function functions[2][MOST_CALL_IDS];
 
-static _Atomic int captures; /* a launch into a graph runs only when the graph does */
+/* While a stream is being captured, a launch only adds to a graph and is not counted. */
+static _Atomic int captures;
 
 static const Function *function_of(uint32_t domain, uint32_t id, const char *name)
 {
@@ -62,21 +65,23 @@ static const Function *function_of(uint32_t domain, uint32_t id, const char *nam
     size_t row = 0;
     while (row < COUNT_OF(rules) && fnmatch(rules[row].pattern, name, FNM_EXTMATCH) != 0)
         row++;
-    bool fits = row < COUNT_OF(rules);
-    function->call = (Call){tally_named(TALLY_CALL, name), fits ? rules[row].part : PART_HOST,
-                            domain == DOMAIN_RUNTIME};
-    function->trait = fits ? rules[row].trait : PLAIN;
+    bool is_listed = row < COUNT_OF(rules);
+    function->call = (Call){counter_named(COUNTER_CALL, name),
+                            is_listed ? rules[row].kind : CALL_HOST, domain == DOMAIN_RUNTIME};
+    function->trait = is_listed ? rules[row].trait : PLAIN;
     function->known = true;
     return function;
 }
 
-/* The runtime has used the driver's numbers since CUDA 10.1, but for a few of its own. */
+/* Since CUDA 10.1 the runtime uses the driver's error numbers, apart from a few of its own. So the
+ * driver can name most errors of both. */
 static void report_error(const Function *function, const CuptiCall *call)
 {
-    /* The runtime may refuse a launch by itself, which shows only when the app asks. */
+    /* The runtime may refuse a launch by itself, which shows only when the app asks for the last
+     * error. That answer is counted unless it repeats the error that was just recorded. */
     static _Atomic int last_status;
     if (atomic_exchange(&last_status, *call->status) == *call->status &&
-        function->trait == RECALLS_ERROR)
+        function->trait == RETURNS_LAST_ERROR)
         return;
     int (*get_name)(int status, const char **name);
     *(void **)&get_name = driver_function("cuGetErrorName");
@@ -89,35 +94,36 @@ static void report_error(const Function *function, const CuptiCall *call)
     record_error(call->function, text);
 }
 
-static void on_entry(Lane *lane, const Function *function, const CuptiCall *call)
+static void on_call_entry(ThreadTimes *thread, const Function *function, const CuptiCall *call)
 {
-    call_begin(lane, function->call);
+    call_begin(thread, function->call);
     if (function->trait == LAUNCHES) {
-        *call->scratch = tally_named(TALLY_KERNEL, call->kernel ? call->kernel : "?");
-        if (lane)
-            current_call(lane)->kernel = (TallyId)*call->scratch;
+        *call->scratch = counter_named(COUNTER_KERNEL, call->kernel ? call->kernel : "?");
+        if (thread)
+            current_call(thread)->kernel = (CounterId)*call->scratch;
     }
-    if (function->call.part == PART_CONTEXT && ledger->settings.block_on_wait)
+    if (function->call.kind == CALL_CONTEXT && shared->settings.block_on_wait)
         make_waits_block(call);
 }
 
-static void on_exit_of(Lane *lane, const Function *function, const CuptiCall *call)
+static void on_call_exit(ThreadTimes *thread, const Function *function, const CuptiCall *call)
 {
-    Part part = function->call.wraps_others ? PART_HOST : function->call.part;
+    CallKind kind = function->call.wraps_others ? CALL_HOST : function->call.kind;
     int status = function->trait == NO_STATUS ? 0 : *call->status;
-    if (part == PART_COPY)
-        activity_note_copy(lane, call->correlation);
-    call_end(lane, function->call);
-    /* What fails within another call is that call's to report, or to recover from. */
-    if (status && status != STATUS_NOT_READY && !current_call(lane))
+    if (kind == CALL_COPY)
+        activity_note_copy(thread, call->correlation);
+    call_end(thread, function->call);
+    /* A call that fails inside another is not reported, since the outer call either fails too or
+     * recovers. */
+    if (status && status != STATUS_NOT_READY && !current_call(thread))
         report_error(function, call);
     if (!status && function->trait == LAUNCHES && !captures)
-        record_launch(lane, PROBE_CUDA, (TallyId)*call->scratch);
+        record_launch(thread, PROBE_CUDA, (CounterId)*call->scratch);
     captures += function->trait == ENDS_CAPTURE                ? -1
                 : function->trait == BEGINS_CAPTURE && !status ? 1
                                                                : 0;
-    if (status != STATUS_NOT_READY && (part == PART_WAIT || part == PART_COPY))
-        activity_after_wait(lane);
+    if (status != STATUS_NOT_READY && (kind == CALL_WAIT || kind == CALL_COPY))
+        activity_after_wait(thread);
 }
 
 static void on_callback(void *user, uint32_t domain, uint32_t id, const void *data)
@@ -127,22 +133,22 @@ static void on_callback(void *user, uint32_t domain, uint32_t id, const void *da
     if (domain == DOMAIN_RESOURCE)
         first_call_ended("cuInit");
     else if (id < MOST_CALL_IDS)
-        (call->is_exit ? on_exit_of : on_entry)(own_lane(), function_of(domain, id, call->function),
-                                                call);
+        (call->is_exit ? on_call_exit : on_call_entry)(
+            this_thread(), function_of(domain, id, call->function), call);
 }
 
-/* Each callback costs a tenth of a launch, so those that come with every one and add nothing are
- * left out. The driver's own launch call is still seen. */
-static bool listen_to(void *subscriber, uint32_t domain)
+/* Each callback costs a tenth of a launch's time. So the functions that accompany every launch and
+ * tell us nothing get no callback. The driver's own launch call still gets one. */
+static bool enable_callbacks(void *subscriber, uint32_t domain)
 {
-    static const char unheard[] =
+    static const char skipped[] =
         "@(cudaLaunchKernel*|__cudaLaunchKernel*|cuKernelGetName|cuFuncGetName|cuCtxGetCurrent)";
-    if (!cupti_agrees(cupti.enable_domain(1, subscriber, domain)))
+    if (!cupti_succeeded(cupti.enable_domain(1, subscriber, domain)))
         return false;
     const char *name;
     for (uint32_t id = 1; id < MOST_CALL_IDS; id++)
         if (cupti.callback_name(domain, id, &name) == 0 && name &&
-            fnmatch(unheard, name, FNM_EXTMATCH) == 0)
+            fnmatch(skipped, name, FNM_EXTMATCH) == 0)
             cupti.enable_callback(0, subscriber, domain, id);
     return true;
 }
@@ -150,10 +156,10 @@ static bool listen_to(void *subscriber, uint32_t domain)
 static bool start_tracing(void)
 {
     void *subscriber;
-    return cupti_load() && cupti_agrees(cupti.subscribe(&subscriber, on_callback, NULL)) &&
-           activity_begin() && listen_to(subscriber, DOMAIN_DRIVER) &&
-           listen_to(subscriber, DOMAIN_RUNTIME) &&
-           cupti_agrees(
+    return cupti_load() && cupti_succeeded(cupti.subscribe(&subscriber, on_callback, NULL)) &&
+           activity_begin() && enable_callbacks(subscriber, DOMAIN_DRIVER) &&
+           enable_callbacks(subscriber, DOMAIN_RUNTIME) &&
+           cupti_succeeded(
                cupti.enable_callback(1, subscriber, DOMAIN_RESOURCE, RESOURCE_INIT_FINISHED));
 }
 
@@ -161,16 +167,16 @@ EXPORTED int InitializeInjection(void);
 
 int InitializeInjection(void)
 {
-    if (ledger || !recorder_attach(PROBE_CUDA))
+    if (shared || !recorder_attach(PROBE_CUDA))
         return 1;
-    Lane *lane = own_lane();
-    Call set_up = {tally_named(TALLY_CALL, "loading CUPTI"), PART_PROBE, false};
-    sigset_t all, before; /* CUPTI's threads must not take the BOINC API's timer signal */
+    ThreadTimes *thread = this_thread();
+    Call set_up = {counter_named(COUNTER_CALL, "loading CUPTI"), CALL_PROBE, false};
+    sigset_t all, before; /* CUPTI's threads must not receive the BOINC API's timer signal. */
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    call_begin(lane, set_up);
+    call_begin(thread, set_up);
     start_tracing();
-    call_end(lane, set_up);
+    call_end(thread, set_up);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 
     return 1;

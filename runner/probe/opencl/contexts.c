@@ -1,4 +1,5 @@
-/* Listens in on a context's callback, and has each new queue time its commands. */
+/* Records the errors that the driver reports to a context's callback, and turns profiling on for
+ * each new queue. */
 #include "probe/opencl/queues.h"
 
 #include <stdlib.h>
@@ -6,44 +7,45 @@
 enum { MOST_PROPERTIES = 32 };
 
 typedef struct {
-    ContextNotice *notice;
+    ContextCallback *callback;
     void *user;
-} Listener;
+} AppCallback;
 
-static void overhear(const char *message, const void *data, size_t size, void *listener)
+static void on_context_error(const char *message, const void *data, size_t size, void *saved)
 {
-    const Listener *app = listener;
+    const AppCallback *app = saved;
     record_error("context callback", message ? message : "");
-    if (app->notice)
-        app->notice(message, data, size, app->user);
+    if (app->callback)
+        app->callback(message, data, size, app->user);
 }
 
-/* The listener is never freed, since a driver may call it for as long as it likes. Data without a
- * function is an error, which is the driver's to report. */
-static void listen_in(ContextNotice **notice, void **user)
+/* The app's callback is saved in memory that is never freed, since the driver may call it at any
+ * later time. If the app passes user data without a callback, that is an error, and the arguments
+ * are left alone so that the driver reports it. */
+static void intercept_callback(ContextCallback **callback, void **user)
 {
-    Listener *listener = *notice || !*user ? malloc(sizeof *listener) : NULL;
-    if (!listener)
+    AppCallback *saved = *callback || !*user ? malloc(sizeof *saved) : NULL;
+    if (!saved)
         return;
-    *listener = (Listener){*notice, *user};
-    *notice = overhear;
-    *user = listener;
+    *saved = (AppCallback){*callback, *user};
+    *callback = on_context_error;
+    *user = saved;
 }
 
 static cl_context create_context(const cl_context_properties *properties, cl_uint count,
-                                 const cl_device_id *devices, ContextNotice *notice, void *user,
+                                 const cl_device_id *devices, ContextCallback *callback, void *user,
                                  cl_int *status)
 {
-    listen_in(&notice, &user);
-    return driver.clCreateContext(properties, count, devices, notice, user, status);
+    intercept_callback(&callback, &user);
+    return driver.clCreateContext(properties, count, devices, callback, user, status);
 }
 
 static cl_context create_context_from_type(const cl_context_properties *properties,
-                                           cl_device_type type, ContextNotice *notice, void *user,
-                                           cl_int *status)
+                                           cl_device_type type, ContextCallback *callback,
+                                           void *user, cl_int *status)
 {
-    listen_in(&notice, &user);
-    return driver.clCreateContextFromType(properties, type, notice, user, status);
+    intercept_callback(&callback, &user);
+    return driver.clCreateContextFromType(properties, type, callback, user, status);
 }
 
 static Queue create_queue(cl_context context, cl_device_id device, cl_bitfield flags,
@@ -58,39 +60,39 @@ static Queue create_queue(cl_context context, cl_device_id device, cl_bitfield f
 static Queue create_queue_with_properties(cl_context context, cl_device_id device,
                                           const cl_queue_properties *properties, cl_int *status)
 {
-    cl_queue_properties ours[MOST_PROPERTIES + 1] = {CL_QUEUE_PROPERTIES};
+    cl_queue_properties extended[MOST_PROPERTIES + 1] = {CL_QUEUE_PROPERTIES};
     size_t count = 2;
     for (const cl_queue_properties *at = properties; at && at[0]; at += 2) {
         if (count == MOST_PROPERTIES)
             return driver.clCreateCommandQueueWithProperties(context, device, properties, status);
-        size_t place = at[0] == CL_QUEUE_PROPERTIES ? 0 : (count += 2) - 2;
-        ours[place] = at[0];
-        ours[place + 1] = at[1];
+        size_t index = at[0] == CL_QUEUE_PROPERTIES ? 0 : (count += 2) - 2;
+        extended[index] = at[0];
+        extended[index + 1] = at[1];
     }
-    bool forced = !(ours[1] & CL_QUEUE_PROFILING_ENABLE);
-    ours[1] |= CL_QUEUE_PROFILING_ENABLE;
-    Queue queue = driver.clCreateCommandQueueWithProperties(context, device, ours, status);
-    queue_created(queue, device, forced);
+    bool is_profiling_forced = !(extended[1] & CL_QUEUE_PROFILING_ENABLE);
+    extended[1] |= CL_QUEUE_PROFILING_ENABLE;
+    Queue queue = driver.clCreateCommandQueueWithProperties(context, device, extended, status);
+    queue_created(queue, device, is_profiling_forced);
     return queue;
 }
 
-static cl_int get_queue_info(Queue queue, cl_command_queue_info name, size_t room, void *value,
-                             size_t *needed)
+static cl_int get_queue_info(Queue queue, cl_command_queue_info name, size_t size, void *value,
+                             size_t *size_needed)
 {
-    cl_int status = driver.clGetCommandQueueInfo(queue, name, room, value, needed);
+    cl_int status = driver.clGetCommandQueueInfo(queue, name, size, value, size_needed);
     if (status == CL_SUCCESS && name == CL_QUEUE_PROPERTIES && value && profiling_is_ours(queue))
         *(cl_bitfield *)value &= ~(cl_bitfield)CL_QUEUE_PROFILING_ENABLE;
     return status;
 }
 
-static cl_int get_profiling_info(cl_event event, cl_profiling_info name, size_t room, void *value,
-                                 size_t *needed)
+static cl_int get_profiling_info(cl_event event, cl_profiling_info name, size_t size, void *value,
+                                 size_t *size_needed)
 {
     Queue queue = NULL;
     driver.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(Queue), &queue, NULL);
     return queue && profiling_is_ours(queue)
                ? CL_PROFILING_INFO_NOT_AVAILABLE
-               : driver.clGetEventProfilingInfo(event, name, room, value, needed);
+               : driver.clGetEventProfilingInfo(event, name, size, value, size_needed);
 }
 
 void install_contexts(cl_icd_dispatch *table)

@@ -1,9 +1,10 @@
-/* The way in for a loader that has layers: OPENCL_LAYERS names this library. */
+/* This is the probe's entry point for an OpenCL loader that supports layers. OPENCL_LAYERS names
+ * this library. */
 #include "probe/opencl/probe.h"
 
 #include <string.h>
 
-/* From cl_layer.h, which older sets of headers lack. */
+/* These declarations come from cl_layer.h, which older sets of headers lack. */
 enum { LAYER_API_VERSION = 0x4240, LAYER_API_VERSION_100 = 100 };
 EXPORTED cl_int clGetLayerInfo(cl_uint name, size_t size, void *value, size_t *size_needed);
 EXPORTED cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *own_count,
@@ -25,7 +26,8 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *own_co
                    const cl_icd_dispatch **own_table)
 {
     static cl_icd_dispatch table;
-    if (ledger) /* a second loader in this process; its calls cannot share our tables */
+    /* This is a second loader in the same process, and it cannot share the first one's tables. */
+    if (shared)
         return CL_INVALID_OPERATION;
     cl_uint known = sizeof table / sizeof(void *);
     *own_count = count < known ? count : known;

@@ -1,5 +1,6 @@
-/* The way in for a loader without layers: this library is found first as libOpenCL.so.1, whether
- * the app links it or opens it, and passes each call on to the real one. */
+/* This is the probe's entry point for an OpenCL loader without layers. The app finds this library
+ * first under the name libOpenCL.so.1, whether it links it or opens it. Each call is passed on to
+ * the real loader. */
 #include "probe/opencl/probe.h"
 
 #include <dlfcn.h>
@@ -8,7 +9,7 @@
 
 static cl_icd_dispatch table;
 
-#define FIND(part, name, ...) *(void **)&table.name = dlsym(loader, #name);
+#define FIND(kind, name, ...) *(void **)&table.name = dlsym(loader, #name);
 
 static void load_real_loader(void)
 {
@@ -17,8 +18,8 @@ static void load_real_loader(void)
     if (!loader)
         return;
     OPENCL_FUNCTIONS(FIND, FIND, FIND)
-    FIND(PART_HOST, clUnloadCompiler, void)
-    FIND(PART_HOST, clSVMFree, void)
+    FIND(CALL_HOST, clUnloadCompiler, void)
+    FIND(CALL_HOST, clSVMFree, void)
     probe_install(&table);
 }
 
@@ -43,9 +44,9 @@ static void *no_object(cl_int *status)
     return NULL;
 }
 
-#define PASS_STATUS(part, name, ...) PASS_ON(cl_int, name, CL_INVALID_OPERATION, __VA_ARGS__)
-#define PASS_OBJECT(part, name, Object, ...) PASS_ON(Object, name, no_object(p1), __VA_ARGS__)
-#define PASS_ADDRESS(part, name, ...) PASS_ON(void *, name, NULL, __VA_ARGS__)
+#define PASS_STATUS(kind, name, ...) PASS_ON(cl_int, name, CL_INVALID_OPERATION, __VA_ARGS__)
+#define PASS_OBJECT(kind, name, Object, ...) PASS_ON(Object, name, no_object(p1), __VA_ARGS__)
+#define PASS_ADDRESS(kind, name, ...) PASS_ON(void *, name, NULL, __VA_ARGS__)
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the macro numbers them. */
 OPENCL_FUNCTIONS(PASS_STATUS, PASS_OBJECT, PASS_ADDRESS)

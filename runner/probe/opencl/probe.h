@@ -1,18 +1,20 @@
-/* The OpenCL probe. A call passes through up to three tables on its way to the driver: one that
- * times it, one that follows the work it enqueues, and one that lets a processor pass for a GPU. */
+/* This is the OpenCL probe. A call passes through up to three tables of functions on its way to the
+ * driver. The first times the call, the second follows the work that it enqueues, and the third
+ * shows a processor as a GPU. */
 #pragma once
 
 #include "probe/opencl/functions.h"
 #include "probe/recorder.h"
 
-/* The functions that come after the probe's own, with the disguise if there is one. */
+/* The probe calls these functions to reach the driver. With --cpu-as-gpu they include the third
+ * table's. */
 extern cl_icd_dispatch driver;
 
-/* calls.c: puts the probe in front of the functions in `table`, of which some may be NULL. */
+/* calls.c puts the probe in front of the functions in `table`, some of which may be NULL. */
 void probe_install(cl_icd_dispatch *table);
 
 /* Each of these replaces some functions in `table`. */
-void install_disguise(cl_icd_dispatch *table);
+void install_cpu_as_gpu(cl_icd_dispatch *table);
 void install_contexts(cl_icd_dispatch *table);
 void install_commands(cl_icd_dispatch *table);
 

@@ -11,15 +11,16 @@ typedef struct Pending {
 typedef struct QueueState {
     Queue queue;
     uint32_t number;
-    bool forced, on_gpu;
+    bool is_profiling_forced, on_gpu;
     uint64_t clock_offset;
     Pending *oldest, *newest;
     struct QueueState *next;
 } QueueState;
 
-/* The first guards the lists and is never held in the driver. The second has one collect at a time.
- */
-static pthread_mutex_t lists = PTHREAD_MUTEX_INITIALIZER, collecting = PTHREAD_MUTEX_INITIALIZER;
+/* `list_lock` guards the lists and is never held during a call to the driver. `collect_lock` lets
+ * only one thread collect at a time. */
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER,
+                       collect_lock = PTHREAD_MUTEX_INITIALIZER;
 static QueueState *_Atomic queues;
 
 static QueueState *state_of(Queue queue)
@@ -30,12 +31,14 @@ static QueueState *state_of(Queue queue)
     return state;
 }
 
-/* A command is queued during its call, which ties the device's clock to ours. */
+/* A command is queued at some moment during its call. That gives the offset between the device's
+ * clock and ours. */
 static void compare_clocks(QueueState *state, const Command *command, uint64_t queued)
 {
     enum { SLACK_NS = 100000 };
-    uint64_t ours = queued + state->clock_offset;
-    if (ours + SLACK_NS < command->call_began || ours > command->call_ended + SLACK_NS)
+    uint64_t on_host_clock = queued + state->clock_offset;
+    if (on_host_clock + SLACK_NS < command->call_began ||
+        on_host_clock > command->call_ended + SLACK_NS)
         state->clock_offset = command->call_began - queued;
 }
 
@@ -52,7 +55,7 @@ static void record_times(QueueState *state, const Command *command)
     uint64_t start = device_time(command->event, CL_PROFILING_COMMAND_START);
     uint64_t end = device_time(command->event, CL_PROFILING_COMMAND_END);
     if (!start || end < start) {
-        ledger->completions += command->kernel != 0;
+        shared->completions += command->kernel != 0;
         return;
     }
     queued = queued && queued < start ? queued : start;
@@ -62,23 +65,25 @@ static void record_times(QueueState *state, const Command *command)
         record_kernel_time(command->kernel, start + offset, end + offset, state->number);
     else
         record_copy_time(start + offset, end + offset, state->number);
-    if (command->blocked_lane)
-        command->blocked_lane->copy_wait_ns += start - queued < call_ns ? start - queued : call_ns;
+    if (command->blocked_thread)
+        command->blocked_thread->copy_wait_ns +=
+            start - queued < call_ns ? start - queued : call_ns;
 }
 
 static Pending *next_pending(QueueState *state, Pending *done)
 {
-    pthread_mutex_lock(&lists);
+    pthread_mutex_lock(&list_lock);
     if (done)
         state->oldest = done->next;
     Pending *next = state->oldest;
-    pthread_mutex_unlock(&lists);
+    pthread_mutex_unlock(&list_lock);
     free(done);
     return next;
 }
 
-/* Gives the kernel at the head of what is left, or 0. */
-static TallyId collect_queue(QueueState *state)
+/* Returns the first unfinished command's kernel. It returns 0 if that is a copy, or if all have
+ * finished. */
+static CounterId collect_queue(QueueState *state)
 {
     for (Pending *pending = NULL; (pending = next_pending(state, pending));) {
         const Command *command = &pending->command;
@@ -98,22 +103,22 @@ static TallyId collect_queue(QueueState *state)
 static void collect(bool last)
 {
     (void)last;
-    TallyId running = 0;
-    pthread_mutex_lock(&collecting);
+    CounterId running = 0;
+    pthread_mutex_lock(&collect_lock);
     for (QueueState *state = queues; state; state = state->next) {
-        TallyId kernel = collect_queue(state);
+        CounterId kernel = collect_queue(state);
         running = kernel ? kernel : running;
     }
-    ledger->running_kernel = running;
-    pthread_mutex_unlock(&collecting);
+    shared->running_kernel = running;
+    pthread_mutex_unlock(&collect_lock);
 }
 
-void collect_commands(Lane *lane)
+void collect_commands(ThreadTimes *thread)
 {
-    Call call = {tally_named(TALLY_CALL, "collecting records"), PART_PROBE, true};
-    call_begin(lane, call);
+    Call call = {counter_named(COUNTER_CALL, "collecting records"), CALL_PROBE, true};
+    call_begin(thread, call);
     collect(false);
-    call_end(lane, call);
+    call_end(thread, call);
 }
 
 static bool describe_device(cl_device_id device)
@@ -122,17 +127,18 @@ static bool describe_device(cl_device_id device)
     cl_device_type type = 0;
     driver.clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
     driver.clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
-    ledger->tallies[tally_named(TALLY_DEVICE, name)].count++;
+    shared->counters[counter_named(COUNTER_DEVICE, name)].count++;
     return type & CL_DEVICE_TYPE_GPU;
 }
 
-/* A driver hands out a released queue's address again, which keeps the list short. */
-void queue_created(Queue queue, cl_device_id device, bool forced)
+/* Entries are never removed. The list stays short because a driver reuses the address of a released
+ * queue. */
+void queue_created(Queue queue, cl_device_id device, bool is_profiling_forced)
 {
     if (!queue)
         return;
     bool on_gpu = describe_device(device), is_first = false;
-    pthread_mutex_lock(&lists);
+    pthread_mutex_lock(&list_lock);
     QueueState *state = state_of(queue);
     if (!state && (state = malloc(sizeof *state))) {
         is_first = !queues;
@@ -140,10 +146,10 @@ void queue_created(Queue queue, cl_device_id device, bool forced)
         queues = state;
     }
     if (state) {
-        state->forced = forced;
+        state->is_profiling_forced = is_profiling_forced;
         state->on_gpu = on_gpu;
     }
-    pthread_mutex_unlock(&lists);
+    pthread_mutex_unlock(&list_lock);
     if (is_first)
         collector_start(collect);
 }
@@ -151,12 +157,13 @@ void queue_created(Queue queue, cl_device_id device, bool forced)
 bool profiling_is_ours(Queue queue)
 {
     const QueueState *state = state_of(queue);
-    return state && state->forced;
+    return state && state->is_profiling_forced;
 }
 
 void command_enqueued(Queue queue, const Command *command)
 {
-    if (!state_of(queue)) { /* made by an extension's function, which no layer sees */
+    /* An extension's function created the queue, and no layer sees those. */
+    if (!state_of(queue)) {
         cl_device_id device = NULL;
         driver.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
         queue_created(queue, device, false);
@@ -168,10 +175,10 @@ void command_enqueued(Queue queue, const Command *command)
         return;
     }
     if (command->kernel && !state->on_gpu)
-        ledger->cpu_launches++;
+        shared->cpu_launches++;
     *pending = (Pending){*command, NULL};
-    pthread_mutex_lock(&lists);
+    pthread_mutex_lock(&list_lock);
     *(state->oldest ? &state->newest->next : &state->oldest) = pending;
     state->newest = pending;
-    pthread_mutex_unlock(&lists);
+    pthread_mutex_unlock(&list_lock);
 }
