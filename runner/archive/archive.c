@@ -16,7 +16,7 @@ const char *packing_suffix(const char *path)
     static const struct {
         const char *suffix, *magic;
         size_t offset;
-    } signs[] = {
+    } signatures[] = {
         {".gz", "\x1f\x8b\x08", 0},      {".zip", "PK\3\4", 0},
         {".zip", "PK\5\6", 0},           {".xz", "\3757zXZ", 0},
         {".zst", "\x28\xb5\x2f\xfd", 0}, {".7z", "7z\xbc\xaf\x27\x1c", 0},
@@ -25,11 +25,12 @@ const char *packing_suffix(const char *path)
     };
     SCOPED_ARENA(scratch);
     Buffer head = file_part(&scratch, path, 0, 512);
-    FOR_EACH_ROW (sign, signs) {
+    FOR_EACH_ROW (signature, signatures) {
         /* A tar header pads its name with NUL bytes, which text that says "ustar" does not. */
-        if (head.count > sign->offset && starts_with(head.items + sign->offset, sign->magic) &&
-            (!text_equal(sign->suffix, ".tar") || strlen(head.items) < head.count))
-            return sign->suffix;
+        if (head.count > signature->offset &&
+            starts_with(head.items + signature->offset, signature->magic) &&
+            (!text_equal(signature->suffix, ".tar") || strlen(head.items) < head.count))
+            return signature->suffix;
     }
     return NULL;
 }
@@ -110,7 +111,7 @@ static bool open_archive(Arena *arena, Unpacking *unpacking, Error *error)
            damaged(unpacking, error);
 }
 
-/* Going by what the entry says of itself, which costs nothing to find out. */
+/* Checks the size that the header claims, so that a huge entry is refused before it is unpacked. */
 static bool exceeds_limit(const Unpacking *unpacking, ArchiveEntry *entry)
 {
     return archive_entry_size(entry) < 0 ||

@@ -26,7 +26,8 @@ bool checksums_write(const char *folder, Error *error)
     return file_write(path_join(&scratch, folder, CHECKSUM_FILE), buffer_text(&list), 0666, error);
 }
 
-/* md5sum puts a space and a mark of its mode before the name. By hand, any blanks will do. */
+/* Returns the file that the rest of a line names. md5sum puts a space and then a space or '*'
+ * before the name, but a list that was written by hand may have any blanks there. */
 static const char *file_named(Arena *arena, const char *folder, const char *rest)
 {
     const char *as_written = rest + (rest[1] == ' ' || rest[1] == '*' ? 2 : 1);
@@ -48,7 +49,8 @@ static bool verify_line(const char *folder, const char *list, const char *line, 
         return FAIL(error, CAUSE_BAD_INPUT, "%s: \"%.80s\" is not a checksum and a name", list,
                     line);
     const char *path = path_join(&scratch, folder, name);
-    /* A list that was made of the whole folder names itself. */
+    /* A list that was made with `md5sum` on the whole folder includes itself, with a sum that
+     * cannot be right. */
     if (text_equal(name, CHECKSUM_FILE))
         return true;
     if (!file_md5(&scratch, path, &md5, error))

@@ -1,4 +1,5 @@
-/* The list, in md5sum's format, by which expected/ and checkpoint/ are known to be whole. */
+/* Writes and checks the list, in md5sum's format, which shows that the files of expected/ and
+ * checkpoint/ are undamaged. */
 #pragma once
 
 #include "base/error.h"
@@ -6,5 +7,5 @@
 #define CHECKSUM_FILE ".md5sums"
 
 bool checksums_write(const char *folder, Error *error);
-/* A folder with no list passes: people fill them by hand. */
+/* A folder with no list passes, because people also fill these folders by hand. */
 bool checksums_verify(const char *folder, Error *error);

@@ -25,7 +25,7 @@ static bool failed(const Rewriting *rewriting, Archive *side)
                 reason ? reason : "it is damaged");
 }
 
-/* The reader knows the format once it has read an entry. */
+/* The writer takes the reader's format, which is known only after the first entry has been read. */
 static bool open_writer(const Rewriting *rewriting, int target)
 {
     Archive *reader = rewriting->reader, *writer = rewriting->writer;
@@ -46,7 +46,8 @@ static bool is_among(Words names, const char *entry_name)
     return words_contain(names, words_join(&scratch, plain, "/"));
 }
 
-/* A zip file marks a name as Unicode by the locale, so a name in Latin-1 needs the other one. */
+/* libarchive marks a name in a zip file as Unicode if the locale is UTF-8, so a name in Latin-1
+ * must be written in the C locale. */
 static bool write_header(const Rewriting *rewriting, ArchiveEntry *entry)
 {
     SCOPED_ARENA(scratch);
@@ -57,7 +58,7 @@ static bool write_header(const Rewriting *rewriting, ArchiveEntry *entry)
 
 static bool copy_entry(const Rewriting *rewriting, ArchiveEntry *entry)
 {
-    archive_entry_sparse_clear(entry); /* The reader fills the holes in. */
+    archive_entry_sparse_clear(entry); /* The reader returns a sparse file's holes as zeros. */
     if (!write_header(rewriting, entry))
         return failed(rewriting, rewriting->writer);
     char chunk[65536];
@@ -138,7 +139,8 @@ bool archive_replace_files(const char *path, const char *folder, Words names, Er
     AUTO_CLOSE int target = file_create(copy, 0600, error);
     if (target < 0 || !write_copy(path, folder, names, target, error))
         return false;
-    /* Only root may keep another's ownership, but a member may keep the group. */
+    /* Only root can keep another user's ownership, but a member of the group can keep the group. If
+     * neither works, our own group must not gain the right to write. */
     if (fchown(target, old.st_uid, old.st_gid) != 0 && fchown(target, (uid_t)-1, old.st_gid) != 0)
         old.st_mode &= ~(mode_t)S_IWGRP;
     fchmod(target, old.st_mode & 0777);

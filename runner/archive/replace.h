@@ -3,6 +3,6 @@
 
 #include "base/error.h"
 
-/* Replaces the archive at `path`, which must be free of links, in one step. Each of `names` then is
- * as in `folder`, or is gone if the folder lacks it. */
+/* Replaces the archive at `path`, which must be free of links, in one step. Each of `names` gets
+ * the content that it has in `folder`, or is removed if the folder lacks it. */
 bool archive_replace_files(const char *path, const char *folder, Words names, Error *error);

@@ -11,14 +11,14 @@
 #include <string.h>
 #include <unistd.h>
 
-/* An entry counts as this much at least, so that millions of empty ones reach the limit too. */
+/* Each entry counts as at least this much, so that millions of empty ones reach the limit too. */
 enum { ENTRY_BYTES = 4096 };
 
 typedef struct {
     const char *name;
     int (*read)(Archive *);
     int (*write)(Archive *);
-    bool is_filter; /* it compresses one nameless file */
+    bool is_filter; /* A filter compresses a single file, which has no name. */
 } Format;
 
 static int read_tars(Archive *archive)
@@ -38,7 +38,7 @@ static const Format formats[] = {
     {".tar", read_tars, archive_write_set_format_gnutar, false},
     {".zip", archive_read_support_format_zip, archive_write_set_format_zip, false},
     {".7z", archive_read_support_format_7zip, archive_write_set_format_7zip, false},
-    /* A zip behind a program that unpacks or runs it. Rewriting it would lose the program. */
+    /* This is a zip after a program that unpacks or runs it. Rewriting would lose the program. */
     {"zip at the end", archive_read_support_format_zip_seekable, NULL, false},
     {"other", NULL, NULL, false},
 };
@@ -47,8 +47,8 @@ static const Format formats[] = {
 static const struct {
     const char *format, *start;
     size_t size;
-} rarer_signs[] = {
-    {".zst", "\x50\x2a\x4d\x18", 4}, /* as pzstd begins it */
+} rare_signatures[] = {
+    {".zst", "\x50\x2a\x4d\x18", 4}, /* Files from pzstd begin so. */
     {".lz4", "\x04\x22\x4d\x18", 4},
     {".lz", "LZIP\x01", 5},
     {".lzma", "\x5d\x00\x00\x80\x00\xff\xff\xff\xff", 9},
@@ -65,9 +65,10 @@ static const char *format_name(const char *path)
     if (suffix)
         return suffix;
     Buffer head = file_part(&scratch, path, 0, 16);
-    FOR_EACH_ROW (sign, rarer_signs)
-        if (head.count >= sign->size && memcmp(head.items, sign->start, sign->size) == 0)
-            return sign->format;
+    FOR_EACH_ROW (signature, rare_signatures)
+        if (head.count >= signature->size &&
+            memcmp(head.items, signature->start, signature->size) == 0)
+            return signature->format;
     int64_t end = file_stamp(path).size - ZIP_END_BYTES;
     return end > 0 && starts_with(file_part(&scratch, path, end, 4).items, "PK\5\6")
                ? "zip at the end"
@@ -97,9 +98,9 @@ static Archive *open_reader(Arena *arena, const Job *job)
         archive_read_support_format_empty(reader);
     }
     if (!job->format->read || job->format->read(reader) != ARCHIVE_OK)
-        job->rewrite->obstacle = "its format cannot be unpacked";
+        job->rewrite->read_problem = "its format cannot be unpacked";
     else if (archive_read_open_filename(reader, job->path, 65536) != ARCHIVE_OK)
-        job->rewrite->obstacle = damaged;
+        job->rewrite->read_problem = damaged;
     return reader;
 }
 
@@ -146,20 +147,22 @@ static bool extract(const Job *job, Archive *reader, ArchiveEntry *entry, const 
             return false;
     }
     if (length < 0)
-        job->rewrite->obstacle = archive_entry_is_encrypted(entry) ? "it is encrypted" : damaged;
+        job->rewrite->read_problem =
+            archive_entry_is_encrypted(entry) ? "it is encrypted" : damaged;
     else if (*left <= 0)
-        job->rewrite->obstacle = "it unpacks to more than the limit";
+        job->rewrite->read_problem = "it unpacks to more than the limit";
     return true;
 }
 
-/* Only the entries that were changed stay in the folder, each under its number. */
+/* Unpacks each entry and lets `edit` change it. Only the changed entries stay in the folder, each
+ * named by its number. */
 static bool edit_entries(Job *job, Error *error)
 {
     Rewrite *rewrite = job->rewrite;
     SCOPED_ARENA(arena);
     Archive *reader = open_reader(&arena, job);
     ArchiveEntry *entry;
-    int status = rewrite->obstacle ? ARCHIVE_EOF : read_header(reader, &entry);
+    int status = rewrite->read_problem ? ARCHIVE_EOF : read_header(reader, &entry);
     for (size_t index = 0; status == ARCHIVE_OK; index++) {
         SCOPED_ARENA(scratch);
         const char *path = entry_file(&scratch, job, index);
@@ -174,10 +177,10 @@ static bool edit_entries(Job *job, Error *error)
         job->differs |= changed;
         status = *rewrite->bytes_left > 0 ? read_header(reader, &entry) : ARCHIVE_EOF;
     }
-    if (!rewrite->obstacle && *rewrite->bytes_left <= 0)
-        rewrite->obstacle = "it unpacks to more than the limit";
-    if (!rewrite->obstacle && status != ARCHIVE_EOF)
-        rewrite->obstacle =
+    if (!rewrite->read_problem && *rewrite->bytes_left <= 0)
+        rewrite->read_problem = "it unpacks to more than the limit";
+    if (!rewrite->read_problem && status != ARCHIVE_EOF)
+        rewrite->read_problem =
             archive_read_has_encrypted_entries(reader) > 0 ? "it is encrypted" : damaged;
     return true;
 }
@@ -211,7 +214,7 @@ static bool open_writer(const Job *job, Archive *reader, Archive *writer, int ta
     return archive_write_open_fd(writer, target) == ARCHIVE_OK;
 }
 
-static bool write_anew(Job *job, const char *fresh, Error *error)
+static bool write_new_archive(Job *job, const char *fresh, Error *error)
 {
     AUTO_CLOSE int target = file_create(fresh, access(job->path, X_OK) == 0 ? 0755 : 0644, error);
     if (target < 0)
@@ -244,10 +247,11 @@ static bool rewrite_in(Job *job, Error *error)
     const char *fresh = path_join(&scratch, job->folder, "new");
     if (!edit_entries(job, error))
         return false;
-    if (rewrite->obstacle || !(job->differs || rewrite->rewrites_anyway) || !job->format->write)
+    if (rewrite->read_problem || !(job->differs || rewrite->always_rewrites) || !job->format->write)
         return true;
     rewrite->is_rewritten = true;
-    return write_anew(job, fresh, error) && move_path(fresh, job->path, MOVE_REPLACING, error);
+    return write_new_archive(job, fresh, error) &&
+           move_path(fresh, job->path, MOVE_REPLACING, error);
 }
 
 bool archive_rewrite(const char *path, Rewrite *rewrite, Error *error)

@@ -6,21 +6,22 @@
 #include <stdint.h>
 
 typedef struct {
-    /* May replace the file at `path`, which holds one entry, and says whether it did. */
+    /* This may replace the file at `path`, which holds one entry, and sets `changed` if it did. */
     bool (*edit)(void *context, const char *path, bool *changed, Error *error);
-    /* For the names of entries and the targets of links. Gives `name` itself to keep it. */
+    /* This may change an entry's name or a link's target. It returns `name` itself to keep it. */
     const char *(*edit_name)(void *context, Arena *arena, const char *name);
     void *context;
-    int64_t *bytes_left;  /* shared with the archives around this one */
-    bool rewrites_anyway; /* which drops comments, owners and whatever follows the end */
+    int64_t *bytes_left;  /* This limit is shared with the archives that enclose this one. */
+    bool always_rewrites; /* Rewriting drops comments, owners and any data after the end. */
 
-    /* The outcome. An archive with an obstacle is left as it was. */
-    const char *obstacle; /* why some of it could not be read, or NULL */
+    /* `archive_rewrite` sets these two. An archive with a read problem is left as it was. */
+    const char *read_problem; /* This says why some of it could not be read, or is NULL. */
     bool is_rewritten;
 } Rewrite;
 
-/* By its content. Also true for formats that are known but cannot be read. */
+/* Goes by the file's content. It also returns true for formats that are known but cannot be
+ * read. */
 bool has_packed_content(const char *path);
-/* Undoes one layer, so a tar.gz shows as one entry that is a tar. Damage is an obstacle, and only
- * a failure of this host or of `edit` is an error. */
+/* Unpacks one layer, so a tar.gz shows as one entry that is a tar. A damaged archive only sets
+ * `read_problem`. The call fails only if this host or `edit` does. */
 bool archive_rewrite(const char *path, Rewrite *rewrite, Error *error);

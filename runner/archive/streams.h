@@ -1,4 +1,4 @@
-/* Small helpers around libarchive, shared by the files of this folder. */
+/* The files of this folder share these wrappers around libarchive. */
 #pragma once
 
 #include "base/error.h"

@@ -8,7 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The obstacle is the file itself, or the deepest directory on its way that can be seen. */
+/* Returns the group that may read the file, or NULL if joining a group would not help. If the file
+ * cannot even be seen, the deepest visible directory of its path is the one that bars the way. */
 static const char *group_with_access(Arena *arena, const char *path)
 {
     struct stat status;

@@ -1,4 +1,4 @@
-/* What was not measured is unknown, and never taken for a no. */
+/* An Answer may be unknown, so that something we could not measure never counts as a no. */
 #pragma once
 
 typedef enum { UNKNOWN, NO, YES } Answer;

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* Most arenas are scratch for a few strings, and a few hold a hundred megabytes. */
+/* Blocks grow with the arena, because most arenas hold a few strings and a few hold 100 MB. */
 enum { FIRST_BYTES = 768, USUAL_BYTES = 16 << 10, LARGE_ARENA = 8 << 20, MAPPED_BYTES = 4 << 20 };
 
 /* Under AddressSanitizer each allocation gets its own block, so that overruns are still caught. */
@@ -46,7 +46,8 @@ static bool is_mapped(size_t size)
     return !is_sanitized && size + sizeof(struct ArenaBlock) >= MAPPED_BYTES;
 }
 
-/* Huge pages save most page faults, and the memory goes back to the system when released. */
+/* Large blocks are mapped, because huge pages save most page faults and because unmapping returns
+ * the memory to the system. */
 static void *map_zeros(size_t size)
 {
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -77,7 +78,8 @@ static struct ArenaBlock *add_block(Arena *arena, size_t needed)
 
 void *arena_alloc(Arena *arena, size_t size)
 {
-    /* A type's size is a multiple of its alignment, so most text needs no padding. */
+    /* A type's alignment divides its size, so the lowest set bit of the size is enough alignment.
+     * Most strings then need no padding. */
     size_t bits = size | alignof(max_align_t), align = bits & -bits;
     struct ArenaBlock *block = arena->newest;
     size_t start = block ? (block->used + align - 1) & -align : 0;

@@ -1,8 +1,7 @@
-/* Memory that is freed all at once, and growable lists that live in it.
+/* An arena is memory that is freed all at once. This file also has growable lists that live in one.
  *
- * A task, its slot and its report share one lifetime, so they share one arena and nothing in
- * them has an owner of its own. Allocation returns zeroed memory and never fails: see
- * `out_of_memory`. */
+ * A task, its slot and its report share one lifetime, so they share one arena and nothing in them
+ * is freed separately. Allocation returns zeroed memory and never fails: see `out_of_memory`. */
 #pragma once
 
 #include <stdbool.h>
@@ -16,8 +15,8 @@ typedef struct {
     struct ArenaCleanup *cleanups;
 } Arena;
 
-/* Ends the program through the handler that `main` has set, which must allocate nothing. No caller
- * could do better, since even an error's text needs memory. */
+/* Ends the program through the handler that `main` has set, which must allocate nothing. Callers
+ * could not report the failure themselves, since even an error's text needs memory. */
 _Noreturn void out_of_memory(void);
 void set_out_of_memory_handler(void (*handler)(void));
 
@@ -28,7 +27,7 @@ void arena_release(Arena *arena);
 /* Ties something that a library has allocated to the arena, by having `arena_release` call
  * `release(resource)` before it frees the arena's own memory. */
 void arena_on_release(Arena *arena, void (*release)(void *resource), void *resource);
-/* For a local value that is to outlive its function. */
+/* Copies a local value into the arena, so that it outlives its function. */
 #define ARENA_COPY(arena, value) arena_copy(arena, &(value), sizeof(value))
 __attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *value, size_t size);
 /* Does nothing. `tdestroy` needs it for a search tree whose entries live in an arena. */
@@ -41,7 +40,7 @@ void leave_to_arena(void *entry);
         size_t count, capacity;                                                                    \
     }
 
-/* Appends a zeroed item and gives its address, which holds until the next append. */
+/* Appends a zeroed item and returns its address, which is valid until the next append. */
 #define LIST_ADD(arena, list)                                                                      \
     ((list)->items = list_reserve(arena, (list)->items, (list)->count, &(list)->capacity,          \
                                   sizeof(__typeof__(*(list)->items))),                             \

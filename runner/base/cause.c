@@ -68,7 +68,8 @@ const char *verdict_word(VerdictKind kind)
     return names[kind];
 }
 
-/* Chosen for `git bisect run`, where 125 means "skip" and anything above 127 ends the search. */
+/* The statuses suit `git bisect run`, where 125 means "skip" and anything above 127 ends the
+ * search. */
 int cause_exit_status(Cause cause)
 {
     static const int statuses[] = {

@@ -1,11 +1,13 @@
-/* Why a run ended as it did. The words are part of the interface: add, never rename. */
+/* A Cause says why a run ended as it did. Users' scripts depend on the words for them, so a word
+ * may be added but never renamed. */
 #pragma once
 
 #include <stdbool.h>
 
 typedef enum { VERDICT_PASS, VERDICT_FAIL, VERDICT_HANG, VERDICT_ERROR } VerdictKind;
 
-/* When several checks fail, the cause that comes first here is reported: it explains the rest. */
+/* When several checks fail, the cause that comes first here is reported, because it is likely to
+ * explain the later ones. */
 typedef enum {
     CAUSE_OK,
     CAUSE_STOPPED_EARLY,

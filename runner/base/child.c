@@ -39,7 +39,7 @@ Child child_start(void (*work)(const void *context), const void *context)
     Child child = {fork(), ends[0]};
     if (child.pid == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        if (getppid() != parent) /* It died before we could ask to be told. */
+        if (getppid() != parent) /* The parent died before the signal was set up. */
             _exit(1);
         setpgid(0, 0);
         dup2(ends[1], STDIN_FILENO);
@@ -72,11 +72,13 @@ static bool has_exited(pid_t pid, double end)
 
 typedef struct {
     double seconds;
-    bool heeds_interrupts;
-    bool is_reaper; /* It must be left to end what is below it. */
-} Wait;
+    bool stops_on_interrupt;
+    /* A reaper gets SIGTERM, not SIGKILL, so that it can end its own descendants. */
+    bool is_reaper;
+} WaitOptions;
 
-/* One that is stuck in a driver cannot be killed, and is not waited for. */
+/* Ends the child and returns its exit status, or -1. A child that is stuck in a driver cannot be
+ * killed, so the wait for it has a limit. */
 static int reap(Child *child, double end, bool is_reaper)
 {
     int status = -1;
@@ -95,7 +97,7 @@ static int reap(Child *child, double end, bool is_reaper)
     return in_time && WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
-static Buffer finish(Arena *arena, Child *child, Wait wait, int *status)
+static Buffer finish(Arena *arena, Child *child, WaitOptions wait, int *status)
 {
     Buffer output = {0};
     buffer_add(arena, &output, "", 0);
@@ -106,7 +108,7 @@ static Buffer finish(Arena *arena, Child *child, Wait wait, int *status)
     double end = monotonic_seconds() + wait.seconds;
     char chunk[16384];
     for (Error ignored; monotonic_seconds() < end;) {
-        if (wait.heeds_interrupts && !check_interrupt(&ignored))
+        if (wait.stops_on_interrupt && !check_interrupt(&ignored))
             end = fmin(end, monotonic_seconds() + 0.2);
         if (poll(&(struct pollfd){child->socket, POLLIN, 0}, 1, 50) <= 0)
             continue;
@@ -123,7 +125,7 @@ static Buffer finish(Arena *arena, Child *child, Wait wait, int *status)
 Buffer child_finish(Arena *arena, Child *child, double seconds)
 {
     int status;
-    return finish(arena, child, (Wait){seconds, .heeds_interrupts = true}, &status);
+    return finish(arena, child, (WaitOptions){seconds, .stops_on_interrupt = true}, &status);
 }
 
 static void execute(const void *context)
@@ -149,8 +151,8 @@ const char *prepared_command_output(Arena *arena, const ChildCommand *command, d
                                     int *status)
 {
     Child child = child_start(execute, command);
-    return finish(arena, &child, (Wait){seconds, .heeds_interrupts = true, .is_reaper = true},
-                  status)
+    return finish(arena, &child,
+                  (WaitOptions){seconds, .stops_on_interrupt = true, .is_reaper = true}, status)
         .items;
 }
 
@@ -158,5 +160,5 @@ const char *command_output_despite_interrupts(Arena *arena, Words argv, Words en
                                               double seconds, int *status)
 {
     Child child = child_start(execute, &(ChildCommand){.argv = argv, .environment = environment});
-    return finish(arena, &child, (Wait){seconds, .is_reaper = true}, status).items;
+    return finish(arena, &child, (WaitOptions){seconds, .is_reaper = true}, status).items;
 }

@@ -1,4 +1,4 @@
-/* Short-lived helpers, for work that may hang or crash: asking a tool, or a GPU driver. */
+/* Runs work that may hang or crash, such as querying a tool or a GPU driver, in a child process. */
 #pragma once
 
 #include "base/text.h"
@@ -6,31 +6,33 @@
 #include <sys/types.h>
 
 typedef struct {
-    pid_t pid;  /* 0 if there is none */
-    int socket; /* its standard input and output; -1 if there is none */
+    pid_t pid;  /* This is 0 if there is no child. */
+    int socket; /* This is the child's standard input and output, or -1. */
 } Child;
 
 #define NO_CHILD ((Child){.socket = -1})
 
-/* Runs `work` in a copy of this process that holds none of our files and dies with us. */
+/* Runs `work` in a fork that holds none of our open files and is killed when we die. */
 Child child_start(void (*work)(const void *context), const void *context);
 /* Does nothing if there is no child. */
 void child_signal(const Child *child, int signal_number);
-/* All that it writes until it is done, or until the time is up. Then it is ended. */
+/* Returns what the child writes until it exits or the time is up, and then kills it. */
 Buffer child_finish(Arena *arena, Child *child, double seconds);
 
-/* What a command prints, errors included. `argv[0]` is a path. `status` may be NULL, and is -1
- * unless the command exited in time. No process that it started outlives the call, or us. */
+/* Returns what a command writes to stdout and stderr. `argv[0]` must be a path. `status` may be
+ * NULL, and is set to -1 unless the command exited in time. No process that the command starts
+ * outlives this call, even if we are killed. */
 const char *command_output(Arena *arena, Words argv, Words environment, double seconds,
                            int *status);
 
-/* For a command that must not be left half done. */
+/* Does the same, but does not stop on Ctrl-C. It is for a command that must not be left half
+ * done. */
 const char *command_output_despite_interrupts(Arena *arena, Words argv, Words environment,
                                               double seconds, int *status);
 
 typedef struct {
     Words argv, environment;
-    /* Runs in the new process just before the exec. If it fails, the status is 126. May be NULL. */
+    /* If set, this runs in the new process just before the exec. If it fails, the status is 126. */
     bool (*prepare)(const void *context);
     const void *context;
 } ChildCommand;

@@ -4,8 +4,8 @@
 
 double monotonic_seconds(void);
 void sleep_seconds(double seconds);
-/* For people: "0.4 s", "42 s", "3 min 05 s", "2 h 10 min". */
+/* Formats a time for people: "0.4 s", "42 s", "3 min 05 s", "2 h 10 min". */
 const char *duration_text(Arena *arena, double seconds);
 
-/* For figures that are compared: "46.0 ms", "2.03 s", and as above from two minutes on. */
+/* Keeps more digits below two minutes, for figures that are compared: "46.0 ms", "2.03 s". */
 const char *fine_duration_text(Arena *arena, double seconds);

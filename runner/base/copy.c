@@ -97,7 +97,7 @@ bool unpacks_past_limit(const char *path, int64_t limit, Error *error)
                             : "bytes");
 }
 
-static bool pump(Stream *source, Stream *target, int64_t limit, Error *error)
+static bool copy_stream(Stream *source, Stream *target, int64_t limit, Error *error)
 {
     int64_t total = 0;
     unsigned char chunk[CHUNK_BYTES];
@@ -121,7 +121,7 @@ bool file_copy(const char *from, const char *to, mode_t mode, Error *error)
     if (!open_source(&source, error) || !open_target(&target, mode, error))
         return false;
     return ioctl(target.descriptor, FICLONE, source.descriptor) == 0 ||
-           pump(&source, &target, INT64_MAX, error);
+           copy_stream(&source, &target, INT64_MAX, error);
 }
 
 bool file_gunzip_within(const char *from, const char *to, mode_t mode, int64_t limit, Error *error)
@@ -129,7 +129,7 @@ bool file_gunzip_within(const char *from, const char *to, mode_t mode, int64_t l
     SCOPED_STREAM(source, from);
     SCOPED_STREAM(target, to);
     return open_source(&source, error) && use_zlib(&source, "rb", error) &&
-           open_target(&target, mode, error) && pump(&source, &target, limit, error);
+           open_target(&target, mode, error) && copy_stream(&source, &target, limit, error);
 }
 
 bool gunzipped_size(const char *path, int64_t limit, int64_t *size, Error *error)
@@ -150,7 +150,7 @@ bool file_gzip(const char *from, const char *to, Error *error)
     SCOPED_STREAM(source, from);
     SCOPED_STREAM(target, to);
     return open_source(&source, error) && open_target(&target, 0644, error) &&
-           use_zlib(&target, "wb", error) && pump(&source, &target, INT64_MAX, error);
+           use_zlib(&target, "wb", error) && copy_stream(&source, &target, INT64_MAX, error);
 }
 
 bool file_md5(Arena *arena, const char *path, const char **hex, Error *error)
@@ -177,12 +177,12 @@ bool same_content(const char *a, const char *b)
     SCOPED_STREAM(first, a);
     SCOPED_STREAM(second, b);
     Error ignored;
-    unsigned char ours[CHUNK_BYTES], theirs[CHUNK_BYTES];
+    unsigned char chunk[CHUNK_BYTES], other_chunk[CHUNK_BYTES];
     size_t length = 1, other_length;
     bool same = open_source(&first, &ignored) && open_source(&second, &ignored);
     while (same && length)
-        same = stream_read(&first, ours, &length, &ignored) &&
-               stream_read(&second, theirs, &other_length, &ignored) && length == other_length &&
-               memcmp(ours, theirs, length) == 0;
+        same = stream_read(&first, chunk, &length, &ignored) &&
+               stream_read(&second, other_chunk, &other_length, &ignored) &&
+               length == other_length && memcmp(chunk, other_chunk, length) == 0;
     return same;
 }

@@ -12,7 +12,8 @@ static bool holds_any(const char *folder, const char *names)
     return false;
 }
 
-/* A state file alone is only a copy that someone saved, perhaps in their home directory. */
+/* A state file alone does not make a data directory. It may be a copy that someone saved in their
+ * home directory. */
 static bool is_client_directory(const char *folder)
 {
     return holds_any(folder, "client_state.xml client_state_next.xml client_state_prev.xml") &&
@@ -27,8 +28,9 @@ static const char *client_directory_above(Arena *arena, const char *folder)
     return folder;
 }
 
-/* A client's slots/ or projects/ may be a link to another disk, so the path is also taken as it was
- * typed, unless ".." makes that misleading. */
+/* A client's slots/ or projects/ may be a link to another disk, and resolving that link would hide
+ * the client's directory. So the path is also checked as it was typed, unless it holds "..", which
+ * makes its text misleading. */
 const char *client_directory_around(Arena *arena, const char *path)
 {
     const char *found = client_directory_above(arena, path_resolved(arena, path));

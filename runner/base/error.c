@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The message is finished before it is stored, so the arguments may include the old one. */
+/* The message is formatted before it is stored, so its arguments may include the error's old
+ * text. */
 static void store(Error *error, Cause cause, const char *message, const char *reason)
 {
     error->cause = cause;

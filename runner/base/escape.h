@@ -1,16 +1,17 @@
-/* Makes text from users and apps safe for where it is going. */
+/* Makes text from users and apps safe for a terminal, a shell, XML or a file name. */
 #pragma once
 
 #include "base/text.h"
 
-/* Without control characters either. */
+/* Returns true if the text holds only printable ASCII characters. */
 bool is_plain_ascii(const char *text);
-/* Valid UTF-8. A byte that is not is read as Latin-1. */
+/* Returns valid UTF-8. A byte that is not part of a UTF-8 character is read as Latin-1. */
 const char *as_utf8(Arena *arena, const char *text);
-/* Valid UTF-8 on one line, with control characters spelled out, so no terminal obeys it. */
+/* Returns valid UTF-8 on one line. Control characters are written as \xNN, so that a terminal does
+ * not act on them. */
 const char *printable(Arena *arena, const char *text);
 
-/* Gives `word` itself if it needs no quoting. */
+/* Returns `word` itself if it needs no quoting. */
 const char *shell_quote(Arena *arena, const char *word);
 const char *shell_command(Arena *arena, Words words);
 
@@ -37,5 +38,6 @@ size_t xml_read_reference(const char *xml, unsigned char *byte);
 /* Makes the text `printable`, and escapes it for a report. */
 const char *as_markup(Arena *arena, const char *text);
 
-/* At most `length` bytes that are safe as the name of a file that is not hidden. */
+/* Makes a file name of at most `length` bytes, which is safe to use and does not begin with a
+ * dot. */
 const char *tame_name(Arena *arena, const char *text, size_t length);

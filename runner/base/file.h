@@ -1,4 +1,4 @@
-/* Reading files. */
+/* Reads files. Everything that changes one is in base/write.h. */
 #pragma once
 
 #include "base/error.h"
@@ -6,10 +6,10 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-void close_descriptor(int *descriptor); /* and sets it to -1 */
+void close_descriptor(int *descriptor); /* It also sets the descriptor to -1. */
 #define AUTO_CLOSE CLEANUP(close_descriptor)
 
-/* Enough to tell whether a file has changed. All zero if it is absent or not a regular file. */
+/* A stamp tells whether a file has changed. It is all zero if there is no such regular file. */
 typedef struct {
     uint64_t inode;
     int64_t size, modified_ns;
@@ -18,11 +18,12 @@ typedef struct {
 FileStamp file_stamp(const char *path);
 bool same_stamp(FileStamp a, FileStamp b);
 
-/* Opens for reading. Anything but a regular file fails: a FIFO would block for ever. */
+/* Opens a file for reading. Anything but a regular file fails, since a FIFO would block for
+ * ever. */
 int open_regular(const char *path);
-/* At most `limit` bytes from `offset`, with a NUL after them. Empty if the file is unreadable. */
+/* Reads at most `limit` bytes from `offset`, and adds a NUL. An unreadable file reads as empty. */
 Buffer file_part(Arena *arena, const char *path, off_t offset, size_t limit);
-/* The same from the start, as text. Works in /proc. */
+/* Does the same from the start of the file, and returns text. It works in /proc too. */
 const char *file_head(Arena *arena, const char *path, size_t limit);
-/* The last line that is not blank, trimmed, or "". */
+/* Returns the last line that is not blank, trimmed, or "". */
 const char *file_last_line(Arena *arena, const char *path);

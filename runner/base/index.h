@@ -1,4 +1,4 @@
-/* A map from names to pointers, kept in a `tsearch` tree that is freed with an arena. */
+/* An Index maps names to pointers. It is a `tsearch` tree that is freed with an arena. */
 #pragma once
 
 #include "base/arena.h"

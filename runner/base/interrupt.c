@@ -16,11 +16,13 @@ void interrupts_hold(void)
 {
     sigset_t signals;
     interrupt_signals(&signals);
-    sigaddset(&signals, SIGPIPE); /* a reader that goes away must not cost the report */
-    sigaddset(&signals, SIGIO);   /* see watch/exec_gate.h */
-    sigaddset(&signals, SIGTTOU); /* we take the terminal back from a debugger */
+    sigaddset(&signals, SIGPIPE); /* A closed pipe must not kill us before the report is saved. */
+    /* The lease on the app's program raises it: see watch/exec_gate.h. */
+    sigaddset(&signals, SIGIO);
+    sigaddset(&signals, SIGTTOU); /* Taking the terminal back from a debugger raises it. */
     sigprocmask(SIG_BLOCK, &signals, NULL);
-    signal(SIGCHLD, SIG_DFL); /* if it came to us ignored, exit statuses would be thrown away */
+    /* If we inherited SIGCHLD as ignored, the kernel would discard our children's exit statuses. */
+    signal(SIGCHLD, SIG_DFL);
 }
 
 bool check_interrupt(Error *error)
@@ -34,7 +36,8 @@ bool check_interrupt(Error *error)
 
 void interrupts_release(void)
 {
-    /* A shell starts background jobs with SIGINT ignored, and tools are stopped with it. */
+    /* A shell starts background jobs with SIGINT ignored, but we need that signal to stop a
+     * tool. */
     signal(SIGINT, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);

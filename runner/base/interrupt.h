@@ -1,14 +1,14 @@
-/* Ctrl-C and its kin are held back and read as events, so every step can clean up after itself. */
+/* Blocks Ctrl-C and similar signals and lets them be polled, so that every step can clean up. */
 #pragma once
 
 #include "base/error.h"
 
 #include <signal.h>
 
-/* Call once, before any work. */
+/* This must be called once, before any work. */
 void interrupts_hold(void);
 void interrupt_signals(sigset_t *signals);
-/* For long steps outside the event loop: fails if an interrupt is waiting. */
+/* Fails if an interrupt is pending. Long steps outside the event loop call it regularly. */
 bool check_interrupt(Error *error);
-/* For a child that is about to exec. */
+/* Unblocks all signals in a child that is about to exec. */
 void interrupts_release(void);

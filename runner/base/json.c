@@ -71,8 +71,8 @@ json_t *json_parse(const char *origin, const char *text, Error *error)
     return value;
 }
 
-/* People annotate profiles and rules. Spaces take a comment's place, so lines keep their numbers.
- */
+/* People write comments in profiles and rules, which Jansson does not allow. Each comment is
+ * overwritten with spaces, so that an error still names the right line. */
 static void blank_comments(char *at)
 {
     for (bool quoted = false; *at; at++) {
@@ -83,7 +83,7 @@ static void blank_comments(char *at)
         const char *close = at[1] == '*' ? strstr(at + 2, "*/") : NULL;
         size_t length = close ? (size_t)(close + 2 - at) : at[1] == '/' ? strcspn(at, "\r\n") : 0;
         if (!length)
-            return; /* the parser stops here too */
+            return; /* The parser will report this stray slash. */
         for (size_t i = 0; i < length; i++)
             at[i] = at[i] == '\n' ? '\n' : ' ';
     }

@@ -1,4 +1,4 @@
-/* Jansson, for text that may not be UTF-8. */
+/* These functions wrap Jansson. Unlike Jansson, they accept text that is not UTF-8. */
 #pragma once
 
 #include "base/answer.h"
@@ -8,22 +8,21 @@
 
 #define AUTO_JSON CLEANUP(json_decrefp)
 
-json_t *json_text(const char *text); /* null for NULL */
+json_t *json_text(const char *text); /* NULL becomes JSON's null. */
 json_t *json_words(Words words);
-/* Each is null for what is not known. */
+/* Each of these returns JSON's null for a value that is not known. */
 json_t *json_known_real(double value);
 json_t *json_known_count(double value);
 json_t *json_answer(Answer answer);
-/* Indented, with a final newline, in ASCII. */
+/* These return ASCII with a final newline, either indented or on one line. */
 const char *json_render(Arena *arena, const json_t *value);
 const char *json_render_line(Arena *arena, const json_t *value);
 json_t *json_parse(const char *origin, const char *text, Error *error);
 json_t *json_read(const char *path, Error *error);
-/* A copy of the member's text, or NULL if it has none. */
+/* Returns a copy of the member's text, or NULL if it is absent or not a string. */
 const char *json_member_text(Arena *arena, const json_t *object, const char *key);
 
 Words words_of_json(Arena *arena, const json_t *array);
-/* On one line. */
 void json_write_line(FILE *file, const json_t *value);
 
 /* Writes a document that is too large to hold in memory, one value at a time. The layout is that
@@ -42,7 +41,8 @@ void json_writer_open(JsonWriter *writer, const char *key, char bracket);
 void json_writer_add(JsonWriter *writer, const char *key, json_t *value);
 void json_writer_close(JsonWriter *writer, char bracket);
 
-/* By a path such as "time.wall". Where there is no such thing they give NULL, NAN and "". */
+/* These look a value up by a path such as "time.wall". If it is absent they return NULL, NAN and
+ * "". */
 const json_t *json_at(const json_t *value, const char *path);
 double json_number_at(const json_t *value, const char *path);
 const char *json_text_at(const json_t *value, const char *path);

@@ -1,4 +1,4 @@
-/* A file in memory, for searching programs of any size. */
+/* Maps a file into memory, so that a program of any size can be searched. */
 #pragma once
 
 #include "base/arena.h"
@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 typedef struct {
-    const char *bytes; /* NULL if the file is empty or cannot be read */
+    const char *bytes; /* This is NULL if the file is empty or cannot be read. */
     size_t size;
 } MappedFile;
 
@@ -14,5 +14,5 @@ MappedFile file_map(const char *path);
 void file_unmap(MappedFile *file);
 #define AUTO_UNMAP CLEANUP(file_unmap)
 
-/* `texts` are joined by '|'. */
+/* `texts` holds the alternatives, separated by '|'. */
 bool mapped_holds_any(MappedFile file, const char *texts);

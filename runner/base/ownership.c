@@ -42,7 +42,8 @@ static bool refuse(const char *path, const DirectoryKind *kind, Error *error)
         kind->resumable ? text_format(&scratch, ", or that of an earlier %s", kind->name) : "");
 }
 
-/* Where the file system has no locks, only the making of the mark keeps two processes apart. */
+/* A file system without locks is not an error. There, only the exclusive creation of the mark keeps
+ * two processes apart. */
 static bool take_lock(int mark, const char *path, const DirectoryKind *kind, Error *error)
 {
     struct flock whole = {.l_type = F_WRLCK};
@@ -50,7 +51,8 @@ static bool take_lock(int mark, const char *path, const DirectoryKind *kind, Err
            FAIL(error, CAUSE_STILL_RUNNING, "another %s is running in %s", kind->name, path);
 }
 
-/* The lock is taken before the text is written, since others wait for the text to try for it. */
+/* The lock is taken before the text is written, because another process tries for the lock as soon
+ * as it can read the text. */
 static bool make_mark(const char *path, const DirectoryKind *kind, int *lock, Error *error)
 {
     SCOPED_ARENA(scratch);
@@ -66,7 +68,7 @@ static bool make_mark(const char *path, const DirectoryKind *kind, int *lock, Er
     return false;
 }
 
-/* A folder that was only looked at in a file manager, or kept for git, is still empty. */
+/* A folder still counts as empty if it holds only what a file manager or git has left there. */
 static bool is_empty_directory(const char *path)
 {
     SCOPED_ARENA(scratch);

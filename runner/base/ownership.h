@@ -1,4 +1,5 @@
-/* Which directories are ours. Only a mark of our own making says so, never the names in one. */
+/* Tells which directories are ours. Only a mark file that we wrote proves it, because a user's
+ * folder may hold files with the same names as ours. */
 #pragma once
 
 #include "base/error.h"
@@ -6,17 +7,18 @@
 #define MARK_FILE ".boinc-replay"
 
 typedef struct {
-    const char *name; /* as it is written in the mark */
+    const char *name; /* This is written in the mark. */
     bool resumable;
-    /* The first release left no mark. This tells its directories by their content, or is NULL. */
+    /* The first release wrote no mark. If set, this recognises its directories by their content. */
     bool (*is_of_first_release)(const char *path);
 } DirectoryKind;
 
-/* Marks an empty directory as ours, or takes up a resumable one that is ours already. Of several
- * processes that try at once, only one succeeds. Any other directory is refused untouched. `*lock`
- * keeps the others out until it is closed. */
+/* Marks an empty directory as ours, or reopens a resumable one that is ours already. If several
+ * processes try at once, only one succeeds. Any other directory is refused and left untouched.
+ * `*lock` keeps other processes out until it is closed. */
 bool directory_claim(const char *path, const DirectoryKind *kind, int *lock, Error *error);
-/* A process that holds the directory's lock must not ask: closing the mark would release it. */
+/* A process that holds the directory's lock must not call this, because closing the mark file
+ * releases the process's POSIX lock on it. */
 bool directory_has_mark(const char *path, const DirectoryKind *kind);
-/* Whatever its kind. */
+/* Returns true for a mark of any kind. */
 bool directory_is_marked(const char *path);

@@ -49,13 +49,13 @@ const char *path_real(Arena *arena, const char *path)
 
 const char *path_relative(Arena *arena, const char *from, const char *to)
 {
-    Buffer way = {0};
+    Buffer relative = {0};
     while (!starts_with(to, path_join(arena, from, ""))) {
         from = path_directory(arena, from);
-        buffer_format(arena, &way, "../");
+        buffer_format(arena, &relative, "../");
     }
-    buffer_format(arena, &way, "%s", to + strlen(path_join(arena, from, "")));
-    return way.items;
+    buffer_format(arena, &relative, "%s", to + strlen(path_join(arena, from, "")));
+    return relative.items;
 }
 
 bool path_stays_inside(const char *name)

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { FORKED_WITHOUT_EXEC = 0x40 }; /* the kernel's PF_FORKNOEXEC */
+enum { FORKED_WITHOUT_EXEC = 0x40 }; /* This is the kernel's PF_FORKNOEXEC. */
 
 const char *process_path(Arena *arena, pid_t pid, pid_t thread, const char *name)
 {
@@ -23,7 +23,7 @@ const char *process_file(Arena *arena, pid_t pid, pid_t thread, const char *name
 
 bool process_status(pid_t pid, pid_t thread, ProcessStatus *status)
 {
-    /* Positions after the name, which may itself hold spaces and brackets. */
+    /* Fields are counted from the end of the name, which may itself hold spaces and brackets. */
     enum {
         STATE,
         PARENT,
@@ -112,7 +112,7 @@ static Pids children_by_search(Arena *arena, pid_t parent)
 
 Pids process_children(Arena *arena, pid_t parent)
 {
-    if (!path_exists("/proc/thread-self/children")) /* it is a kernel option */
+    if (!path_exists("/proc/thread-self/children")) /* Not every kernel is built with this file. */
         return children_by_search(arena, parent);
     Pids threads = process_threads(arena, parent);
     Words children = {0};

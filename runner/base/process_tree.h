@@ -1,4 +1,4 @@
-/* Which processes there are, their states, and whose children they are, going by /proc. */
+/* Reads processes, their states and their children from /proc. */
 #pragma once
 
 #include "base/text.h"
@@ -14,20 +14,20 @@ typedef struct {
     pid_t parent;
     long threads;
     bool is_fork;    /* It has executed no program since it was forked. */
-    bool has_reaped; /* a child */
+    bool has_reaped; /* It has waited for at least one child. */
     double user_seconds, system_seconds, reaped_seconds, resident_bytes;
-    int wait_status;  /* of a zombie */
-    uint64_t started; /* with the pid, this names one process for good */
+    int wait_status;  /* This is set only for a zombie. */
+    uint64_t started; /* A pid can be reused, but the pid and this start time name one process. */
 } ProcessStatus;
 
-/* `thread` is 0 for the process as a whole. False if it is gone. */
+/* `thread` is 0 for the process as a whole. Returns false if it is gone. */
 bool process_status(pid_t pid, pid_t thread, ProcessStatus *status);
-/* ProcessStatus.started, or if the process is gone, a time that no process has. */
+/* Returns ProcessStatus.started, or if the process is gone, a time that no process has. */
 uint64_t process_start_time(pid_t pid);
-/* False also for a zombie, and for a later process that has the pid. `started` may be 0. */
+/* Returns false for a zombie, and for a later process with the same pid. `started` may be 0. */
 bool process_is_running(pid_t pid, uint64_t started);
 
-/* A file of /proc/PID/, or of /proc/PID/task/THREAD/ if `thread` is not 0. */
+/* These name and read a file of /proc/PID/, or of /proc/PID/task/THREAD/ if `thread` is not 0. */
 const char *process_path(Arena *arena, pid_t pid, pid_t thread, const char *name);
 const char *process_file(Arena *arena, pid_t pid, pid_t thread, const char *name);
 

@@ -8,7 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A command's output may still be passing through a child of it, such as `tee`, when it exits. */
+/* When a command exits, its output may still be passing through a child of it, such as `tee`. Such
+ * children get this long before they are killed. */
 static const double grace_seconds = 0.3;
 static const double kill_seconds = 10;
 

@@ -9,7 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* PIDFD_THREAD and PIDFD_SIGNAL_PROCESS_GROUP of Linux 6.9, which few systems have headers for. */
+/* These are PIDFD_THREAD and PIDFD_SIGNAL_PROCESS_GROUP of Linux 6.9, which older headers lack. */
 enum { OPEN_THREAD = O_EXCL, TO_PROCESS_GROUP = 1 << 2 };
 
 static int open_pidfd(pid_t pid, unsigned flags)
@@ -17,7 +17,7 @@ static int open_pidfd(pid_t pid, unsigned flags)
     return (int)syscall(SYS_pidfd_open, pid, flags);
 }
 
-/* False if the kernel cannot do it this way, so that the caller has to go by the pid. */
+/* Returns false if the kernel cannot send it this way, so that the caller has to use the pid. */
 static bool send_by_pidfd(int pidfd, int signal_number, unsigned flags)
 {
     return pidfd >= 0 && (syscall(SYS_pidfd_send_signal, pidfd, signal_number, NULL, flags) == 0 ||
@@ -66,8 +66,9 @@ static void kill_descendants(Pids spared)
             signal_process(*pid, status.started, SIGKILL);
 }
 
-/* A process that keeps forking and exiting is gone before a walk of the whole tree reaches it.
- * Our own children need no confirming, so a round over them alone is quick enough to catch it. */
+/* A process that keeps forking and exiting is gone before a walk of the whole tree reaches it. The
+ * pids of our own children cannot be reused and need no check, so a round over them alone is quick
+ * enough to catch it. */
 static void kill_children(Pids spared)
 {
     SCOPED_ARENA(scratch);

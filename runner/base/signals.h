@@ -1,6 +1,6 @@
-/* Sends signals through pidfds. A pid may pass to another process at any moment, but a pidfd stays
- * with its process, so each function opens one first and then confirms whose it is. Where the
- * kernel has no pidfds, the pid is confirmed and used straight away. */
+/* Sends signals through pidfds. A pid may be reused by another process at any moment, but a pidfd
+ * stays with its process, so each function opens one first and then checks the process's start
+ * time. Where the kernel has no pidfds, the pid is checked and used straight away. */
 #pragma once
 
 #include "base/process_tree.h"
@@ -12,6 +12,7 @@ void signal_thread(pid_t pid, uint64_t started, pid_t thread, int signal_number)
 /* Signals the process group that this process leads. */
 void signal_group(pid_t leader, uint64_t started, int signal_number);
 
-/* For a subreaper: kills all that is below this process and not in `spared`, until none is left or
- * the time is up. `reap` must reap what has ended without waiting, and say whether any is left. */
+/* A subreaper calls this to kill all its descendants that are not in `spared`, until none is left
+ * or the time is up. `reap` must reap what has ended without blocking, and return whether any child
+ * is left. */
 void kill_own_descendants(Pids spared, bool (*reap)(void *context), void *context, double seconds);

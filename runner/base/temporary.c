@@ -12,7 +12,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-/* A process that waits for us to die, and then removes one folder. */
+/* A cleaner is a process that waits for us to die, and then removes one folder. */
 typedef struct Cleaner {
     struct Cleaner *next;
     Child child;
@@ -32,7 +32,7 @@ static void clean_up_after_parent(const void *folder)
     write_all(STDOUT_FILENO, &byte, 1);
     while (read(STDIN_FILENO, &byte, 1) > 0)
         continue;
-    /* The parent's helpers die with it, but one may still add a file while we remove the rest. */
+    /* The parent's other children die with it, but one may still add a file during the removal. */
     for (int attempt = 0; attempt < 10 && path_exists(folder); attempt++) {
         remove_tree(folder);
         sleep_seconds(0.1);
@@ -47,7 +47,8 @@ static bool has_cleaner(const char *folder)
     return false;
 }
 
-/* Returns only when the cleaner would survive us, so the folder is never without one. */
+/* Waits until the cleaner reports that it would survive our death. The folder is made only after
+ * that, so it cannot be left behind. */
 static bool start_cleaner(const char *folder, Error *error)
 {
     Cleaner *cleaner = malloc(sizeof *cleaner + strlen(folder) + 1);

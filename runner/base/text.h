@@ -1,4 +1,5 @@
-/* Strings and lists of strings. Text is bytes: BOINC's files declare no encoding. */
+/* This file has strings and lists of strings. Text is treated as bytes, since BOINC's files declare
+ * no encoding. */
 #pragma once
 
 #include "base/arena.h"
@@ -19,10 +20,10 @@ char *text_trim(Arena *arena, const char *text);
 char *text_lower(Arena *arena, const char *text);
 char *text_replace(Arena *arena, const char *text, const char *old, const char *replacement);
 char *text_hex(Arena *arena, const unsigned char *bytes, size_t length);
-/* What stands between the first `open` and the `close` after it, or NULL. */
+/* Returns the text between the first `open` and the next `close`, or NULL. */
 char *text_between(Arena *arena, const char *text, const char *open, const char *close);
 
-bool is_empty(const char *text); /* true for NULL too */
+bool is_empty(const char *text); /* NULL is empty too. */
 bool text_equal(const char *a, const char *b);
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
@@ -38,7 +39,7 @@ void buffer_add(Arena *arena, Buffer *buffer, const char *bytes, size_t length);
 PRINTF_LIKE(3) void buffer_format(Arena *arena, Buffer *buffer, const char *format, ...);
 const char *buffer_text(const Buffer *buffer);
 
-/* Lists borrow their strings; none of these copies one. */
+/* A list only points to its strings, so none of these functions copies one. */
 void words_add(Arena *arena, Words *words, const char *word);
 PRINTF_LIKE(3) void words_format(Arena *arena, Words *words, const char *format, ...);
 void words_extend(Arena *arena, Words *words, Words more);
@@ -48,5 +49,6 @@ bool words_equal(Words a, Words b);
 void words_sort(Words *words);
 bool sorted_words_contain(Words words, const char *word);
 
-Words text_split(Arena *arena, const char *text, const char *separators); /* drops empty parts */
+/* Empty parts are dropped. */
+Words text_split(Arena *arena, const char *text, const char *separators);
 char *words_join(Arena *arena, Words words, const char *separator);

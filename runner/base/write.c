@@ -19,8 +19,9 @@ static bool is_link_in(int folder, const char *name)
     return fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISLNK(status.st_mode);
 }
 
-/* If `mode` is not 0, a missing folder is made. A link fails with ELOOP. */
-static int enter(int parent, const char *name, mode_t mode)
+/* Opens a folder within `parent`. If `mode` is not 0, a missing folder is made. A symbolic link
+ * fails with ELOOP. */
+static int open_subfolder(int parent, const char *name, mode_t mode)
 {
     int folder = openat(parent, name, O_PATH | FOLDER_FLAGS);
     if (folder < 0 && errno == ENOTDIR && is_link_in(parent, name))
@@ -39,15 +40,16 @@ static int enter(int parent, const char *name, mode_t mode)
 static int open_folder(const char *path, mode_t mode)
 {
     SCOPED_ARENA(scratch);
-    if (strlen(path) >= PATH_MAX) { /* Nothing could read what was written there. */
+    /* A file at such a path could not be opened by its name later. */
+    if (strlen(path) >= PATH_MAX) {
         errno = ENAMETOOLONG;
         return -1;
     }
-    int folder = enter(AT_FDCWD, *path == '/' ? "/" : ".", 0);
+    int folder = open_subfolder(AT_FDCWD, *path == '/' ? "/" : ".", 0);
     Words names = text_split(&scratch, path, "/");
     for (size_t i = 0; i < names.count && folder >= 0; i++) {
         AUTO_CLOSE int parent = folder;
-        folder = enter(parent, names.items[i], mode);
+        folder = open_subfolder(parent, names.items[i], mode);
     }
     return folder;
 }
@@ -58,7 +60,7 @@ static int open_parent(const char *path)
     return open_folder(path_directory(&scratch, path), 0);
 }
 
-/* Always gives false, and leaves errno as it was. */
+/* Sets the error and returns false. It leaves errno as it was. */
 static bool failed_to(const char *operation, const char *path, Error *error)
 {
     if (errno == ENAMETOOLONG)
@@ -73,7 +75,7 @@ static bool failed_to(const char *operation, const char *path, Error *error)
     return false;
 }
 
-/* O_NONBLOCK keeps a FIFO in the file's place from blocking us for ever. */
+/* O_NONBLOCK keeps the open from blocking for ever if the name turns out to be a FIFO. */
 static int open_in(int folder, const char *name, int flags, mode_t mode)
 {
     if (folder < 0)
@@ -225,7 +227,8 @@ bool move_path(const char *from, const char *to, Move how, Error *error)
     if (target < 0)
         return failed_to("write", to, error);
     int status = renameat2(source, path_name(from), target, path_name(to), flags[how]);
-    /* NFS knows no flags. The kernel has found the name free before it asks the file system. */
+    /* NFS refuses all flags with EINVAL. By then the kernel has already checked that the new name
+     * is free, so a plain rename will do. */
     if (status != 0 && errno == EINVAL && how == MOVE_TO_NEW_NAME)
         status = renameat(source, path_name(from), target, path_name(to));
     return status == 0 || failed_to("write", to, error);
@@ -243,7 +246,8 @@ bool remove_empty_directory(const char *path)
     return unlinkat(folder, path_name(path), AT_REMOVEDIR) == 0;
 }
 
-/* What is mounted below a folder of ours is not ours, even if it is of the same file system. */
+/* What is mounted below a folder of ours is not ours to remove, even if it is a bind mount of the
+ * same file system. */
 static bool is_mount_point(int parent, int folder)
 {
     struct statx inner, outer;
@@ -260,7 +264,7 @@ static void remove_from(int parent, const char *name)
     int folder = openat(parent, name, O_RDONLY | FOLDER_FLAGS);
     DIR *entries = folder < 0 || is_mount_point(parent, folder) ? NULL : fdopendir(folder);
     if (entries) {
-        fchmod(folder, 0700); /* An app may have made a folder that nothing can be taken from. */
+        fchmod(folder, 0700); /* The app may have made the folder read-only. */
         for (const struct dirent *entry; (entry = readdir(entries));)
             if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
                 remove_from(folder, entry->d_name);

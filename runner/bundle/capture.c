@@ -22,7 +22,7 @@ bool task_has_succeeded(const Task *task)
     return task->state == STATE_UPLOADING || task->state == STATE_UPLOADED;
 }
 
-/* Empty unless all are there. `lacking` then names the first that is not, or is NULL. */
+/* Returns no results unless all are there. `lacking` names the first missing one, or is NULL. */
 static Results results_of_finished_task(Arena *arena, const Task *task, const char **lacking)
 {
     Results results = {0};
@@ -42,7 +42,8 @@ static Results results_of_finished_task(Arena *arena, const Task *task, const ch
     return *lacking ? (Results){0} : results;
 }
 
-/* One file stands for the result of its name, or for the only one, as it does for a run. */
+/* If --expect names one file, it is the result of that name or the task's only result, as in
+ * `run`. */
 static bool choose_given_results(Saving *saving, Error *error)
 {
     Arena *arena = saving->arena;
@@ -83,8 +84,9 @@ static bool copy_results(Saving *saving, Error *error)
                          error);
 }
 
-/* NULL unless a link leads the file out of the folder that describes the task. That folder may have
- * come from a stranger, to whom the capture then goes back. */
+/* Returns the target if a link leads the file out of the task's folder, and otherwise NULL. Someone
+ * else may have sent that folder and may get the capture back, so a link could leak one of the
+ * user's files. */
 static const char *outside_target(Arena *arena, const Task *task, const TaskFile *file)
 {
     if (file->chosen_by_user)
@@ -135,12 +137,13 @@ static bool fill(Saving *saving, Error *error)
     Task *task = &saving->task;
     const CaptureSeries *series = saving->options->series;
     const char *files = path_join(arena, saving->folder, "files");
-    task->rules = rules_of_task(arena, task); /* the profile may be one that others lack */
+    /* The rules are saved because whoever replays the task may lack its profile. */
+    task->rules = rules_of_task(arena, task);
     task->resume = saving->options->checkpoint && *task->checkpoint.directory;
     if (saving->options->checkpoint && !task->resume)
         words_add(arena, &saving->captured->warnings, "it has no checkpoint to save");
     warn_of_outside_links(saving);
-    /* Results first: the client deletes them as soon as they are uploaded. */
+    /* The results are copied first, because the client deletes them once they are uploaded. */
     if (!make_directories(files, 0777, error) || !copy_results(saving, error) ||
         !copy_project_files(arena, task, files,
                             series ? path_join(arena, series->work, "inputs") : NULL, error) ||
@@ -166,7 +169,7 @@ static Saving saving_begin(Arena *arena, const Task *task, const CaptureOptions 
     return saving;
 }
 
-/* Messages name files as they are called on the user's disk. */
+/* Messages name files as they are called on the user's disk, and those names may hold secrets. */
 static bool saving_end(Saving *saving, bool is_saved, Error *error)
 {
     Arena *arena = saving->arena;
@@ -190,7 +193,7 @@ static const char *without_archive_ending(Arena *arena, const char *name)
                                              : "work-unit";
 }
 
-/* An archive with such a name in it would be refused when it is read. */
+/* A name that is unsafe to unpack is refused here, since the archive could not be read again. */
 static bool check_names_for_archive(Arena *arena, const char *folder, Error *error)
 {
     Words names = tree_names(arena, folder);
@@ -207,8 +210,8 @@ static bool refuse_as_taken(const char *out, Error *error)
     return FAIL(error, CAUSE_USAGE, "--out %s is refused: it is already there", out);
 }
 
-/* The rename claims `out`. It replaces nothing but a folder that was empty from the start, and
- * still is, so of two captures one fails here. */
+/* The work unit is built in a temporary folder and then renamed to `out`. The rename replaces
+ * nothing but an empty folder, so if two captures race for one name, one of them fails there. */
 static bool save_at(Saving *saving, const char *out, bool is_archive, Error *error)
 {
     Arena *arena = saving->arena;

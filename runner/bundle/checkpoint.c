@@ -11,8 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* An app writes its state in several steps, and this is longer than the gaps between them. */
-static const double settle_seconds = 0.1, patience_seconds = 15;
+/* An app writes its state in several steps, with gaps that are shorter than `settle_seconds`. */
+static const double settle_seconds = 0.1, timeout_seconds = 15;
 
 static void add_stamp(Arena *arena, Buffer *stamps, const char *path)
 {
@@ -20,7 +20,8 @@ static void add_stamp(Arena *arena, Buffer *stamps, const char *path)
     buffer_add(arena, stamps, (const char *)&stamp, sizeof stamp);
 }
 
-/* The log and the API's own files change all the time, and no app resumes from them. */
+/* The log and the API's own files are left out, because they change all the time and no app resumes
+ * from them. */
 static Buffer stamps_of(Arena *arena, const Task *task)
 {
     Buffer stamps = {0};
@@ -47,7 +48,7 @@ bool capture_checkpoint(Scrubber *scrubber, const Task *task, const char *folder
 {
     SCOPED_ARENA(listing);
     bool had_files = directory_names(&listing, task->checkpoint.directory).count;
-    for (double end = monotonic_seconds() + patience_seconds; monotonic_seconds() < end;) {
+    for (double end = monotonic_seconds() + timeout_seconds; monotonic_seconds() < end;) {
         SCOPED_ARENA(scratch);
         Slot copy = {.task = task,
                      .directory = path_join(&scratch, folder, CHECKPOINT_FOLDER),
@@ -73,5 +74,5 @@ bool capture_checkpoint(Scrubber *scrubber, const Task *task, const char *folder
     return FAIL(
         error, CAUSE_STILL_RUNNING,
         "the files in %s kept changing for %.0f s; suspend the task, or leave out --checkpoint",
-        task->checkpoint.directory, patience_seconds);
+        task->checkpoint.directory, timeout_seconds);
 }

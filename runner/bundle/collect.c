@@ -13,10 +13,11 @@
 #include "task/catalog.h"
 #include "task/slot_source.h"
 
-/* The first is well within the 2 s that an app sleeps between its last write and its exit. */
-static const double look_seconds = 0.2, longest_safe_gap = 1.5;
+/* An app sleeps for 2 s between its last write and its exit. If we look at its outputs more often
+ * than that, we see their final version before the client can delete them. */
+static const double poll_seconds = 0.2, longest_safe_gap = 1.5;
 
-/* Tasks that wait for their upload may be thousands, and a process may open only 1,024 files. */
+/* Thousands of tasks may be waiting for their upload, but a process may open only 1,024 files. */
 enum { MOST_HELD_OUTPUTS = 500 };
 
 /* The client may upload and delete a result within a second, but an open file stays readable. */
@@ -26,13 +27,13 @@ typedef struct {
 } HeldOutput;
 
 typedef struct {
-    bool saved, settled, may_yet_succeed, has_namesake;
+    bool saved, has_results, may_yet_succeed, name_is_shared;
     const char *last_problem;
     LIST(HeldOutput) held;
     double held_at;
-} Followed;
+} TrackedTask;
 
-typedef LIST(Followed *) FollowedList;
+typedef LIST(TrackedTask *) TrackedTasks;
 
 typedef struct {
     const Collection *collection;
@@ -40,65 +41,67 @@ typedef struct {
     CaptureOptions options;
     Profiles profiles;
     UnitFolder out;
-    Index by_name; /* of `followed`, by project directory and name */
-    FollowedList followed;
+    Index by_name; /* This finds each of `tracked` by project directory and name. */
+    TrackedTasks tracked;
     double held_at;
     Arena state_arena;
     Catalog catalog;
-    FollowedList of_task; /* beside the catalog's tasks */
+    /* This has one item for each of the catalog's tasks, in the same order. */
+    TrackedTasks current;
 } Collector;
 
-static void let_go(Followed *followed)
+static void close_held_outputs(TrackedTask *tracked)
 {
-    FOR_EACH (output, followed->held)
+    FOR_EACH (output, tracked->held)
         close_descriptor(&output->descriptor);
 }
 
-/* Names are unique only within a project. */
-static Followed *followed_of(Collector *collector, const Task *task)
+/* The key includes the project, because a task's name is unique only within its project. */
+static TrackedTask *find_tracked_task(Collector *collector, const Task *task)
 {
     SCOPED_ARENA(scratch);
     Arena *arena = collector->arena;
     const char *key = path_join(&scratch, task->project.directory, task->name);
-    Followed *followed = (Followed *)index_find(&collector->by_name, key);
-    if (followed)
-        return followed;
-    followed = *LIST_ADD(arena, &collector->followed) = arena_alloc(arena, sizeof *followed);
-    index_add(arena, &collector->by_name, text_copy(arena, key), followed);
-    return followed;
+    TrackedTask *tracked = (TrackedTask *)index_find(&collector->by_name, key);
+    if (tracked)
+        return tracked;
+    tracked = *LIST_ADD(arena, &collector->tracked) = arena_alloc(arena, sizeof *tracked);
+    index_add(arena, &collector->by_name, text_copy(arena, key), tracked);
+    return tracked;
 }
 
-static void find_namesakes(Collector *collector)
+static void find_shared_names(Collector *collector)
 {
     SCOPED_ARENA(scratch);
     Index first_of_name = {0};
-    for (size_t i = 0; i < collector->of_task.count; i++) {
+    for (size_t i = 0; i < collector->current.count; i++) {
         const char *name = collector->catalog.tasks.items[i].name;
-        Followed *followed = collector->of_task.items[i],
-                 *first = (Followed *)index_find(&first_of_name, name);
-        if (first && first != followed)
-            first->has_namesake = followed->has_namesake = true;
-        index_add(&scratch, &first_of_name, name, followed);
+        TrackedTask *tracked = collector->current.items[i],
+                    *first = (TrackedTask *)index_find(&first_of_name, name);
+        if (first && first != tracked)
+            first->name_is_shared = tracked->name_is_shared = true;
+        index_add(&scratch, &first_of_name, name, tracked);
     }
 }
 
-static HeldOutput *held_output(Collector *collector, Followed *followed, const char *name)
+static HeldOutput *held_output(Collector *collector, TrackedTask *tracked, const char *name)
 {
-    FOR_EACH (output, followed->held)
+    FOR_EACH (output, tracked->held)
         if (text_equal(output->name, name))
             return output;
-    HeldOutput *output = LIST_ADD(collector->arena, &followed->held);
+    HeldOutput *output = LIST_ADD(collector->arena, &tracked->held);
     *output = (HeldOutput){text_copy(collector->arena, name), -1};
     return output;
 }
 
-/* What was held before a long gap may since have been replaced by the real result, and lost. */
-static void hold_outputs(Collector *collector, const Task *task, Followed *followed)
+/* Opens the task's outputs. After a long gap the files that we hold are closed first, since the app
+ * may have replaced them with the real result, and the client may have deleted that. */
+static void hold_outputs(Collector *collector, const Task *task, TrackedTask *tracked)
 {
     SCOPED_ARENA(scratch);
-    if (monotonic_seconds() - followed->held_at > longest_safe_gap)
-        let_go(followed);
-    followed->held_at = monotonic_seconds();
+    if (monotonic_seconds() - tracked->held_at > longest_safe_gap)
+        close_held_outputs(tracked);
+    tracked->held_at = monotonic_seconds();
     FOR_EACH (file, task->files) {
         if (file->role != ROLE_OUTPUT)
             continue;
@@ -109,32 +112,32 @@ static void hold_outputs(Collector *collector, const Task *task, Followed *follo
                                                 slot_entry_name(&scratch, task, file)));
         if (descriptor < 0)
             continue;
-        HeldOutput *output = held_output(collector, followed, file->name);
+        HeldOutput *output = held_output(collector, tracked, file->name);
         close_descriptor(&output->descriptor);
         output->descriptor = descriptor;
     }
 }
 
 static Task with_held_outputs(Arena *scratch, Collector *collector, const Task *original,
-                              Followed *followed)
+                              TrackedTask *tracked)
 {
     Task task = task_copy(scratch, original);
     task.profile = profile_of_task(&collector->profiles, &task);
     FOR_EACH (file, task.files)
-        FOR_EACH (output, followed->held)
+        FOR_EACH (output, tracked->held)
             if (file->role == ROLE_OUTPUT && output->descriptor >= 0 &&
                 text_equal(output->name, file->name) && task_has_succeeded(&task))
                 file->source = text_format(scratch, "/proc/self/fd/%d", output->descriptor);
     return task;
 }
 
-/* What is on the disk is looked at afresh each time, as the user may have replaced it. */
+/* The output folder is read again each time, since the user may have changed it. */
 static bool save_at_its_place(Arena *scratch, const Collector *collector, const Task *task,
-                              const Followed *followed, Captured *captured, Error *error)
+                              const TrackedTask *tracked, Captured *captured, Error *error)
 {
     Place place;
     bool has_succeeded = task_has_succeeded(task);
-    if (!place_of_task(scratch, &collector->out, task, followed->has_namesake, has_succeeded,
+    if (!place_of_task(scratch, &collector->out, task, tracked->name_is_shared, has_succeeded,
                        &place, error))
         return false;
     if (!place.is_saved)
@@ -146,52 +149,53 @@ static bool save_at_its_place(Arena *scratch, const Collector *collector, const 
     return capture_results(scratch, task, &collector->options, captured, error);
 }
 
-/* False only for what would fail for every other task too. */
-static bool save(Collector *collector, const Task *original, Followed *followed, Error *error)
+/* Returns false only for a failure that would hit every other task too. */
+static bool save(Collector *collector, const Task *original, TrackedTask *tracked, Error *error)
 {
     SCOPED_ARENA(scratch);
-    Task task = with_held_outputs(&scratch, collector, original, followed);
+    Task task = with_held_outputs(&scratch, collector, original, tracked);
     Captured captured = {.name = task.name};
     bool done = check_interrupt(error) &&
-                save_at_its_place(&scratch, collector, &task, followed, &captured, error);
+                save_at_its_place(&scratch, collector, &task, tracked, &captured, error);
     if (!done && (error->cause == CAUSE_INTERRUPTED || error->cause == CAUSE_SYSTEM_ERROR))
         return false;
-    followed->saved |= done;
-    followed->settled = followed->saved && task_has_succeeded(&task);
-    if (followed->settled)
-        let_go(followed);
-    if (done ? !captured.path : text_equal(followed->last_problem, error->text))
+    tracked->saved |= done;
+    tracked->has_results = tracked->saved && task_has_succeeded(&task);
+    if (tracked->has_results)
+        close_held_outputs(tracked);
+    if (done ? !captured.path : text_equal(tracked->last_problem, error->text))
         return true;
     if (!done)
-        followed->last_problem = captured.problem = text_copy(collector->arena, error->text);
+        tracked->last_problem = captured.problem = text_copy(collector->arena, error->text);
     collector->collection->announce(collector->collection->context, &captured);
     return true;
 }
 
-static bool is_due(const Collector *collector, const Task *task, const Followed *followed)
+static bool needs_saving(const Collector *collector, const Task *task, const TrackedTask *tracked)
 {
     const Collection *collection = collector->collection;
     bool downloading = task->state < STATE_RUNNABLE;
-    if (followed->settled || (collection->keeps_watching && downloading) ||
+    if (tracked->has_results || (collection->keeps_watching && downloading) ||
         (collection->app_name && !task_is_of_app(&collector->profiles, task, collection->app_name)))
         return false;
-    return !followed->saved || task_has_succeeded(task);
+    return !tracked->saved || task_has_succeeded(task);
 }
 
-/* A task that runs is always held, since its result is the one that comes and goes unseen. */
+/* The outputs of a running task are held whatever the limit, since they may be finished, uploaded
+ * and deleted between two readings of the state file. */
 static void hold_all_outputs(Collector *collector)
 {
     size_t held = 0;
     collector->held_at = monotonic_seconds();
-    for (size_t i = 0; collector->collection->keeps_watching && i < collector->of_task.count; i++) {
+    for (size_t i = 0; collector->collection->keeps_watching && i < collector->current.count; i++) {
         const Task *task = &collector->catalog.tasks.items[i];
-        Followed *followed = collector->of_task.items[i];
-        if (followed->settled || !followed->may_yet_succeed)
+        TrackedTask *tracked = collector->current.items[i];
+        if (tracked->has_results || !tracked->may_yet_succeed)
             continue;
-        if (*task->checkpoint.directory || followed->held.count ||
+        if (*task->checkpoint.directory || tracked->held.count ||
             (task_has_succeeded(task) && held < MOST_HELD_OUTPUTS))
-            hold_outputs(collector, task, followed);
-        held += followed->held.count;
+            hold_outputs(collector, task, tracked);
+        held += tracked->held.count;
     }
 }
 
@@ -204,50 +208,50 @@ static bool read_state(Collector *collector, Error *error)
         return false;
     }
     CLEANUP(arena_release) Arena stale = collector->state_arena;
-    FollowedList before = collector->of_task;
-    FOR_EACH (followed, before)
-        (*followed)->may_yet_succeed = false;
+    TrackedTasks before = collector->current;
+    FOR_EACH (tracked, before)
+        (*tracked)->may_yet_succeed = false;
     collector->state_arena = fresh;
     collector->catalog = catalog;
-    collector->of_task = (FollowedList){0};
+    collector->current = (TrackedTasks){0};
     FOR_EACH (task, catalog.tasks) {
-        Followed *followed = *LIST_ADD(&collector->state_arena, &collector->of_task) =
-            followed_of(collector, task);
-        followed->may_yet_succeed = task->state <= STATE_RUNNABLE || task_has_succeeded(task);
+        TrackedTask *tracked = *LIST_ADD(&collector->state_arena, &collector->current) =
+            find_tracked_task(collector, task);
+        tracked->may_yet_succeed = task->state <= STATE_RUNNABLE || task_has_succeeded(task);
     }
-    find_namesakes(collector);
-    FOR_EACH (followed, before)
-        if (!(*followed)->may_yet_succeed)
-            let_go(*followed);
+    find_shared_names(collector);
+    FOR_EACH (tracked, before)
+        if (!(*tracked)->may_yet_succeed)
+            close_held_outputs(*tracked);
     return true;
 }
 
-static bool save_what_is_due(Collector *collector, Error *error)
+static bool save_new_work(Collector *collector, Error *error)
 {
     hold_all_outputs(collector);
-    for (size_t i = 0; i < collector->of_task.count; i++) {
+    for (size_t i = 0; i < collector->current.count; i++) {
         const Task *task = &collector->catalog.tasks.items[i];
-        if (!is_due(collector, task, collector->of_task.items[i]))
+        if (!needs_saving(collector, task, collector->current.items[i]))
             continue;
-        if (monotonic_seconds() - collector->held_at > look_seconds)
+        if (monotonic_seconds() - collector->held_at > poll_seconds)
             hold_all_outputs(collector);
-        if (!save(collector, task, collector->of_task.items[i], error))
+        if (!save(collector, task, collector->current.items[i], error))
             return false;
     }
     return true;
 }
 
-/* A state file that cannot be read just now is being written, and is tried again. */
+/* If the state file cannot be read, the client is probably writing it, so it is tried again. */
 static bool keep_watching(Collector *collector, FileStamp seen, const char *state_file,
                           Error *error)
 {
-    for (Error passing; check_interrupt(error); sleep_seconds(look_seconds)) {
+    for (Error ignored; check_interrupt(error); sleep_seconds(poll_seconds)) {
         FileStamp now = file_stamp(state_file);
         hold_all_outputs(collector);
-        if (same_stamp(now, seen) || !read_state(collector, &passing))
+        if (same_stamp(now, seen) || !read_state(collector, &ignored))
             continue;
         seen = now;
-        if (!save_what_is_due(collector, error))
+        if (!save_new_work(collector, error))
             break;
     }
     return error->cause == CAUSE_INTERRUPTED;
@@ -272,10 +276,10 @@ bool collect_tasks(const Collection *collection, Error *error)
         check_outside_work_unit(path_join(&arena, out, "unit"), error) &&
         make_directories(out, 0777, error) && make_temporary_directory(&arena, out, &work, error);
     collector.options.series = &(CaptureSeries){.arena = &arena, .work = work};
-    done = done && save_what_is_due(&collector, error) &&
+    done = done && save_new_work(&collector, error) &&
            (!collection->keeps_watching || keep_watching(&collector, seen, state_file, error));
-    FOR_EACH (followed, collector.followed)
-        let_go(*followed);
+    FOR_EACH (tracked, collector.tracked)
+        close_held_outputs(*tracked);
     arena_release(&collector.state_arena);
     return done;
 }

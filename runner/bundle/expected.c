@@ -23,7 +23,8 @@ Results results_in(Arena *arena, const Task *task, const char *folder)
     return results;
 }
 
-/* A validator is not asked, since saving a task runs nothing. */
+/* Tells whether the scrubbed result still matches the original under the task's rule. A validator
+ * is not asked, since saving a task must run nothing. */
 static bool still_matches(Rules rules, const char *name, const char *before, const char *after)
 {
     SCOPED_ARENA(scratch);

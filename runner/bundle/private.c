@@ -27,8 +27,9 @@ Scrubber scrubber_of_task(Arena *arena, const Task *task)
     return scrubber_new(arena, privacy);
 }
 
-/* The same path may hold another client, on this host or on the one that a run came from, so the
- * host's CPID decides where the task has one. */
+/* Finds the client that the task came from. A run may come from another host, where the same path
+ * held a different client, so the host's CPID decides unless the task was read straight from a data
+ * directory or has no CPID. */
 static const ClientDirectory *client_of_task(Arena *arena, const Task *task)
 {
     const char *cpid = text_between(arena, task->client.host_info, "<host_cpid>", "<");
@@ -44,14 +45,14 @@ static const ClientDirectory *client_of_task(Arena *arena, const Task *task)
     return NULL;
 }
 
-/* An earlier capture has left the host without a name. */
+/* A task whose host has the anonymous name came from an earlier capture, not from a client. */
 static bool came_from_client(const Task *task)
 {
     const char *host_info = task->client.host_info;
     return *task->client.origin || (*host_info && !strstr(host_info, ANONYMOUS_HOST));
 }
 
-const char *warning_of_unknown_secrets(Arena *arena, const Task *task, bool is_as_sent)
+const char *warning_of_unknown_secrets(Arena *arena, const Task *task, bool is_all_from_server)
 {
     const ClientDirectory *client = client_of_task(arena, task);
     if (!client)
@@ -60,20 +61,23 @@ const char *warning_of_unknown_secrets(Arena *arena, const Task *task, bool is_a
                      "keys, passwords and ids are not all known, and one that no tag marks may "
                      "have been saved; --data-dir names that client's directory"
                    : NULL;
-    /* Packages close the GUI password to users, and no server ever learns it. */
-    Words closed = {0};
-    FOR_EACH (path, client->closed)
-        if (!is_as_sent || !text_equal(path_name(*path), GUI_PASSWORD_FILE))
-            words_add(arena, &closed, *path);
-    return closed.count ? text_format(arena,
-                                      "cannot read %s, so a key or a password from there is not "
-                                      "known, and was not looked for",
-                                      words_join(arena, closed, ", "))
-                        : NULL;
+    /* Linux packages make the GUI password unreadable to users. No server ever learns it, so it
+     * cannot be in a work unit that came entirely from the server. */
+    Words unreadable = {0};
+    FOR_EACH (path, client->unreadable)
+        if (!is_all_from_server || !text_equal(path_name(*path), GUI_PASSWORD_FILE))
+            words_add(arena, &unreadable, *path);
+    return unreadable.count
+               ? text_format(arena,
+                             "cannot read %s, so a key or a password from there is not "
+                             "known, and was not looked for",
+                             words_join(arena, unreadable, ", "))
+               : NULL;
 }
 
-/* A name that turns up in an input may be chance, so only a secret justifies changing one. A
- * program is changed only for a certain one, since its manual may well show a made-up URL. */
+/* A name may turn up in an input by chance, so only a secret justifies changing an input. A program
+ * is changed only for a certain secret, since its help text may well show a made-up URL with a
+ * password. */
 Treatments treatments_for(const Task *task, bool keeps_identity)
 {
     SCOPED_ARENA(scratch);
@@ -110,7 +114,8 @@ static void forget_identity(Task *task)
     project->user_name = *project->user_name ? ANONYMOUS_USER : "";
     project->team_name = *project->team_name ? ANONYMOUS_TEAM : "";
     project->userid = project->teamid = project->hostid = 0;
-    project->user_total_credit = project->user_expavg_credit = 0; /* they are on public lists */
+    /* Credits identify the volunteer, because projects publish them. */
+    project->user_total_credit = project->user_expavg_credit = 0;
     project->host_total_credit = project->host_expavg_credit = 0;
     task->client.acct_mgr_url = "";
 }

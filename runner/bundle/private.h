@@ -1,20 +1,21 @@
-/* What must not get into a saved work unit: secrets always, and by default who the volunteer is. */
+/* Decides what is kept out of a saved work unit: secrets always, and by default the volunteer's
+ * identity. */
 #pragma once
 
 #include "privacy/scrub.h"
 #include "task/task.h"
 
-/* What is done to each part of a work unit. */
+/* Each part of a work unit has its own treatment. */
 typedef struct {
     Treatment app_file, input, command_line, description, result, state, log;
 } Treatments;
 
-/* Knows the values of this host, of the task, and of the client's files that describe it. */
+/* Makes a scrubber that knows the private values of this host, of the task and of its client. */
 Scrubber scrubber_of_task(Arena *arena, const Task *task);
 Treatments treatments_for(const Task *task, bool keeps_identity);
-/* All of the task that goes into task.xml, but for its name and those of its files. */
+/* Scrubs everything that goes into task.xml, except the names of the task and of its files. */
 void scrub_description(Scrubber *scrubber, const Treatments *treatments, Task *task);
-/* Says which of the client's files could not be read, so that their secrets are not known. NULL
- * if there is none that matters. `is_as_sent` tells that all of the work unit came from the server.
- */
-const char *warning_of_unknown_secrets(Arena *arena, const Task *task, bool is_as_sent);
+/* Returns a warning about the client's files that could not be read, so that their secrets are not
+ * known, or NULL if none matters. `is_all_from_server` says that nothing in the work unit was made
+ * on this host. */
+const char *warning_of_unknown_secrets(Arena *arena, const Task *task, bool is_all_from_server);

@@ -49,14 +49,15 @@ const char *saved_work_unit_around(Arena *arena, const char *path)
 
 const char *work_unit_inside(Arena *arena, const char *unpacked)
 {
-    Words names = tree_names(arena, unpacked); /* the shallowest come first */
+    Words names = tree_names(arena, unpacked);
     FOR_EACH (name, names)
         if (is_task_file(*name) && !is_desktop_clutter(*name))
             return path_directory(arena, path_join(arena, unpacked, *name));
     return unpacked;
 }
 
-/* Gives the work unit, whole or damaged, that this file shows to be there besides `folder`. */
+/* If this file belongs to a work unit other than `folder`, even a damaged one, returns that work
+ * unit's path. Otherwise it returns NULL. */
 static const char *other_work_unit(Arena *arena, const char *file, const char *folder,
                                    const char *unpacked)
 {
@@ -72,7 +73,8 @@ static const char *other_work_unit(Arena *arena, const char *file, const char *f
                                                  : NULL;
 }
 
-/* Running only the first would pass for having run them all. */
+/* An archive of several work units is refused, because a pass of the first would be mistaken for a
+ * pass of them all. */
 static bool check_is_only_work_unit(const char *archive, const char *unpacked, const char *folder,
                                     Error *error)
 {
@@ -91,8 +93,8 @@ static bool check_is_only_work_unit(const char *archive, const char *unpacked, c
     return true;
 }
 
-/* A link in files/ is the one way to share an input that the format has, so it is followed. A run
- * directory has copies of its own. */
+/* Links in files/ are followed, because they are the only way for work units to share an input. No
+ * other link may lead outside, and neither may any in a run directory, which has its own copies. */
 static bool check_links(Arena *arena, const char *folder, const Task *task, Error *error)
 {
     bool is_run = is_directory(path_join(arena, folder, "data/projects"));
@@ -147,7 +149,7 @@ bool unpack_data_directory(Arena *arena, const char **path, const char **unpacke
         return true;
     if (!unpack_temporarily(arena, *path, NULL, unpacked, error))
         return false;
-    Words names = tree_names(arena, *unpacked); /* the shallowest come first */
+    Words names = tree_names(arena, *unpacked);
     FOR_EACH (name, names) {
         if (matches_any("client_state*.xml", text_lower(arena, path_name(*name)))) {
             *path = path_directory(arena, path_join(arena, *unpacked, *name));

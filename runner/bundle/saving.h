@@ -1,4 +1,4 @@
-/* The state of one capture, which its steps share. */
+/* The steps of one capture share this state. */
 #pragma once
 
 #include "bundle/capture.h"
@@ -8,16 +8,17 @@ typedef struct {
     Arena *arena;
     const CaptureOptions *options;
     const Task *original;
-    Task task; /* a copy, which is scrubbed */
+    Task task; /* This copy of the task is the one that gets scrubbed. */
     Scrubber scrubber;
     Treatments treatments;
     Results results;
-    const char *folder; /* where the work unit is put together */
+    const char *folder; /* The work unit is put together here. */
     Captured *captured;
 } Saving;
 
-/* scrub.c: takes what is private out of the task and out of all that the folder holds. */
+/* Takes private text out of the task and out of all that the folder holds. These three functions
+ * are in scrub.c. */
 bool scrub_work_unit(Saving *saving, Error *error);
 ResultScrubbing result_scrubbing(Saving *saving);
-/* Adds all that the user should know before sharing it to the warnings. */
+/* Adds the warnings that the user should read before sharing the work unit. */
 void report_privacy(Saving *saving);

@@ -17,7 +17,8 @@ static const Treatment *treatment_of_file(const Treatments *treatments, const Ta
     return file->role == ROLE_APP || file->executable ? &treatments->app_file : &treatments->input;
 }
 
-/* Many tasks have the same program, and the same search of the same bytes finds the same. */
+/* Many tasks have the same program. A file in which nothing was found is therefore not searched
+ * again, as long as the search is for the same values. */
 static bool scrub_task_file(Saving *saving, const TaskFile *file, Error *error)
 {
     enum { SMALLEST_REMEMBERED_BYTES = 16 << 10 };
@@ -105,14 +106,14 @@ void report_privacy(Saving *saving)
     const Task *task = &saving->task;
     Words *warnings = &saving->captured->warnings;
     CaptureSeries *series = saving->options->series;
-    bool is_as_sent = !task->resume && !saving->results.count && !task->extra_args.count;
+    bool is_all_from_server = !task->resume && !saving->results.count && !task->extra_args.count;
     FOR_EACH (file, task->files)
-        is_as_sent &= !file->chosen_by_user;
+        is_all_from_server &= !file->chosen_by_user;
     scrubber_report(&saving->scrubber, warnings);
-    const char *unknown = warning_of_unknown_secrets(arena, saving->original, is_as_sent);
-    if (!unknown || (series && words_contain(series->told_already, unknown)))
+    const char *unknown = warning_of_unknown_secrets(arena, saving->original, is_all_from_server);
+    if (!unknown || (series && words_contain(series->shown_warnings, unknown)))
         return;
     words_add(arena, warnings, unknown);
     if (series)
-        words_add(series->arena, &series->told_already, text_copy(series->arena, unknown));
+        words_add(series->arena, &series->shown_warnings, text_copy(series->arena, unknown));
 }

@@ -23,7 +23,7 @@ static const char *problem_of(const Task *task)
     return task_program(task) ? NULL : "no program is known for it; --app PATH names one";
 }
 
-/* With the devices that `run` would give it. */
+/* Returns the command line with the devices that `run` would choose. */
 static Words default_argv(Arena *arena, const Task *task)
 {
     if (!task_uses_gpu(task))

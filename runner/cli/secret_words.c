@@ -11,7 +11,8 @@
 
 #define OPTIONS_FOR_THE_APP "--cmdline|--extra-args|--env|--variant"
 
-/* The other options take paths, names and numbers. */
+/* Only what is passed to the app or the tool can hold a secret. The other options take paths, names
+ * and numbers. */
 static bool reaches_app_or_tool(Words words, size_t index)
 {
     const char *word = words.items[index];
@@ -46,7 +47,7 @@ static Privacy privacy_of_request(Arena *arena, const TaskRequest *request)
 bool options_drop_secrets(Arena *arena, CommandId command, Words words, Options *options,
                           Error *error)
 {
-    if (command == COMMAND_CAPTURE) /* It writes none of its words, and has warnings of its own. */
+    if (command == COMMAND_CAPTURE) /* `capture` scrubs what it saves, with its own warnings. */
         return true;
     SCOPED_ARENA(scratch);
     Privacy privacy = {0};

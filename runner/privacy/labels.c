@@ -31,7 +31,7 @@ const Label labels[] = {
     {"auth_token", VALUE_TOKEN, PRIVATE_LIKELY_SECRET, STAND_IN_KEY, NULL},
     {"access_token", VALUE_TOKEN, PRIVATE_LIKELY_SECRET, STAND_IN_KEY, NULL},
     {"api_key", VALUE_TOKEN, PRIVATE_LIKELY_SECRET, STAND_IN_KEY, NULL},
-    /* These end http, https, ftp, socks4, socks5, socks5h and ssh. */
+    /* These are the last characters of http, https, ftp, socks4, socks5, socks5h and ssh. */
     {"p://", VALUE_URL, PRIVATE_LIKELY_SECRET, STAND_IN_KEY, NULL},
     {"s://", VALUE_URL, PRIVATE_LIKELY_SECRET, STAND_IN_KEY, NULL},
     {"4://", VALUE_URL, PRIVATE_LIKELY_SECRET, STAND_IN_KEY, NULL},
@@ -67,7 +67,7 @@ const Label labels[] = {
     {"\\home\\", VALUE_LINE, PRIVATE_LIKELY_NAME, ANONYMOUS_USER, "\\ \t" PATH_ENDS},
     {"\\users\\", VALUE_LINE, PRIVATE_LIKELY_NAME, ANONYMOUS_USER, "\\" PATH_ENDS},
     {"\\users\\\\", VALUE_LINE, PRIVATE_LIKELY_NAME, ANONYMOUS_USER, "\\" PATH_ENDS},
-    /* The headers of Einstein@Home's results. */
+    /* Einstein@Home's results begin with these lines. */
     {"% user: ", VALUE_LINE, PRIVATE_LIKELY_NAME, "0 (" ANONYMOUS_USER ")", "\r\n"},
     {"% host: ", VALUE_LINE, PRIVATE_LIKELY_NAME, "0 (anonymous)", "\r\n"},
     {0},
@@ -80,7 +80,8 @@ typedef struct {
     LabelledValues values;
 } Reading;
 
-/* Programs and scripts that handle a key have its tags around a format, a variable or a pattern. */
+/* A program or a script that handles a key has the key's tags around a format, a variable or a
+ * pattern. That is no secret, and replacing it would break the program. */
 static bool is_placeholder(const char *value)
 {
     return matches_any(
@@ -96,12 +97,12 @@ static bool is_replaced(const char *value, const char *replacement)
 }
 
 static void add_value(Reading *reading, const char *start, size_t length, const char *replacement,
-                      bool recurs)
+                      bool is_private_anywhere)
 {
     const char *value = text_slice(reading->arena, start, length);
     if (!is_replaced(value, replacement) && !is_placeholder(value))
-        *LIST_ADD(reading->arena, &reading->values) =
-            (LabelledValue){(size_t)(start - reading->after), length, replacement, recurs};
+        *LIST_ADD(reading->arena, &reading->values) = (LabelledValue){
+            (size_t)(start - reading->after), length, replacement, is_private_anywhere};
 }
 
 static bool has_shape(ValueShape shape, const char *value, size_t length)
@@ -112,8 +113,9 @@ static bool has_shape(ValueShape shape, const char *value, size_t length)
                                    (shape == VALUE_KEY || length >= SHORTEST_TOKEN));
 }
 
-/* Without its closing tag, a value counts only if it looks cut short: a program's usage text may
- * well say "<password> FILE". `next_tag` is how a tag begins, which differs in escaped XML. */
+/* Reads the value of an element. If the closing tag is missing, the value counts only if it looks
+ * like a secret that was cut short, because a program's usage text may well say "<password> FILE".
+ * `next_tag` is how a tag begins, which is "&lt;" in escaped XML. */
 static void read_element(Reading *reading, const char *content, const char *next_tag)
 {
     const Label *label = reading->label;
@@ -135,7 +137,8 @@ static void read_element(Reading *reading, const char *content, const char *next
         add_value(reading, value, length, label->replacement, true);
 }
 
-/* As in a log, an option or JSON. A key has digits, which a variable's name seldom has. */
+/* Reads `name=value` or `name: value`, as in a log, an option or JSON. A key must have a digit in
+ * its first half, which tells it from the name of a variable. */
 static void read_assignment(Reading *reading)
 {
     const Label *label = reading->label;
@@ -154,7 +157,8 @@ static void read_assignment(Reading *reading)
 static void read_user_of_url(Reading *reading)
 {
     const char *user = reading->after, *at = memrchr(user, '@', strcspn(user, "/" URL_ENDS));
-    /* Binary data has the four bytes of such a label every few hundred megabytes. */
+    /* The four bytes of such a label turn up by chance in every few hundred megabytes of binary
+     * data, so the rest must look like text. */
     if (at && !is_plain_ascii(text_slice(reading->arena, user, (size_t)(at - user))))
         return;
     const char *colon = at ? memchr(user, ':', (size_t)(at - user)) : NULL;

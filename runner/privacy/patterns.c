@@ -53,7 +53,7 @@ static void add_pattern(Arena *arena, Privacy *privacy, Pattern pattern)
     *bucket = (uint32_t)privacy->patterns.count;
 }
 
-/* False if the text was there already. */
+/* Returns false if the text is too short to search for, or was added before. */
 static bool add_in_each_encoding(Arena *arena, Privacy *privacy, Pattern pattern, const char *text)
 {
     pattern.bytes = text;
@@ -86,7 +86,8 @@ Privacy privacy_copy(Arena *arena, const Privacy *privacy)
 {
     Privacy copy = *privacy;
     copy.buckets = arena_copy(arena, privacy->buckets, BUCKET_BYTES);
-    copy.patterns.capacity = 0; /* Its first addition then moves the list. */
+    /* The first addition then copies the list and leaves the original. */
+    copy.patterns.capacity = 0;
     return copy;
 }
 
@@ -140,13 +141,15 @@ void privacy_add_secret(Arena *arena, Privacy *privacy, const char *value)
                        .kind = is_word ? PRIVATE_WORD_SECRET : PRIVATE_SECRET,
                        .replacement = STAND_IN_KEY};
     add_spellings(arena, privacy, pattern, value);
-    /* A weak key is the user's id, which is public, an underscore and the secret part. */
+    /* A weak account key is the user's public id, an underscore and the secret part. That part may
+     * also turn up alone. */
     const char *hash = value + strspn(value, "0123456789");
     if (hash > value && *hash == '_' && strlen(hash + 1) == strlen(STAND_IN_KEY))
         privacy_add_secret(arena, privacy, hash + 1);
 }
 
-/* A number means something else all over a result, unless it has as many digits as a credit. */
+/* A short number turns up all over a result with other meanings. Only one with as many digits as a
+ * credit total can identify the volunteer. */
 static bool is_rare_number(const char *number)
 {
     size_t digits = strlen(number);

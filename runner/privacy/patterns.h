@@ -1,4 +1,4 @@
-/* What to search for: the labels, and the private values that are known, in every spelling. */
+/* Holds what to search for: the labels, and every spelling of the private values that are known. */
 #pragma once
 
 #include "privacy/labels.h"
@@ -8,7 +8,8 @@
 
 typedef enum { ONE_BYTE, UTF_16_LITTLE, UTF_16_BIG } Encoding;
 
-/* The likelier a text is to turn up by chance, the more is asked of its neighbours. */
+/* A text that is likely to turn up by chance counts only if it is a whole word. STANDING_ALONE also
+ * rules out a word that is part of a path or a file name. */
 typedef enum { ANYWHERE, AS_WHOLE_WORD, STANDING_ALONE } Placement;
 
 typedef struct {
@@ -19,27 +20,28 @@ typedef struct {
     bool in_any_case;
     unsigned kind;
     const char *replacement;
-    const Label *label; /* NULL for a known value */
-    uint32_t next;      /* in its bucket, counted from 1; 0 ends the chain */
+    const Label *label; /* This is NULL if the pattern is a known value. */
+    uint32_t next;      /* This is the next pattern in the bucket, counted from 1, or 0. */
 } Pattern;
 
 enum { PATTERN_START_BYTES = 4, BUCKET_BITS = 14 };
 
 typedef struct {
     LIST(Pattern) patterns;
-    uint32_t *buckets;    /* the first pattern of each, counted from 1 */
-    size_t values;        /* how many are known */
-    uint64_t fingerprint; /* differs where the known values do */
+    uint32_t *buckets;    /* Each holds its first pattern, counted from 1, or 0. */
+    size_t values;        /* This counts the known values. */
+    uint64_t fingerprint; /* This is a hash of the known values. */
 } Privacy;
 
-/* With the labels, and no known value. */
+/* Returns a set that has the labels and no known value. */
 Privacy privacy_new(Arena *arena);
 Privacy privacy_copy(Arena *arena, const Privacy *privacy);
-/* Adds a value, as XML or plain text spells it, unless it is too common a text to search for. */
+/* These add a value, which may be XML-escaped, unless it is too common a text to search for. */
 void privacy_add_secret(Arena *arena, Privacy *privacy, const char *value);
 void privacy_add_name(Arena *arena, Privacy *privacy, const char *value, const char *replacement);
 
-/* Of the first four bytes, in any case. It is computed at every byte of every file. */
+/* Hashes the first four bytes, ignoring case. The search calls this at every byte of every file to
+ * find the few patterns that may start there, so it must be this cheap. */
 static inline uint32_t bucket_of(const char *bytes)
 {
     uint32_t start;

@@ -14,7 +14,8 @@ static char filler_at(const Match *match, size_t at)
     return *match->replacement == '0' ? '0' : 'x';
 }
 
-/* A NUL byte is the sign of binary data or UTF-16, in which nothing may move. */
+/* A NUL byte shows that the data is binary or UTF-16. Offsets matter there, so the replacement must
+ * keep the length. */
 static void write_replaced(FILE *target, MappedFile data, Matches matches, unsigned kinds)
 {
     bool keeps_length = memchr(data.bytes, '\0', data.size);

@@ -7,26 +7,27 @@
 #include "base/write.h"
 #include "privacy/replace.h"
 
-/* A file may unpack to this many times its size, and a gigabyte more. A tar.gz is two layers. */
+/* A file may unpack to MOST_GROWTH times its size, plus a gigabyte. A tar.gz counts as two
+ * layers. */
 enum { MOST_GROWTH = 100, MOST_LAYERS = 12, MOST_NAMES_SHOWN = 5 };
 
 static const struct {
     unsigned kinds;
     const char *warning;
-} warnings_of_what_stays[] = {
+} warnings_for_kept_text[] = {
     {ALL_SECRETS, "a word in {} is also one of your passwords or proxy names, but it was left"},
     {ALL_NAMES, "text in {} seems to name you or this host, but it was left as it is"},
     {PRIVATE_KEY_SHAPE,
      "text in {} looks like a key and was left, since no account file says what your key is"},
 };
 
-/* One file, with all that is packed in it. */
+/* This is the state of scrubbing one file, including everything that is packed in it. */
 typedef struct {
     Scrubber *scrubber;
     const Treatment *treatment;
-    unsigned removed, left; /* the kinds that were found */
-    const char *obstacle;   /* why some of it was not searched */
-    const char *refusal;    /* why a secret in it cannot be taken out */
+    unsigned removed, left;      /* These are the kinds that were found. */
+    const char *read_problem;    /* This says why some of the file was not searched. */
+    const char *removal_problem; /* This says why a secret cannot be taken out. */
     int layers;
     int64_t bytes_left;
 } Scrub;
@@ -80,7 +81,7 @@ const char *without_private_text(Arena *arena, const Privacy *privacy, unsigned 
     return matches.count ? text_with_replacements(arena, text, matches, kinds) : text;
 }
 
-/* Gives the matches if any of them is to be removed, and else none. */
+/* Returns all the matches if any of them is to be removed, and otherwise none. */
 static Matches search(Arena *arena, Scrub *scrub, MappedFile data)
 {
     Scrubber *scrubber = scrub->scrubber;
@@ -113,12 +114,12 @@ static void note_findings(const Scrub *scrub, const char *name)
     scrubber->findings += scrub->removed != 0;
     if (scrub->removed && scrub->treatment->warning)
         scrubber_note(scrubber, scrub->treatment->warning, name);
-    FOR_EACH_ROW (row, warnings_of_what_stays)
+    FOR_EACH_ROW (row, warnings_for_kept_text)
         if (scrub->left & row->kinds)
             scrubber_note(scrubber, row->warning, name);
-    if (scrub->obstacle)
+    if (scrub->read_problem)
         scrubber_note(scrubber, "keys and passwords could not be looked for in all of {}",
-                      text_format(scrubber->arena, "%s (%s)", name, scrub->obstacle));
+                      text_format(scrubber->arena, "%s (%s)", name, scrub->read_problem));
 }
 
 const char *scrub_text(Scrubber *scrubber, const Treatment *treatment, const char *text,
@@ -150,9 +151,9 @@ static bool scrub_bytes(Scrub *scrub, const char *path, bool *changed, Error *er
            file_make_replacements(path, data, matches, scrub->treatment->removed, error);
 }
 
-/* Text may also stand in an archive's comments or headers, or after its end. A short word is found
- * in compressed bytes by chance, so it does not count. */
-static bool search_around_entries(Scrub *scrub, const char *path, unsigned *found, Error *error)
+/* Searches the archive's own bytes, since text may also be in its comments or headers, or after its
+ * end. A short word turns up in compressed bytes by chance, so it does not count. */
+static bool search_outside_entries(Scrub *scrub, const char *path, unsigned *found, Error *error)
 {
 
     SCOPED_ARENA(scratch);
@@ -169,13 +170,15 @@ static bool search_around_entries(Scrub *scrub, const char *path, unsigned *foun
 
 static bool scrub_any(void *context, const char *path, bool *changed, Error *error);
 
-/* What was found within an archive that cannot be written anew is still there. */
+/* If the archive cannot be rewritten, what was found in it is still there. It is then reported as
+ * left, and a secret makes the whole file fail. */
 static bool scrub_packed(Scrub *scrub, const char *path, bool *changed, Error *error)
 {
-    unsigned around = 0, earlier = scrub->removed;
-    if (!search_around_entries(scrub, path, &around, error))
+    unsigned outside_entries = 0, earlier = scrub->removed;
+    if (!search_outside_entries(scrub, path, &outside_entries, error))
         return false;
-    Rewrite rewrite = {scrub_any, scrub_name, scrub, &scrub->bytes_left, around, NULL, false};
+    Rewrite rewrite = {scrub_any,       scrub_name, scrub, &scrub->bytes_left,
+                       outside_entries, NULL,       false};
     scrub->removed = 0;
     scrub->layers++;
     if (!archive_rewrite(path, &rewrite, error))
@@ -183,17 +186,18 @@ static bool scrub_packed(Scrub *scrub, const char *path, bool *changed, Error *e
     scrub->layers--;
     *changed = rewrite.is_rewritten;
     if (rewrite.is_rewritten) {
-        scrub->removed |= earlier | around;
+        scrub->removed |= earlier | outside_entries;
         return true;
     }
-    /* Compressed bytes may show a key as it is, but changing them would damage the archive. */
-    scrub->removed |= rewrite.obstacle ? around : 0;
+    /* A key may be readable in the compressed bytes, but changing them would damage the archive. */
+    scrub->removed |= rewrite.read_problem ? outside_entries : 0;
     if (scrub->removed & (PRIVATE_SECRET | PRIVATE_LIKELY_SECRET))
-        scrub->refusal = rewrite.obstacle ? rewrite.obstacle : "it cannot be packed again";
+        scrub->removal_problem =
+            rewrite.read_problem ? rewrite.read_problem : "it cannot be packed again";
     scrub->left |= scrub->removed;
     scrub->removed = earlier;
-    scrub->obstacle = scrub->obstacle ? scrub->obstacle : rewrite.obstacle;
-    return !around || rewrite.obstacle || scrub_bytes(scrub, path, changed, error);
+    scrub->read_problem = scrub->read_problem ? scrub->read_problem : rewrite.read_problem;
+    return !outside_entries || rewrite.read_problem || scrub_bytes(scrub, path, changed, error);
 }
 
 static bool scrub_any(void *context, const char *path, bool *changed, Error *error)
@@ -203,7 +207,7 @@ static bool scrub_any(void *context, const char *path, bool *changed, Error *err
     if (is_packed && scrub->layers < MOST_LAYERS)
         return scrub_packed(scrub, path, changed, error);
     if (is_packed)
-        scrub->obstacle = "it is packed too many times over";
+        scrub->read_problem = "it is packed too many times over";
     return scrub_bytes(scrub, path, changed, error);
 }
 
@@ -216,10 +220,10 @@ bool scrub_file(Scrubber *scrubber, const Treatment *treatment, const char *path
     if (!scrub_any(&scrub, path, changed ? changed : &(bool){false}, error))
         return false;
     note_findings(&scrub, name);
-    return !scrub.refusal ||
+    return !scrub.removal_problem ||
            FAIL(error, CAUSE_BAD_INPUT, "%s holds a key or a password that cannot be taken out: %s",
                 without_private_text(scrubber->arena, &scrubber->privacy, ALL_SECRETS, name),
-                scrub.refusal);
+                scrub.removal_problem);
 }
 
 typedef struct {
@@ -229,7 +233,7 @@ typedef struct {
     const void *context;
 } FolderScrub;
 
-/* `inner` is a folder within the folder: "", or a name that ends in a slash. */
+/* `inner` is the subfolder to scrub. It is "", or a relative name that ends in a slash. */
 static bool scrub_below(const FolderScrub *job, const char *inner, Error *error)
 {
     SCOPED_ARENA(scratch);
@@ -245,7 +249,7 @@ static bool scrub_below(const FolderScrub *job, const char *inner, Error *error)
         Treatment of_name = {treatment->removed & ~(unsigned)PRIVATE_WORD_SECRET, 0,
                              "private text was replaced in the name of {}"};
         const char *clean = scrub_text(job->scrubber, &of_name, *entry, name);
-        /* Two names may differ only in what was replaced. */
+        /* Two names that differed only in the replaced text must not become the same. */
         while (clean != *entry && path_exists(path_join(&scratch, folder, clean)))
             clean = text_format(&scratch, "%s_", clean);
         if (clean != *entry &&

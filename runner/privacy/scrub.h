@@ -1,14 +1,16 @@
-/* Takes private text out of texts, files and folders, and keeps account of it for the user. */
+/* Takes private text out of texts, files and folders, and collects warnings about it for the
+ * user. */
 #pragma once
 
 #include "base/error.h"
 #include "base/index.h"
 #include "privacy/patterns.h"
 
-/* What is done to one sort of file. */
+/* A Treatment says which kinds of private text are removed from a file, and which only reported. */
 typedef struct {
-    unsigned removed, reported; /* sets of the kinds in privacy/labels.h */
-    /* The warning if anything was removed, with {} for the names of the files. NULL for none. */
+    unsigned removed, reported; /* These are sets of the kinds in privacy/labels.h. */
+    /* This is shown if anything was removed, with the files' names in place of {}. It may be
+     * NULL. */
     const char *warning;
 } Treatment;
 
@@ -19,24 +21,24 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    Privacy privacy; /* gains the secrets that turn up under a label */
+    Privacy privacy; /* Secrets that turn up after a label are added to this. */
     LIST(ScrubNote) notes;
     Index noted;
-    size_t findings; /* counts repeated ones too */
+    size_t findings; /* This counts repeated findings too. */
     size_t values_before;
 } Scrubber;
 
-/* It takes `privacy` over. */
+/* The scrubber adds to `privacy`, so the caller must not use that any more. */
 Scrubber scrubber_new(Arena *arena, Privacy privacy);
-/* True if a secret was learnt since the last call. It may stand without a label in what was
- * scrubbed before it was known, so all of that must be scrubbed again. */
+/* Returns true if a secret was learnt since the last call. That secret may appear without a label
+ * in what was scrubbed earlier, so all of that must be scrubbed again. */
 bool scrubber_must_repeat(Scrubber *scrubber);
 /* Adds `name` to the files that the warning is about. */
 void scrubber_note(Scrubber *scrubber, const char *warning, const char *name);
 /* Adds one warning for each sort of finding. */
 void scrubber_report(const Scrubber *scrubber, Words *warnings);
 
-/* Gives `text` itself if it holds nothing of these kinds. */
+/* Returns `text` itself if it holds nothing of these kinds. */
 const char *without_private_text(Arena *arena, const Privacy *privacy, unsigned kinds,
                                  const char *text);
 /* `name` is what the warnings call the text or the file. */
@@ -47,7 +49,7 @@ const char *scrub_text(Scrubber *scrubber, const Treatment *treatment, const cha
 bool scrub_file(Scrubber *scrubber, const Treatment *treatment, const char *path, const char *name,
                 bool *changed, Error *error);
 
-/* Chooses by a file's name in the folder. */
+/* A chooser picks the treatment by a file's name in the folder. */
 typedef const Treatment *TreatmentChooser(const void *context, const char *name);
 /* Scrubs every file below `folder`, and the names of files and folders too. */
 bool scrub_folder(Scrubber *scrubber, const char *folder, TreatmentChooser *choose,

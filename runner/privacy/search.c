@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 enum { LONGEST_VALUE = 4096 };
-/* Each value makes every later search slower, and each URL of a state file may have a token. So
- * learning stops at some number of values, and last for the kind that matters most. */
+/* Each known value makes every later search slower, and each URL of a state file may have a token.
+ * So learning stops at a limit, which is highest for the kind that matters most. */
 enum { MOST_FOR_TOKENS = 500, MOST_FOR_NAMES = 1000, MOST_FOR_SECRETS = 2000 };
 /* A shorter value in a URL is replaced there, but elsewhere it is probably something else. */
 enum { SHORTEST_LEARNT_TOKEN = 7 };
@@ -22,8 +22,8 @@ static size_t width_of(Encoding encoding)
     return encoding == ONE_BYTE ? 1 : 2;
 }
 
-/* NUL outside the data, which an offset that has gone below zero is too. Any character past
- * Latin-1 is given as 0xFF. */
+/* Returns NUL for an offset outside the data, including one that has wrapped below zero. Any
+ * character past Latin-1 is returned as 0xFF. */
 static unsigned char character_at(MappedFile data, size_t at, Encoding encoding)
 {
     if (at >= data.size || data.size - at < width_of(encoding))
@@ -47,8 +47,9 @@ static bool is_at(MappedFile data, size_t at, const Pattern *pattern)
     return true;
 }
 
-/* Whether a word that has `edge` at one end goes on with `next` and then `beyond`. */
-static bool continues(Placement placement, int edge, int next, int beyond)
+/* Tells whether a match is only part of a longer word. `edge` is the match's first or last
+ * character, `next` is its neighbour outside the match, and `beyond` is the one after that. */
+static bool word_continues(Placement placement, int edge, int next, int beyond)
 {
     if (isalnum(edge) && isalnum(next))
         return true;
@@ -56,7 +57,7 @@ static bool continues(Placement placement, int edge, int next, int beyond)
            (strchr("_-/", next) || (next == '.' && isalnum(beyond)));
 }
 
-/* A few bytes turn up in binary data by chance, but seldom with text on both sides. */
+/* A short pattern turns up in binary data by chance, but seldom with text on both sides of it. */
 static bool may_be_chance(MappedFile data, size_t start, const Pattern *pattern)
 {
     const int neighbours[] = {character_at(data, start - 1, ONE_BYTE),
@@ -67,22 +68,22 @@ static bool may_be_chance(MappedFile data, size_t start, const Pattern *pattern)
     return false;
 }
 
-static bool is_well_placed(MappedFile data, size_t start, const Pattern *pattern)
+static bool has_required_boundaries(MappedFile data, size_t start, const Pattern *pattern)
 {
     Encoding encoding = pattern->encoding;
     size_t width = width_of(encoding), end = start + pattern->size;
     return pattern->placement == ANYWHERE ||
-           !(continues(pattern->placement, character_at(data, start, encoding),
-                       character_at(data, start - width, encoding),
-                       character_at(data, start - 2 * width, encoding)) ||
-             continues(pattern->placement, character_at(data, end - width, encoding),
-                       character_at(data, end, encoding),
-                       character_at(data, end + width, encoding)));
+           !(word_continues(pattern->placement, character_at(data, start, encoding),
+                            character_at(data, start - width, encoding),
+                            character_at(data, start - 2 * width, encoding)) ||
+             word_continues(pattern->placement, character_at(data, end - width, encoding),
+                            character_at(data, end, encoding),
+                            character_at(data, end + width, encoding)));
 }
 
 /* ASCII in UTF-16 reads the same in the other byte order, one byte further on. Where both fit, the
  * one at the even offset is taken for the true one. */
-static bool is_misread(MappedFile data, size_t at, const Pattern *pattern)
+static bool has_wrong_byte_order(MappedFile data, size_t at, const Pattern *pattern)
 {
     size_t neighbour = pattern->encoding == UTF_16_LITTLE ? at - 1 : at + pattern->size;
     return pattern->encoding != ONE_BYTE && at % 2 && neighbour < data.size &&
@@ -105,23 +106,24 @@ static void read_label(Search *search, size_t at, const Pattern *pattern)
     LabelledValues values = values_after_label(
         &scratch, pattern->label, (char)character_at(search->data, at - width, encoding), after);
     FOR_EACH (value, values)
-        *LIST_ADD(search->arena, &search->matches) = (Match){
-            .start = from + value->start * width,
-            .end = from + (value->start + value->length) * width,
-            .encoding = encoding,
-            .kind = pattern->kind,
-            .replacement = value->replacement,
-            .value = value->recurs ? text_slice(search->arena, after + value->start, value->length)
-                                   : NULL};
+        *LIST_ADD(search->arena, &search->matches) =
+            (Match){.start = from + value->start * width,
+                    .end = from + (value->start + value->length) * width,
+                    .encoding = encoding,
+                    .kind = pattern->kind,
+                    .replacement = value->replacement,
+                    .value = value->is_private_anywhere
+                                 ? text_slice(search->arena, after + value->start, value->length)
+                                 : NULL};
 }
 
 static void try_pattern(Search *search, size_t at, const Pattern *pattern)
 {
     if (!is_at(search->data, at, pattern))
         return;
-    if (pattern->label && !is_misread(search->data, at, pattern))
+    if (pattern->label && !has_wrong_byte_order(search->data, at, pattern))
         read_label(search, at, pattern);
-    if (!pattern->label && is_well_placed(search->data, at, pattern) &&
+    if (!pattern->label && has_required_boundaries(search->data, at, pattern) &&
         !(search->is_binary && may_be_chance(search->data, at, pattern)))
         *LIST_ADD(search->arena, &search->matches) = (Match){
             at, at + pattern->size, pattern->encoding, pattern->kind, pattern->replacement, NULL};
@@ -135,7 +137,8 @@ static bool is_covered(Matches matches, size_t start)
     return false;
 }
 
-/* The first that is not known to be something else is enough, since it only leads to a warning. */
+/* Finds 32 hexadecimal digits that no other match explains. One find is enough, since it only leads
+ * to a warning. */
 static void find_key_shape(Search *search)
 {
     const size_t key_length = strlen(STAND_IN_KEY);
@@ -157,7 +160,7 @@ static void find_key_shape(Search *search)
     }
 }
 
-static int by_place(const void *a, const void *b)
+static int compare_positions(const void *a, const void *b)
 {
     const Match *left = a, *right = b;
     return left->start != right->start ? (left->start > right->start ? 1 : -1)
@@ -179,7 +182,7 @@ Matches find_private_text(Arena *arena, const Privacy *privacy, unsigned kinds, 
     if (kinds & PRIVATE_KEY_SHAPE)
         find_key_shape(&search);
     if (search.matches.count)
-        qsort(search.matches.items, search.matches.count, sizeof(Match), by_place);
+        qsort(search.matches.items, search.matches.count, sizeof(Match), compare_positions);
     return search.matches;
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     Encoding encoding;
     unsigned kind;
     const char *replacement;
-    const char *value; /* set if a label told of it, and it may recur without one */
+    const char *value; /* This is set if the value had a label and may also appear without one. */
 } Match;
 
 typedef LIST(Match) Matches;
@@ -17,9 +17,9 @@ typedef LIST(Match) Matches;
 /* Anything shorter is found by chance in a gigabyte of random bytes. */
 enum { SHORTEST_RARE_BYTES = 6 };
 
-/* In the order of their starts, and of two that start together the longer first. */
+/* Returns the matches sorted by their start. Of two that start together, the longer comes first. */
 Matches find_private_text(Arena *arena, const Privacy *privacy, unsigned kinds, MappedFile data);
 /* Adds the value of a match to what is known, if it has one. */
 void privacy_learn(Arena *arena, Privacy *privacy, const Match *match);
-/* The same for every labelled value in one of the client's own files. */
+/* Does the same for every labelled value in one of the client's own files. */
 void privacy_learn_from(Arena *arena, Privacy *privacy, MappedFile text);

@@ -79,7 +79,8 @@ void task_use_program(Arena *arena, Task *task, const char *path)
     const char *api_version = binary_api_version(arena, path);
     if (api_version)
         task->version.api_version = api_version;
-    else if (!*task->version.api_version) /* it has the API in a shared library, so a modern one */
+    /* A program that names no version has the API in a shared library, so it is a modern one. */
+    else if (!*task->version.api_version)
         task->version.api_version = "7.20.5";
     add_libraries_beside(arena, task, path, binary_facts(arena, path).needed);
 }
@@ -96,12 +97,12 @@ static bool use_input(Arena *arena, Task *task, const NamedInput *input, Error *
         file = task_add_file(arena, task, ROLE_INPUT, "");
     file->open_name = input->name;
     set_source(arena, task, file, input->path);
-    /* The loader reads no link files. */
+    /* A library must be copied, because the loader cannot follow BOINC's link files. */
     file->copy_file |= input->copy || matches_any("*.so|*.so.*|*.[dD][lL][lL]", input->name);
     return true;
 }
 
-/* Command lines are often copied from a forum, or from another host. */
+/* Command lines are often copied from a forum or from another host, which leaves these mistakes. */
 static void warn_of_odd_arguments(Arena *arena, Task *task)
 {
     Words argv = task_argv(arena, task);

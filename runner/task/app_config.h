@@ -3,5 +3,6 @@
 #include "task/task.h"
 #include "xml/tree.h"
 
-/* Applies a volunteer's app_config.xml, which may be NULL. Its values replace; none is appended. */
+/* Applies a volunteer's app_config.xml, which may be NULL. Its values replace the version's, so its
+ * command line is not appended to the server's. */
 bool app_config_apply(Arena *arena, const XmlNode *config, AppVersion *version, Error *error);

@@ -20,7 +20,8 @@ Words split_arguments(Arena *arena, const char *line)
     return words;
 }
 
-/* Microsoft's rules: only double quotes count, and backslashes only before one. */
+/* By Microsoft's rules only double quotes group words, and a backslash is special only before
+ * one. */
 static const char *take_windows_argument(Arena *arena, const char *line, Buffer *word)
 {
     for (bool quoted = false; *line && (quoted || !strchr(" \t", *line)); line++) {
@@ -51,7 +52,8 @@ const char *quote_argument(Arena *arena, const char *word)
 {
     if (!word[strcspn(word, whitespace)] && *word != '"' && *word != '\'')
         return word;
-    /* The byte after an opening quote never closes it, so only the rest decides. */
+    /* The byte after an opening quote never closes it, so only the later bytes decide which quote
+     * is safe. */
     char quote = strchr(word + 1, '"') ? '\'' : '"';
     return text_format(arena, "%c%s%c", quote, word, quote);
 }

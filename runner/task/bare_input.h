@@ -5,7 +5,7 @@
 #include "task/profile.h"
 #include "task/request.h"
 
-/* `request->wu` may be NULL for an app that takes no input. The options that this has used up are
- * taken out of `request`. */
+/* `request->wu` may be NULL for an app that takes no input. The options that this function has
+ * applied are removed from `request`, so that they are not applied twice. */
 bool task_from_bare_input(Arena *arena, const Profiles *profiles, const Catalog *catalog,
                           TaskRequest *request, Task *task, Error *error);

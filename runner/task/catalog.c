@@ -70,7 +70,8 @@ static void read_project(Arena *arena, Catalog *catalog, const Client *client,
         add_preference_files(arena, &catalog->tasks.items[i], section.files_directory);
 }
 
-/* Each project's share among the projects that have work to run. Tasks are grouped by project. */
+/* Works out each project's share among the projects that have work to run. The tasks of a project
+ * are next to each other in the list. */
 static void divide_resource_shares(Tasks *tasks)
 {
     double total = 0;
@@ -86,7 +87,7 @@ static void divide_resource_shares(Tasks *tasks)
             task->project.resource_share_fraction = task->project.resource_share / total;
 }
 
-/* NULL if the record names none. */
+/* Returns the slot of an <active_task>, or NULL if it names none. */
 static const char *slot_of(Arena *arena, const Catalog *catalog, const XmlNode *active)
 {
     long slot;
@@ -123,7 +124,7 @@ static void read_active_task(Arena *arena, const Catalog *catalog, const XmlNode
 static void read_active_tasks(Arena *arena, Catalog *catalog, const XmlNode *set)
 {
     SCOPED_ARENA(scratch);
-    Index actives = {0}; /* by project directory and name */
+    Index actives = {0}; /* The key is the project directory and the task's name. */
     FOR_EACH_CHILD (node, set) {
         const char *url =
             without_url_secrets(&scratch, xml_text(&scratch, node, "project_master_url"));
@@ -172,7 +173,8 @@ static bool read_state(Arena *arena, Catalog *catalog, const XmlNode *root, Erro
     if (!read_client(arena, catalog, root, &client, error))
         return false;
     learn_from_slots(arena, catalog, xml_child(root, "active_task_set"));
-    /* A list that grows leaves its earlier copies in the arena. */
+    /* The list gets its full size at once, since a list that grows leaves its earlier copies in the
+     * arena. */
     size_t results = 0;
     FOR_EACH_CHILD (node, root)
         results += xml_is(node, "result");
@@ -243,7 +245,8 @@ bool catalog_load(Arena *arena, const char *path, Catalog *catalog, Error *error
 {
     bool directory = is_directory(path);
     *catalog = (Catalog){.origin = "", .directory = directory ? path : path_directory(arena, path)};
-    SCOPED_ARENA(tree); /* several times the size of what is kept of it */
+    /* The tree is several times larger than the tasks, so it is freed at the end. */
+    SCOPED_ARENA(tree);
     Words notes = {0};
     const XmlNode *root = directory ? read_state_file(&tree, path, &notes, error)
                                     : read_client_file(&tree, path, error);

@@ -1,13 +1,13 @@
-/* Every task that a data directory, a state file or a scheduler reply describes. */
+/* A catalog holds every task that a data directory, a state file or a scheduler reply describes. */
 #pragma once
 
 #include "task/task.h"
 
 typedef struct {
-    const char *origin;    /* the file that was read; "" if there is none */
-    const char *directory; /* the data directory */
+    const char *origin;    /* This is the file that was read, or "". */
+    const char *directory; /* This is the data directory. */
     Tasks tasks;
-    Tasks versions; /* the installed apps, as tasks with no work unit */
+    Tasks versions; /* Each installed app version is held as a task with no work unit. */
     struct ClientValues *client_values;
     Words warnings;
     bool is_from_windows;
@@ -15,5 +15,5 @@ typedef struct {
 
 /* `path` is a data directory or one of the client's files. */
 bool catalog_load(Arena *arena, const char *path, Catalog *catalog, Error *error);
-/* The task with this name, or whose work unit has it. A unique prefix will do. */
+/* Returns the task with this name, or whose work unit has it. A unique prefix is enough. */
 const Task *catalog_find(const Catalog *catalog, const char *name, Error *error);

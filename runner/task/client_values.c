@@ -22,10 +22,11 @@ typedef struct {
     Privacy *privacy;
     ClientDirectory *directory;
     const XmlNode *parsed;
-    Words names; /* of the files to read; a state file adds those of its projects */
+    Words names; /* These files are to be read. A state file adds those of its projects. */
 } Reader;
 
-/* What the apps logged is no part of the client's own values, and may be most of the file. */
+/* The apps' logs are skipped. They hold none of the client's own values, and may be most of the
+ * file. */
 static void learn_text(Arena *arena, Privacy *privacy, Buffer text)
 {
     for (const char *at = text.items, *end = at + text.count; at;) {
@@ -35,7 +36,7 @@ static void learn_text(Arena *arena, Privacy *privacy, Buffer text)
     }
 }
 
-/* A file that is absent is empty. */
+/* A file that is absent reads as empty. Returns false if the file is there but cannot be read. */
 static bool read_if_there(Arena *arena, const char *path, Buffer *text)
 {
     Error ignored;
@@ -60,7 +61,8 @@ static void add_name(Reader *reader, const char *name)
         words_add(reader->scratch, &reader->names, name);
 }
 
-/* A directory of mode 771 cannot be listed, but its files can be opened by name. */
+/* The names are derived from the project's URL, because a directory of mode 771 cannot be listed,
+ * though its files can be opened. */
 static void add_files_of_project(Reader *reader, const char *master_url)
 {
     Arena *scratch = reader->scratch;
@@ -82,7 +84,7 @@ static void note_state(Reader *reader, const char *text)
         add_files_of_project(reader, url);
 }
 
-/* This spares a second reading of a state file that may be a hundred megabytes. */
+/* Learns from the parsed tree, so that a state file of perhaps 100 MB is not read a second time. */
 static void learn_tree(Reader *reader, const XmlNode *parent)
 {
     static const char *const records_of_tasks[] = {"file", "file_info", "workunit", "result"};
@@ -104,7 +106,8 @@ static void learn_tree(Reader *reader, const XmlNode *parent)
     }
 }
 
-/* Newer clients allow comments, and take the first other line. */
+/* Newer clients allow comment lines, and take the first other line as the password. Older ones take
+ * the only line, whatever it begins with. */
 static void learn_password(Reader *reader, const char *text)
 {
     Words lines = text_split(reader->scratch, text, "\r\n");
@@ -122,7 +125,7 @@ static void read_file(Reader *reader, const char *name)
         return;
     Buffer text;
     if (!read_if_there(&scratch, path, &text))
-        words_add(reader->arena, &directory->closed, text_copy(reader->arena, path));
+        words_add(reader->arena, &directory->unreadable, text_copy(reader->arena, path));
     name = text_lower(&scratch, name);
     if (text_equal(name, GUI_PASSWORD_FILE))
         learn_password(reader, text.items);

@@ -6,9 +6,9 @@
 /* Each of these wrappers names its container or VM after the task. It takes over one that already
  * has that name, destroys it at the end, and reports success. */
 typedef struct {
-    const char *kind, *thing;
-    const char *plan_classes, *programs; /* shell patterns, in lower case */
-    const char *in_program;              /* texts by which a renamed wrapper is known */
+    const char *kind, *resource;
+    const char *plan_classes, *programs; /* These are shell patterns, in lower case. */
+    const char *marker_texts;            /* A wrapper that was renamed still holds these texts. */
 } Wrapper;
 
 static const Wrapper wrappers[] = {
@@ -26,10 +26,10 @@ static bool is_wrapper_file(const Wrapper *wrapper, const TaskFile *file)
     AUTO_UNMAP MappedFile program = file_map(file->source);
     return matches_any(wrapper->programs, text_lower(&scratch, file->name)) ||
            matches_any(wrapper->programs, text_lower(&scratch, file->open_name)) ||
-           mapped_holds_any(program, wrapper->in_program);
+           mapped_holds_any(program, wrapper->marker_texts);
 }
 
-/* NULL if nothing shows that the task uses this wrapper. */
+/* Returns what shows that the task uses this wrapper, or NULL if nothing does. */
 static const char *evidence_of(Arena *arena, const Wrapper *wrapper, const Task *task)
 {
     const char *plan_class = task->version.usage.plan_class;
@@ -51,7 +51,7 @@ bool task_check_not_contained(const Task *task, Error *error)
                         "task %s is refused: it is a %s task (%s). Its wrapper would take over the "
                         "live client's %s of the same name and destroy it. `capture` can still "
                         "save the task",
-                        task->name, wrapper->kind, evidence, wrapper->thing);
+                        task->name, wrapper->kind, evidence, wrapper->resource);
     }
     return true;
 }

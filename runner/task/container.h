@@ -1,4 +1,5 @@
-/* Tasks that run in a container or a virtual machine, which cannot be replayed safely. */
+/* Recognises tasks that run in a container or a virtual machine, which cannot be replayed
+ * safely. */
 #pragma once
 
 #include "task/task.h"

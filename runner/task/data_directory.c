@@ -39,7 +39,7 @@ Words usual_data_directories(Arena *arena)
         words_add(arena, &found, chosen);
     FOR_EACH_ROW (place, places) {
         const char *path = **place == '~' && home ? path_join(arena, home, *place + 2) : *place;
-        /* One that we may not enter counts, so that the user learns how to get in. */
+        /* A directory that we may not enter counts too, so that the user is told how to get in. */
         bool counts = is_data_directory(path) ||
                       (**place == '/' && is_forbidden(path_join(arena, path, state_files[1])));
         FOR_EACH (earlier, found)
@@ -73,8 +73,8 @@ const char *enclosing_data_directory(Arena *arena, const char *directory)
                                                                                        : NULL;
 }
 
-/* The client falls back only from a file that it did not finish writing. Any other damage is
- * reported: an older file would quietly describe other tasks. */
+/* The client falls back to an older state file only from one that it did not finish writing. We
+ * report any other damage, because an older file might silently describe other tasks. */
 static bool lacks_its_end(Buffer text)
 {
     enum { TAIL_BYTES = 4096 };

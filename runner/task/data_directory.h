@@ -1,17 +1,19 @@
-/* Finding a BOINC data directory and the state file in it. */
+/* Finds a BOINC data directory and the state file in it. */
 #pragma once
 
 #include "xml/tree.h"
 
-/* $BOINC_DATA_DIR, and those of the usual places that are one. */
+/* Returns $BOINC_DATA_DIR, followed by each of the usual places that holds a data directory. */
 Words usual_data_directories(Arena *arena);
-/* The first of them, or NULL. */
+/* Returns the first of those, or NULL. */
 const char *default_data_directory(Arena *arena);
-/* `given`, or else that one. NULL is a failure. */
+/* Returns `given`, or else the default. If there is neither, it sets the error and returns NULL. */
 const char *data_directory_or_default(Arena *arena, const char *given, Error *error);
-/* The data directory around `directory`, if that is a slot or a project directory, or NULL. */
+/* If `directory` is a slot or a project directory, returns its data directory, and otherwise
+ * NULL. */
 const char *enclosing_data_directory(Arena *arena, const char *directory);
-/* The first state file that is whole, in the client's order. Skipping one leaves a warning. */
+/* Reads the first state file that is complete, in the client's order. Skipping one adds a
+ * warning. */
 const XmlNode *read_state_file(Arena *arena, const char *directory, Words *warnings, Error *error);
-/* A file of the client's that is named directly, so there is nothing to fall back to. */
+/* Reads one of the client's files that the user has named, so no other file is tried. */
 const XmlNode *read_client_file(Arena *arena, const char *path, Error *error);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What the client writes into init_data.xml, in its order and with its defaults. */
+/* The client writes these preferences into init_data.xml, in this order and with these defaults. */
 static const struct {
     const char *name, *value;
 } defaults[] = {
@@ -53,14 +53,15 @@ static const struct {
     {"network_wifi_only", "0"},
 };
 
-/* The default's spelling tells the type. A value of another type is ignored, as by the client. */
+/* A preference is a real number if its default has a decimal point, and otherwise a whole one. A
+ * value that is no number is ignored, as the client ignores it. */
 static const char *stated_value(Arena *arena, const XmlNode *node, const char *name,
                                 const char *previous)
 {
     if (!xml_child(node, name))
         return previous;
     const char *text = xml_text(arena, node, name);
-    double number = 1; /* an empty element is a flag that is set */
+    double number = 1; /* An empty element is a flag that is set. */
     if (text_equal(name, "source_project"))
         return strpbrk(text, "<&") ? previous : without_url_secrets(arena, text);
     bool is_real = strchr(previous, '.');
@@ -75,7 +76,8 @@ const char *global_preferences_text(Arena *arena, const Client *client, const Xm
     Buffer text = {0};
     buffer_add(arena, &text, "\n", 1);
     FOR_EACH_ROW (row, defaults) {
-        /* Since 7.22, limits for when the computer is not in use. They default to the others. */
+        /* Clients from 7.22 on have separate limits for when the computer is not in use. Each
+         * defaults to the ordinary limit of the same name. */
         bool not_in_use = starts_with(row->name, "niu_");
         if (not_in_use && !client_is_at_least(client, 7, 22))
             continue;
@@ -104,12 +106,12 @@ double global_preference(const Client *client, const char *name)
 static const XmlNode *for_venue(const XmlNode *preferences, const char *venue)
 {
     FOR_EACH_CHILD (child, preferences)
-        if (*venue && xml_is(child, "venue") && text_equal(child->label, venue))
+        if (*venue && xml_is(child, "venue") && text_equal(child->name_attribute, venue))
             return child;
     return preferences;
 }
 
-/* Packages link these into /etc, where the link may dangle or the file be empty. */
+/* Linux packages link these files into /etc, where the target may be missing or empty. */
 static bool read_settings_file(Arena *arena, const char *directory, const char *name,
                                const char *root, const XmlNode **node, Error *error)
 {

@@ -13,7 +13,7 @@ typedef struct {
     Error *error;
 } Reader;
 
-static const char *keep(const Reader *reader, const char *text)
+static const char *copy_text(const Reader *reader, const char *text)
 {
     return text ? text_copy(reader->arena, text) : NULL;
 }
@@ -31,7 +31,7 @@ static bool read_words(const Reader *reader, const json_t *array, Words *words)
         const char *word = json_string_value(json_array_get(array, i));
         if (is_empty(word))
             return refuse(reader, "", "a list holds something that is not text, or is empty");
-        words_add(reader->arena, words, keep(reader, word));
+        words_add(reader->arena, words, copy_text(reader, word));
     }
     return true;
 }
@@ -45,22 +45,24 @@ static bool read_input(const Reader *reader, json_t *object, Profile *profile)
                        "pattern", &pattern, "open_name", &open_name, "optional", &optional, "copy",
                        &copy))
         return refuse(reader, "inputs: ", problem.text);
-    *LIST_ADD(reader->arena, &profile->inputs) = (ProfileInput){
-        keep(reader, key), keep(reader, pattern), keep(reader, open_name), optional, copy};
+    *LIST_ADD(reader->arena, &profile->inputs) =
+        (ProfileInput){copy_text(reader, key), copy_text(reader, pattern),
+                       copy_text(reader, open_name), optional, copy};
     return true;
 }
 
 static bool read_output(const Reader *reader, json_t *object, Profile *profile)
 {
-    const char *open_name, *last_line = NULL, *like = NULL;
+    const char *open_name, *last_line = NULL, *pattern = NULL;
     int optional = 0, not_empty = 0;
     json_error_t problem;
     if (json_unpack_ex(object, &problem, JSON_STRICT, "{s:s s?s s?s s?b s?b}", "open_name",
-                       &open_name, "last_line", &last_line, "last_line_pattern", &like, "optional",
-                       &optional, "not_empty", &not_empty))
+                       &open_name, "last_line", &last_line, "last_line_pattern", &pattern,
+                       "optional", &optional, "not_empty", &not_empty))
         return refuse(reader, "outputs: ", problem.text);
-    *LIST_ADD(reader->arena, &profile->outputs) = (ProfileOutput){
-        keep(reader, open_name), keep(reader, last_line), keep(reader, like), optional, not_empty};
+    *LIST_ADD(reader->arena, &profile->outputs) =
+        (ProfileOutput){copy_text(reader, open_name), copy_text(reader, last_line),
+                        copy_text(reader, pattern), optional, not_empty};
     return true;
 }
 
@@ -75,7 +77,8 @@ static bool read_objects(const Reader *reader, const json_t *array,
     return true;
 }
 
-/* Takes the known members out of `object`, so that what is left is a spelling mistake. */
+/* Removes the members that it reads from `object`, so that any left at the end can be reported as
+ * misspelt. */
 static bool read_texts(const Reader *reader, json_t *object, Profile *profile)
 {
     const struct {

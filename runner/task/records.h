@@ -1,4 +1,5 @@
-/* The XML elements behind each part of a Task. State files and task.xml share them. */
+/* These tables map XML elements to the parts of a Task, for state files and task.xml alike. Beside
+ * each is the type that it fills. */
 #pragma once
 
 #include "task/task.h"

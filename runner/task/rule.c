@@ -30,7 +30,7 @@ const Field rule_fields[] = {
     {0},
 };
 
-/* What each method takes, beside `method`, `output` and `recognise`. */
+/* Each method needs and takes these members, beside `method`, `output` and `recognise`. */
 static const struct {
     const char *method, *needs, *takes;
 } methods[] = {
@@ -62,8 +62,8 @@ Rule rule_without_tolerance(const Rule *rule)
     return strict;
 }
 
-/* Captures carry their profile's rule. These two left out Einstein's orbits and Asteroids' poles.
- */
+/* A capture holds a copy of its profile's rule. Older captures may hold one of these two, which
+ * fail to compare Einstein@Home's orbits and Asteroids@home's poles. */
 bool is_outdated_copy(const Rule *rule)
 {
     SCOPED_ARENA(scratch);
@@ -88,7 +88,8 @@ static bool take_tolerance(Arena *arena, const char **text, char mark, double *v
 
 bool parse_columns(Arena *arena, const char *text, const Rule *rule, Columns *columns)
 {
-    if (strstr(text, ":0,0") || strstr(text, "~0,")) /* "5:0,02" is not the columns 5 and 2 */
+    /* A decimal comma, as in "5:0,02", must not be read as a second column. */
+    if (strstr(text, ":0,0") || strstr(text, "~0,"))
         return false;
     Words words = text_split(arena, text, " ,");
     FOR_EACH (word, words) {
@@ -115,8 +116,9 @@ bool rule_states(const Rule *rule, const Field *field)
                                        : *(const long *)value != 0;
 }
 
-/* NULL, or what is wrong. A member that would be passed over could hide a check that was meant. */
-static const char *fault_of(Arena *arena, const Rule *rule)
+/* Returns what is wrong with the rule, or NULL. A member that the method does not use is an error,
+ * because its author expects a check that would not be made. */
+static const char *problem_of(Arena *arena, const Rule *rule)
 {
     size_t row = 0;
     while (row < COUNT_OF(methods) && !text_equal(methods[row].method, rule->method))
@@ -159,7 +161,8 @@ const char *path_in_word(const char *word)
     return *word == '-' && equals ? equals + 1 : word;
 }
 
-/* A relative path is from `folder`. An argument is taken for one only if such a file is there. */
+/* Makes the command's relative paths absolute, taking them from `folder`. An argument counts as a
+ * path only if such a file is there. */
 static const char *with_absolute_paths(Arena *arena, const char *command, const char *folder)
 {
     Words words = split_arguments(arena, command);
@@ -185,7 +188,7 @@ static const char *add_rule(Arena *arena, Rule rule, const char *origin, Rules *
     if (text_equal(rule.method, "tags") && !*rule.output)
         rule.output = STDERR_FILE;
     *LIST_ADD(arena, rules) = rule;
-    return fault_of(arena, &rule);
+    return problem_of(arena, &rule);
 }
 
 static const char *read_member(Arena *arena, const char *name, const json_t *value, Rule *rule)
@@ -219,12 +222,13 @@ bool rules_from_json(Arena *arena, const char *origin, const json_t *value, Rule
     if (!value || json_is_array(value))
         return true;
     Rule rule = exact_rule();
-    const char *fault = json_is_object(value) ? NULL : "it must be an object", *name;
+    const char *problem = json_is_object(value) ? NULL : "it must be an object", *name;
     const json_t *member;
     json_object_foreach ((json_t *)value, name, member)
-        fault = fault ? fault : read_member(arena, name, member, &rule);
-    fault = fault ? fault : add_rule(arena, rule, origin, rules);
-    return !fault || FAIL(error, CAUSE_BAD_INPUT, "%s: in a comparison rule, %s", origin, fault);
+        problem = problem ? problem : read_member(arena, name, member, &rule);
+    problem = problem ? problem : add_rule(arena, rule, origin, rules);
+    return !problem ||
+           FAIL(error, CAUSE_BAD_INPUT, "%s: in a comparison rule, %s", origin, problem);
 }
 
 bool rule_from_xml(Arena *arena, const XmlNode *node, Rules *rules, Error *error)
@@ -236,8 +240,8 @@ bool rule_from_xml(Arena *arena, const XmlNode *node, Rules *rules, Error *error
     if (!fields_read(arena, node, rule_fields, &rule, error))
         return false;
     rule.work_unit = path_real(arena, path_directory(arena, node->path));
-    const char *fault = add_rule(arena, rule, node->path, rules);
-    return !fault || FAIL_AT(error, node, "in <compare>, %s", fault);
+    const char *problem = add_rule(arena, rule, node->path, rules);
+    return !problem || FAIL_AT(error, node, "in <compare>, %s", problem);
 }
 
 bool is_log_name(const char *name)

@@ -1,4 +1,5 @@
-/* How two results are compared. App profiles hold rules as JSON, and task.xml as <compare>. */
+/* A rule says how two results are compared. App profiles hold rules as JSON, and task.xml holds
+ * them as <compare>. */
 #pragma once
 
 #include "base/json.h"
@@ -17,17 +18,18 @@ typedef struct {
     long may_swap;
     const char *command, *match_output;
 
-    /* The folder of the work unit or run whose task.xml states it, or "" for the user's own. */
+    /* This is the work unit or run whose task.xml states the rule, or "" for the user's own
+     * rule. */
     const char *work_unit;
-    bool trusted; /* the user lets its validator run unconfined, though a work unit states it */
+    bool trusted; /* The user lets its validator run unconfined, though a work unit states it. */
 } Rule;
 
 typedef LIST(Rule) Rules;
 
 typedef struct {
-    size_t index; /* from 0 */
+    size_t index; /* Columns are counted from 0 here. */
     double relative, absolute;
-    double period; /* 360 for an angle in degrees, and otherwise 0 */
+    double period; /* This is 360 for an angle in degrees, and otherwise 0. */
 } Column;
 
 typedef LIST(Column) Columns;
@@ -35,19 +37,21 @@ typedef LIST(Column) Columns;
 extern const Field rule_fields[];
 
 Rule exact_rule(void);
-/* The same rule with nothing tolerated. What it ignores altogether, such as dates, stays so. */
+/* Returns the rule with all tolerances at zero. What it ignores, such as dates, is still
+ * ignored. */
 Rule rule_without_tolerance(const Rule *rule);
-/* True for a work unit's copy of a built-in rule that has since been corrected. */
+/* Returns true for a work unit's copy of a built-in rule that has since been corrected. */
 bool is_outdated_copy(const Rule *rule);
 bool rule_states(const Rule *rule, const Field *field);
-/* From one object or a list of them. `origin` is the file's path. */
+/* Reads one object or a list of them. `origin` is the file's path. */
 bool rules_from_json(Arena *arena, const char *origin, const json_t *value, Rules *rules,
                      Error *error);
 bool rule_from_xml(Arena *arena, const XmlNode *node, Rules *rules, Error *error);
 /* Reads "1 5:0.02 6~2", in which a column may have a tolerance in place of the rule's. */
 bool parse_columns(Arena *arena, const char *text, const Rule *rule, Columns *columns);
-/* The path in a word of a validator's command: the word, or what follows "--option=". */
+/* Returns the path in a word of a validator's command: the word, or what follows "--option=". */
 const char *path_in_word(const char *word);
-/* The first rule for a result of this name, or NULL. Only a rule that names a log applies to it. */
+/* Returns the first rule for a result of this name, or NULL. A rule applies to a log only if it
+ * names that log exactly. */
 const Rule *rule_for(Rules rules, const char *name);
 bool is_log_name(const char *name);

@@ -10,10 +10,11 @@ enum { MOST_BROKEN = 100 };
 
 typedef struct {
     const char *open, *close;
-} Kind;
+} RecordKind;
 
-/* Those without `close` are not salvaged, but they end a record that lost its closing tag. */
-static const Kind kinds[] = {
+/* The kinds without `close` are never salvaged. They are listed because they show where a record
+ * that has lost its closing tag must end. */
+static const RecordKind kinds[] = {
     {"<file>", "</file>"},
     {"<file_info>", "</file_info>"},
     {"<workunit>", "</workunit>"},
@@ -28,11 +29,11 @@ static const Kind kinds[] = {
 typedef struct {
     Arena *arena;
     const char *path, *end;
-    Buffer mended;
+    Buffer repaired;
     int lines, broken;
 } Salvage;
 
-static const Kind *kind_at(const char *at)
+static const RecordKind *kind_at(const char *at)
 {
     FOR_EACH_ROW (kind, kinds)
         if (starts_with(at, kind->open))
@@ -46,7 +47,7 @@ static const char *find(const char *from, const char *end, const char *text)
     return found ? found : end;
 }
 
-/* Comments and logs may hold anything, tags of records included. */
+/* Skips comments and logs, which may hold anything, even the tags of records. */
 static const char *next_tag(const char *at, const char *end)
 {
     const char *from = at + 1;
@@ -55,14 +56,14 @@ static const char *next_tag(const char *at, const char *end)
     if (starts_with(at, "<stderr_out>")) {
         const char *next_log = find(from, end, "<stderr_out>");
         const char *close = find(from, next_log, "</stderr_out>");
-        if (close == next_log) /* the client puts the log into CDATA */
+        if (close == next_log) /* If the closing tag is lost, the end of the log's CDATA will do. */
             close = find(from, next_log, "]]>");
         from = close < next_log ? close : from;
     }
     return find(from, end, "<");
 }
 
-static const char *record_end(const Kind *kind, const char *start, const char *end)
+static const char *record_end(const RecordKind *kind, const char *start, const char *end)
 {
     const char *at = next_tag(start, end);
     for (; at < end && !kind_at(at); at = next_tag(at, end))
@@ -81,11 +82,12 @@ static int count_lines(const char *from, const char *end)
 
 static void keep(Salvage *salvage, const char *from, const char *end)
 {
-    buffer_add(salvage->arena, &salvage->mended, from, (size_t)(end - from));
+    buffer_add(salvage->arena, &salvage->repaired, from, (size_t)(end - from));
     salvage->lines += count_lines(from, end);
 }
 
-static bool take_record(Salvage *salvage, const Kind *kind, const char *start, const char *end)
+static bool take_record(Salvage *salvage, const RecordKind *kind, const char *start,
+                        const char *end)
 {
     SCOPED_ARENA(scratch);
     Error damage;
@@ -98,11 +100,11 @@ static bool take_record(Salvage *salvage, const Kind *kind, const char *start, c
     const char *name = text_between(&scratch, record, "<name>", "</");
     if (is_empty(name) || strpbrk(name, "<>\r\n") || ++salvage->broken > MOST_BROKEN)
         return false;
-    buffer_format(salvage->arena, &salvage->mended,
+    buffer_format(salvage->arena, &salvage->repaired,
                   "%s<" DAMAGE_TAG ">%s</" DAMAGE_TAG "><name>%s</name>%s", kind->open,
                   as_markup(&scratch, damage.text), name, kind->close);
     for (int lines = count_lines(start, end); lines; lines--, salvage->lines++)
-        buffer_add(salvage->arena, &salvage->mended, "\n", 1);
+        buffer_add(salvage->arena, &salvage->repaired, "\n", 1);
     return true;
 }
 
@@ -110,11 +112,12 @@ const XmlNode *salvage_state(Arena *arena, const char *path, Buffer text)
 {
     SCOPED_ARENA(scratch);
     Salvage salvage = {.arena = &scratch, .path = path, .end = text.items + text.count};
-    /* A buffer that grows leaves its earlier copies in the arena. */
-    salvage.mended.capacity = text.count + MOST_BROKEN * sizeof(Error);
-    salvage.mended.items = arena_alloc(&scratch, salvage.mended.capacity);
+    /* The buffer gets its full size at once, since one that grows leaves its earlier copies in the
+     * arena. */
+    salvage.repaired.capacity = text.count + MOST_BROKEN * sizeof(Error);
+    salvage.repaired.items = arena_alloc(&scratch, salvage.repaired.capacity);
     for (const char *at = text.items, *next; at < salvage.end; at = next) {
-        const Kind *kind = kind_at(at);
+        const RecordKind *kind = kind_at(at);
         bool is_record = kind && kind->close;
         next = is_record ? record_end(kind, at, salvage.end) : next_tag(at, salvage.end);
         if (!is_record)
@@ -122,9 +125,9 @@ const XmlNode *salvage_state(Arena *arena, const char *path, Buffer text)
         else if (!take_record(&salvage, kind, at, next))
             return NULL;
     }
-    Error ignored; /* the first error is the one that names the line as the user has it */
+    Error ignored; /* The caller keeps its first error, which describes the user's own file. */
     return salvage.broken
-               ? xml_parse(arena, path, salvage.mended.items, salvage.mended.count, &ignored)
+               ? xml_parse(arena, path, salvage.repaired.items, salvage.repaired.count, &ignored)
                : NULL;
 }
 

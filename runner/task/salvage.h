@@ -3,9 +3,9 @@
 
 #include "xml/tree.h"
 
-/* Each broken <file>, <workunit> or <result> keeps only its name and what is wrong with it. NULL
- * if there is other damage, or a broken record has lost its name: nobody knows whom that affects.
- */
+/* Parses the file with each broken <file>, <workunit> or <result> reduced to its name and an error
+ * message. Returns NULL if there is other damage, or if a broken record has lost its name, because
+ * we cannot tell which tasks are affected then. */
 const XmlNode *salvage_state(Arena *arena, const char *path, Buffer text);
-/* Fails with what is wrong, for such a record. `record` may be NULL. */
+/* Fails with the stored message if `record` is such a broken record. `record` may be NULL. */
 bool check_intact(const XmlNode *record, Error *error);

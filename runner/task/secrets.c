@@ -14,7 +14,8 @@ Privacy task_privacy(Arena *arena, const Task *task)
     return privacy;
 }
 
-/* A password that is a plain word is more likely to be the app's name than to have leaked. */
+/* A password that is an ordinary word is left in names, where it is more likely to be the app's
+ * name than a leak. */
 const char *name_without_secrets(Arena *arena, const Privacy *privacy, const char *name)
 {
     return without_private_text(arena, privacy, PRIVATE_SECRET, name);
@@ -71,7 +72,8 @@ void drop_secrets_of_work(Arena *arena, const Privacy *privacy, Task *task)
     bool in_names = drop_secrets(arena, privacy, PRIVATE_SECRET, &task->name);
     in_names |= drop_secrets(arena, privacy, PRIVATE_SECRET, &task->workunit.name);
     FOR_EACH (file, task->files) {
-        /* By the time that it is staged, the path of the user's own program is settled. */
+        /* The user's own program keeps its name, because the command that starts it has been built
+         * by the time that it is copied. */
         if (!(file->main_program && file->chosen_by_user))
             in_names |= drop_secrets(arena, privacy, PRIVATE_SECRET, &file->name);
         in_names |= drop_secrets(arena, privacy, PRIVATE_SECRET, &file->open_name);

@@ -5,12 +5,13 @@
 #include "task/client_values.h"
 #include "task/task.h"
 
-/* What is known from the task's client, from its slot, and from the clients on this host. */
+/* Returns the private values of the task's client, of its slot, and of the clients on this host. */
 Privacy task_privacy(Arena *arena, const Task *task);
-/* Each replaced text leaves a warning in the task. */
+/* Adds a warning to the task for each text that it changes. */
 void task_drop_secrets(Arena *arena, const Privacy *privacy, Task *task);
-/* The two halves of that. The tasks of a project share the first, so it need be done only once. */
+/* These are its two halves. The tasks of a project share the first, which can be done once for
+ * all. */
 void drop_secrets_of_project(Arena *arena, const Privacy *privacy, Task *task);
 void drop_secrets_of_work(Arena *arena, const Privacy *privacy, Task *task);
-/* A task's or a file's name as those functions leave it. */
+/* Returns a task's or a file's name as those functions would leave it. */
 const char *name_without_secrets(Arena *arena, const Privacy *privacy, const char *name);

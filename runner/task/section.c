@@ -15,10 +15,11 @@ enum { MOST_FILES = 10000 };
 typedef struct {
     Arena *arena, *scratch;
     const Section *section;
-    Index files, workunits; /* of their nodes */
+    Index files, workunits; /* These find the XML nodes by name. */
     Tasks versions;
-    Words listing; /* of the files' directory, sorted without regard to case; only if that does not
-                      count */
+    /* This lists the files' directory, sorted without regard to case. It is empty unless names may
+     * have any case. */
+    Words listing;
 } Reader;
 
 static bool in_section(const XmlNode *node)
@@ -144,7 +145,7 @@ static const Task *find_version(const Reader *reader, const AppVersion *wanted)
     return any_platform ? highest : NULL;
 }
 
-/* Newer servers may give a work unit resources of its own, which replace the version's as a set. */
+/* Newer servers may give a work unit resources of its own, which replace all of the version's. */
 static bool read_workunit_usage(Arena *arena, const XmlNode *workunit, Task *task, Error *error)
 {
     Usage own = {.plan_class = task->version.usage.plan_class, .cmdline = "", .gpu_type = ""};

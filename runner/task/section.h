@@ -6,15 +6,16 @@
 #include "xml/tree.h"
 
 typedef struct {
-    Task common;               /* the client and the project */
-    const XmlNode *first;      /* the elements run from here to the next <project> */
-    const XmlNode *app_info;   /* replaces the app versions; may be NULL */
-    const XmlNode *app_config; /* may be NULL */
+    Task common;               /* This holds the client and the project. */
+    const XmlNode *first;      /* The elements run from here to the next <project>. */
+    const XmlNode *app_info;   /* If set, this replaces the app versions. */
+    const XmlNode *app_config; /* This may be NULL. */
     const char *files_directory;
-    bool names_have_any_case;         /* as on Windows */
-    bool unstated_size_limit_is_none; /* to the client, an unstated max_nbytes is zero bytes */
+    bool names_have_any_case; /* This is set for a directory from Windows. */
+    /* If this is not set, a missing max_nbytes means zero bytes, as it does to the client. */
+    bool unstated_size_limit_is_none;
 } Section;
 
-/* A version is a task with no work unit. A damaged record costs only the tasks that use it, which
- * carry it as their `problem`. */
+/* A version is a task with no work unit. A damaged record affects only the tasks that use it, which
+ * get the error as their `problem`. */
 void section_read(Arena *arena, const Section *section, Tasks *versions, Tasks *tasks);

@@ -42,7 +42,7 @@ void task_use_slot_device(Arena *arena, const XmlNode *init_data, Task *task)
 bool slot_is_of_task(const Task *task, const char *slot)
 {
     SCOPED_ARENA(scratch);
-    Error ignored; /* a copy of a slot has no such file */
+    Error ignored; /* A saved copy of a slot has no init_data.xml. */
     const XmlNode *init_data =
         xml_read(&scratch, path_join(&scratch, slot, INIT_DATA_FILE), &ignored);
     const char *owner = xml_text(&scratch, init_data, "result_name");
@@ -51,7 +51,8 @@ bool slot_is_of_task(const Task *task, const char *slot)
         (task->client_values &&
          text_equal(name_without_secrets(&scratch, &task->client_values->privacy, owner),
                     task->name));
-    /* A slot behind a closed directory is not gone, and whoever needs it is told why. */
+    /* A slot that we may not enter still counts, so that the user is later told about the
+     * permissions and not that it is gone. */
     return (is_directory(slot) || !check_access(slot, &ignored)) && is_owner;
 }
 
@@ -60,7 +61,7 @@ void checkpoint_use(Arena *arena, Task *task, const char *slot)
     if (!slot_is_of_task(task, slot))
         return;
     task->checkpoint.directory = slot;
-    Error ignored; /* the state file's times stand in for a file that cannot be read */
+    Error ignored; /* If the file cannot be read, the times from the state file stay. */
     const XmlNode *saved = xml_read(arena, path_join(arena, slot, TASK_STATE_FILE), &ignored);
     Checkpoint later = task->checkpoint;
     if (fields_read(arena, saved, checkpoint_fields, &later, &ignored) &&
@@ -181,7 +182,7 @@ static bool read_slot(Arena *arena, const XmlNode *init_data, Task *task, Error 
         return false;
     finish_description(arena, init_data, task);
     if (!text_equal(path_name(init_data->path), INIT_DATA_FILE))
-        return true; /* a copy under another name: the files around it are not its slot */
+        return true; /* This is a renamed copy, so the files around it are not its slot. */
 
     const char *slot = path_directory(arena, init_data->path);
     if (!check_access(slot, error))

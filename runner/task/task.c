@@ -11,7 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Linux takes no longer argument, and by default 2 MB for arguments and environment together. */
+/* Linux limits one argument to 128 KB, and by default allows 2 MB for the arguments and the
+ * environment together. */
 enum { MOST_ARGUMENTS = 10000, ARGUMENT_BYTES = (128 << 10) - 1, COMMAND_BYTES = 1 << 20 };
 
 Task task_new(void)
@@ -176,7 +177,8 @@ static bool check_arguments(const Task *task, Error *error)
     return true;
 }
 
-/* A file behind a closed directory looks absent, and a closed slot looks empty. */
+/* Permissions are checked first, because a file in a directory that we may not enter looks absent,
+ * and such a slot looks empty. */
 static bool check_permissions(const Task *task, Error *error)
 {
     FOR_EACH (file, task->files)
@@ -212,7 +214,8 @@ static bool check_task(const Task *task, Error *error)
                                   words_join(&scratch, missing, ", "));
 }
 
-/* The paths in a message are those on the user's disk, in which no secret was replaced. */
+/* The message is scrubbed, because the paths in it are those on the user's disk and may hold
+ * secrets. */
 bool task_validate(const Task *task, Error *error)
 {
     SCOPED_ARENA(scratch);

@@ -169,7 +169,8 @@ static bool read_common(Arena *arena, const XmlNode *root, Task *common, Error *
     return read_active_task(arena, xml_child(root, "active_task"), common, error);
 }
 
-/* A run has a copy in the link's place, so its task.xml keeps this for a later capture. */
+/* A run directory holds a copy in the link's place. Its task.xml records the link's target, so that
+ * a later capture can still warn about it. */
 static void note_outside_links(Arena *arena, const char *folder, Task *task)
 {
     const char *root = path_real(arena, folder);

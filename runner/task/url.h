@@ -2,7 +2,8 @@
 
 #include "base/text.h"
 
-/* The client's name for a project's directory, which it derives from the master URL. */
+/* Returns the client's name for a project's directory, which it derives from the master URL. */
 const char *project_directory_name(Arena *arena, const char *master_url);
-/* `text` with the user, password and query of each URL in it removed: tokens live there. */
+/* Removes the user, the password and the query from each URL in `text`, since they may hold
+ * tokens. */
 const char *without_url_secrets(Arena *arena, const char *text);

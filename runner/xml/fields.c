@@ -78,7 +78,8 @@ void xml_close(XmlWriter *writer, const char *tag)
     write_tag(writer, "</", tag, ">\n");
 }
 
-/* Embedded markup is easier to read and edit as CDATA, which cannot hold everything. */
+/* Embedded markup is easier to read and edit as CDATA. But CDATA cannot hold control bytes, invalid
+ * UTF-8 or "]]>", and the repair step would take the element's own tag for its end. */
 static bool suits_cdata(Arena *arena, const char *tag, const char *text)
 {
     for (const char *at = text; *at; at++)
@@ -97,7 +98,7 @@ void xml_write_text(XmlWriter *writer, const char *tag, const char *text)
     write_tag(writer, "<", tag, text_format(arena, ">%s</%s>\n", content, tag));
 }
 
-/* As short as it can be while it still reads back as the same number. */
+/* Uses 15 digits if they read back as the same number, since 17 make 0.1 hard to read. */
 static const char *real_text(Arena *arena, double value)
 {
     const char *text = text_format(arena, "%.15g", value);

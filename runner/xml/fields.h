@@ -1,14 +1,14 @@
-/* Moves records between XML and C structures, by a table of their fields. */
+/* Reads and writes C structures as XML elements, according to a table of their fields. */
 #pragma once
 
 #include "xml/tree.h"
 
 typedef enum {
-    FIELD_TEXT,    /* const char *, trimmed */
-    FIELD_RAW,     /* const char *, as it stands */
-    FIELD_INTEGER, /* long */
-    FIELD_REAL,    /* double; NAN is "not stated" and is not written */
-    FIELD_FLAG     /* bool */
+    FIELD_TEXT,    /* The member is a const char *, and is trimmed. */
+    FIELD_RAW,     /* The member is a const char *, and keeps its white space. */
+    FIELD_INTEGER, /* The member is a long. */
+    FIELD_REAL,    /* The member is a double. NAN means "not stated" and is not written. */
+    FIELD_FLAG     /* The member is a bool. */
 } FieldType;
 
 /* A table ends with a row whose tag is NULL. */

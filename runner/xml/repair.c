@@ -8,13 +8,15 @@
 #include <string.h>
 #include <unicode/utf8.h>
 
-/* Elements that the client saves unescaped, so that a '<' in them is not markup. */
-static const char free_text[] = "|command_line|cmdline|project_name|user_name|team_name|"
-                                "user_friendly_name|scheduler_url|";
+/* The client saves these elements unescaped, so a '<' in them is not markup. */
+static const char unescaped_elements[] = "|command_line|cmdline|project_name|user_name|team_name|"
+                                         "user_friendly_name|scheduler_url|";
 
-/* A quarter of a state file, and of use only to a client that talks to servers. */
-static const char unread[] = "|status|download_url|upload_url|xml_signature|file_signature|"
-                             "received_time|exit_status|final_cpu_time|final_elapsed_time|";
+/* These elements are dropped to save time and memory. They make up a quarter of a state file, and
+ * only a client that talks to servers needs them. */
+static const char unneeded_elements[] =
+    "|status|download_url|upload_url|xml_signature|file_signature|"
+    "received_time|exit_status|final_cpu_time|final_elapsed_time|";
 
 enum { LONGEST_NAME = 64 };
 
@@ -23,16 +25,18 @@ typedef struct {
     const char *verbatim;
     XmlSink *sink;
     void *context;
-    bool is_refused, has_root, is_state_file;
+    bool is_stopped, has_root, is_state_file;
     char pending[16384];
     size_t pending_count;
-    bool plain[256];               /* `is_plain` as a table */
-    uint64_t special_lengths[256]; /* by first letter, a bit for each length of a listed name */
+    bool plain[256]; /* This holds the result of `is_plain` for each byte. */
+    /* For each first letter, this has a bit for the length of each listed name. It rules most tags
+     * out without a search of the lists. */
+    uint64_t special_lengths[256];
 } Repair;
 
 static void flush(Repair *repair)
 {
-    repair->is_refused |= !repair->sink(repair->context, repair->pending, repair->pending_count);
+    repair->is_stopped |= !repair->sink(repair->context, repair->pending, repair->pending_count);
     repair->pending_count = 0;
 }
 
@@ -65,7 +69,8 @@ static bool is_plain(unsigned char byte)
                        : byte == '\n' || byte == '\t';
 }
 
-/* Nearly all of a file passes through here. False if it copied nothing. */
+/* Copies bytes for as long as they need no change, and returns false if there was none. Nearly all
+ * of a file passes through here, so it must be fast. */
 static bool copy_plain_run(Repair *repair, const char *stop)
 {
     if (repair->pending_count == sizeof repair->pending)
@@ -81,16 +86,17 @@ static bool copy_plain_run(Repair *repair, const char *stop)
     return length;
 }
 
-/* Copies one byte as part of a value. CRLF is a line end, not two bytes of the value. */
+/* Copies one byte as part of a value. The CR of a CRLF is dropped, as in any line end. */
 static void copy_literal(Repair *repair)
 {
     unsigned char byte = (unsigned char)*repair->at++;
     if (byte == '\r' && *repair->at == '\n')
         return;
-    /* XML forbids a '>' only after "]]", and an entity costs the parser far more. */
-    bool is_harmless =
+    /* A '>' is escaped only after ']', since XML forbids only "]]>" and an entity is slow to
+     * parse. */
+    bool needs_no_entity =
         byte == '>' && repair->pending_count && repair->pending[repair->pending_count - 1] != ']';
-    if (is_plain(byte) || is_harmless)
+    if (is_plain(byte) || needs_no_entity)
         put(repair, (char)byte);
     else
         put_escaped(repair, byte);
@@ -119,7 +125,8 @@ static const char *find(const char *from, const char *limit, const char *needle)
     return memmem(from, (size_t)(limit - from), needle, strlen(needle));
 }
 
-/* Without its closing mark a construct runs to `limit`, and the parser reports what stays open. */
+/* Handles a comment, a CDATA section or the like, whose content is kept only if `keep` is set. If
+ * its closing mark is missing it runs to `limit`, and the parser reports what stays open. */
 static bool take_construct(Repair *repair, const char *open, const char *close, bool keep,
                            const char *limit)
 {
@@ -156,7 +163,8 @@ static void note_lengths(Repair *repair, const char *list)
         repair->special_lengths[(unsigned char)bar[1]] |= 1ULL << strcspn(bar + 1, "|") % 64;
 }
 
-/* An element that lost its closing tag would else swallow every task up to the next of its kind. */
+/* Detects an element that has lost its closing tag. It would otherwise take in every task up to the
+ * closing tag of the next such element. */
 static bool runs_into_next_record(const char *from, const char *stop, const char *name,
                                   size_t length)
 {
@@ -173,10 +181,12 @@ static bool may_be_listed(const Repair *repair, const char *name, size_t length)
     return repair->special_lengths[(unsigned char)*name] >> length % 64 & 1;
 }
 
-/* One that is not a plain value is left for the parser to judge. */
-static bool skip_unread(Repair *repair, const char *name, size_t length)
+/* Drops an element that no replay needs. One that holds more than plain text is kept, so that the
+ * parser can report any damage in it. */
+static bool skip_unneeded(Repair *repair, const char *name, size_t length)
 {
-    if (!repair->is_state_file || name[length] != '>' || !is_listed(unread, name, length))
+    if (!repair->is_state_file || name[length] != '>' ||
+        !is_listed(unneeded_elements, name, length))
         return false;
     const char *close = strchr(name, '<');
     if (!close || close[1] != '/' || strncmp(close + 2, name, length + 1) != 0)
@@ -190,7 +200,7 @@ static bool skip_unread(Repair *repair, const char *name, size_t length)
 static void copy_special_content(Repair *repair, const char *name, size_t length)
 {
     bool verbatim = is_listed(repair->verbatim, name, length);
-    if (!verbatim && !is_listed(free_text, name, length))
+    if (!verbatim && !is_listed(unescaped_elements, name, length))
         return;
     char closing[LONGEST_NAME + 4];
     snprintf(closing, sizeof closing, "</%.*s>", (int)length, name);
@@ -228,7 +238,7 @@ static bool copy_tag(Repair *repair)
         repair->is_state_file = starts_with(name, "client_state>");
     repair->has_root = true;
     bool is_special = !closing && end[-1] != '/' && may_be_listed(repair, name, name_length);
-    if (is_special && skip_unread(repair, name, name_length))
+    if (is_special && skip_unneeded(repair, name, name_length))
         return true;
 
     put(repair, *repair->at++);
@@ -262,12 +272,12 @@ void xml_repair(const char *input, size_t length, const char *verbatim, XmlSink 
     for (size_t byte = 0; byte < COUNT_OF(repair.plain); byte++)
         repair.plain[byte] = is_plain((unsigned char)byte);
     note_lengths(&repair, verbatim);
-    note_lengths(&repair, free_text);
-    note_lengths(&repair, unread);
-    while (repair.at < repair.end && !repair.is_refused) {
+    note_lengths(&repair, unescaped_elements);
+    note_lengths(&repair, unneeded_elements);
+    while (repair.at < repair.end && !repair.is_stopped) {
         if (copy_plain_run(&repair, repair.end))
             continue;
-        if (repair.at[0] == '\r' && repair.at[1] != '\n') { /* an old Mac's line end */
+        if (repair.at[0] == '\r' && repair.at[1] != '\n') { /* Classic Mac OS ends lines so. */
             put(&repair, '\n');
             repair.at++;
         } else if (*repair.at != '<' || !take_markup(&repair)) {

@@ -9,11 +9,11 @@
 
 #include "base/text.h"
 
-/* False if it wants no more. */
+/* A sink returns false to stop the repair. */
 typedef bool XmlSink(void *context, const char *bytes, size_t length);
 
-/* `input` must have a NUL after its `length` bytes. The content of the elements named in
- * `verbatim` (as "|a|b|") becomes their text exactly as it stands, markup and all. */
+/* `input` must have a NUL after its `length` bytes. `verbatim` lists elements, as "|a|b|", whose
+ * whole content becomes their text, including any markup in it. */
 void xml_repair(const char *input, size_t length, const char *verbatim, XmlSink *sink,
                 void *context);
 void xml_restore_bytes(Arena *arena, Buffer *value, const unsigned char *utf8, size_t length);

@@ -11,7 +11,8 @@
 
 enum { DEEPEST_NESTING = 64, MOST_ELEMENTS = 20000000 };
 
-/* Blocks that are copied unchecked from servers and apps, and that we only pass on or skip. */
+/* The client copies these blocks unchecked from servers and apps, so they may hold broken markup.
+ * We only pass them on or skip them, so they are kept as text. */
 static const char verbatim[] = "|project_preferences|host_info|stderr_out|xml_doc|gui_urls|"
                                "rss_feeds|message|code_sign_key|";
 
@@ -34,7 +35,7 @@ typedef struct {
     bool failed;
 } Builder;
 
-static void stop(Builder *builder, int line, const char *reason)
+static void fail_at_line(Builder *builder, int line, const char *reason)
 {
     if (!builder->failed)
         error_set(builder->error, CAUSE_BAD_INPUT, "%s:%d: %s", builder->path, line, reason);
@@ -46,7 +47,8 @@ static int current_line(const Builder *builder)
     return builder->lines_before + xmlSAX2GetLineNumber(builder->parser);
 }
 
-/* Readers pass over a large file's records several times, so those lie side by side. */
+/* The top-level records of a large file are allocated side by side, because they are scanned
+ * several times and that is faster in contiguous memory. */
 static XmlNode *new_node(Builder *builder)
 {
     enum { BATCH = 256 };
@@ -60,7 +62,7 @@ static XmlNode *new_node(Builder *builder)
     return builder->spare_records++;
 }
 
-static const char *name_attribute(Builder *builder, int count, const xmlChar **attributes)
+static const char *read_name_attribute(Builder *builder, int count, const xmlChar **attributes)
 {
     for (int i = 0; i < count; i++, attributes += 5) {
         if (!text_equal((const char *)attributes[0], "name"))
@@ -80,16 +82,16 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
     (void)prefix, (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted;
     Builder *builder = context;
     if (builder->depth == DEEPEST_NESTING)
-        stop(builder, current_line(builder), "elements are nested more than 64 deep");
+        fail_at_line(builder, current_line(builder), "elements are nested more than 64 deep");
     if (++builder->elements > MOST_ELEMENTS)
-        stop(builder, current_line(builder),
-             "there are more than the limit of 20 million elements");
+        fail_at_line(builder, current_line(builder),
+                     "there are more than the limit of 20 million elements");
     if (builder->failed)
         return;
     XmlNode *node = new_node(builder);
     *node = (XmlNode){.name = (const char *)name,
                       .text = "",
-                      .label = name_attribute(builder, attribute_count, attributes),
+                      .name_attribute = read_name_attribute(builder, attribute_count, attributes),
                       .path = builder->path,
                       .line = current_line(builder)};
     if (!builder->open)
@@ -123,7 +125,7 @@ static void on_text(void *context, const xmlChar *text, int length)
         xml_restore_bytes(&builder->scratch, &builder->text, text, (size_t)length);
 }
 
-static const char *explain(Builder *builder, ParserError problem)
+static const char *describe_error(Builder *builder, ParserError problem)
 {
     const XmlNode *open = builder->open;
     if (!builder->root)
@@ -142,7 +144,8 @@ static void on_error(void *context, ParserError problem)
 {
     Builder *builder = context;
     if (problem->level == XML_ERR_FATAL)
-        stop(builder, builder->lines_before + problem->line, explain(builder, problem));
+        fail_at_line(builder, builder->lines_before + problem->line,
+                     describe_error(builder, problem));
 }
 
 static bool feed(void *context, const char *bytes, size_t length)
@@ -176,7 +179,7 @@ const XmlNode *xml_parse_part(Arena *arena, const char *path, int lines_before, 
     Builder builder = {.arena = arena, .path = path, .lines_before = lines_before, .error = error};
     builder.parser = xmlCreatePushParserCtxt(&handler, &builder, NULL, 0, NULL);
     if (!builder.parser) {
-        stop(&builder, 1, "cannot start the XML parser");
+        fail_at_line(&builder, 1, "cannot start the XML parser");
         return NULL;
     }
     /* The names of the nodes point into the parser's dictionary, so it must outlive the parser. */
@@ -187,7 +190,7 @@ const XmlNode *xml_parse_part(Arena *arena, const char *path, int lines_before, 
     if (!builder.failed)
         xmlParseChunk(builder.parser, "", 0, 1);
     if (!builder.root || builder.open)
-        stop(&builder, current_line(&builder), "the file is empty or cut short");
+        fail_at_line(&builder, current_line(&builder), "the file is empty or cut short");
     xmlFreeParserCtxt(builder.parser);
     arena_release(&builder.scratch);
     return builder.failed ? NULL : builder.root;
@@ -211,12 +214,12 @@ const XmlNode *xml_read_root(Arena *arena, const char *path, const char *root, E
     return NULL;
 }
 
-/* True if there is nothing but space, comments and a declaration. */
+/* Returns true if the file holds nothing but white space, comments and a declaration. */
 static bool is_blank_file(const char *path)
 {
     SCOPED_ARENA(scratch);
     Buffer text;
-    Error ignored; /* The parser reports it. */
+    Error ignored; /* The caller has the parser's error already. */
     if (!read_text_file(&scratch, path, XML_LARGEST_FILE, &text, &ignored))
         return false;
     for (const char *at = text.items;;) {

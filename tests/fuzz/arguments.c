@@ -1,4 +1,5 @@
-/* Command lines, as the client splits them and as a Windows program does. */
+/* Fuzzes the splitting of command lines, by the client's rules and by those of a Windows
+ * program. */
 #include "task/arguments.h"
 #include "fuzz.h"
 
@@ -14,7 +15,7 @@ static void quoting_undoes_splitting(Arena *arena, const char *line)
 {
     Words words = split_arguments(arena, line), kept = {0}, quoted = {0};
     FOR_EACH (word, words) {
-        if (!**word) /* the client's rules have no way to write one before the end */
+        if (!**word) /* The client's rules cannot express an empty word before the end. */
             continue;
         words_add(arena, &kept, *word);
         words_add(arena, &quoted, quote_argument(arena, *word));
@@ -22,7 +23,7 @@ static void quoting_undoes_splitting(Arena *arena, const char *line)
     require_same(split_arguments(arena, words_join(arena, quoted, " ")), kept);
 }
 
-/* Microsoft's recipe: backslashes are doubled before a quote, the closing one included. */
+/* By Microsoft's rules, backslashes are doubled before any quote, even the closing one. */
 static const char *windows_quoted(Arena *arena, const char *word)
 {
     Buffer text = {0};

@@ -1,4 +1,4 @@
-/* The search for private text, which reads whatever an app or a stranger has written. */
+/* Fuzzes the search for private text, which reads whatever an app or another person has written. */
 #include "fuzz.h"
 #include "privacy/scrub.h"
 
@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     privacy_add_secret(&arena, &scrubber.privacy, KEY);
     privacy_add_name(&arena, &scrubber.privacy, text_slice(&arena, (const char *)data, size % 16),
                      ANONYMOUS_USER);
-    /* The first byte keeps it from being taken for an archive, whose length may change. */
+    /* The first byte keeps the data from being taken for an archive, whose length may change. */
     Buffer content = {0};
     buffer_add(&arena, &content, "-", 1);
     buffer_add(&arena, &content, (const char *)data, size / 2);

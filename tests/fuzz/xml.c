@@ -1,4 +1,4 @@
-/* The repair of BOINC's dialect, and the tree that is built from it. */
+/* Fuzzes the repair of BOINC's dialect of XML, and the tree that is built from it. */
 #include "fuzz.h"
 #include "xml/fields.h"
 

@@ -11,67 +11,68 @@
 typedef struct {
     Arena *arena;
     uint64_t seed;
-} Maker;
+} Generator;
 
 /* A value that is not raw is trimmed when it is read, so its ends are letters. */
-static const char *any_text(Maker *maker, bool raw)
+static const char *any_text(Generator *generator, bool raw)
 {
     static const char *const parts[] = {"<",    ">",       "&",    "]]>",      "<![CDATA[",
                                         "\r\n", "\033",    "\xe9", "\xc3\xa9", "&#10;",
                                         " ",    "</name>", "<!--", "\"'"};
     Buffer text = {0};
-    for (unsigned count = next_random(&maker->seed, 6); count; count--)
-        buffer_format(maker->arena, &text, "%s", parts[next_random(&maker->seed, COUNT_OF(parts))]);
-    return raw ? buffer_text(&text) : text_format(maker->arena, "a%sz", buffer_text(&text));
+    for (unsigned count = next_random(&generator->seed, 6); count; count--)
+        buffer_format(generator->arena, &text, "%s",
+                      parts[next_random(&generator->seed, COUNT_OF(parts))]);
+    return raw ? buffer_text(&text) : text_format(generator->arena, "a%sz", buffer_text(&text));
 }
 
-static double any_real(Maker *maker)
+static double any_real(Generator *generator)
 {
-    double digits = 1 + next_random(&maker->seed, 1U << 30);
-    return digits / 7 * pow(10, (double)next_random(&maker->seed, 40) - 20);
+    double digits = 1 + next_random(&generator->seed, 1U << 30);
+    return digits / 7 * pow(10, (double)next_random(&generator->seed, 40) - 20);
 }
 
-static void fill(Maker *maker, const Field *fields, void *record)
+static void fill(Generator *generator, const Field *fields, void *record)
 {
     for (const Field *field = fields; field->tag; field++) {
         void *value = (char *)record + field->offset;
         if (field->type == FIELD_INTEGER)
-            *(long *)value = (long)next_random(&maker->seed, 1U << 30) - 5;
+            *(long *)value = (long)next_random(&generator->seed, 1U << 30) - 5;
         else if (field->type == FIELD_REAL)
-            *(double *)value = any_real(maker);
+            *(double *)value = any_real(generator);
         else if (field->type == FIELD_FLAG)
-            *(bool *)value = next_random(&maker->seed, 2);
+            *(bool *)value = next_random(&generator->seed, 2);
         else
-            *(const char **)value = any_text(maker, field->type == FIELD_RAW);
+            *(const char **)value = any_text(generator, field->type == FIELD_RAW);
     }
 }
 
-static void add_file(Maker *maker, Task *task, FileRole role)
+static void add_file(Generator *generator, Task *task, FileRole role)
 {
-    TaskFile *file = task_add_file(maker->arena, task, role, "");
-    fill(maker, file_fields, file);
-    fill(maker, file_ref_fields, file);
-    file->name = text_format(maker->arena, "sub/<%zu> & \xe9", task->files.count);
-    file->open_name = next_random(&maker->seed, 2) ? "" : "open & <name>";
+    TaskFile *file = task_add_file(generator->arena, task, role, "");
+    fill(generator, file_fields, file);
+    fill(generator, file_ref_fields, file);
+    file->name = text_format(generator->arena, "sub/<%zu> & \xe9", task->files.count);
+    file->open_name = next_random(&generator->seed, 2) ? "" : "open & <name>";
     file->executable |= file->main_program;
     if (role == ROLE_OUTPUT) {
         file->nbytes = NAN;
         file->md5 = "";
     }
-    if (role != ROLE_OUTPUT || next_random(&maker->seed, 2))
+    if (role != ROLE_OUTPUT || next_random(&generator->seed, 2))
         file->max_nbytes = NAN;
 }
 
-static void add_rule(Maker *maker, Task *task)
+static void add_rule(Generator *generator, Task *task)
 {
     Rule rule = exact_rule();
     rule.method = "rows";
     rule.key = "1 2";
-    rule.output = any_text(maker, false);
-    rule.ignore_lines = any_text(maker, false);
-    rule.absolute = any_real(maker);
-    rule.may_drop = next_random(&maker->seed, 3);
-    *LIST_ADD(maker->arena, &task->rules) = rule;
+    rule.output = any_text(generator, false);
+    rule.ignore_lines = any_text(generator, false);
+    rule.absolute = any_real(generator);
+    rule.may_drop = next_random(&generator->seed, 3);
+    *LIST_ADD(generator->arena, &task->rules) = rule;
 }
 
 static const struct {
@@ -88,20 +89,20 @@ static const struct {
     {checkpoint_fields, offsetof(Task, checkpoint)},
 };
 
-static Task any_task(Maker *maker)
+static Task any_task(Generator *generator)
 {
     Task task = task_new();
     FOR_EACH_ROW (record, records)
-        fill(maker, record->fields, (char *)&task + record->offset);
+        fill(generator, record->fields, (char *)&task + record->offset);
     task.resume = true;
     for (FileRole role = ROLE_APP; role <= ROLE_OUTPUT; role++)
-        for (unsigned count = next_random(&maker->seed, 3); count; count--)
-            add_file(maker, &task, role);
-    for (unsigned count = next_random(&maker->seed, 3); count; count--) {
-        words_add(maker->arena, &task.extra_args, any_text(maker, true));
-        *LIST_ADD(maker->arena, &task.devices) = next_random(&maker->seed, 8);
-        task.opencl_index = next_random(&maker->seed, 8);
-        add_rule(maker, &task);
+        for (unsigned count = next_random(&generator->seed, 3); count; count--)
+            add_file(generator, &task, role);
+    for (unsigned count = next_random(&generator->seed, 3); count; count--) {
+        words_add(generator->arena, &task.extra_args, any_text(generator, true));
+        *LIST_ADD(generator->arena, &task.devices) = next_random(&generator->seed, 8);
+        task.opencl_index = next_random(&generator->seed, 8);
+        add_rule(generator, &task);
     }
     return task;
 }
@@ -147,14 +148,14 @@ static void assert_same_task(const Task *saved, const Task *loaded)
 
 TEST(saving_then_loading_changes_nothing)
 {
-    SCOPED_ARENA(lasting);
+    SCOPED_ARENA(folder_arena);
     Error error = {0};
     AUTO_REMOVE const char *folder = NULL;
-    assert_true(make_temporary_directory(&lasting, NULL, &folder, &error));
-    const char *path = path_join(&lasting, folder, TASK_FILE);
+    assert_true(make_temporary_directory(&folder_arena, NULL, &folder, &error));
+    const char *path = path_join(&folder_arena, folder, TASK_FILE);
     for (uint64_t seed = 1; seed <= 500; seed++) {
         SCOPED_ARENA(arena);
-        Task saved = any_task(&(Maker){&arena, seed}), loaded = task_new();
+        Task saved = any_task(&(Generator){&arena, seed}), loaded = task_new();
         assert_true(file_write(path, task_file_text(&arena, &saved), 0600, &error));
         assert_string_equal(task_file_read(&arena, path, &loaded, &error) ? "" : error.text, "");
         assert_same_task(&saved, &loaded);
