@@ -28,7 +28,7 @@ static Spread spread_of(Jobs rounds, size_t offset)
     SCOPED_ARENA(scratch);
     Values values = {0};
     FOR_EACH (job, rounds) {
-        double value = *(const double *)((const char *)&job->figures + offset);
+        double value = *(const double *)((const char *)&job->measured + offset);
         if (was_timed(job) && !isnan(value))
             *LIST_ADD(&scratch, &values) = value;
     }
@@ -45,7 +45,7 @@ static Spread spread_of(Jobs rounds, size_t offset)
                     values.items[values.count - 1]};
 }
 
-#define SPREAD(rounds, figure) spread_of(rounds, offsetof(Figures, figure))
+#define SPREAD(rounds, figure) spread_of(rounds, offsetof(Measurements, figure))
 
 static json_t *spread_json(Spread spread)
 {

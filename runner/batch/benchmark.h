@@ -1,4 +1,4 @@
-/* A benchmark's figures, as the JSON that is saved and later serves as a baseline. */
+/* A benchmark's measured, as the JSON that is saved and later serves as a baseline. */
 #pragma once
 
 #include "batch/batch.h"

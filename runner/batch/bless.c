@@ -24,7 +24,7 @@ static const char *const change_words[] = {"unchanged", "new", "replaced"};
 
 typedef struct {
     Arena *arena;
-    const Job *job;
+    const WorkUnit *unit;
     const Task *task;
     const char *expected, *results; /* folders */
     Words names;                    /* of the task's results */
@@ -79,7 +79,7 @@ static bool weigh_result(Blessing *blessing, const char *name, Error *error)
         return FAIL(error, CAUSE_RESULT_DIFFERS,
                     "not blessed: the new %s %s; to replace the old one all the same, delete "
                     "expected/ from %s and bless it again",
-                    name, lack, blessing->job->path);
+                    name, lack, blessing->unit->path);
     if (has_values != YES && is_file(fresh))
         words_format(arena, blessing->warnings, "the blessed %s %s, so it proves nothing", name,
                      lack);
@@ -164,8 +164,8 @@ static bool store_in_archive(const Blessing *blessing, const char *path, const c
 static bool replace_results(Blessing *blessing, const char *unpacked, Error *error)
 {
     Arena *arena = blessing->arena;
-    const char *path = blessing->job->path;
-    if (blessing->job->is_behind_link)
+    const char *path = blessing->unit->path;
+    if (blessing->unit->is_behind_link)
         return FAIL(error, CAUSE_BAD_INPUT,
                     "not blessed: a symbolic link leads %s out of the folder that was given; to "
                     "bless it, name %s itself",
@@ -199,13 +199,13 @@ static bool add_to_report_file(const Blessing *blessing, const char *run, Error 
     return file_write(path, json_render(blessing->arena, report), 0666, error);
 }
 
-void bless(Arena *arena, const Job *job, const Selection *selection, Report *report)
+void bless(Arena *arena, const WorkUnit *unit, const Selection *selection, Report *report)
 {
     Error error;
     Words warnings = {0};
     AUTO_JSON json_t *changes = json_array();
     Blessing blessing = {.arena = arena,
-                         .job = job,
+                         .unit = unit,
                          .task = report->task,
                          .results = run_directory_at(arena, report->run_directory).results,
                          .names = result_names(arena, report->task),

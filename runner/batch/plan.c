@@ -45,8 +45,7 @@ static void add_jobs(Arena *arena, const BatchPlan *plan, const WorkUnit *unit, 
             *LIST_ADD(arena, jobs) = (Job){.work_unit = unit->title,
                                            .variant = plan->variants.items[variant].label,
                                            .round = round,
-                                           .path = unit->path,
-                                           .is_behind_link = unit->is_behind_link,
+
                                            .unit_index = index,
                                            .variant_index = variant};
         }
@@ -59,6 +58,7 @@ static bool list_jobs(Arena *arena, BatchPlan *plan, Batch *batch, Error *error)
     WorkUnits units = {0};
     if (!find_work_units(arena, options->paths, &units, &batch->warnings, error))
         return false;
+    plan->units = units;
     list_variants(arena, plan);
     FOR_EACH (unit, units)
         if (!options->shards || shard_of(unit, options->shards) == options->shard)

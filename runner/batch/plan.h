@@ -2,6 +2,7 @@
 #pragma once
 
 #include "batch/record.h"
+#include "batch/work_units.h"
 #include "replay/experiment_directory.h"
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
     const BatchOptions *options;
     const TaskRequest *task;
     const ReplayOptions *replay;
+    WorkUnits units;
     LIST(Variant) variants; /* at least one */
     Heading heading;
     const char *scratch; /* for shared inputs and unpacked archives */

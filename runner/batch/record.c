@@ -15,17 +15,17 @@ typedef struct {
 
 static json_t *entry_of(const Batch *batch, const Job *job)
 {
-    const Figures *figures = &job->figures;
+    const Measurements *measured = &job->measured;
     return json_pack("{s:o s:o s:I s:I s:s s:o s:o s:s s:I s:b s:o s:o s:o s:o s:o}", "work_unit",
                      json_text(job->work_unit), "variant", json_text(job->variant), "variant_index",
                      (json_int_t)job->variant_index, "round", (json_int_t)job->round, "cause",
                      cause_word(job->cause), "summary", json_text(job->summary), "run",
-                     json_text(job->run + strlen(batch->directory) + 1), "fingerprint",
+                     json_text(job->run_directory + strlen(batch->directory) + 1), "fingerprint",
                      job->fingerprint, "attempts", (json_int_t)job->attempts, "compared",
-                     job->was_compared, "wall", json_known_real(figures->wall), "work",
-                     json_known_real(figures->work), "cpu", json_known_real(figures->cpu),
-                     "memory_bytes", json_known_count(figures->memory_bytes), "joules",
-                     json_known_real(figures->joules));
+                     job->was_compared, "wall", json_known_real(measured->wall), "work",
+                     json_known_real(measured->work), "cpu", json_known_real(measured->cpu),
+                     "memory_bytes", json_known_count(measured->memory_bytes), "joules",
+                     json_known_real(measured->joules));
 }
 
 /* What the journal lists may be removed, so it can list nothing else. */
@@ -53,14 +53,14 @@ static bool read_job(const Reading *reading, json_t *entry)
               .round = round,
               .done = true,
               .summary = text_copy(arena, summary),
-              .run = path_join(arena, reading->directory, run),
+              .run_directory = path_join(arena, reading->directory, run),
               .fingerprint = text_copy(arena, fingerprint),
               .attempts = attempts,
               .was_compared = compared,
               .variant_index = (size_t)json_integer_value(json_object_get(entry, "variant_index")),
-              .figures = {json_number_at(entry, "wall"), json_number_at(entry, "work"),
-                          json_number_at(entry, "cpu"), json_number_at(entry, "memory_bytes"),
-                          json_number_at(entry, "joules")}};
+              .measured = {json_number_at(entry, "wall"), json_number_at(entry, "work"),
+                           json_number_at(entry, "cpu"), json_number_at(entry, "memory_bytes"),
+                           json_number_at(entry, "joules")}};
     return cause_from_word(cause, &job->cause);
 }
 
@@ -124,20 +124,22 @@ static bool read_entry(void *context, json_t *entry)
     return (reading->record->heading.sitting ? read_job : read_heading)(reading, entry);
 }
 
-static int by_identity(const void *a, const void *b)
+bool job_is_of_first_release(const Job *job)
 {
-    const Job *left = a, *right = b;
-    int order = strcmp(left->work_unit, right->work_unit);
-    if (!order)
-        order = (left->variant_index > right->variant_index) -
-                (left->variant_index < right->variant_index);
-    return order ? order : (left->round > right->round) - (left->round < right->round);
+    enum { DIGITS_OF_ITS_FINGERPRINTS = 16 };
+    return job->done && strlen(job->fingerprint) == DIGITS_OF_ITS_FINGERPRINTS;
 }
 
-void jobs_sort(Jobs *jobs)
+void warn_of_first_release(Arena *arena, Batch *batch)
 {
-    if (jobs->count)
-        qsort(jobs->items, jobs->count, sizeof(Job), by_identity);
+    size_t count = 0;
+    FOR_EACH (job, batch->jobs)
+        count += job_passed(job) && job_is_of_first_release(job);
+    if (count)
+        words_format(arena, &batch->warnings,
+                     "%zu of the passes are kept from an earlier release, which checked less; a "
+                     "batch with a new --out judges them afresh",
+                     count);
 }
 
 bool record_read(Arena *arena, const char *directory, Record *record, Error *error)
@@ -149,7 +151,7 @@ bool record_read(Arena *arena, const char *directory, Record *record, Error *err
         return false;
     jobs_sort(&record->jobs);
     FOR_EACH (job, record->jobs)
-        if (job != record->jobs.items && by_identity(job - 1, job) == 0)
+        if (job != record->jobs.items && job_order(job - 1, job) == 0)
             return FAIL(error, CAUSE_BAD_INPUT, "%s lists %s twice", path, job->work_unit);
     return true;
 }
@@ -157,7 +159,7 @@ bool record_read(Arena *arena, const char *directory, Record *record, Error *err
 const Job *record_find(const Record *record, const Job *job)
 {
     return record->jobs.count
-               ? bsearch(job, record->jobs.items, record->jobs.count, sizeof(Job), by_identity)
+               ? bsearch(job, record->jobs.items, record->jobs.count, sizeof(Job), job_order)
                : NULL;
 }
 

@@ -29,4 +29,5 @@ const Job *record_find(const Record *record, const Job *job);
 /* Replaces the journal with one that holds the jobs that are done. */
 bool record_begin(const Batch *batch, const Heading *heading, Error *error);
 bool record_add(const Batch *batch, const Job *job, Error *error);
-void jobs_sort(Jobs *jobs);
+bool job_is_of_first_release(const Job *job);
+void warn_of_first_release(Arena *arena, Batch *batch);

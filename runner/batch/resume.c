@@ -64,8 +64,9 @@ static bool first_release_vouches(const BatchPlan *plan, const Job *job, const J
 {
     SCOPED_ARENA(scratch);
     int64_t began_ns = file_stamp(job_report_path(&scratch, old)).modified_ns -
-                       (int64_t)(1e9 * fmin(fmax(old->figures.wall, 0), 1e9));
-    return text_equal(old->fingerprint, first_release_fingerprint(&scratch, job->path)) &&
+                       (int64_t)(1e9 * fmin(fmax(old->measured.wall, 0), 1e9));
+    return text_equal(old->fingerprint, first_release_fingerprint(
+                                            &scratch, plan->units.items[job->unit_index].path)) &&
            newest_change_ns <= began_ns && !needs_other_files(plan, task) &&
            is_judged_alike_today(old, task);
 }
@@ -98,7 +99,7 @@ static bool take_up(const BatchPlan *plan, const Record *record, Batch *batch, E
             return false;
         for (Job *job = first; whole && job < end; job++) {
             Job done = *record_find(record, job);
-            done.path = job->path;
+
             done.unit_index = job->unit_index;
             *job = done;
         }
@@ -127,14 +128,15 @@ static void remove_old_runs(const Record *record, const Batch *batch)
     Index kept = {0};
     FOR_EACH (job, batch->jobs)
         if (job->done)
-            index_add(&scratch, &kept, job->run, job);
+            index_add(&scratch, &kept, job->run_directory, job);
     FOR_EACH (old, record->jobs) {
-        if (index_find(&kept, old->run))
+        if (index_find(&kept, old->run_directory))
             continue;
-        const char *retry = strchr(path_name(old->run), '+');
+        const char *retry = strchr(path_name(old->run_directory), '+');
         if (retry)
-            remove_attempts(text_slice(&scratch, old->run, (size_t)(retry - old->run)));
-        remove_run(old->run);
+            remove_attempts(
+                text_slice(&scratch, old->run_directory, (size_t)(retry - old->run_directory)));
+        remove_run(old->run_directory);
     }
     FOR_EACH (job, batch->jobs)
         if (!job->done)
@@ -164,7 +166,7 @@ static void say_what_is_run_again(Arena *arena, const BatchPlan *plan, const Rec
     if (lost && reason)
         words_format(arena, &batch->warnings, "%zu of the earlier passes did not count, because %s",
                      lost, reason);
-    if (batch->jobs.count && !batch_score(batch).not_run)
+    if (batch->jobs.count && !batch_totals(batch).not_run)
         words_add(arena, &batch->warnings,
                   "nothing was left to run, so these results are all from before");
     warn_of_first_release(arena, batch);

@@ -126,7 +126,7 @@ static bool read_outcome(Scheduler *scheduler, const Seat *seat, Error *error)
                            !write_error_report(seat->run, &lost, error)))
         return false;
     AUTO_JSON json_t *report = json_read(path, error);
-    job_take_report(scheduler->arena, seat->job, report);
+    job_set_result(scheduler->arena, seat->job, report);
     const json_t *warnings = json_at(report, "warnings");
     Words *noted = &scheduler->batch->warnings;
     if (*seat->job->variant &&
@@ -164,7 +164,7 @@ static void conclude(Scheduler *scheduler, const Seat *seat)
         return;
     }
     VerdictKind kind = cause_verdict(job->cause);
-    job->run = seat->run;
+    job->run_directory = seat->run;
     job->done = ++job->attempts > scheduler->plan->options->retries || kind == VERDICT_PASS ||
                 kind == VERDICT_ERROR;
     if (!job->done)
@@ -172,7 +172,7 @@ static void conclude(Scheduler *scheduler, const Seat *seat)
     else if (!record_add(scheduler->batch, job, &error))
         break_off(scheduler, &error);
     else if (job_passed(job) && !scheduler->plan->options->keep)
-        unmark(job->run);
+        unmark(job->run_directory);
 
     scheduler->failed += job->done && !job_passed(job);
     scheduler->callbacks.attempted(scheduler->callbacks.context, job);
@@ -241,7 +241,7 @@ bool run_jobs(Arena *arena, const BatchPlan *plan, Batch *batch, BatchStatusCall
                            batch,
                            callbacks,
                            host_for(arena, plan),
-                           .failed = batch_score(batch).failed,
+                           .failed = batch_totals(batch).failed,
                            .signals = descriptor,
                            .error = error};
     for (;;) {

@@ -56,7 +56,7 @@ static TaskRequest request_of(Arena *arena, const BatchPlan *plan, const Job *jo
 {
     const Variant *variant = &plan->variants.items[job->variant_index];
     TaskRequest request = *plan->task;
-    request.wu = job->path;
+    request.wu = plan->units.items[job->unit_index].path;
     request.program = variant->program;
     request.extra_args = words_copy(arena, request.extra_args);
     words_extend(arena, &request.extra_args, variant->arguments);
@@ -73,8 +73,8 @@ bool job_select_task(Arena *arena, const BatchPlan *plan, const Job *job, Select
                      Error *error)
 {
     TaskRequest request = request_of(arena, plan, job);
-    return is_saved_work_unit(job->path) ? select_task(arena, &request, selection, error)
-                                         : explain_damaged_work_unit(job->path, error);
+    return is_saved_work_unit(request.wu) ? select_task(arena, &request, selection, error)
+                                          : explain_damaged_work_unit(request.wu, error);
 }
 
 Fingerprint job_fingerprint(const BatchPlan *plan, const Job *job, const Selection *selection)
@@ -156,7 +156,7 @@ static ReplayOptions options_of(Arena *arena, Worker *worker)
     options.shared_inputs = path_join(arena, plan->scratch, "inputs");
     options.task_words = (Words){0};
     words_add(arena, &options.task_words, "--wu");
-    words_add(arena, &options.task_words, worker->job->path);
+    words_add(arena, &options.task_words, worker->plan->units.items[worker->job->unit_index].path);
     words_extend(arena, &options.task_words, plan->replay->task_words);
     if (!plan->options->no_overlap && !is_benchmark(plan->options))
         options.callbacks =
@@ -186,7 +186,7 @@ static bool attempt(Arena *arena, Worker *worker, Selection *selection, Error *e
     if (!report.run_directory)
         return FAIL(error, report.verdict->cause, "%s", report.verdict->summary);
     if (report.verdict->cause == CAUSE_OK && worker->plan->options->bless) {
-        bless(arena, worker->job, selection, &report);
+        bless(arena, &worker->plan->units.items[worker->job->unit_index], selection, &report);
         tell_fingerprint(worker, &unassigned); /* The work unit has changed. */
     } else if (report.verdict->cause == CAUSE_OK && reference) {
         keep_as_reference(arena, worker, reference, &report);

@@ -27,13 +27,13 @@ static bool run_here(Arena *arena, const Options *options, OutDirectory *directo
     BatchPlan plan = {&options->batch, &options->task, &options->replay, .directory = directory};
     if (!plan_open(arena, &plan, batch, error))
         return false;
-    size_t left = batch_score(batch).not_run;
+    size_t left = batch_totals(batch).not_run;
     if (plan.heading.sitting > 1)
         print_note("Resuming with %zu of %zu runs left.", left, batch->jobs.count);
     CLEANUP(batch_line_clear) BatchLine line;
     bool ran = run_jobs(arena, &plan, batch, batch_line_begin(&line, batch), error);
     batch_line_clear(&line);
-    if (batch_score(batch).not_run)
+    if (batch_totals(batch).not_run)
         say_how_to_resume(arena, batch->directory);
     return ran;
 }

@@ -36,7 +36,7 @@ static void on_status(void *context, size_t failed, size_t running)
 
 BatchStatusCallbacks batch_line_begin(BatchLine *line, const Batch *batch)
 {
-    size_t done = batch->jobs.count - batch_score(batch).not_run;
+    size_t done = batch->jobs.count - batch_totals(batch).not_run;
     *line = (BatchLine){.total = batch->jobs.count,
                         .done = done,
                         .done_before = done,

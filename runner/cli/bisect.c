@@ -3,12 +3,12 @@
 #include "base/path.h"
 #include "base/temporary.h"
 #include "base/write.h"
+#include "bisect/finding_report.h"
 #include "bisect/trial_journal.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/trial.h"
 #include "replay/experiment_directory.h"
-#include "report/finding_report.h"
 
 #include <string.h>
 

@@ -9,15 +9,15 @@ enum { SHOWN_JOBS = 30 };
 
 const char *batch_sentence(Arena *arena, const Batch *batch)
 {
-    Score score = batch_score(batch);
+    BatchTotals totals = batch_totals(batch);
     Words parts = {0};
-    words_format(arena, &parts, "%zu passed%s", score.passed,
-                 score.flaky ? text_format(arena, " (%zu flaky)", score.flaky) : "");
-    words_format(arena, &parts, "%zu failed", score.failed);
-    if (score.not_run)
-        words_format(arena, &parts, "%zu not run", score.not_run);
-    if (score.regressions)
-        words_format(arena, &parts, "%zu not within the baseline's limit", score.regressions);
+    words_format(arena, &parts, "%zu passed%s", totals.passed,
+                 totals.flaky ? text_format(arena, " (%zu flaky)", totals.flaky) : "");
+    words_format(arena, &parts, "%zu failed", totals.failed);
+    if (totals.not_run)
+        words_format(arena, &parts, "%zu not run", totals.not_run);
+    if (totals.regressions)
+        words_format(arena, &parts, "%zu not within the baseline's limit", totals.regressions);
     if (batch->missing.count)
         words_add(arena, &parts, "and the batch is not whole");
     return text_format(arena, "%s.", words_join(arena, parts, ", "));
@@ -88,18 +88,18 @@ static void write_table(Page *page, TextTable table)
     }
 }
 
-static void write_troubled_jobs(Page *page, const Batch *batch)
+static void write_failed_and_flaky_jobs(Page *page, const Batch *batch)
 {
     size_t count = 0;
     FOR_EACH (job, batch->jobs) {
-        if (!job->done || (job_passed(job) && !job_is_flaky(job)) || ++count > SHOWN_JOBS)
+        if (!job_failed_or_is_flaky(job) || ++count > SHOWN_JOBS)
             continue;
         page_coloured(page, job_passed(job) ? "33" : "31",
                       job_passed(job) ? "  flaky   " : "  FAILED  ");
         page_line(page, "%s: %s", job_title(page->arena, job),
                   job_passed(job) ? text_format(page->arena, "passed at attempt %ld", job->attempts)
                                   : job->summary);
-        page_line(page, "          %s", shown_path(page->arena, job->run));
+        page_line(page, "          %s", shown_path(page->arena, job->run_directory));
     }
     if (count > SHOWN_JOBS)
         page_line(page, "  and %zu more in report.json", count - SHOWN_JOBS);
@@ -137,7 +137,7 @@ static void write_uncompared(Page *page, const Batch *batch)
 {
     size_t count = 0;
     FOR_EACH (job, batch->jobs)
-        count += job_counts(job) && job_passed(job) && !job->was_compared;
+        count += job_is_reported(job) && job_passed(job) && !job->was_compared;
     if (count && !batch->benchmark)
         page_line(page,
                   "%zu of the passes had no expected result to be compared with, or an empty one.",
@@ -151,10 +151,9 @@ const char *batch_text(Arena *arena, const Batch *batch, bool colour)
     FOR_EACH (job, batch->jobs)
         if (batch->was_blessed && job_passed(job))
             write_blessing(&page, job);
-    write_troubled_jobs(&page, batch);
+    write_failed_and_flaky_jobs(&page, batch);
     write_notes(&page, "31", "  MISSING ", batch->missing);
-    write_notes(&page, "31", "  SLOWER  ",
-                words_of_json(arena, json_at(batch->benchmark, "regressions")));
+    write_notes(&page, "31", "  SLOWER  ", batch_regressions(arena, batch));
     write_notes(&page, "33", "  warning ", batch->warnings);
     if (batch->benchmark)
         write_table(&page, benchmark_table(arena, batch->benchmark));

@@ -60,15 +60,15 @@ void write_csv(FILE *file, const Batch *batch)
         fprintf(file, "%s,", column->heading);
     fputs("gpu_joules\r\n", file);
     FOR_EACH (job, batch->jobs) {
-        if (!job_counts(job))
+        if (!job_is_reported(job))
             continue;
         AUTO_JSON json_t *report = job_report(job);
         FOR_EACH_ROW (column, columns) {
             write_cell(file, json_at(report, column->path));
             putc(',', file);
         }
-        if (!isnan(job->figures.joules))
-            fprintf(file, "%.15g", job->figures.joules);
+        if (!isnan(job->measured.joules))
+            fprintf(file, "%.15g", job->measured.joules);
         fputs("\r\n", file);
     }
 }

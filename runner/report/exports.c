@@ -67,13 +67,14 @@ bool export_run(const Exports *exports, const Report *report, Error *error)
     SCOPED_ARENA(scratch);
     if (!exports->junit && !exports->csv && !exports->html)
         return true;
+    /* The text is parsed again, so that every export has the numbers as report.json rounds them. */
+    AUTO_JSON json_t *parsed = json_parse("", report_json(&scratch, report), error);
     Job job = {.work_unit = report->task ? report->task->name : "run",
                .variant = "",
                .done = true,
                .attempts = 1,
-               .report_text = report_json(&scratch, report)};
-    AUTO_JSON json_t *parsed = json_parse("", job.report_text, error);
-    job_take_report(&scratch, &job, parsed);
+               .report = parsed};
+    job_set_result(&scratch, &job, parsed);
     return write_exports(exports, &(Batch){.jobs = {.items = &job, .count = 1}, .is_one_run = true},
                          error);
 }
@@ -81,18 +82,18 @@ bool export_run(const Exports *exports, const Report *report, Error *error)
 void write_batch_json(FILE *file, const Batch *batch)
 {
     SCOPED_ARENA(scratch);
-    Score score = batch_score(batch);
+    BatchTotals totals = batch_totals(batch);
     AUTO_JSON json_t *head =
         json_pack("{s:i s:I s:I s:I s:I s:o s:o s:o s:o s:O?}", "format", 1, "passed",
-                  (json_int_t)score.passed, "failed", (json_int_t)score.failed, "flaky",
-                  (json_int_t)score.flaky, "not_run", (json_int_t)score.not_run, "missing",
+                  (json_int_t)totals.passed, "failed", (json_int_t)totals.failed, "flaky",
+                  (json_int_t)totals.flaky, "not_run", (json_int_t)totals.not_run, "missing",
                   json_words(batch->missing), "summary", json_text(batch_sentence(&scratch, batch)),
                   "warnings", json_words(batch->warnings), "directory", json_text(batch->directory),
                   "benchmark", batch->benchmark);
     const char *text = json_render(&scratch, head), *separator = "";
     fprintf(file, "%.*s,\n  \"runs\": [\n", (int)(strlen(text) - strlen("\n}\n")), text);
     FOR_EACH (job, batch->jobs) {
-        if (!job_counts(job))
+        if (!job_is_reported(job))
             continue;
         AUTO_JSON json_t *report = job_report(job);
         fputs(separator, file);

@@ -2,7 +2,8 @@
  * so a batch of any size takes little memory. */
 #pragma once
 
-#include "batch/batch.h"
+#include "report/batch_results.h"
+#include "report/report.h"
 
 #include <stdio.h>
 

@@ -79,19 +79,15 @@ static void write_benchmark(FILE *file, const json_t *benchmark)
     fputs("</tbody></table></div>\n", file);
 }
 
-static bool is_troubled(const Job *job)
-{
-    return !job_passed(job) || job_is_flaky(job);
-}
-
 /* Failures come first in the choice of runs that are shown whole. */
 static bool *choose_detailed(Arena *arena, Jobs jobs)
 {
     bool *chosen = arena_alloc(arena, jobs.count + 1);
     size_t count = 0;
-    for (int troubled = 1; troubled >= 0; troubled--)
+    for (int failing = 1; failing >= 0; failing--)
         FOR_EACH (job, jobs)
-            if (job_counts(job) && is_troubled(job) == troubled && count++ < MOST_DETAILED)
+            if (job_is_reported(job) && job_failed_or_is_flaky(job) == failing &&
+                count++ < MOST_DETAILED)
                 chosen[job - jobs.items] = true;
     return chosen;
 }
@@ -104,7 +100,7 @@ static const char *verdict_of(const Job *job)
 static void write_row(FILE *file, const Job *job, size_t index, bool detailed)
 {
     SCOPED_ARENA(scratch);
-    const Figures *figures = &job->figures;
+    const Measurements *measured = &job->measured;
     const char *title = as_markup(&scratch, job_title(&scratch, job));
     if (detailed)
         fprintf(file, "<tr><td><a href=\"#run-%zu\">%s</a></td>", index, title);
@@ -112,10 +108,10 @@ static void write_row(FILE *file, const Job *job, size_t index, bool detailed)
         fprintf(file, "<tr><td>%s</td>", title);
     write_element(file, "td", verdict_of(job), verdict_of(job));
     write_element(file, "td", "cause", cause_word(job->cause));
-    write_number_cell(file, figures->wall, fine_duration_text(&scratch, fmax(figures->wall, 0)));
-    write_number_cell(file, figures->cpu, fine_duration_text(&scratch, fmax(figures->cpu, 0)));
-    write_number_cell(file, figures->memory_bytes,
-                      bytes_text(&scratch, fmax(figures->memory_bytes, 0)));
+    write_number_cell(file, measured->wall, fine_duration_text(&scratch, fmax(measured->wall, 0)));
+    write_number_cell(file, measured->cpu, fine_duration_text(&scratch, fmax(measured->cpu, 0)));
+    write_number_cell(file, measured->memory_bytes,
+                      bytes_text(&scratch, fmax(measured->memory_bytes, 0)));
     write_element(file, "td", NULL,
                   job_passed(job) ? job->was_compared ? "Its results match." : "" : job->summary);
     fputs("</tr>\n", file);
@@ -136,7 +132,7 @@ static void write_details(FILE *file, const Job *job, size_t index)
 static void write_batch(FILE *file, const Batch *batch)
 {
     SCOPED_ARENA(scratch);
-    Words problems = words_of_json(&scratch, json_at(batch->benchmark, "regressions"));
+    Words problems = batch_regressions(&scratch, batch);
     words_extend(&scratch, &problems, batch->missing);
     FOR_EACH (problem, problems)
         write_element(file, "p", "fail", *problem);
@@ -149,12 +145,12 @@ static void write_batch(FILE *file, const Batch *batch)
     write_heading_row(file,
                       text_split(&scratch, "Work unit|Verdict|Cause|Wall|CPU|Memory|Summary", "|"));
     for (size_t i = 0; i < batch->jobs.count; i++)
-        if (job_counts(&batch->jobs.items[i]))
+        if (job_is_reported(&batch->jobs.items[i]))
             write_row(file, &batch->jobs.items[i], i, detailed[i]);
     fputs("</tbody></table></div>\n<h2>Details</h2>\n", file);
-    for (int troubled = 1; troubled >= 0; troubled--)
+    for (int failing = 1; failing >= 0; failing--)
         for (size_t i = 0; i < batch->jobs.count; i++)
-            if (detailed[i] && is_troubled(&batch->jobs.items[i]) == troubled)
+            if (detailed[i] && job_failed_or_is_flaky(&batch->jobs.items[i]) == failing)
                 write_details(file, &batch->jobs.items[i], i);
 }
 

@@ -26,7 +26,7 @@ static void write_case(FILE *file, const Job *job)
     const char *app = json_text_at(report, "task.app");
     fprintf(file, "<testcase name=\"%s\" classname=\"%s\" time=\"%.3f\">",
             as_markup(&scratch, job_title(&scratch, job)),
-            as_markup(&scratch, *app ? app : "boinc-replay"), fmax(job->figures.wall, 0));
+            as_markup(&scratch, *app ? app : "boinc-replay"), fmax(job->measured.wall, 0));
     if (!job_passed(job)) {
         const char *element = cause_verdict(job->cause) == VERDICT_ERROR ? "error" : "failure";
         fprintf(file, "<%s type=\"%s\" message=\"%s\">", element, cause_word(job->cause),
@@ -58,26 +58,26 @@ static void write_extra_case(FILE *file, const char *element, const char *type, 
 void write_junit(FILE *file, const Batch *batch)
 {
     SCOPED_ARENA(scratch);
-    Score score = batch_score(batch);
-    Words regressions = words_of_json(&scratch, json_at(batch->benchmark, "regressions"));
+    BatchTotals totals = batch_totals(batch);
+    Words regressions = batch_regressions(&scratch, batch);
     Words lacking = words_copy(&scratch, batch->missing);
-    if (score.not_run)
-        words_format(&scratch, &lacking, "%zu runs were not made", score.not_run);
+    if (totals.not_run)
+        words_format(&scratch, &lacking, "%zu runs were not made", totals.not_run);
     size_t errors = 0;
     double seconds = 0;
     FOR_EACH (job, batch->jobs) {
         errors += job->done && cause_verdict(job->cause) == VERDICT_ERROR;
-        seconds += job_counts(job) ? fmax(job->figures.wall, 0) : 0;
+        seconds += job_is_reported(job) ? fmax(job->measured.wall, 0) : 0;
     }
-    const char *totals = text_format(
+    const char *attributes = text_format(
         &scratch,
         "name=\"boinc-replay\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"%.3f\"",
-        score.passed + score.failed + regressions.count + lacking.count,
-        score.failed - errors + regressions.count, errors + lacking.count, seconds);
+        totals.passed + totals.failed + regressions.count + lacking.count,
+        totals.failed - errors + regressions.count, errors + lacking.count, seconds);
     fprintf(file, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n<testsuite %s>\n",
-            totals, totals);
+            attributes, attributes);
     FOR_EACH (job, batch->jobs)
-        if (job_counts(job))
+        if (job_is_reported(job))
             write_case(file, job);
     FOR_EACH (text, regressions)
         write_extra_case(file, "failure", "slower", *text);

@@ -1,15 +1,11 @@
-#include "batch/batch.h"
+#include "report/batch_results.h"
 
 #include "base/path.h"
-#include "replay/run_directory.h"
+#include "report/report.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
-
-bool is_benchmark(const BatchOptions *options)
-{
-    return options->repeat;
-}
 
 bool job_passed(const Job *job)
 {
@@ -21,7 +17,12 @@ bool job_is_flaky(const Job *job)
     return job_passed(job) && job->attempts > 1;
 }
 
-bool job_counts(const Job *job)
+bool job_failed_or_is_flaky(const Job *job)
+{
+    return job->done && (!job_passed(job) || job_is_flaky(job));
+}
+
+bool job_is_reported(const Job *job)
 {
     return job->done && (!*job->variant || job->round > 0 || !job_passed(job));
 }
@@ -34,16 +35,10 @@ const char *job_title(Arena *arena, const Job *job)
                        job->round > 0 ? text_format(arena, "round %ld", job->round) : "warm-up");
 }
 
-bool job_is_of_first_release(const Job *job)
-{
-    enum { DIGITS_OF_ITS_FINGERPRINTS = 16 };
-    return job->done && strlen(job->fingerprint) == DIGITS_OF_ITS_FINGERPRINTS;
-}
-
-/* A batch's directory is free of links, so any on the way was put inside it. */
+/* The path of a batch's directory has no links, so someone else has put any link that is found. */
 const char *job_report_path(Arena *arena, const Job *job)
 {
-    const char *path = path_join(arena, job->run, REPORT_FILE);
+    const char *path = path_join(arena, job->run_directory, REPORT_FILE);
     return is_file(path) && text_equal(path, path_real(arena, path)) ? path : NULL;
 }
 
@@ -51,11 +46,10 @@ json_t *job_report(const Job *job)
 {
     SCOPED_ARENA(scratch);
     Error error;
-    const char *path = job->run ? job_report_path(&scratch, job) : NULL;
-    json_t *report = path       ? json_read(path, &error)
-                     : job->run ? NULL
-                                : json_parse("", job->report_text, &error);
-    if (!json_is_object(report)) { /* someone has removed it, and the journal is all that is left */
+    const char *path = job->run_directory ? job_report_path(&scratch, job) : NULL;
+    json_t *report = path ? json_read(path, &error) : json_copy(job->report);
+    /* If someone has removed the report, what the journal kept is all that is left. */
+    if (!json_is_object(report)) {
         json_decref(report);
         Report remembered = {.verdict = verdict_without_report(&scratch, job->cause, job->summary)};
         report = json_parse("", report_json(&scratch, &remembered), &error);
@@ -69,7 +63,7 @@ json_t *job_report(const Job *job)
     return report;
 }
 
-void job_take_report(Arena *arena, Job *job, const json_t *report)
+void job_set_result(Arena *arena, Job *job, const json_t *report)
 {
     const json_t *cards = json_at(report, "gpu.cards");
     job->summary = json_member_text(arena, report, "summary");
@@ -77,48 +71,57 @@ void job_take_report(Arena *arena, Job *job, const json_t *report)
         job->cause = CAUSE_SYSTEM_ERROR;
         job->summary = "Its report cannot be read.";
     }
-    job->was_compared =
-        json_is_true(json_at(json_array_get(json_at(report, "comparisons"), 0), "match")) &&
-        !json_is_true(json_at(json_array_get(json_at(report, "comparisons"), 0), "proves_nothing"));
+    const json_t *comparison = json_array_get(json_at(report, "comparisons"), 0);
+    job->was_compared = json_is_true(json_at(comparison, "match")) &&
+                        !json_is_true(json_at(comparison, "proves_nothing"));
     double wall = json_number_at(report, "time.wall");
-    job->figures = (Figures){
+    job->measured = (Measurements){
         wall, wall - fmax(json_number_at(report, "time.finish_sleep"), 0),
         json_number_at(report, "time.user") + json_number_at(report, "time.system"),
         json_number_at(report, "app.peak_memory_bytes"), json_array_size(cards) ? 0 : NAN};
     for (size_t i = 0; i < json_array_size(cards); i++)
-        job->figures.joules += json_number_at(json_array_get(cards, i), "joules");
+        job->measured.joules += json_number_at(json_array_get(cards, i), "joules");
 }
 
-void warn_of_first_release(Arena *arena, Batch *batch)
+int job_order(const void *a, const void *b)
 {
-    size_t count = 0;
-    FOR_EACH (job, batch->jobs)
-        count += job_passed(job) && job_is_of_first_release(job);
-    if (count)
-        words_format(arena, &batch->warnings,
-                     "%zu of the passes are kept from an earlier release, which checked less; a "
-                     "batch with a new --out judges them afresh",
-                     count);
+    const Job *left = a, *right = b;
+    int order = strcmp(left->work_unit, right->work_unit);
+    if (!order)
+        order = (left->variant_index > right->variant_index) -
+                (left->variant_index < right->variant_index);
+    return order ? order : (left->round > right->round) - (left->round < right->round);
 }
 
-Score batch_score(const Batch *batch)
+void jobs_sort(Jobs *jobs)
 {
-    Score score = {.regressions = json_array_size(json_at(batch->benchmark, "regressions"))};
+    if (jobs->count)
+        qsort(jobs->items, jobs->count, sizeof(Job), job_order);
+}
+
+Words batch_regressions(Arena *arena, const Batch *batch)
+{
+    return words_of_json(arena, json_at(batch->benchmark, "regressions"));
+}
+
+BatchTotals batch_totals(const Batch *batch)
+{
+    BatchTotals totals = {.regressions = json_array_size(json_at(batch->benchmark, "regressions"))};
     FOR_EACH (job, batch->jobs) {
-        score.not_run += !job->done;
-        score.passed += job_counts(job) && job_passed(job);
-        score.failed += job_counts(job) && !job_passed(job);
-        score.flaky += job_counts(job) && job_is_flaky(job);
+        totals.not_run += !job->done;
+        totals.passed += job_is_reported(job) && job_passed(job);
+        totals.failed += job_is_reported(job) && !job_passed(job);
+        totals.flaky += job_is_reported(job) && job_is_flaky(job);
     }
-    return score;
+    return totals;
 }
 
 Cause batch_cause(const Batch *batch)
 {
-    Score score = batch_score(batch);
-    if (score.not_run)
+    BatchTotals totals = batch_totals(batch);
+    if (totals.not_run)
         return CAUSE_INTERRUPTED;
-    if (score.failed || score.regressions)
+    if (totals.failed || totals.regressions)
         return CAUSE_RESULT_DIFFERS;
     return batch->missing.count ? CAUSE_NO_EVIDENCE : CAUSE_OK;
 }

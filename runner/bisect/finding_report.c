@@ -1,4 +1,4 @@
-#include "report/finding_report.h"
+#include "bisect/finding_report.h"
 
 #include "base/escape.h"
 #include "base/json.h"
