@@ -1,7 +1,6 @@
 #include "batch/benchmark.h"
 
 #include "base/path.h"
-#include "batch/record.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,8 +8,8 @@
 typedef LIST(double) Values;
 
 typedef struct {
-    double median, mean, deviation, least, most; /* NAN without enough values */
-} Spread;
+    double median, mean, deviation, least, most; /* Each is NAN without enough values. */
+} Statistics;
 
 static int by_value(const void *a, const void *b)
 {
@@ -23,7 +22,7 @@ static bool was_timed(const Job *job)
     return job->done && job->round > 0 && (job_passed(job) || job->cause == CAUSE_RESULT_DIFFERS);
 }
 
-static Spread spread_of(Jobs rounds, size_t offset)
+static Statistics statistics_of(Jobs rounds, size_t offset)
 {
     SCOPED_ARENA(scratch);
     Values values = {0};
@@ -33,30 +32,31 @@ static Spread spread_of(Jobs rounds, size_t offset)
             *LIST_ADD(&scratch, &values) = value;
     }
     if (!values.count)
-        return (Spread){NAN, NAN, NAN, NAN, NAN};
+        return (Statistics){NAN, NAN, NAN, NAN, NAN};
     qsort(values.items, values.count, sizeof(double), by_value);
     double count = (double)values.count, mean = 0, squares = 0;
     FOR_EACH (value, values)
         mean += *value / count;
     FOR_EACH (value, values)
         squares += (*value - mean) * (*value - mean);
-    return (Spread){(values.items[(values.count - 1) / 2] + values.items[values.count / 2]) / 2,
-                    mean, count > 1 ? sqrt(squares / (count - 1)) : NAN, values.items[0],
-                    values.items[values.count - 1]};
+    return (Statistics){(values.items[(values.count - 1) / 2] + values.items[values.count / 2]) / 2,
+                        mean, count > 1 ? sqrt(squares / (count - 1)) : NAN, values.items[0],
+                        values.items[values.count - 1]};
 }
 
-#define SPREAD(rounds, figure) spread_of(rounds, offsetof(Measurements, figure))
+#define STATISTICS(rounds, member) statistics_of(rounds, offsetof(Measurements, member))
 
-static json_t *spread_json(Spread spread)
+static json_t *statistics_json(Statistics statistics)
 {
-    return json_pack("{s:o s:o s:o s:o s:o}", "median", json_known_real(spread.median), "mean",
-                     json_known_real(spread.mean), "deviation", json_known_real(spread.deviation),
-                     "min", json_known_real(spread.least), "max", json_known_real(spread.most));
+    return json_pack("{s:o s:o s:o s:o s:o}", "median", json_known_real(statistics.median), "mean",
+                     json_known_real(statistics.mean), "deviation",
+                     json_known_real(statistics.deviation), "min",
+                     json_known_real(statistics.least), "max", json_known_real(statistics.most));
 }
 
-static json_t *row_of(Jobs rounds, Spread reference)
+static json_t *row_of(Jobs rounds, Statistics reference)
 {
-    Spread work = SPREAD(rounds, work);
+    Statistics work = STATISTICS(rounds, work);
     json_int_t timed = 0, failed = 0;
     Answer match = UNKNOWN;
     FOR_EACH (job, rounds) {
@@ -75,14 +75,15 @@ static json_t *row_of(Jobs rounds, Spread reference)
         "{s:o s:o s:I s:I s:I s:o s:o s:o s:o s:o s:o s:o s:o}", "work_unit",
         json_text(rounds.items->work_unit), "variant", json_text(rounds.items->variant),
         "variant_index", (json_int_t)rounds.items->variant_index, "runs", timed, "failed", failed,
-        "wall", spread_json(SPREAD(rounds, wall)), "work", spread_json(work), "cpu",
-        spread_json(SPREAD(rounds, cpu)), "peak_memory_bytes",
-        json_known_count(SPREAD(rounds, memory_bytes).most), "joules",
-        spread_json(SPREAD(rounds, joules)), "speedup", json_known_real(speedup),
+        "wall", statistics_json(STATISTICS(rounds, wall)), "work", statistics_json(work), "cpu",
+        statistics_json(STATISTICS(rounds, cpu)), "peak_memory_bytes",
+        json_known_count(STATISTICS(rounds, memory_bytes).most), "joules",
+        statistics_json(STATISTICS(rounds, joules)), "speedup", json_known_real(speedup),
         "speedup_deviation", json_known_real(deviation), "results_match", json_answer(match));
 }
 
-/* The variant of the same name. A new build has a new name, and is held to the first variant. */
+/* Finds the row with the same work unit and variant. A new build has a name that the baseline
+ * lacks, so it is compared with the work unit's first variant. */
 static const json_t *row_in_baseline(const json_t *baseline, const json_t *row)
 {
     const json_t *rows = json_at(baseline, "rows"), *first = NULL;
@@ -97,7 +98,8 @@ static const json_t *row_in_baseline(const json_t *baseline, const json_t *row)
     return first;
 }
 
-static void hold_to_baseline(json_t *benchmark, json_t *row, const json_t *baseline, double limit)
+static void compare_with_baseline(json_t *benchmark, json_t *row, const json_t *baseline,
+                                  double limit)
 {
     SCOPED_ARENA(scratch);
     double slowdown = json_number_at(row, "work.median") /
@@ -108,17 +110,13 @@ static void hold_to_baseline(json_t *benchmark, json_t *row, const json_t *basel
         return;
     const char *what = text_format(&scratch, "%s [%s]", json_text_at(row, "work_unit"),
                                    json_text_at(row, "variant"));
-    json_array_append_new(
-        json_object_get(benchmark, "regressions"),
-        json_text(
-            isnan(slowdown)
-                ? text_format(
-                      &scratch,
-                      "%s has no time here or in the baseline, so the limit cannot be checked",
-                      what)
-                : text_format(&scratch,
-                              "%s is %.1f %% slower than the baseline; the limit is %g %%", what,
-                              100 * slowdown, 100 * limit)));
+    const char *problem =
+        isnan(slowdown)
+            ? "has no time here or in the baseline, so the limit cannot be checked"
+            : text_format(&scratch, "is %.1f %% slower than the baseline; the limit is %g %%",
+                          100 * slowdown, 100 * limit);
+    json_array_append_new(json_object_get(benchmark, "regressions"),
+                          json_text(text_format(&scratch, "%s %s", what, problem)));
 }
 
 json_t *benchmark_of(Jobs jobs, const json_t *baseline, double max_slowdown)
@@ -131,17 +129,17 @@ json_t *benchmark_of(Jobs jobs, const json_t *baseline, double max_slowdown)
         *LIST_ADD(&scratch, &sorted) = *job;
     jobs_sort(&sorted);
     json_t *benchmark = json_pack("{s:i s:[] s:[]}", "format", 1, "rows", "regressions");
-    Spread reference = {NAN, NAN, NAN, NAN, NAN};
+    Statistics reference = {NAN, NAN, NAN, NAN, NAN};
     for (Job *first = sorted.items, *end = first; first < sorted.items + sorted.count;
          first = end) {
         while (end < sorted.items + sorted.count && end->variant_index == first->variant_index &&
                text_equal(end->work_unit, first->work_unit))
             end++;
         Jobs rounds = {.items = first, .count = (size_t)(end - first)};
-        reference = first->variant_index ? reference : SPREAD(rounds, work);
+        reference = first->variant_index ? reference : STATISTICS(rounds, work);
         json_t *row = row_of(rounds, reference);
         if (baseline)
-            hold_to_baseline(benchmark, row, baseline, max_slowdown);
+            compare_with_baseline(benchmark, row, baseline, max_slowdown);
         json_array_append_new(json_object_get(benchmark, "rows"), row);
     }
     return benchmark;

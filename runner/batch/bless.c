@@ -18,7 +18,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* For a whole work unit, the last that applies to any of its results. */
+/* The change to a whole work unit is the highest of the changes to its results. */
 typedef enum { CHANGE_NONE, CHANGE_NEW, CHANGE_REPLACED } Change;
 static const char *const change_words[] = {"unchanged", "new", "replaced"};
 
@@ -26,21 +26,22 @@ typedef struct {
     Arena *arena;
     const WorkUnit *unit;
     const Task *task;
-    const char *expected, *results; /* folders */
-    Words names;                    /* of the task's results */
+    const char *expected_folder, *results_folder;
+    Words result_names;
     Words *warnings;
     Change change;
-    json_t *changes; /* an object for each result */
+    json_t *changes; /* This array gets an object for each result. */
 } Blessing;
 
 static Rule rule_of(const Blessing *blessing, const char *name)
 {
     const Rule *rule = rule_for(rules_of_task(blessing->arena, blessing->task), name);
-    /* Blessing asks no validator, since it does not depend on one's answer. */
+    /* No validator is run, because its answer would not change what is blessed. */
     return rule && !*rule->command ? *rule : exact_rule();
 }
 
-/* By its rule, a file with only a heading or comments holds nothing. UNKNOWN if it is damaged. */
+/* Returns NO for a file that is blank, or in which its rule finds only a heading or comments, and
+ * UNKNOWN for one that is damaged. */
 static Answer holds_something(const Blessing *blessing, const char *name, const char *path)
 {
     enum { MOST_BLANK_BYTES = 4096 };
@@ -54,41 +55,40 @@ static Answer holds_something(const Blessing *blessing, const char *name, const 
 }
 
 static const char *how_it_differs(const Blessing *blessing, const char *name, const char *old,
-                                  const char *fresh)
+                                  const char *new)
 {
-    if (!is_file(fresh))
+    if (!is_file(new))
         return text_format(blessing->arena, "%s was empty, and is no longer written", name);
     Rule rule = rule_of(blessing, name);
-    Comparison comparison = compare_files(blessing->arena, &rule, name, old, fresh);
+    Comparison comparison = compare_files(blessing->arena, &rule, name, old, new);
     return comparison_sentence(blessing->arena, &comparison);
 }
 
-static bool weigh_result(Blessing *blessing, const char *name, Error *error)
+static bool check_new_result(Blessing *blessing, const char *name, Error *error)
 {
     Arena *arena = blessing->arena;
-    const char *old = path_join(arena, blessing->expected, name),
-               *fresh = path_join(arena, blessing->results, name);
-    if (!is_file(old) && !is_file(fresh))
+    const char *old = path_join(arena, blessing->expected_folder, name),
+               *new = path_join(arena, blessing->results_folder, name);
+    if (!is_file(old) && !is_file(new))
         return true;
-    Answer has_values = holds_something(blessing, name, fresh);
-    const char *lack = !is_file(fresh)    ? "is missing"
+    Answer has_values = holds_something(blessing, name, new);
+    const char *lack = !is_file(new)      ? "is missing"
                        : has_values == NO ? "is empty"
                                           : "holds nothing that its rule can compare";
-    if (has_values != YES && !same_content(old, fresh) &&
-        holds_something(blessing, name, old) != NO)
+    if (has_values != YES && !same_content(old, new) && holds_something(blessing, name, old) != NO)
         return FAIL(error, CAUSE_RESULT_DIFFERS,
                     "not blessed: the new %s %s; to replace the old one all the same, delete "
                     "expected/ from %s and bless it again",
                     name, lack, blessing->unit->path);
-    if (has_values != YES && is_file(fresh))
+    if (has_values != YES && is_file(new))
         words_format(arena, blessing->warnings, "the blessed %s %s, so it proves nothing", name,
                      lack);
-    Change change = !is_file(old)              ? CHANGE_NEW
-                    : same_content(old, fresh) ? CHANGE_NONE
-                                               : CHANGE_REPLACED;
+    Change change = !is_file(old)            ? CHANGE_NEW
+                    : same_content(old, new) ? CHANGE_NONE
+                                             : CHANGE_REPLACED;
     blessing->change = change > blessing->change ? change : blessing->change;
     const char *difference =
-        change == CHANGE_REPLACED ? how_it_differs(blessing, name, old, fresh) : NULL;
+        change == CHANGE_REPLACED ? how_it_differs(blessing, name, old, new) : NULL;
     json_array_append_new(blessing->changes,
                           json_pack("{s:o s:s s:o}", "name", json_text(name), "change",
                                     change_words[change], "difference", json_text(difference)));
@@ -98,10 +98,10 @@ static bool weigh_result(Blessing *blessing, const char *name, Error *error)
 static void warn_of_other_files(const Blessing *blessing)
 {
     Arena *arena = blessing->arena;
-    Words all = results_in_folder(arena, rules_of_task(arena, blessing->task), blessing->names,
-                                  blessing->expected);
+    Words all = results_in_folder(arena, rules_of_task(arena, blessing->task),
+                                  blessing->result_names, blessing->expected_folder);
     FOR_EACH (name, all)
-        if (!words_contain(blessing->names, *name))
+        if (!words_contain(blessing->result_names, *name))
             words_format(arena, blessing->warnings,
                          "expected/%s is no result of this task, and was left as it is; move it "
                          "away, or later runs will be held to it",
@@ -128,7 +128,7 @@ static void warn_of_personal_details(const Blessing *blessing, Results results)
 static bool store_in_folder(const Blessing *blessing, Results results, Error *error)
 {
     Arena *arena = blessing->arena;
-    const char *expected = blessing->expected;
+    const char *expected = blessing->expected_folder;
     AUTO_REMOVE const char *work = NULL;
     if (!make_temporary_directory(arena, path_directory(arena, expected), &work, error) ||
         !results_write(work, results, NULL, error) || !sync_tree(work, error))
@@ -137,7 +137,7 @@ static bool store_in_folder(const Blessing *blessing, Results results, Error *er
         if (!make_parent_directories(path_join(arena, expected, result->name), 0777, error))
             return false;
     remove_file(path_join(arena, expected, CHECKSUM_FILE));
-    Words names = words_copy(arena, blessing->names);
+    Words names = words_copy(arena, blessing->result_names);
     words_add(arena, &names, CHECKSUM_FILE);
     FOR_EACH (name, names) {
         const char *from = path_join(arena, work, *name), *to = path_join(arena, expected, *name);
@@ -153,9 +153,9 @@ static bool store_in_archive(const Blessing *blessing, const char *path, const c
                              Error *error)
 {
     Arena *arena = blessing->arena;
-    const char *folder = path_relative(arena, unpacked, blessing->expected);
+    const char *folder = path_relative(arena, unpacked, blessing->expected_folder);
     Words names = {0};
-    FOR_EACH (name, blessing->names)
+    FOR_EACH (name, blessing->result_names)
         words_add(arena, &names, path_join(arena, folder, *name));
     words_add(arena, &names, path_join(arena, folder, CHECKSUM_FILE));
     return archive_replace_files(path, unpacked, names, error);
@@ -172,12 +172,12 @@ static bool replace_results(Blessing *blessing, const char *unpacked, Error *err
                     path, path_real(arena, path));
     if (!destination_folder(arena, "the work unit", path, &path, error))
         return false;
-    blessing->expected =
+    blessing->expected_folder =
         path_join(arena, unpacked ? work_unit_inside(arena, unpacked) : path, EXPECTED_FOLDER);
-    FOR_EACH (name, blessing->names)
-        if (!weigh_result(blessing, *name, error))
+    FOR_EACH (name, blessing->result_names)
+        if (!check_new_result(blessing, *name, error))
             return false;
-    Results results = results_in(arena, blessing->task, blessing->results);
+    Results results = results_in(arena, blessing->task, blessing->results_folder);
     if (!results.count)
         words_add(arena, blessing->warnings, "it has no result to bless");
     warn_of_other_files(blessing);
@@ -193,7 +193,7 @@ static bool add_to_report_file(const Blessing *blessing, const char *run, Error 
     AUTO_JSON json_t *report = json_read(path, error);
     if (!report)
         return false;
-    json_object_set_new(report, BLESSED_MEMBER,
+    json_object_set_new(report, "blessed",
                         json_pack("{s:s s:O}", "change", change_words[blessing->change], "results",
                                   blessing->changes));
     return file_write(path, json_render(blessing->arena, report), 0666, error);
@@ -207,8 +207,8 @@ void bless(Arena *arena, const WorkUnit *unit, const Selection *selection, Repor
     Blessing blessing = {.arena = arena,
                          .unit = unit,
                          .task = report->task,
-                         .results = run_directory_at(arena, report->run_directory).results,
-                         .names = result_names(arena, report->task),
+                         .results_folder = run_directory_at(arena, report->run_directory).results,
+                         .result_names = result_names(arena, report->task),
                          .warnings = &warnings,
                          .changes = changes};
     bool stored = replace_results(&blessing, selection->unpacked, &error);

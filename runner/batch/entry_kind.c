@@ -4,13 +4,13 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "bundle/saved.h"
-#include "replay/experiment_directory.h"
+#include "experiment/directory_kind.h"
 #include "task/task_file.h"
 
 #include <string.h>
 #include <unistd.h>
 
-/* All of these are in lower case. */
+/* These patterns are matched against names in lower case. */
 #define UNREADABLE_ARCHIVE_NAMES "*.rar|*.tar.*|*.tgz.*|*.zip.*|*.7z.*|*.z[0-9][0-9]|*.cab|*.tar *"
 #define PARTIAL_DOWNLOAD_NAMES "*.part|*.partial|*.crdownload|*.download|*.filepart|*.opdownload"
 #define CHECKSUM_NAMES "*.md5|*.sha1|*.sha256|*.sha512|*.sig|*.asc|md5sums*|sha*sums*"
@@ -19,7 +19,7 @@
     ".git|.hg|.svn|__macosx|lost+found|.trash|.trash-*|.trashes|$recycle.bin|.snapshot|.zfs|"      \
     ".spotlight-v100|.fseventsd|system volume information|" UNIQUE_NAME_PREFIX "*"
 
-/* Such as Task.xml, or the task.xml.txt that an editor on Windows saves. */
+/* Looks for a name such as Task.xml, or the task.xml.txt that an editor on Windows saves. */
 static bool holds_misnamed_task_file(const char *folder)
 {
     SCOPED_ARENA(scratch);
@@ -39,7 +39,8 @@ static EntryKind folder_kind(const char *path, const char *name, bool was_named)
     SCOPED_ARENA(scratch);
     bool has_task = path_exists(path_join(&scratch, path, TASK_FILE)),
          has_files = path_exists(path_join(&scratch, path, "files"));
-    /* Our output has no files/, so a work unit is not hidden by what else was copied into it. */
+    /* Our output never has files/. A folder that has is searched even if it looks like our output,
+     * because someone may have copied a run's files into a work unit. */
     if (!was_named &&
         (matches_any(SYSTEM_FOLDER_NAMES, name) || (!has_files && directory_is_our_output(path))))
         return ENTRY_NO_WORK_UNIT;
@@ -50,7 +51,7 @@ static EntryKind folder_kind(const char *path, const char *name, bool was_named)
                : ENTRY_FOLDER;
 }
 
-/* A document of an office suite is a zip file too, so a whole zip is not enough. */
+/* An office document is a zip file too, so a zip file counts only if it cannot be read. */
 static bool is_archive_by_content(const char *path)
 {
     SCOPED_ARENA(scratch);

@@ -1,7 +1,7 @@
-/* A BOINC client that is at work on the same GPU spoils a benchmark. */
+/* Finds out whether a BOINC client is using the task's GPU, which would spoil a benchmark. */
 #pragma once
 
 #include "task/task.h"
 
-/* Goes by the slots of `data_directory`, or of the usual ones if that is NULL. */
+/* Looks at the slots of the usual data directories, and of `data_directory` unless it is NULL. */
 bool live_client_shares_gpu(const Task *task, const char *data_directory);

@@ -1,17 +1,15 @@
 #include "batch/merge.h"
 
 #include "base/access.h"
-#include "base/journal.h"
 #include "base/path.h"
-#include "batch/record.h"
-#include "replay/experiment_directory.h"
+#include "batch/batch_journal.h"
 
 typedef struct {
     Arena *arena;
     Batch *batch;
-    Heading first;
-    CommonParts parts;        /* each as the first shard that has it noted it */
-    const char **directories; /* by shard */
+    BatchHeader first;
+    CommonInputs common;      /* Each is taken from the first shard that has it. */
+    const char **directories; /* The index is the shard's number. */
 } Merger;
 
 static void warn_once(Merger *merger, const char *warning)
@@ -21,72 +19,76 @@ static void warn_once(Merger *merger, const char *warning)
 }
 
 /* Shards that were given other options may well have been given other files on purpose. */
-static bool has_same_parts(Merger *merger, const Heading *heading, const char *directory,
-                           Error *error)
+static bool has_same_inputs(Merger *merger, const BatchHeader *header, const char *directory,
+                            Error *error)
 {
-    FOR_EACH (part, heading->parts) {
-        if (!heading_differs_in(&(Heading){.parts = merger->parts}, part))
-            *LIST_ADD(merger->arena, &merger->parts) = *part;
-        else if (part->may_differ_by_host || !words_equal(heading->command, merger->first.command))
-            warn_once(merger, text_format(merger->arena, "the shards differ in %s", part->name));
+    FOR_EACH (input, header->common) {
+        if (!common_input_differs(merger->common, input))
+            *LIST_ADD(merger->arena, &merger->common) = *input;
+        else if (input->may_differ_by_host || !words_equal(header->command, merger->first.command))
+            warn_once(merger, text_format(merger->arena, "the shards differ in %s", input->name));
         else
             return FAIL(error, CAUSE_BAD_INPUT,
                         "%s differs from the shards before it in %s; resume each shard to bring it "
                         "up to date",
-                        directory, part->name);
+                        directory, input->name);
     }
     return true;
 }
 
-static bool belongs(Merger *merger, const Heading *heading, const char *directory, Error *error)
+static bool check_shard_header(Merger *merger, const BatchHeader *header, const char *directory,
+                               Error *error)
 {
     Arena *arena = merger->arena;
-    const Heading *first = &merger->first;
+    const BatchHeader *first = &merger->first;
     if (!merger->directories) {
-        merger->first = *heading;
-        merger->directories = arena_alloc(arena, (size_t)(heading->shards + 1) * sizeof(char *));
+        merger->first = *header;
+        merger->directories = arena_alloc(arena, (size_t)(header->shards + 1) * sizeof(char *));
     }
-    if (heading->shards != first->shards || !text_equal(heading->digest, first->digest))
+    if (header->shards != first->shards || !text_equal(header->digest, first->digest))
         return FAIL(error, CAUSE_BAD_INPUT,
                     "%s and %s are not shards of one batch: their work units or their numbers of "
                     "shards differ",
                     merger->directories[first->shard], directory);
-    if (merger->directories[heading->shard])
+    if (merger->directories[header->shard])
         return FAIL(error, CAUSE_BAD_INPUT, "%s and %s are both shard %ld",
-                    merger->directories[heading->shard], directory, heading->shard);
-    if (!words_equal(heading->builds, first->builds))
+                    merger->directories[header->shard], directory, header->shard);
+    if (!words_equal(header->builds, first->builds))
         return FAIL(error, CAUSE_BAD_INPUT, "%s and %s ran different builds of the program",
                     merger->directories[first->shard], directory);
-    if (!words_equal(heading->command, first->command))
+    if (!words_equal(header->command, first->command))
         warn_once(merger, "the shards were not all run with the same options");
-    merger->directories[heading->shard] = directory;
-    merger->batch->was_blessed |= words_contain(heading->command, "--bless");
-    return has_same_parts(merger, heading, directory, error);
+    merger->directories[header->shard] = directory;
+    merger->batch->was_blessed |= words_contain(header->command, "--bless");
+    return has_same_inputs(merger, header, directory, error);
 }
 
 static bool add_shard(Merger *merger, const char *directory, Error *error)
 {
     Arena *arena = merger->arena;
-    Record record;
-    if (!record_read(arena, path_real(arena, directory), &record, error))
+    const char *real = path_real(arena, directory);
+    BatchHeader header = {0};
+    CLEANUP(journal_release) Journal journal = {0};
+    if (!journal_load(arena, real, &batch_journal, &header, &journal, error) ||
+        !batch_journal_check(&journal, real, error))
         return false;
-    const Heading *heading = &record.heading;
-    if (!heading->sitting)
+    if (!header.invocation)
         return FAIL(error, CAUSE_BAD_INPUT, "%s has an empty journal", directory);
-    if (!belongs(merger, heading, directory, error))
+    if (!check_shard_header(merger, &header, directory, error))
         return false;
-    FOR_EACH (note, heading->notes)
+    FOR_EACH (note, header.notes)
         warn_once(merger, *note);
-    FOR_EACH (job, record.jobs)
-        *LIST_ADD(arena, &merger->batch->jobs) = *job;
-    if ((long)record.jobs.count != heading->jobs)
+    FOR_EACH (entry, journal.entries)
+        *LIST_ADD(arena, &merger->batch->jobs) = *(const Job *)(*entry)->result;
+    if ((long)journal.entries.count != header.jobs)
         words_format(arena, &merger->batch->missing,
-                     "shard %ld/%ld is unfinished: %zu of its %ld runs are in %s", heading->shard,
-                     heading->shards, record.jobs.count, heading->jobs, directory);
+                     "shard %ld/%ld is unfinished: %zu of its %ld runs are in %s", header.shard,
+                     header.shards, journal.entries.count, header.jobs, directory);
     return true;
 }
 
-/* A link among the user's own folders is theirs to make, but we never make one. */
+/* A user may collect shards by links. In a Slurm directory of ours a link is refused, because we
+ * never make one there. */
 static bool add_shards_in(Merger *merger, const char *path, Error *error)
 {
     Arena *arena = merger->arena;

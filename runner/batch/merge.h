@@ -3,5 +3,5 @@
 
 #include "batch/batch.h"
 
-/* Each path is a shard's directory, or one that holds some. Sets no `batch->directory`. */
+/* Each path is a shard's directory, or a folder of them. This does not set `batch->directory`. */
 bool merge_shards(Arena *arena, Words paths, Batch *batch, Error *error);

@@ -2,11 +2,7 @@
 
 #include "base/copy.h"
 #include "base/escape.h"
-#include "base/path.h"
-#include "base/temporary.h"
-#include "base/write.h"
-#include "batch/resume.h"
-#include "batch/work_units.h"
+#include "bundle/saved.h"
 #include "task/arguments.h"
 
 static void list_variants(Arena *arena, BatchPlan *plan)
@@ -32,13 +28,13 @@ static void list_variants(Arena *arena, BatchPlan *plan)
     }
 }
 
-/* Each round starts with another variant, so that none always runs on the heat of the same one. */
+/* A card that is hot from the last run may be slower. Each round therefore starts with another
+ * variant, so that the order of the runs favours none. */
 static void add_jobs(Arena *arena, const BatchPlan *plan, const WorkUnit *unit, size_t index,
                      Jobs *jobs)
 {
     const BatchOptions *options = plan->options;
     long first = is_benchmark(options) ? 1 - options->warmups : 0;
-
     for (long round = first; round <= options->repeat; round++) {
         for (size_t turn = 0; turn < plan->variants.count; turn++) {
             size_t variant = (turn + (size_t)(round - first)) % plan->variants.count;
@@ -52,73 +48,79 @@ static void add_jobs(Arena *arena, const BatchPlan *plan, const WorkUnit *unit, 
     }
 }
 
-static bool list_jobs(Arena *arena, BatchPlan *plan, Batch *batch, Error *error)
+bool plan_jobs(Arena *arena, BatchPlan *plan, Batch *batch, Error *error)
 {
     const BatchOptions *options = plan->options;
-    WorkUnits units = {0};
-    if (!find_work_units(arena, options->paths, &units, &batch->warnings, error))
+    if (!find_work_units(arena, options->paths, &plan->units, &batch->warnings, error))
         return false;
-    plan->units = units;
+    WorkUnits units = plan->units;
     list_variants(arena, plan);
     FOR_EACH (unit, units)
         if (!options->shards || shard_of(unit, options->shards) == options->shard)
             add_jobs(arena, plan, unit, (size_t)(unit - units.items), &batch->jobs);
-    plan->heading = (Heading){
+    plan->header = (BatchHeader){
         .digest = digest_of_names(arena, units),
         .shard = options->shard,
         .shards = options->shards,
         .jobs = (long)batch->jobs.count,
         .notes = words_copy(arena, batch->warnings),
-        .parts = fingerprint_common_parts(arena, plan->task, options->builds, plan->replay)};
+        .common = fingerprint_common_inputs(arena, plan->task, options->builds, plan->replay)};
     plan->options_fingerprint = fingerprint_of_options(arena, options->identity);
     FOR_EACH (word, options->identity)
-        words_add(arena, &plan->heading.command, as_utf8(arena, *word));
+        words_add(arena, &plan->header.command, as_utf8(arena, *word));
     FOR_EACH (build, options->builds)
-        if (!file_md5(arena, *build, LIST_ADD(arena, &plan->heading.builds), error))
+        if (!file_md5(arena, *build, LIST_ADD(arena, &plan->header.builds), error))
             return false;
     return true;
 }
 
-bool plan_open(Arena *arena, BatchPlan *plan, Batch *batch, Error *error)
+const WorkUnit *job_work_unit(const BatchPlan *plan, const Job *job)
 {
-    const char *out = plan->replay->out;
-    if (plan->options->only_failed &&
-        !(out && directory_is_of_kind(path_real(arena, out), &batch_kind)))
-        return FAIL(error, CAUSE_USAGE, "--only-failed needs --out to name an earlier batch");
-    if (!list_jobs(arena, plan, batch, error) ||
-        !out_directory_open(arena, out, "batch", &batch_kind, plan->directory, error))
-        return false;
-    batch->directory = plan->directory->path;
-    const char *runs = path_join(arena, batch->directory, RUNS_FOLDER);
-    if (is_symbolic_link(runs))
-        return FAIL(error, CAUSE_BAD_INPUT,
-                    "%s is refused: it is a symbolic link, and nothing is written through one",
-                    runs);
-    return make_temporary_directory(arena, batch->directory, &plan->scratch, error) &&
-           resume_batch(arena, plan, batch, error) && record_begin(batch, &plan->heading, error) &&
-           make_directories(runs, 0777, error);
+    return &plan->units.items[job->unit_index];
 }
 
-void plan_close(BatchPlan *plan)
+bool job_load_trial(Arena *arena, const BatchPlan *plan, const Job *job, Trial *trial, Error *error)
 {
-    remove_temporary_directory(&plan->scratch);
+    const Variant *variant = &plan->variants.items[job->variant_index];
+    *trial = (Trial){.request = *plan->task, .options = *plan->replay};
+    TaskRequest *request = &trial->request;
+    request->wu = job_work_unit(plan, job)->path;
+    request->program = variant->program;
+    request->extra_args = words_copy(arena, request->extra_args);
+    words_extend(arena, &request->extra_args, variant->arguments);
+    request->devices = (Devices){0};
+    request->unpack_in = plan->experiment->temporary;
+    request->resume_where_possible = request->resume;
+    request->resume = false;
+    if (plan->options->bless)
+        request->expect = "none";
+    trial->options.task_words = text_split(arena, "--wu", " ");
+    words_add(arena, &trial->options.task_words, request->wu);
+    words_extend(arena, &trial->options.task_words, plan->replay->task_words);
+    return is_saved_work_unit(request->wu) ? trial_load(arena, trial, error)
+                                           : explain_damaged_work_unit(request->wu, error);
+}
+
+Fingerprint job_fingerprint(const BatchPlan *plan, const Trial *trial)
+{
+    SCOPED_ARENA(scratch);
+    const char *extra = plan->options_fingerprint;
+    if (task_uses_gpu(&trial->selection.task))
+        FOR_EACH (device, plan->options->devices)
+            extra = text_format(&scratch, "%s %ld", extra, *device);
+    return fingerprint_of_trial(trial, extra);
 }
 
 /* No name is used twice, since the app of a batch that was killed may live a moment longer. */
-const char *job_first_run_directory(Arena *arena, const Batch *batch, const Job *job, long sitting)
+const char *job_first_run_directory(Arena *arena, const Batch *batch, const Job *job,
+                                    long invocation)
 {
     return text_format(arena, "%s/" RUNS_FOLDER "/%05zu-%s%s", batch->directory,
                        (size_t)(job - batch->jobs.items) + 1, tame_name(arena, job->work_unit, 60),
-                       sitting > 1 ? text_format(arena, "@%ld", sitting) : "");
+                       invocation > 1 ? text_format(arena, "@%ld", invocation) : "");
 }
 
-const char *plan_run_directory(Arena *arena, const BatchPlan *plan, const Batch *batch,
-                               const Job *job)
+const char *attempt_directory(Arena *arena, const char *first, long retry)
 {
-    const char *first = job_first_run_directory(arena, batch, job, plan->heading.sitting);
-    for (long number = job->attempts;; number++) {
-        const char *path = number ? text_format(arena, "%s+%ld", first, number) : first;
-        if (!path_exists(path))
-            return path;
-    }
+    return retry ? text_format(arena, "%s+%ld", first, retry) : first;
 }

@@ -1,12 +1,12 @@
-/* From the options to a list of jobs in a directory, less those that an earlier sitting did. */
+/* Turns a batch's options into jobs, and each job into a trial for the engine. */
 #pragma once
 
-#include "batch/record.h"
+#include "batch/batch_journal.h"
 #include "batch/work_units.h"
-#include "replay/experiment_directory.h"
 
 typedef struct {
-    const char *label, *program; /* the second is NULL for the work unit's own */
+    const char *label;
+    const char *program; /* If this is NULL, the work unit's own program is run. */
     Words arguments;
 } Variant;
 
@@ -14,19 +14,22 @@ typedef struct {
     const BatchOptions *options;
     const TaskRequest *task;
     const ReplayOptions *replay;
+    Experiment *experiment;
+
+    /* `plan_jobs` fills in the rest. */
     WorkUnits units;
-    LIST(Variant) variants; /* at least one */
-    Heading heading;
-    const char *scratch; /* for shared inputs and unpacked archives */
+    LIST(Variant) variants; /* Even a plain batch has one. */
+    BatchHeader header;
     const char *options_fingerprint;
-    OutDirectory *directory;
 } BatchPlan;
 
-/* The caller sets the first three members, and `directory`, which it closes afterwards. */
-bool plan_open(Arena *arena, BatchPlan *plan, Batch *batch, Error *error);
-void plan_close(BatchPlan *plan);
-/* The run directory for the job's next attempt. */
-const char *plan_run_directory(Arena *arena, const BatchPlan *plan, const Batch *batch,
-                               const Job *job);
-/* Where its first attempt goes in that sitting, unless something else has the name. */
-const char *job_first_run_directory(Arena *arena, const Batch *batch, const Job *job, long sitting);
+bool plan_jobs(Arena *arena, BatchPlan *plan, Batch *batch, Error *error);
+const WorkUnit *job_work_unit(const BatchPlan *plan, const Job *job);
+bool job_load_trial(Arena *arena, const BatchPlan *plan, const Job *job, Trial *trial,
+                    Error *error);
+Fingerprint job_fingerprint(const BatchPlan *plan, const Trial *trial);
+/* Returns the run directory of the job's first attempt in that invocation of the batch. */
+const char *job_first_run_directory(Arena *arena, const Batch *batch, const Job *job,
+                                    long invocation);
+/* Each later attempt has the first one's name, with its number after a plus sign. */
+const char *attempt_directory(Arena *arena, const char *first, long retry);

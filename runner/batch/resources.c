@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-/* A sleeping app costs two small processes of ours. Under a tool, its report is yet to be written.
- */
-enum { SLEEPERS_PER_PROCESSOR = 20, MOST_SLEEPERS = 400 };
+/* A sleeping app costs only two small processes of ours, so many are allowed. Under a tool few are,
+ * because the tool has yet to write its report. */
+enum { SLEEPING_PER_PROCESSOR = 20, MOST_SLEEPING = 400 };
 
 Host host_for(Arena *arena, const BatchPlan *plan)
 {
@@ -18,84 +18,84 @@ Host host_for(Arena *arena, const BatchPlan *plan)
         *LIST_ADD(arena, &host.devices) = 0;
     if (!host.processors)
         host.processors = is_benchmark(options) ? 1 : (long)host.devices.count;
-    size_t sleepers =
-        (size_t)host.processors * (plan->replay->tool.count ? 2 : SLEEPERS_PER_PROCESSOR);
-    host.most_sleepers = sleepers < MOST_SLEEPERS ? sleepers : MOST_SLEEPERS;
+    size_t sleeping =
+        (size_t)host.processors * (plan->replay->tool.count ? 2 : SLEEPING_PER_PROCESSOR);
+    host.most_sleeping = sleeping < MOST_SLEEPING ? sleeping : MOST_SLEEPING;
     return host;
 }
 
-static long processors_for(const Host *host, const Needs *needs)
+static long processors_for(const Host *host, const ResourceNeeds *needs)
 {
     return (long)fmin(fmax(ceil(needs->processors), 1), (double)host->processors);
 }
 
-long idle_processors(const Host *host, Seats seats)
+long idle_processors(const Host *host)
 {
     long idle = host->processors;
-    FOR_EACH (seat, seats)
-        if (seat->state == SEAT_RUNNING)
-            idle -= processors_for(host, &seat->needs);
+    FOR_EACH (claim, host->claims)
+        if (claim->state == CLAIM_RUNNING)
+            idle -= processors_for(host, &claim->needs);
     return idle;
 }
 
-size_t seats_in_state(Seats seats, unsigned state)
+size_t claims_in_state(const Host *host, ClaimState state)
 {
     size_t count = 0;
-    FOR_EACH (seat, seats)
-        count += seat->state == state;
+    FOR_EACH (claim, host->claims)
+        count += claim->state == state;
     return count;
 }
 
-/* A seat with no devices of its own is one that needed more than there are, and has them all. */
-static double load_of(Seats seats, long device)
+/* A claim without assigned devices needed more than the host has, and so holds them all. */
+static double load_of(const Host *host, long device)
 {
     double load = 0;
-    FOR_EACH (seat, seats) {
-        bool uses = seat->holds_gpu && !seat->grant.count;
-        for (size_t i = 0; seat->holds_gpu && i < seat->grant.count; i++)
-            uses |= seat->grant.devices[i] == device;
-        load += uses ? fmin(seat->needs.gpus, 1) : 0;
+    FOR_EACH (claim, host->claims) {
+        bool uses = claim->holds_gpu && !claim->assigned.count;
+        for (size_t i = 0; claim->holds_gpu && i < claim->assigned.count; i++)
+            uses |= claim->assigned.devices[i] == device;
+        load += uses ? fmin(claim->needs.gpus, 1) : 0;
     }
     return load;
 }
 
-static bool choose_devices(const Host *host, Seats seats, Seat *seat)
+static bool choose_devices(const Host *host, ResourceClaim *claim)
 {
-    double share = fmin(seat->needs.gpus, 1);
-    size_t wanted = (size_t)ceil(seat->needs.gpus), found = 0;
+    double share = fmin(claim->needs.gpus, 1);
+    size_t wanted = (size_t)ceil(claim->needs.gpus), found = 0;
     const long *emptiest = NULL;
     FOR_EACH (device, host->devices) {
-        if (load_of(seats, *device) + share > 1.001)
+        if (load_of(host, *device) + share > 1.001)
             continue;
-        if (!emptiest || load_of(seats, *device) < load_of(seats, *emptiest))
+        if (!emptiest || load_of(host, *device) < load_of(host, *emptiest))
             emptiest = device;
         if (found < wanted && found < MOST_DEVICES_OF_A_TASK)
-            seat->grant.devices[found++] = *device;
+            claim->assigned.devices[found++] = *device;
     }
     if (wanted == 1 && emptiest)
-        seat->grant.devices[0] = *emptiest;
-    seat->grant.count = found == wanted ? found : 0;
+        claim->assigned.devices[0] = *emptiest;
+    claim->assigned.count = found == wanted ? found : 0;
     return found == wanted || found == host->devices.count;
 }
 
-static bool memory_suffices(const Host *host, Seats seats, const Needs *needs)
+static bool memory_suffices(const Host *host, const ResourceNeeds *needs)
 {
-    double promised = 0, wanted = fmax(needs->memory_bytes, host->largest_app);
-    size_t running = seats_in_state(seats, SEAT_RUNNING),
-           sleeping = seats_in_state(seats, SEAT_SLEEPING);
-    FOR_EACH (seat, seats)
-        promised += seat->state == SEAT_RUNNING ? seat->needs.memory_bytes : 0;
+    double promised = 0, wanted = fmax(needs->memory_bytes, host->largest_app_bytes);
+    size_t running = claims_in_state(host, CLAIM_RUNNING),
+           sleeping = claims_in_state(host, CLAIM_SLEEPING);
+    FOR_EACH (claim, host->claims)
+        promised += claim->state == CLAIM_RUNNING ? claim->needs.memory_bytes : 0;
     if (running && promised + needs->memory_bytes > host->memory_bytes)
         return false;
-    /* Those that run may not have grown to their size yet. */
+    /* The running apps may not have reached their full size yet, so room is left for each. */
     return !sleeping ||
            available_memory() >= wanted * (double)(running + 1) + host->memory_bytes / 10;
 }
 
-bool try_to_seat(const Host *host, Seats seats, Seat *seat)
+bool claim_fits(const Host *host, ResourceClaim *claim)
 {
-    return processors_for(host, &seat->needs) <= idle_processors(host, seats) &&
-           seats_in_state(seats, SEAT_SLEEPING) < host->most_sleepers &&
-           (seat->needs.gpus <= 0 || choose_devices(host, seats, seat)) &&
-           memory_suffices(host, seats, &seat->needs);
+    return processors_for(host, &claim->needs) <= idle_processors(host) &&
+           claims_in_state(host, CLAIM_SLEEPING) < host->most_sleeping &&
+           (claim->needs.gpus <= 0 || choose_devices(host, claim)) &&
+           memory_suffices(host, &claim->needs);
 }

@@ -1,30 +1,36 @@
-/* Whether the host has room for one more task beside those that run. */
+/* Decides whether the host has room for one more task beside those that are running. */
 #pragma once
 
 #include "batch/worker.h"
 
-typedef struct {
-    Child child;
-    Job *job;
-    const char *run;
-    enum { SEAT_LOADING, SEAT_WAITING, SEAT_RUNNING, SEAT_SLEEPING } state;
-    Needs needs;
-    Grant grant;
-    bool holds_gpu;
-} Seat;
+/* A task is "sleeping" while its app waits in boinc_finish, where it needs no processor. */
+typedef enum { CLAIM_LOADING, CLAIM_WAITING, CLAIM_RUNNING, CLAIM_SLEEPING } ClaimState;
 
-typedef LIST(Seat) Seats;
+/* This is what one worker wants or holds of the host. */
+typedef struct {
+    Child worker;
+    Job *job;
+    const char *run_directory;
+    ClaimState state;
+    ResourceNeeds needs;
+    AssignedDevices assigned;
+    bool holds_gpu;
+} ResourceClaim;
+
+typedef LIST(ResourceClaim) ResourceClaims;
 
 typedef struct {
     long processors;
     Devices devices;
-    size_t most_sleepers;
-    double memory_bytes; /* that were free at the start */
-    double largest_app;  /* in bytes, of those that have finished */
+    size_t most_sleeping;
+    double memory_bytes;      /* This much memory was available at the start. */
+    double largest_app_bytes; /* This is the most memory that a finished app has held. */
+    ResourceClaims claims;
 } Host;
 
 Host host_for(Arena *arena, const BatchPlan *plan);
-long idle_processors(const Host *host, Seats seats);
-size_t seats_in_state(Seats seats, unsigned state);
-/* Fills in the seat's grant if it fits. One that needs more than there is runs alone. */
-bool try_to_seat(const Host *host, Seats seats, Seat *seat);
+long idle_processors(const Host *host);
+size_t claims_in_state(const Host *host, ClaimState state);
+/* Returns true if the claim fits, and assigns its devices. A task that needs more than the host has
+ * fits when nothing else is running. */
+bool claim_fits(const Host *host, ResourceClaim *claim);

@@ -3,36 +3,33 @@
 #include "archive/archive.h"
 #include "base/escape.h"
 #include "base/file.h"
-#include "base/index.h"
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "base/write.h"
-#include "batch/work_units.h"
-#include "batch/worker.h"
-#include "replay/run_directory.h"
+#include "experiment/cleanup.h"
 #include "slot/environment.h"
 
 #include <math.h>
 #include <string.h>
 
-static bool is_same_batch(Arena *arena, const BatchPlan *plan, const Heading *old,
+static bool is_same_batch(Arena *arena, const BatchPlan *plan, const BatchHeader *old,
                           const char *directory, Error *error)
 {
-    const Heading *heading = &plan->heading;
-    if (!words_equal(old->command, heading->command) || old->shard != heading->shard ||
-        old->shards != heading->shards)
+    const BatchHeader *header = &plan->header;
+    if (!words_equal(old->command, header->command) || old->shard != header->shard ||
+        old->shards != header->shards)
         return FAIL(error, CAUSE_USAGE,
                     "the batch in %s had another shard or other options (%s); give the same to "
                     "resume it, or another --out",
                     directory, old->command.count ? shell_command(arena, old->command) : "none");
-    return words_equal(old->builds, heading->builds) || plan->options->only_failed ||
+    return words_equal(old->builds, header->builds) || plan->options->only_failed ||
            FAIL(error, CAUSE_USAGE,
                 "the program has changed since the batch in %s; choose another --out, or add "
                 "--only-failed to replace all its results with the new build's",
                 directory);
 }
 
-/* The first release's journal says nothing of files outside the work unit, but for the program. */
+/* Of the files outside the work unit, the first release's journal covers only the program. */
 static bool needs_other_files(const BatchPlan *plan, const Task *task)
 {
     const ReplayOptions *replay = plan->replay;
@@ -44,9 +41,9 @@ static bool needs_other_files(const BatchPlan *plan, const Task *task)
            !is_empty(variable_value(replay->variables, "LD_LIBRARY_PATH"));
 }
 
-/* It passed some runs that fail today. None of those was a whole run, without a warning, whose
- * results were compared byte for byte or not at all. */
-static bool is_judged_alike_today(const Job *old, const Task *task)
+/* The first release passed some runs that this one fails. Both agree on a whole run that had no
+ * warning, and whose results were compared byte for byte or not at all. */
+static bool both_releases_agree(const Job *old, const Task *task)
 {
     SCOPED_ARENA(scratch);
     AUTO_JSON json_t *report = job_report(old);
@@ -59,55 +56,64 @@ static bool is_judged_alike_today(const Job *old, const Task *task)
            !task->resume && !task->version.is_wrapper;
 }
 
-static bool first_release_vouches(const BatchPlan *plan, const Job *job, const Job *old,
-                                  const Task *task, int64_t newest_change_ns)
+static bool first_release_result_is_valid(const BatchPlan *plan, const Job *job, const Job *old,
+                                          const Task *task, int64_t newest_change_ns)
 {
     SCOPED_ARENA(scratch);
     int64_t began_ns = file_stamp(job_report_path(&scratch, old)).modified_ns -
                        (int64_t)(1e9 * fmin(fmax(old->measured.wall, 0), 1e9));
-    return text_equal(old->fingerprint, first_release_fingerprint(
-                                            &scratch, plan->units.items[job->unit_index].path)) &&
+    return text_equal(old->fingerprint,
+                      first_release_fingerprint(&scratch, job_work_unit(plan, job)->path)) &&
            newest_change_ns <= began_ns && !needs_other_files(plan, task) &&
-           is_judged_alike_today(old, task);
+           both_releases_agree(old, task);
+}
+
+static const Job *earlier_result(const BatchPlan *plan, const Job *job)
+{
+    const JournalEntry *entry = batch_journal_find(&plan->experiment->earlier, job);
+    return entry ? entry->result : NULL;
 }
 
 /* A run that could not be made may have lacked something of the host's, so it is tried again. */
-static bool still_holds(const BatchPlan *plan, const Job *job, const Job *old)
+static bool has_valid_result(const BatchPlan *plan, const Job *job)
 {
     SCOPED_ARENA(scratch);
-    SCOPED_SELECTION(selection);
+    SCOPED_TRIAL(trial);
     Error ignored;
+    const Job *old = earlier_result(plan, job);
     if (!old || cause_verdict(old->cause) == VERDICT_ERROR || !*old->fingerprint ||
         (!job_passed(old) && plan->options->only_failed) || !job_report_path(&scratch, old) ||
-        !job_select_task(&scratch, plan, job, &selection, &ignored))
+        !job_load_trial(&scratch, plan, job, &trial, &ignored))
         return false;
-    Fingerprint now = job_fingerprint(plan, job, &selection);
-    return job_is_of_first_release(old)
-               ? first_release_vouches(plan, job, old, &selection.task, now.newest_change_ns)
-               : text_equal(old->fingerprint, now.text);
+    Fingerprint now = job_fingerprint(plan, &trial);
+    if (job_is_of_first_release(old))
+        return first_release_result_is_valid(plan, job, old, &trial.selection.task,
+                                             now.newest_change_ns);
+    return text_equal(old->fingerprint, now.text);
 }
 
 /* A benchmark's rounds of one work unit belong together, so they are all kept or all run again. */
-static bool take_up(const BatchPlan *plan, const Record *record, Batch *batch, Error *error)
+static bool keep_valid_results(Arena *arena, const BatchPlan *plan, Batch *batch,
+                               JournalEntries *kept, Error *error)
 {
     Job *last = batch->jobs.items + batch->jobs.count;
     for (Job *first = batch->jobs.items, *end = first; first < last; first = end) {
-        bool whole = true;
-        for (; end < last && end->unit_index == first->unit_index; end++)
-            whole = whole && still_holds(plan, end, record_find(record, end));
+        size_t unit_index = first->unit_index;
+        bool all_valid = true;
+        for (; end < last && end->unit_index == unit_index; end++)
+            all_valid = all_valid && has_valid_result(plan, end);
         if (!check_interrupt(error))
             return false;
-        for (Job *job = first; whole && job < end; job++) {
-            Job done = *record_find(record, job);
-
-            done.unit_index = job->unit_index;
-            *job = done;
+        for (Job *job = first; all_valid && job < end; job++) {
+            const JournalEntry *entry = batch_journal_find(&plan->experiment->earlier, job);
+            *LIST_ADD(arena, kept) = entry;
+            *job = *(const Job *)entry->result;
+            job->unit_index = unit_index;
         }
     }
     return true;
 }
 
-/* Each retry has the first attempt's directory name, with a number after a plus sign. */
 static void remove_attempts(const char *first)
 {
     SCOPED_ARENA(scratch);
@@ -117,19 +123,20 @@ static void remove_attempts(const char *first)
             remove_run(path);
         else
             remove_empty_directory(path); /* It was killed before it could leave its mark. */
-        path = text_format(&scratch, "%s+%ld", first, retry);
+        path = attempt_directory(&scratch, first, retry);
     }
 }
 
-/* Those that the journal lists and that no longer hold, and those that were cut short. */
-static void remove_old_runs(const Record *record, const Batch *batch)
+/* Removes the runs that the journal lists and that are not kept, and those that were cut short. */
+static void remove_old_runs(const Journal *journal, long invocation, const Batch *batch)
 {
     SCOPED_ARENA(scratch);
     Index kept = {0};
     FOR_EACH (job, batch->jobs)
         if (job->done)
             index_add(&scratch, &kept, job->run_directory, job);
-    FOR_EACH (old, record->jobs) {
+    FOR_EACH (entry, journal->entries) {
+        const Job *old = (*entry)->result;
         if (index_find(&kept, old->run_directory))
             continue;
         const char *retry = strchr(path_name(old->run_directory), '+');
@@ -140,24 +147,24 @@ static void remove_old_runs(const Record *record, const Batch *batch)
     }
     FOR_EACH (job, batch->jobs)
         if (!job->done)
-            remove_attempts(job_first_run_directory(&scratch, batch, job, record->heading.sitting));
+            remove_attempts(job_first_run_directory(&scratch, batch, job, invocation));
 }
 
-static void say_what_is_run_again(Arena *arena, const BatchPlan *plan, const Record *record,
-                                  Batch *batch)
+static void warn_of_discarded_results(Arena *arena, const BatchPlan *plan,
+                                      const BatchHeader *earlier, Batch *batch)
 {
     Words changed = {0};
-    FOR_EACH (part, plan->heading.parts)
-        if (heading_differs_in(&record->heading, part))
-            words_add(arena, &changed, part->name);
+    FOR_EACH (input, plan->header.common)
+        if (common_input_differs(earlier->common, input))
+            words_add(arena, &changed, input->name);
     size_t lost = 0, lost_of_first_release = 0;
     FOR_EACH (job, batch->jobs) {
-        const Job *old = job->done ? NULL : record_find(record, job);
+        const Job *old = job->done ? NULL : earlier_result(plan, job);
         lost += old && job_passed(old);
         lost_of_first_release += old && job_passed(old) && job_is_of_first_release(old);
     }
     const char *reason = NULL;
-    if (!words_equal(record->heading.builds, plan->heading.builds))
+    if (!words_equal(earlier->builds, plan->header.builds))
         reason = "they were from an earlier build of the program";
     else if (lost_of_first_release)
         reason = "an earlier release judged them, and its journal cannot vouch for them";
@@ -172,26 +179,42 @@ static void say_what_is_run_again(Arena *arena, const BatchPlan *plan, const Rec
     warn_of_first_release(arena, batch);
 }
 
-bool resume_batch(Arena *arena, BatchPlan *plan, Batch *batch, Error *error)
+static void remove_old_reports(Arena *arena, const BatchPlan *plan, const BatchHeader *old,
+                               const char *directory)
 {
-    Record record;
-    if (!record_read(arena, batch->directory, &record, error))
-        return false;
-    const Heading *old = &record.heading;
-    plan->heading.sitting = old->sitting + 1;
-    if (!old->sitting)
-        return true;
-    if (!is_same_batch(arena, plan, old, batch->directory, error) ||
-        !take_up(plan, &record, batch, error))
-        return false;
-    say_what_is_run_again(arena, plan, &record, batch);
-    remove_old_runs(&record, batch);
-    const char *report = path_join(arena, batch->directory, REPORT_FILE);
+    const char *report = path_join(arena, directory, REPORT_FILE);
     /* The first release unpacked here, and left the folder behind if it was killed. */
-    if (!old->parts.count && !path_exists(report))
-        remove_tree(text_format(arena, "%s/scratch-%ld", batch->directory, old->sitting));
+    if (!old->common.count && !path_exists(report))
+        remove_tree(text_format(arena, "%s/scratch-%ld", directory, old->invocation));
     remove_file(report);
     if (is_benchmark(plan->options))
-        remove_file(path_join(arena, batch->directory, BENCHMARK_FILE));
-    return true;
+        remove_file(path_join(arena, directory, BENCHMARK_FILE));
+}
+
+bool start_or_resume_batch(Arena *arena, BatchPlan *plan, Batch *batch, Error *error)
+{
+    Experiment *experiment = plan->experiment;
+    BatchHeader old = {0};
+    JournalEntries kept = {0};
+    if (!experiment_open(arena, experiment, plan->replay->out, &batch_kind, &batch_journal, &old,
+                         error))
+        return false;
+    batch->directory = experiment->directory.path;
+    const char *runs = path_join(arena, batch->directory, RUNS_FOLDER);
+    if (!refuse_symbolic_link(runs, error) ||
+        !batch_journal_check(&experiment->earlier, batch->directory, error))
+        return false;
+    if (old.invocation) {
+        if (!is_same_batch(arena, plan, &old, batch->directory, error) ||
+            !keep_valid_results(arena, plan, batch, &kept, error))
+            return false;
+        warn_of_discarded_results(arena, plan, &old, batch);
+        remove_old_runs(&experiment->earlier, old.invocation, batch);
+        remove_old_reports(arena, plan, &old, batch->directory);
+    }
+    plan->header.invocation = old.invocation + 1;
+    AUTO_JSON json_t *header = batch_journal_header(&plan->header);
+    bool started = experiment_start(experiment, header, kept, error);
+    journal_release(&experiment->earlier);
+    return started && make_directories(runs, 0777, error);
 }

@@ -1,8 +1,9 @@
-/* What a batch keeps of an earlier sitting in its directory. */
+/* Decides what a batch keeps of an earlier invocation in its directory. */
 #pragma once
 
 #include "batch/plan.h"
 
-/* Marks the jobs as done whose outcome still holds, and removes the runs of the others. Fails, with
- * nothing changed, if the earlier batch was another one. */
-bool resume_batch(Arena *arena, BatchPlan *plan, Batch *batch, Error *error);
+/* Opens and starts the plan's experiment. It marks the jobs as done whose earlier result is still
+ * valid, and removes the runs of the others. If the directory holds another batch, it fails and
+ * changes nothing. */
+bool start_or_resume_batch(Arena *arena, BatchPlan *plan, Batch *batch, Error *error);

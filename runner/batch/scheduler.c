@@ -5,7 +5,8 @@
 #include "base/path.h"
 #include "base/write.h"
 #include "batch/resources.h"
-#include "replay/run_directory.h"
+#include "batch/resume.h"
+#include "experiment/cleanup.h"
 
 #include <math.h>
 #include <poll.h>
@@ -14,38 +15,36 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-/* How far it looks past tasks that must wait, for one that fits. */
+/* While some tasks wait for room, later ones are loaded in case they fit, up to this many. */
 enum { MOST_WAITING = 8 };
 
 typedef struct {
     Arena *arena;
     const BatchPlan *plan;
     Batch *batch;
-    BatchStatusCallbacks callbacks;
     Host host;
-    Seats seats;
     LIST(Job *) retries;
     size_t next, failed;
     int signals;
-    bool stopping, broken;
-    Error *error; /* set once `broken` is */
+    bool stopping, has_error;
+    Error *error;
 } Scheduler;
 
 static void stop(Scheduler *scheduler)
 {
     scheduler->stopping = true;
-    FOR_EACH (seat, scheduler->seats) {
-        child_signal(&seat->child, SIGINT);
-        shutdown(seat->child.socket, SHUT_WR);
+    FOR_EACH (claim, scheduler->host.claims) {
+        child_signal(&claim->worker, SIGINT);
+        shutdown(claim->worker.socket, SHUT_WR);
     }
 }
 
-static void break_off(Scheduler *scheduler, const Error *error)
+static void stop_with_error(Scheduler *scheduler, const Error *error)
 {
-    if (scheduler->broken)
+    if (scheduler->has_error)
         return;
     *scheduler->error = *error;
-    scheduler->broken = true;
+    scheduler->has_error = true;
     stop(scheduler);
 }
 
@@ -60,53 +59,63 @@ static Job *next_job(Scheduler *scheduler)
 }
 
 /* In a benchmark, not even the next work unit is unpacked while one runs. */
-static bool wants_another(const Scheduler *scheduler)
+static bool can_load_another(const Scheduler *scheduler)
 {
-    Seats seats = scheduler->seats;
+    const Host *host = &scheduler->host;
     if (is_benchmark(scheduler->plan->options))
-        return !seats.count;
-    size_t waiting = seats_in_state(seats, SEAT_WAITING);
-    bool all_asleep = seats_in_state(seats, SEAT_SLEEPING) >= scheduler->host.most_sleepers;
-    return (long)seats_in_state(seats, SEAT_LOADING) < idle_processors(&scheduler->host, seats) &&
+        return !host->claims.count;
+    size_t waiting = claims_in_state(host, CLAIM_WAITING);
+    bool all_asleep = claims_in_state(host, CLAIM_SLEEPING) >= host->most_sleeping;
+    return (long)claims_in_state(host, CLAIM_LOADING) < idle_processors(host) &&
            waiting < (all_asleep ? 1 : MOST_WAITING);
+}
+
+static const char *next_run_directory(Scheduler *scheduler, const Job *job)
+{
+    SCOPED_ARENA(scratch);
+    const char *first = job_first_run_directory(&scratch, scheduler->batch, job,
+                                                scheduler->plan->header.invocation);
+    long retry = job->attempts;
+    while (path_exists(attempt_directory(&scratch, first, retry)))
+        retry++;
+    return text_copy(scheduler->arena, attempt_directory(&scratch, first, retry));
 }
 
 static void start_workers(Scheduler *scheduler)
 {
-    for (Job *job; wants_another(scheduler) && (job = next_job(scheduler));) {
-        SCOPED_ARENA(scratch);
-        const char *run = text_copy(
-            scheduler->arena, plan_run_directory(&scratch, scheduler->plan, scheduler->batch, job));
+    for (Job *job; can_load_another(scheduler) && (job = next_job(scheduler));) {
+        const char *run = next_run_directory(scheduler, job);
         job->fingerprint = "";
         Child child = worker_start(scheduler->plan, job, run);
-        if (!child.pid) { /* once others have ended, there may be room for it */
+        if (!child.pid) {
+            /* If other workers are running, the fork is tried again when one has ended. */
             Error error;
             error_set_errno(&error, CAUSE_SYSTEM_ERROR, "cannot start a process");
-            if (!scheduler->seats.count)
-                break_off(scheduler, &error);
+            if (!scheduler->host.claims.count)
+                stop_with_error(scheduler, &error);
             return;
         }
         if (scheduler->retries.count)
             scheduler->retries.count--;
         else
             scheduler->next++;
-        *LIST_ADD(scheduler->arena, &scheduler->seats) =
-            (Seat){.child = child, .job = job, .run = run};
+        *LIST_ADD(scheduler->arena, &scheduler->host.claims) =
+            (ResourceClaim){.worker = child, .job = job, .run_directory = run};
     }
 }
 
-static void grant_turns(Scheduler *scheduler)
+static void grant_claims(Scheduler *scheduler)
 {
-    FOR_EACH (seat, scheduler->seats) {
-        if (seat->state != SEAT_WAITING || !try_to_seat(&scheduler->host, scheduler->seats, seat))
+    FOR_EACH (claim, scheduler->host.claims) {
+        if (claim->state != CLAIM_WAITING || !claim_fits(&scheduler->host, claim))
             continue;
-        seat->state = SEAT_RUNNING;
-        seat->holds_gpu = seat->needs.gpus > 0;
-        send(seat->child.socket, &seat->grant, sizeof seat->grant, MSG_NOSIGNAL);
+        claim->state = CLAIM_RUNNING;
+        claim->holds_gpu = claim->needs.gpus > 0;
+        send(claim->worker.socket, &claim->assigned, sizeof claim->assigned, MSG_NOSIGNAL);
     }
 }
 
-/* An app that could not write would otherwise be blamed for it, and so would every later one. */
+/* A full disk stops the batch. Otherwise this app and every later one would be blamed for it. */
 static bool disk_has_room(const char *directory, Error *error)
 {
     struct statvfs disk;
@@ -115,120 +124,131 @@ static bool disk_has_room(const char *directory, Error *error)
            FAIL(error, CAUSE_SYSTEM_ERROR, "the disk that holds %s is full", directory);
 }
 
-static bool read_outcome(Scheduler *scheduler, const Seat *seat, Error *error)
+static bool read_result(Scheduler *scheduler, const ResourceClaim *claim, Error *error)
 {
     SCOPED_ARENA(scratch);
-    const char *path = path_join(&scratch, seat->run, REPORT_FILE);
+    const char *path = path_join(&scratch, claim->run_directory, REPORT_FILE);
     Error lost;
     error_set(&lost, CAUSE_SYSTEM_ERROR, "the process that replayed %s ended without a report",
-              seat->job->work_unit);
+              claim->job->work_unit);
     if (!is_file(path) && (!disk_has_room(scheduler->batch->directory, error) ||
-                           !write_error_report(seat->run, &lost, error)))
+                           !write_error_report(claim->run_directory, &lost, error)))
         return false;
     AUTO_JSON json_t *report = json_read(path, error);
-    job_set_result(scheduler->arena, seat->job, report);
+    job_set_result(scheduler->arena, claim->job, report);
     const json_t *warnings = json_at(report, "warnings");
     Words *noted = &scheduler->batch->warnings;
-    if (*seat->job->variant &&
+    if (*claim->job->variant &&
         words_contain(words_of_json(&scratch, warnings), LIVE_CLIENT_WARNING) &&
         !words_contain(*noted, LIVE_CLIENT_WARNING))
         words_add(scheduler->arena, noted, LIVE_CLIENT_WARNING);
-    return cause_verdict(seat->job->cause) == VERDICT_PASS ||
+    return cause_verdict(claim->job->cause) == VERDICT_PASS ||
            disk_has_room(scheduler->batch->directory, error);
 }
 
-static void remove_unfinished_run(const char *run)
-{
-    if (run_directory_is_ours(run))
-        remove_run(run);
-}
-
-/* What is left of a pruned run is no longer a run directory. */
-static void unmark(const char *run)
+/* A run that has only its reports left is no run directory any more, so it loses its mark. The mark
+ * stays until the journal lists the run, so that one of the two always proves that it is ours. */
+static bool record_job(const Scheduler *scheduler, const Job *job, Error *error)
 {
     SCOPED_ARENA(scratch);
-    remove_file(path_join(&scratch, run, MARK_FILE));
+    AUTO_JSON json_t *line = batch_journal_line(scheduler->batch->directory, job);
+    if (!experiment_record(scheduler->plan->experiment, line, error))
+        return false;
+    if (job_passed(job) && !scheduler->plan->options->keep)
+        remove_file(path_join(&scratch, job->run_directory, MARK_FILE));
+    return true;
 }
 
-static void conclude(Scheduler *scheduler, const Seat *seat)
+static void note_attempt(const Scheduler *scheduler, const Job *job)
 {
-    Job *job = seat->job;
+    SCOPED_ARENA(scratch);
+    const Experiment *experiment = scheduler->plan->experiment;
+    experiment_note(experiment, "[%zu/%zu] %s: %s%s", experiment->done,
+                    scheduler->batch->jobs.count, job_title(&scratch, job),
+                    job_is_flaky(job)        ? "flaky"
+                    : job->cause == CAUSE_OK ? "pass"
+                                             : cause_word(job->cause),
+                    job->done ? "" : ", to be tried again");
+}
+
+static void finish_attempt(Scheduler *scheduler, const ResourceClaim *claim)
+{
+    Job *job = claim->job;
     Error error;
-    if (!read_outcome(scheduler, seat, &error)) {
-        remove_unfinished_run(seat->run);
-        break_off(scheduler, &error);
+    if (!read_result(scheduler, claim, &error)) {
+        remove_run_if_ours(claim->run_directory);
+        stop_with_error(scheduler, &error);
         return;
     }
     if (job->cause == CAUSE_INTERRUPTED && scheduler->stopping) {
-        remove_unfinished_run(seat->run);
+        remove_run_if_ours(claim->run_directory);
         return;
     }
     VerdictKind kind = cause_verdict(job->cause);
-    job->run_directory = seat->run;
+    job->run_directory = claim->run_directory;
     job->done = ++job->attempts > scheduler->plan->options->retries || kind == VERDICT_PASS ||
                 kind == VERDICT_ERROR;
     if (!job->done)
         *LIST_ADD(scheduler->arena, &scheduler->retries) = job;
-    else if (!record_add(scheduler->batch, job, &error))
-        break_off(scheduler, &error);
-    else if (job_passed(job) && !scheduler->plan->options->keep)
-        unmark(job->run_directory);
+    else if (!record_job(scheduler, job, &error))
+        stop_with_error(scheduler, &error);
 
     scheduler->failed += job->done && !job_passed(job);
-    scheduler->callbacks.attempted(scheduler->callbacks.context, job);
+    note_attempt(scheduler, job);
 }
 
-/* False when the worker is gone. */
-static bool hear_from(Scheduler *scheduler, Seat *seat)
+/* Returns false when the worker is gone. */
+static bool receive_message(Scheduler *scheduler, ResourceClaim *claim)
 {
-    WorkerNews news;
-    if (recv(seat->child.socket, &news, sizeof news, MSG_WAITALL) != sizeof news) {
+    WorkerMessage message;
+    if (recv(claim->worker.socket, &message, sizeof message, MSG_WAITALL) != sizeof message) {
         SCOPED_ARENA(scratch);
-        child_finish(&scratch, &seat->child, 5);
+        child_finish(&scratch, &claim->worker, 5);
         return false;
     }
-    if (news.kind == WORKER_FINGERPRINT) {
-        seat->job->fingerprint = text_copy(scheduler->arena, news.fingerprint.text);
+    if (message.kind == WORKER_FINGERPRINT) {
+        claim->job->fingerprint = text_copy(scheduler->arena, message.fingerprint.text);
         return true;
     }
-    if (news.kind == WORKER_NEEDS)
-        seat->needs = news.needs;
+    if (message.kind == WORKER_NEEDS)
+        claim->needs = message.needs;
     else
-        scheduler->host.largest_app = fmax(scheduler->host.largest_app, news.needs.memory_bytes);
-    seat->state = news.kind == WORKER_NEEDS    ? SEAT_WAITING
-                  : news.kind == WORKER_SLEEPS ? SEAT_SLEEPING
-                                               : SEAT_RUNNING;
-    seat->holds_gpu = news.kind != WORKER_NEEDS && seat->needs.gpus > 0 && !news.gpu_has_room;
+        scheduler->host.largest_app_bytes =
+            fmax(scheduler->host.largest_app_bytes, message.needs.memory_bytes);
+    claim->state = message.kind == WORKER_NEEDS    ? CLAIM_WAITING
+                   : message.kind == WORKER_SLEEPS ? CLAIM_SLEEPING
+                                                   : CLAIM_RUNNING;
+    claim->holds_gpu =
+        message.kind != WORKER_NEEDS && claim->needs.gpus > 0 && !message.gpu_has_room;
     return true;
 }
 
-static void wait_for_news(Scheduler *scheduler)
+static void wait_for_workers(Scheduler *scheduler)
 {
     SCOPED_ARENA(scratch);
-    Seats *seats = &scheduler->seats;
-    struct pollfd *watched = arena_alloc(&scratch, (seats->count + 1) * sizeof *watched);
-    for (size_t i = 0; i <= seats->count; i++)
+    ResourceClaims *claims = &scheduler->host.claims;
+    struct pollfd *watched = arena_alloc(&scratch, (claims->count + 1) * sizeof *watched);
+    for (size_t i = 0; i <= claims->count; i++)
         watched[i] = (struct pollfd){
-            i < seats->count ? seats->items[i].child.socket : scheduler->signals, POLLIN, 0};
-    poll(watched, seats->count + 1, 1000);
-    struct signalfd_siginfo taken;
-    if (read(scheduler->signals, &taken, sizeof taken) == sizeof taken)
+            i < claims->count ? claims->items[i].worker.socket : scheduler->signals, POLLIN, 0};
+    poll(watched, claims->count + 1, 1000);
+    struct signalfd_siginfo received;
+    if (read(scheduler->signals, &received, sizeof received) == sizeof received)
         stop(scheduler);
-    Seats gone = {0};
+    ResourceClaims finished = {0};
     size_t kept = 0;
-    for (size_t i = 0; i < seats->count; i++) {
-        if (!watched[i].revents || hear_from(scheduler, &seats->items[i]))
-            seats->items[kept++] = seats->items[i];
+    for (size_t i = 0; i < claims->count; i++) {
+        if (!watched[i].revents || receive_message(scheduler, &claims->items[i]))
+            claims->items[kept++] = claims->items[i];
         else
-            *LIST_ADD(&scratch, &gone) = seats->items[i];
+            *LIST_ADD(&scratch, &finished) = claims->items[i];
     }
-    seats->count = kept;
-    FOR_EACH (seat, gone)
-        conclude(scheduler, seat);
+    claims->count = kept;
+    FOR_EACH (claim, finished)
+        finish_attempt(scheduler, claim);
 }
 
-bool run_jobs(Arena *arena, const BatchPlan *plan, Batch *batch, BatchStatusCallbacks callbacks,
-              Error *error)
+static bool run_jobs(Arena *arena, const BatchPlan *plan, Batch *batch, Error *error)
 {
     sigset_t signals;
     interrupt_signals(&signals);
@@ -239,20 +259,35 @@ bool run_jobs(Arena *arena, const BatchPlan *plan, Batch *batch, BatchStatusCall
     Scheduler scheduler = {arena,
                            plan,
                            batch,
-                           callbacks,
                            host_for(arena, plan),
                            .failed = batch_totals(batch).failed,
                            .signals = descriptor,
                            .error = error};
     for (;;) {
         if (!scheduler.stopping) {
-            grant_turns(&scheduler);
+            grant_claims(&scheduler);
             start_workers(&scheduler);
         }
-        if (!scheduler.seats.count)
-            return !scheduler.broken;
-        callbacks.status(callbacks.context, scheduler.failed,
-                         seats_in_state(scheduler.seats, SEAT_RUNNING));
-        wait_for_news(&scheduler);
+        if (!scheduler.host.claims.count)
+            return !scheduler.has_error;
+        experiment_show_count(plan->experiment, batch->jobs.count, scheduler.failed,
+                              claims_in_state(&scheduler.host, CLAIM_RUNNING));
+        wait_for_workers(&scheduler);
     }
+}
+
+bool run_batch(Arena *arena, BatchPlan *plan, Batch *batch, Error *error)
+{
+    const char *out = plan->replay->out;
+    if (plan->options->only_failed &&
+        !(out && directory_is_of_kind(path_real(arena, out), &batch_kind)))
+        return FAIL(error, CAUSE_USAGE, "--only-failed needs --out to name an earlier batch");
+    if (!plan_jobs(arena, plan, batch, error) || !start_or_resume_batch(arena, plan, batch, error))
+        return false;
+    if (plan->header.invocation > 1)
+        experiment_note(plan->experiment, "Resuming with %zu of %zu runs left.",
+                        batch_totals(batch).not_run, batch->jobs.count);
+    bool ran = run_jobs(arena, plan, batch, error);
+    experiment_stop(plan->experiment, batch_totals(batch).not_run);
+    return ran;
 }

@@ -18,14 +18,14 @@ enum { MOST_NAMED_IN_WARNING = 20 };
 
 typedef struct {
     Arena *arena;
-    Index visited;    /* real paths, since links may lead in circles */
-    Index given;      /* the real paths that the user named */
-    const char *root; /* the one that is being searched */
+    Index visited;    /* This holds real paths, because links may lead in circles. */
+    Index given;      /* This holds the real paths of what the user named. */
+    const char *root; /* This is the one of those that is being searched. */
     WorkUnits *units;
-    Words passed_over;
+    Words skipped;
 } Finder;
 
-static bool is_new(Finder *finder, const char *real)
+static bool mark_visited(Finder *finder, const char *real)
 {
     index_add(finder->arena, &finder->visited, real, real);
     return index_find(&finder->visited, real) == real;
@@ -39,19 +39,19 @@ static void add_unit(Finder *finder, const char *path, const char *name, const c
         .is_behind_link = !path_is_below(real, finder->root) && !index_find(&finder->given, real)};
 }
 
-/* `name` is "" for a path that the user gave. Inside a work unit, other files are its owner's own
- * business, and only further work units are looked for. */
+/* `name` is "" for a path that the user gave. Inside a work unit only further work units are looked
+ * for, and other files get no warning. */
 static void visit(Finder *finder, const char *path, const char *name, bool is_in_unit)
 {
     SCOPED_ARENA(scratch);
     EntryKind kind = entry_kind(path, !*name);
     if (kind == ENTRY_UNKNOWN && !is_in_unit)
-        words_add(finder->arena, &finder->passed_over, text_copy(finder->arena, path));
+        words_add(finder->arena, &finder->skipped, text_copy(finder->arena, path));
     if (kind == ENTRY_UNKNOWN || kind == ENTRY_NO_WORK_UNIT ||
         (kind == ENTRY_DAMAGED_WORK_UNIT && is_in_unit && !is_directory(path)))
         return;
     const char *real = path_real(finder->arena, path);
-    if (!is_new(finder, real))
+    if (!mark_visited(finder, real))
         return;
     if (kind != ENTRY_FOLDER)
         add_unit(finder, path, name, real);
@@ -59,7 +59,8 @@ static void visit(Finder *finder, const char *path, const char *name, bool is_in
     Words entries = directory_names(&scratch, path);
     FOR_EACH (entry, entries) {
         const char *inner = path_join(&scratch, path, *entry);
-        /* A work unit's link to a plain folder may lead anywhere, as a Wine prefix's does. */
+        /* A work unit's link to a plain folder is not followed, because it may lead anywhere, even
+         * to the root directory. */
         bool belongs_to_unit = (kind == ENTRY_WORK_UNIT && is_part_of_work_unit(*entry)) ||
                                (holds_unit_files && is_symbolic_link(inner) &&
                                 entry_kind(inner, false) == ENTRY_FOLDER);
@@ -84,7 +85,7 @@ static void make_names_unique(Arena *arena, WorkUnits *units)
     FOR_EACH (unit, *units) {
         alike = previous && text_equal(previous, unit->name) ? alike + 1 : 1;
         previous = unit->name;
-        if (alike > 1) /* no path has two slashes in a row */
+        if (alike > 1) /* No real path has two slashes in a row, so the new name is free. */
             unit->name = text_format(arena, "%s//%zu", unit->name, alike);
     }
 }
@@ -107,7 +108,7 @@ static void give_titles(Arena *arena, WorkUnits *units)
     }
 }
 
-static const char *passed_over_text(Arena *arena, Words paths)
+static const char *skipped_text(Arena *arena, Words paths)
 {
     size_t more = paths.count > MOST_NAMED_IN_WARNING ? paths.count - MOST_NAMED_IN_WARNING : 0;
     paths.count -= more;
@@ -128,18 +129,19 @@ bool find_work_units(Arena *arena, Words paths, WorkUnits *units, Words *warning
         index_add(arena, &finder.given, path_real(arena, *path), *path);
     }
     FOR_EACH (path, paths) {
-        size_t before = finder.visited.count, units_before = units->count;
+        size_t units_before = units->count;
         finder.root = path_real(arena, *path);
+        bool was_searched = index_find(&finder.visited, finder.root);
         visit(&finder, *path, "", false);
-        if (finder.visited.count > before && units->count == units_before)
+        if (!was_searched && units->count == units_before)
             words_format(arena, warnings, "found no saved work unit in %s", *path);
     }
     if (!units->count)
         return FAIL(error, CAUSE_MISSING_INPUT,
                     "found no saved work unit in %s; `boinc-replay capture` makes them",
                     words_join(arena, paths, ", "));
-    if (finder.passed_over.count)
-        words_add(arena, warnings, passed_over_text(arena, finder.passed_over));
+    if (finder.skipped.count)
+        words_add(arena, warnings, skipped_text(arena, finder.skipped));
     make_names_unique(arena, units);
     give_titles(arena, units);
     return true;
@@ -157,7 +159,7 @@ bool explain_damaged_work_unit(const char *path, Error *error)
                     : "no task.xml, spelled just so, can be read in it");
 }
 
-/* FNV-1a. Shards go by it, so it must never change. */
+/* This is FNV-1a. It assigns work units to shards, so it must never change. */
 static uint64_t hash_more(uint64_t hash, const char *text)
 {
     do
@@ -171,8 +173,8 @@ static const uint64_t hash_start = 0xcbf29ce484222325;
 long shard_of(const WorkUnit *unit, long shards)
 {
     uint64_t hash = hash_more(hash_start, unit->name);
-    hash = (hash ^ hash >> 32) *
-           0x9e3779b97f4a7c15; /* or names that differ at the end would cluster */
+    /* Without this mixing, names that differ only at the end would cluster in a few shards. */
+    hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15;
     return (long)((hash >> 32) % (uint64_t)shards) + 1;
 }
 

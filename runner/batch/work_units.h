@@ -4,21 +4,21 @@
 #include "base/error.h"
 
 typedef struct {
-    const char *name;  /* unique, and the same wherever the folder is mounted */
-    const char *title; /* the same in UTF-8, and unique too */
+    const char *name;  /* This is unique, and the same wherever the folder is mounted. */
+    const char *title; /* This is the name in UTF-8, and is unique too. */
     const char *path;
-    bool is_behind_link; /* which leads out of the folder that was given */
+    bool is_behind_link; /* A link leads to it, out of the folder that was given. */
 } WorkUnit;
 
 typedef LIST(WorkUnit) WorkUnits;
 
-/* Sorted by name. What looks like a damaged work unit is among them, so that it fails. Anything
- * else is named in `warnings`, unless it is plainly no work unit. */
+/* The list is sorted by name. It includes what looks like a damaged work unit, so that the batch
+ * fails on it. Anything else is named in `warnings`, unless it is plainly no work unit. */
 bool find_work_units(Arena *arena, Words paths, WorkUnits *units, Words *warnings, Error *error);
-/* Sets the error for one of those that is not a saved work unit, and gives false. */
+/* Sets the error that says what is wrong with a damaged work unit, and returns false. */
 bool explain_damaged_work_unit(const char *path, Error *error);
-/* From 1. It goes by the name alone, so adding a work unit moves no other. */
+/* Shards count from 1. Only the name decides, so adding a work unit moves no other. */
 long shard_of(const WorkUnit *unit, long shards);
 const char *digest_of_names(Arena *arena, WorkUnits units);
-/* As the first release noted it: by the sizes and modification times of the files. */
+/* The first release made its fingerprints from the sizes and modification times of the files. */
 const char *first_release_fingerprint(Arena *arena, const char *path);

@@ -5,11 +5,9 @@
 #include "base/write.h"
 #include "batch/bless.h"
 #include "batch/live_client.h"
-#include "batch/work_units.h"
 #include "bundle/expected.h"
-#include "bundle/saved.h"
+#include "experiment/cleanup.h"
 #include "replay/run_directory.h"
-#include "replay/select.h"
 
 #include <fcntl.h>
 #include <sys/socket.h>
@@ -18,113 +16,80 @@
 typedef struct {
     const BatchPlan *plan;
     const Job *job;
-    const char *run;
+    const char *run_directory;
     int socket;
-    WorkerNews told;
+    WorkerMessage last_sent;
 } Worker;
 
-bool write_error_report(const char *run, const Error *problem, Error *error)
+bool write_error_report(const char *run_directory, const Error *problem, Error *error)
 {
     SCOPED_ARENA(scratch);
     Report report = report_of_error(&scratch, NULL, problem);
     RunDirectory directory;
-    return (run_directory_is_ours(run) ||
-            run_directory_create(&scratch, run, "", &directory, error)) &&
-           run_directory_write_report(&scratch, run, &report, error);
+    return (run_directory_is_ours(run_directory) ||
+            run_directory_create(&scratch, run_directory, "", &directory, error)) &&
+           run_directory_write_report(&scratch, run_directory, &report, error);
 }
 
-static void tell(Worker *worker, WorkerNews news)
+static void send_message(Worker *worker, WorkerMessage message)
 {
-    worker->told = news;
-    write_all(worker->socket, &news, sizeof news);
+    worker->last_sent = message;
+    write_all(worker->socket, &message, sizeof message);
 }
 
 static void on_status(void *context, Phase phase, const Observation *observation)
 {
     Worker *worker = context;
-    bool sleeps = worker->told.kind == WORKER_SLEEPS;
+    bool sleeps = worker->last_sent.kind == WORKER_SLEEPS;
     if (phase == PHASE_EXIT &&
-        (!sleeps || worker->told.gpu_has_room != observation->use.gpu_has_room))
-        tell(worker, (WorkerNews){.kind = WORKER_SLEEPS,
-                                  .needs = {.memory_bytes = observation->use.resident_bytes},
-                                  .gpu_has_room = observation->use.gpu_has_room});
+        (!sleeps || worker->last_sent.gpu_has_room != observation->use.gpu_has_room))
+        send_message(worker,
+                     (WorkerMessage){.kind = WORKER_SLEEPS,
+                                     .needs = {.memory_bytes = observation->use.resident_bytes},
+                                     .gpu_has_room = observation->use.gpu_has_room});
     else if (phase != PHASE_EXIT && sleeps)
-        tell(worker, (WorkerNews){.kind = WORKER_WORKS_AGAIN});
+        send_message(worker, (WorkerMessage){.kind = WORKER_WORKS_AGAIN});
 }
 
-static TaskRequest request_of(Arena *arena, const BatchPlan *plan, const Job *job)
+static void send_fingerprint(Worker *worker, const Trial *trial)
 {
-    const Variant *variant = &plan->variants.items[job->variant_index];
-    TaskRequest request = *plan->task;
-    request.wu = plan->units.items[job->unit_index].path;
-    request.program = variant->program;
-    request.extra_args = words_copy(arena, request.extra_args);
-    words_extend(arena, &request.extra_args, variant->arguments);
-    request.devices = (Devices){0};
-    request.unpack_in = plan->scratch;
-    request.resume_where_possible = request.resume;
-    request.resume = false;
-    if (plan->options->bless)
-        request.expect = "none";
-    return request;
+    send_message(worker, (WorkerMessage){.kind = WORKER_FINGERPRINT,
+                                         .fingerprint = job_fingerprint(worker->plan, trial)});
 }
 
-bool job_select_task(Arena *arena, const BatchPlan *plan, const Job *job, Selection *selection,
-                     Error *error)
-{
-    TaskRequest request = request_of(arena, plan, job);
-    return is_saved_work_unit(request.wu) ? select_task(arena, &request, selection, error)
-                                          : explain_damaged_work_unit(request.wu, error);
-}
-
-Fingerprint job_fingerprint(const BatchPlan *plan, const Job *job, const Selection *selection)
-{
-    SCOPED_ARENA(scratch);
-    TaskRequest request = request_of(&scratch, plan, job);
-    const char *context = plan->options_fingerprint;
-    if (task_uses_gpu(&selection->task))
-        FOR_EACH (device, plan->options->devices)
-            context = text_format(&scratch, "%s %ld", context, *device);
-    return fingerprint_of_run(&request, selection, plan->replay, context);
-}
-
-static void tell_fingerprint(Worker *worker, const Selection *selection)
-{
-    tell(worker,
-         (WorkerNews){.kind = WORKER_FINGERPRINT,
-                      .fingerprint = job_fingerprint(worker->plan, worker->job, selection)});
-}
-
-static bool wait_for_turn(Arena *arena, Worker *worker, Task *task, Error *error)
+static bool wait_for_resources(Arena *arena, Worker *worker, Task *task, Error *error)
 {
     const Usage *usage = &task->version.usage;
-    const Devices *offered = &worker->plan->options->devices;
+    const Devices *available = &worker->plan->options->devices;
     bool needs_gpu = task_uses_gpu(task) && !worker->plan->replay->probes.cpu_as_gpu;
-    if (needs_gpu && offered->count && usage->gpu_count > (double)offered->count)
+    if (needs_gpu && available->count && usage->gpu_count > (double)available->count)
         return FAIL(error, CAUSE_CANNOT_START, "task %s needs %g GPUs, and --devices names %zu",
-                    task->name, usage->gpu_count, offered->count);
-    tell(worker, (WorkerNews){.kind = WORKER_NEEDS,
-                              .needs = {usage->avg_ncpus, needs_gpu ? usage->gpu_count : 0,
-                                        task->workunit.memory_bound}});
-    Grant grant;
-    if (recv(worker->socket, &grant, sizeof grant, MSG_WAITALL) != sizeof grant)
+                    task->name, usage->gpu_count, available->count);
+    send_message(worker,
+                 (WorkerMessage){.kind = WORKER_NEEDS,
+                                 .needs = {usage->avg_ncpus, needs_gpu ? usage->gpu_count : 0,
+                                           task->workunit.memory_bound}});
+    AssignedDevices assigned;
+    if (recv(worker->socket, &assigned, sizeof assigned, MSG_WAITALL) != sizeof assigned)
         return FAIL(error, CAUSE_INTERRUPTED, "interrupted");
-    if (!grant.count)
+    if (!assigned.count)
         return true;
     task->devices = (Devices){0};
-    for (size_t i = 0; i < grant.count; i++)
-        *LIST_ADD(arena, &task->devices) = grant.devices[i];
+    for (size_t i = 0; i < assigned.count; i++)
+        *LIST_ADD(arena, &task->devices) = assigned.devices[i];
     if (!worker->plan->task->has_opencl_index)
-        task->opencl_index = grant.devices[0];
+        task->opencl_index = assigned.devices[0];
     return true;
 }
 
-/* With nothing expected, a benchmark holds every run to the first variant's first results. */
+/* If a worker_main unit has no expected results, a benchmark compares every run with the first
+ * results of the first variant. Returns the folder for those, or NULL if none is needed. */
 static const char *reference_folder(Arena *arena, const Worker *worker, const Task *task)
 {
     const BatchPlan *plan = worker->plan;
     bool applies = is_benchmark(plan->options) && !*task->expected && !plan->task->expect;
-    return applies ? text_format(arena, "%s/reference-%zu", plan->scratch, worker->job->unit_index)
+    return applies ? text_format(arena, "%s/reference-%zu", plan->experiment->temporary,
+                                 worker->job->unit_index)
                    : NULL;
 }
 
@@ -132,86 +97,63 @@ static void keep_as_reference(Arena *arena, const Worker *worker, const char *re
                               Report *report)
 {
     Error error;
-    Results results = results_in(arena, report->task, run_directory_at(arena, worker->run).results);
+    Results results =
+        results_in(arena, report->task, run_directory_at(arena, worker->run_directory).results);
     if (results.count && !worker->job->variant_index && !path_exists(reference) &&
         !results_write(reference, results, NULL, &error))
         run_directory_amend(arena, report, &error);
 }
 
-/* The mark stays until the journal lists the run. */
-static void prune(const char *run)
-{
-    SCOPED_ARENA(scratch);
-    Words names = directory_names(&scratch, run);
-    FOR_EACH (name, names)
-        if (!matches_any(MARK_FILE "|" REPORT_FILE "|" TIMELINE_FILE "|tool", *name))
-            remove_tree(path_join(&scratch, run, *name));
-}
-
-static ReplayOptions options_of(Arena *arena, Worker *worker)
+static bool attempt(Arena *arena, Worker *worker, Error *error)
 {
     const BatchPlan *plan = worker->plan;
-    ReplayOptions options = *plan->replay;
-    options.out = worker->run;
-    options.shared_inputs = path_join(arena, plan->scratch, "inputs");
-    options.task_words = (Words){0};
-    words_add(arena, &options.task_words, "--wu");
-    words_add(arena, &options.task_words, worker->plan->units.items[worker->job->unit_index].path);
-    words_extend(arena, &options.task_words, plan->replay->task_words);
-    if (!plan->options->no_overlap && !is_benchmark(plan->options))
-        options.callbacks =
-            (StatusCallbacks){.status = on_status, .context = worker, .awaits_finish = true};
-    return options;
-}
-
-static bool attempt(Arena *arena, Worker *worker, Selection *selection, Error *error)
-{
-    Task *task = &selection->task;
-    if (!job_select_task(arena, worker->plan, worker->job, selection, error))
+    SCOPED_TRIAL(trial);
+    Task *task = &trial.selection.task;
+    if (!job_load_trial(arena, plan, worker->job, &trial, error))
         return false;
-    /* It is taken before the run, so that a file which changes meanwhile does not pass for tested.
-     */
-    tell_fingerprint(worker, selection);
-    Selection unassigned = *selection;
-    if (!wait_for_turn(arena, worker, task, error))
+    /* The fingerprint comes first, so that a file which changes during the run is tested again. */
+    send_fingerprint(worker, &trial);
+    Trial as_loaded = trial;
+    if (!wait_for_resources(arena, worker, task, error))
         return false;
     const char *reference = reference_folder(arena, worker, task);
     if (reference && is_directory(reference))
         task->expected = reference;
-    if (is_benchmark(worker->plan->options) &&
-        live_client_shares_gpu(task, worker->plan->task->data_dir))
+    if (is_benchmark(plan->options) && live_client_shares_gpu(task, plan->task->data_dir))
         words_add(arena, &task->warnings, LIVE_CLIENT_WARNING);
-    ReplayOptions options = options_of(arena, worker);
-    Report report = replay(arena, task, &options);
+    if (!plan->options->no_overlap && !is_benchmark(plan->options))
+        trial.options.callbacks =
+            (StatusCallbacks){.status = on_status, .context = worker, .awaits_finish = true};
+    Report report = trial_run(arena, plan->experiment, &trial, worker->run_directory);
     if (!report.run_directory)
         return FAIL(error, report.verdict->cause, "%s", report.verdict->summary);
-    if (report.verdict->cause == CAUSE_OK && worker->plan->options->bless) {
-        bless(arena, &worker->plan->units.items[worker->job->unit_index], selection, &report);
-        tell_fingerprint(worker, &unassigned); /* The work unit has changed. */
+    if (report.verdict->cause == CAUSE_OK && plan->options->bless) {
+        bless(arena, job_work_unit(plan, worker->job), &trial.selection, &report);
+        send_fingerprint(worker, &as_loaded); /* Blessing has changed the worker_main unit. */
     } else if (report.verdict->cause == CAUSE_OK && reference) {
         keep_as_reference(arena, worker, reference, &report);
     }
-    if (cause_verdict(report.verdict->cause) == VERDICT_PASS && !worker->plan->options->keep)
-        prune(worker->run);
+    if (cause_verdict(report.verdict->cause) == VERDICT_PASS && !plan->options->keep)
+        remove_all_but_reports(worker->run_directory);
     return true;
 }
 
-static void work(const void *context)
+static void worker_main(const void *context)
 {
     SCOPED_ARENA(arena);
-    SCOPED_SELECTION(selection);
     Worker worker = *(const Worker *)context;
-    Error problem, ignored; /* the scheduler notices a report that is missing */
-    /* The app must not inherit our line to the scheduler. */
+    Error problem, ignored; /* The scheduler notices if the report is missing. */
+    /* The app must not inherit our socket to the scheduler. */
     worker.socket = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
     AUTO_CLOSE int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
     dup2(nowhere, STDIN_FILENO);
     dup2(nowhere, STDOUT_FILENO);
-    if (!attempt(&arena, &worker, &selection, &problem))
-        write_error_report(worker.run, &problem, &ignored);
+    if (!attempt(&arena, &worker, &problem))
+        write_error_report(worker.run_directory, &problem, &ignored);
 }
 
-Child worker_start(const BatchPlan *plan, const Job *job, const char *run)
+Child worker_start(const BatchPlan *plan, const Job *job, const char *run_directory)
 {
-    return child_start(work, &(Worker){.plan = plan, .job = job, .run = run});
+    return child_start(worker_main,
+                       &(Worker){.plan = plan, .job = job, .run_directory = run_directory});
 }

@@ -1,5 +1,6 @@
-/* One attempt at one job, in a process of its own, so that nothing it does can stop the others.
- * It says what the task needs, waits for its devices, and leaves a report.json whatever happens. */
+/* A worker makes one attempt at one job. It is a process of its own, so that nothing it does can
+ * stop the others. It tells the scheduler what the task needs, waits for its devices, and leaves a
+ * report.json whatever happens. */
 #pragma once
 
 #include "base/child.h"
@@ -9,25 +10,21 @@ enum { MOST_DEVICES_OF_A_TASK = 64 };
 
 typedef struct {
     double processors, gpus, memory_bytes;
-} Needs;
+} ResourceNeeds;
 
 typedef struct {
     enum { WORKER_NEEDS, WORKER_SLEEPS, WORKER_WORKS_AGAIN, WORKER_FINGERPRINT } kind;
-    Needs needs;       /* when it sleeps, only `memory_bytes`: what the app holds */
-    bool gpu_has_room; /* for another task beside the sleeping one */
+    ResourceNeeds needs; /* WORKER_SLEEPS sets only `memory_bytes`, to what the app holds. */
+    bool gpu_has_room;   /* The GPU has the memory for another task beside the sleeping one. */
     Fingerprint fingerprint;
-} WorkerNews;
+} WorkerMessage;
 
+/* This is the scheduler's answer to WORKER_NEEDS, and lets the worker start the task. */
 typedef struct {
-    size_t count; /* 0 leaves the task its own */
+    size_t count; /* If this is 0, the task keeps the devices that it was saved with. */
     long devices[MOST_DEVICES_OF_A_TASK];
-} Grant;
+} AssignedDevices;
 
-/* The task as a worker would run it, and the fingerprint of that run. */
-bool job_select_task(Arena *arena, const BatchPlan *plan, const Job *job, Selection *selection,
-                     Error *error);
-Fingerprint job_fingerprint(const BatchPlan *plan, const Job *job, const Selection *selection);
-
-Child worker_start(const BatchPlan *plan, const Job *job, const char *run);
-/* For a run that left none. */
-bool write_error_report(const char *run, const Error *problem, Error *error);
+Child worker_start(const BatchPlan *plan, const Job *job, const char *run_directory);
+/* Writes a report.json that says why the run has none of its own. */
+bool write_error_report(const char *run_directory, const Error *problem, Error *error);

@@ -1,26 +1,23 @@
-/* From a failing command to its smallest cause. */
+/* Finds the smallest cause of a failing command. */
 #pragma once
 
-#include "bisect/suspects.h"
-#include "bisect/verify.h"
-
-#define NUMBER_PLACEHOLDER "{n}"
+#include "bisect/finding.h"
+#include "experiment/experiment.h"
 
 typedef struct {
-    Words culprit;              /* empty if none could be named */
-    const char *reason;         /* a sentence: what the culprit means, or why there is none */
-    Words injected;             /* the tool's variables that cause the failure without the tool */
-    Words failing_without_tool; /* the command that shows that */
-    Words failing;              /* the smallest failing command */
-    Words working;              /* the fullest command that works; empty if none was found */
-    bool working_ran_to_end;
-    Words notes;
-    Verification verification; /* of the last answer, whether or not it held */
-} Finding;
+    /* Each trial is a command line of `run`, and this is its parser. So the commands that a bisect
+     * prints are exactly the ones that it ran. */
+    bool (*parse)(Arena *arena, Words command, Trial *trial, Error *error);
+    const TaskRequest *task;
+    const ReplayOptions *replay;
+    Words fixed_words; /* These options are the same in every trial. */
+    Words builds;      /* These are the programs that were given, oldest first. */
+    bool has_range;
+    Boundary range;
+    long attempts; /* A command counts as good after this many good runs. */
+    bool startup_limit_given, stall_limit_given;
+} BisectRequest;
 
-/* Each is false if the search was aborted; `trials->error` then says why. */
-bool bisect_parts(Trials *trials, const Lineup *lineup, Finding *finding);
-/* `command` holds {n}. */
-bool bisect_range(Trials *trials, Words command, Boundary ends, Finding *finding);
-/* `builds` are programs, oldest first. */
-bool bisect_builds(Trials *trials, Words command, Words builds, Finding *finding);
+/* It succeeds also if the search ends without a culprit. */
+bool bisect(Arena *arena, const BisectRequest *request, Experiment *experiment, Finding *finding,
+            Error *error);

@@ -8,7 +8,8 @@
 
 /* Most culprits fail every time. The rest of the weight is spread evenly over all failure rates. */
 static const double weight_of_steady_failure = 0.75;
-/* The shares of all answers add up to 1. */
+/* The accepted chance of error is divided among all the answers that one bisect may test, so their
+ * shares add up to 1. */
 static const double share_of_first_answer = 0.8;
 
 static double log_chance_if_right(RunCount failing)

@@ -2,7 +2,8 @@
 
 #include "base/escape.h"
 
-/* Each search takes this many times the good runs of the one before, to call a command good. */
+/* When a lucky pass has misled a search, the next one needs three times as many good runs before it
+ * calls a command good. */
 enum { MOST_SEARCHES = 4, GROWTH_OF_ATTEMPTS = 3 };
 
 bool confirm_failure(Trials *trials, Words command, const char *description, Finding *finding)
@@ -20,8 +21,8 @@ bool confirm_failure(Trials *trials, Words command, const char *description, Fin
     return outcome != OUTCOME_ABORT;
 }
 
-/* Keeps `command` as the working one if it proves to be. */
-static bool offer_working_command(Trials *trials, Words command, Finding *finding)
+/* The finding names `command` as the working one only if it does work. */
+static bool try_fullest_command(Trials *trials, Words command, Finding *finding)
 {
     Arena *arena = trials->arena;
     RunCount failing = finding->verification.failing;
@@ -46,10 +47,10 @@ static bool offer_working_command(Trials *trials, Words command, Finding *findin
     return outcome != OUTCOME_ABORT;
 }
 
-static const char *why_withdrawn(Arena *arena, const Trials *trials, const Claim *claim,
-                                 const Verification *verification)
+static const char *why_claim_failed(Arena *arena, const Trials *trials, const Claim *claim,
+                                    const Verification *verification)
 {
-    RunCount ever = trials_tally(trials, claim->failing);
+    RunCount ever = trials_count(trials, claim->failing);
     if (verification->conclusion == CLAIM_WORKING_FAILED)
         return "The failure comes and goes: each answer also failed without its culprit when it "
                "was checked. Add --trials N, or a larger N.";
@@ -67,30 +68,31 @@ static const char *why_withdrawn(Arena *arena, const Trials *trials, const Claim
 static bool search_and_verify(Trials *trials, SearchOnce *search, const void *context,
                               Finding *finding)
 {
-    Proposal proposal = {0};
+    Claim claim = {0};
     *finding = (Finding){0};
-    if (!search(trials, context, finding, &proposal))
+    if (!search(trials, context, finding, &claim))
         return false;
     if (!finding->culprit.count)
         return true;
     Verification *verification = &finding->verification;
-    if (!verify_claim(trials, &proposal.claim, verification))
+    if (!verify_claim(trials, &claim, verification))
         return false;
     if (verification->conclusion != CLAIM_HOLDS) {
         *finding =
-            (Finding){.reason = why_withdrawn(trials->arena, trials, &proposal.claim, verification),
+            (Finding){.reason = why_claim_failed(trials->arena, trials, &claim, verification),
                       .verification = *verification};
         return true;
     }
-    /* What the tool injects is verified only where it is the culprit. */
+    /* The tool's variables were verified only if they are the culprit. Otherwise, with a failure
+     * that comes and goes, they may have been picked by chance. */
     if (verification->failing.failures < verification->failing.runs &&
         !words_equal(finding->culprit, finding->injected))
         finding->injected = finding->failing_without_tool = (Words){0};
-    return !proposal.fullest.count || offer_working_command(trials, proposal.fullest, finding);
+    return !claim.fullest.count || try_fullest_command(trials, claim.fullest, finding);
 }
 
-static bool search_until_settled(Trials *trials, SearchOnce *search, const void *context,
-                                 Finding *finding)
+static bool search_until_conclusive(Trials *trials, SearchOnce *search, const void *context,
+                                    Finding *finding)
 {
     for (int searches = 1;; searches++, trials->attempts *= GROWTH_OF_ATTEMPTS) {
         if (!search_and_verify(trials, search, context, finding))
@@ -107,12 +109,12 @@ bool find_verified_culprit(Trials *trials, SearchOnce *search, const void *conte
                            Finding *finding)
 {
     long attempts = trials->attempts;
-    if (!search_until_settled(trials, search, context, finding))
+    if (!search_until_conclusive(trials, search, context, finding))
         return false;
     if (finding->culprit.count || !trials->used_first_release)
         return true;
-    /* The files may have changed since the first release made its trials. */
-    trials_distrust_first_release(trials);
+    /* The first release's results may have misled the search, if files have changed since. */
+    trials_ignore_first_release(trials);
     trials->attempts = attempts;
-    return search_until_settled(trials, search, context, finding);
+    return search_until_conclusive(trials, search, context, finding);
 }

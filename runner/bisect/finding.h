@@ -1,20 +1,39 @@
-/* The steps that every kind of search has. Each is false if it was aborted. */
+/* The three kinds of search, and the steps that they share. Each function returns false if the
+ * search was aborted, and `trials->error` then says why. */
 #pragma once
 
-#include "bisect/bisect.h"
+#include "bisect/command_parts.h"
+#include "bisect/verify.h"
+
+#define NUMBER_PLACEHOLDER "{n}"
+
+typedef struct {
+    Words culprit;              /* This is empty if none could be named. */
+    const char *reason;         /* This sentence explains the culprit, or why there is none. */
+    Words injected;             /* These variables of the tool cause the failure by themselves. */
+    Words failing_without_tool; /* This command shows that they do. */
+    Words failing;              /* This is the smallest command that fails. */
+    Words working;              /* This is the fullest command that works, if one was found. */
+    bool working_ran_to_end;
+    Words notes;
+    Verification verification; /* This is of the last answer, whether or not it held. */
+    const Trials *trials;
+    const char *directory;
+} Finding;
+
+bool bisect_parts(Trials *trials, const SplitCommand *command, Finding *finding);
+/* `command` holds NUMBER_PLACEHOLDER. */
+bool bisect_range(Trials *trials, Words command, Boundary ends, Finding *finding);
+/* `builds` are programs, oldest first. */
+bool bisect_builds(Trials *trials, Words command, Words builds, Finding *finding);
 
 /* Sets `finding->reason` if the command does not fail. */
 bool confirm_failure(Trials *trials, Words command, const char *description, Finding *finding);
 
-/* What a search offers for verification, besides its finding. */
-typedef struct {
-    Claim claim;
-    Words fullest; /* the fullest command that should work; may be empty */
-} Proposal;
+/* Makes one search, and fills in the claim that is to be verified. It leaves `finding->culprit`
+ * empty if it finds none. */
+typedef bool SearchOnce(Trials *trials, const void *context, Finding *finding, Claim *claim);
 
-/* It leaves `finding->culprit` empty if it finds none. */
-typedef bool SearchOnce(Trials *trials, const void *context, Finding *finding, Proposal *proposal);
-
-/* Searches and verifies, again if need be, until an answer holds or it is plain that none will. */
+/* Repeats the search and its verification until an answer holds, or it is plain that none will. */
 bool find_verified_culprit(Trials *trials, SearchOnce *search, const void *context,
                            Finding *finding);

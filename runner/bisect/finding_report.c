@@ -21,18 +21,18 @@ static json_t *failure_json(const Trials *trials)
                      json_text(failure->summary));
 }
 
-static json_t *tally_json(RunCount tally)
+static json_t *run_count_json(RunCount count)
 {
-    return json_pack("{s:I s:I}", "runs", (json_int_t)tally.runs, "failures",
-                     (json_int_t)tally.failures);
+    return json_pack("{s:I s:I}", "runs", (json_int_t)count.runs, "failures",
+                     (json_int_t)count.failures);
 }
 
 static json_t *verification_json(const Verification *verification)
 {
     if (verification->conclusion == CLAIM_UNTESTED)
         return json_null();
-    return json_pack("{s:o s:o}", "failing", tally_json(verification->failing), "working",
-                     tally_json(verification->working));
+    return json_pack("{s:o s:o}", "failing", run_count_json(verification->failing), "working",
+                     run_count_json(verification->working));
 }
 
 static size_t search_trials(const Trials *trials)
@@ -40,7 +40,7 @@ static size_t search_trials(const Trials *trials)
     return trials->done.count - trials->verifications;
 }
 
-/* Rounded down, so that it claims no more than was shown. */
+/* The odds are rounded down, so that the text claims no more than the trials showed. */
 static const char *odds_text(Arena *arena, double chance)
 {
     double odds = fmin(1 / chance, 1e6), unit = pow(10, floor(log10(odds)));
@@ -66,8 +66,9 @@ static const char *certainty_sentence(Arena *arena, const Finding *finding)
         failing.failures, failing.runs, working.runs, odds_text(arena, verification->chance));
 }
 
-const char *finding_json(Arena *arena, const Finding *finding, const Trials *trials)
+const char *finding_json(Arena *arena, const Finding *finding)
 {
+    const Trials *trials = finding->trials;
     AUTO_JSON json_t *object =
         json_pack("{s:i s:o s:I s:o s:o s:o s:o s:o s:o s:o s:o}", "format", 1, "culprit",
                   json_words(finding->culprit), "trials", (json_int_t)trials->done.count, "summary",
@@ -75,7 +76,7 @@ const char *finding_json(Arena *arena, const Finding *finding, const Trials *tri
                   json_words(finding->injected), "failing_command", command_json(finding->failing),
                   "working_command", command_json(finding->working), "working_ran_to_end",
                   finding->working.count ? json_boolean(finding->working_ran_to_end) : json_null(),
-                  "notes", json_words(finding->notes), "directory", json_text(trials->directory));
+                  "notes", json_words(finding->notes), "directory", json_text(finding->directory));
     double chance = finding->culprit.count ? finding->verification.chance : NAN;
     json_object_update_new(object,
                            json_pack("{s:I s:I s:o s:o s:o}", "search_trials",
@@ -95,8 +96,9 @@ static void add_command(Arena *arena, Words *lines, const char *heading, Words c
     words_format(arena, lines, "  boinc-replay %s", shell_command(arena, command));
 }
 
-const char *finding_text(Arena *arena, const Finding *finding, const Trials *trials)
+const char *finding_text(Arena *arena, const Finding *finding)
 {
+    const Trials *trials = finding->trials;
     Words lines = {0};
     size_t count = search_trials(trials);
     const char *effort = text_format(
@@ -123,7 +125,7 @@ const char *finding_text(Arena *arena, const Finding *finding, const Trials *tri
             : "Fullest working command (run only until it was past the failure, not to its end):",
         finding->working);
     words_extend(arena, &lines, finding->notes);
-    words_format(arena, &lines, "Trials: %s", trials->directory);
+    words_format(arena, &lines, "Trials: %s", finding->directory);
     FOR_EACH (line, lines)
         *line = printable(arena, *line);
     return text_format(arena, "%s\n", words_join(arena, lines, "\n"));

@@ -4,7 +4,7 @@
 typedef struct {
     Trials *trials;
     Words command;
-    Words builds; /* empty for a range */
+    Words builds; /* This is empty for a range. */
     Boundary ends;
 } Order;
 
@@ -50,7 +50,7 @@ static bool confirm_ends(Order *order, Boundary ends, Finding *finding)
     return first != OUTCOME_ABORT;
 }
 
-static bool search_order(Trials *trials, const void *context, Finding *finding, Proposal *proposal)
+static bool search_order(Trials *trials, const void *context, Finding *finding, Claim *claim)
 {
     Order *order = ARENA_COPY(trials->arena, *(const Order *)context);
     Boundary boundary = order->ends;
@@ -69,9 +69,9 @@ static bool search_order(Trials *trials, const void *context, Finding *finding, 
                      "Those tried between %s and %s were rejected or failed in another way, so the "
                      "fault may have come in with one of them.",
                      good, bad);
-    proposal->claim.failing = finding->failing = command_at(order, boundary.bad);
-    proposal->fullest = command_at(order, boundary.good);
-    *LIST_ADD(arena, &proposal->claim.working) = proposal->fullest;
+    claim->failing = finding->failing = command_at(order, boundary.bad);
+    claim->fullest = command_at(order, boundary.good);
+    *LIST_ADD(arena, &claim->working) = claim->fullest;
     return true;
 }
 

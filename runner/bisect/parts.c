@@ -1,107 +1,106 @@
 /* Searches among the parts of a command: the tool, its options, variables and extra arguments. */
 #include "bisect/finding.h"
 
-/* Putting `suspect` at `index` takes one blamed thing away from the smallest failing command. */
+/* Putting `part` at `index` of a command takes one blamed part, or one item of it, away. */
 typedef struct {
     size_t index;
-    Suspect suspect;
+    CommandPart part;
 } Removal;
 
 typedef struct {
     Trials *trials;
-    Lineup lineup;
-    size_t first;  /* suspects before this one are not in question */
-    Suspect *list; /* the one whose items are being reduced */
+    SplitCommand command;
+    size_t first;      /* The parts before this one are always kept. */
+    CommandPart *list; /* The search is reducing the items of this part. */
     Words blamed;
-    size_t remedy_index; /* putting `remedy` there takes one blamed thing away */
-    Suspect remedy;
-    LIST(Removal) removals; /* one for each blamed suspect, or item of one */
+    Removal from_whole; /* This turns the user's whole command into the fullest working one. */
+    LIST(Removal) from_smallest; /* Each makes the smallest failing command work. */
 } Search;
 
-static Outcome try_lineup(Trials *trials, const Lineup *lineup)
+static Outcome try_command(Trials *trials, const SplitCommand *command)
 {
-    return trials_try(trials, lineup_command(trials->arena, lineup));
+    return trials_try(trials, split_command_words(trials->arena, command));
 }
 
-static void choose_suspects(Search *search, const bool *chosen)
+static void choose_parts(Search *search, const bool *chosen)
 {
-    for (size_t i = search->first; i < search->lineup.suspects.count; i++)
-        search->lineup.suspects.items[i].dropped = !chosen[i - search->first];
+    for (size_t i = search->first; i < search->command.parts.count; i++)
+        search->command.parts.items[i].dropped = !chosen[i - search->first];
 }
 
-static Outcome try_suspects(void *context, const bool *chosen)
+static Outcome try_parts(void *context, const bool *chosen)
 {
     Search *search = context;
-    choose_suspects(search, chosen);
-    return try_lineup(search->trials, &search->lineup);
+    choose_parts(search, chosen);
+    return try_command(search->trials, &search->command);
 }
 
 static Outcome try_items(void *context, const bool *chosen)
 {
     Search *search = context;
-    Suspect whole = *search->list;
-    *search->list = suspect_with_items(search->trials->arena, &whole, chosen);
-    Outcome outcome = try_lineup(search->trials, &search->lineup);
+    CommandPart whole = *search->list;
+    *search->list = part_with_items(search->trials->arena, &whole, chosen);
+    Outcome outcome = try_command(search->trials, &search->command);
     *search->list = whole;
     return outcome;
 }
 
-/* `items` is NULL for a suspect that is not a list. */
+/* `items` is NULL for a part that is not a list. */
 static void add_removals(Search *search, size_t index, const Reduction *items, size_t count)
 {
     Arena *arena = search->trials->arena;
-    Suspect suspect = search->lineup.suspects.items[index];
-    size_t before = search->removals.count;
+    CommandPart part = search->command.parts.items[index];
+    size_t before = search->from_smallest.count;
     for (size_t i = 0; items && i < count; i++) {
         if (!items->to_blame[i])
             continue;
         bool *rest = arena_copy(arena, items->kept, count);
         rest[i] = false;
-        *LIST_ADD(arena, &search->removals) =
-            (Removal){index, suspect_with_items(arena, &suspect, rest)};
+        *LIST_ADD(arena, &search->from_smallest) =
+            (Removal){index, part_with_items(arena, &part, rest)};
     }
-    suspect.dropped = true;
-    if (search->removals.count == before)
-        *LIST_ADD(arena, &search->removals) = (Removal){index, suspect};
+    part.dropped = true;
+    if (search->from_smallest.count == before)
+        *LIST_ADD(arena, &search->from_smallest) = (Removal){index, part};
 }
 
 static bool blame(Search *search, size_t index)
 {
     Arena *arena = search->trials->arena;
-    Suspect *suspect = &search->lineup.suspects.items[index];
-    size_t count = suspect_items(arena, suspect).count;
-    search->remedy_index = index;
-    search->remedy = *suspect;
-    search->remedy.dropped = true;
+    CommandPart *part = &search->command.parts.items[index];
+    size_t count = part_items(arena, part).count;
+    search->from_whole = (Removal){index, *part};
+    search->from_whole.part.dropped = true;
     if (count > 1) {
         Reduction items;
-        search->list = suspect;
+        search->list = part;
         if (!reduce(arena, count, try_items, search, &items))
             return false;
-        bool *others = arena_alloc(arena, count), spared = false;
+        /* The fullest working command keeps every item except the last blamed one. */
+        bool *others = arena_alloc(arena, count), left_one_out = false;
         for (size_t i = count; i--;) {
-            others[i] = spared || !items.to_blame[i];
-            spared |= items.to_blame[i];
+            others[i] = left_one_out || !items.to_blame[i];
+            left_one_out |= items.to_blame[i];
         }
-        if (spared)
-            search->remedy = suspect_with_items(arena, suspect, others);
+        if (left_one_out)
+            search->from_whole.part = part_with_items(arena, part, others);
         add_removals(search, index, &items, count);
-        *suspect = suspect_with_items(arena, suspect, items.kept);
+        *part = part_with_items(arena, part, items.kept);
     } else {
         add_removals(search, index, NULL, 0);
     }
-    words_add(arena, &search->blamed, suspect_text(arena, suspect));
+    words_add(arena, &search->blamed, part_text(arena, part));
     return true;
 }
 
-/* Leaves in `search->lineup` only what the failure needs. */
-static bool reduce_suspects(Search *search)
+/* Leaves in `search->command` only what the failure needs. */
+static bool reduce_parts(Search *search)
 {
-    size_t count = search->lineup.suspects.count - search->first;
+    size_t count = search->command.parts.count - search->first;
     Reduction reduction;
-    if (!reduce(search->trials->arena, count, try_suspects, search, &reduction))
+    if (!reduce(search->trials->arena, count, try_parts, search, &reduction))
         return false;
-    choose_suspects(search, reduction.kept);
+    choose_parts(search, reduction.kept);
     for (size_t i = 0; i < count; i++)
         if (reduction.to_blame[i] && !blame(search, search->first + i))
             return false;
@@ -111,47 +110,47 @@ static bool reduce_suspects(Search *search)
 static Claim claim_of(const Search *search)
 {
     Arena *arena = search->trials->arena;
-    Claim claim = {.failing = lineup_command(arena, &search->lineup)};
-    FOR_EACH (removal, search->removals) {
-        Lineup rest = lineup_copy(arena, &search->lineup);
-        rest.suspects.items[removal->index] = removal->suspect;
-        *LIST_ADD(arena, &claim.working) = lineup_command(arena, &rest);
+    Claim claim = {.failing = split_command_words(arena, &search->command)};
+    FOR_EACH (removal, search->from_smallest) {
+        SplitCommand rest = split_command_copy(arena, &search->command);
+        rest.parts.items[removal->index] = removal->part;
+        *LIST_ADD(arena, &claim.working) = split_command_words(arena, &rest);
     }
-    if (!claim.working.count && search->lineup.has_tool) {
-        Lineup no_tool = lineup_without(arena, &search->lineup, SUSPECT_TOOL_OPTION);
-        *LIST_ADD(arena, &claim.working) = lineup_command(arena, &no_tool);
+    if (!claim.working.count && search->command.has_tool) {
+        SplitCommand no_tool = split_command_without(arena, &search->command, PART_TOOL_OPTION);
+        *LIST_ADD(arena, &claim.working) = split_command_words(arena, &no_tool);
     }
     return claim;
 }
 
-/* Drops whole groups that the failure does without: the tool with --env, or the tool alone. */
-static bool drop_innocent_groups(Trials *trials, Lineup *lineup)
+/* Drops the tool and all --env options, or else only the tool, if it still fails without them. */
+static bool drop_unneeded_groups(Trials *trials, SplitCommand *command)
 {
-    Lineup no_tool = lineup_without(trials->arena, lineup, SUSPECT_TOOL_OPTION);
-    Lineup app_alone = lineup_without(trials->arena, &no_tool, SUSPECT_VARIABLE);
-    Outcome outcome = try_lineup(trials, &app_alone);
+    SplitCommand no_tool = split_command_without(trials->arena, command, PART_TOOL_OPTION);
+    SplitCommand app_alone = split_command_without(trials->arena, &no_tool, PART_VARIABLE);
+    Outcome outcome = try_command(trials, &app_alone);
     if (outcome == OUTCOME_BAD)
-        *lineup = app_alone;
-    else if (outcome != OUTCOME_ABORT && (outcome = try_lineup(trials, &no_tool)) == OUTCOME_BAD)
-        *lineup = no_tool;
+        *command = app_alone;
+    else if (outcome != OUTCOME_ABORT && (outcome = try_command(trials, &no_tool)) == OUTCOME_BAD)
+        *command = no_tool;
     return outcome != OUTCOME_ABORT;
 }
 
-/* Tries what the tool put into the app's environment, without the tool. */
-static bool reduce_injections(Trials *trials, const Lineup *smallest, Finding *finding,
+/* Finds out whether the variables that the tool set cause the failure without the tool. */
+static bool reduce_injections(Trials *trials, const SplitCommand *smallest, Finding *finding,
                               Claim *claim)
 {
-    Outcome outcome = try_lineup(trials, smallest);
+    Outcome outcome = try_command(trials, smallest);
     if (outcome != OUTCOME_BAD || !trials->latest.injected.count)
         return outcome != OUTCOME_ABORT;
     Search search = {.trials = trials,
-                     .lineup = lineup_without(trials->arena, smallest, SUSPECT_TOOL_OPTION)};
-    search.first = search.lineup.suspects.count;
-    lineup_add_variables(trials->arena, &search.lineup, trials->latest.injected);
-    outcome = try_lineup(trials, &search.lineup);
+                     .command = split_command_without(trials->arena, smallest, PART_TOOL_OPTION)};
+    search.first = search.command.parts.count;
+    split_command_add_variables(trials->arena, &search.command, trials->latest.injected);
+    outcome = try_command(trials, &search.command);
     if (outcome != OUTCOME_BAD)
         return outcome != OUTCOME_ABORT;
-    if (!reduce_suspects(&search))
+    if (!reduce_parts(&search))
         return false;
     finding->injected = search.blamed;
     *claim = claim_of(&search);
@@ -161,8 +160,8 @@ static bool reduce_injections(Trials *trials, const Lineup *smallest, Finding *f
 
 static void name_culprit(Arena *arena, const Search *search, Finding *finding)
 {
-    bool has_tool = search->lineup.has_tool;
-    finding->failing = lineup_command(arena, &search->lineup);
+    bool has_tool = search->command.has_tool;
+    finding->failing = split_command_words(arena, &search->command);
     finding->culprit = search->blamed.count ? search->blamed : finding->injected;
     if (search->blamed.count) {
         finding->reason = search->blamed.count > 1 ? "It fails only with all of these together."
@@ -178,52 +177,54 @@ static void name_culprit(Arena *arena, const Search *search, Finding *finding)
     }
 }
 
-/* `whole` may have groups that `searched` lacks, so the blamed suspect is found by its text. */
-static Words fullest_command(Arena *arena, const Lineup *whole, const Lineup *searched,
+/* `whole` may have groups that `searched` lacks, so the blamed part is found by its text. */
+static Words fullest_command(Arena *arena, const SplitCommand *whole, const SplitCommand *searched,
                              const Search *search)
 {
-    Lineup fullest = search->blamed.count ? lineup_copy(arena, whole)
-                                          : lineup_without(arena, whole, SUSPECT_TOOL_OPTION);
+    SplitCommand fullest = search->blamed.count
+                               ? split_command_copy(arena, whole)
+                               : split_command_without(arena, whole, PART_TOOL_OPTION);
     if (search->blamed.count) {
-        const Suspect *blamed = &searched->suspects.items[search->remedy_index];
-        FOR_EACH (suspect, fullest.suspects)
-            if (suspect->kind == blamed->kind &&
-                text_equal(suspect_text(arena, suspect), suspect_text(arena, blamed)))
-                *suspect = search->remedy;
+        const CommandPart *blamed = &searched->parts.items[search->from_whole.index];
+        FOR_EACH (part, fullest.parts)
+            if (part->kind == blamed->kind &&
+                text_equal(part_text(arena, part), part_text(arena, blamed)))
+                *part = search->from_whole.part;
     }
-    return lineup_command(arena, &fullest);
+    return split_command_words(arena, &fullest);
 }
 
-static bool search_parts(Trials *trials, const void *context, Finding *finding, Proposal *proposal)
+static bool search_parts(Trials *trials, const void *context, Finding *finding, Claim *claim)
 {
-    const Lineup *lineup = context;
+    const SplitCommand *command = context;
     Arena *arena = trials->arena;
-    Lineup searched = lineup_copy(arena, lineup), whole = lineup_copy(arena, lineup);
-    if (!confirm_failure(trials, lineup_command(arena, lineup), "The command", finding))
+    SplitCommand searched = split_command_copy(arena, command),
+                 whole = split_command_copy(arena, command);
+    if (!confirm_failure(trials, split_command_words(arena, command), "The command", finding))
         return false;
     if (finding->reason)
         return true;
-    if (!drop_innocent_groups(trials, &searched))
+    if (!drop_unneeded_groups(trials, &searched))
         return false;
-    lineup_write_out_defaults(arena, &searched);
+    split_command_add_defaults(arena, &searched);
     if (searched.has_tool)
         whole = searched;
 
-    Search search = {.trials = trials, .lineup = lineup_copy(arena, &searched)};
+    Search search = {.trials = trials, .command = split_command_copy(arena, &searched)};
     Claim of_injections = {0};
-    if (!reduce_suspects(&search) ||
-        (search.lineup.has_tool &&
-         !reduce_injections(trials, &search.lineup, finding, &of_injections)))
+    if (!reduce_parts(&search) ||
+        (search.command.has_tool &&
+         !reduce_injections(trials, &search.command, finding, &of_injections)))
         return false;
     name_culprit(arena, &search, finding);
     bool blames_injections = !search.blamed.count && finding->injected.count;
-    proposal->claim = blames_injections ? of_injections : claim_of(&search);
-    if (search.blamed.count || search.lineup.has_tool)
-        proposal->fullest = fullest_command(arena, &whole, &searched, &search);
+    *claim = blames_injections ? of_injections : claim_of(&search);
+    if (search.blamed.count || search.command.has_tool)
+        claim->fullest = fullest_command(arena, &whole, &searched, &search);
     return true;
 }
 
-bool bisect_parts(Trials *trials, const Lineup *lineup, Finding *finding)
+bool bisect_parts(Trials *trials, const SplitCommand *command, Finding *finding)
 {
-    return find_verified_culprit(trials, search_parts, lineup, finding);
+    return find_verified_culprit(trials, search_parts, command, finding);
 }

@@ -1,6 +1,6 @@
 #include "bisect/search.h"
 
-enum { MOST_UNDECIDED = 16 };
+enum { MOST_INCONCLUSIVE = 16 };
 
 typedef struct {
     size_t count;
@@ -16,7 +16,8 @@ static Outcome try_with_prefix(const Reducer *reducer, size_t length)
     return reducer->test(reducer->context, reducer->chosen);
 }
 
-/* The shortest prefix that is bad together with what is kept ends in an item that is needed. */
+/* A binary search finds the shortest prefix that is bad together with the items kept so far. The
+ * failure needs the last item of that prefix, so it is kept, and the search repeats before it. */
 static bool keep_needed_items(const Reducer *reducer)
 {
     for (size_t bad = reducer->count; bad; bad--) {
@@ -35,7 +36,8 @@ static bool keep_needed_items(const Reducer *reducer)
     return true;
 }
 
-/* An item can cure as well as cause, and then the search above keeps too much. */
+/* One item can prevent the failure that another causes. The search above then keeps too many, so
+ * this tries without each of them. */
 static bool drop_unneeded_items(const Reducer *reducer, bool *to_blame)
 {
     for (size_t next = 0; next < reducer->count;) {
@@ -61,19 +63,20 @@ bool reduce(Arena *arena, size_t count, SubsetTest *test, void *context, Reducti
     return keep_needed_items(&reducer) && drop_unneeded_items(&reducer, reduction->to_blame);
 }
 
-/* The middle, then ever further to each side of it. */
+/* The first choice is the middle. While those tried are neither good nor bad, the later choices lie
+ * ever further to each side of it. */
 static long nth_choice(const Boundary *boundary, int attempt)
 {
     long middle = boundary->good + (boundary->bad - boundary->good) / 2;
     long distance = (attempt + 1) / 2, span = boundary->bad - boundary->good;
-    if (span > MOST_UNDECIDED && distance > 1)
-        distance = (distance - 1) * (span / MOST_UNDECIDED);
+    if (span > MOST_INCONCLUSIVE && distance > 1)
+        distance = (distance - 1) * (span / MOST_INCONCLUSIVE);
     return middle + (attempt % 2 ? distance : -distance);
 }
 
 bool narrow(Boundary *boundary, NumberTest *test, void *context)
 {
-    for (int attempt = 0; boundary->bad - boundary->good > 1 && attempt <= MOST_UNDECIDED;) {
+    for (int attempt = 0; boundary->bad - boundary->good > 1 && attempt <= MOST_INCONCLUSIVE;) {
         long number = nth_choice(boundary, attempt++);
         if (number <= boundary->good || number >= boundary->bad)
             continue;

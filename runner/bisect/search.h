@@ -1,32 +1,34 @@
-/* Search strategies over an abstract trial. Callers should cache: a question may be asked twice. */
+/* Search algorithms that know nothing of commands. They may ask the same question twice, so the
+ * caller should remember the answers. Each returns false if a test aborted it. */
 #pragma once
 
 #include "base/arena.h"
 
 typedef enum {
     OUTCOME_GOOD,
-    OUTCOME_BAD,   /* the failure that is being looked for */
-    OUTCOME_OTHER, /* some other failure */
-    OUTCOME_SKIP,  /* it could not be tried */
-    OUTCOME_ABORT  /* end the search */
+    OUTCOME_BAD,   /* It failed in the way that the search looks for. */
+    OUTCOME_OTHER, /* It failed in another way. */
+    OUTCOME_SKIP,  /* It could not be tried. */
+    OUTCOME_ABORT  /* The search must end. */
 } Outcome;
 
 typedef Outcome SubsetTest(void *context, const bool *chosen);
 
 typedef struct {
-    bool *kept;     /* bad together, and no longer bad without any one of them */
-    bool *to_blame; /* of those, all but the ones without which it merely cannot be tried */
+    bool *kept;     /* These items are bad together, and not bad if any one is left out. */
+    bool *to_blame; /* This leaves out the kept items that are needed only to make a trial run. */
 } Reduction;
 
-/* All `count` items together must be bad. Takes about log2(count) + 2 trials for each one that is
- * kept. False if it was aborted. */
+/* Finds a minimal bad subset of `count` items, which must be bad when all are chosen. It takes
+ * about log2(count) + 2 trials for each item that is kept. */
 bool reduce(Arena *arena, size_t count, SubsetTest *test, void *context, Reduction *reduction);
 
 typedef Outcome NumberTest(void *context, long number);
 
 typedef struct {
-    long good, bad; /* numbers between the two were neither */
+    long good, bad;
 } Boundary;
 
-/* Narrows a boundary whose ends are known. False if it was aborted. */
+/* Moves the two ends towards each other. If a gap remains, the numbers that were tried in it were
+ * neither good nor bad. */
 bool narrow(Boundary *boundary, NumberTest *test, void *context);

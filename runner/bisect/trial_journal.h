@@ -1,10 +1,12 @@
-/* A bisect's journal: a heading, one line for each trial, and a last line once it has finished. */
+/* The lines of a bisect's journal. */
 #pragma once
 
-#include "bisect/trials.h"
+#include "bisect/bisect.h"
 
-/* Starts a journal in `trials->directory`, or takes up the unfinished one of the same `command`.
- * `*earlier` is the number of trials in it. */
-bool trial_journal_open(Trials *trials, Words command, size_t *earlier, Error *error);
-bool trial_journal_add(Trials *trials, const Trial *trial, Outcome outcome);
-bool trial_journal_close(Trials *trials);
+/* Its `read_header` refuses a journal whose header is not the JSON object that it is given. */
+extern const JournalFormat bisect_journal;
+
+/* The header holds all that decides which trials are run, so only the same search resumes. */
+json_t *bisect_journal_header(Arena *arena, const BisectRequest *request, Words command);
+json_t *bisect_journal_line(const char *key, const char *fingerprint, const TrialResult *result,
+                            Outcome outcome);

@@ -2,12 +2,6 @@
 
 #include "base/escape.h"
 
-typedef struct {
-    const char *line, *fingerprint;
-    RunCount tally;
-    const Trial *failed; /* one of its bad trials, or NULL */
-} TriedCommand;
-
 const char *outcome_word(Outcome outcome)
 {
     static const char *const words[] = {"good", "bad", "other", "skipped", "aborted"};
@@ -21,7 +15,7 @@ static bool fails_alike(const TrialResult *a, const TrialResult *b)
            (!comparable || text_equal(a->module, b->module));
 }
 
-static Outcome classify(const Trials *trials, const TrialResult *result)
+Outcome trials_classify(const Trials *trials, const TrialResult *result)
 {
     VerdictKind kind = cause_verdict(result->cause);
     if (kind == VERDICT_PASS || result->got_past)
@@ -33,92 +27,46 @@ static Outcome classify(const Trials *trials, const TrialResult *result)
     return result->rejected ? OUTCOME_SKIP : OUTCOME_OTHER;
 }
 
-static TriedCommand *tried_command(Trials *trials, Words command)
+static TriedCommand *tried_command(Trials *trials, Words words)
 {
     Arena *arena = trials->arena;
-    const char *line = shell_command(arena, command);
-    TriedCommand *tried = (TriedCommand *)index_find(&trials->commands, line);
-    if (tried)
-        return tried;
-    tried = arena_alloc(arena, sizeof *tried);
-    tried->line = as_utf8(arena, line);
-    tried->fingerprint = trials->runner->fingerprint(trials, command);
-    index_add(arena, &trials->commands, line, tried);
-    return tried;
+    const char *line = shell_command(arena, words);
+    TriedCommand command = {.words = words};
+    if (!index_find(&trials->commands, line))
+        index_add(arena, &trials->commands, line, ARENA_COPY(arena, command));
+    return (TriedCommand *)index_find(&trials->commands, line);
 }
 
-static const char *full_key(Arena *arena, const char *key, const char *fingerprint)
-{
-    return text_format(arena, "%s %s", fingerprint ? fingerprint : "unknown", key);
-}
-
-void trials_add_earlier(Trials *trials, const Trial *trial)
+/* `round` tells the runs of one command apart. It is part of the key in the journal. */
+static Outcome try_once(Trials *trials, Words words, const char *round)
 {
     Arena *arena = trials->arena;
-    index_add(arena, &trials->earlier, full_key(arena, trial->key, trial->fingerprint), trial);
-    if (trial->fingerprint)
-        index_add(arena, &trials->earlier, trial->key, trial);
-}
-
-/* The first release noted no fingerprints. Its trials may still guide a search, because every
- * answer is verified by new ones. */
-static const Trial *earlier_trial(Trials *trials, const char *key, const char *fingerprint)
-{
-    Arena *arena = trials->arena;
-    const Trial *trial = index_find(&trials->earlier, full_key(arena, key, fingerprint));
-    if (trial)
-        return trial;
-    trials->found_changed_files |= index_find(&trials->earlier, key) != NULL;
-    if (!trials->distrusts_first_release)
-        trial = index_find(&trials->earlier, full_key(arena, key, NULL));
-    trials->used_first_release |= trial != NULL;
-    return trial;
-}
-
-static const Trial *new_trial(Trials *trials, Words command, Trial trial)
-{
-    trial.result = trials->runner->run(trials, command);
-    if (trial.result.cause == CAUSE_INTERRUPTED || trial.result.cause == CAUSE_SYSTEM_ERROR) {
-        error_set(&trials->error, trial.result.cause, "%s", trial.result.summary);
-        return NULL;
-    }
-    return trials->runner->record(trials, command, &trial, classify(trials, &trial.result))
-               ? ARENA_COPY(trials->arena, trial)
-               : NULL;
-}
-
-static Outcome try_once(Trials *trials, Words command, const char *round)
-{
-    Arena *arena = trials->arena;
-    TriedCommand *tried = tried_command(trials, command);
-    const char *key = text_format(arena, "%s: %s", round, tried->line);
-    const Trial *trial = index_find(&trials->done_by_key, key);
-    if (trial) {
-        trials->latest = trial->result;
-        return classify(trials, &trial->result);
-    }
-    trial = earlier_trial(trials, key, tried->fingerprint);
-    if (!trial)
-        trial = new_trial(trials, command, (Trial){.key = key, .fingerprint = tried->fingerprint});
-    if (!trial)
+    TriedCommand *command = tried_command(trials, words);
+    const char *key =
+        text_format(arena, "%s: %s", round, as_utf8(arena, shell_command(arena, words)));
+    const TrialResult *known = index_find(&trials->done_by_key, key);
+    const TrialResult *result = known ? known : trials->run(trials, command, key);
+    if (!result)
         return OUTCOME_ABORT;
-    Outcome outcome = classify(trials, &trial->result);
-    index_add(arena, &trials->done_by_key, key, trial);
-    *LIST_ADD(arena, &trials->done) = trial;
-    trials->latest = trial->result;
+    trials->latest = *result;
+    Outcome outcome = trials_classify(trials, result);
+    if (known)
+        return outcome;
+    index_add(arena, &trials->done_by_key, key, result);
+    *LIST_ADD(arena, &trials->done) = result;
     trials->verifications += trials->is_verifying;
-    tried->tally.runs++;
-    tried->tally.failures += outcome == OUTCOME_BAD;
+    command->count.runs++;
+    command->count.failures += outcome == OUTCOME_BAD;
     if (outcome == OUTCOME_BAD)
-        tried->failed = trial;
+        command->failure = result;
     return outcome;
 }
 
 Outcome trials_try(Trials *trials, Words command)
 {
-    const Trial *failed = tried_command(trials, command)->failed;
-    if (failed) {
-        trials->latest = failed->result;
+    const TrialResult *failure = tried_command(trials, command)->failure;
+    if (failure) {
+        trials->latest = *failure;
         return OUTCOME_BAD;
     }
     Outcome worst = OUTCOME_GOOD;
@@ -146,16 +94,16 @@ Outcome trials_verify(Trials *trials, Words command, size_t round)
     return outcome;
 }
 
-RunCount trials_tally(const Trials *trials, Words command)
+RunCount trials_count(const Trials *trials, Words command)
 {
     SCOPED_ARENA(scratch);
     const TriedCommand *tried = index_find(&trials->commands, shell_command(&scratch, command));
-    return tried ? tried->tally : (RunCount){0};
+    return tried ? tried->count : (RunCount){0};
 }
 
-void trials_distrust_first_release(Trials *trials)
+void trials_ignore_first_release(Trials *trials)
 {
-    trials->distrusts_first_release = true;
+    trials->ignores_first_release = true;
     trials->used_first_release = trials->has_failure = false;
     trials->done.count = trials->verifications = 0;
     trials->done_by_key = trials->commands = (Index){0};

@@ -1,4 +1,4 @@
-/* Runs commands for a search, and compares each with the first failure. */
+/* Tries commands for a search, and compares the result of each with the first failure. */
 #pragma once
 
 #include "base/error.h"
@@ -7,61 +7,53 @@
 #include "bisect/search.h"
 
 typedef struct {
+    size_t number; /* This is the number in the name of its run directory. */
     Cause cause;
-    const char *phase, *module; /* of a hang; else "" */
+    const char *phase, *module; /* These say where it hung, and are "" if it did not. */
     const char *summary;
-    bool rejected; /* the tool refused its options */
-    bool got_past; /* ended early, once it was past the point of the failure */
+    bool rejected; /* The tool refused its options. */
+    bool got_past; /* The trial was ended early, once it was past the point of the failure. */
     double fraction_done, startup_seconds, longest_quiet, seconds;
-    Words injected; /* NAME=VALUE, by the tool */
+    Words injected; /* The tool added these NAME=VALUE pairs to the app's environment. */
 } TrialResult;
 
 typedef struct {
-    const char *key;
-    const char *fingerprint; /* of its files; NULL in a journal of the first release */
-    TrialResult result;
-} Trial;
+    Words words;
+    const char *fingerprint; /* The TrialFunction may keep the command's fingerprint here. */
+    RunCount count;
+    const TrialResult *failure; /* This is one of its bad results, or NULL. */
+} TriedCommand;
 
 typedef struct Trials Trials;
 
-/* How trials are made. The tests put a simulation here. */
-typedef struct {
-    const char *(*fingerprint)(const Trials *trials, Words command);
-    TrialResult (*run)(Trials *trials, Words command);
-    /* Hears of each trial that was run. If it fails, it sets `trials->error`. */
-    bool (*record)(Trials *trials, Words command, const Trial *trial, Outcome outcome);
-} TrialRunner;
+/* Returns the result of the trial that `key` names. To abort the search, it sets `trials->error`
+ * and returns NULL. The unit tests put a simulation here. */
+typedef const TrialResult *TrialFunction(Trials *trials, TriedCommand *command, const char *key);
 
 struct Trials {
     Arena *arena;
-    const TrialRunner *runner;
-    const void *context;       /* for the runner */
-    const char *directory;     /* holds the journal, and a run directory for each trial */
-    const char *shared_inputs; /* see slot/shared_inputs.h */
-    size_t number;             /* of the latest trial's directory */
-    long attempts;             /* how many good runs make a command good */
+    TrialFunction *run;
+    void *context;
+    long attempts; /* A command counts as good after this many good runs. */
+    bool ignores_first_release, used_first_release; /* These concern results in the journal. */
 
-    Index earlier; /* the trials of an interrupted bisect, by key and fingerprint */
-    bool distrusts_first_release, used_first_release;
-    bool found_changed_files; /* so that some earlier trial could not be used */
-
-    LIST(const Trial *) done; /* those that the search and the verification have used so far */
+    LIST(const TrialResult *) done; /* The search and the verification have used these so far. */
     Index done_by_key, commands;
-    size_t verifications; /* how many of them verified an answer */
-    size_t answers;       /* how many answers have been put to verification */
+    size_t verifications; /* This many of those results were used to verify an answer. */
+    size_t answers;       /* This many answers have been put to verification. */
     bool is_verifying, has_failure;
     TrialResult failure, latest;
-    Error error; /* why a search was aborted */
+    Error error;
 };
 
-void trials_add_earlier(Trials *trials, const Trial *trial);
-/* Until one has failed, any failure is bad, and becomes the one to look for. No trial is made
- * twice, and a command that has ever failed is bad. */
+/* The first failure of any kind is bad, and becomes the one to look for. No trial is made twice,
+ * and a command that has ever been bad stays bad. */
 Outcome trials_try(Trials *trials, Words command);
-/* One run that no search has seen, for the answer in hand. `round` tells such runs apart. */
+/* Makes one run that no search has seen, to test the latest answer. Each `round` is a new run. */
 Outcome trials_verify(Trials *trials, Words command, size_t round);
-/* Over all its runs so far. */
-RunCount trials_tally(const Trials *trials, Words command);
-/* Forgets the search so far, so that the next one uses no trial of the first release. */
-void trials_distrust_first_release(Trials *trials);
+Outcome trials_classify(const Trials *trials, const TrialResult *result);
+/* Counts all runs of the command so far. */
+RunCount trials_count(const Trials *trials, Words command);
+/* Forgets the search so far, so that the next one uses no result of the first release. */
+void trials_ignore_first_release(Trials *trials);
 const char *outcome_word(Outcome outcome);

@@ -4,15 +4,15 @@
 
 /* A failure that is rarer than one in this many runs would take too long to verify. */
 enum { MOST_PASSES_FOR_A_FAILURE = 10 };
-/* An app that is blamed itself is run the first number of times, and while that is quick, the
- * second. */
+/* Before the app itself is blamed, it is run at least 10 times, and up to 100 times for as long as
+ * those runs have taken under 3 seconds in all. */
 enum { LEAST_RUNS_OF_APP = 10, MOST_RUNS_OF_APP = 100, QUICK_SECONDS = 3 };
 
-static bool run_and_count(Trials *trials, Words command, size_t round, RunCount *tally)
+static bool run_and_count(Trials *trials, Words command, size_t round, RunCount *count)
 {
     Outcome outcome = trials_verify(trials, command, round);
-    tally->runs++;
-    tally->failures += outcome == OUTCOME_BAD;
+    count->runs++;
+    count->failures += outcome == OUTCOME_BAD;
     return outcome != OUTCOME_ABORT;
 }
 
@@ -53,7 +53,7 @@ static bool verify_app_fails(Trials *trials, Words command, Verification *verifi
 {
     RunCount *failing = &verification->failing;
     for (double seconds = 0; !verification->conclusion;) {
-        RunCount ever = trials_tally(trials, command);
+        RunCount ever = trials_count(trials, command);
         if (ever.failures < ever.runs)
             verification->conclusion = CLAIM_APP_ALSO_PASSES;
         else if (failing->runs >= (seconds < QUICK_SECONDS ? MOST_RUNS_OF_APP : LEAST_RUNS_OF_APP))

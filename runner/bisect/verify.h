@@ -1,29 +1,28 @@
-/* Tests an answer by fresh trials. Those that chose it are no evidence for it, since any search
- * through random failures ends at a failure next to a pass. */
+/* Tests an answer with new trials. The trials that led to it are no evidence for it, because any
+ * search through random failures ends at a failure next to a pass. */
 #pragma once
 
 #include "bisect/trials.h"
 
-typedef LIST(Words) Commands;
-
-/* `failing` is said to fail, and each of `working` not to. Each of those lacks one blamed part.
- * There are none if the app itself is blamed. */
+/* The claim is that `failing` fails and that none of `working` does. Each working command lacks one
+ * blamed part. There are none if the app itself is blamed. */
 typedef struct {
     Words failing;
-    Commands working;
+    LIST(Words) working;
+    Words fullest; /* If the claim holds, this is tried as the fullest working command. */
 } Claim;
 
 typedef struct {
     enum {
         CLAIM_UNTESTED,
         CLAIM_HOLDS,
-        CLAIM_WORKING_FAILED, /* so the search was misled by a lucky pass */
+        CLAIM_WORKING_FAILED, /* A lucky pass has misled the search. */
         CLAIM_FAILS_TOO_RARELY,
         CLAIM_APP_ALSO_PASSES
     } conclusion;
-    RunCount failing, working; /* the second is over all the working commands */
-    double chance;             /* that a claim which holds is wrong is at most this */
+    RunCount failing, working; /* The second counts all the working commands together. */
+    double chance;             /* A claim that holds is wrong with at most this chance. */
 } Verification;
 
-/* False if it was aborted. */
+/* Returns false if a trial aborted the search. */
 bool verify_claim(Trials *trials, const Claim *claim, Verification *verification);

@@ -83,7 +83,7 @@ void job_set_result(Arena *arena, Job *job, const json_t *report)
         job->measured.joules += json_number_at(json_array_get(cards, i), "joules");
 }
 
-int job_order(const void *a, const void *b)
+static int job_order(const void *a, const void *b)
 {
     const Job *left = a, *right = b;
     int order = strcmp(left->work_unit, right->work_unit);

@@ -61,7 +61,6 @@ json_t *job_report(const Job *job);
 void job_set_result(Arena *arena, Job *job, const json_t *report);
 /* Sorts by work unit, then by variant, and then by round. */
 void jobs_sort(Jobs *jobs);
-int job_order(const void *a, const void *b);
 
 Words batch_regressions(Arena *arena, const Batch *batch);
 BatchTotals batch_totals(const Batch *batch);

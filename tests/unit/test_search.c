@@ -4,11 +4,11 @@
 enum { ITEMS = 32 };
 
 typedef struct {
-    uint32_t causes[2]; /* bad if either set is wholly there */
+    uint32_t causes[2]; /* A subset is bad if it includes all of either set. */
     uint32_t mandatory;
     uint32_t asked[256];
-    size_t trials; /* different questions */
-} World;
+    size_t trials; /* This counts the different subsets that were tried. */
+} Simulation;
 
 static uint32_t as_bits(const bool *chosen)
 {
@@ -18,22 +18,23 @@ static uint32_t as_bits(const bool *chosen)
     return bits;
 }
 
-static Outcome outcome_of(const World *world, uint32_t bits)
+static Outcome outcome_of(const Simulation *simulation, uint32_t bits)
 {
-    if (world->mandatory & ~bits)
+    if (simulation->mandatory & ~bits)
         return OUTCOME_SKIP;
-    return !(world->causes[0] & ~bits) || !(world->causes[1] & ~bits) ? OUTCOME_BAD : OUTCOME_GOOD;
+    return !(simulation->causes[0] & ~bits) || !(simulation->causes[1] & ~bits) ? OUTCOME_BAD
+                                                                                : OUTCOME_GOOD;
 }
 
 static Outcome try_subset(void *context, const bool *chosen)
 {
-    World *world = context;
+    Simulation *simulation = context;
     size_t index = 0;
-    while (index < world->trials && world->asked[index] != as_bits(chosen))
+    while (index < simulation->trials && simulation->asked[index] != as_bits(chosen))
         index++;
-    if (index == world->trials)
-        world->asked[world->trials++] = as_bits(chosen);
-    return outcome_of(world, as_bits(chosen));
+    if (index == simulation->trials)
+        simulation->asked[simulation->trials++] = as_bits(chosen);
+    return outcome_of(simulation, as_bits(chosen));
 }
 
 TEST(every_single_item_and_pair_is_found_in_few_trials)
@@ -42,11 +43,11 @@ TEST(every_single_item_and_pair_is_found_in_few_trials)
         for (unsigned b = a; b < ITEMS; b++) {
             SCOPED_ARENA(arena);
             uint32_t cause = 1U << a | 1U << b;
-            World world = {.causes = {cause, cause}};
+            Simulation simulation = {.causes = {cause, cause}};
             Reduction reduction;
-            assert_true(reduce(&arena, ITEMS, try_subset, &world, &reduction));
+            assert_true(reduce(&arena, ITEMS, try_subset, &simulation, &reduction));
             assert_int_equal(as_bits(reduction.to_blame), cause);
-            assert_in_range(world.trials, 1, a == b ? 7 : 14);
+            assert_in_range(simulation.trials, 1, a == b ? 7 : 14);
         }
     }
 }
@@ -56,16 +57,17 @@ TEST(the_result_is_bad_and_minimal)
     uint64_t seed = 3;
     for (int round = 0; round < 2000; round++) {
         SCOPED_ARENA(arena);
-        World world = {.mandatory = round % 2 ? 1U << next_random(&seed, ITEMS) : 0};
+        Simulation simulation = {.mandatory = round % 2 ? 1U << next_random(&seed, ITEMS) : 0};
         for (unsigned i = 0; i < 6; i++)
-            world.causes[i % 2] |= 1U << next_random(&seed, ITEMS);
+            simulation.causes[i % 2] |= 1U << next_random(&seed, ITEMS);
         Reduction reduction;
-        assert_true(reduce(&arena, ITEMS, try_subset, &world, &reduction));
+        assert_true(reduce(&arena, ITEMS, try_subset, &simulation, &reduction));
         uint32_t kept = as_bits(reduction.kept);
-        assert_int_equal(outcome_of(&world, kept), OUTCOME_BAD);
-        assert_int_equal(as_bits(reduction.to_blame), kept & ~world.mandatory);
+        assert_int_equal(outcome_of(&simulation, kept), OUTCOME_BAD);
+        assert_int_equal(as_bits(reduction.to_blame), kept & ~simulation.mandatory);
         for (unsigned i = 0; i < ITEMS; i++)
-            assert_true(!reduction.kept[i] || outcome_of(&world, kept & ~(1U << i)) != OUTCOME_BAD);
+            assert_true(!reduction.kept[i] ||
+                        outcome_of(&simulation, kept & ~(1U << i)) != OUTCOME_BAD);
     }
 }
 

@@ -1,5 +1,5 @@
-/* Whole bisects of simulated apps that fail by chance. */
-#include "bisect/bisect.h"
+/* Runs whole bisects of simulated apps that fail by chance. */
+#include "bisect/finding.h"
 #include "unit.h"
 
 #include <stdlib.h>
@@ -7,9 +7,9 @@
 enum { LAST_NUMBER = 100, FIRST_BAD = 37, CERTAIN = 1000 };
 
 typedef struct {
-    /* Failures in 1,000 runs, without and with the culprit. */
+    /* It fails this often in 1,000 runs, without and with the culprit. */
     unsigned background, with_culprit;
-    unsigned period, pattern; /* if set, a run fails if its bit in the pattern is set */
+    unsigned period, pattern; /* With a period, a run fails if its bit in the pattern is set. */
     unsigned runs;
     uint64_t seed;
 } App;
@@ -20,27 +20,18 @@ static bool has_culprit(Words command)
            (words_contain(command, "B=1") && words_contain(command, "D=1"));
 }
 
-static TrialResult simulate(Trials *trials, Words command)
+static const TrialResult *simulate(Trials *trials, TriedCommand *command, const char *key)
 {
-    App *app = *(App *const *)trials->context;
-    bool fails = app->period ? app->pattern >> app->runs % app->period & 1
-                             : next_random(&app->seed, CERTAIN) <
-                                   (has_culprit(command) ? app->with_culprit : app->background);
+    (void)key;
+    App *app = trials->context;
+    bool fails = app->period
+                     ? app->pattern >> app->runs % app->period & 1
+                     : next_random(&app->seed, CERTAIN) <
+                           (has_culprit(command->words) ? app->with_culprit : app->background);
     app->runs++;
-    return (TrialResult){
+    TrialResult result = {
         .cause = fails ? CAUSE_EXIT_STATUS : CAUSE_OK, .phase = "", .module = "", .summary = ""};
-}
-
-static const char *same_files(const Trials *trials, Words command)
-{
-    (void)trials, (void)command;
-    return "";
-}
-
-static bool keep_no_record(Trials *trials, Words command, const Trial *trial, Outcome outcome)
-{
-    (void)trials, (void)command, (void)trial, (void)outcome;
-    return true;
+    return ARENA_COPY(trials->arena, result);
 }
 
 typedef enum { OF_RANGE, OF_PARTS, KINDS } Kind;
@@ -50,18 +41,16 @@ typedef struct {
 
 static Answers bisect_many(App app, Kind kind, int count)
 {
-    static const TrialRunner runner = {same_files, simulate, keep_no_record};
     static const char *const right[] = {"37", "B=1 D=1"};
-    App *simulated = &app;
     Answers answers = {0};
     while (count--) {
         SCOPED_ARENA(arena);
-        Trials trials = {.arena = &arena, .runner = &runner, .context = &simulated, .attempts = 1};
-        Lineup lineup =
-            lineup_new(&arena, text_split(&arena, "--plain", " "),
-                       text_split(&arena, "A=1 B=1 C=1 D=1 E=1", " "), (Words){0}, (Words){0});
+        Trials trials = {.arena = &arena, .run = simulate, .context = &app, .attempts = 1};
+        SplitCommand command =
+            split_command(&arena, text_split(&arena, "--plain", " "),
+                          text_split(&arena, "A=1 B=1 C=1 D=1 E=1", " "), (Words){0}, (Words){0});
         Finding finding;
-        assert_true(kind == OF_PARTS ? bisect_parts(&trials, &lineup, &finding)
+        assert_true(kind == OF_PARTS ? bisect_parts(&trials, &command, &finding)
                                      : bisect_range(&trials, text_split(&arena, "{n}", " "),
                                                     (Boundary){0, LAST_NUMBER}, &finding));
         bool is_right = app.with_culprit > app.background &&
@@ -79,7 +68,7 @@ TEST(an_app_that_fails_at_random_has_no_culprit)
     for (Kind kind = 0; kind < KINDS; kind++)
         FOR_EACH_ROW (rate, rates)
             wrong += bisect_many((App){*rate, *rate, .seed = *rate}, kind, 2000).wrong;
-    assert_in_range(wrong, 0, 1); /* of 20,000 */
+    assert_in_range(wrong, 0, 1); /* There were 20,000 bisects. */
 }
 
 TEST(an_app_that_fails_in_a_rhythm_has_no_culprit)
@@ -115,7 +104,7 @@ TEST(a_culprit_among_random_failures_is_not_mistaken)
 static double exact_chance_of_acceptance(double rate)
 {
     enum { ROUNDS = 400 };
-    double undecided[ROUNDS + 1] = {1}, accepted = 0; /* by the number of failures */
+    double undecided[ROUNDS + 1] = {1}, accepted = 0; /* The index counts the failures. */
     for (size_t round = 1; round <= ROUNDS; round++) {
         for (size_t failures = round + 1; failures--;) {
             double *chance = &undecided[failures];

@@ -1,9 +1,8 @@
-#include "replay/experiment_directory.h"
+#include "experiment/directory_kind.h"
 
 #include "base/file.h"
-#include "base/journal.h"
 #include "base/path.h"
-#include "base/write.h"
+#include "experiment/journal.h"
 #include "replay/run_directory.h"
 
 #include <fcntl.h>
@@ -11,10 +10,10 @@
 
 static bool is_first_release_bisect(const char *path)
 {
-    AUTO_JSON json_t *heading = journal_heading(path);
-    const json_t *command = json_at(heading, "bisect");
+    AUTO_JSON json_t *header = journal_header(path);
+    const json_t *command = json_at(header, "bisect");
     const char *last = json_string_value(json_array_get(command, json_array_size(command) - 1));
-    return !directory_is_marked(path) && json_number_at(heading, "format") == 1 && last &&
+    return !directory_is_marked(path) && json_number_at(header, "format") == 1 && last &&
            matches_any("range *..*", last);
 }
 
@@ -29,12 +28,12 @@ static bool first_release_is_running_in(const char *path)
 
 static bool is_first_release_batch(const char *path)
 {
-    AUTO_JSON json_t *heading = journal_heading(path);
+    AUTO_JSON json_t *header = journal_header(path);
     return !directory_is_marked(path) &&
-           json_unpack_ex(heading, NULL, JSON_VALIDATE_ONLY,
+           json_unpack_ex(header, NULL, JSON_VALIDATE_ONLY,
                           "{s:i s:[] s:[] s:s s:i s:i s:i s:i s:[]}", "format", "batch", "builds",
                           "work_units", "shard", "shards", "jobs", "sitting", "notes") == 0 &&
-           json_number_at(heading, "format") == 1 && !first_release_is_running_in(path);
+           json_number_at(header, "format") == 1 && !first_release_is_running_in(path);
 }
 
 static bool is_first_release_slurm(const char *path)
@@ -43,8 +42,7 @@ static bool is_first_release_slurm(const char *path)
     const char *script = path_join(&scratch, path, SLURM_SCRIPT);
     const char *text = is_symbolic_link(script) ? "" : file_head(&scratch, script, 4 << 20);
     const char *shard_option = strstr(text, " --shard \"$SLURM_ARRAY_TASK_ID/");
-    /* A copy of the script in a folder of the user's still names the directory that it came from.
-     */
+    /* The script names its own directory. That tells it from a copy in a folder of the user's. */
     return !directory_is_marked(path) && starts_with(text, SLURM_SCRIPT_START) && shard_option &&
            (strstr(shard_option, path_join(&scratch, path, "shard-")) ||
             is_first_release_batch(path_join(&scratch, path, "shard-1")));
@@ -79,12 +77,9 @@ bool directory_is_our_output(const char *path)
     return run_directory_is_ours(path) || is_first_release_run(path);
 }
 
-void remove_run(const char *path)
+bool refuse_symbolic_link(const char *path, Error *error)
 {
-    SCOPED_ARENA(scratch);
-    Words names = directory_names(&scratch, path);
-    FOR_EACH (name, names)
-        if (starts_with(*name, UNIQUE_NAME_PREFIX))
-            remove_tree(path_join(&scratch, path, *name));
-    run_directory_discard(&(RunDirectory){.root = path, .topmost_made = path});
+    return !is_symbolic_link(path) ||
+           FAIL(error, CAUSE_BAD_INPUT,
+                "%s is refused: it is a symbolic link, and nothing is written through one", path);
 }

@@ -1,4 +1,4 @@
-#include "replay/fingerprint.h"
+#include "experiment/fingerprint.h"
 
 #include "base/path.h"
 #include "bundle/saved.h"
@@ -18,7 +18,7 @@ typedef struct {
     const TaskRequest *request;
     const ReplayOptions *replay;
     Words programs;
-} Given;
+} UserInputs;
 
 static void add_words(FileDigest *digest, Words words)
 {
@@ -27,7 +27,7 @@ static void add_words(FileDigest *digest, Words words)
     digest_add_text(digest, NULL);
 }
 
-static void add_app_program(FileDigest *digest, const Given *given, const char *path)
+static void add_app_program(FileDigest *digest, const UserInputs *given, const char *path)
 {
     digest_add_program(digest, path, variable_value(given->replay->variables, LIBRARY_PATH));
 }
@@ -62,13 +62,13 @@ static void add_profile(FileDigest *digest, const Profile *profile)
     add_validators(digest, profile->rules);
 }
 
-static void add_programs(FileDigest *digest, const Given *given)
+static void add_programs(FileDigest *digest, const UserInputs *given)
 {
     FOR_EACH (program, given->programs)
         add_app_program(digest, given, *program);
 }
 
-static void add_preloaded_libraries(FileDigest *digest, const Given *given)
+static void add_preloaded_libraries(FileDigest *digest, const UserInputs *given)
 {
     Arena *arena = digest->arena;
     Words variables = given->replay->variables;
@@ -82,10 +82,10 @@ static void add_preloaded_libraries(FileDigest *digest, const Given *given)
     }
 }
 
-static void add_rule_file(FileDigest *digest, const Given *given)
+static void add_rule_file(FileDigest *digest, const UserInputs *given)
 {
     const char *path = given->request->rule_file;
-    Error ignored; /* Every run reports it. */
+    Error ignored; /* Each trial will report the error itself. */
     Rules rules = {0};
     if (path)
         digest_add_path(digest, path);
@@ -93,22 +93,22 @@ static void add_rule_file(FileDigest *digest, const Given *given)
         add_validators(digest, rules);
 }
 
-static void add_expected(FileDigest *digest, const Given *given)
+static void add_expected(FileDigest *digest, const UserInputs *given)
 {
     const char *path = given->request->expect;
     if (path && !text_equal(path, "none"))
         digest_add_path(digest, path);
 }
 
-static void add_inputs(FileDigest *digest, const Given *given)
+static void add_inputs(FileDigest *digest, const UserInputs *given)
 {
     FOR_EACH (input, given->request->inputs)
         digest_add_path(digest, input->path);
 }
 
-/* The tool may come after a launcher such as env. Other files that it is given may be its output.
- */
-static void add_tool(FileDigest *digest, const Given *given)
+/* The tool may come after a launcher such as env. Of the files among its arguments, only programs
+ * are added, because the others may be its output. */
+static void add_tool(FileDigest *digest, const UserInputs *given)
 {
     Words words = given->replay->tool;
     if (!words.count)
@@ -122,26 +122,26 @@ static void add_tool(FileDigest *digest, const Given *given)
     }
 }
 
-static void add_all_profiles(FileDigest *digest, const Given *given __attribute__((unused)))
+static void add_all_profiles(FileDigest *digest, const UserInputs *given __attribute__((unused)))
 {
-    Error ignored; /* Every run reports it. */
+    Error ignored; /* Each trial will report the error itself. */
     Profiles profiles = {0};
     profiles_load(digest->arena, &profiles, &ignored);
     FOR_EACH (profile, profiles)
         add_profile(digest, profile);
 }
 
-static void add_own_program(FileDigest *digest, const Given *given __attribute__((unused)))
+static void add_own_program(FileDigest *digest, const UserInputs *given __attribute__((unused)))
 {
     digest_add_path(digest, "/proc/self/exe");
 }
 
 static const struct {
     const char *name;
-    void (*add)(FileDigest *digest, const Given *given);
+    void (*add)(FileDigest *digest, const UserInputs *given);
     bool may_differ_by_host;
-    bool is_part_of_run; /* The others are in a run's fingerprint in another way. */
-} common_parts[] = {
+    bool is_added_to_trial; /* A trial's fingerprint covers the others by its task or options. */
+} common_inputs[] = {
     {"the --app program or its libraries", add_programs, false, false},
     {"the --rule file or its validator", add_rule_file, false, true},
     {"the --expect results", add_expected, false, true},
@@ -152,21 +152,21 @@ static const struct {
     {"the build of boinc-replay", add_own_program, true, false},
 };
 
-CommonParts fingerprint_common_parts(Arena *arena, const TaskRequest *request, Words programs,
-                                     const ReplayOptions *replay)
+CommonInputs fingerprint_common_inputs(Arena *arena, const TaskRequest *request, Words programs,
+                                       const ReplayOptions *replay)
 {
-    CommonParts parts = {0};
-    FOR_EACH_ROW (part, common_parts) {
+    CommonInputs inputs = {0};
+    FOR_EACH_ROW (input, common_inputs) {
         SCOPED_ARENA(scratch);
         FileDigest digest = digest_begin(&scratch);
         digest.reads_large_files = true;
-        part->add(&digest, &(Given){request, replay, programs});
+        input->add(&digest, &(UserInputs){request, replay, programs});
         Fingerprint fingerprint = digest_finish(&digest);
-        if (digest.files_seen.count || !part->is_part_of_run)
-            *LIST_ADD(arena, &parts) = (CommonPart){part->name, text_copy(arena, fingerprint.text),
-                                                    part->may_differ_by_host};
+        if (digest.has_files || !input->is_added_to_trial)
+            *LIST_ADD(arena, &inputs) = (CommonInput){
+                input->name, text_copy(arena, fingerprint.text), input->may_differ_by_host};
     }
-    return parts;
+    return inputs;
 }
 
 const char *fingerprint_of_options(Arena *arena, Words options)
@@ -179,7 +179,7 @@ const char *fingerprint_of_options(Arena *arena, Words options)
     return text_copy(arena, fingerprint.text);
 }
 
-static void add_task(FileDigest *digest, const Given *given, const Task *task)
+static void add_task(FileDigest *digest, const UserInputs *given, const Task *task)
 {
     add_words(digest, task_argv(digest->arena, task));
     FOR_EACH (file, task->files) {
@@ -195,7 +195,7 @@ static void add_task(FileDigest *digest, const Given *given, const Task *task)
         digest_add_path(digest, task->checkpoint.directory);
     if (*task->expected)
         digest_add_path(digest, task->expected);
-    /* A result may have a name that looks like desktop clutter. */
+    /* Each result is added by name too, because a folder's digest skips names like .DS_Store. */
     Words results = is_directory(task->expected) ? result_names(digest->arena, task) : (Words){0};
     FOR_EACH (name, results)
         digest_add_path(digest, path_join(digest->arena, task->expected, *name));
@@ -204,27 +204,28 @@ static void add_task(FileDigest *digest, const Given *given, const Task *task)
         add_profile(digest, task->profile);
 }
 
-Fingerprint fingerprint_of_run(const TaskRequest *request, const Selection *selection,
-                               const ReplayOptions *replay, const char *context)
+Fingerprint fingerprint_of_trial(const Trial *trial, const char *extra)
 {
     SCOPED_ARENA(scratch);
+    const TaskRequest *request = &trial->request;
+    const Selection *selection = &trial->selection;
     FileDigest digest = digest_begin(&scratch);
-    Given given = {.request = request, .replay = replay};
+    UserInputs given = {.request = request, .replay = &trial->options};
     const char *const unpacked[] = {selection->unpacked, selection->unpacked_data_directory,
                                     selection->expected.unpacked};
     FOR_EACH_ROW (folder, unpacked)
         if (*folder)
             words_add(&scratch, &digest.unpacked, *folder);
-    digest_add_text(&digest, context);
+    digest_add_text(&digest, extra);
     if (request->wu && is_saved_work_unit(request->wu))
         digest_add_path(&digest, request->wu);
     if (selection->unpacked_data_directory)
         digest_add_path(&digest, request->data_dir);
-    if (replay->runtime.wine_prefix)
-        digest_add_text(&digest, path_real(&scratch, replay->runtime.wine_prefix));
+    if (trial->options.runtime.wine_prefix)
+        digest_add_text(&digest, path_real(&scratch, trial->options.runtime.wine_prefix));
     add_task(&digest, &given, &selection->task);
-    FOR_EACH_ROW (part, common_parts)
-        if (part->is_part_of_run)
-            part->add(&digest, &given);
+    FOR_EACH_ROW (input, common_inputs)
+        if (input->is_added_to_trial)
+            input->add(&digest, &given);
     return digest_finish(&digest);
 }

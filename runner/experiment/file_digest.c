@@ -1,4 +1,4 @@
-#include "replay/file_digest.h"
+#include "experiment/file_digest.h"
 
 #include "base/copy.h"
 #include "base/file.h"
@@ -30,7 +30,7 @@ void digest_add_text(FileDigest *digest, const char *text)
     md5_update(&digest->state, strlen(text) + 1, (const uint8_t *)text);
 }
 
-static bool is_first_sight(Arena *arena, Index *seen, const char *path)
+static bool add_if_new(Arena *arena, Index *seen, const char *path)
 {
     if (index_find(seen, path))
         return false;
@@ -88,8 +88,9 @@ void digest_add_path(FileDigest *digest, const char *path)
     FOR_EACH (folder, digest->unpacked)
         if (path_is_below(path, *folder))
             return;
-    if (!is_first_sight(digest->arena, &digest->files_seen, path))
+    if (!add_if_new(digest->arena, &digest->files_seen, path))
         return;
+    digest->has_files = true;
     if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
         note_change_time(digest, &status);
     if (stat(path, &status) != 0)
@@ -105,8 +106,7 @@ static bool is_part_of_path(char byte)
     return isalnum((unsigned char)byte) || (byte && strchr("_+./-", byte));
 }
 
-/* A library that is opened with dlopen is in no table, but its name is among the program's texts.
- */
+/* The ELF headers omit a library that is opened with dlopen, but its name is in the program. */
 static Words library_names_in(Arena *arena, const char *path)
 {
     Words names = {0};
@@ -126,19 +126,19 @@ static Words library_names_in(Arena *arena, const char *path)
     return names;
 }
 
-/* The programs and modules that a script names, outside the system's folders. Other files that it
- * names may be its output. */
-static Words helpers_of_script(Arena *arena, const char *script)
+/* Finds the programs and modules that a script names, outside the system's folders. Other files
+ * that it names are left out, because they may be its output. */
+static Words programs_named_by_script(Arena *arena, const char *script)
 {
     char *text = text_copy(arena, file_head(arena, script, LARGE_FILE_BYTES));
     for (char *at = text; *at; at++)
         if (!is_part_of_path(*at))
             *at = ' ';
     const char *folder = path_directory(arena, script);
-    Words words = text_split(arena, text, " "), helpers = {0};
+    Words words = text_split(arena, text, " "), programs = {0};
     Index seen = {0};
     FOR_EACH (word, words) {
-        if (!is_first_sight(arena, &seen, *word))
+        if (!add_if_new(arena, &seen, *word))
             continue;
         const char *const paths[] = {**word == '/' ? *word : "", path_join(arena, folder, *word),
                                      text_format(arena, "%s/%s.py", folder, *word)};
@@ -146,15 +146,15 @@ static Words helpers_of_script(Arena *arena, const char *script)
             if (is_file(*path) && !matches_any("/usr/*|/bin/*|/sbin/*", *path) &&
                 (matches_any(SCRIPT_NAMES, *path) ||
                  (is_program(*path) && access(*path, X_OK) == 0)))
-                words_add(arena, &helpers, *path);
+                words_add(arena, &programs, *path);
     }
-    return helpers;
+    return programs;
 }
 
 static void add_with_libraries(FileDigest *digest, const char *path, Words inherited)
 {
     Arena *arena = digest->arena;
-    if (!is_first_sight(arena, &digest->programs_seen, path_real(arena, path)))
+    if (!add_if_new(arena, &digest->programs_seen, path_real(arena, path)))
         return;
     digest_add_path(digest, path);
     BinaryFacts facts = binary_facts(arena, path);
@@ -170,7 +170,7 @@ static void add_with_libraries(FileDigest *digest, const char *path, Words inher
             words_add(arena, &candidates, path_join(arena, *folder, *name));
     }
     if (facts.format == BINARY_SCRIPT || matches_any(SCRIPT_NAMES, path))
-        words_extend(arena, &candidates, helpers_of_script(arena, path));
+        words_extend(arena, &candidates, programs_named_by_script(arena, path));
     FOR_EACH (candidate, candidates)
         if (is_file(*candidate))
             add_with_libraries(digest, *candidate, folders);

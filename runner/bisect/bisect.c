@@ -1,0 +1,115 @@
+#include "bisect/bisect.h"
+
+#include "base/path.h"
+#include "bisect/trial_journal.h"
+#include "bisect/trial_run.h"
+
+#include <string.h>
+
+static SplitCommand split_request(Arena *arena, const BisectRequest *request)
+{
+    Words fixed = {0};
+    if (request->builds.count == 1) {
+        words_add(arena, &fixed, "--app");
+        words_extend(arena, &fixed, request->builds);
+    }
+    words_extend(arena, &fixed, request->fixed_words);
+    return split_command(arena, fixed, request->replay->variables, request->task->extra_args,
+                         request->replay->tool);
+}
+
+static bool check_request(Arena *arena, const BisectRequest *request, Words command, Error *error)
+{
+    bool has_number = strstr(words_join(arena, command, " "), NUMBER_PLACEHOLDER);
+    if (request->has_range != has_number)
+        return FAIL(error, CAUSE_USAGE,
+                    "--range LO..HI and {n} in the tool's or the app's arguments go together");
+    return !request->has_range || request->builds.count < 2 ||
+           FAIL(error, CAUSE_USAGE, "give either --range or several programs, not both");
+}
+
+static bool start_or_resume(Arena *arena, TrialRunner *runner, Words command, Error *error)
+{
+    Experiment *experiment = runner->experiment;
+    AUTO_JSON json_t *header = bisect_journal_header(arena, runner->request, command);
+    if (!experiment_open(arena, experiment, runner->request->replay->out, &bisect_kind,
+                         &bisect_journal, header, error))
+        return false;
+    /* The host may have changed since, so old trials are trusted only to finish their search. */
+    if (experiment->earlier.is_finished)
+        return FAIL(error, CAUSE_USAGE, "the bisect in %s has finished; choose another --out",
+                    experiment->directory.path);
+    JournalEntries earlier = experiment->earlier.entries;
+    if (!experiment_start(experiment, header, earlier, error))
+        return false;
+    if (earlier.count) {
+        const TrialResult *last = earlier.items[earlier.count - 1]->result;
+        runner->last_number = last->number;
+        experiment_note(experiment, "Resuming after %zu trial%s.", earlier.count,
+                        plural(earlier.count));
+    }
+    return true;
+}
+
+static bool search(Trials *trials, const BisectRequest *request, const SplitCommand *split,
+                   Finding *finding)
+{
+    Words command = split_command_words(trials->arena, split);
+    if (request->has_range)
+        return bisect_range(trials, command, request->range, finding);
+    if (request->builds.count > 1)
+        return bisect_builds(trials, command, request->builds, finding);
+    return bisect_parts(trials, split, finding);
+}
+
+/* A new bisect whose first trial could not even start leaves nothing behind. */
+static void stop_unfinished(Experiment *experiment, const Trials *trials)
+{
+    Cause cause = trials->error.cause;
+    if (!experiment->kept && !trials->has_failure && trials->done.count <= 1 &&
+        !path_exists(trial_directory(trials->arena, experiment, 1)))
+        experiment_discard(experiment, JOURNAL_FILE);
+    else
+        experiment_stop(experiment, cause == CAUSE_INTERRUPTED || cause == CAUSE_SYSTEM_ERROR);
+}
+
+static void add_notes(Arena *arena, const TrialRunner *runner, const Trials *trials, Words *notes)
+{
+    if (runner->found_changed_files)
+        words_add(arena, notes,
+                  "Files had changed since the bisect was interrupted, so the trials that used "
+                  "them were made again.");
+    if (trials->used_first_release)
+        words_add(arena, notes,
+                  "Trials by an earlier release guided the search, and new ones verified it.");
+    if (!runner->request->startup_limit_given && trials->has_failure &&
+        hung_while_starting(&trials->failure))
+        words_format(arena, notes,
+                     "A start that took over %d s was taken for the hang. If it may be only slow, "
+                     "give --startup-timeout.",
+                     LATER_STARTUP_SECONDS);
+}
+
+bool bisect(Arena *arena, const BisectRequest *request, Experiment *experiment, Finding *finding,
+            Error *error)
+{
+    SplitCommand split = split_request(arena, request);
+    Words command = split_command_words(arena, &split);
+    TrialRunner runner = {request, experiment, .fixed_words = split.fixed};
+    if (!check_request(arena, request, command, error) ||
+        !start_or_resume(arena, &runner, command, error))
+        return false;
+
+    Trials trials = {arena, run_or_reuse_trial, &runner, .attempts = request->attempts};
+    if (!search(&trials, request, &split, finding) ||
+        !journal_mark_finished(experiment->directory.path, &trials.error)) {
+        stop_unfinished(experiment, &trials);
+        *error = trials.error;
+        return false;
+    }
+    experiment_stop(experiment, false);
+    add_notes(arena, &runner, &trials, &finding->notes);
+    finding->trials = ARENA_COPY(arena, trials);
+    finding->directory = experiment->directory.path;
+    return true;
+}
