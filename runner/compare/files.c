@@ -29,15 +29,11 @@ typedef struct {
     Unpacked *sides;
 } FileComparer;
 
-static bool is_binary(const Rule *rule, const char *path, Buffer text)
+/* Two texts that differ only in a last half character would match once that is left out. */
+static bool is_binary(const Rule *rule, Buffer text, bool lost_bytes)
 {
-    SCOPED_ARENA(scratch);
-    /* Decoding leaves out the last byte of UTF-16 that is cut short. */
-    Buffer head = file_part(&scratch, path, 0, 4);
-    bool is_wide = strlen(head.items) < head.count || starts_with(head.items, "\xFF\xFE") ||
-                   starts_with(head.items, "\xFE\xFF");
     if (!*rule->tags)
-        return strlen(text.items) < text.count || (is_wide && file_stamp(path).size % 2);
+        return strlen(text.items) < text.count || lost_bytes;
     /* A log may hold NUL bytes between its tags. */
     for (char *at = text.items; (at = memchr(at, '\0', text.count - (size_t)(at - text.items)));)
         *at = '?';
@@ -54,9 +50,10 @@ static bool compare_as_text(const Comparer *comparer, const char *paths[2], Erro
                         MOST_TEXT_MEGABYTES);
     for (int side = 0; side < 2; side++) {
         /* If the file cannot be read at all, comparing its bytes says so. */
-        if (!read_text_file(&scratch, paths[side], MOST_TEXT_MEGABYTES << 20, &texts[side],
-                            error) ||
-            is_binary(comparer->rule, paths[side], texts[side])) {
+        bool lost_bytes;
+        if (!decode_text_file(&scratch, paths[side], MOST_TEXT_MEGABYTES << 20, &texts[side],
+                              &lost_bytes, error) ||
+            is_binary(comparer->rule, texts[side], lost_bytes)) {
             comparer->result->method = "exact";
             compare_bytes(comparer, paths[0], paths[1]);
             return true;
