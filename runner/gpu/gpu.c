@@ -43,7 +43,7 @@ bool gpu_watch_look(GpuWatch *watch, pid_t app, bool finished)
  * sampling begins soon after the opening. */
 double gpu_watch_pause(const GpuWatch *watch, double age)
 {
-    if (watch->timeline.file)
+    if (watch->timeline.writer.file)
         return 0.1;
     bool awaits_device = watch->monitor.host_files.count && !watch->monitor.seen.device_files.count;
     return awaits_device ? 0.1 + age / 4 : INFINITY;

@@ -1,7 +1,6 @@
 #include "gpu/timeline.h"
 
 #include "base/clock.h"
-#include "base/json.h"
 #include "base/write.h"
 #include "gpu/trace.h"
 
@@ -10,22 +9,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Perfetto runs out of memory on files not much larger than this makes. */
+/* Perfetto runs out of memory on a file with many more events than this. */
 enum { MOST_SPANS = 4000000 };
+
+/* Chrome's format groups tracks by process, so each of our two groups poses as one. */
+enum { THREADS_PID = 1, QUEUES_PID = 2 };
+
+static void name_group(JsonWriter *writer, int pid, const char *name)
+{
+    json_writer_add(writer, NULL,
+                    json_pack("{s:s s:i s:s s:{s:s}}", "ph", "M", "pid", pid, "name",
+                              "process_name", "args", "name", name));
+}
 
 bool timeline_open(Arena *arena, const char *path, Timeline *timeline, Error *error)
 {
-    *timeline = (Timeline){.arena = arena,
-                           .path = path,
-                           .file = file_create_stream(path, 0666, error),
-                           .origin = (uint64_t)(monotonic_seconds() * 1e9),
-                           .names = arena_alloc(arena, MOST_COUNTERS * sizeof(const char *))};
-    if (!timeline->file)
+    *timeline =
+        (Timeline){.arena = arena,
+                   .path = path,
+                   .writer = {file_create_stream(path, 0666, error), .one_line_values = true},
+                   .origin = (uint64_t)(monotonic_seconds() * 1e9),
+                   .names = arena_alloc(arena, MOST_COUNTERS * sizeof(const char *))};
+    if (!timeline->writer.file)
         return false;
-    fputs("{\"traceEvents\":[\n"
-          "{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":\"Threads\"}},\n"
-          "{\"ph\":\"M\",\"pid\":2,\"name\":\"process_name\",\"args\":{\"name\":\"GPU queues\"}}",
-          timeline->file);
+    json_writer_open(&timeline->writer, NULL, '{');
+    json_writer_open(&timeline->writer, "traceEvents", '[');
+    name_group(&timeline->writer, THREADS_PID, "Threads");
+    name_group(&timeline->writer, QUEUES_PID, "GPU queues");
     return true;
 }
 
@@ -41,6 +51,9 @@ static const char *name_as_json(Timeline *timeline, const ProbeMemory *shared, C
     return *name;
 }
 
+/* Jansson has encoded the name, which is the only part that can need escaping. The rest is printed
+ * directly, because Jansson takes about 2 us for an event, seven times as long, and a CUDA app can
+ * make two events every 6 us. */
 static void write_span(Timeline *timeline, const ProbeMemory *shared, const Span *span,
                        CounterId name)
 {
@@ -54,18 +67,20 @@ static void write_span(Timeline *timeline, const ProbeMemory *shared, const Span
     uint64_t start = span->start > timeline->origin ? span->start - timeline->origin : 0;
     uint64_t length = span->end - span->start;
     bool is_kernel = span->on_device && span->kind == CALL_LAUNCH;
-    fprintf(timeline->file,
+    fprintf(timeline->writer.file,
             ",\n{\"ph\":\"X\",\"pid\":%d,\"tid\":%" PRIu32 ",\"ts\":%" PRIu64 ".%03" PRIu64
             ",\"dur\":%" PRIu64 ".%03" PRIu64 ",\"cat\":\"%s\",\"name\":%s}",
-            span->on_device ? 2 : 1, span->track, start / 1000, start % 1000, length / 1000,
-            length % 1000, is_kernel ? "kernel" : categories[span->kind % CALL_KINDS],
+            span->on_device ? QUEUES_PID : THREADS_PID, span->track, start / 1000, start % 1000,
+            length / 1000, length % 1000,
+            is_kernel ? "kernel" : categories[span->kind % CALL_KINDS],
             name_as_json(timeline, shared, name));
 }
 
 void timeline_drain(Timeline *timeline, ProbeMemory *shared, bool last)
 {
     for (int i = 0;
-         timeline->file && i < SPAN_RING_SIZE && shared->spans_read < shared->spans_written; i++) {
+         timeline->writer.file && i < SPAN_RING_SIZE && shared->spans_read < shared->spans_written;
+         i++) {
         Span *span = &shared->spans[shared->spans_read % SPAN_RING_SIZE];
         CounterId name = span->name;
         if (!name && !last)
@@ -79,15 +94,16 @@ void timeline_drain(Timeline *timeline, ProbeMemory *shared, bool last)
 
 void timeline_close(Timeline *timeline, ProbeMemory *shared, Words *warnings)
 {
-    if (!timeline->file)
+    if (!timeline->writer.file)
         return;
     timeline_drain(timeline, shared, true);
-    fputs("\n]}\n", timeline->file);
-    bool failed = ferror(timeline->file);
-    if (fclose(timeline->file) != 0 || failed)
+    json_writer_close(&timeline->writer, ']');
+    json_writer_close(&timeline->writer, '}');
+    bool failed = ferror(timeline->writer.file);
+    if (fclose(timeline->writer.file) != 0 || failed)
         words_format(timeline->arena, warnings, "cannot write %s: %s", timeline->path,
                      strerror(errno));
-    timeline->file = NULL;
+    timeline->writer.file = NULL;
     uint64_t lost = timeline->left_out + shared->spans_dropped;
     if (lost)
         words_format(timeline->arena, warnings,

@@ -1,22 +1,21 @@
 /* Streams the probes' spans into a file in Chrome's trace format. */
 #pragma once
 
-#include "base/error.h"
+#include "base/json.h"
 #include "probe/ledger.h"
-
-#include <stdio.h>
 
 #define TIMELINE_FILE "timeline.json"
 
 typedef struct {
     Arena *arena;
     const char *path;
-    FILE *file; /* NULL if there is no timeline */
+    JsonWriter writer; /* Its file is NULL if no timeline is being written. */
     uint64_t origin, written, left_out;
-    const char **names; /* as JSON, by tally */
+    const char **names; /* This caches each counter's name as a JSON string. */
 } Timeline;
 
 bool timeline_open(Arena *arena, const char *path, Timeline *timeline, Error *error);
-/* Call ten times a second. `last` passes over spans that a killed process never completed. */
+/* Call this ten times a second, so that the ring of spans does not fill up. With `last` it skips
+ * the spans that a killed process never completed, instead of waiting for them. */
 void timeline_drain(Timeline *timeline, ProbeMemory *shared, bool last);
 void timeline_close(Timeline *timeline, ProbeMemory *shared, Words *warnings);
