@@ -7,7 +7,7 @@
 #include <string.h>
 
 typedef struct {
-    char bytes[CHUNK_BYTES];
+    char bytes[CHUNK_BYTES + 1];
     size_t size;
 } Chunk;
 
@@ -46,12 +46,11 @@ static void look_for_nan(void *found, const char *line)
         *(bool *)found = is_nan(value);
 }
 
-static bool may_hold_nan(const Chunk *chunk)
+static bool may_hold_nan(Chunk *chunk)
 {
-    static const char *const signs[] = {"nan", "NaN", "NAN", ".#"};
-    FOR_EACH_ROW (sign, signs)
-        if (memmem(chunk->bytes, chunk->size, *sign, strlen(*sign)))
-            return true;
+    chunk->bytes[chunk->size] = '\0';
+    if (strcasestr(chunk->bytes, "nan") || strstr(chunk->bytes, ".#"))
+        return true;
     /* The word may go on in the next chunk. */
     const char *end = chunk->bytes + chunk->size;
     return chunk->size == CHUNK_BYTES &&

@@ -1,5 +1,6 @@
 #include "compare/number.h"
 
+#include <ctype.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -139,17 +140,21 @@ long double number_distance(const Number *a, const Number *b)
     return fabsl(scaled(distance, place + 1));
 }
 
-/* Columns of fixed width can join the word to the number before it or after it. */
+/* A spelling that begins with a small letter matches in any case. The word may have a number
+ * directly before or after it, as happens in columns of fixed width. Microsoft's spellings begin
+ * with '#' and follow a decimal point, and the precision may have cut them short. */
 static bool is_spelled(Value value, const char *const *spellings)
 {
     const char *at = value.text, *end = at + value.length;
     while (at < end && (is_digit(*at) || is_sign(*at) || *at == '.'))
         at++;
     for (; at < end && *spellings; spellings++) {
-        if (**spellings != *at)
+        if (**spellings != *at && **spellings != (*at | 0x20))
             continue;
         size_t length = strlen(*spellings);
-        if (length > (size_t)(end - at) || memcmp(at, *spellings, length) != 0)
+        if (length > (size_t)(end - at) ||
+            (islower((unsigned char)**spellings) ? strncasecmp : strncmp)(at, *spellings, length) !=
+                0)
             continue;
         const char *next = at + length;
         if (*at == '#' ? at > value.text && at[-1] == '.'
@@ -160,17 +165,18 @@ static bool is_spelled(Value value, const char *const *spellings)
     return false;
 }
 
+/* "NaNS" must be spelled exactly, since a log may say that it found no "NaNs". "Nan" is also a
+ * name, and is taken for one where a word follows it. */
 bool is_nan(Value value)
 {
-    static const char *const spellings[] = {"nan",  "NaN",  "NAN",  "nanq", "NaNQ", "NANQ", "NaNS",
-                                            "qnan", "QNAN", "qNaN", "snan", "SNAN", "sNaN", "#IND",
-                                            "#IO",  "#Q",   "#R",   "#S",   NULL};
-    return value.length && is_spelled(value, spellings);
+    static const char *const spellings[] = {"nan", "nanq", "qnan", "snan", "NaNS", "#IND",
+                                            "#IO", "#Q",   "#R",   "#S",   NULL};
+    return value.length && is_spelled(value, spellings) &&
+           !(strncmp(value.text, "Nan ", 4) == 0 && isalpha((unsigned char)value.text[4]));
 }
 
 bool is_infinity(Value value)
 {
-    static const char *const spellings[] = {"inf",      "Inf",  "INF", "infinity",     "Infinity",
-                                            "INFINITY", "#INF", "#J",  "\xE2\x88\x9E", NULL};
+    static const char *const spellings[] = {"inf", "infinity", "#INF", "#J", "\xE2\x88\x9E", NULL};
     return value.length && is_spelled(value, spellings);
 }

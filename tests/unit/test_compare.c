@@ -1,3 +1,6 @@
+#include "base/path.h"
+#include "base/temporary.h"
+#include "base/write.h"
 #include "compare/methods.h"
 #include "unit.h"
 
@@ -62,12 +65,47 @@ TEST(the_distance_of_long_numbers_is_exact)
     assert_true(fabsl(number_distance(&a, &b) - 6.5) < 1e-12);
 }
 
+static Answer matches_itself(const char *method, const char *text)
+{
+    SCOPED_ARENA(arena);
+    AUTO_REMOVE const char *folder = NULL;
+    Error error;
+    assert_true(make_temporary_directory(&arena, NULL, &folder, &error));
+    const char *path = path_join(&arena, folder, "result");
+    assert_true(file_write(path, text, 0600, &error));
+    Rule rule = exact_rule();
+    rule.method = method;
+    Comparison result = compare_files(&arena, &rule, "result", path, path);
+    return comparison_matches(&result);
+}
+
+TEST(a_nan_is_no_evidence_in_any_letter_case)
+{
+    static const char *const nans[] = {"1 Nan\n",  "-Nan m/s\n", "Nan 2.5\n", "x=nAn\n",
+                                       "1 QNaN\n", "1 sNAN\n",   "1 NaNq\n",  "1 NaNS\n"};
+    FOR_EACH_ROW (text, nans) {
+        assert_int_equal(matches_itself("text", *text), UNKNOWN);
+        assert_int_equal(matches_itself("exact", *text), UNKNOWN);
+    }
+}
+
+TEST(a_word_that_resembles_nan_is_none)
+{
+    static const char *const words[] = {"0 NaNs found\n", "by Nan Li\n", "1 Nano\n", "Nancy\n"};
+    FOR_EACH_ROW (text, words) {
+        assert_int_equal(matches_itself("text", *text), YES);
+        assert_int_equal(matches_itself("exact", *text), YES);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_of_one_key_and_different_lengths_may_come_in_any_order),
         cmocka_unit_test(numbers_agree_with_the_c_library_where_it_has_digits_enough),
         cmocka_unit_test(the_distance_of_long_numbers_is_exact),
+        cmocka_unit_test(a_nan_is_no_evidence_in_any_letter_case),
+        cmocka_unit_test(a_word_that_resembles_nan_is_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
