@@ -29,8 +29,9 @@ SwapAllowance swap_allowance(Arena *arena, const Table *expected)
     return allowance;
 }
 
-/* Another template differs in every parameter and gives a slightly different strength. One changed
- * parameter, one unlike any in the list, or the very same strength points to a fault instead. */
+/* A candidate that another template found differs in every parameter and has a slightly different
+ * strength. It is more likely a fault if a parameter is unchanged or lies outside the list's range,
+ * or if the strength is exactly the same. */
 bool take_swap(SwapAllowance *allowance, const char *expected, const char *actual)
 {
     const Table *table = allowance->expected;
@@ -75,8 +76,9 @@ static bool holds_nan(const Table *table, const char *row)
     return false;
 }
 
-/* A row that is clearly stronger than one that both sides kept did not fall off the end. Where it
- * is in doubt what the commas mean, so is the rank. */
+/* A row cannot have fallen off the end of the other list if it is clearly stronger than a row that
+ * both lists have. Nor may a row drop if its commas can be read in two ways, since its rank is then
+ * unknown. */
 static bool may_drop(const Table *table, size_t index, const char *weakest_paired)
 {
     const TextComparer *text = table->comparer;
@@ -84,17 +86,18 @@ static bool may_drop(const Table *table, size_t index, const char *weakest_paire
     if (table->rows[index] & ROW_PAIRED || !has_rank(table, row) || holds_nan(table, row) ||
         order_of_ranks(table, row, table->first_of_bottom_fifth) < 0)
         return false;
-    Number rank, bar;
-    if (!read_rank(table, row, &rank) || !read_rank(table, weakest_paired, &bar))
+    Number rank, weakest_rank;
+    if (!read_rank(table, row, &rank) || !read_rank(table, weakest_paired, &weakest_rank))
         return true;
     if (text->commas == COMMAS_UNKNOWN && !read_values(text, row).decimal_commas &&
         may_have_decimal_comma(row))
         return false;
-    return number_order(&rank, &bar) <= 0 ||
-           is_within(&bar, &rank, column_at(text, (size_t)text->comparer.rule->rank - 1));
+    return number_order(&rank, &weakest_rank) <= 0 ||
+           is_within(&weakest_rank, &rank, column_at(text, (size_t)text->comparer.rule->rank - 1));
 }
 
-/* Only the weakest fifth may drop off, and no more than a tenth, so a short list loses nothing. */
+/* Only rows in the weakest fifth may drop off, and they may be at most a tenth of all rows. So a
+ * short list may lose none. */
 void drop_weakest_rows(Table *table, Comparison *result)
 {
     size_t allowed = at_most(table->comparer->comparer.rule->may_drop, table->ranked / 10),

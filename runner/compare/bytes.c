@@ -1,4 +1,5 @@
-/* The exact method. It streams, so results of any size need neither memory nor a temporary file. */
+/* Implements the exact method. It reads both files as streams, so results of any size need neither
+ * memory nor a temporary file. */
 #include "base/copy.h"
 #include "base/lines.h"
 #include "compare/methods.h"
@@ -11,7 +12,7 @@ typedef struct {
     size_t size;
 } Chunk;
 
-static const char *around(Arena *arena, const Chunk *chunk, size_t offset)
+static const char *text_around(Arena *arena, const Chunk *chunk, size_t offset)
 {
     size_t start = offset, end = offset;
     if (offset >= chunk->size)
@@ -33,8 +34,9 @@ static void note_first_difference(const Comparer *comparer, int64_t before, cons
         at++;
     const char *where = text_format(&scratch, "the first difference, at byte %lld,",
                                     (long long)before + (long long)at + 1);
-    note_difference(comparer, (Difference){where, around(&scratch, &chunks[0], at),
-                                           around(&scratch, &chunks[1], at), .size = INFINITY});
+    note_difference(comparer,
+                    (Difference){where, text_around(&scratch, &chunks[0], at),
+                                 text_around(&scratch, &chunks[1], at), .size = INFINITY});
 }
 
 static void look_for_nan(void *found, const char *line)
@@ -46,7 +48,8 @@ static void look_for_nan(void *found, const char *line)
         *(bool *)found = is_nan(value);
 }
 
-static bool may_hold_nan(Chunk *chunk)
+/* This quick test saves most results from being read a second time, value by value. */
+static bool chunk_may_have_nan(Chunk *chunk)
 {
     chunk->bytes[chunk->size] = '\0';
     if (strcasestr(chunk->bytes, "nan") || strstr(chunk->bytes, ".#"))
@@ -60,7 +63,7 @@ static bool may_hold_nan(Chunk *chunk)
 static bool compare_streams(const Comparer *comparer, Stream streams[2], Error *error)
 {
     Chunk chunks[2];
-    bool is_text = true, is_suspect = false, has_nan = false;
+    bool is_text = true, may_have_nan = false, has_nan = false;
     int64_t total = 0;
     do {
         for (int side = 0; side < 2; side++)
@@ -72,13 +75,13 @@ static bool compare_streams(const Comparer *comparer, Stream streams[2], Error *
             return true;
         }
         is_text = is_text && !memchr(chunks[0].bytes, '\0', chunks[0].size);
-        is_suspect = is_text && (is_suspect || may_hold_nan(&chunks[0]));
+        may_have_nan = is_text && (may_have_nan || chunk_may_have_nan(&chunks[0]));
         total += (int64_t)chunks[0].size;
         if (streams[0].gzip && streams[1].gzip && total > MOST_UNPACKED_BYTES)
             return unpacks_past_limit(streams[0].path, MOST_UNPACKED_BYTES, error);
     } while (chunks[0].size);
     comparer->result->compared += total > 0;
-    if (is_suspect)
+    if (may_have_nan)
         for_each_line(streams[0].path, 0, look_for_nan, &has_nan);
     if (has_nan)
         note_nan_in_both(comparer, "a value", "NaN");
@@ -87,10 +90,11 @@ static bool compare_streams(const Comparer *comparer, Stream streams[2], Error *
 
 void compare_bytes(const Comparer *comparer, const char *expected, const char *actual)
 {
-    SCOPED_STREAM(ours, expected);
-    SCOPED_STREAM(theirs, actual);
+    SCOPED_STREAM(expected_stream, expected);
+    SCOPED_STREAM(actual_stream, actual);
     Error error;
-    if (!stream_open_unpacked(&ours, &error) || !stream_open_unpacked(&theirs, &error) ||
-        !compare_streams(comparer, (Stream[]){ours, theirs}, &error))
+    if (!stream_open_unpacked(&expected_stream, &error) ||
+        !stream_open_unpacked(&actual_stream, &error) ||
+        !compare_streams(comparer, (Stream[]){expected_stream, actual_stream}, &error))
         comparer->result->problem = text_copy(comparer->arena, error.text);
 }

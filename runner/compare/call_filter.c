@@ -1,5 +1,5 @@
-/* The system calls that a confined validator may make. Landlock alone would leave it the network,
- * other processes, and the modes and times of the user's files. */
+/* Limits the system calls that a confined validator may make. Landlock alone would still let it
+ * reach the network and other processes, and change the modes and times of the user's files. */
 #include "compare/confine.h"
 
 #include <errno.h>
@@ -17,37 +17,37 @@
 
 #define ALLOW SECCOMP_RET_ALLOW
 #define REFUSE (SECCOMP_RET_ERRNO | EPERM)
-#define SKIP SECCOMP_RET_ERRNO /* nothing is done, and the call seems to succeed */
+#define SKIP SECCOMP_RET_ERRNO /* The call does nothing, but seems to succeed. */
 
 /* clang-format off */
 static const unsigned harmless_calls[] = {
-    /* Open files */
+    /* These work on files that are already open. */
     SYS_read, SYS_write, SYS_readv, SYS_writev, SYS_pread64, SYS_pwrite64, SYS_preadv, SYS_pwritev,
     SYS_lseek, SYS_close, SYS_close_range, SYS_dup, SYS_dup3, SYS_pipe2, SYS_fstat, SYS_fstatfs,
     SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_fadvise64, SYS_getdents64, SYS_sendfile,
     SYS_splice, SYS_copy_file_range, SYS_memfd_create, SYS_eventfd2, SYS_ppoll, SYS_pselect6,
     SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait, SYS_sendto, SYS_recvfrom, SYS_sendmsg,
     SYS_recvmsg, SYS_shutdown, SYS_getsockname, SYS_getsockopt,
-    /* Paths, which Landlock guards */
+    /* These take paths, which Landlock guards. */
     SYS_newfstatat, SYS_statx, SYS_statfs, SYS_faccessat, SYS_faccessat2, SYS_readlinkat,
     SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_mkdirat, SYS_mknodat, SYS_unlinkat, SYS_renameat,
     SYS_renameat2, SYS_linkat, SYS_symlinkat, SYS_umask, SYS_execve, SYS_execveat,
-    /* Its own memory, threads and children */
+    /* These manage its own memory, threads and children. */
     SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_msync, SYS_futex,
     SYS_membarrier, SYS_rseq, SYS_set_tid_address, SYS_set_robust_list, SYS_prctl, SYS_wait4,
     SYS_waitid, SYS_exit, SYS_exit_group, SYS_sched_yield, SYS_setrlimit,
-    /* Its own signals and timers */
+    /* These manage its own signals and timers. */
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigsuspend, SYS_rt_sigpending,
     SYS_rt_sigtimedwait, SYS_sigaltstack, SYS_restart_syscall, SYS_nanosleep, SYS_clock_nanosleep,
     SYS_setitimer, SYS_getitimer, SYS_timer_create, SYS_timer_settime, SYS_timer_delete,
     SYS_timerfd_create, SYS_timerfd_settime,
-    /* Questions */
+    /* These only ask for information. */
     SYS_getpid, SYS_getppid, SYS_gettid, SYS_getpgid, SYS_getsid, SYS_getuid, SYS_geteuid,
     SYS_getgid, SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups, SYS_getrlimit,
     SYS_getrusage, SYS_getpriority, SYS_getrandom, SYS_getcpu, SYS_sched_getaffinity, SYS_uname,
     SYS_sysinfo, SYS_times, SYS_gettimeofday, SYS_clock_gettime, SYS_clock_getres,
 #ifdef __x86_64__
-    /* Older forms of the same */
+    /* These are older forms of the calls above. */
     SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_mkdir, SYS_rmdir, SYS_unlink,
     SYS_rename, SYS_link, SYS_symlink, SYS_getdents, SYS_dup2, SYS_pipe, SYS_poll, SYS_select,
     SYS_epoll_wait, SYS_fork, SYS_vfork, SYS_alarm, SYS_pause, SYS_time, SYS_getpgrp,
@@ -69,7 +69,8 @@ typedef struct {
     {                                                                                              \
         call, argument, ~0U, value, action                                                         \
     }
-/* Early versions of Landlock let a file that is opened for reading be truncated. */
+/* Early versions of Landlock let O_TRUNC empty a file that is opened only for reading, so that
+ * combination is not allowed. */
 #define OPENING(call, flags)                                                                       \
     {call, flags, O_TRUNC, 0, ALLOW}, {call, flags, O_ACCMODE, O_WRONLY, ALLOW},                   \
     {                                                                                              \
@@ -97,7 +98,8 @@ static const CallRule call_rules[] = {
     IF_EQUAL(SYS_ioctl, 1, FIOCLEX, ALLOW),
     IF_EQUAL(SYS_ioctl, 1, FIONCLEX, ALLOW),
     ALWAYS(SYS_ioctl, SECCOMP_RET_ERRNO | ENOTTY),
-    /* touch, cp and sed do these to their own files, but they would work on a result as well. */
+    /* touch, cp and sed make these calls on their own files, and must not fail. But the calls would
+     * also work on a result that is open for reading, so they are not carried out. */
     ALWAYS(SYS_fchmod, SKIP),
     ALWAYS(SYS_fchown, SKIP),
     IF_EQUAL(SYS_utimensat, 1, 0, SKIP),
@@ -108,15 +110,16 @@ static const CallRule call_rules[] = {
     ALWAYS(SYS_flistxattr, SECCOMP_RET_ERRNO | ENOTSUP),
 };
 
-typedef LIST(struct sock_filter) Steps;
+typedef LIST(struct sock_filter) Filter;
 
-static void add_steps(Arena *arena, Steps *steps, const struct sock_filter *more, size_t count)
+static void add_instructions(Arena *arena, Filter *filter, const struct sock_filter *more,
+                             size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        *LIST_ADD(arena, steps) = more[i];
+        *LIST_ADD(arena, filter) = more[i];
 }
 
-static void add_rule(Arena *arena, Steps *steps, CallRule rule)
+static void add_rule(Arena *arena, Filter *filter, CallRule rule)
 {
     unsigned argument = (unsigned)offsetof(struct seccomp_data, args) + 8 * rule.argument;
     const struct sock_filter more[] = {
@@ -127,11 +130,11 @@ static void add_rule(Arena *arena, Steps *steps, CallRule rule)
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, rule.value, 0, 1),
         BPF_STMT(BPF_RET | BPF_K, rule.action),
     };
-    add_steps(arena, steps, more, COUNT_OF(more));
+    add_instructions(arena, filter, more, COUNT_OF(more));
 }
 
 /* The calls of another architecture have other numbers, so none of them is let through. */
-static const struct sock_filter first_steps[] = {
+static const struct sock_filter check_architecture[] = {
     BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, arch)),
 #ifdef __x86_64__
     BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, AUDIT_ARCH_X86_64, 1, 0),
@@ -141,8 +144,9 @@ static const struct sock_filter first_steps[] = {
     BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
 };
 
-/* The C library falls back from a newer call, such as clone3, only if that seems not to exist. */
-static const struct sock_filter last_steps[] = {
+/* Newer calls, such as clone3, fail with ENOSYS, because only then does the C library fall back on
+ * an older one. */
+static const struct sock_filter refuse_the_rest[] = {
     BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
     BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, SYS_pidfd_send_signal, 0, 1),
     BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
@@ -153,18 +157,18 @@ bool filter_system_calls(bool may_signal, Error *error)
 {
     static const unsigned signalling_calls[] = {SYS_kill, SYS_tgkill, SYS_tkill};
     SCOPED_ARENA(scratch);
-    Steps steps = {0};
-    add_steps(&scratch, &steps, first_steps, COUNT_OF(first_steps));
+    Filter filter = {0};
+    add_instructions(&scratch, &filter, check_architecture, COUNT_OF(check_architecture));
     FOR_EACH_ROW (call, harmless_calls)
-        add_rule(&scratch, &steps, (CallRule)ALWAYS(*call, ALLOW));
+        add_rule(&scratch, &filter, (CallRule)ALWAYS(*call, ALLOW));
     FOR_EACH_ROW (rule, call_rules)
-        add_rule(&scratch, &steps, *rule);
+        add_rule(&scratch, &filter, *rule);
     FOR_EACH_ROW (call, signalling_calls)
-        add_rule(&scratch, &steps,
+        add_rule(&scratch, &filter,
                  may_signal ? (CallRule)ALWAYS(*call, ALLOW)
                             : (CallRule)IF_EQUAL(*call, 0, (unsigned)getpid(), ALLOW));
-    add_steps(&scratch, &steps, last_steps, COUNT_OF(last_steps));
-    struct sock_fprog program = {(unsigned short)steps.count, steps.items};
+    add_instructions(&scratch, &filter, refuse_the_rest, COUNT_OF(refuse_the_rest));
+    struct sock_fprog program = {(unsigned short)filter.count, filter.items};
     return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) == 0 ||
            FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "a seccomp filter cannot be applied");
 }

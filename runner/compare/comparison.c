@@ -35,7 +35,7 @@ const char *difference_text(Arena *arena, const Difference *difference)
                                    : "");
 }
 
-static const char *amount_of(Arena *arena, const Difference *difference, int kind)
+static const char *amount_text(Arena *arena, const Difference *difference, int kind)
 {
     double amount = kind == BY_RELATIVE ? 100 * difference->size : difference->distance;
     return text_format(arena, "%.*g%s", amount < 10 ? 2 : 4, amount,
@@ -49,7 +49,7 @@ Words tolerated_phrases(Arena *arena, const Comparison *comparison)
         const Difference *largest = &comparison->tolerated[kind];
         if (largest->where)
             words_format(arena, &phrases, "within %s%s (%s is %s, not %s)",
-                         amount_of(arena, largest, kind), kind == BY_ABSOLUTE ? " absolute" : "",
+                         amount_text(arena, largest, kind), kind == BY_ABSOLUTE ? " absolute" : "",
                          largest->where, largest->actual, largest->expected);
     }
     if (comparison->dropped)
@@ -100,7 +100,7 @@ const char *tolerance_summary(Arena *arena, Comparisons comparisons)
         if (largest[kind].where)
             words_format(arena, &parts, "%sdifferences of up to %s",
                          kind == BY_ABSOLUTE ? "absolute " : "",
-                         amount_of(arena, &largest[kind], kind));
+                         amount_text(arena, &largest[kind], kind));
     if (dropped)
         words_format(arena, &parts, "%zu dropped row%s", dropped, plural(dropped));
     if (swapped)

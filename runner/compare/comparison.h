@@ -1,4 +1,4 @@
-/* Does a result match the expected one, and if not, where is it worst? */
+/* Decides whether a result matches the expected one, and describes the worst differences. */
 #pragma once
 
 #include "task/rule.h"
@@ -6,45 +6,50 @@
 #include <stdint.h>
 
 enum { WORST_KEPT = 5 };
-/* Which tolerance let a difference pass. A fraction says little of a value that is close to 0. */
+/* These say which tolerance let a difference pass. They are reported separately, because a relative
+ * difference says little about a value that is close to 0. */
 enum { BY_RELATIVE, BY_ABSOLUTE, TOLERANCE_KINDS };
 
 typedef struct {
     const char *where;
-    const char *expected, *actual; /* NULL where that side has nothing */
-    double size;                   /* relative; INFINITY if it is not one of degree */
-    double distance;               /* absolute, if it is one of degree */
+    const char *expected, *actual; /* Each is NULL if that side has nothing there. */
+    double size;     /* This is the relative difference of two numbers, and otherwise INFINITY. */
+    double distance; /* This is the absolute difference of two numbers. */
 } Difference;
 
 typedef struct {
     const char *name, *method;
-    const char *problem; /* why it could not be compared, or NULL */
+    const char *problem; /* This says why the results could not be compared, or is NULL. */
     size_t compared, differing, dropped, swapped, ignored_lines;
     const char *first_swapped;
-    uint64_t columns_left_out; /* a bit for each, and the last bit for all that follow */
+    /* Each column has a bit. The last bit stands for all later columns too. */
+    uint64_t columns_left_out;
     bool has_nan, has_doubtful_commas;
-    bool is_tolerance_unknown;             /* a validator accepted results that differ */
-    Difference tolerated[TOLERANCE_KINDS]; /* the largest of each kind; `where` is NULL for none */
-    Difference worst[WORST_KEPT];          /* the largest first; `where` is NULL past the last */
+    bool is_tolerance_unknown; /* A validator judged results whose bytes differ. */
+    /* This holds the largest of each kind. `where` is NULL if there is none. */
+    Difference tolerated[TOLERANCE_KINDS];
+    /* The largest comes first. `where` is NULL in the unused entries. */
+    Difference worst[WORST_KEPT];
 } Comparison;
 
 typedef LIST(Comparison) Comparisons;
 
 /* comparison.c */
 Answer comparison_matches(const Comparison *comparison);
-/* It matches, but only because there is nothing in either. */
+/* Returns true if the results match only because both are empty. */
 bool proves_nothing(const Comparison *comparison);
 const char *comparison_sentence(Arena *arena, const Comparison *comparison);
-/* What a match let pass, in phrases. Empty if the values are the same. */
+/* Describes the differences that were tolerated. The list is empty if the values are the same. */
 Words tolerated_phrases(Arena *arena, const Comparison *comparison);
-/* The same for what the rule did not look at. */
+/* Describes the columns and lines that the rule left out. */
 Words uncompared_phrases(Arena *arena, const Comparison *comparison);
-/* One sentence for all the results, or NULL if nothing was tolerated. */
+/* Returns one sentence about all the results, or NULL if nothing was tolerated. */
 const char *tolerance_summary(Arena *arena, Comparisons comparisons);
 const char *difference_text(Arena *arena, const Difference *difference);
-/* NO if any differs, and else UNKNOWN if any could not be compared or there are none. */
+/* Returns NO if any result differs. Otherwise it returns UNKNOWN if one could not be compared, or
+ * if there are none. */
 Answer comparisons_match(Comparisons comparisons);
 
-/* files.c. Either file may be absent, or gzip or zip. */
+/* This is in files.c. Either file may be absent, or packed with gzip or zip. */
 Comparison compare_files(Arena *arena, const Rule *rule, const char *name, const char *expected,
                          const char *actual);

@@ -11,23 +11,24 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Not /usr or /opt as a whole, where people keep BOINC's directory and even their homes. */
+/* /usr and /opt are not listed whole, because people keep BOINC's directory and even their homes
+ * there. */
 #define SYSTEM_FOLDERS                                                                             \
     "/bin /sbin /lib /lib32 /lib64 /usr/bin /usr/sbin /usr/lib /usr/lib32 /usr/lib64 "             \
     "/usr/libexec /usr/share /usr/local/bin /usr/local/sbin /usr/local/lib /usr/local/lib64 "      \
     "/usr/local/libexec /usr/local/share /nix/store"
 
-/* What interpreters and runtime libraries read as they start. */
-#define SYSTEM_SETTINGS                                                                            \
+/* Interpreters and runtime libraries read these as they start. */
+#define START_UP_FILES                                                                             \
     "/etc/ld.so.conf.d /etc/python* /etc/perl /etc/java* /etc/ssl/openssl.cnf /dev/zero "          \
     "/dev/random /dev/urandom /proc/cpuinfo /proc/meminfo /proc/self /sys/devices/system/cpu"
 
 /* The headers of older systems lack what later versions of Landlock added. */
 enum {
     ACCESS_OF_VERSION_1 = (1 << 13) - 1,
-    ACCESS_REFER = 1 << 13,    /* since version 2 */
-    ACCESS_TRUNCATE = 1 << 14, /* since version 3 */
-    SCOPE_SIGNAL = 1 << 1,     /* since version 6 */
+    ACCESS_REFER = 1 << 13,    /* Version 2 added this. */
+    ACCESS_TRUNCATE = 1 << 14, /* Version 3 added this. */
+    SCOPE_SIGNAL = 1 << 1,     /* Version 6 added this. */
     READ_FILE = LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_EXECUTE,
     READ = READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR,
 };
@@ -46,7 +47,7 @@ bool is_system_file(const char *path)
     return false;
 }
 
-/* A rule that cannot be added only leaves the validator with less. */
+/* Errors are ignored, because a missing rule only gives the validator fewer rights. */
 static void allow(int ruleset, const char *path, uint64_t access)
 {
     AUTO_CLOSE int descriptor = open(path, O_PATH | O_CLOEXEC);
@@ -59,16 +60,16 @@ static void allow(int ruleset, const char *path, uint64_t access)
 static void allow_system_files(int ruleset)
 {
     SCOPED_ARENA(scratch);
-    Words patterns = text_split(&scratch, SYSTEM_FOLDERS " " SYSTEM_SETTINGS, " ");
+    Words patterns = text_split(&scratch, SYSTEM_FOLDERS " " START_UP_FILES, " ");
     FOR_EACH (pattern, patterns) {
         Words paths = paths_matching(&scratch, *pattern);
         FOR_EACH (path, paths)
             allow(ruleset, *path, READ);
     }
-    /* Of the rest of /etc, only the files at its top that anyone may read. */
-    Words settings = paths_matching(&scratch, "/etc/*");
+    /* From the rest of /etc it may read only the files at the top that anyone may read. */
+    Words in_etc = paths_matching(&scratch, "/etc/*");
     struct stat status;
-    FOR_EACH (path, settings)
+    FOR_EACH (path, in_etc)
         if (lstat(*path, &status) == 0 && S_ISREG(status.st_mode) && status.st_mode & S_IROTH)
             allow(ruleset, *path, READ_FILE);
 }
@@ -91,8 +92,9 @@ static bool restrict_files(const Confinement *confinement, long version, Error *
            FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "Landlock cannot be applied");
 }
 
-/* Root keeps only the power to pass file permissions, since Landlock decides what it opens. With
- * no_new_privs set, running a program does not bring the others back. */
+/* Root keeps only the capability to read files whatever their permissions, which is safe because
+ * Landlock decides what it opens. With no_new_privs set, running a program does not bring the other
+ * capabilities back. */
 static bool drop_privileges(Error *error)
 {
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};

@@ -1,4 +1,5 @@
-/* Confines a validator that came with a work unit: Landlock for files, and seccomp for the rest. */
+/* Confines a validator that came with a work unit. Landlock limits the files that it can reach, and
+ * seccomp limits the rest. */
 #pragma once
 
 #include "base/error.h"
@@ -6,15 +7,17 @@
 #define SYSTEM_SEARCH_PATH "/usr/local/bin:/usr/bin:/bin"
 
 typedef struct {
-    Words readable;     /* files, beside the system's */
-    const char *folder; /* the only place that it may write to, and its working directory */
+    Words readable; /* It may read these files as well as the system's. */
+    /* This is its working directory, and the only place that it may write to. */
+    const char *folder;
 } Confinement;
 
-/* True for a file that comes with the system's programs. `path` must be free of links. */
+/* Returns true for a file that comes with the system's programs. `path` must be free of links. */
 bool is_system_file(const char *path);
-/* Confines the calling process and all that it starts, for good. */
+/* Confines the calling process and all that it starts. This cannot be undone. */
 bool confine(const Confinement *confinement, Error *error);
 
-/* call_filter.c: leaves only the system calls that reach nothing outside the process and its
- * files. `may_signal` says that Landlock already keeps its signals among its own processes. */
+/* This is in call_filter.c. It allows only the system calls that reach nothing outside the process
+ * and its files. `may_signal` says that Landlock already keeps its signals among its own
+ * processes. */
 bool filter_system_calls(bool may_signal, Error *error);

@@ -13,12 +13,12 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_TEXT_MEGABYTES = 256, MOST_TEMPORARY_MEGABYTES = 4096, MOST_WRAPPINGS = 4 };
+enum { MOST_TEXT_MEGABYTES = 256, MOST_TEMPORARY_MEGABYTES = 4096, MOST_PACKING_LAYERS = 4 };
 
-/* What is unpacked of one result. */
+/* This keeps track of what has been unpacked from one of the two results. */
 typedef struct {
-    const char *name;   /* as it was given */
-    const char *folder; /* made when it is first needed */
+    const char *name;   /* This is the result's path as it was given. */
+    const char *folder; /* This temporary folder is made when it is first needed. */
     int64_t limit, bytes;
     size_t count;
 } Unpacked;
@@ -63,7 +63,7 @@ static bool compare_as_text(const Comparer *comparer, const char *paths[2], Erro
     return true;
 }
 
-/* Desktop clutter does not count, unless there is nothing else. */
+/* Files such as .DS_Store do not count, unless the zip holds nothing else. */
 static Words names_in_zip(Arena *arena, const char *folder)
 {
     Words all = tree_names(arena, folder), names = {0};
@@ -105,15 +105,16 @@ static bool is_gzip_of_plain_file(const char *path)
            !starts_with(head, "PK");
 }
 
-/* Leads `path` to what is inside, which is a folder if it is a zip file of several. */
-static bool unwrap(const FileComparer *files, Unpacked *unpacked, const char **path, int *depth,
-                   Error *error)
+/* Changes `path` to that of the unpacked content, which is a folder if a zip holds several files.
+ * The exact method reads the last layer of gzip as a stream, so that layer is left packed. */
+static bool unpack_fully(const FileComparer *files, Unpacked *unpacked, const char **path,
+                         int *depth, Error *error)
 {
     bool streams = text_equal(files->comparer.rule->method, "exact");
     while (packing_of(*path) && !(streams && is_gzip_of_plain_file(*path))) {
-        if (++*depth > MOST_WRAPPINGS)
+        if (++*depth > MOST_PACKING_LAYERS)
             return FAIL(error, CAUSE_BAD_INPUT, "%s is packed more than %d times over",
-                        unpacked->name, MOST_WRAPPINGS);
+                        unpacked->name, MOST_PACKING_LAYERS);
         const char *packed = *path;
         if (!unpack_once(files->scratch, unpacked, path, error))
             return FAIL(error, error->cause, "%s",
@@ -122,7 +123,7 @@ static bool unwrap(const FileComparer *files, Unpacked *unpacked, const char **p
     return true;
 }
 
-static const char *kind_of(const char *path)
+static const char *describe_path(const char *path)
 {
     return is_file(path) ? "a file" : is_directory(path) ? "several files" : NULL;
 }
@@ -144,8 +145,8 @@ static void compare_zips(FileComparer files, const char *folders[2], int depth)
     }
 }
 
-static bool compare_unwrapped(const FileComparer *files, const char *name, const char *paths[2],
-                              int depth, Error *error)
+static bool compare_unpacked(const FileComparer *files, const char *name, const char *paths[2],
+                             int depth, Error *error)
 {
     const Comparer *comparer = &files->comparer;
     if (is_directory(paths[0]) && is_directory(paths[1])) {
@@ -153,8 +154,8 @@ static bool compare_unwrapped(const FileComparer *files, const char *name, const
         return true;
     }
     if (!is_file(paths[0]) || !is_file(paths[1])) {
-        note_difference(comparer,
-                        (Difference){name, kind_of(paths[0]), kind_of(paths[1]), .size = INFINITY});
+        note_difference(comparer, (Difference){name, describe_path(paths[0]),
+                                               describe_path(paths[1]), .size = INFINITY});
         return true;
     }
     if (is_text_method(comparer->rule->method))
@@ -178,8 +179,8 @@ static void compare_paths(FileComparer files, const char *name, const char *path
     bool compared = true;
     for (int side = 0; side < 2; side++)
         compared = compared && check_readable(paths[side], &error) &&
-                   unwrap(&files, &files.sides[side], &paths[side], &depths[side], &error);
-    if (!compared || !compare_unwrapped(&files, name, paths, depths[depths[1] > depths[0]], &error))
+                   unpack_fully(&files, &files.sides[side], &paths[side], &depths[side], &error);
+    if (!compared || !compare_unpacked(&files, name, paths, depths[depths[1] > depths[0]], &error))
         files.comparer.result->problem = text_copy(files.comparer.arena, error.text);
 }
 

@@ -14,7 +14,7 @@ static const char *quoted(Arena *arena, Value value)
     return value.length ? text_slice(arena, value.text, value.length) : "empty";
 }
 
-static Difference kept(const Comparer *comparer, Difference difference)
+static Difference copy_for_result(const Comparer *comparer, Difference difference)
 {
     Arena *arena = comparer->arena;
     difference.where = quoted(arena, whole_line(difference.where));
@@ -35,7 +35,7 @@ void note_difference(const Comparer *comparer, Difference difference)
     if (place == WORST_KEPT)
         return;
     memmove(worst + place + 1, worst + place, (WORST_KEPT - place - 1) * sizeof *worst);
-    worst[place] = kept(comparer, difference);
+    worst[place] = copy_for_result(comparer, difference);
 }
 
 void add_finding(TextComparer *text, Finding finding)
@@ -50,8 +50,8 @@ void add_finding(TextComparer *text, Finding finding)
         worst[place] = finding;
 }
 
-static Difference in_words(Arena *arena, const Finding *finding, PlaceNamer *name,
-                           const void *context)
+static Difference to_difference(Arena *arena, const Finding *finding, PlaceNamer *name,
+                                const void *context)
 {
     const char *where = name(arena, context, finding->place);
     return (Difference){
@@ -68,7 +68,7 @@ void report_findings(const TextComparer *text, PlaceNamer *name, const void *con
     size_t differing = result->differing + text->differing;
     FOR_EACH_ROW (finding, text->worst)
         if (finding->place.text)
-            note_difference(comparer, in_words(&scratch, finding, name, context));
+            note_difference(comparer, to_difference(&scratch, finding, name, context));
     result->differing = differing;
     for (int kind = 0; kind < TOLERANCE_KINDS; kind++) {
         const Finding *finding = &text->tolerated[kind];
@@ -76,13 +76,15 @@ void report_findings(const TextComparer *text, PlaceNamer *name, const void *con
         if (finding->place.text &&
             (!largest->where || (kind == BY_RELATIVE ? finding->size > largest->size
                                                      : finding->distance > largest->distance)))
-            *largest = kept(comparer, in_words(&scratch, finding, name, context));
+            *largest = copy_for_result(comparer, to_difference(&scratch, finding, name, context));
     }
     if (text->first_swap.place.text && !result->first_swapped)
         result->first_swapped =
-            kept(comparer, in_words(&scratch, &text->first_swap, name, context)).where;
+            copy_for_result(comparer, to_difference(&scratch, &text->first_swap, name, context))
+                .where;
     if (text->first_nan.place.text) {
-        Difference nan = kept(comparer, in_words(&scratch, &text->first_nan, name, context));
+        Difference nan =
+            copy_for_result(comparer, to_difference(&scratch, &text->first_nan, name, context));
         note_nan_in_both(comparer, nan.where, nan.actual);
     }
 }

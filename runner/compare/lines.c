@@ -1,4 +1,4 @@
-/* The text method: line against line, in order. */
+/* Implements the text method, which compares line with line, in order. */
 #include "compare/methods.h"
 
 #include <math.h>
@@ -12,18 +12,20 @@ static const char *name_line(Arena *arena, const void *context, Place place)
 void compare_lines(TextComparer *text, char *expected, char *actual)
 {
     const Rule *rule = text->comparer.rule;
-    LineReader ours = {.rule = rule, .rest = expected}, theirs = {.rule = rule, .rest = actual};
+    LineReader expected_lines = {.rule = rule, .rest = expected},
+               actual_lines = {.rule = rule, .rest = actual};
     for (;; text->lines++) {
-        const char *a = next_line(&ours), *b = next_line(&theirs);
+        const char *a = next_line(&expected_lines), *b = next_line(&actual_lines);
         if (!a && !b)
             break;
-        Place place = b ? (Place){b, theirs.number} : (Place){a, ours.number};
+        Place place = b ? (Place){b, actual_lines.number} : (Place){a, expected_lines.number};
         if (a && b)
             compare_values(text, place, a, b, (Columns){0});
         else
             add_finding(text, (Finding){place, 0, whole_line(a), whole_line(b), .size = INFINITY});
     }
-    text->comparer.result->ignored_lines +=
-        ours.ignored > theirs.ignored ? ours.ignored : theirs.ignored;
+    text->comparer.result->ignored_lines += expected_lines.ignored > actual_lines.ignored
+                                                ? expected_lines.ignored
+                                                : actual_lines.ignored;
     report_findings(text, name_line, NULL);
 }

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LARGEST_EXPONENT = LDBL_MAX_10_EXP - 24, SHORTEST_CODE = 8 };
+enum { LARGEST_EXPONENT = LDBL_MAX_10_EXP - 24, SHORTEST_CHECKSUM = 8 };
 
 static bool is_digit(char c)
 {
@@ -17,7 +17,8 @@ static bool is_sign(char c)
     return c == '+' || c == '-';
 }
 
-/* Gives the number of digits. A comma is in a value only where it is a decimal mark. */
+/* Returns the number of digits. A comma is read as a decimal mark, because any other comma has
+ * already ended the value. */
 static size_t read_mantissa(const char *at, const char *end, Number *number)
 {
     size_t digits = 0;
@@ -49,7 +50,7 @@ static bool read_exponent(const char *start, const char *end, Number *number)
     bool has_sign = at < end && is_sign(*at), negative = has_sign && *at == '-';
     at += has_sign;
     bool is_plain = number->has_point || has_sign ||
-                    (letter == 'e' && *start != '0' && end - start < SHORTEST_CODE);
+                    (letter == 'e' && *start != '0' && end - start < SHORTEST_CHECKSUM);
     if (letter ? (letter != 'e' && letter != 'd') || !is_plain || at == end
                : end - at != 3 || *at == '0' || start[1] != '.')
         return false;
@@ -72,14 +73,14 @@ bool read_number(Value value, Number *number)
     size_t digits = read_mantissa(start, end, number);
     if (!digits || (number->end < end && !read_exponent(start, end, number)))
         return false;
-    number->padded = !number->has_point && digits > 1 && *start == '0';
-    if (number->padded && digits >= SHORTEST_CODE)
+    number->is_zero_padded = !number->has_point && digits > 1 && *start == '0';
+    if (number->is_zero_padded && digits >= SHORTEST_CHECKSUM)
         return false;
     return !number->first ||
            (number->exponent <= LARGEST_EXPONENT && number->exponent >= -LARGEST_EXPONENT);
 }
 
-/* Zeros follow the last digit for ever. */
+/* Returns the next digit, or 0 once the digits have run out. */
 static int take_digit(Number *number)
 {
     if (number->first < number->end && !is_digit(*number->first))
@@ -106,7 +107,7 @@ int number_order(const Number *a, const Number *b)
     return sign * order;
 }
 
-/* powl would take most of the time of a comparison. */
+/* Multiplies by a power of ten. Calling powl for this would take most of a comparison's time. */
 static long double scaled(long double value, long exponent)
 {
     long double power = 1, square = 10;
@@ -143,7 +144,7 @@ long double number_distance(const Number *a, const Number *b)
 /* A spelling that begins with a small letter matches in any case. The word may have a number
  * directly before or after it, as happens in columns of fixed width. Microsoft's spellings begin
  * with '#' and follow a decimal point, and the precision may have cut them short. */
-static bool is_spelled(Value value, const char *const *spellings)
+static bool has_spelling(Value value, const char *const *spellings)
 {
     const char *at = value.text, *end = at + value.length;
     while (at < end && (is_digit(*at) || is_sign(*at) || *at == '.'))
@@ -171,12 +172,12 @@ bool is_nan(Value value)
 {
     static const char *const spellings[] = {"nan", "nanq", "qnan", "snan", "NaNS", "#IND",
                                             "#IO", "#Q",   "#R",   "#S",   NULL};
-    return value.length && is_spelled(value, spellings) &&
+    return value.length && has_spelling(value, spellings) &&
            !(strncmp(value.text, "Nan ", 4) == 0 && isalpha((unsigned char)value.text[4]));
 }
 
 bool is_infinity(Value value)
 {
     static const char *const spellings[] = {"inf", "infinity", "#INF", "#J", "\xE2\x88\x9E", NULL};
-    return value.length && is_spelled(value, spellings);
+    return value.length && has_spelling(value, spellings);
 }

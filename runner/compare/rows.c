@@ -1,4 +1,4 @@
-/* The rows method: rows in any order, paired by their key. */
+/* Implements the rows method. Rows may come in any order, and are paired by their key. */
 #include "compare/table.h"
 
 #include <math.h>
@@ -17,18 +17,18 @@ static const char *name_row(Arena *arena, const void *tables, Place place)
     return text_format(arena, "%s (%.*s)", name, key.length < 64 ? (int)key.length : 64, key.text);
 }
 
-static void pair_rows(TextComparer *text, Table *ours, Table *theirs)
+static void pair_rows(TextComparer *text, Table *expected, Table *actual)
 {
     SCOPED_ARENA(scratch);
-    SwapAllowance swaps = swap_allowance(&scratch, ours);
-    for (size_t i = 0, j = 0; i < ours->count && j < theirs->count;) {
-        const char *a = row_text(ours, i), *b = row_text(theirs, j);
+    SwapAllowance swaps = swap_allowance(&scratch, expected);
+    for (size_t i = 0, j = 0; i < expected->count && j < actual->count;) {
+        const char *a = row_text(expected, i), *b = row_text(actual, j);
         int order = order_of_keys(text, a, b, text->comparer.rule->key_tolerance);
         if (!order) {
             Place place = {a, IN_BOTH};
             bool is_swap = take_swap(&swaps, a, b);
-            ours->rows[i] |= ROW_PAIRED;
-            theirs->rows[j] |= ROW_PAIRED;
+            expected->rows[i] |= ROW_PAIRED;
+            actual->rows[j] |= ROW_PAIRED;
             text->comparer.result->swapped += is_swap;
             if (is_swap && !text->first_swap.place.text)
                 text->first_swap.place = place;
@@ -46,7 +46,7 @@ static void add_unpaired_rows(TextComparer *text, Table *table, size_t side)
     for (size_t i = 0; i < table->count; i++)
         unpaired += !(table->rows[i] & ROW_PAIRED);
     if (unpaired > 1)
-        table_measure(table);
+        table_sort_by_rank(table);
     for (size_t i = 0; i < table->count; i++) {
         if (table->rows[i] & ROW_PAIRED)
             continue;
@@ -75,7 +75,7 @@ void compare_rows(TextComparer *text, char *expected, char *actual)
     Table tables[] = {table_of(&scratch, text, expected), table_of(&scratch, text, actual)};
     FOR_EACH_ROW (table, tables) {
         if (rule->may_drop || rule->may_swap)
-            table_measure(table);
+            table_sort_by_rank(table);
         table_sort_by_key(table);
         text->lines += table->count;
     }

@@ -3,15 +3,15 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { WORD, SPACE, SEPARATOR, MARK, END };
+enum { WORD, SPACE, SEPARATOR, PUNCTUATION, END };
 
 /* clang-format off */
 static const unsigned char kinds[256] = {
     ['\0'] = END, [','] = SEPARATOR, [';'] = SEPARATOR,
     [' '] = SPACE, ['\t'] = SPACE, ['\r'] = SPACE, ['\n'] = SPACE, ['\f'] = SPACE, ['\v'] = SPACE,
-    [':'] = MARK, ['='] = MARK, ['<'] = MARK, ['>'] = MARK, ['('] = MARK, [')'] = MARK,
-    ['['] = MARK, [']'] = MARK, ['{'] = MARK, ['}'] = MARK, ['"'] = MARK, ['\''] = MARK,
-    ['|'] = MARK,
+    [':'] = PUNCTUATION, ['='] = PUNCTUATION, ['<'] = PUNCTUATION, ['>'] = PUNCTUATION, ['('] = PUNCTUATION, [')'] = PUNCTUATION,
+    ['['] = PUNCTUATION, [']'] = PUNCTUATION, ['{'] = PUNCTUATION, ['}'] = PUNCTUATION, ['"'] = PUNCTUATION, ['\''] = PUNCTUATION,
+    ['|'] = PUNCTUATION,
 };
 /* clang-format on */
 
@@ -54,8 +54,9 @@ static const char *end_of_word(const char *at)
     return at;
 }
 
-/* True if the word from `start` to `end` is a whole number with a comma and a digit after it. */
-static bool goes_on_after_comma(const char *start, const char *end)
+/* Returns true if the word from `start` to `end` is a whole number, and a comma and a digit
+ * follow. */
+static bool has_fraction_after_comma(const char *start, const char *end)
 {
     start += *start == '+' || *start == '-';
     return end[0] == ',' && isdigit((unsigned char)end[1]) && start < end &&
@@ -71,7 +72,7 @@ Value next_value(ValueReader *reader)
         reader->tabs += *at == '\t';
         if (kind == SPACE)
             continue;
-        if (kind == WORD || kind == MARK)
+        if (kind == WORD || kind == PUNCTUATION)
             break;
         bool is_empty_field = kind == END ? reader->after_separator : !reader->in_field;
         reader->in_field = false;
@@ -80,8 +81,8 @@ Value next_value(ValueReader *reader)
         if (is_empty_field || kind == END)
             return (Value){is_empty_field ? at : NULL, 0};
     }
-    const char *end = kind_of(*at) == MARK ? at + 1 : end_of_word(at);
-    if (reader->decimal_commas && goes_on_after_comma(at, end))
+    const char *end = kind_of(*at) == PUNCTUATION ? at + 1 : end_of_word(at);
+    if (reader->decimal_commas && has_fraction_after_comma(at, end))
         end = end_of_word(end + 1);
     reader->rest = end;
     reader->in_field = true;
@@ -132,7 +133,7 @@ bool may_have_decimal_comma(const char *line)
             start--;
         bool is_in_list =
             (start > line && start[-1] == ',') || (end[0] == ',' && kind_of(end[1]) != SPACE);
-        if (!is_in_list && goes_on_after_comma(start, comma) &&
+        if (!is_in_list && has_fraction_after_comma(start, comma) &&
             !memchr(comma, '.', (size_t)(end - 1 - comma)))
             return true;
     }

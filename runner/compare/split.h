@@ -1,4 +1,4 @@
-/* Splits a result into lines, and a line into values, with no memory of its own. */
+/* Splits a result into lines, and a line into values, without allocating memory. */
 #pragma once
 
 #include "compare/number.h"
@@ -10,18 +10,19 @@ typedef struct {
     size_t number, ignored;
 } LineReader;
 
-/* The next line that is neither blank nor ignored, or NULL. The text is cut up in place. */
+/* Returns the next line that is neither blank nor ignored, or NULL. The text is cut up in place. */
 const char *next_line(LineReader *reader);
 
 typedef struct {
     const char *rest;
     bool decimal_commas;
     bool in_field, after_separator;
-    size_t tabs; /* that came before the latest value */
+    size_t tabs; /* This many tabs came before the latest value. */
 } ValueReader;
 
-/* A comma or a semicolon parts two values as a space does, and may leave an empty one. Other marks
- * are values themselves. Past the last value, its text is NULL. */
+/* A comma or a semicolon separates two values as a space does, but two in a row enclose an empty
+ * value. A bracket, a quote or similar punctuation is a value itself. After the last value, the
+ * result's text is NULL. */
 Value next_value(ValueReader *reader);
 Value value_at(ValueReader reader, size_t index);
 size_t count_values(ValueReader reader);
@@ -30,5 +31,6 @@ bool same_text(Value a, Value b);
 int order_of_texts(Value a, Value b);
 Value whole_line(const char *line);
 
-/* True for "x 1,5", and false for "1,5,2" and "1.5,2", whose commas can only part values. */
+/* Returns true for "x 1,5". It returns false for "1,5,2" and "1.5,2", whose commas can only
+ * separate values. */
 bool may_have_decimal_comma(const char *line);

@@ -119,7 +119,7 @@ static int by_rank(const void *left, const void *right, void *table)
     return order_of_ranks(table, text_of(table, left), text_of(table, right));
 }
 
-void table_measure(Table *table)
+void table_sort_by_rank(Table *table)
 {
     qsort_r(table->rows, table->count, sizeof(Row), by_rank, table);
     size_t ranked = table->count;

@@ -1,4 +1,4 @@
-/* The tags method: values between tags, anywhere in a log. */
+/* Implements the tags method, which compares the values between tags anywhere in a log. */
 #include "compare/methods.h"
 
 #include <fnmatch.h>
@@ -8,34 +8,35 @@
 
 enum { LONGEST_NAME = 255, DEEPEST_NESTING = 16 };
 
-/* Where a log's opening and closing tags begin, sorted by name and then by position. */
+/* `tag_offsets` says where the wanted opening and closing tags begin. It is sorted by name, and
+ * then by position. */
 typedef struct {
     char *text;
-    uint32_t *marks;
+    uint32_t *tag_offsets;
     size_t count, next;
 } Log;
 
 typedef struct {
-    char *start, *end; /* its content */
+    char *start, *end; /* These enclose the element's content. */
     bool is_closed;
 } Element;
 
 typedef struct {
     TextComparer *text;
     Words patterns;
-    bool *is_found; /* for each pattern */
+    bool *is_found; /* This has an entry for each pattern. */
     size_t bytes_left;
 } TagComparer;
 
-static Value name_at(const char *mark)
+static Value name_at(const char *tag)
 {
-    const char *name = mark + 1 + (mark[1] == '/');
+    const char *name = tag + 1 + (tag[1] == '/');
     return (Value){name, strcspn(name, "<> \n")};
 }
 
-static bool is_wanted(TagComparer *tags, const char *mark)
+static bool is_wanted(TagComparer *tags, const char *tag)
 {
-    Value name = name_at(mark);
+    Value name = name_at(tag);
     char copy[LONGEST_NAME + 1];
     bool wanted = false;
     if (!name.length || name.length > LONGEST_NAME || name.text[name.length] != '>')
@@ -43,7 +44,7 @@ static bool is_wanted(TagComparer *tags, const char *mark)
     *(char *)mempcpy(copy, name.text, name.length) = '\0';
     for (size_t i = 0; i < tags->patterns.count; i++) {
         bool matches = fnmatch(tags->patterns.items[i], copy, 0) == 0;
-        tags->is_found[i] |= matches && mark[1] != '/';
+        tags->is_found[i] |= matches && tag[1] != '/';
         wanted |= matches;
     }
     return wanted;
@@ -61,29 +62,29 @@ static Log log_of(Arena *arena, TagComparer *tags, char *text)
     size_t most = 0;
     for (const char *at = text; (at = strchr(at, '<')); at++)
         most += is_wanted(tags, at);
-    Log log = {text, .marks = arena_alloc(arena, (most + 1) * sizeof *log.marks)};
+    Log log = {text, .tag_offsets = arena_alloc(arena, (most + 1) * sizeof *log.tag_offsets)};
     for (const char *at = text; (at = strchr(at, '<')); at++)
         if (is_wanted(tags, at))
-            log.marks[log.count++] = (uint32_t)(at - text);
-    qsort_r(log.marks, log.count, sizeof *log.marks, by_name, text);
+            log.tag_offsets[log.count++] = (uint32_t)(at - text);
+    qsort_r(log.tag_offsets, log.count, sizeof *log.tag_offsets, by_name, text);
     return log;
 }
 
-/* NULL unless the next mark has this name. */
-static char *next_mark(const Log *log, Value name)
+/* Returns NULL unless the next tag has this name. */
+static char *next_tag(const Log *log, Value name)
 {
-    char *mark = log->next < log->count ? log->text + log->marks[log->next] : NULL;
-    return mark && same_text(name_at(mark), name) ? mark : NULL;
+    char *tag = log->next < log->count ? log->text + log->tag_offsets[log->next] : NULL;
+    return tag && same_text(name_at(tag), name) ? tag : NULL;
 }
 
-/* Its `start` is NULL when the log has no more of that name. */
+/* The result's `start` is NULL when the log has no more elements of that name. */
 static Element take_element(Log *log, Value name)
 {
-    for (char *mark; (mark = next_mark(log, name));) {
+    for (char *tag; (tag = next_tag(log, name));) {
         log->next++;
-        if (mark[1] == '/')
+        if (tag[1] == '/')
             continue;
-        char *start = mark + name.length + 2, *next = next_mark(log, name);
+        char *start = tag + name.length + 2, *next = next_tag(log, name);
         bool is_closed = next && next[1] == '/';
         return (Element){start, is_closed ? next : strchrnul(start, '<'), is_closed};
     }
@@ -111,7 +112,7 @@ static Occurrences occurrences_in(Log *log, Value name)
     return found;
 }
 
-static void cannot_tell(TagComparer *tags, Value name, const char *reason)
+static void set_problem(TagComparer *tags, Value name, const char *reason)
 {
     const Comparer *comparer = &tags->text->comparer;
     if (!comparer->result->problem)
@@ -122,44 +123,45 @@ static void cannot_tell(TagComparer *tags, Value name, const char *reason)
 static void compare_elements(TagComparer *tags, Value name, size_t number, Element a, Element b)
 {
     Place place = {name.text, number};
-    Value ours = content_of(a), theirs = content_of(b);
+    Value expected = content_of(a), actual = content_of(b);
     if (!a.start || !b.start || a.is_closed != b.is_closed) {
         Value cut = whole_line("cut short");
         add_finding(tags->text,
-                    (Finding){place, 0, a.is_closed || !a.start ? ours : cut,
-                              b.is_closed || !b.start ? theirs : cut, .size = INFINITY});
+                    (Finding){place, 0, a.is_closed || !a.start ? expected : cut,
+                              b.is_closed || !b.start ? actual : cut, .size = INFINITY});
         return;
     }
-    /* What lies in several wanted tags is compared once for each, which must stay bounded. */
-    if (ours.length + theirs.length > tags->bytes_left) {
-        cannot_tell(tags, name, "and the tags around it are nested too deeply");
+    /* Text inside several wanted tags is compared once for each of them, so deep nesting could take
+     * very long. */
+    if (expected.length + actual.length > tags->bytes_left) {
+        set_problem(tags, name, "and the tags around it are nested too deeply");
         return;
     }
-    tags->bytes_left -= ours.length + theirs.length;
+    tags->bytes_left -= expected.length + actual.length;
     if (!a.is_closed)
-        cannot_tell(tags, name, "is cut short in both");
-    char after_ours = *a.end, after_theirs = *b.end;
+        set_problem(tags, name, "is cut short in both");
+    char after_expected = *a.end, after_actual = *b.end;
     *a.end = *b.end = '\0';
     compare_values(tags->text, place, a.start, b.start, (Columns){0});
-    *a.end = after_ours;
-    *b.end = after_theirs;
+    *a.end = after_expected;
+    *b.end = after_actual;
 }
 
-/* An app that is started again may print a result again, which is harmless only if it is the same.
- */
+/* An app that is restarted may print a result again. That is harmless only if the result is the
+ * same each time. */
 static void compare_name(TagComparer *tags, Log logs[2], Value name)
 {
-    Log ours = logs[0], theirs = logs[1];
+    Log expected = logs[0], actual = logs[1];
     Occurrences a = occurrences_in(&logs[0], name), b = occurrences_in(&logs[1], name);
     if (a.count == b.count) {
         for (size_t i = 1; i <= a.count; i++)
-            compare_elements(tags, name, a.count > 1 ? i : 0, take_element(&ours, name),
-                             take_element(&theirs, name));
+            compare_elements(tags, name, a.count > 1 ? i : 0, take_element(&expected, name),
+                             take_element(&actual, name));
         return;
     }
     compare_elements(tags, name, 0, a.last, b.last);
     if (a.varies || b.varies)
-        cannot_tell(tags, name,
+        set_problem(tags, name,
                     "comes more often in one result than in the other, with values that vary");
 }
 
@@ -170,14 +172,14 @@ static const char *name_tag(Arena *arena, const void *context, Place place)
     return place.number ? text_format(arena, "%s number %zu", tag, place.number) : tag;
 }
 
-/* The first name that either log has left. Its text is NULL if there is none. */
+/* Returns the first name that either log has left. Its text is NULL if there is none. */
 static Value next_name(const Log logs[2])
 {
     Value first = {0};
     for (const Log *log = logs; log < logs + 2; log++) {
         if (log->next == log->count)
             continue;
-        Value name = name_at(log->text + log->marks[log->next]);
+        Value name = name_at(log->text + log->tag_offsets[log->next]);
         first = !first.text || order_of_texts(name, first) < 0 ? name : first;
     }
     return first;
@@ -199,7 +201,7 @@ void compare_tags(TextComparer *text, char *expected, char *actual)
     Words optional = text_split(&scratch, text->comparer.rule->optional_tags, "|");
     for (size_t i = 0; i < tags.patterns.count; i++)
         if (!tags.is_found[i] && !words_contain(optional, tags.patterns.items[i]))
-            cannot_tell(&tags, whole_line(tags.patterns.items[i]), "is in neither result");
+            set_problem(&tags, whole_line(tags.patterns.items[i]), "is in neither result");
     if (result->compared == compared && !result->problem)
         result->problem = "the rule's tags hold no value";
     report_findings(text, name_tag, NULL);

@@ -1,4 +1,4 @@
-/* Hands two texts to the rule's method, and sees that it found something to compare. */
+/* Hands two texts to the rule's method, and checks that it found something to compare. */
 #include "compare/methods.h"
 
 #include <ctype.h>
@@ -17,7 +17,7 @@ bool is_text_method(const char *method)
     return false;
 }
 
-/* A first line such as "id,count" shows that commas part the values below it. */
+/* A first line such as "id,count" shows that commas separate the values below it. */
 static bool has_csv_heading(const char *text)
 {
     size_t length = strcspn(text, "\r\n");
@@ -31,9 +31,9 @@ static bool has_csv_heading(const char *text)
 static CommaUse use_of_commas(const Rule *rule, const char *expected, const char *actual)
 {
     if (*rule->decimal)
-        return *rule->decimal == ',' ? COMMAS_ARE_DECIMAL : COMMAS_PART_VALUES;
+        return *rule->decimal == ',' ? COMMAS_ARE_DECIMAL : COMMAS_SEPARATE_VALUES;
     bool is_csv = !*rule->tags && has_csv_heading(expected) && has_csv_heading(actual);
-    return is_csv || (!strchr(expected, ',') && !strchr(actual, ',')) ? COMMAS_PART_VALUES
+    return is_csv || (!strchr(expected, ',') && !strchr(actual, ',')) ? COMMAS_SEPARATE_VALUES
                                                                       : COMMAS_UNKNOWN;
 }
 

@@ -11,7 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A task.xml that was saved straight into the home directory does not make all of that its own. */
+/* If a task.xml was saved straight into the home directory, the user's files must not all count as
+ * part of that work unit. */
 static bool is_in_work_unit(Arena *arena, const Rule *rule, const char *real_path)
 {
     const char *home = is_empty(getenv("HOME")) ? "/" : path_real(arena, getenv("HOME"));
@@ -30,8 +31,8 @@ static const char *system_command(Arena *arena, const char *name)
     return NULL;
 }
 
-/* A confined validator gets the system's Python, since one of the user's could not read its own
- * library. */
+/* A confined validator gets the system's program of that name if there is one. A Python that the
+ * user installed, for instance, could not read its own library when confined. */
 const char *validator_program(Arena *arena, const Rule *rule)
 {
     Words words = split_arguments(arena, rule->command);
@@ -43,7 +44,7 @@ const char *validator_program(Arena *arena, const Rule *rule)
     return program ? program : path_of_command(arena, name);
 }
 
-/* The file that a word of the command stands for, without links, or NULL. */
+/* Returns the file that a word of the command names, with links resolved, or NULL. */
 static const char *file_of_word(Arena *arena, const Rule *rule, Words words, size_t index)
 {
     const char *path = index ? path_in_word(words.items[index]) : validator_program(arena, rule);
@@ -52,7 +53,8 @@ static const char *file_of_word(Arena *arena, const Rule *rule, Words words, siz
     return is_path && is_file(path) ? path_real(arena, path) : NULL;
 }
 
-/* The program may be one that the user has installed, but not one that a link leads out to. */
+/* The program may be one that the user has installed outside the work unit. It may not be a link in
+ * the work unit that leads outside. */
 Words validator_own_files(Arena *arena, const Rule *rule)
 {
     Words words = split_arguments(arena, rule->command), files = {0};
@@ -82,45 +84,47 @@ Words validator_files(Arena *arena, Rules rules)
 typedef struct {
     Arena *arena;
     const char *folder;
-    Index copies; /* from a file's path to the relative path of its copy */
+    Index copies; /* This maps a file's path to the relative path of its copy. */
     Words *warnings;
-} Copying;
+} FileCopier;
 
-/* Gives the copy's relative path, or NULL. It keeps its name, which a program may go by. */
-static const char *copy_once(Copying *copying, const char *file, const char *name, Error *error)
+/* Returns the copy's relative path, or NULL. The copy keeps the file's name, because a program may
+ * depend on its name. */
+static const char *copy_once(FileCopier *copier, const char *file, const char *name, Error *error)
 {
-    Arena *arena = copying->arena;
-    const char *copy = index_find(&copying->copies, file);
+    Arena *arena = copier->arena;
+    const char *copy = index_find(&copier->copies, file);
     if (copy)
         return copy;
     copy = path_join(arena, VALIDATOR_FOLDER, name);
-    for (int n = 2; path_exists(path_join(arena, copying->folder, copy)); n++)
+    for (int n = 2; path_exists(path_join(arena, copier->folder, copy)); n++)
         copy = text_format(arena, VALIDATOR_FOLDER "/%d/%s", n, name);
-    const char *target = path_join(arena, copying->folder, copy);
-    index_add(arena, &copying->copies, file, copy);
+    const char *target = path_join(arena, copier->folder, copy);
+    index_add(arena, &copier->copies, file, copy);
     return make_parent_directories(target, 0777, error) &&
                    file_copy(file, target, access(file, X_OK) == 0 ? 0755 : 0644, error)
                ? copy
                : NULL;
 }
 
-static bool copy_validator(Copying *copying, Rule *rule, Error *error)
+static bool copy_validator(FileCopier *copier, Rule *rule, Error *error)
 {
-    Arena *arena = copying->arena;
+    Arena *arena = copier->arena;
     Words words = split_arguments(arena, rule->command), rewritten = {0};
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i], *named = path_in_word(word);
         const char *file = file_of_word(arena, rule, words, i);
         bool is_needed = file ? !is_system_file(file) : i == 0;
         if (i == 0 && !strchr(word, '/') && system_command(arena, word))
-            is_needed = false; /* The user's own Python would not run without its library. */
+            /* A copy of the user's own Python would not run without its library. */
+            is_needed = false;
         if (is_needed && file && (!*rule->work_unit || is_in_work_unit(arena, rule, file))) {
-            const char *copy = copy_once(copying, file, path_name(named), error);
+            const char *copy = copy_once(copier, file, path_name(named), error);
             if (!copy)
                 return false;
             word = text_format(arena, "%.*s%s", (int)(named - word), word, copy);
-        } else if (is_needed && copying->warnings) {
-            words_format(arena, copying->warnings, "the validator needs %s, which is not saved: %s",
+        } else if (is_needed && copier->warnings) {
+            words_format(arena, copier->warnings, "the validator needs %s, which is not saved: %s",
                          named, file ? "it lies outside the work unit" : "it cannot be found");
         }
         words_add(arena, &rewritten, quote_argument(arena, word));
@@ -131,12 +135,12 @@ static bool copy_validator(Copying *copying, Rule *rule, Error *error)
 
 bool validators_copy(Arena *arena, Rules *rules, const char *folder, Words *warnings, Error *error)
 {
-    Copying copying = {.arena = arena, .folder = folder, .warnings = warnings};
+    FileCopier copier = {.arena = arena, .folder = folder, .warnings = warnings};
     Rules rewritten = {0};
     FOR_EACH (rule, *rules) {
         Rule *copy = LIST_ADD(arena, &rewritten);
         *copy = *rule;
-        if (*rule->command && !copy_validator(&copying, copy, error))
+        if (*rule->command && !copy_validator(&copier, copy, error))
             return false;
     }
     *rules = rewritten;

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Semicolons between fields are the mark of a table with decimal commas. */
+/* A table that has semicolons between its fields usually has decimal commas. */
 ValueReader read_values(const TextComparer *text, const char *line)
 {
     const char *semicolon = text->has_semicolons ? strchr(line, ';') : NULL;
@@ -41,7 +41,8 @@ static long double distance_in(Column column, const Number *a, const Number *b)
     return column.period > 0 ? fminl(distance, fabsl(column.period - distance)) : distance;
 }
 
-/* A tolerance of 0.03 is a little less than that as a double, but is to let 103 pass for 100. */
+/* As a double, a tolerance of 0.03 is slightly less than 0.03. The margin lets 103 still pass for
+ * 100. */
 static bool is_at_most(long double distance, long double tolerance)
 {
     return tolerance > 0 && distance <= tolerance * (1 + 2 * DBL_EPSILON);
@@ -54,21 +55,22 @@ bool is_within(const Number *expected, const Number *actual, Column column)
                       fmaxl(column.absolute, column.relative * fabsl(number_value(expected))));
 }
 
-/* A log may mark its lines with [INF]. */
+/* A log may begin its lines with [INF], which stands for "information". */
 static bool is_not_finite(Value value)
 {
     return is_nan(value) || (is_infinity(value) && !starts_with(value.text, "INF]"));
 }
 
-/* Where commas part values, these may yet be the halves of -0,75 and 0,75, or of 1,05 and 1,5. */
+/* Two whole numbers that a comma split off may really be halves of decimal numbers. Then -0 and 0
+ * differ, as in -0,75 and 0,75, and so do 05 and 5, as in 1,05 and 1,5. */
 static bool differ_in_form(Value a, const Number *x, Value b, const Number *y)
 {
     if (x->has_point || y->has_point)
         return false;
     if (!x->first && !y->first)
-        return a.text[a.length] == ',' || *x->end == 'e' || *x->end == 'E' || x->padded ||
-               y->padded;
-    return (x->padded || y->padded) && a.length != b.length;
+        return a.text[a.length] == ',' || *x->end == 'e' || *x->end == 'E' || x->is_zero_padded ||
+               y->is_zero_padded;
+    return (x->is_zero_padded || y->is_zero_padded) && a.length != b.length;
 }
 
 static void note_tolerated(TextComparer *text, const Finding *finding, bool by_relative)
@@ -79,7 +81,8 @@ static void note_tolerated(TextComparer *text, const Finding *finding, bool by_r
         *largest = *finding;
 }
 
-/* With no tolerance the digits must agree, but a key is the same however it is written. */
+/* Without a tolerance, equal numbers must also be written with the same digits. A key is the
+ * exception, and is the same however it is written. */
 static bool numbers_match(TextComparer *text, Finding *finding, Column column)
 {
     Number a, b;
@@ -113,12 +116,12 @@ static void compare_column(TextComparer *text, Finding finding, Column column)
     }
 }
 
-static bool is_mark(Value value)
+static bool is_punctuation(Value value)
 {
     return value.text && value.length == 1 && ispunct((unsigned char)*value.text);
 }
 
-/* A key and a NaN count in every column. */
+/* A key, a NaN and an infinity are compared even in a column that the rule does not list. */
 static void compare_if_listed(TextComparer *text, Finding finding)
 {
     size_t index = finding.column - 1;
@@ -130,7 +133,7 @@ static void compare_if_listed(TextComparer *text, Finding finding)
     if (find_column(text->key, index) || is_not_finite(finding.expected) ||
         is_not_finite(finding.actual))
         compare_column(text, finding, (Column){.index = index});
-    else if (!is_mark(finding.expected))
+    else if (!is_punctuation(finding.expected))
         text->comparer.result->columns_left_out |= UINT64_C(1) << (index < 63 ? index : 63);
 }
 
@@ -147,24 +150,26 @@ static size_t empty_fields_before(const ValueReader *reader, size_t index)
     return reader->tabs - (index && reader->tabs);
 }
 
-static void compare_as_read(TextComparer *text, Place place, ValueReader ours, ValueReader theirs,
-                            Columns passed_over)
+static void compare_as_read(TextComparer *text, Place place, ValueReader expected,
+                            ValueReader actual, Columns skipped)
 {
     /* A line that lacks the listed columns is no row of the table, and is compared whole. */
-    size_t count = text->columns.count ? count_values(ours) : 0;
-    bool is_row = count && count == count_values(theirs) && has_columns(text->columns, count);
-    bool have_tabs = strchr(ours.rest, '\t') && strchr(theirs.rest, '\t');
+    size_t count = text->columns.count ? count_values(expected) : 0;
+    bool is_row = count && count == count_values(actual) && has_columns(text->columns, count);
+    bool have_tabs = strchr(expected.rest, '\t') && strchr(actual.rest, '\t');
     for (size_t i = 0;; i++) {
-        Finding finding = {place, i + 1, next_value(&ours), next_value(&theirs), .size = INFINITY};
+        Finding finding = {place, i + 1, next_value(&expected), next_value(&actual),
+                           .size = INFINITY};
         if (!finding.expected.text && !finding.actual.text)
             return;
         if (have_tabs && finding.expected.text && finding.actual.text &&
-            empty_fields_before(&ours, i) != empty_fields_before(&theirs, i)) {
-            *(ours.tabs > theirs.tabs ? &finding.expected : &finding.actual) = whole_line("empty");
+            empty_fields_before(&expected, i) != empty_fields_before(&actual, i)) {
+            *(expected.tabs > actual.tabs ? &finding.expected : &finding.actual) =
+                whole_line("empty");
             add_finding(text, finding);
             return;
         }
-        if (find_column(passed_over, i))
+        if (find_column(skipped, i))
             continue;
         if (is_row)
             compare_if_listed(text, finding);
@@ -173,20 +178,21 @@ static void compare_as_read(TextComparer *text, Place place, ValueReader ours, V
     }
 }
 
-/* "1,5" is one number or two. Unless that is settled, the lines must match read either way. */
+/* "1,5" can be one number or two. Unless something settles which, the lines must match when read
+ * either way. */
 void compare_values(TextComparer *text, Place place, const char *expected, const char *actual,
-                    Columns passed_over)
+                    Columns skipped)
 {
-    ValueReader ours = read_values(text, expected), theirs = read_values(text, actual);
+    ValueReader usual[] = {read_values(text, expected), read_values(text, actual)};
     ValueReader decimal[] = {{expected, .decimal_commas = true}, {actual, .decimal_commas = true}};
     bool is_ambiguous = text->commas == COMMAS_UNKNOWN &&
-                        ((!ours.decimal_commas && may_have_decimal_comma(expected)) ||
-                         (!theirs.decimal_commas && may_have_decimal_comma(actual))) &&
+                        ((!usual[0].decimal_commas && may_have_decimal_comma(expected)) ||
+                         (!usual[1].decimal_commas && may_have_decimal_comma(actual))) &&
                         has_columns(text->columns, count_values(decimal[0]));
     size_t before = text->differing;
     if (is_ambiguous)
-        compare_as_read(text, place, decimal[0], decimal[1], passed_over);
+        compare_as_read(text, place, decimal[0], decimal[1], skipped);
     if (text->differing == before)
-        compare_as_read(text, place, ours, theirs, passed_over);
+        compare_as_read(text, place, usual[0], usual[1], skipped);
     text->comparer.result->has_doubtful_commas |= is_ambiguous && text->differing > before;
 }

@@ -1,4 +1,5 @@
-/* Two results, parted by the first byte 1 in the input, under each method that is our own. */
+/* The input holds two results, separated by its first byte of value 1. They are compared by every
+ * method but the validator. */
 #include "archive/archive.h"
 #include "compare/comparison.h"
 #include "fuzz.h"
@@ -91,7 +92,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     Result a = result_of(&arena, "a", bytes, (size_t)(mark - bytes));
     Result b = result_of(&arena, "b", mark + 1, size - a.size - 1);
-    if (packing_of(a.path) || packing_of(b.path)) /* zlib and libarchive parse those */
+    /* Packed files would only test zlib and libarchive. */
+    if (packing_of(a.path) || packing_of(b.path))
         return 0;
 
     Rule exact = exact_rule();

@@ -1,5 +1,6 @@
-/* For each method and each built-in rule, over seeded random results: any one change beyond the
- * tolerance is reported, and changes within it match, with the largest of them reported. */
+/* Checks every method and every built-in rule on seeded random results. Any one change beyond the
+ * tolerance must be reported. Changes within it must match, and the largest of them must be
+ * reported. */
 #include "base/path.h"
 #include "base/temporary.h"
 #include "base/write.h"
@@ -13,8 +14,8 @@
 
 enum { MOST_ROWS = 100, MOST_COLUMNS = 8, ROUNDS = 56, VALIDATOR_ROUNDS = 12 };
 
-/* How many values each app prints in a row. Every one of them is science, whatever its rule says.
- */
+/* This says how many values each app prints in a row. Every one of them is part of the result, so
+ * the test changes them all, whatever the app's rule lists. */
 static const struct {
     const char *profiles;
     size_t columns;
@@ -32,12 +33,12 @@ typedef struct {
     const char *name;
     Rule rule;
     size_t columns;
-} Subject;
+} RuleCase;
 
 typedef struct {
     Arena *arena;
     const char *folder;
-    LIST(Subject) subjects;
+    LIST(RuleCase) cases;
 } Suite;
 
 typedef struct {
@@ -59,26 +60,26 @@ static const char *spelled(Arena *arena, long double value)
 }
 
 /* The first column rises, so that it can be a key. */
-static Result random_result(Arena *arena, const Subject *subject, uint64_t *seed)
+static Result random_result(Arena *arena, const RuleCase *tested, uint64_t *seed)
 {
     static const char *const separators[] = {" ", ",", "\t", "; "};
-    Result result = {.rows = *subject->rule.key ? MOST_ROWS : 4 + next_random(seed, 20),
+    Result result = {.rows = *tested->rule.key ? MOST_ROWS : 4 + next_random(seed, 20),
                      .separator = separators[next_random(seed, COUNT_OF(separators))]};
     for (size_t row = 0; row < result.rows; row++)
-        for (size_t column = 0; column < subject->columns; column++)
+        for (size_t column = 0; column < tested->columns; column++)
             result.cells[row][column] =
                 spelled(arena, column ? uniform(seed, 50, 150)
                                       : 50.0 + (double)row + uniform(seed, 0, 0.5));
     return result;
 }
 
-static const char *text_of(Arena *arena, const Subject *subject, const Result *result)
+static const char *text_of(Arena *arena, const RuleCase *tested, const Result *result)
 {
-    Words tags = text_split(arena, text_replace(arena, subject->rule.tags, "*", ""), "|");
+    Words tags = text_split(arena, text_replace(arena, tested->rule.tags, "*", ""), "|");
     Buffer text = {0};
     for (size_t row = 0; row < result->rows; row++) {
         Words cells = {0};
-        for (size_t column = 0; column < subject->columns; column++)
+        for (size_t column = 0; column < tested->columns; column++)
             if (result->cells[row][column])
                 words_add(arena, &cells, result->cells[row][column]);
         const char *line = words_join(arena, cells, result->separator);
@@ -89,14 +90,14 @@ static const char *text_of(Arena *arena, const Subject *subject, const Result *r
     return buffer_text(&text);
 }
 
-static Comparison compare(Arena *arena, const Subject *subject, const Result *expected,
+static Comparison compare(Arena *arena, const RuleCase *tested, const Result *expected,
                           const Result *actual)
 {
     const char *a = path_join(arena, suite.folder, "a"), *b = path_join(arena, suite.folder, "b");
     Error error;
-    assert_true(file_write(a, text_of(arena, subject, expected), 0600, &error));
-    assert_true(file_write(b, text_of(arena, subject, actual), 0600, &error));
-    return compare_files(arena, &subject->rule, subject->name, a, b);
+    assert_true(file_write(a, text_of(arena, tested, expected), 0600, &error));
+    assert_true(file_write(b, text_of(arena, tested, actual), 0600, &error));
+    return compare_files(arena, &tested->rule, tested->name, a, b);
 }
 
 /* A column that the rule leaves out gets no tolerance here, so leaving one out fails the test. */
@@ -113,7 +114,8 @@ static Column tolerance_of(Arena *arena, const Rule *rule, size_t index)
                          : (Column){index, rule->relative, .absolute = rule->absolute};
 }
 
-/* The cell, moved up or down by that share of its tolerance, or by a last digit if it has none. */
+/* Returns the cell moved up or down by `share` times its tolerance. Without a tolerance, a share
+ * above 1 changes its last digit. */
 static const char *moved(Arena *arena, const char *cell, Column column, double share,
                          uint64_t *seed)
 {
@@ -129,24 +131,24 @@ static void expect_answer(Arena *arena, const Comparison *comparison, Answer ans
         fail_msg("round %d: %s", round, comparison_sentence(arena, comparison));
 }
 
-typedef void Property(Arena *arena, const Subject *subject, uint64_t *seed, int round);
+typedef void Property(Arena *arena, const RuleCase *tested, uint64_t *seed, int round);
 
 static void check_for_all(Property *property)
 {
-    FOR_EACH (subject, suite.subjects) {
+    FOR_EACH (tested, suite.cases) {
         uint64_t seed = 11;
-        for (int round = 0; round < (*subject->rule.command ? VALIDATOR_ROUNDS : ROUNDS); round++) {
+        for (int round = 0; round < (*tested->rule.command ? VALIDATOR_ROUNDS : ROUNDS); round++) {
             SCOPED_ARENA(arena);
-            property(&arena, subject, &seed, round);
+            property(&arena, tested, &seed, round);
         }
     }
 }
 
 /* Moves about half of the cells within their tolerance. */
-static Result drifted(Arena *arena, const Subject *subject, Result result, uint64_t *seed)
+static Result drifted(Arena *arena, const RuleCase *tested, Result result, uint64_t *seed)
 {
-    for (size_t column = 0; column < subject->columns; column++) {
-        Column tolerance = tolerance_of(arena, &subject->rule, column);
+    for (size_t column = 0; column < tested->columns; column++) {
+        Column tolerance = tolerance_of(arena, &tested->rule, column);
         for (size_t row = 0; row < result.rows; row++)
             if (next_random(seed, 2))
                 result.cells[row][column] = moved(arena, result.cells[row][column], tolerance,
@@ -156,31 +158,31 @@ static Result drifted(Arena *arena, const Subject *subject, Result result, uint6
 }
 
 /* A changed key makes one row missing and another new, which the weakest rows may be. */
-static bool may_drop_off(const Subject *subject, const Result *result, size_t row)
+static bool may_drop_off(const RuleCase *tested, const Result *result, size_t row)
 {
-    if (!subject->rule.may_drop)
+    if (!tested->rule.may_drop)
         return false;
-    size_t weaker = 0, rank = (size_t)subject->rule.rank - 1;
+    size_t weaker = 0, rank = (size_t)tested->rule.rank - 1;
     for (size_t other = 0; other < result->rows; other++)
         weaker += strtod(result->cells[other][rank], NULL) < strtod(result->cells[row][rank], NULL);
     return weaker < result->rows / 5;
 }
 
-static void one_change(Arena *arena, const Subject *subject, uint64_t *seed, int round)
+static void one_change(Arena *arena, const RuleCase *tested, uint64_t *seed, int round)
 {
     static const char *const wrong_values[] = {"nan", "-inf", "1.#QNAN", "0", "x", NULL};
-    Result expected = random_result(arena, subject, seed);
-    Result actual = round % 2 ? drifted(arena, subject, expected, seed) : expected;
-    size_t column = (size_t)round / 2 % subject->columns, row;
+    Result expected = random_result(arena, tested, seed);
+    Result actual = round % 2 ? drifted(arena, tested, expected, seed) : expected;
+    size_t column = (size_t)round / 2 % tested->columns, row;
     do
         row = next_random(seed, (unsigned)expected.rows);
-    while (column == 0 && may_drop_off(subject, &expected, row));
+    while (column == 0 && may_drop_off(tested, &expected, row));
     const char *cell = expected.cells[row][column];
-    actual.cells[row][column] =
-        next_random(seed, 3) ? moved(arena, cell, tolerance_of(arena, &subject->rule, column),
-                                     uniform(seed, 1.02, 3), seed)
-                             : wrong_values[next_random(seed, COUNT_OF(wrong_values))];
-    Comparison comparison = compare(arena, subject, &expected, &actual);
+    actual.cells[row][column] = next_random(seed, 3)
+                                    ? moved(arena, cell, tolerance_of(arena, &tested->rule, column),
+                                            uniform(seed, 1.02, 3), seed)
+                                    : wrong_values[next_random(seed, COUNT_OF(wrong_values))];
+    Comparison comparison = compare(arena, tested, &expected, &actual);
     expect_answer(arena, &comparison, NO, round);
 }
 
@@ -189,13 +191,13 @@ TEST(any_one_change_beyond_the_tolerance_is_reported)
     check_for_all(one_change);
 }
 
-static void small_changes(Arena *arena, const Subject *subject, uint64_t *seed, int round)
+static void small_changes(Arena *arena, const RuleCase *tested, uint64_t *seed, int round)
 {
-    Result expected = random_result(arena, subject, seed);
-    Result actual = drifted(arena, subject, expected, seed);
+    Result expected = random_result(arena, tested, seed);
+    Result actual = drifted(arena, tested, expected, seed);
     double largest[TOLERANCE_KINDS] = {0};
-    for (size_t column = 0; column < subject->columns; column++) {
-        double relative = tolerance_of(arena, &subject->rule, column).relative;
+    for (size_t column = 0; column < tested->columns; column++) {
+        double relative = tolerance_of(arena, &tested->rule, column).relative;
         for (size_t row = 0; row < expected.rows; row++) {
             long double value = strtold(expected.cells[row][column], NULL);
             long double distance = fabsl(strtold(actual.cells[row][column], NULL) - value);
@@ -204,14 +206,14 @@ static void small_changes(Arena *arena, const Subject *subject, uint64_t *seed, 
                 fmax(largest[kind], (double)(kind == BY_RELATIVE ? distance / value : distance));
         }
     }
-    Comparison comparison = compare(arena, subject, &expected, &actual);
+    Comparison comparison = compare(arena, tested, &expected, &actual);
     expect_answer(arena, &comparison, YES, round);
     assert_true(fabs(comparison.tolerated[BY_RELATIVE].size - largest[BY_RELATIVE]) <=
                 1e-3 * largest[BY_RELATIVE]);
     assert_true(fabs(comparison.tolerated[BY_ABSOLUTE].distance - largest[BY_ABSOLUTE]) <=
                 1e-2 * largest[BY_ABSOLUTE]);
 
-    Subject strict = {subject->name, rule_without_tolerance(&subject->rule), subject->columns};
+    RuleCase strict = {tested->name, rule_without_tolerance(&tested->rule), tested->columns};
     comparison = compare(arena, &strict, &expected, &actual);
     expect_answer(arena, &comparison, largest[BY_RELATIVE] + largest[BY_ABSOLUTE] > 0 ? NO : YES,
                   round);
@@ -222,14 +224,14 @@ TEST(changes_within_the_tolerance_match_and_the_largest_is_reported)
     check_for_all(small_changes);
 }
 
-static void nan_in_both(Arena *arena, const Subject *subject, uint64_t *seed, int round)
+static void nan_in_both(Arena *arena, const RuleCase *tested, uint64_t *seed, int round)
 {
-    if (*subject->rule.command) /* What a NaN means is then for the validator to say. */
+    if (*tested->rule.command) /* What a NaN means is then for the validator to say. */
         return;
-    Result result = random_result(arena, subject, seed);
-    result.cells[next_random(seed, (unsigned)result.rows)][(size_t)round % subject->columns] =
+    Result result = random_result(arena, tested, seed);
+    result.cells[next_random(seed, (unsigned)result.rows)][(size_t)round % tested->columns] =
         "-nan";
-    Comparison comparison = compare(arena, subject, &result, &result);
+    Comparison comparison = compare(arena, tested, &result, &result);
     expect_answer(arena, &comparison, UNKNOWN, round);
 }
 
@@ -238,7 +240,7 @@ TEST(a_nan_on_both_sides_is_no_match)
     check_for_all(nan_in_both);
 }
 
-static void add_subject(const char *name, const Rule *rule, bool is_built_in)
+static void add_case(const char *name, const Rule *rule, bool is_built_in)
 {
     Arena *arena = suite.arena;
     size_t columns = is_built_in && *rule->columns ? 0 : 4;
@@ -247,7 +249,7 @@ static void add_subject(const char *name, const Rule *rule, bool is_built_in)
             columns = row->columns;
     if (!columns)
         fail_msg("%s lists columns, so the table of widths needs a row for it", name);
-    *LIST_ADD(arena, &suite.subjects) = (Subject){name, *rule, columns};
+    *LIST_ADD(arena, &suite.cases) = (RuleCase){name, *rule, columns};
     /* A project's own validator is not at hand, so one that wants the same bytes stands in. */
     Error error;
     if (is_built_in && *rule->command)
@@ -272,14 +274,14 @@ static int set_up(void **state)
     assert_true(profiles_load(&arena, &profiles, &error));
     FOR_EACH (profile, profiles)
         FOR_EACH (rule, profile->rules)
-            add_subject(profile->name, rule, true);
-    assert_true(suite.subjects.count >= 7);
+            add_case(profile->name, rule, true);
+    assert_true(suite.cases.count >= 7);
     AUTO_JSON json_t *list =
         json_parse("rules", text_replace(&arena, own_rules, "'", "\""), &error);
     assert_non_null(list);
     assert_true(rules_from_json(&arena, "rules", list, &rules, &error));
     FOR_EACH (rule, rules)
-        add_subject(text_format(&arena, "rule %td", rule - rules.items + 1), rule, false);
+        add_case(text_format(&arena, "rule %td", rule - rules.items + 1), rule, false);
     return 0;
 }
 
