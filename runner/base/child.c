@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "base/path.h"
 #include "base/reaper.h"
 #include "base/signals.h"
 
@@ -11,24 +10,12 @@
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { MOST_OUTPUT_BYTES = 16 << 20 };
-
-static void close_inherited_files(void)
-{
-    SCOPED_ARENA(scratch);
-    Words numbers = directory_names(&scratch, "/proc/self/fd");
-    FOR_EACH (number, numbers) {
-        int descriptor = (int)strtol(*number, NULL, 10);
-        if (descriptor > STDERR_FILENO)
-            close(descriptor);
-    }
-}
 
 Child child_start(void (*work)(const void *context), const void *context)
 {
@@ -45,7 +32,7 @@ Child child_start(void (*work)(const void *context), const void *context)
         dup2(ends[1], STDIN_FILENO);
         dup2(ends[1], STDOUT_FILENO);
         dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-        close_inherited_files();
+        closefrom(STDERR_FILENO + 1);
         work(context);
         _exit(0);
     }

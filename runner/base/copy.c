@@ -4,7 +4,6 @@
 #include "base/interrupt.h"
 #include "base/write.h"
 
-#include <fcntl.h>
 #include <linux/fs.h>
 #include <nettle/md5.h>
 #include <string.h>
@@ -97,18 +96,18 @@ bool unpacks_past_limit(const char *path, int64_t limit, Error *error)
                             : "bytes");
 }
 
-static bool copy_stream(Stream *source, Stream *target, int64_t limit, Error *error)
+/* If `target` is NULL, the bytes are only counted. */
+static bool copy_stream(Stream *source, Stream *target, int64_t limit, int64_t *total, Error *error)
 {
-    int64_t total = 0;
     unsigned char chunk[CHUNK_BYTES];
     size_t length;
     do {
         if (!stream_read(source, chunk, &length, error))
             return false;
-        total += (int64_t)length;
-        if (total > limit)
+        *total += (int64_t)length;
+        if (*total > limit)
             return unpacks_past_limit(source->path, limit, error);
-        if (!write_chunk(target, chunk, length))
+        if (target && !write_chunk(target, chunk, length))
             return FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot write %s", target->path);
     } while (length);
     return true;
@@ -121,7 +120,7 @@ bool file_copy(const char *from, const char *to, mode_t mode, Error *error)
     if (!open_source(&source, error) || !open_target(&target, mode, error))
         return false;
     return ioctl(target.descriptor, FICLONE, source.descriptor) == 0 ||
-           copy_stream(&source, &target, INT64_MAX, error);
+           copy_stream(&source, &target, INT64_MAX, &(int64_t){0}, error);
 }
 
 bool file_gunzip_within(const char *from, const char *to, mode_t mode, int64_t limit, Error *error)
@@ -129,20 +128,15 @@ bool file_gunzip_within(const char *from, const char *to, mode_t mode, int64_t l
     SCOPED_STREAM(source, from);
     SCOPED_STREAM(target, to);
     return open_source(&source, error) && use_zlib(&source, "rb", error) &&
-           open_target(&target, mode, error) && copy_stream(&source, &target, limit, error);
+           open_target(&target, mode, error) &&
+           copy_stream(&source, &target, limit, &(int64_t){0}, error);
 }
 
 bool gunzipped_size(const char *path, int64_t limit, int64_t *size, Error *error)
 {
     SCOPED_STREAM(source, path);
-    unsigned char chunk[CHUNK_BYTES];
-    size_t length = 1;
-    if (!stream_open_unpacked(&source, error))
-        return false;
-    for (*size = 0; length && *size <= limit; *size += (int64_t)length)
-        if (!stream_read(&source, chunk, &length, error))
-            return false;
-    return *size <= limit || unpacks_past_limit(path, limit, error);
+    *size = 0;
+    return stream_open_unpacked(&source, error) && copy_stream(&source, NULL, limit, size, error);
 }
 
 bool file_gzip(const char *from, const char *to, Error *error)
@@ -150,7 +144,8 @@ bool file_gzip(const char *from, const char *to, Error *error)
     SCOPED_STREAM(source, from);
     SCOPED_STREAM(target, to);
     return open_source(&source, error) && open_target(&target, 0644, error) &&
-           use_zlib(&target, "wb", error) && copy_stream(&source, &target, INT64_MAX, error);
+           use_zlib(&target, "wb", error) &&
+           copy_stream(&source, &target, INT64_MAX, &(int64_t){0}, error);
 }
 
 bool file_md5(Arena *arena, const char *path, const char **hex, Error *error)

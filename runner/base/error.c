@@ -6,28 +6,16 @@
 
 /* The message is formatted before it is stored, so its arguments may include the error's old
  * text. */
-static void store(Error *error, Cause cause, const char *message, const char *reason)
-{
-    error->cause = cause;
-    snprintf(error->text, sizeof error->text, "%s%s%s", message, *reason ? ": " : "", reason);
-}
-
-void error_set(Error *error, Cause cause, const char *format, ...)
-{
-    SCOPED_ARENA(scratch);
-    va_list arguments;
-    va_start(arguments, format);
-    store(error, cause, text_vformat(&scratch, format, arguments), "");
-    va_end(arguments);
-}
-
-void error_set_errno(Error *error, Cause cause, const char *format, ...)
+void error_store(Error *error, Cause cause, bool adds_errno, const char *format, ...)
 {
     int number = errno;
     SCOPED_ARENA(scratch);
     va_list arguments;
     va_start(arguments, format);
-    store(error, cause, text_vformat(&scratch, format, arguments), strerror(number));
+    const char *message = text_vformat(&scratch, format, arguments);
     va_end(arguments);
+    error->cause = cause;
+    snprintf(error->text, sizeof error->text, "%s%s%s", message, adds_errno ? ": " : "",
+             adds_errno ? strerror(number) : "");
     errno = number;
 }

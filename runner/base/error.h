@@ -9,9 +9,11 @@ typedef struct {
     char text[2048];
 } Error;
 
-PRINTF_LIKE(3) void error_set(Error *error, Cause cause, const char *format, ...);
-/* Appends errno's text to the message, and leaves errno as it was. */
-PRINTF_LIKE(3) void error_set_errno(Error *error, Cause cause, const char *format, ...);
+/* Leaves errno as it was. `error_set_errno` appends errno's text to the message. */
+PRINTF_LIKE(4)
+void error_store(Error *error, Cause cause, bool adds_errno, const char *format, ...);
+#define error_set(error, cause, ...) error_store(error, cause, false, __VA_ARGS__)
+#define error_set_errno(error, cause, ...) error_store(error, cause, true, __VA_ARGS__)
 
 /* These are for `return FAIL(...)` in a function that returns false on failure. */
 #define FAIL(...) (error_set(__VA_ARGS__), false)

@@ -1,7 +1,5 @@
 #include "base/file.h"
 
-#include "base/path.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>

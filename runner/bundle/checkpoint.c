@@ -5,11 +5,9 @@
 #include "base/path.h"
 #include "base/write.h"
 #include "slot/checkpoint_copy.h"
-#include "task/slot_files.h"
 #include "task/slot_source.h"
 
 #include <string.h>
-#include <unistd.h>
 
 /* An app writes its state in several steps, with gaps that are shorter than `settle_seconds`. */
 static const double settle_seconds = 0.1, timeout_seconds = 15;

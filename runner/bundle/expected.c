@@ -10,9 +10,6 @@
 #include "bundle/saved.h"
 #include "compare/results.h"
 
-#include <fcntl.h>
-#include <stdio.h>
-
 Results results_in(Arena *arena, const Task *task, const char *folder)
 {
     Results results = {0};

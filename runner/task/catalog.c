@@ -269,31 +269,26 @@ bool catalog_load(Arena *arena, const char *path, Catalog *catalog, Error *error
                    root->name);
 }
 
-static bool has_name(const Task *task, const char *name)
-{
-    return text_equal(task->name, name);
-}
+/* A name can select a task in these ways, of which the earlier are preferred. */
+typedef enum { BY_NAME, BY_WORKUNIT_NAME, BY_PREFIX, NO_MATCH } NameMatch;
 
-static bool has_workunit_name(const Task *task, const char *name)
+static NameMatch match_name(const Task *task, const char *name)
 {
-    return text_equal(task->workunit.name, name);
-}
-
-static bool has_name_prefix(const Task *task, const char *prefix)
-{
-    return starts_with(task->name, prefix) || starts_with(task->workunit.name, prefix);
+    bool is_prefix = starts_with(task->name, name) || starts_with(task->workunit.name, name);
+    return text_equal(task->name, name)            ? BY_NAME
+           : text_equal(task->workunit.name, name) ? BY_WORKUNIT_NAME
+           : is_prefix                             ? BY_PREFIX
+                                                   : NO_MATCH;
 }
 
 const Task *catalog_find(const Catalog *catalog, const char *name, Error *error)
 {
-    static bool (*const tests[])(const Task *, const char *) = {has_name, has_workunit_name,
-                                                                has_name_prefix};
     SCOPED_ARENA(scratch);
-    FOR_EACH_ROW (test, tests) {
+    for (NameMatch match = BY_NAME; match < NO_MATCH; match++) {
         Words names = {0};
         const Task *found = NULL;
         FOR_EACH (task, catalog->tasks) {
-            if ((*test)(task, name)) {
+            if (match_name(task, name) == match) {
                 found = task;
                 words_format(&scratch, &names, "%s (%s)", task->name, task->project.name);
             }

@@ -103,11 +103,6 @@ static bool read_usage(Arena *arena, const XmlNode *node, Usage *usage, Error *e
     return true;
 }
 
-static void keep_problem(Arena *arena, Task *task, const Error *error)
-{
-    task->problem = ARENA_COPY(arena, *error);
-}
-
 static void read_version(Reader *reader, const XmlNode *node)
 {
     Arena *arena = reader->arena;
@@ -117,7 +112,7 @@ static void read_version(Reader *reader, const XmlNode *node)
         !read_usage(arena, node, &task.version.usage, &error) ||
         !read_file_refs(reader, node, ROLE_APP, &task, &error) ||
         !app_config_apply(arena, reader->section->app_config, &task.version, &error))
-        keep_problem(arena, &task, &error);
+        task.problem = ARENA_COPY(arena, error);
     const TaskFile *program = task_program(&task);
     task.is_windows = starts_with(task.version.platform, "windows") ||
                       (program && ends_with(program->name, ".exe"));
@@ -201,7 +196,7 @@ void section_read(Arena *arena, const Section *section, Tasks *versions, Tasks *
         Task task = task_copy(arena, &section->common);
         Error error;
         if (!read_result(&reader, node, &task, &error))
-            keep_problem(arena, &task, &error);
+            task.problem = ARENA_COPY(arena, error);
         task.name = xml_text(arena, node, "name");
         const XmlNode *log = xml_child(node, "stderr_out");
         task.stderr_out = log ? text_copy(arena, log->text) : "";
