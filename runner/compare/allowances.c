@@ -2,17 +2,14 @@
  * candidate. Each allowance is bounded, and covers only what rounding could have done. */
 #include "compare/table.h"
 
-static size_t at_most(long wanted, size_t bound)
-{
-    return (size_t)wanted < bound ? (size_t)wanted : bound;
-}
+#include <sys/param.h>
 
 SwapAllowance swap_allowance(Arena *arena, const Table *expected)
 {
     Columns columns = expected->comparer->swap_columns;
     size_t bytes = (columns.count + 1) * sizeof(Number);
     SwapAllowance allowance = {
-        expected, at_most(expected->comparer->comparer.rule->may_swap, expected->ranked / 20),
+        expected, MIN((size_t)expected->comparer->comparer.rule->may_swap, expected->ranked / 20),
         arena_alloc(arena, bytes), arena_alloc(arena, bytes)};
     for (size_t c = 0; allowance.left && c < columns.count; c++) {
         Number *lowest = &allowance.lowest[c], *highest = &allowance.highest[c], number;
@@ -100,8 +97,8 @@ static bool may_drop(const Table *table, size_t index, const char *weakest_paire
  * short list may lose none. */
 void drop_weakest_rows(Table *table, Comparison *result)
 {
-    size_t allowed = at_most(table->comparer->comparer.rule->may_drop, table->ranked / 10),
-           count = 0;
+    size_t allowed = MIN((size_t)table->comparer->comparer.rule->may_drop, table->ranked / 10);
+    size_t count = 0;
     const char *weakest_paired = allowed ? weakest_paired_row(table) : NULL;
     for (size_t i = 0; weakest_paired && i < table->count; i++)
         count += may_drop(table, i, weakest_paired);

@@ -56,15 +56,12 @@ static const unsigned harmless_calls[] = {
 };
 /* clang-format on */
 
-/* The call gets `action` if the bits `mask` of its argument have that value. */
+/* The call gets `action` if the bits `mask` of its argument have that value. So a rule without a
+ * mask always applies. */
 typedef struct {
     unsigned call, argument, mask, value, action;
 } CallRule;
 
-#define ALWAYS(call, action)                                                                       \
-    {                                                                                              \
-        call, 0, 0, 0, action                                                                      \
-    }
 #define IF_EQUAL(call, argument, value, action)                                                    \
     {                                                                                              \
         call, argument, ~0U, value, action                                                         \
@@ -92,22 +89,22 @@ static const CallRule call_rules[] = {
     IF_EQUAL(SYS_fcntl, 1, F_SETOWN, REFUSE),
     IF_EQUAL(SYS_fcntl, 1, F_SETOWN_EX, REFUSE),
     IF_EQUAL(SYS_fcntl, 1, F_SETLEASE, REFUSE),
-    ALWAYS(SYS_fcntl, ALLOW),
+    {SYS_fcntl, .action = ALLOW},
     IF_EQUAL(SYS_ioctl, 1, FIONREAD, ALLOW),
     IF_EQUAL(SYS_ioctl, 1, FIONBIO, ALLOW),
     IF_EQUAL(SYS_ioctl, 1, FIOCLEX, ALLOW),
     IF_EQUAL(SYS_ioctl, 1, FIONCLEX, ALLOW),
-    ALWAYS(SYS_ioctl, SECCOMP_RET_ERRNO | ENOTTY),
+    {SYS_ioctl, .action = SECCOMP_RET_ERRNO | ENOTTY},
     /* touch, cp and sed make these calls on their own files, and must not fail. But the calls would
      * also work on a result that is open for reading, so they are not carried out. */
-    ALWAYS(SYS_fchmod, SKIP),
-    ALWAYS(SYS_fchown, SKIP),
+    {SYS_fchmod, .action = SKIP},
+    {SYS_fchown, .action = SKIP},
     IF_EQUAL(SYS_utimensat, 1, 0, SKIP),
-    ALWAYS(SYS_fsetxattr, SECCOMP_RET_ERRNO | ENOTSUP),
-    ALWAYS(SYS_fgetxattr, SECCOMP_RET_ERRNO | ENOTSUP),
-    ALWAYS(SYS_getxattr, SECCOMP_RET_ERRNO | ENOTSUP),
-    ALWAYS(SYS_lgetxattr, SECCOMP_RET_ERRNO | ENOTSUP),
-    ALWAYS(SYS_flistxattr, SECCOMP_RET_ERRNO | ENOTSUP),
+    {SYS_fsetxattr, .action = SECCOMP_RET_ERRNO | ENOTSUP},
+    {SYS_fgetxattr, .action = SECCOMP_RET_ERRNO | ENOTSUP},
+    {SYS_getxattr, .action = SECCOMP_RET_ERRNO | ENOTSUP},
+    {SYS_lgetxattr, .action = SECCOMP_RET_ERRNO | ENOTSUP},
+    {SYS_flistxattr, .action = SECCOMP_RET_ERRNO | ENOTSUP},
 };
 
 typedef LIST(struct sock_filter) Filter;
@@ -160,12 +157,12 @@ bool filter_system_calls(bool may_signal, Error *error)
     Filter filter = {0};
     add_instructions(&scratch, &filter, check_architecture, COUNT_OF(check_architecture));
     FOR_EACH_ROW (call, harmless_calls)
-        add_rule(&scratch, &filter, (CallRule)ALWAYS(*call, ALLOW));
+        add_rule(&scratch, &filter, (CallRule){*call, .action = ALLOW});
     FOR_EACH_ROW (rule, call_rules)
         add_rule(&scratch, &filter, *rule);
     FOR_EACH_ROW (call, signalling_calls)
         add_rule(&scratch, &filter,
-                 may_signal ? (CallRule)ALWAYS(*call, ALLOW)
+                 may_signal ? (CallRule){*call, .action = ALLOW}
                             : (CallRule)IF_EQUAL(*call, 0, (unsigned)getpid(), ALLOW));
     add_instructions(&scratch, &filter, refuse_the_rest, COUNT_OF(refuse_the_rest));
     struct sock_fprog program = {(unsigned short)filter.count, filter.items};

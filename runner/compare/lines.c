@@ -2,6 +2,7 @@
 #include "compare/methods.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 static const char *name_line(Arena *arena, const void *context, Place place)
 {
@@ -24,8 +25,6 @@ void compare_lines(TextComparer *text, char *expected, char *actual)
         else
             add_finding(text, (Finding){place, 0, whole_line(a), whole_line(b), .size = INFINITY});
     }
-    text->comparer.result->ignored_lines += expected_lines.ignored > actual_lines.ignored
-                                                ? expected_lines.ignored
-                                                : actual_lines.ignored;
+    text->comparer.result->ignored_lines += MAX(expected_lines.ignored, actual_lines.ignored);
     report_findings(text, name_line, NULL);
 }

@@ -158,8 +158,7 @@ static void read_drm_client(Arena *scratch, GpuMonitor *monitor, const char *fdi
     DrmClient client = drm_client_parse(scratch, fdinfo);
     if (!client.driver || isnan(client.work) || client.work <= 0)
         return;
-    const char *pci = client.pci ? client.pci : "";
-    const char *key = text_format(scratch, "%s %s", pci, client.client ? client.client : "");
+    const char *key = text_format(scratch, "%s %s", client.pci, client.client);
     if (words_contain(*counted, key))
         return;
     words_add(scratch, counted, key);
@@ -170,7 +169,7 @@ static void read_drm_client(Arena *scratch, GpuMonitor *monitor, const char *fdi
     count->clock = clock;
     if (client.work < least_drm_work)
         return;
-    CardUse *card = find_or_add_card(monitor, pci, client.driver);
+    CardUse *card = find_or_add_card(monitor, client.pci, client.driver);
     card->latest_utilisation = share > 1 ? 1 : share;
     add_sample(card, card->latest_utilisation, client.memory_bytes);
     monitor->seen.seen_working = true;

@@ -13,13 +13,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-typedef struct {
-    Arena *arena;
-    LibrarySearch search;
-    Words *variables;
-    Probes *probes;
-} ProbeLoader;
-
 static long major_version(const char *path)
 {
     return strtol(strstr(path_name(path), ".so.") + strlen(".so."), NULL, 10);
@@ -77,14 +70,14 @@ static bool create_shared_memory(Probes *probes, Error *error)
     return true;
 }
 
-/* Either path may be empty or NULL. */
-static void set_paths(const ProbeLoader *setup, const char *name, const char *first,
+/* Sets the variable to a list of two paths, either of which may be empty or NULL. */
+static void set_paths(Arena *arena, Words *variables, const char *name, const char *first,
                       const char *second)
 {
-    variables_put(setup->arena, setup->variables,
-                  text_format(setup->arena, "%s=%s%s%s", name, first ? first : "",
-                              is_empty(first) || is_empty(second) ? "" : ":",
-                              second ? second : ""));
+    const char *colon = is_empty(first) || is_empty(second) ? "" : ":";
+    variables_put(
+        arena, variables,
+        text_format(arena, "%s=%s%s%s", name, first ? first : "", colon, second ? second : ""));
 }
 
 static bool find_probe(Arena *arena, const char *name, const char **path, Error *error)
@@ -98,10 +91,10 @@ static bool find_probe(Arena *arena, const char *name, const char **path, Error 
                 *path);
 }
 
-static bool load_cuda_probe(const ProbeLoader *setup, Error *error)
+static bool load_cuda_probe(Arena *arena, const LibrarySearch *search, Words *variables,
+                            ProbeSettings *settings, Error *error)
 {
-    Arena *arena = setup->arena;
-    const char *probe, *other = variable_value(*setup->variables, "CUDA_INJECTION64_PATH");
+    const char *probe, *other = variable_value(*variables, "CUDA_INJECTION64_PATH");
     if (!is_empty(other))
         return FAIL(error, CAUSE_USAGE,
                     "--gpu-trace needs CUDA_INJECTION64_PATH, which already names %s; CUDA loads "
@@ -109,30 +102,30 @@ static bool load_cuda_probe(const ProbeLoader *setup, Error *error)
                     other);
     if (!find_probe(arena, CUDA_PROBE, &probe, error))
         return false;
-    ProbeSettings *settings = &setup->probes->shared->settings;
-    Words cupti = find_cupti(arena, library_directories(arena, &setup->search));
+    Words cupti = find_cupti(arena, library_directories(arena, search));
     snprintf(settings->cupti_paths, sizeof settings->cupti_paths, "%s",
              words_join(arena, cupti, "\n"));
-    words_format(arena, setup->variables, "CUDA_INJECTION64_PATH=%s", probe);
+    words_format(arena, variables, "CUDA_INJECTION64_PATH=%s", probe);
     return true;
 }
 
-static bool load_opencl_probe(const ProbeLoader *setup, Error *error)
+static bool load_opencl_probe(Arena *arena, const LibrarySearch *search, Words *variables,
+                              Error *error)
 {
-    Arena *arena = setup->arena;
-    const char *probe, *loader = find_library(arena, &setup->search, "libOpenCL.so.1");
+    const char *probe, *loader = find_library(arena, search, "libOpenCL.so.1");
     if (!loader || loader_has_layers(loader)) {
         if (!find_probe(arena, OPENCL_PROBE, &probe, error))
             return false;
         /* The last layer is the one nearest to the app. */
-        set_paths(setup, "OPENCL_LAYERS", variable_value(*setup->variables, "OPENCL_LAYERS"),
+        set_paths(arena, variables, "OPENCL_LAYERS", variable_value(*variables, "OPENCL_LAYERS"),
                   probe);
         return true;
     }
     if (!find_probe(arena, "loader/libOpenCL.so.1", &probe, error))
         return false;
-    set_paths(setup, "LD_LIBRARY_PATH", path_directory(arena, probe), setup->search.library_path);
-    words_format(arena, setup->variables, LOADER_VARIABLE "=%s", loader);
+    set_paths(arena, variables, "LD_LIBRARY_PATH", path_directory(arena, probe),
+              search->library_path);
+    words_format(arena, variables, LOADER_VARIABLE "=%s", loader);
     return true;
 }
 
@@ -159,16 +152,13 @@ bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Wo
     settings->wants_spans = options->timeline;
     if (options->cpu_as_gpu)
         set_up_cpu_as_gpu(slot->task, settings);
-    ProbeLoader setup = {
-        arena,
-        {slot->program, slot->directory, variable_value(*variables, "LD_LIBRARY_PATH")},
-        variables,
-        probes};
+    LibrarySearch search = {slot->program, slot->directory,
+                            variable_value(*variables, "LD_LIBRARY_PATH")};
     words_format(arena, variables, PROBE_MEMORY_VARIABLE "=/proc/%d/fd/%d", getpid(),
                  probes->descriptor);
-    if (options->trace && !load_cuda_probe(&setup, error))
+    if (options->trace && !load_cuda_probe(arena, &search, variables, settings, error))
         return false;
-    if (load_opencl_probe(&setup, error))
+    if (load_opencl_probe(arena, &search, variables, error))
         return true;
     words_add(arena, &probes->warnings, text_copy(arena, error->text));
     return !options->cpu_as_gpu; /* A CUDA app can be traced without the OpenCL probe. */

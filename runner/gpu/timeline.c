@@ -51,19 +51,16 @@ static const char *name_as_json(Timeline *timeline, const ProbeMemory *shared, C
     return *name;
 }
 
-/* Jansson has encoded the name, which is the only part that can need escaping. The rest is printed
- * directly, because Jansson takes about 2 us for an event, seven times as long, and a CUDA app can
- * make two events every 6 us. */
+/* Jansson encodes the name, which is the only part that can need escaping. The rest is printed
+ * directly, because a Jansson object for each event takes seven times as long, about 2
+ * microseconds, and a CUDA app can make two events every 6 microseconds. */
 static void write_span(Timeline *timeline, const ProbeMemory *shared, const Span *span,
                        CounterId name)
 {
     static const char *const categories[CALL_KINDS] = {
         "host", "context", "compile", "allocation", "copies", "launches", "waiting", "probe"};
-    if (timeline->written == MOST_SPANS) {
-        timeline->left_out++;
+    if (++timeline->span_count > MOST_SPANS)
         return;
-    }
-    timeline->written++;
     uint64_t start = span->start > timeline->origin ? span->start - timeline->origin : 0;
     uint64_t length = span->end - span->start;
     bool is_kernel = span->on_device && span->kind == CALL_LAUNCH;
@@ -104,10 +101,11 @@ void timeline_close(Timeline *timeline, ProbeMemory *shared, Words *warnings)
         words_format(timeline->arena, warnings, "cannot write %s: %s", timeline->path,
                      strerror(errno));
     timeline->writer.file = NULL;
-    uint64_t lost = timeline->left_out + shared->spans_dropped;
+    uint64_t written = timeline->span_count < MOST_SPANS ? timeline->span_count : MOST_SPANS;
+    uint64_t lost = timeline->span_count - written + shared->spans_dropped;
     if (lost)
         words_format(timeline->arena, warnings,
                      "the timeline holds %" PRIu64 " events and lacks %" PRIu64
                      "; the counts and the budget lack none",
-                     timeline->written, lost);
+                     written, lost);
 }

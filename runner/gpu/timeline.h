@@ -9,9 +9,9 @@
 typedef struct {
     Arena *arena;
     const char *path;
-    JsonWriter writer; /* Its file is NULL if no timeline is being written. */
-    uint64_t origin, written, left_out;
-    const char **names; /* This caches each counter's name as a JSON string. */
+    JsonWriter writer;           /* Its file is NULL if no timeline is being written. */
+    uint64_t origin, span_count; /* The count includes the spans that were past the limit. */
+    const char **names;          /* This caches each counter's name as a JSON string. */
 } Timeline;
 
 bool timeline_open(Arena *arena, const char *path, Timeline *timeline, Error *error);

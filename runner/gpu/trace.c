@@ -7,13 +7,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 static const char *const api_names[] = {"cuda", "opencl"};
-
-static const char *bounded_text(Arena *arena, const char *text, size_t size)
-{
-    return text_slice(arena, text, strnlen(text, size < 1000 ? size : 1000));
-}
 
 const char *counter_name(Arena *arena, const ProbeMemory *shared, CounterId id)
 {
@@ -22,8 +18,8 @@ const char *counter_name(Arena *arena, const ProbeMemory *shared, CounterId id)
     uint32_t offset = id < MOST_COUNTERS ? shared->counters[id].text_offset : UINT32_MAX;
     if (offset >= COUNTER_TEXT_BYTES)
         return "?";
-    return demangled(arena,
-                     bounded_text(arena, shared->text + offset, COUNTER_TEXT_BYTES - offset));
+    int length = (int)MIN(COUNTER_TEXT_BYTES - offset, 1000);
+    return demangled(arena, text_format(arena, "%.*s", length, shared->text + offset));
 }
 
 static int by_time_then_count(const void *a, const void *b)
@@ -46,7 +42,7 @@ static NamedCounts counts_of_kind(Arena *arena, const ProbeMemory *shared, Count
         uint64_t count = counter->count & INT64_MAX >> 16, timed = counter->timed & INT64_MAX >> 16;
         if ((id < COUNTER_KINDS ? id : counter->kind) == kind && (count || timed))
             *LIST_ADD(arena, &counts) =
-                (Counted){counter_name(arena, shared, id), count > timed ? count : timed, timed,
+                (Counted){counter_name(arena, shared, id), MAX(count, timed), timed,
                           (double)counter->device_ns / 1e9};
     }
     if (counts.count)
@@ -60,16 +56,14 @@ static void read_probes(Arena *arena, const ProbeMemory *shared, GpuTrace *trace
     for (ProbeKind kind = 0; kind < PROBE_COUNT; kind++) {
         const ProbeState *probe = &shared->probes[kind];
         if (*probe->problem)
-            words_format(arena, &trace->problems, "the %s probe traced nothing: %s",
-                         api_names[kind],
-                         bounded_text(arena, probe->problem, sizeof probe->problem));
+            words_format(arena, &trace->problems, "the %s probe traced nothing: %.*s",
+                         api_names[kind], (int)sizeof probe->problem, probe->problem);
         if (!probe->is_loaded || *probe->problem)
             continue;
         words_add(arena, &trace->probes, api_names[kind]);
-        if (probe->launches >= most) {
+        if (probe->launches >= most)
             trace->api = api_names[kind];
-            most = probe->launches;
-        }
+        most = MAX(most, probe->launches);
     }
     if (shared->too_many_threads)
         words_format(arena, &trace->problems,

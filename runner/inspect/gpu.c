@@ -69,7 +69,7 @@ static double parse_amount(const char *value)
 
 DrmClient drm_client_parse(Arena *arena, const char *fdinfo)
 {
-    DrmClient client = {.clock = NAN};
+    DrmClient client = {.pci = "", .client = "", .clock = NAN};
     double nanoseconds = NAN, cycles = NAN, resident = 0, allocated = 0;
     Words lines = text_split(arena, fdinfo, "\n");
     FOR_EACH (line, lines) {

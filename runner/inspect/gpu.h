@@ -24,7 +24,8 @@ Words drm_gpu_types(Arena *arena);
 
 /* This holds what /proc/PID/fdinfo says about an open DRM device. */
 typedef struct {
-    const char *driver, *pci, *client; /* Each is NULL if the file does not give it. */
+    /* If the file does not give them, `driver` is NULL and the others are "". */
+    const char *driver, *pci, *client;
     /* `work` is how long the client has used the GPU, or NAN if the driver does not count that. It
      * is in nanoseconds if `clock` is NAN, and otherwise in the cycles that `clock` counts. */
     double work, clock;
