@@ -35,11 +35,11 @@ const char16_t *as_utf16(Arena *arena, const char *text)
 }
 
 /* Returns "UTF-16LE", "UTF-16BE" or NULL. ICU's confidence reaches 30 with a byte-order mark or
- * with two plain characters. It sees only three characters, because a stray NUL byte further on,
+ * with two plain characters. It sees only four characters, because a stray NUL byte further on,
  * which logs do have, would count as evidence too. */
 static const char *utf16_according_to_icu(Buffer text)
 {
-    enum { SAMPLE_BYTES = 6, LEAST_CONFIDENCE = 30 };
+    enum { SAMPLE_BYTES = 8, LEAST_CONFIDENCE = 30 };
     UErrorCode status = U_ZERO_ERROR;
     UCharsetDetector *detector = ucsdet_open(&status);
     ucsdet_setText(detector, text.items, (int32_t)MIN(text.count, SAMPLE_BYTES), &status);
