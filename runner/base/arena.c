@@ -116,11 +116,6 @@ void arena_release(Arena *arena)
     }
 }
 
-void leave_to_arena(void *entry)
-{
-    (void)entry;
-}
-
 void *list_reserve(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
 {
     if (items && count + 2 <= *capacity) {

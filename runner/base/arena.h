@@ -30,8 +30,6 @@ void arena_on_release(Arena *arena, void (*release)(void *resource), void *resou
 /* Copies a local value into the arena, so that it outlives its function. */
 #define ARENA_COPY(arena, value) arena_copy(arena, &(value), sizeof(value))
 __attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *value, size_t size);
-/* Does nothing. `tdestroy` needs it for a search tree whose entries live in an arena. */
-void leave_to_arena(void *entry);
 
 /* A list always has one zeroed item past its end, so a list of pointers can serve as an argv. */
 #define LIST(Type)                                                                                 \

@@ -13,6 +13,11 @@ static int compare_names(const void *a, const void *b)
     return strcmp(((const Entry *)a)->name, ((const Entry *)b)->name);
 }
 
+static void leave_to_arena(void *entry)
+{
+    (void)entry;
+}
+
 static void free_tree(void *root)
 {
     tdestroy(*(void **)root, leave_to_arena);
