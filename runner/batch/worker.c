@@ -82,7 +82,7 @@ static bool wait_for_resources(Arena *arena, Worker *worker, Task *task, Error *
     return true;
 }
 
-/* If a worker_main unit has no expected results, a benchmark compares every run with the first
+/* If a work unit has no expected results, a benchmark compares every run with the first
  * results of the first variant. Returns the folder for those, or NULL if none is needed. */
 static const char *reference_folder(Arena *arena, const Worker *worker, const Task *task)
 {
@@ -129,7 +129,7 @@ static bool attempt(Arena *arena, Worker *worker, Error *error)
         return FAIL(error, report.verdict->cause, "%s", report.verdict->summary);
     if (report.verdict->cause == CAUSE_OK && plan->options->bless) {
         bless(arena, job_work_unit(plan, worker->job), &trial.selection, &report);
-        send_fingerprint(worker, &as_loaded); /* Blessing has changed the worker_main unit. */
+        send_fingerprint(worker, &as_loaded); /* Blessing has changed the work unit. */
     } else if (report.verdict->cause == CAUSE_OK && reference) {
         keep_as_reference(arena, worker, reference, &report);
     }

@@ -24,7 +24,8 @@ static void print_and_exit(void)
     _exit(cause_exit_status(CAUSE_SYSTEM_ERROR));
 }
 
-/* Both libraries would otherwise report the lack as an error in the file, or drop a value. */
+/* libxml2 and Jansson allocate through this. They would otherwise report a lack of memory as an
+ * error in the file that they read, or silently drop a value. */
 static void *reallocate(void *memory, size_t size)
 {
     memory = realloc(memory, size ? size : 1);

@@ -1,7 +1,8 @@
-/* What the program does when memory runs out. */
+/* Decides what the program does when memory runs out. */
 #pragma once
 
 #include "base/arena.h"
 
-/* From now on a failed allocation, also in libxml2 and Jansson, gives a message and status 125. */
+/* After this call a failed allocation, even in libxml2 or Jansson, prints a message and exits with
+ * status 125. */
 void report_lack_of_memory(Arena *arena, bool as_json);

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Each is a place in a run's report. */
+/* Each column takes its value from that path in a run's report. */
 static const struct {
     const char *heading, *path;
 } columns[] = {

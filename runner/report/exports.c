@@ -1,13 +1,77 @@
 #include "report/exports.h"
 
+#include "base/destination.h"
+#include "base/file.h"
 #include "base/output.h"
 #include "base/path.h"
-#include "report/export_files.h"
+#include "base/write.h"
+#include "bundle/saved.h"
+#include "task/task_file.h"
 
-#include <string.h>
+#include <fnmatch.h>
 
-static bool write_file(const char *path, void (*write)(FILE *, const Batch *), const Batch *batch,
-                       Error *error)
+typedef void BatchWriter(FILE *file, const Batch *batch);
+
+typedef struct {
+    const char *option;
+    size_t offset; /* This is where Exports holds its path. */
+    BatchWriter *write;
+    const char *usual_names; /* These are shell patterns, in lower case. */
+    const char *our_start;   /* This shell pattern matches the start of a file that we wrote. */
+} ExportFormat;
+
+static const ExportFormat formats[] = {
+    {"--junit", offsetof(Exports, junit), write_junit, "*.xml|*.junit",
+     "<?xml *<testsuites name=\"boinc-replay\"*"},
+    {"--csv", offsetof(Exports, csv), write_csv, "*.csv",
+     "work_unit,task,app,variant,round,verdict,*"},
+    {"--html", offsetof(Exports, html), write_html, "*.html|*.htm",
+     "<!DOCTYPE html>* - boinc-replay</title>*"},
+};
+
+/* Replacing a link loses no file, since what it points to is left alone. */
+static bool may_replace(Arena *arena, const ExportFormat *format, const char *path)
+{
+    return !path_exists(path) || is_symbolic_link(path) ||
+           (is_file(path) && (!file_stamp(path).size ||
+                              fnmatch(format->our_start, file_head(arena, path, 4096), 0) == 0));
+}
+
+static bool is_part_of_task(Arena *arena, const char *path)
+{
+    return text_equal(path_name(path), TASK_FILE) || saved_work_unit_around(arena, path);
+}
+
+static bool move_aside(Arena *arena, const char *path, Words *notes, Error *error)
+{
+    const char *backup;
+    int number = 1;
+    while (path_exists(backup = text_format(arena, "%s.~%d~", path, number)))
+        number++;
+    words_format(arena, notes, "%s was not written by boinc-replay, so it is kept as %s", path,
+                 path_name(backup));
+    return move_path(path, backup, MOVE_TO_NEW_NAME, error);
+}
+
+static bool make_room(Arena *arena, const ExportFormat *format, const char **path, Words *notes,
+                      Error *error)
+{
+    const char *given = *path;
+    if (!given || is_stream(given))
+        return true;
+    if (!destination_file(arena, format->option, given, path, error))
+        return false;
+    if (may_replace(arena, format, *path))
+        return true;
+    if (is_file(*path) && !is_part_of_task(arena, *path) &&
+        matches_any(format->usual_names, text_lower(arena, *path)))
+        return move_aside(arena, *path, notes, error);
+    return FAIL(error, CAUSE_USAGE,
+                "%s %s is refused: it is there already, and boinc-replay did not write it",
+                format->option, given);
+}
+
+static bool write_file(const char *path, BatchWriter *write, const Batch *batch, Error *error)
 {
     SCOPED_ARENA(scratch);
     SCOPED_OUTPUT(output);
@@ -20,22 +84,6 @@ static bool write_file(const char *path, void (*write)(FILE *, const Batch *), c
     return output_commit(&output, error);
 }
 
-static const struct {
-    ExportKind kind;
-    size_t offset; /* of its path in Exports */
-    void (*write)(FILE *, const Batch *);
-} formats[] = {
-    {{"--junit", "*.xml|*.junit", "<?xml *<testsuites name=\"boinc-replay\"*"},
-     offsetof(Exports, junit),
-     write_junit},
-    {{"--csv", "*.csv", "work_unit,task,app,variant,round,verdict,*"},
-     offsetof(Exports, csv),
-     write_csv},
-    {{"--html", "*.html|*.htm", "<!DOCTYPE html>* - boinc-replay</title>*"},
-     offsetof(Exports, html),
-     write_html},
-};
-
 static const char **path_at(Exports *exports, size_t offset)
 {
     return (const char **)((char *)exports + offset);
@@ -44,7 +92,7 @@ static const char **path_at(Exports *exports, size_t offset)
 bool exports_make_room(Arena *arena, Exports *exports, Words *notes, Error *error)
 {
     FOR_EACH_ROW (format, formats)
-        if (!export_make_room(arena, &format->kind, path_at(exports, format->offset), notes, error))
+        if (!make_room(arena, format, path_at(exports, format->offset), notes, error))
             return false;
     return true;
 }
@@ -83,15 +131,23 @@ void write_batch_json(FILE *file, const Batch *batch)
 {
     SCOPED_ARENA(scratch);
     BatchTotals totals = batch_totals(batch);
-    AUTO_JSON json_t *head =
+    AUTO_JSON json_t *members =
         json_pack("{s:i s:I s:I s:I s:I s:o s:o s:o s:o s:O?}", "format", 1, "passed",
                   (json_int_t)totals.passed, "failed", (json_int_t)totals.failed, "flaky",
                   (json_int_t)totals.flaky, "not_run", (json_int_t)totals.not_run, "missing",
                   json_words(batch->missing), "summary", json_text(batch_sentence(&scratch, batch)),
                   "warnings", json_words(batch->warnings), "directory", json_text(batch->directory),
                   "benchmark", batch->benchmark);
-    const char *text = json_render(&scratch, head), *separator = "";
-    fprintf(file, "%.*s,\n  \"runs\": [\n", (int)(strlen(text) - strlen("\n}\n")), text);
+    JsonWriter writer = {.file = file};
+    json_writer_open(&writer, NULL, '{');
+    const char *key;
+    json_t *value;
+    json_object_foreach (members, key, value)
+        json_writer_add(&writer, key, json_incref(value));
+    json_writer_open(&writer, "runs", '[');
+    /* The released layout has each run on a line of its own, with the comma in front. */
+    putc('\n', file);
+    const char *separator = "";
     FOR_EACH (job, batch->jobs) {
         if (!job_is_reported(job))
             continue;
@@ -103,18 +159,12 @@ void write_batch_json(FILE *file, const Batch *batch)
     fputs("  ]\n}\n", file);
 }
 
-static void write_benchmark(FILE *file, const Batch *batch)
-{
-    SCOPED_ARENA(scratch);
-    fputs(json_render(&scratch, batch->benchmark), file);
-}
-
 bool write_batch_report(const Batch *batch, Error *error)
 {
     SCOPED_ARENA(scratch);
-    return write_file(batch->benchmark ? path_join(&scratch, batch->directory, BENCHMARK_FILE)
-                                       : NULL,
-                      write_benchmark, batch, error) &&
-           write_file(path_join(&scratch, batch->directory, REPORT_FILE), write_batch_json, batch,
+    if (batch->benchmark && !file_write(path_join(&scratch, batch->directory, BENCHMARK_FILE),
+                                        json_render(&scratch, batch->benchmark), 0666, error))
+        return false;
+    return write_file(path_join(&scratch, batch->directory, REPORT_FILE), write_batch_json, batch,
                       error);
 }

@@ -1,4 +1,4 @@
-/* One page that needs no other file and no network. */
+/* Writes one HTML page that needs no other file and no network. */
 #include "report/html.h"
 
 #include "base/clock.h"
@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-/* A browser is slow with more. Every run has its row in the table. */
+/* A browser is slow with the details of more runs than this. Every run has a row in the table. */
 enum { MOST_DETAILED = 300 };
 
 void write_element(FILE *file, const char *tag, const char *class_name, const char *text)
@@ -79,7 +79,7 @@ static void write_benchmark(FILE *file, const json_t *benchmark)
     fputs("</tbody></table></div>\n", file);
 }
 
-/* Failures come first in the choice of runs that are shown whole. */
+/* If the details of only some runs can be shown, those that failed or are flaky come first. */
 static bool *choose_detailed(Arena *arena, Jobs jobs)
 {
     bool *chosen = arena_alloc(arena, jobs.count + 1);

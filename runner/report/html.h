@@ -1,15 +1,15 @@
-/* The parts of the HTML page. Every text goes through `as_markup`. */
+/* Writes the parts of the HTML page. Any text from a run must go through `as_markup`. */
 #pragma once
 
 #include "base/json.h"
 
 #include <stdio.h>
 
-/* html_run.c: all that one report says. */
+/* Writes everything that one report says. */
 void write_run_details(FILE *file, const json_t *report);
-/* html_charts.c. Each writes nothing if the report has no such figures. */
+/* Each of these writes nothing if the report has no such figures. */
 void write_budget_chart(FILE *file, const json_t *report);
 void write_history_charts(FILE *file, const json_t *report);
 
-/* html.c */
+/* `text` is escaped here. `class_name` may be NULL. */
 void write_element(FILE *file, const char *tag, const char *class_name, const char *text);

@@ -10,6 +10,12 @@ enum { SHOWN_ROWS = 30, SHOWN_THREADS = 16 };
 #define FOR_EACH_SHOWN(item, array, most)                                                          \
     for (size_t shown = 0; shown < (most) && (item = json_array_get(array, shown)); shown++)
 
+static const char *word_for(const json_t *answer, const char *yes, const char *no,
+                            const char *unknown)
+{
+    return json_is_true(answer) ? yes : json_is_false(answer) ? no : unknown;
+}
+
 static void write_checks(FILE *file, const json_t *report)
 {
     SCOPED_ARENA(scratch);
@@ -18,13 +24,8 @@ static void write_checks(FILE *file, const json_t *report)
     FOR_EACH_SHOWN (check, json_at(report, "checks"), SIZE_MAX) {
         const json_t *ok = json_at(check, "ok");
         fputs("<tr>", file);
-        write_element(file, "td",
-                      json_is_true(ok)    ? "pass"
-                      : json_is_false(ok) ? "fail"
-                                          : "warning",
-                      json_is_true(ok)    ? "ok"
-                      : json_is_false(ok) ? "failed"
-                                          : "unknown");
+        write_element(file, "td", word_for(ok, "pass", "fail", "warning"),
+                      word_for(ok, "ok", "failed", "unknown"));
         write_element(file, "td", NULL, json_text_at(check, "name"));
         write_element(file, "td", NULL, json_text_at(check, "detail"));
         fputs("</tr>\n", file);
@@ -91,10 +92,7 @@ static void write_gpu(FILE *file, const json_t *gpu)
     if (!*json_text_at(gpu, "evidence"))
         return;
     write_element(file, "p", NULL,
-                  text_format(&scratch, "GPU used: %s; %s.",
-                              json_is_true(used)    ? "yes"
-                              : json_is_false(used) ? "no"
-                                                    : "unknown",
+                  text_format(&scratch, "GPU used: %s; %s.", word_for(used, "yes", "no", "unknown"),
                               json_text_at(gpu, "evidence")));
     if (!json_array_size(json_at(gpu, "kernels")))
         return;

@@ -54,15 +54,16 @@ static void write_extra_case(FILE *file, const char *element, const char *type, 
             text, element, type, text);
 }
 
-/* What was not run is an error, or a CI server would show a batch that broke off as green. */
+/* Jobs that were not run count as an error. A CI server would otherwise show a batch that was
+ * interrupted as a success. */
 void write_junit(FILE *file, const Batch *batch)
 {
     SCOPED_ARENA(scratch);
     BatchTotals totals = batch_totals(batch);
     Words regressions = batch_regressions(&scratch, batch);
-    Words lacking = words_copy(&scratch, batch->missing);
+    Words not_run = words_copy(&scratch, batch->missing);
     if (totals.not_run)
-        words_format(&scratch, &lacking, "%zu runs were not made", totals.not_run);
+        words_format(&scratch, &not_run, "%zu runs were not made", totals.not_run);
     size_t errors = 0;
     double seconds = 0;
     FOR_EACH (job, batch->jobs) {
@@ -72,8 +73,8 @@ void write_junit(FILE *file, const Batch *batch)
     const char *attributes = text_format(
         &scratch,
         "name=\"boinc-replay\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"%.3f\"",
-        totals.passed + totals.failed + regressions.count + lacking.count,
-        totals.failed - errors + regressions.count, errors + lacking.count, seconds);
+        totals.passed + totals.failed + regressions.count + not_run.count,
+        totals.failed - errors + regressions.count, errors + not_run.count, seconds);
     fprintf(file, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n<testsuite %s>\n",
             attributes, attributes);
     FOR_EACH (job, batch->jobs)
@@ -81,7 +82,7 @@ void write_junit(FILE *file, const Batch *batch)
             write_case(file, job);
     FOR_EACH (text, regressions)
         write_extra_case(file, "failure", "slower", *text);
-    FOR_EACH (text, lacking)
+    FOR_EACH (text, not_run)
         write_extra_case(file, "error", "not-run", *text);
     fputs("</testsuite>\n</testsuites>\n", file);
 }

@@ -1,4 +1,4 @@
-/* A report for a terminal, in the making. */
+/* Builds the text of a report for a terminal. */
 #pragma once
 
 #include "base/text.h"
@@ -9,10 +9,10 @@ typedef struct {
     bool colour;
 } Page;
 
-/* Every line goes through here, because any part of it may have come from an app. */
+/* Adds a line with its control characters spelled out, since any part may have come from an app. */
 PRINTF_LIKE(2) void page_line(Page *page, const char *format, ...);
-/* `code` is what follows ESC[. */
+/* `code` is the ANSI colour code between "ESC[" and "m". */
 void page_coloured(Page *page, const char *code, const char *word);
-/* Relative, if it lies below the working directory. */
+/* Makes the path relative if it lies below the working directory. */
 const char *shown_path(Arena *arena, const char *path);
 const char *bytes_text(Arena *arena, double bytes);
