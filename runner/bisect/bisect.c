@@ -51,15 +51,14 @@ static bool start_or_resume(Arena *arena, TrialRunner *runner, Words command, Er
     return true;
 }
 
-static bool search(Trials *trials, const BisectRequest *request, const SplitCommand *split,
-                   Finding *finding)
+static Finding search(Trials *trials, const BisectRequest *request, const SplitCommand *split)
 {
-    Words command = split_command_words(trials->arena, split);
+    Words command = split_command_words(trials->arena, split), builds = request->builds;
     if (request->has_range)
-        return bisect_range(trials, command, request->range, finding);
-    if (request->builds.count > 1)
-        return bisect_builds(trials, command, request->builds, finding);
-    return bisect_parts(trials, split, finding);
+        return bisect_ordered(trials, command, (Words){0}, request->range);
+    if (builds.count > 1)
+        return bisect_ordered(trials, command, builds, (Boundary){0, (long)builds.count - 1});
+    return bisect_parts(trials, split);
 }
 
 /* A new bisect whose first trial could not even start leaves nothing behind. */
@@ -101,8 +100,8 @@ bool bisect(Arena *arena, const BisectRequest *request, Experiment *experiment, 
         return false;
 
     Trials trials = {arena, run_or_reuse_trial, &runner, .attempts = request->attempts};
-    if (!search(&trials, request, &split, finding) ||
-        !journal_mark_finished(experiment->directory.path, &trials.error)) {
+    *finding = search(&trials, request, &split);
+    if (trials.is_aborted || !journal_mark_finished(experiment->directory.path, &trials.error)) {
         stop_unfinished(experiment, &trials);
         *error = trials.error;
         return false;

@@ -9,20 +9,20 @@ enum { MOST_SEARCHES = 4, GROWTH_OF_ATTEMPTS = 3 };
 bool confirm_failure(Trials *trials, Words command, const char *description, Finding *finding)
 {
     Outcome outcome = trials_try(trials, command);
-    if (outcome == OUTCOME_SKIP) {
+    if (outcome == OUTCOME_SKIP && !trials->is_aborted) {
         error_set(&trials->error, trials->latest.cause, "%s", trials->latest.summary);
-        return false;
+        trials->is_aborted = true;
     }
     if (outcome == OUTCOME_GOOD)
         finding->reason = text_format(trials->arena,
                                       "%s does not fail, so there is nothing to bisect. If the "
                                       "failure comes and goes, add --trials N.",
                                       description);
-    return outcome != OUTCOME_ABORT;
+    return outcome != OUTCOME_GOOD && !trials->is_aborted;
 }
 
 /* The finding names `command` as the working one only if it does work. */
-static bool try_fullest_command(Trials *trials, Words command, Finding *finding)
+static void try_fullest_command(Trials *trials, Words command, Finding *finding)
 {
     Arena *arena = trials->arena;
     RunCount failing = finding->verification.failing;
@@ -44,7 +44,6 @@ static bool try_fullest_command(Trials *trials, Words command, Finding *finding)
         words_format(arena, &finding->notes, "Without the culprit it does not work either: %s",
                      trials->latest.summary);
     }
-    return outcome != OUTCOME_ABORT;
 }
 
 static const char *why_claim_failed(Arena *arena, const Trials *trials, const Claim *claim,
@@ -65,56 +64,47 @@ static const char *why_claim_failed(Arena *arena, const Trials *trials, const Cl
                        verification->failing.failures, verification->failing.runs);
 }
 
-static bool search_and_verify(Trials *trials, SearchOnce *search, const void *context,
-                              Finding *finding)
+static Finding search_and_verify(Trials *trials, SearchOnce *search, const void *context)
 {
     Claim claim = {0};
-    *finding = (Finding){0};
-    if (!search(trials, context, finding, &claim))
-        return false;
-    if (!finding->culprit.count)
-        return true;
-    Verification *verification = &finding->verification;
-    if (!verify_claim(trials, &claim, verification))
-        return false;
-    if (verification->conclusion != CLAIM_HOLDS) {
-        *finding =
-            (Finding){.reason = why_claim_failed(trials->arena, trials, &claim, verification),
-                      .verification = *verification};
-        return true;
-    }
+    Finding finding = {0};
+    search(trials, context, &finding, &claim);
+    if (!finding.culprit.count)
+        return finding;
+    Verification verification = finding.verification = verify_claim(trials, &claim);
+    if (verification.conclusion != CLAIM_HOLDS)
+        return (Finding){.reason = why_claim_failed(trials->arena, trials, &claim, &verification),
+                         .verification = verification};
     /* The tool's variables were verified only if they are the culprit. Otherwise, with a failure
      * that comes and goes, they may have been picked by chance. */
-    if (verification->failing.failures < verification->failing.runs &&
-        !words_equal(finding->culprit, finding->injected))
-        finding->injected = finding->failing_without_tool = (Words){0};
-    return !claim.fullest.count || try_fullest_command(trials, claim.fullest, finding);
+    if (verification.failing.failures < verification.failing.runs &&
+        !words_equal(finding.culprit, finding.injected))
+        finding.injected = finding.failing_without_tool = (Words){0};
+    if (claim.fullest.count)
+        try_fullest_command(trials, claim.fullest, &finding);
+    return finding;
 }
 
-static bool search_until_conclusive(Trials *trials, SearchOnce *search, const void *context,
-                                    Finding *finding)
+static Finding search_until_conclusive(Trials *trials, SearchOnce *search, const void *context)
 {
     for (int searches = 1;; searches++, trials->attempts *= GROWTH_OF_ATTEMPTS) {
-        if (!search_and_verify(trials, search, context, finding))
-            return false;
-        if (searches > 1 && finding->verification.conclusion == CLAIM_UNTESTED)
-            words_add(trials->arena, &finding->notes,
+        Finding finding = search_and_verify(trials, search, context);
+        if (searches > 1 && finding.verification.conclusion == CLAIM_UNTESTED)
+            words_add(trials->arena, &finding.notes,
                       "It passed at first and failed later, so the failure comes and goes.");
-        if (finding->verification.conclusion != CLAIM_WORKING_FAILED || searches == MOST_SEARCHES)
-            return true;
+        if (finding.verification.conclusion != CLAIM_WORKING_FAILED || searches == MOST_SEARCHES)
+            return finding;
     }
 }
 
-bool find_verified_culprit(Trials *trials, SearchOnce *search, const void *context,
-                           Finding *finding)
+Finding find_verified_culprit(Trials *trials, SearchOnce *search, const void *context)
 {
     long attempts = trials->attempts;
-    if (!search_until_conclusive(trials, search, context, finding))
-        return false;
-    if (finding->culprit.count || !trials->used_first_release)
-        return true;
+    Finding finding = search_until_conclusive(trials, search, context);
+    if (finding.culprit.count || !trials->used_first_release)
+        return finding;
     /* The first release's results may have misled the search, if files have changed since. */
     trials_ignore_first_release(trials);
     trials->attempts = attempts;
-    return search_until_conclusive(trials, search, context, finding);
+    return search_until_conclusive(trials, search, context);
 }

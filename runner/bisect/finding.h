@@ -1,5 +1,5 @@
-/* The three kinds of search, and the steps that they share. Each function returns false if the
- * search was aborted, and `trials->error` then says why. */
+/* The kinds of search, and the steps that they share. A finding means nothing if the trials were
+ * aborted meanwhile. */
 #pragma once
 
 #include "bisect/command_parts.h"
@@ -21,19 +21,18 @@ typedef struct {
     const char *directory;
 } Finding;
 
-bool bisect_parts(Trials *trials, const SplitCommand *command, Finding *finding);
-/* `command` holds NUMBER_PLACEHOLDER. */
-bool bisect_range(Trials *trials, Words command, Boundary ends, Finding *finding);
-/* `builds` are programs, oldest first. */
-bool bisect_builds(Trials *trials, Words command, Words builds, Finding *finding);
+Finding bisect_parts(Trials *trials, const SplitCommand *command);
+/* Searches between two indices of `builds`, which are programs. If there are none, it searches
+ * between two values for the NUMBER_PLACEHOLDER in `command`. */
+Finding bisect_ordered(Trials *trials, Words command, Words builds, Boundary ends);
 
-/* Sets `finding->reason` if the command does not fail. */
+/* Returns false if there is nothing to search for. It then sets `finding->reason` if the command
+ * works, and aborts the trials if it cannot be run. */
 bool confirm_failure(Trials *trials, Words command, const char *description, Finding *finding);
 
 /* Makes one search, and fills in the claim that is to be verified. It leaves `finding->culprit`
  * empty if it finds none. */
-typedef bool SearchOnce(Trials *trials, const void *context, Finding *finding, Claim *claim);
+typedef void SearchOnce(Trials *trials, const void *context, Finding *finding, Claim *claim);
 
 /* Repeats the search and its verification until an answer holds, or it is plain that none will. */
-bool find_verified_culprit(Trials *trials, SearchOnce *search, const void *context,
-                           Finding *finding);
+Finding find_verified_culprit(Trials *trials, SearchOnce *search, const void *context);

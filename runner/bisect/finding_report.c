@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/json.h"
+#include "report/page.h"
 
 #include <math.h>
 
@@ -88,45 +89,44 @@ const char *finding_json(Arena *arena, const Finding *finding)
     return json_render(arena, object);
 }
 
-static void add_command(Arena *arena, Words *lines, const char *heading, Words command)
+static void write_command(Page *page, const char *heading, Words command)
 {
     if (!command.count)
         return;
-    words_add(arena, lines, heading);
-    words_format(arena, lines, "  boinc-replay %s", shell_command(arena, command));
+    page_line(page, "%s", heading);
+    page_line(page, "  boinc-replay %s", shell_command(page->arena, command));
 }
 
 const char *finding_text(Arena *arena, const Finding *finding)
 {
     const Trials *trials = finding->trials;
-    Words lines = {0};
+    Page page = {.arena = arena};
     size_t count = search_trials(trials);
     const char *effort = text_format(
         arena, "%zu trial%s%s", count, plural(count),
         trials->verifications ? text_format(arena, " and %zu to verify", trials->verifications)
                               : "");
     if (trials->has_failure)
-        words_format(arena, &lines, "The failure: %s", trials->failure.summary);
+        page_line(&page, "The failure: %s", trials->failure.summary);
     if (finding->culprit.count)
-        words_format(arena, &lines, "CULPRIT after %s: %s", effort,
-                     words_join(arena, finding->culprit, " with "));
+        page_line(&page, "CULPRIT after %s: %s", effort,
+                  words_join(arena, finding->culprit, " with "));
     else
-        words_format(arena, &lines, "NO CULPRIT after %s.", effort);
-    words_add(arena, &lines, finding->reason);
+        page_line(&page, "NO CULPRIT after %s.", effort);
+    page_line(&page, "%s", finding->reason);
     if (finding->culprit.count)
-        words_add(arena, &lines, certainty_sentence(arena, finding));
-    add_command(arena, &lines, "Smallest failing command:", finding->failing);
-    add_command(arena, &lines, "It also fails without the tool, given what the tool injects:",
-                finding->failing_without_tool);
-    add_command(
-        arena, &lines,
+        page_line(&page, "%s", certainty_sentence(arena, finding));
+    write_command(&page, "Smallest failing command:", finding->failing);
+    write_command(&page, "It also fails without the tool, given what the tool injects:",
+                  finding->failing_without_tool);
+    write_command(
+        &page,
         finding->working_ran_to_end
             ? "Fullest working command (run to its end):"
             : "Fullest working command (run only until it was past the failure, not to its end):",
         finding->working);
-    words_extend(arena, &lines, finding->notes);
-    words_format(arena, &lines, "Trials: %s", finding->directory);
-    FOR_EACH (line, lines)
-        *line = printable(arena, *line);
-    return text_format(arena, "%s\n", words_join(arena, lines, "\n"));
+    FOR_EACH (note, finding->notes)
+        page_line(&page, "%s", *note);
+    page_line(&page, "Trials: %s", finding->directory);
+    return buffer_text(&page.text);
 }

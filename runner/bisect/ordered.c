@@ -36,31 +36,20 @@ static Outcome try_position(void *context, long position)
     return trials_try(order->trials, command_at(order, position));
 }
 
-static bool confirm_ends(Order *order, Boundary ends, Finding *finding)
+static void search_order(Trials *trials, const void *context, Finding *finding, Claim *claim)
 {
-    Trials *trials = order->trials;
-    const char *last = text_format(trials->arena, "The last one, %s,", label_of(order, ends.bad));
-    if (!confirm_failure(trials, command_at(order, ends.bad), last, finding))
-        return false;
-    Outcome first = finding->reason ? OUTCOME_GOOD : try_position(order, ends.good);
-    if (first != OUTCOME_GOOD)
-        finding->reason =
-            text_format(trials->arena, "The first one, %s, must be good, but is not: %s",
-                        label_of(order, ends.good), trials->latest.summary);
-    return first != OUTCOME_ABORT;
-}
-
-static bool search_order(Trials *trials, const void *context, Finding *finding, Claim *claim)
-{
-    Order *order = ARENA_COPY(trials->arena, *(const Order *)context);
-    Boundary boundary = order->ends;
     Arena *arena = trials->arena;
-    if (!confirm_ends(order, boundary, finding))
-        return false;
-    if (finding->reason)
-        return true;
-    if (!narrow(&boundary, try_position, order))
-        return false;
+    Order *order = ARENA_COPY(arena, *(const Order *)context);
+    Boundary ends = order->ends;
+    const char *last = text_format(arena, "The last one, %s,", label_of(order, ends.bad));
+    if (!confirm_failure(trials, command_at(order, ends.bad), last, finding))
+        return;
+    if (try_position(order, ends.good) != OUTCOME_GOOD) {
+        finding->reason = text_format(arena, "The first one, %s, must be good, but is not: %s",
+                                      label_of(order, ends.good), trials->latest.summary);
+        return;
+    }
+    Boundary boundary = narrow(ends, try_position, order);
     const char *good = label_of(order, boundary.good), *bad = label_of(order, boundary.bad);
     words_add(arena, &finding->culprit, bad);
     finding->reason = text_format(arena, "%s is the first that fails; %s is good.", bad, good);
@@ -72,17 +61,9 @@ static bool search_order(Trials *trials, const void *context, Finding *finding, 
     claim->failing = finding->failing = command_at(order, boundary.bad);
     claim->fullest = command_at(order, boundary.good);
     *LIST_ADD(arena, &claim->working) = claim->fullest;
-    return true;
 }
 
-bool bisect_range(Trials *trials, Words command, Boundary ends, Finding *finding)
+Finding bisect_ordered(Trials *trials, Words command, Words builds, Boundary ends)
 {
-    Order order = {.trials = trials, .command = command, .ends = ends};
-    return find_verified_culprit(trials, search_order, &order, finding);
-}
-
-bool bisect_builds(Trials *trials, Words command, Words builds, Finding *finding)
-{
-    Order order = {trials, command, builds, {0, (long)builds.count - 1}};
-    return find_verified_culprit(trials, search_order, &order, finding);
+    return find_verified_culprit(trials, search_order, &(Order){trials, command, builds, ends});
 }

@@ -64,7 +64,7 @@ static void add_removals(Search *search, size_t index, const Reduction *items, s
         *LIST_ADD(arena, &search->from_smallest) = (Removal){index, part};
 }
 
-static bool blame(Search *search, size_t index)
+static void blame(Search *search, size_t index)
 {
     Arena *arena = search->trials->arena;
     CommandPart *part = &search->command.parts.items[index];
@@ -72,10 +72,8 @@ static bool blame(Search *search, size_t index)
     search->from_whole = (Removal){index, *part};
     search->from_whole.part.dropped = true;
     if (count > 1) {
-        Reduction items;
         search->list = part;
-        if (!reduce(arena, count, try_items, search, &items))
-            return false;
+        Reduction items = reduce(arena, count, try_items, search);
         /* The fullest working command keeps every item except the last blamed one. */
         bool *others = arena_alloc(arena, count), left_one_out = false;
         for (size_t i = count; i--;) {
@@ -90,21 +88,17 @@ static bool blame(Search *search, size_t index)
         add_removals(search, index, NULL, 0);
     }
     words_add(arena, &search->blamed, part_text(arena, part));
-    return true;
 }
 
 /* Leaves in `search->command` only what the failure needs. */
-static bool reduce_parts(Search *search)
+static void reduce_parts(Search *search)
 {
     size_t count = search->command.parts.count - search->first;
-    Reduction reduction;
-    if (!reduce(search->trials->arena, count, try_parts, search, &reduction))
-        return false;
+    Reduction reduction = reduce(search->trials->arena, count, try_parts, search);
     choose_parts(search, reduction.kept);
     for (size_t i = 0; i < count; i++)
-        if (reduction.to_blame[i] && !blame(search, search->first + i))
-            return false;
-    return true;
+        if (reduction.to_blame[i])
+            blame(search, search->first + i);
 }
 
 static Claim claim_of(const Search *search)
@@ -124,38 +118,33 @@ static Claim claim_of(const Search *search)
 }
 
 /* Drops the tool and all --env options, or else only the tool, if it still fails without them. */
-static bool drop_unneeded_groups(Trials *trials, SplitCommand *command)
+static SplitCommand drop_unneeded_groups(Trials *trials, const SplitCommand *command)
 {
     SplitCommand no_tool = split_command_without(trials->arena, command, PART_TOOL_OPTION);
     SplitCommand app_alone = split_command_without(trials->arena, &no_tool, PART_VARIABLE);
-    Outcome outcome = try_command(trials, &app_alone);
-    if (outcome == OUTCOME_BAD)
-        *command = app_alone;
-    else if (outcome != OUTCOME_ABORT && (outcome = try_command(trials, &no_tool)) == OUTCOME_BAD)
-        *command = no_tool;
-    return outcome != OUTCOME_ABORT;
+    if (try_command(trials, &app_alone) == OUTCOME_BAD)
+        return app_alone;
+    return try_command(trials, &no_tool) == OUTCOME_BAD
+               ? no_tool
+               : split_command_copy(trials->arena, command);
 }
 
 /* Finds out whether the variables that the tool set cause the failure without the tool. */
-static bool reduce_injections(Trials *trials, const SplitCommand *smallest, Finding *finding,
+static void reduce_injections(Trials *trials, const SplitCommand *smallest, Finding *finding,
                               Claim *claim)
 {
-    Outcome outcome = try_command(trials, smallest);
-    if (outcome != OUTCOME_BAD || !trials->latest.injected.count)
-        return outcome != OUTCOME_ABORT;
+    if (try_command(trials, smallest) != OUTCOME_BAD || !trials->latest.injected.count)
+        return;
     Search search = {.trials = trials,
                      .command = split_command_without(trials->arena, smallest, PART_TOOL_OPTION)};
     search.first = search.command.parts.count;
     split_command_add_variables(trials->arena, &search.command, trials->latest.injected);
-    outcome = try_command(trials, &search.command);
-    if (outcome != OUTCOME_BAD)
-        return outcome != OUTCOME_ABORT;
-    if (!reduce_parts(&search))
-        return false;
+    if (try_command(trials, &search.command) != OUTCOME_BAD)
+        return;
+    reduce_parts(&search);
     finding->injected = search.blamed;
     *claim = claim_of(&search);
     finding->failing_without_tool = claim->failing;
-    return true;
 }
 
 static void name_culprit(Arena *arena, const Search *search, Finding *finding)
@@ -194,37 +183,29 @@ static Words fullest_command(Arena *arena, const SplitCommand *whole, const Spli
     return split_command_words(arena, &fullest);
 }
 
-static bool search_parts(Trials *trials, const void *context, Finding *finding, Claim *claim)
+static void search_parts(Trials *trials, const void *context, Finding *finding, Claim *claim)
 {
     const SplitCommand *command = context;
     Arena *arena = trials->arena;
-    SplitCommand searched = split_command_copy(arena, command),
-                 whole = split_command_copy(arena, command);
     if (!confirm_failure(trials, split_command_words(arena, command), "The command", finding))
-        return false;
-    if (finding->reason)
-        return true;
-    if (!drop_unneeded_groups(trials, &searched))
-        return false;
+        return;
+    SplitCommand searched = drop_unneeded_groups(trials, command);
     split_command_add_defaults(arena, &searched);
-    if (searched.has_tool)
-        whole = searched;
+    const SplitCommand *whole = searched.has_tool ? &searched : command;
 
     Search search = {.trials = trials, .command = split_command_copy(arena, &searched)};
-    Claim of_injections = {0};
-    if (!reduce_parts(&search) ||
-        (search.command.has_tool &&
-         !reduce_injections(trials, &search.command, finding, &of_injections)))
-        return false;
+    reduce_parts(&search);
+    if (search.command.has_tool)
+        reduce_injections(trials, &search.command, finding, claim);
     name_culprit(arena, &search, finding);
     bool blames_injections = !search.blamed.count && finding->injected.count;
-    *claim = blames_injections ? of_injections : claim_of(&search);
+    if (!blames_injections)
+        *claim = claim_of(&search);
     if (search.blamed.count || search.command.has_tool)
-        claim->fullest = fullest_command(arena, &whole, &searched, &search);
-    return true;
+        claim->fullest = fullest_command(arena, whole, &searched, &search);
 }
 
-bool bisect_parts(Trials *trials, const SplitCommand *command, Finding *finding)
+Finding bisect_parts(Trials *trials, const SplitCommand *command)
 {
-    return find_verified_culprit(trials, search_parts, command, finding);
+    return find_verified_culprit(trials, search_parts, command);
 }

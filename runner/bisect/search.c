@@ -18,27 +18,20 @@ static Outcome try_with_prefix(const Reducer *reducer, size_t length)
 
 /* A binary search finds the shortest prefix that is bad together with the items kept so far. The
  * failure needs the last item of that prefix, so it is kept, and the search repeats before it. */
-static bool keep_needed_items(const Reducer *reducer)
+static void keep_needed_items(const Reducer *reducer)
 {
-    for (size_t bad = reducer->count; bad; bad--) {
-        Outcome outcome = try_with_prefix(reducer, 0);
-        if (outcome == OUTCOME_BAD)
-            break;
-        for (size_t good = 0; outcome != OUTCOME_ABORT && bad - good > 1;) {
+    for (size_t bad = reducer->count; bad && try_with_prefix(reducer, 0) != OUTCOME_BAD; bad--) {
+        for (size_t good = 0; bad - good > 1;) {
             size_t middle = (good + bad) / 2;
-            outcome = try_with_prefix(reducer, middle);
-            *(outcome == OUTCOME_BAD ? &bad : &good) = middle;
+            *(try_with_prefix(reducer, middle) == OUTCOME_BAD ? &bad : &good) = middle;
         }
-        if (outcome == OUTCOME_ABORT)
-            return false;
         reducer->kept[bad - 1] = true;
     }
-    return true;
 }
 
 /* One item can prevent the failure that another causes. The search above then keeps too many, so
  * this tries without each of them. */
-static bool drop_unneeded_items(const Reducer *reducer, bool *to_blame)
+static void drop_unneeded_items(const Reducer *reducer, bool *to_blame)
 {
     for (size_t next = 0; next < reducer->count;) {
         size_t item = next++;
@@ -46,21 +39,20 @@ static bool drop_unneeded_items(const Reducer *reducer, bool *to_blame)
             continue;
         reducer->kept[item] = false;
         Outcome outcome = try_with_prefix(reducer, 0);
-        if (outcome == OUTCOME_ABORT)
-            return false;
         reducer->kept[item] = outcome != OUTCOME_BAD;
         to_blame[item] = outcome != OUTCOME_BAD && outcome != OUTCOME_SKIP;
         if (outcome == OUTCOME_BAD)
             next = 0;
     }
-    return true;
 }
 
-bool reduce(Arena *arena, size_t count, SubsetTest *test, void *context, Reduction *reduction)
+Reduction reduce(Arena *arena, size_t count, SubsetTest *test, void *context)
 {
-    *reduction = (Reduction){arena_alloc(arena, count + 1), arena_alloc(arena, count + 1)};
-    Reducer reducer = {count, test, context, reduction->kept, arena_alloc(arena, count + 1)};
-    return keep_needed_items(&reducer) && drop_unneeded_items(&reducer, reduction->to_blame);
+    Reduction reduction = {arena_alloc(arena, count + 1), arena_alloc(arena, count + 1)};
+    Reducer reducer = {count, test, context, reduction.kept, arena_alloc(arena, count + 1)};
+    keep_needed_items(&reducer);
+    drop_unneeded_items(&reducer, reduction.to_blame);
+    return reduction;
 }
 
 /* The first choice is the middle. While those tried are neither good nor bad, the later choices lie
@@ -74,19 +66,17 @@ static long nth_choice(const Boundary *boundary, int attempt)
     return middle + (attempt % 2 ? distance : -distance);
 }
 
-bool narrow(Boundary *boundary, NumberTest *test, void *context)
+Boundary narrow(Boundary ends, NumberTest *test, void *context)
 {
-    for (int attempt = 0; boundary->bad - boundary->good > 1 && attempt <= MOST_INCONCLUSIVE;) {
-        long number = nth_choice(boundary, attempt++);
-        if (number <= boundary->good || number >= boundary->bad)
+    for (int attempt = 0; ends.bad - ends.good > 1 && attempt <= MOST_INCONCLUSIVE;) {
+        long number = nth_choice(&ends, attempt++);
+        if (number <= ends.good || number >= ends.bad)
             continue;
         Outcome outcome = test(context, number);
-        if (outcome == OUTCOME_ABORT)
-            return false;
         if (outcome == OUTCOME_GOOD || outcome == OUTCOME_BAD) {
-            *(outcome == OUTCOME_BAD ? &boundary->bad : &boundary->good) = number;
+            *(outcome == OUTCOME_BAD ? &ends.bad : &ends.good) = number;
             attempt = 0;
         }
     }
-    return true;
+    return ends;
 }

@@ -1,5 +1,5 @@
 /* Search algorithms that know nothing of commands. They may ask the same question twice, so the
- * caller should remember the answers. Each returns false if a test aborted it. */
+ * caller should remember the answers.  */
 #pragma once
 
 #include "base/arena.h"
@@ -8,8 +8,7 @@ typedef enum {
     OUTCOME_GOOD,
     OUTCOME_BAD,   /* It failed in the way that the search looks for. */
     OUTCOME_OTHER, /* It failed in another way. */
-    OUTCOME_SKIP,  /* It could not be tried. */
-    OUTCOME_ABORT  /* The search must end. */
+    OUTCOME_SKIP   /* It could not be tried. */
 } Outcome;
 
 typedef Outcome SubsetTest(void *context, const bool *chosen);
@@ -21,7 +20,7 @@ typedef struct {
 
 /* Finds a minimal bad subset of `count` items, which must be bad when all are chosen. It takes
  * about log2(count) + 2 trials for each item that is kept. */
-bool reduce(Arena *arena, size_t count, SubsetTest *test, void *context, Reduction *reduction);
+Reduction reduce(Arena *arena, size_t count, SubsetTest *test, void *context);
 
 typedef Outcome NumberTest(void *context, long number);
 
@@ -31,4 +30,4 @@ typedef struct {
 
 /* Moves the two ends towards each other. If a gap remains, the numbers that were tried in it were
  * neither good nor bad. */
-bool narrow(Boundary *boundary, NumberTest *test, void *context);
+Boundary narrow(Boundary ends, NumberTest *test, void *context);

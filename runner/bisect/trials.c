@@ -4,7 +4,7 @@
 
 const char *outcome_word(Outcome outcome)
 {
-    static const char *const words[] = {"good", "bad", "other", "skipped", "aborted"};
+    static const char *const words[] = {"good", "bad", "other", "skipped"};
     return words[outcome];
 }
 
@@ -44,10 +44,13 @@ static Outcome try_once(Trials *trials, Words words, const char *round)
     TriedCommand *command = tried_command(trials, words);
     const char *key =
         text_format(arena, "%s: %s", round, as_utf8(arena, shell_command(arena, words)));
+    if (trials->is_aborted)
+        return OUTCOME_SKIP;
     const TrialResult *known = index_find(&trials->done_by_key, key);
     const TrialResult *result = known ? known : trials->run(trials, command, key);
+    trials->is_aborted = !result;
     if (!result)
-        return OUTCOME_ABORT;
+        return OUTCOME_SKIP;
     trials->latest = *result;
     Outcome outcome = trials_classify(trials, result);
     if (known)

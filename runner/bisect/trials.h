@@ -43,6 +43,9 @@ struct Trials {
     size_t answers;       /* This many answers have been put to verification. */
     bool is_verifying, has_failure;
     TrialResult failure, latest;
+    /* Once the search is aborted, every command is skipped without a trial. The search then runs to
+     * its end at once, and what it found must be ignored. */
+    bool is_aborted;
     Error error;
 };
 

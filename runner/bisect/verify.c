@@ -8,34 +8,29 @@ enum { MOST_PASSES_FOR_A_FAILURE = 10 };
  * those runs have taken under 3 seconds in all. */
 enum { LEAST_RUNS_OF_APP = 10, MOST_RUNS_OF_APP = 100, QUICK_SECONDS = 3 };
 
-static bool run_and_count(Trials *trials, Words command, size_t round, RunCount *count)
+static void run_and_count(Trials *trials, Words command, size_t round, RunCount *count)
 {
-    Outcome outcome = trials_verify(trials, command, round);
     count->runs++;
-    count->failures += outcome == OUTCOME_BAD;
-    return outcome != OUTCOME_ABORT;
+    count->failures += trials_verify(trials, command, round) == OUTCOME_BAD;
 }
 
 /* The rounds go forwards or backwards by the Thue-Morse sequence, which has no period. Otherwise an
  * app that fails in every second run would always fail with the same command. */
-static bool run_round(Trials *trials, const Claim *claim, size_t round, Verification *verification)
+static void run_round(Trials *trials, const Claim *claim, size_t round, Verification *verification)
 {
     size_t last = claim->working.count;
     for (size_t turn = 0; turn <= last && !verification->working.failures; turn++) {
         size_t index = __builtin_parityl(round - 1) ? last - turn : turn;
-        if (!run_and_count(trials, index ? claim->working.items[index - 1] : claim->failing, round,
-                           index ? &verification->working : &verification->failing))
-            return false;
+        run_and_count(trials, index ? claim->working.items[index - 1] : claim->failing, round,
+                      index ? &verification->working : &verification->failing);
     }
-    return true;
 }
 
-static bool verify_difference(Trials *trials, const Claim *claim, Verification *verification)
+static void verify_difference(Trials *trials, const Claim *claim, Verification *verification)
 {
     const RunCount *failing = &verification->failing;
-    for (size_t round = 1; !verification->conclusion; round++) {
-        if (!run_round(trials, claim, round, verification))
-            return false;
+    for (size_t round = 1; !verification->conclusion && !trials->is_aborted; round++) {
+        run_round(trials, claim, round, verification);
         verification->chance = chance_of_coincidence(*failing, round, trials->answers);
         if (verification->working.failures)
             verification->conclusion = CLAIM_WORKING_FAILED;
@@ -45,31 +40,32 @@ static bool verify_difference(Trials *trials, const Claim *claim, Verification *
                  MOST_PASSES_FOR_A_FAILURE * (failing->failures + (size_t)trials->attempts))
             verification->conclusion = CLAIM_FAILS_TOO_RARELY;
     }
-    return true;
 }
 
 /* With nothing to compare, the chance is that of an app which fails in half of its runs. */
-static bool verify_app_fails(Trials *trials, Words command, Verification *verification)
+static void verify_app_fails(Trials *trials, Words command, Verification *verification)
 {
     RunCount *failing = &verification->failing;
-    for (double seconds = 0; !verification->conclusion;) {
+    for (double seconds = 0; !verification->conclusion && !trials->is_aborted;) {
         RunCount ever = trials_count(trials, command);
         if (ever.failures < ever.runs)
             verification->conclusion = CLAIM_APP_ALSO_PASSES;
         else if (failing->runs >= (seconds < QUICK_SECONDS ? MOST_RUNS_OF_APP : LEAST_RUNS_OF_APP))
             verification->conclusion = CLAIM_HOLDS;
-        else if (!run_and_count(trials, command, failing->runs + 1, failing))
-            return false;
+        else
+            run_and_count(trials, command, failing->runs + 1, failing);
         seconds += trials->latest.seconds;
     }
     verification->chance = pow(0.5, (double)failing->failures);
-    return true;
 }
 
-bool verify_claim(Trials *trials, const Claim *claim, Verification *verification)
+Verification verify_claim(Trials *trials, const Claim *claim)
 {
-    *verification = (Verification){0};
+    Verification verification = {0};
     trials->answers++;
-    return claim->working.count ? verify_difference(trials, claim, verification)
-                                : verify_app_fails(trials, claim->failing, verification);
+    if (claim->working.count)
+        verify_difference(trials, claim, &verification);
+    else
+        verify_app_fails(trials, claim->failing, &verification);
+    return verification;
 }

@@ -24,5 +24,4 @@ typedef struct {
     double chance;             /* A claim that holds is wrong with at most this chance. */
 } Verification;
 
-/* Returns false if a trial aborted the search. */
-bool verify_claim(Trials *trials, const Claim *claim, Verification *verification);
+Verification verify_claim(Trials *trials, const Claim *claim);

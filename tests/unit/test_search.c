@@ -44,8 +44,7 @@ TEST(every_single_item_and_pair_is_found_in_few_trials)
             SCOPED_ARENA(arena);
             uint32_t cause = 1U << a | 1U << b;
             Simulation simulation = {.causes = {cause, cause}};
-            Reduction reduction;
-            assert_true(reduce(&arena, ITEMS, try_subset, &simulation, &reduction));
+            Reduction reduction = reduce(&arena, ITEMS, try_subset, &simulation);
             assert_int_equal(as_bits(reduction.to_blame), cause);
             assert_in_range(simulation.trials, 1, a == b ? 7 : 14);
         }
@@ -60,8 +59,7 @@ TEST(the_result_is_bad_and_minimal)
         Simulation simulation = {.mandatory = round % 2 ? 1U << next_random(&seed, ITEMS) : 0};
         for (unsigned i = 0; i < 6; i++)
             simulation.causes[i % 2] |= 1U << next_random(&seed, ITEMS);
-        Reduction reduction;
-        assert_true(reduce(&arena, ITEMS, try_subset, &simulation, &reduction));
+        Reduction reduction = reduce(&arena, ITEMS, try_subset, &simulation);
         uint32_t kept = as_bits(reduction.kept);
         assert_int_equal(outcome_of(&simulation, kept), OUTCOME_BAD);
         assert_int_equal(as_bits(reduction.to_blame), kept & ~simulation.mandatory);
@@ -81,8 +79,7 @@ static Outcome try_number(void *first_bad, long number)
 TEST(skipped_numbers_are_neither_good_nor_bad)
 {
     for (long first_bad = 2; first_bad < 300; first_bad++) {
-        Boundary boundary = {1, 301};
-        assert_true(narrow(&boundary, try_number, &first_bad));
+        Boundary boundary = narrow((Boundary){1, 301}, try_number, &first_bad);
         assert_int_equal(boundary.bad, first_bad + (first_bad % 5 == 0));
         assert_int_equal(boundary.good, first_bad - 1 - ((first_bad - 1) % 5 == 0));
     }

@@ -10,7 +10,7 @@ typedef struct {
     /* It fails this often in 1,000 runs, without and with the culprit. */
     unsigned background, with_culprit;
     unsigned period, pattern; /* With a period, a run fails if its bit in the pattern is set. */
-    unsigned runs;
+    unsigned runs, abort_at;  /* Unless `abort_at` is 0, that run aborts the search. */
     uint64_t seed;
 } App;
 
@@ -28,7 +28,8 @@ static const TrialResult *simulate(Trials *trials, TriedCommand *command, const 
                      ? app->pattern >> app->runs % app->period & 1
                      : next_random(&app->seed, CERTAIN) <
                            (has_culprit(command->words) ? app->with_culprit : app->background);
-    app->runs++;
+    if (++app->runs == app->abort_at)
+        return NULL;
     TrialResult result = {
         .cause = fails ? CAUSE_EXIT_STATUS : CAUSE_OK, .phase = "", .module = "", .summary = ""};
     return ARENA_COPY(trials->arena, result);
@@ -39,6 +40,18 @@ typedef struct {
     size_t right, wrong;
 } Answers;
 
+static Finding bisect_once(Trials *trials, Kind kind)
+{
+    Arena *arena = trials->arena;
+    if (kind == OF_RANGE)
+        return bisect_ordered(trials, text_split(arena, "{n}", " "), (Words){0},
+                              (Boundary){0, LAST_NUMBER});
+    SplitCommand command =
+        split_command(arena, text_split(arena, "--plain", " "),
+                      text_split(arena, "A=1 B=1 C=1 D=1 E=1", " "), (Words){0}, (Words){0});
+    return bisect_parts(trials, &command);
+}
+
 static Answers bisect_many(App app, Kind kind, int count)
 {
     static const char *const right[] = {"37", "B=1 D=1"};
@@ -46,13 +59,8 @@ static Answers bisect_many(App app, Kind kind, int count)
     while (count--) {
         SCOPED_ARENA(arena);
         Trials trials = {.arena = &arena, .run = simulate, .context = &app, .attempts = 1};
-        SplitCommand command =
-            split_command(&arena, text_split(&arena, "--plain", " "),
-                          text_split(&arena, "A=1 B=1 C=1 D=1 E=1", " "), (Words){0}, (Words){0});
-        Finding finding;
-        assert_true(kind == OF_PARTS ? bisect_parts(&trials, &command, &finding)
-                                     : bisect_range(&trials, text_split(&arena, "{n}", " "),
-                                                    (Boundary){0, LAST_NUMBER}, &finding));
+        Finding finding = bisect_once(&trials, kind);
+        assert_false(trials.is_aborted);
         bool is_right = app.with_culprit > app.background &&
                         text_equal(words_join(&arena, finding.culprit, " "), right[kind]);
         answers.right += is_right;
@@ -100,6 +108,21 @@ TEST(a_culprit_among_random_failures_is_not_mistaken)
         assert_int_equal(bisect_many((App){100, 900, .seed = 2}, kind, 2000).wrong, 0);
 }
 
+TEST(a_search_ends_without_another_trial_wherever_it_is_aborted)
+{
+    for (Kind kind = 0; kind < KINDS; kind++) {
+        /* Each search and its verification take at least 24 runs together. */
+        for (unsigned run = 1; run <= 24; run++) {
+            SCOPED_ARENA(arena);
+            App app = {.with_culprit = CERTAIN, .abort_at = run, .seed = 1};
+            Trials trials = {.arena = &arena, .run = simulate, .context = &app, .attempts = 1};
+            bisect_once(&trials, kind);
+            assert_true(trials.is_aborted);
+            assert_int_equal(app.runs, run);
+        }
+    }
+}
+
 /* Adds up the chance of every way to be accepted, with both commands failing at the same rate. */
 static double exact_chance_of_acceptance(double rate)
 {
@@ -132,6 +155,7 @@ int main(void)
         cmocka_unit_test(an_app_that_fails_in_a_rhythm_has_no_culprit),
         cmocka_unit_test(a_culprit_that_fails_only_sometimes_is_found_or_not_named),
         cmocka_unit_test(a_culprit_among_random_failures_is_not_mistaken),
+        cmocka_unit_test(a_search_ends_without_another_trial_wherever_it_is_aborted),
         cmocka_unit_test(the_stated_chance_holds_at_every_failure_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
