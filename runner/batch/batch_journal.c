@@ -6,54 +6,20 @@
 
 #define LINE_NAME "part of a batch of this boinc-replay"
 
-json_t *batch_journal_header(const BatchHeader *header)
+long header_number(const json_t *header, const char *key)
 {
-    json_t *common = json_array();
-    FOR_EACH (input, header->common)
-        json_array_append_new(common, json_pack("{s:s s:s s:b}", "name", input->name, "fingerprint",
-                                                input->fingerprint, "may_differ_by_host",
-                                                input->may_differ_by_host));
-    return json_pack("{s:i s:o s:o s:s s:I s:I s:I s:I s:o s:o}", "format", 1, "batch",
-                     json_words(header->command), "builds", json_words(header->builds),
-                     "work_units", header->digest, "shard", (json_int_t)header->shard, "shards",
-                     (json_int_t)header->shards, "jobs", (json_int_t)header->jobs, "sitting",
-                     (json_int_t)header->invocation, "notes", json_words(header->notes), "common",
-                     common);
+    return (long)json_integer_value(json_object_get(header, key));
 }
 
-static CommonInputs common_inputs_of_json(Arena *arena, const json_t *array)
+/* Only the form is checked, since a merge wants no particular header, and a resume may allow some
+ * differences. */
+static bool check_header(const char *path, json_t *found, const json_t *wanted, Error *error)
 {
-    CommonInputs inputs = {0};
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        const json_t *input = json_array_get(array, i);
-        *LIST_ADD(arena, &inputs) =
-            (CommonInput){text_copy(arena, json_text_at(input, "name")),
-                          text_copy(arena, json_text_at(input, "fingerprint")),
-                          json_is_true(json_at(input, "may_differ_by_host"))};
-    }
-    return inputs;
-}
-
-static bool read_header(Arena *arena, const char *path, json_t *line, void *header, Error *error)
-{
-    json_t *command, *builds, *notes;
-    const char *digest;
-    json_int_t format, shard, shards, jobs, invocation;
-    if (json_unpack(line, "{s:I s:o s:o s:s s:I s:I s:I s:I s:o}", "format", &format, "batch",
-                    &command, "builds", &builds, "work_units", &digest, "shard", &shard, "shards",
-                    &shards, "jobs", &jobs, "sitting", &invocation, "notes", &notes) ||
-        format != 1 || invocation < 1 || shards > MOST_SHARDS || shard < !!shards || shard > shards)
+    (void)wanted;
+    long shard = header_number(found, "shard"), shards = header_number(found, "shards");
+    if (!is_batch_header(found) || header_number(found, "sitting") < 1 || shards > MOST_SHARDS ||
+        shard < !!shards || shard > shards)
         return FAIL(error, CAUSE_BAD_INPUT, "%s:1: this is not " LINE_NAME, path);
-    *(BatchHeader *)header =
-        (BatchHeader){.command = words_of_json(arena, command),
-                      .builds = words_of_json(arena, builds),
-                      .digest = text_copy(arena, digest),
-                      .shard = shard,
-                      .shards = shards,
-                      .jobs = jobs,
-                      .invocation = invocation,
-                      .notes = words_of_json(arena, notes),
-                      .common = common_inputs_of_json(arena, json_at(line, "common"))};
     return true;
 }
 
@@ -113,7 +79,7 @@ static bool read_result(Arena *arena, const char *directory, json_t *line, Journ
     return cause_from_word(cause, &job->cause);
 }
 
-const JournalFormat batch_journal = {LINE_NAME, read_header, read_result};
+const JournalFormat batch_journal = {LINE_NAME, check_header, read_result};
 
 bool batch_journal_check(const Journal *journal, const char *directory, Error *error)
 {
@@ -128,14 +94,6 @@ const JournalEntry *batch_journal_find(const Journal *journal, const Job *job)
 {
     SCOPED_ARENA(scratch);
     return journal_find(journal, job_key(&scratch, job));
-}
-
-bool common_input_differs(CommonInputs inputs, const CommonInput *input)
-{
-    FOR_EACH (other, inputs)
-        if (text_equal(other->name, input->name))
-            return !text_equal(other->fingerprint, input->fingerprint);
-    return false;
 }
 
 bool job_is_of_first_release(const Job *job)

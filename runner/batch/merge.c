@@ -7,8 +7,8 @@
 typedef struct {
     Arena *arena;
     Batch *batch;
-    BatchHeader first;
-    CommonInputs common;      /* Each is taken from the first shard that has it. */
+    json_t *first;            /* This is the header of the first shard. */
+    json_t *common;           /* This array has each input from the first shard that has it. */
     const char **directories; /* The index is the shard's number. */
 } Merger;
 
@@ -19,47 +19,52 @@ static void warn_once(Merger *merger, const char *warning)
 }
 
 /* Shards that were given other options may well have been given other files on purpose. */
-static bool has_same_inputs(Merger *merger, const BatchHeader *header, const char *directory,
+static bool has_same_inputs(Merger *merger, const json_t *header, const char *directory,
                             Error *error)
 {
-    FOR_EACH (input, header->common) {
+    json_t *input;
+    for (size_t i = 0; (input = json_array_get(json_at(header, "common"), i)); i++) {
+        const char *name = json_text_at(input, "name");
         if (!common_input_differs(merger->common, input))
-            *LIST_ADD(merger->arena, &merger->common) = *input;
-        else if (input->may_differ_by_host || !words_equal(header->command, merger->first.command))
-            warn_once(merger, text_format(merger->arena, "the shards differ in %s", input->name));
+            json_array_append(merger->common, input);
+        else if (json_is_true(json_at(input, "may_differ_by_host")) ||
+                 !same_member(header, merger->first, "batch"))
+            warn_once(merger, text_format(merger->arena, "the shards differ in %s", name));
         else
             return FAIL(error, CAUSE_BAD_INPUT,
                         "%s differs from the shards before it in %s; resume each shard to bring it "
                         "up to date",
-                        directory, input->name);
+                        directory, name);
     }
     return true;
 }
 
-static bool check_shard_header(Merger *merger, const BatchHeader *header, const char *directory,
-                               Error *error)
+static bool check_shard_header(Merger *merger, json_t *header, const char *directory, Error *error)
 {
     Arena *arena = merger->arena;
-    const BatchHeader *first = &merger->first;
+    json_t *first = merger->first;
+    long shard = header_number(header, "shard"), shards = header_number(header, "shards");
     if (!merger->directories) {
-        merger->first = *header;
-        merger->directories = arena_alloc(arena, (size_t)(header->shards + 1) * sizeof(char *));
+        json_object_update(first, header);
+        merger->directories = arena_alloc(arena, (size_t)(shards + 1) * sizeof(char *));
     }
-    if (header->shards != first->shards || !text_equal(header->digest, first->digest))
+    const char *first_directory = merger->directories[header_number(first, "shard")];
+    if (!same_member(header, first, "shards") || !same_member(header, first, "work_units"))
         return FAIL(error, CAUSE_BAD_INPUT,
                     "%s and %s are not shards of one batch: their work units or their numbers of "
                     "shards differ",
-                    merger->directories[first->shard], directory);
-    if (merger->directories[header->shard])
+                    first_directory, directory);
+    if (merger->directories[shard])
         return FAIL(error, CAUSE_BAD_INPUT, "%s and %s are both shard %ld",
-                    merger->directories[header->shard], directory, header->shard);
-    if (!words_equal(header->builds, first->builds))
+                    merger->directories[shard], directory, shard);
+    if (!same_member(header, first, "builds"))
         return FAIL(error, CAUSE_BAD_INPUT, "%s and %s ran different builds of the program",
-                    merger->directories[first->shard], directory);
-    if (!words_equal(header->command, first->command))
+                    first_directory, directory);
+    if (!same_member(header, first, "batch"))
         warn_once(merger, "the shards were not all run with the same options");
-    merger->directories[header->shard] = directory;
-    merger->batch->was_blessed |= words_contain(header->command, "--bless");
+    merger->directories[shard] = directory;
+    merger->batch->was_blessed |=
+        words_contain(words_of_json(arena, json_at(header, "batch")), "--bless");
     return has_same_inputs(merger, header, directory, error);
 }
 
@@ -67,23 +72,25 @@ static bool add_shard(Merger *merger, const char *directory, Error *error)
 {
     Arena *arena = merger->arena;
     const char *real = path_real(arena, directory);
-    BatchHeader header = {0};
     CLEANUP(journal_release) Journal journal = {0};
-    if (!journal_load(arena, real, &batch_journal, &header, &journal, error) ||
+    if (!journal_load(arena, real, &batch_journal, NULL, &journal, error) ||
         !batch_journal_check(&journal, real, error))
         return false;
-    if (!header.invocation)
+    json_t *header = journal.header;
+    if (!header)
         return FAIL(error, CAUSE_BAD_INPUT, "%s has an empty journal", directory);
-    if (!check_shard_header(merger, &header, directory, error))
+    if (!check_shard_header(merger, header, directory, error))
         return false;
-    FOR_EACH (note, header.notes)
+    Words notes = words_of_json(arena, json_at(header, "notes"));
+    FOR_EACH (note, notes)
         warn_once(merger, *note);
     FOR_EACH (entry, journal.entries)
         *LIST_ADD(arena, &merger->batch->jobs) = *(const Job *)(*entry)->result;
-    if ((long)journal.entries.count != header.jobs)
+    if ((long)journal.entries.count != header_number(header, "jobs"))
         words_format(arena, &merger->batch->missing,
-                     "shard %ld/%ld is unfinished: %zu of its %ld runs are in %s", header.shard,
-                     header.shards, journal.entries.count, header.jobs, directory);
+                     "shard %ld/%ld is unfinished: %zu of its %ld runs are in %s",
+                     header_number(header, "shard"), header_number(header, "shards"),
+                     journal.entries.count, header_number(header, "jobs"), directory);
     return true;
 }
 
@@ -108,17 +115,18 @@ static bool add_shards_in(Merger *merger, const char *path, Error *error)
 
 bool merge_shards(Arena *arena, Words paths, Batch *batch, Error *error)
 {
-    Merger merger = {.arena = arena, .batch = batch};
+    AUTO_JSON json_t *first = json_object();
+    AUTO_JSON json_t *common = json_array();
+    Merger merger = {.arena = arena, .batch = batch, .first = first, .common = common};
     FOR_EACH (path, paths)
         if (!add_shards_in(&merger, *path, error))
             return false;
     if (!merger.directories)
         return FAIL(error, CAUSE_MISSING_INPUT, "found no batch in %s",
                     words_join(arena, paths, ", "));
-    for (long shard = 1; shard <= merger.first.shards; shard++)
+    for (long shard = 1, shards = header_number(first, "shards"); shard <= shards; shard++)
         if (!merger.directories[shard])
-            words_format(arena, &batch->missing, "shard %ld/%ld is missing", shard,
-                         merger.first.shards);
+            words_format(arena, &batch->missing, "shard %ld/%ld is missing", shard, shards);
     jobs_sort(&batch->jobs);
     warn_of_first_release(arena, batch);
     return true;

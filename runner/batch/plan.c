@@ -58,20 +58,24 @@ bool plan_jobs(Arena *arena, BatchPlan *plan, Batch *batch, Error *error)
     FOR_EACH (unit, units)
         if (!options->shards || shard_of(unit, options->shards) == options->shard)
             add_jobs(arena, plan, unit, (size_t)(unit - units.items), &batch->jobs);
-    plan->header = (BatchHeader){
-        .digest = digest_of_names(arena, units),
-        .shard = options->shard,
-        .shards = options->shards,
-        .jobs = (long)batch->jobs.count,
-        .notes = words_copy(arena, batch->warnings),
-        .common = fingerprint_common_inputs(arena, plan->task, options->builds, plan->replay)};
     plan->options_fingerprint = fingerprint_of_options(arena, options->identity);
-    FOR_EACH (word, options->identity)
-        words_add(arena, &plan->header.command, as_utf8(arena, *word));
-    FOR_EACH (build, options->builds)
-        if (!file_md5(arena, *build, LIST_ADD(arena, &plan->header.builds), error))
-            return false;
     return true;
+}
+
+json_t *plan_header(const BatchPlan *plan, const Batch *batch, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    const BatchOptions *options = plan->options;
+    Words checksums = {0};
+    FOR_EACH (build, options->builds)
+        if (!file_md5(&scratch, *build, LIST_ADD(&scratch, &checksums), error))
+            return NULL;
+    return json_pack("{s:i s:o s:o s:s s:I s:I s:I s:i s:o s:o}", "format", 1, "batch",
+                     json_words(options->identity), "builds", json_words(checksums), "work_units",
+                     digest_of_names(&scratch, plan->units), "shard", (json_int_t)options->shard,
+                     "shards", (json_int_t)options->shards, "jobs", (json_int_t)batch->jobs.count,
+                     "sitting", 1, "notes", json_words(batch->warnings), "common",
+                     fingerprint_common_inputs(plan->task, options->builds, plan->replay));
 }
 
 const WorkUnit *job_work_unit(const BatchPlan *plan, const Job *job)

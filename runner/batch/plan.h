@@ -16,14 +16,16 @@ typedef struct {
     const ReplayOptions *replay;
     Experiment *experiment;
 
-    /* `plan_jobs` fills in the rest. */
+    /* The rest is filled in as the batch starts. */
     WorkUnits units;
     LIST(Variant) variants; /* Even a plain batch has one. */
-    BatchHeader header;
+    long invocation;        /* This is 1 at first, and 1 more at each resume. */
     const char *options_fingerprint;
 } BatchPlan;
 
 bool plan_jobs(Arena *arena, BatchPlan *plan, Batch *batch, Error *error);
+/* Returns the header for the batch's journal, or NULL on an error. */
+json_t *plan_header(const BatchPlan *plan, const Batch *batch, Error *error);
 const WorkUnit *job_work_unit(const BatchPlan *plan, const Job *job);
 bool job_load_trial(Arena *arena, const BatchPlan *plan, const Job *job, Trial *trial,
                     Error *error);

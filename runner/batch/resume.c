@@ -12,17 +12,18 @@
 #include <math.h>
 #include <string.h>
 
-static bool is_same_batch(Arena *arena, const BatchPlan *plan, const BatchHeader *old,
+static bool is_same_batch(Arena *arena, const BatchPlan *plan, const json_t *header,
                           const char *directory, Error *error)
 {
-    const BatchHeader *header = &plan->header;
-    if (!words_equal(old->command, header->command) || old->shard != header->shard ||
-        old->shards != header->shards)
+    const json_t *old = plan->experiment->earlier.header;
+    Words command = words_of_json(arena, json_at(old, "batch"));
+    if (!same_member(old, header, "batch") || !same_member(old, header, "shard") ||
+        !same_member(old, header, "shards"))
         return FAIL(error, CAUSE_USAGE,
                     "the batch in %s had another shard or other options (%s); give the same to "
                     "resume it, or another --out",
-                    directory, old->command.count ? shell_command(arena, old->command) : "none");
-    return words_equal(old->builds, header->builds) || plan->options->only_failed ||
+                    directory, command.count ? shell_command(arena, command) : "none");
+    return same_member(old, header, "builds") || plan->options->only_failed ||
            FAIL(error, CAUSE_USAGE,
                 "the program has changed since the batch in %s; choose another --out, or add "
                 "--only-failed to replace all its results with the new build's",
@@ -128,14 +129,14 @@ static void remove_attempts(const char *first)
 }
 
 /* Removes the runs that the journal lists and that are not kept, and those that were cut short. */
-static void remove_old_runs(const Journal *journal, long invocation, const Batch *batch)
+static void remove_old_runs(const BatchPlan *plan, const Batch *batch)
 {
     SCOPED_ARENA(scratch);
     Index kept = {0};
     FOR_EACH (job, batch->jobs)
         if (job->done)
             index_add(&scratch, &kept, job->run_directory, job);
-    FOR_EACH (entry, journal->entries) {
+    FOR_EACH (entry, plan->experiment->earlier.entries) {
         const Job *old = (*entry)->result;
         if (index_find(&kept, old->run_directory))
             continue;
@@ -147,16 +148,17 @@ static void remove_old_runs(const Journal *journal, long invocation, const Batch
     }
     FOR_EACH (job, batch->jobs)
         if (!job->done)
-            remove_attempts(job_first_run_directory(&scratch, batch, job, invocation));
+            remove_attempts(job_first_run_directory(&scratch, batch, job, plan->invocation - 1));
 }
 
-static void warn_of_discarded_results(Arena *arena, const BatchPlan *plan,
-                                      const BatchHeader *earlier, Batch *batch)
+static void warn_of_discarded_results(Arena *arena, const BatchPlan *plan, const json_t *header,
+                                      Batch *batch)
 {
+    const json_t *earlier = plan->experiment->earlier.header, *input;
     Words changed = {0};
-    FOR_EACH (input, plan->header.common)
-        if (common_input_differs(earlier->common, input))
-            words_add(arena, &changed, input->name);
+    for (size_t i = 0; (input = json_array_get(json_at(header, "common"), i)); i++)
+        if (common_input_differs(json_at(earlier, "common"), input))
+            words_add(arena, &changed, json_text_at(input, "name"));
     size_t lost = 0, lost_of_first_release = 0;
     FOR_EACH (job, batch->jobs) {
         const Job *old = job->done ? NULL : earlier_result(plan, job);
@@ -164,7 +166,7 @@ static void warn_of_discarded_results(Arena *arena, const BatchPlan *plan,
         lost_of_first_release += old && job_passed(old) && job_is_of_first_release(old);
     }
     const char *reason = NULL;
-    if (!words_equal(earlier->builds, plan->header.builds))
+    if (!same_member(earlier, header, "builds"))
         reason = "they were from an earlier build of the program";
     else if (lost_of_first_release)
         reason = "an earlier release judged them, and its journal cannot vouch for them";
@@ -179,13 +181,12 @@ static void warn_of_discarded_results(Arena *arena, const BatchPlan *plan,
     warn_of_first_release(arena, batch);
 }
 
-static void remove_old_reports(Arena *arena, const BatchPlan *plan, const BatchHeader *old,
-                               const char *directory)
+static void remove_old_reports(Arena *arena, const BatchPlan *plan, const char *directory)
 {
     const char *report = path_join(arena, directory, REPORT_FILE);
     /* The first release unpacked here, and left the folder behind if it was killed. */
-    if (!old->common.count && !path_exists(report))
-        remove_tree(text_format(arena, "%s/scratch-%ld", directory, old->invocation));
+    if (!json_at(plan->experiment->earlier.header, "common") && !path_exists(report))
+        remove_tree(text_format(arena, "%s/scratch-%ld", directory, plan->invocation - 1));
     remove_file(report);
     if (is_benchmark(plan->options))
         remove_file(path_join(arena, directory, BENCHMARK_FILE));
@@ -194,26 +195,26 @@ static void remove_old_reports(Arena *arena, const BatchPlan *plan, const BatchH
 bool start_or_resume_batch(Arena *arena, BatchPlan *plan, Batch *batch, Error *error)
 {
     Experiment *experiment = plan->experiment;
-    BatchHeader old = {0};
+    AUTO_JSON json_t *header = plan_header(plan, batch, error);
     JournalEntries kept = {0};
-    if (!experiment_open(arena, experiment, plan->replay->out, &batch_kind, &batch_journal, &old,
-                         error))
+    if (!header || !experiment_open(arena, experiment, plan->replay->out, &batch_kind,
+                                    &batch_journal, header, error))
         return false;
     batch->directory = experiment->directory.path;
     const char *runs = path_join(arena, batch->directory, RUNS_FOLDER);
     if (!refuse_symbolic_link(runs, error) ||
         !batch_journal_check(&experiment->earlier, batch->directory, error))
         return false;
-    if (old.invocation) {
-        if (!is_same_batch(arena, plan, &old, batch->directory, error) ||
+    plan->invocation = header_number(experiment->earlier.header, "sitting") + 1;
+    json_object_set_new(header, "sitting", json_integer(plan->invocation));
+    if (plan->invocation > 1) {
+        if (!is_same_batch(arena, plan, header, batch->directory, error) ||
             !keep_valid_results(arena, plan, batch, &kept, error))
             return false;
-        warn_of_discarded_results(arena, plan, &old, batch);
-        remove_old_runs(&experiment->earlier, old.invocation, batch);
-        remove_old_reports(arena, plan, &old, batch->directory);
+        warn_of_discarded_results(arena, plan, header, batch);
+        remove_old_runs(plan, batch);
+        remove_old_reports(arena, plan, batch->directory);
     }
-    plan->header.invocation = old.invocation + 1;
-    AUTO_JSON json_t *header = batch_journal_header(&plan->header);
     bool started = experiment_start(experiment, header, kept, error);
     journal_release(&experiment->earlier);
     return started && make_directories(runs, 0777, error);

@@ -73,8 +73,8 @@ static bool can_load_another(const Scheduler *scheduler)
 static const char *next_run_directory(Scheduler *scheduler, const Job *job)
 {
     SCOPED_ARENA(scratch);
-    const char *first = job_first_run_directory(&scratch, scheduler->batch, job,
-                                                scheduler->plan->header.invocation);
+    const char *first =
+        job_first_run_directory(&scratch, scheduler->batch, job, scheduler->plan->invocation);
     long retry = job->attempts;
     while (path_exists(attempt_directory(&scratch, first, retry)))
         retry++;
@@ -284,7 +284,7 @@ bool run_batch(Arena *arena, BatchPlan *plan, Batch *batch, Error *error)
         return FAIL(error, CAUSE_USAGE, "--only-failed needs --out to name an earlier batch");
     if (!plan_jobs(arena, plan, batch, error) || !start_or_resume_batch(arena, plan, batch, error))
         return false;
-    if (plan->header.invocation > 1)
+    if (plan->invocation > 1)
         experiment_note(plan->experiment, "Resuming with %zu of %zu runs left.",
                         batch_totals(batch).not_run, batch->jobs.count);
     bool ran = run_jobs(arena, plan, batch, error);

@@ -10,10 +10,9 @@ json_t *bisect_journal_header(Arena *arena, const BisectRequest *request, Words 
     return json_pack("{s:i s:o}", "format", 1, "bisect", json_words(words));
 }
 
-static bool read_header(Arena *arena, const char *path, json_t *line, void *wanted, Error *error)
+static bool check_header(const char *path, json_t *found, const json_t *wanted, Error *error)
 {
-    (void)arena;
-    return json_equal(line, wanted) ||
+    return json_equal(found, wanted) ||
            FAIL(error, CAUSE_USAGE, "%s is that of another command; choose another --out", path);
 }
 
@@ -54,4 +53,4 @@ static bool read_result(Arena *arena, const char *directory, json_t *line, Journ
     return number > 0 && entry->key && result.phase && result.module && result.summary;
 }
 
-const JournalFormat bisect_journal = {"a trial", read_header, read_result};
+const JournalFormat bisect_journal = {"a trial", check_header, read_result};

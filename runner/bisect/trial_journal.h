@@ -3,7 +3,7 @@
 
 #include "bisect/bisect.h"
 
-/* Its `read_header` refuses a journal whose header is not the JSON object that it is given. */
+/* It reads each result into a TrialResult. */
 extern const JournalFormat bisect_journal;
 
 /* The header holds all that decides which trials are run, so only the same search resumes. */

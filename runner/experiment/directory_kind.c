@@ -26,14 +26,19 @@ static bool first_release_is_running_in(const char *path)
     return lock >= 0 && fcntl(lock, F_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
 }
 
+bool is_batch_header(json_t *header)
+{
+    return json_unpack_ex(header, NULL, JSON_VALIDATE_ONLY,
+                          "{s:i s:[] s:[] s:s s:i s:i s:i s:i s:[]}", "format", "batch", "builds",
+                          "work_units", "shard", "shards", "jobs", "sitting", "notes") == 0 &&
+           json_number_at(header, "format") == 1;
+}
+
 static bool is_first_release_batch(const char *path)
 {
     AUTO_JSON json_t *header = journal_header(path);
-    return !directory_is_marked(path) &&
-           json_unpack_ex(header, NULL, JSON_VALIDATE_ONLY,
-                          "{s:i s:[] s:[] s:s s:i s:i s:i s:i s:[]}", "format", "batch", "builds",
-                          "work_units", "shard", "shards", "jobs", "sitting", "notes") == 0 &&
-           json_number_at(header, "format") == 1 && !first_release_is_running_in(path);
+    return !directory_is_marked(path) && is_batch_header(header) &&
+           !first_release_is_running_in(path);
 }
 
 static bool is_first_release_slurm(const char *path)

@@ -1,6 +1,7 @@
 /* The kinds of directory that hold many runs, and how each is recognised. */
 #pragma once
 
+#include "base/json.h"
 #include "replay/out_directory.h"
 
 #define SLURM_SCRIPT "slurm-job.sh"
@@ -12,5 +13,7 @@ extern const DirectoryKind batch_kind, bisect_kind, merge_kind, slurm_kind;
 bool directory_is_of_kind(const char *path, const DirectoryKind *kind);
 /* Returns true for a directory of any of these kinds, and for a run directory. */
 bool directory_is_our_output(const char *path);
+/* Returns true for the first line of a batch's journal, in a format that this release reads. */
+bool is_batch_header(json_t *header);
 /* Fails if someone has put a link at a path that we are about to write to. */
 bool refuse_symbolic_link(const char *path, Error *error);

@@ -7,7 +7,7 @@
 #include "base/write.h"
 
 bool experiment_open(Arena *arena, Experiment *experiment, const char *out,
-                     const DirectoryKind *kind, const JournalFormat *format, void *header,
+                     const DirectoryKind *kind, const JournalFormat *format, const json_t *header,
                      Error *error)
 {
     OutDirectory *directory = &experiment->directory;

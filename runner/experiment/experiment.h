@@ -41,9 +41,9 @@ typedef struct {
     CLEANUP(experiment_close) Experiment name = {callbacks, .directory = NO_OUT_DIRECTORY}
 void experiment_close(Experiment *experiment);
 
-/* `out` is the value of --out, or NULL. `header` is passed on to the format's `read_header`. */
+/* `out` is the value of --out, or NULL. An earlier journal is checked against `header`. */
 bool experiment_open(Arena *arena, Experiment *experiment, const char *out,
-                     const DirectoryKind *kind, const JournalFormat *format, void *header,
+                     const DirectoryKind *kind, const JournalFormat *format, const json_t *header,
                      Error *error);
 bool experiment_start(Experiment *experiment, const json_t *header, JournalEntries kept,
                       Error *error);

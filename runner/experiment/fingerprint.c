@@ -152,10 +152,10 @@ static const struct {
     {"the build of boinc-replay", add_own_program, true, false},
 };
 
-CommonInputs fingerprint_common_inputs(Arena *arena, const TaskRequest *request, Words programs,
-                                       const ReplayOptions *replay)
+json_t *fingerprint_common_inputs(const TaskRequest *request, Words programs,
+                                  const ReplayOptions *replay)
 {
-    CommonInputs inputs = {0};
+    json_t *inputs = json_array();
     FOR_EACH_ROW (input, common_inputs) {
         SCOPED_ARENA(scratch);
         FileDigest digest = digest_begin(&scratch);
@@ -163,10 +163,20 @@ CommonInputs fingerprint_common_inputs(Arena *arena, const TaskRequest *request,
         input->add(&digest, &(UserInputs){request, replay, programs});
         Fingerprint fingerprint = digest_finish(&digest);
         if (digest.has_files || !input->is_added_to_trial)
-            *LIST_ADD(arena, &inputs) = (CommonInput){
-                input->name, text_copy(arena, fingerprint.text), input->may_differ_by_host};
+            json_array_append_new(inputs,
+                                  json_pack("{s:s s:s s:b}", "name", input->name, "fingerprint",
+                                            fingerprint.text, "may_differ_by_host",
+                                            input->may_differ_by_host));
     }
     return inputs;
+}
+
+bool common_input_differs(const json_t *inputs, const json_t *input)
+{
+    for (size_t i = 0; i < json_array_size(inputs); i++)
+        if (same_member(json_array_get(inputs, i), input, "name"))
+            return !same_member(json_array_get(inputs, i), input, "fingerprint");
+    return false;
 }
 
 const char *fingerprint_of_options(Arena *arena, Words options)

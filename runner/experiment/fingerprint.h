@@ -10,15 +10,11 @@ const char *fingerprint_of_options(Arena *arena, Words options);
 /* Covers the files of a trial that has been loaded, and any further text in `extra`. */
 Fingerprint fingerprint_of_trial(const Trial *trial, const char *extra);
 
-/* This covers one input that all the trials of a batch have in common. It lets a resumed or merged
- * batch tell the user what has changed. Equal files give equal fingerprints on every host. */
-typedef struct {
-    const char *name; /* This is shown to the user, as in "the --rule file". */
-    const char *fingerprint;
-    bool may_differ_by_host;
-} CommonInput;
-
-typedef LIST(CommonInput) CommonInputs;
-
-CommonInputs fingerprint_common_inputs(Arena *arena, const TaskRequest *request, Words programs,
-                                       const ReplayOptions *replay);
+/* Returns an array with a fingerprint for each input that all trials have in common. They let a
+ * resumed or merged batch tell the user what has changed. Each has the members "fingerprint",
+ * "name", as in "the --rule file", and "may_differ_by_host". Equal files give equal ones on every
+ * host. */
+json_t *fingerprint_common_inputs(const TaskRequest *request, Words programs,
+                                  const ReplayOptions *replay);
+/* Returns true if the array has an input of the same name, with another fingerprint. */
+bool common_input_differs(const json_t *inputs, const json_t *input);

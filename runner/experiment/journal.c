@@ -25,8 +25,8 @@ static void add_entry(Journal *journal, const JournalEntry *entry)
         last->next = entry;
 }
 
-bool journal_load(Arena *arena, const char *directory, const JournalFormat *format, void *header,
-                  Journal *journal, Error *error)
+bool journal_load(Arena *arena, const char *directory, const JournalFormat *format,
+                  const json_t *wanted_header, Journal *journal, Error *error)
 {
     const char *path = path_join(&journal->storage, directory, JOURNAL_FILE);
     if (path_exists(path) && !is_plain_file(path))
@@ -42,7 +42,8 @@ bool journal_load(Arena *arena, const char *directory, const JournalFormat *form
         if (!line)
             return FAIL(error, CAUSE_BAD_INPUT, "%s:%zu: %s", path, number, problem.text);
         if (number == 1) {
-            if (!format->read_header(arena, path, line, header, error))
+            journal->header = json_incref(line);
+            if (!format->check_header(path, line, wanted_header, error))
                 return false;
         } else if (json_object_get(line, "finished")) {
             journal->is_finished = true;
@@ -58,6 +59,7 @@ bool journal_load(Arena *arena, const char *directory, const JournalFormat *form
 
 void journal_release(Journal *journal)
 {
+    json_decref(journal->header);
     arena_release(&journal->storage);
     *journal = (Journal){0};
 }
@@ -111,4 +113,9 @@ bool journal_mark_finished(const char *directory, Error *error)
 {
     AUTO_JSON json_t *line = json_pack("{s:b}", "finished", true);
     return journal_add_line(directory, line, error);
+}
+
+bool same_member(const json_t *a, const json_t *b, const char *key)
+{
+    return json_equal(json_object_get(a, key), json_object_get(b, key));
 }

@@ -19,7 +19,8 @@ typedef struct JournalEntry {
 typedef LIST(const JournalEntry *) JournalEntries;
 
 typedef struct {
-    Arena storage; /* This holds the entries, but not their keys, fingerprints and results. */
+    Arena storage;  /* This holds the entries, but not their keys, fingerprints and results. */
+    json_t *header; /* This is NULL if the journal is empty. */
     JournalEntries entries;
     Index by_key;
     bool is_finished;
@@ -28,15 +29,15 @@ typedef struct {
 /* Each experiment has its own members in the lines, and reads them with these functions. */
 typedef struct {
     const char *line_name; /* An error says that a bad line "is not" this. */
-    /* This fills in `header`, or checks the line against it. */
-    bool (*read_header)(Arena *arena, const char *path, json_t *line, void *header, Error *error);
+    /* This refuses a header that it cannot read, or that does not go with the `wanted` one. */
+    bool (*check_header)(const char *path, json_t *found, const json_t *wanted, Error *error);
     /* This sets the entry's key and result, or returns false for a bad line. */
     bool (*read_result)(Arena *arena, const char *directory, json_t *line, JournalEntry *entry);
 } JournalFormat;
 
 /* A last line that was cut short is ignored, and a journal that does not exist is empty. */
-bool journal_load(Arena *arena, const char *directory, const JournalFormat *format, void *header,
-                  Journal *journal, Error *error);
+bool journal_load(Arena *arena, const char *directory, const JournalFormat *format,
+                  const json_t *wanted_header, Journal *journal, Error *error);
 void journal_release(Journal *journal);
 /* Returns the first entry with that key, or NULL. */
 const JournalEntry *journal_find(const Journal *journal, const char *key);
@@ -51,3 +52,5 @@ bool journal_rewrite(const char *directory, const json_t *header, JournalEntries
 bool journal_add_line(const char *directory, const json_t *line, Error *error);
 /* Adds the line that sets `is_finished`. */
 bool journal_mark_finished(const char *directory, Error *error);
+/* Compares one member of two headers, or of any two JSON objects. */
+bool same_member(const json_t *a, const json_t *b, const char *key);
