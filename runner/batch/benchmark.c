@@ -5,8 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef LIST(double) Values;
-
 typedef struct {
     double median, mean, deviation, least, most; /* Each is NAN without enough values. */
 } Statistics;
@@ -25,7 +23,7 @@ static bool was_timed(const Job *job)
 static Statistics statistics_of(Jobs rounds, size_t offset)
 {
     SCOPED_ARENA(scratch);
-    Values values = {0};
+    LIST(double) values = {0};
     FOR_EACH (job, rounds) {
         double value = *(const double *)((const char *)&job->measured + offset);
         if (was_timed(job) && !isnan(value))
@@ -124,9 +122,8 @@ json_t *benchmark_of(Jobs jobs, const json_t *baseline, double max_slowdown)
     SCOPED_ARENA(scratch);
     if (!jobs.count || !*jobs.items->variant)
         return NULL;
-    Jobs sorted = {0};
-    FOR_EACH (job, jobs)
-        *LIST_ADD(&scratch, &sorted) = *job;
+    Jobs sorted = jobs;
+    sorted.items = arena_copy(&scratch, jobs.items, jobs.count * sizeof(Job));
     jobs_sort(&sorted);
     json_t *benchmark = json_pack("{s:i s:[] s:[]}", "format", 1, "rows", "regressions");
     Statistics reference = {NAN, NAN, NAN, NAN, NAN};

@@ -28,7 +28,7 @@ typedef struct {
     const Task *task;
     const char *expected_folder, *results_folder;
     Words result_names;
-    Words *warnings;
+    Words warnings;
     Change change;
     json_t *changes; /* This array gets an object for each result. */
 } Blessing;
@@ -81,7 +81,7 @@ static bool check_new_result(Blessing *blessing, const char *name, Error *error)
                     "expected/ from %s and bless it again",
                     name, lack, blessing->unit->path);
     if (has_values != YES && is_file(new))
-        words_format(arena, blessing->warnings, "the blessed %s %s, so it proves nothing", name,
+        words_format(arena, &blessing->warnings, "the blessed %s %s, so it proves nothing", name,
                      lack);
     Change change = !is_file(old)            ? CHANGE_NEW
                     : same_content(old, new) ? CHANGE_NONE
@@ -95,20 +95,20 @@ static bool check_new_result(Blessing *blessing, const char *name, Error *error)
     return true;
 }
 
-static void warn_of_other_files(const Blessing *blessing)
+static void warn_of_other_files(Blessing *blessing)
 {
     Arena *arena = blessing->arena;
     Words all = results_in_folder(arena, rules_of_task(arena, blessing->task),
                                   blessing->result_names, blessing->expected_folder);
     FOR_EACH (name, all)
         if (!words_contain(blessing->result_names, *name))
-            words_format(arena, blessing->warnings,
+            words_format(arena, &blessing->warnings,
                          "expected/%s is no result of this task, and was left as it is; move it "
                          "away, or later runs will be held to it",
                          *name);
 }
 
-static void warn_of_personal_details(const Blessing *blessing, Results results)
+static void warn_of_personal_details(Blessing *blessing, Results results)
 {
     SCOPED_ARENA(scratch);
     Privacy privacy = task_privacy(&scratch, blessing->task);
@@ -116,7 +116,7 @@ static void warn_of_personal_details(const Blessing *blessing, Results results)
     FOR_EACH (result, results) {
         AUTO_UNMAP MappedFile file = file_map(result->path);
         if (find_private_text(&scratch, &privacy, ALL_SECRETS | ALL_NAMES, file).count)
-            words_format(blessing->arena, blessing->warnings,
+            words_format(blessing->arena, &blessing->warnings,
                          "%s seems to name you or your host, and blessed results are not scrubbed; "
                          "`capture` the work unit again before you share it",
                          result->name);
@@ -179,7 +179,7 @@ static bool replace_results(Blessing *blessing, const char *unpacked, Error *err
             return false;
     Results results = results_in(arena, blessing->task, blessing->results_folder);
     if (!results.count)
-        words_add(arena, blessing->warnings, "it has no result to bless");
+        words_add(arena, &blessing->warnings, "it has no result to bless");
     warn_of_other_files(blessing);
     warn_of_personal_details(blessing, results);
     return blessing->change == CHANGE_NONE ||
@@ -202,17 +202,15 @@ static bool add_to_report_file(const Blessing *blessing, const char *run, Error 
 void bless(Arena *arena, const WorkUnit *unit, const Selection *selection, Report *report)
 {
     Error error;
-    Words warnings = {0};
     AUTO_JSON json_t *changes = json_array();
     Blessing blessing = {.arena = arena,
                          .unit = unit,
                          .task = report->task,
                          .results_folder = run_directory_at(arena, report->run_directory).results,
                          .result_names = result_names(arena, report->task),
-                         .warnings = &warnings,
                          .changes = changes};
     bool stored = replace_results(&blessing, selection->unpacked, &error);
-    report->verdict = verdict_with_warnings(arena, report->verdict, warnings);
+    report->verdict = verdict_with_warnings(arena, report->verdict, blessing.warnings);
     run_directory_amend(arena, report, stored ? NULL : &error);
     if (stored && !add_to_report_file(&blessing, report->run_directory, &error))
         run_directory_amend(arena, report, &error);

@@ -175,12 +175,10 @@ static void finish_attempt(Scheduler *scheduler, const ResourceClaim *claim)
 {
     Job *job = claim->job;
     Error error;
-    if (!read_result(scheduler, claim, &error)) {
-        remove_run_if_ours(claim->run_directory);
+    bool was_read = read_result(scheduler, claim, &error);
+    if (!was_read)
         stop_with_error(scheduler, &error);
-        return;
-    }
-    if (job->cause == CAUSE_INTERRUPTED && scheduler->stopping) {
+    if (!was_read || (job->cause == CAUSE_INTERRUPTED && scheduler->stopping)) {
         remove_run_if_ours(claim->run_directory);
         return;
     }

@@ -32,15 +32,6 @@ SplitCommand split_command(Arena *arena, Words fixed, Words variables, Words ext
     return command;
 }
 
-SplitCommand split_command_copy(Arena *arena, const SplitCommand *command)
-{
-    SplitCommand copy = {
-        .fixed = command->fixed, .has_tool = command->has_tool, .tool = command->tool};
-    FOR_EACH (part, command->parts)
-        *LIST_ADD(arena, &copy.parts) = *part;
-    return copy;
-}
-
 SplitCommand split_command_without(Arena *arena, const SplitCommand *command, PartKind kind)
 {
     SplitCommand rest = {.fixed = command->fixed,
@@ -50,6 +41,11 @@ SplitCommand split_command_without(Arena *arena, const SplitCommand *command, Pa
         if (part->kind != kind)
             *LIST_ADD(arena, &rest.parts) = *part;
     return rest;
+}
+
+SplitCommand split_command_copy(Arena *arena, const SplitCommand *command)
+{
+    return split_command_without(arena, command, PART_NONE);
 }
 
 void split_command_add_defaults(Arena *arena, SplitCommand *command)

@@ -3,7 +3,7 @@
 
 #include "tool/command.h"
 
-typedef enum { PART_TOOL_OPTION, PART_VARIABLE, PART_ARGUMENT } PartKind;
+typedef enum { PART_NONE, PART_TOOL_OPTION, PART_VARIABLE, PART_ARGUMENT } PartKind;
 
 typedef struct {
     PartKind kind;

@@ -46,9 +46,10 @@ static void try_fullest_command(Trials *trials, Words command, Finding *finding)
     }
 }
 
-static const char *why_claim_failed(Arena *arena, const Trials *trials, const Claim *claim,
+static const char *why_claim_failed(Trials *trials, const Claim *claim,
                                     const Verification *verification)
 {
+    Arena *arena = trials->arena;
     RunCount ever = trials_count(trials, claim->failing);
     if (verification->conclusion == CLAIM_WORKING_FAILED)
         return "The failure comes and goes: each answer also failed without its culprit when it "
@@ -73,7 +74,7 @@ static Finding search_and_verify(Trials *trials, SearchOnce *search, const void 
         return finding;
     Verification verification = finding.verification = verify_claim(trials, &claim);
     if (verification.conclusion != CLAIM_HOLDS)
-        return (Finding){.reason = why_claim_failed(trials->arena, trials, &claim, &verification),
+        return (Finding){.reason = why_claim_failed(trials, &claim, &verification),
                          .verification = verification};
     /* The tool's variables were verified only if they are the culprit. Otherwise, with a failure
      * that comes and goes, they may have been picked by chance. */

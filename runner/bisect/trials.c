@@ -97,11 +97,9 @@ Outcome trials_verify(Trials *trials, Words command, size_t round)
     return outcome;
 }
 
-RunCount trials_count(const Trials *trials, Words command)
+RunCount trials_count(Trials *trials, Words command)
 {
-    SCOPED_ARENA(scratch);
-    const TriedCommand *tried = index_find(&trials->commands, shell_command(&scratch, command));
-    return tried ? tried->count : (RunCount){0};
+    return tried_command(trials, command)->count;
 }
 
 void trials_ignore_first_release(Trials *trials)

@@ -56,7 +56,7 @@ Outcome trials_try(Trials *trials, Words command);
 Outcome trials_verify(Trials *trials, Words command, size_t round);
 Outcome trials_classify(const Trials *trials, const TrialResult *result);
 /* Counts all runs of the command so far. */
-RunCount trials_count(const Trials *trials, Words command);
+RunCount trials_count(Trials *trials, Words command);
 /* Forgets the search so far, so that the next one uses no result of the first release. */
 void trials_ignore_first_release(Trials *trials);
 const char *outcome_word(Outcome outcome);
