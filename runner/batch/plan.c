@@ -41,7 +41,6 @@ static void add_jobs(Arena *arena, const BatchPlan *plan, const WorkUnit *unit, 
             *LIST_ADD(arena, jobs) = (Job){.work_unit = unit->title,
                                            .variant = plan->variants.items[variant].label,
                                            .round = round,
-
                                            .unit_index = index,
                                            .variant_index = variant};
         }

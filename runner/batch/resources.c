@@ -33,16 +33,16 @@ long idle_processors(const Host *host)
 {
     long idle = host->processors;
     FOR_EACH (claim, host->claims)
-        if (claim->state == CLAIM_RUNNING)
-            idle -= processors_for(host, &claim->needs);
+        if (claim->status.state == WORKER_RUNNING)
+            idle -= processors_for(host, &claim->status.needs);
     return idle;
 }
 
-size_t claims_in_state(const Host *host, ClaimState state)
+size_t claims_in_state(const Host *host, WorkerState state)
 {
     size_t count = 0;
     FOR_EACH (claim, host->claims)
-        count += claim->state == state;
+        count += claim->status.state == state;
     return count;
 }
 
@@ -51,18 +51,21 @@ static double load_of(const Host *host, long device)
 {
     double load = 0;
     FOR_EACH (claim, host->claims) {
-        bool uses = claim->holds_gpu && !claim->assigned.count;
-        for (size_t i = 0; claim->holds_gpu && i < claim->assigned.count; i++)
+        const WorkerStatus *status = &claim->status;
+        bool holds_gpu =
+            status->state >= WORKER_RUNNING && status->needs.gpus > 0 && !status->gpu_has_room;
+        bool uses = !claim->assigned.count;
+        for (size_t i = 0; i < claim->assigned.count; i++)
             uses |= claim->assigned.devices[i] == device;
-        load += uses ? fmin(claim->needs.gpus, 1) : 0;
+        load += holds_gpu && uses ? fmin(status->needs.gpus, 1) : 0;
     }
     return load;
 }
 
 static bool choose_devices(const Host *host, ResourceClaim *claim)
 {
-    double share = fmin(claim->needs.gpus, 1);
-    size_t wanted = (size_t)ceil(claim->needs.gpus), found = 0;
+    double share = fmin(claim->status.needs.gpus, 1);
+    size_t wanted = (size_t)ceil(claim->status.needs.gpus), found = 0;
     const long *emptiest = NULL;
     FOR_EACH (device, host->devices) {
         if (load_of(host, *device) + share > 1.001)
@@ -81,10 +84,10 @@ static bool choose_devices(const Host *host, ResourceClaim *claim)
 static bool memory_suffices(const Host *host, const ResourceNeeds *needs)
 {
     double promised = 0, wanted = fmax(needs->memory_bytes, host->largest_app_bytes);
-    size_t running = claims_in_state(host, CLAIM_RUNNING),
-           sleeping = claims_in_state(host, CLAIM_SLEEPING);
+    size_t running = claims_in_state(host, WORKER_RUNNING),
+           sleeping = claims_in_state(host, WORKER_SLEEPING);
     FOR_EACH (claim, host->claims)
-        promised += claim->state == CLAIM_RUNNING ? claim->needs.memory_bytes : 0;
+        promised += claim->status.state == WORKER_RUNNING ? claim->status.needs.memory_bytes : 0;
     if (running && promised + needs->memory_bytes > host->memory_bytes)
         return false;
     /* The running apps may not have reached their full size yet, so room is left for each. */
@@ -94,8 +97,8 @@ static bool memory_suffices(const Host *host, const ResourceNeeds *needs)
 
 bool claim_fits(const Host *host, ResourceClaim *claim)
 {
-    return processors_for(host, &claim->needs) <= idle_processors(host) &&
-           claims_in_state(host, CLAIM_SLEEPING) < host->most_sleeping &&
-           (claim->needs.gpus <= 0 || choose_devices(host, claim)) &&
-           memory_suffices(host, &claim->needs);
+    return processors_for(host, &claim->status.needs) <= idle_processors(host) &&
+           claims_in_state(host, WORKER_SLEEPING) < host->most_sleeping &&
+           (claim->status.needs.gpus <= 0 || choose_devices(host, claim)) &&
+           memory_suffices(host, &claim->status.needs);
 }

@@ -3,18 +3,13 @@
 
 #include "batch/worker.h"
 
-/* A task is "sleeping" while its app waits in boinc_finish, where it needs no processor. */
-typedef enum { CLAIM_LOADING, CLAIM_WAITING, CLAIM_RUNNING, CLAIM_SLEEPING } ClaimState;
-
 /* This is what one worker wants or holds of the host. */
 typedef struct {
     Child worker;
     Job *job;
     const char *run_directory;
-    ClaimState state;
-    ResourceNeeds needs;
+    WorkerStatus status;
     AssignedDevices assigned;
-    bool holds_gpu;
 } ResourceClaim;
 
 typedef LIST(ResourceClaim) ResourceClaims;
@@ -30,7 +25,7 @@ typedef struct {
 
 Host host_for(Arena *arena, const BatchPlan *plan);
 long idle_processors(const Host *host);
-size_t claims_in_state(const Host *host, ClaimState state);
+size_t claims_in_state(const Host *host, WorkerState state);
 /* Returns true if the claim fits, and assigns its devices. A task that needs more than the host has
  * fits when nothing else is running. */
 bool claim_fits(const Host *host, ResourceClaim *claim);

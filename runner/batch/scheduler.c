@@ -23,8 +23,8 @@ typedef struct {
     const BatchPlan *plan;
     Batch *batch;
     Host host;
-    LIST(Job *) retries;
-    size_t next, failed;
+    LIST(Job *) pending; /* The last of these starts next, so a job that is retried comes first. */
+    size_t failed;
     int signals;
     bool stopping, has_error;
     Error *error;
@@ -48,25 +48,15 @@ static void stop_with_error(Scheduler *scheduler, const Error *error)
     stop(scheduler);
 }
 
-static Job *next_job(Scheduler *scheduler)
-{
-    Jobs *jobs = &scheduler->batch->jobs;
-    if (scheduler->retries.count)
-        return scheduler->retries.items[scheduler->retries.count - 1];
-    while (scheduler->next < jobs->count && jobs->items[scheduler->next].done)
-        scheduler->next++;
-    return scheduler->next < jobs->count ? &jobs->items[scheduler->next] : NULL;
-}
-
 /* In a benchmark, not even the next work unit is unpacked while one runs. */
 static bool can_load_another(const Scheduler *scheduler)
 {
     const Host *host = &scheduler->host;
     if (is_benchmark(scheduler->plan->options))
         return !host->claims.count;
-    size_t waiting = claims_in_state(host, CLAIM_WAITING);
-    bool all_asleep = claims_in_state(host, CLAIM_SLEEPING) >= host->most_sleeping;
-    return (long)claims_in_state(host, CLAIM_LOADING) < idle_processors(host) &&
+    size_t waiting = claims_in_state(host, WORKER_WAITING);
+    bool all_asleep = claims_in_state(host, WORKER_SLEEPING) >= host->most_sleeping;
+    return (long)claims_in_state(host, WORKER_LOADING) < idle_processors(host) &&
            waiting < (all_asleep ? 1 : MOST_WAITING);
 }
 
@@ -83,9 +73,9 @@ static const char *next_run_directory(Scheduler *scheduler, const Job *job)
 
 static void start_workers(Scheduler *scheduler)
 {
-    for (Job *job; can_load_another(scheduler) && (job = next_job(scheduler));) {
+    while (scheduler->pending.count && can_load_another(scheduler)) {
+        Job *job = scheduler->pending.items[scheduler->pending.count - 1];
         const char *run = next_run_directory(scheduler, job);
-        job->fingerprint = "";
         Child child = worker_start(scheduler->plan, job, run);
         if (!child.pid) {
             /* If other workers are running, the fork is tried again when one has ended. */
@@ -95,10 +85,7 @@ static void start_workers(Scheduler *scheduler)
                 stop_with_error(scheduler, &error);
             return;
         }
-        if (scheduler->retries.count)
-            scheduler->retries.count--;
-        else
-            scheduler->next++;
+        scheduler->pending.count--;
         *LIST_ADD(scheduler->arena, &scheduler->host.claims) =
             (ResourceClaim){.worker = child, .job = job, .run_directory = run};
     }
@@ -107,10 +94,9 @@ static void start_workers(Scheduler *scheduler)
 static void grant_claims(Scheduler *scheduler)
 {
     FOR_EACH (claim, scheduler->host.claims) {
-        if (claim->state != CLAIM_WAITING || !claim_fits(&scheduler->host, claim))
+        if (claim->status.state != WORKER_WAITING || !claim_fits(&scheduler->host, claim))
             continue;
-        claim->state = CLAIM_RUNNING;
-        claim->holds_gpu = claim->needs.gpus > 0;
+        claim->status.state = WORKER_RUNNING;
         send(claim->worker.socket, &claim->assigned, sizeof claim->assigned, MSG_NOSIGNAL);
     }
 }
@@ -184,10 +170,11 @@ static void finish_attempt(Scheduler *scheduler, const ResourceClaim *claim)
     }
     VerdictKind kind = cause_verdict(job->cause);
     job->run_directory = claim->run_directory;
+    job->fingerprint = text_copy(scheduler->arena, claim->status.fingerprint.text);
     job->done = ++job->attempts > scheduler->plan->options->retries || kind == VERDICT_PASS ||
                 kind == VERDICT_ERROR;
     if (!job->done)
-        *LIST_ADD(scheduler->arena, &scheduler->retries) = job;
+        *LIST_ADD(scheduler->arena, &scheduler->pending) = job;
     else if (!record_job(scheduler, job, &error))
         stop_with_error(scheduler, &error);
 
@@ -196,28 +183,16 @@ static void finish_attempt(Scheduler *scheduler, const ResourceClaim *claim)
 }
 
 /* Returns false when the worker is gone. */
-static bool receive_message(Scheduler *scheduler, ResourceClaim *claim)
+static bool receive_status(Host *host, ResourceClaim *claim)
 {
-    WorkerMessage message;
-    if (recv(claim->worker.socket, &message, sizeof message, MSG_WAITALL) != sizeof message) {
+    WorkerStatus status;
+    if (recv(claim->worker.socket, &status, sizeof status, MSG_WAITALL) != sizeof status) {
         SCOPED_ARENA(scratch);
         child_finish(&scratch, &claim->worker, 5);
         return false;
     }
-    if (message.kind == WORKER_FINGERPRINT) {
-        claim->job->fingerprint = text_copy(scheduler->arena, message.fingerprint.text);
-        return true;
-    }
-    if (message.kind == WORKER_NEEDS)
-        claim->needs = message.needs;
-    else
-        scheduler->host.largest_app_bytes =
-            fmax(scheduler->host.largest_app_bytes, message.needs.memory_bytes);
-    claim->state = message.kind == WORKER_NEEDS    ? CLAIM_WAITING
-                   : message.kind == WORKER_SLEEPS ? CLAIM_SLEEPING
-                                                   : CLAIM_RUNNING;
-    claim->holds_gpu =
-        message.kind != WORKER_NEEDS && claim->needs.gpus > 0 && !message.gpu_has_room;
+    claim->status = status;
+    host->largest_app_bytes = fmax(host->largest_app_bytes, status.resident_bytes);
     return true;
 }
 
@@ -236,7 +211,7 @@ static void wait_for_workers(Scheduler *scheduler)
     ResourceClaims finished = {0};
     size_t kept = 0;
     for (size_t i = 0; i < claims->count; i++) {
-        if (!watched[i].revents || receive_message(scheduler, &claims->items[i]))
+        if (!watched[i].revents || receive_status(&scheduler->host, &claims->items[i]))
             claims->items[kept++] = claims->items[i];
         else
             *LIST_ADD(&scratch, &finished) = claims->items[i];
@@ -261,6 +236,9 @@ static bool run_jobs(Arena *arena, const BatchPlan *plan, Batch *batch, Error *e
                            .failed = batch_totals(batch).failed,
                            .signals = descriptor,
                            .error = error};
+    for (size_t i = batch->jobs.count; i--;)
+        if (!batch->jobs.items[i].done)
+            *LIST_ADD(arena, &scheduler.pending) = &batch->jobs.items[i];
     for (;;) {
         if (!scheduler.stopping) {
             grant_claims(&scheduler);
@@ -269,7 +247,7 @@ static bool run_jobs(Arena *arena, const BatchPlan *plan, Batch *batch, Error *e
         if (!scheduler.host.claims.count)
             return !scheduler.has_error;
         experiment_show_count(plan->experiment, batch->jobs.count, scheduler.failed,
-                              claims_in_state(&scheduler.host, CLAIM_RUNNING));
+                              claims_in_state(&scheduler.host, WORKER_RUNNING));
         wait_for_workers(&scheduler);
     }
 }

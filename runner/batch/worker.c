@@ -18,7 +18,7 @@ typedef struct {
     const Job *job;
     const char *run_directory;
     int socket;
-    WorkerMessage last_sent;
+    WorkerStatus status;
 } Worker;
 
 bool write_error_report(const char *run_directory, const Error *problem, Error *error)
@@ -31,30 +31,29 @@ bool write_error_report(const char *run_directory, const Error *problem, Error *
            run_directory_write_report(&scratch, run_directory, &report, error);
 }
 
-static void send_message(Worker *worker, WorkerMessage message)
+static void send_status(const Worker *worker)
 {
-    worker->last_sent = message;
-    write_all(worker->socket, &message, sizeof message);
+    write_all(worker->socket, &worker->status, sizeof worker->status);
 }
 
 static void on_status(void *context, Phase phase, const Observation *observation)
 {
     Worker *worker = context;
-    bool sleeps = worker->last_sent.kind == WORKER_SLEEPS;
-    if (phase == PHASE_EXIT &&
-        (!sleeps || worker->last_sent.gpu_has_room != observation->use.gpu_has_room))
-        send_message(worker,
-                     (WorkerMessage){.kind = WORKER_SLEEPS,
-                                     .needs = {.memory_bytes = observation->use.resident_bytes},
-                                     .gpu_has_room = observation->use.gpu_has_room});
-    else if (phase != PHASE_EXIT && sleeps)
-        send_message(worker, (WorkerMessage){.kind = WORKER_WORKS_AGAIN});
+    WorkerStatus *status = &worker->status;
+    WorkerState state = phase == PHASE_EXIT ? WORKER_SLEEPING : WORKER_RUNNING;
+    bool gpu_has_room = state == WORKER_SLEEPING && observation->use.gpu_has_room;
+    if (state == status->state && gpu_has_room == status->gpu_has_room)
+        return;
+    status->state = state;
+    status->gpu_has_room = gpu_has_room;
+    status->resident_bytes = state == WORKER_SLEEPING ? observation->use.resident_bytes : 0;
+    send_status(worker);
 }
 
 static void send_fingerprint(Worker *worker, const Trial *trial)
 {
-    send_message(worker, (WorkerMessage){.kind = WORKER_FINGERPRINT,
-                                         .fingerprint = job_fingerprint(worker->plan, trial)});
+    worker->status.fingerprint = job_fingerprint(worker->plan, trial);
+    send_status(worker);
 }
 
 static bool wait_for_resources(Arena *arena, Worker *worker, Task *task, Error *error)
@@ -65,13 +64,14 @@ static bool wait_for_resources(Arena *arena, Worker *worker, Task *task, Error *
     if (needs_gpu && available->count && usage->gpu_count > (double)available->count)
         return FAIL(error, CAUSE_CANNOT_START, "task %s needs %g GPUs, and --devices names %zu",
                     task->name, usage->gpu_count, available->count);
-    send_message(worker,
-                 (WorkerMessage){.kind = WORKER_NEEDS,
-                                 .needs = {usage->avg_ncpus, needs_gpu ? usage->gpu_count : 0,
-                                           task->workunit.memory_bound}});
+    worker->status.needs = (ResourceNeeds){usage->avg_ncpus, needs_gpu ? usage->gpu_count : 0,
+                                           task->workunit.memory_bound};
+    worker->status.state = WORKER_WAITING;
+    send_status(worker);
     AssignedDevices assigned;
     if (recv(worker->socket, &assigned, sizeof assigned, MSG_WAITALL) != sizeof assigned)
         return FAIL(error, CAUSE_INTERRUPTED, "interrupted");
+    worker->status.state = WORKER_RUNNING;
     if (!assigned.count)
         return true;
     task->devices = (Devices){0};

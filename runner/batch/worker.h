@@ -12,14 +12,19 @@ typedef struct {
     double processors, gpus, memory_bytes;
 } ResourceNeeds;
 
-typedef struct {
-    enum { WORKER_NEEDS, WORKER_SLEEPS, WORKER_WORKS_AGAIN, WORKER_FINGERPRINT } kind;
-    ResourceNeeds needs; /* WORKER_SLEEPS sets only `memory_bytes`, to what the app holds. */
-    bool gpu_has_room;   /* The GPU has the memory for another task beside the sleeping one. */
-    Fingerprint fingerprint;
-} WorkerMessage;
+/* A task is "sleeping" while its app waits in boinc_finish, where it needs no processor. */
+typedef enum { WORKER_LOADING, WORKER_WAITING, WORKER_RUNNING, WORKER_SLEEPING } WorkerState;
 
-/* This is the scheduler's answer to WORKER_NEEDS, and lets the worker start the task. */
+/* A worker sends all of this to the scheduler whenever a part of it changes. */
+typedef struct {
+    WorkerState state;
+    ResourceNeeds needs;
+    Fingerprint fingerprint; /* Its text is "" until the task has been loaded. */
+    double resident_bytes;   /* The app held this much memory when it went to sleep. */
+    bool gpu_has_room;       /* The app sleeps, and its GPU has the memory for another task. */
+} WorkerStatus;
+
+/* This is the scheduler's answer to a waiting worker, and lets it start the task. */
 typedef struct {
     size_t count; /* If this is 0, the task keeps the devices that it was saved with. */
     long devices[MOST_DEVICES_OF_A_TASK];

@@ -1,6 +1,8 @@
 /* Searches among the parts of a command: the tool, its options, variables and extra arguments. */
 #include "bisect/finding.h"
 
+#include <string.h>
+
 /* Putting `part` at `index` of a command takes one blamed part, or one item of it, away. */
 typedef struct {
     size_t index;
@@ -45,48 +47,37 @@ static Outcome try_items(void *context, const bool *chosen)
     return outcome;
 }
 
-/* `items` is NULL for a part that is not a list. */
-static void add_removals(Search *search, size_t index, const Reduction *items, size_t count)
+/* Leaves in a part that is a list only the items that the failure needs. */
+static void reduce_items(Search *search, size_t index, size_t count)
 {
     Arena *arena = search->trials->arena;
-    CommandPart part = search->command.parts.items[index];
-    size_t before = search->from_smallest.count;
-    for (size_t i = 0; items && i < count; i++) {
-        if (!items->to_blame[i])
+    CommandPart *part = search->list = &search->command.parts.items[index];
+    Reduction items = reduce(arena, count, try_items, search);
+    for (size_t i = 0; i < count; i++) {
+        if (!items.to_blame[i])
             continue;
-        bool *rest = arena_copy(arena, items->kept, count);
-        rest[i] = false;
+        bool *kept = arena_copy(arena, items.kept, count);
+        bool *all = memset(arena_alloc(arena, count), true, count);
+        kept[i] = all[i] = false;
         *LIST_ADD(arena, &search->from_smallest) =
-            (Removal){index, part_with_items(arena, &part, rest)};
+            (Removal){index, part_with_items(arena, part, kept)};
+        search->from_whole = (Removal){index, part_with_items(arena, part, all)};
     }
-    part.dropped = true;
-    if (search->from_smallest.count == before)
-        *LIST_ADD(arena, &search->from_smallest) = (Removal){index, part};
+    *part = part_with_items(arena, part, items.kept);
 }
 
 static void blame(Search *search, size_t index)
 {
     Arena *arena = search->trials->arena;
-    CommandPart *part = &search->command.parts.items[index];
-    size_t count = part_items(arena, part).count;
-    search->from_whole = (Removal){index, *part};
-    search->from_whole.part.dropped = true;
-    if (count > 1) {
-        search->list = part;
-        Reduction items = reduce(arena, count, try_items, search);
-        /* The fullest working command keeps every item except the last blamed one. */
-        bool *others = arena_alloc(arena, count), left_one_out = false;
-        for (size_t i = count; i--;) {
-            others[i] = left_one_out || !items.to_blame[i];
-            left_one_out |= items.to_blame[i];
-        }
-        if (left_one_out)
-            search->from_whole.part = part_with_items(arena, part, others);
-        add_removals(search, index, &items, count);
-        *part = part_with_items(arena, part, items.kept);
-    } else {
-        add_removals(search, index, NULL, 0);
-    }
+    const CommandPart *part = &search->command.parts.items[index];
+    size_t count = part_items(arena, part).count, removals = search->from_smallest.count;
+    Removal whole_part = {index, *part};
+    whole_part.part.dropped = true;
+    if (count > 1)
+        reduce_items(search, index, count);
+    /* If no single item is to blame, the part as a whole is. */
+    if (search->from_smallest.count == removals)
+        *LIST_ADD(arena, &search->from_smallest) = search->from_whole = whole_part;
     words_add(arena, &search->blamed, part_text(arena, part));
 }
 
