@@ -25,12 +25,6 @@ typedef struct {
     Words skipped;
 } Finder;
 
-static bool mark_visited(Finder *finder, const char *real)
-{
-    index_add(finder->arena, &finder->visited, real, real);
-    return index_find(&finder->visited, real) == real;
-}
-
 static void add_unit(Finder *finder, const char *path, const char *name, const char *real)
 {
     *LIST_ADD(finder->arena, finder->units) = (WorkUnit){
@@ -51,8 +45,9 @@ static void visit(Finder *finder, const char *path, const char *name, bool is_in
         (kind == ENTRY_DAMAGED_WORK_UNIT && is_in_unit && !is_directory(path)))
         return;
     const char *real = path_real(finder->arena, path);
-    if (!mark_visited(finder, real))
+    if (index_find(&finder->visited, real))
         return;
+    index_add(finder->arena, &finder->visited, real, real);
     if (kind != ENTRY_FOLDER)
         add_unit(finder, path, name, real);
     bool holds_unit_files = is_in_unit || kind != ENTRY_FOLDER;

@@ -70,22 +70,18 @@ static const char *certainty_sentence(Arena *arena, const Finding *finding)
 const char *finding_json(Arena *arena, const Finding *finding)
 {
     const Trials *trials = finding->trials;
-    AUTO_JSON json_t *object =
-        json_pack("{s:i s:o s:I s:o s:o s:o s:o s:o s:o s:o s:o}", "format", 1, "culprit",
-                  json_words(finding->culprit), "trials", (json_int_t)trials->done.count, "summary",
-                  json_text(finding->reason), "failure", failure_json(trials), "injected",
-                  json_words(finding->injected), "failing_command", command_json(finding->failing),
-                  "working_command", command_json(finding->working), "working_ran_to_end",
-                  finding->working.count ? json_boolean(finding->working_ran_to_end) : json_null(),
-                  "notes", json_words(finding->notes), "directory", json_text(finding->directory));
     double chance = finding->culprit.count ? finding->verification.chance : NAN;
-    json_object_update_new(object,
-                           json_pack("{s:I s:I s:o s:o s:o}", "search_trials",
-                                     (json_int_t)search_trials(trials), "verification_trials",
-                                     (json_int_t)trials->verifications, "verification",
-                                     verification_json(&finding->verification), "chance_wrong",
-                                     json_known_real(chance), "certainty",
-                                     json_text(certainty_sentence(arena, finding))));
+    AUTO_JSON json_t *object = json_pack(
+        "{s:i s:o s:I s:o s:o s:o s:o s:o s:o s:o s:o s:I s:I s:o s:o s:o}", "format", 1, "culprit",
+        json_words(finding->culprit), "trials", (json_int_t)trials->done.count, "summary",
+        json_text(finding->reason), "failure", failure_json(trials), "injected",
+        json_words(finding->injected), "failing_command", command_json(finding->failing),
+        "working_command", command_json(finding->working), "working_ran_to_end",
+        finding->working.count ? json_boolean(finding->working_ran_to_end) : json_null(), "notes",
+        json_words(finding->notes), "directory", json_text(finding->directory), "search_trials",
+        (json_int_t)search_trials(trials), "verification_trials", (json_int_t)trials->verifications,
+        "verification", verification_json(&finding->verification), "chance_wrong",
+        json_known_real(chance), "certainty", json_text(certainty_sentence(arena, finding)));
     return json_render(arena, object);
 }
 
