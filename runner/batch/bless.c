@@ -124,7 +124,7 @@ static void warn_of_personal_details(Blessing *blessing, Results results)
 }
 
 /* Each file takes its place in one step, so other files in the folder are never touched. The
- * checksums go first and come back last, because they are wrong in between. */
+ * checksum file is removed first and replaced last, because it would be wrong in between. */
 static bool store_in_folder(const Blessing *blessing, Results results, Error *error)
 {
     Arena *arena = blessing->arena;

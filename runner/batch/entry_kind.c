@@ -39,8 +39,8 @@ static EntryKind folder_kind(const char *path, const char *name, bool was_named)
     SCOPED_ARENA(scratch);
     bool has_task = path_exists(path_join(&scratch, path, TASK_FILE)),
          has_files = path_exists(path_join(&scratch, path, "files"));
-    /* Our output never has files/. A folder that has is searched even if it looks like our output,
-     * because someone may have copied a run's files into a work unit. */
+    /* Our output never has files/. A folder with one is searched even if it looks like our
+     * output, because someone may have copied a run's files into a work unit. */
     if (!was_named &&
         (matches_any(SYSTEM_FOLDER_NAMES, name) || (!has_files && directory_is_our_output(path))))
         return ENTRY_NO_WORK_UNIT;

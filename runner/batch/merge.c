@@ -18,7 +18,8 @@ static void warn_once(Merger *merger, const char *warning)
         words_add(merger->arena, &merger->batch->warnings, warning);
 }
 
-/* Shards that were given other options may well have been given other files on purpose. */
+/* A differing input is only a warning if it depends on the host, or if the shards had different
+ * options and so may have been given different files on purpose. */
 static bool has_same_inputs(Merger *merger, const json_t *header, const char *directory,
                             Error *error)
 {

@@ -20,7 +20,7 @@ typedef struct {
     Arena *arena;
     Index visited;    /* This holds real paths, because links may lead in circles. */
     Index given;      /* This holds the real paths of what the user named. */
-    const char *root; /* This is the one of those that is being searched. */
+    const char *root; /* This is the given path that is being searched. */
     WorkUnits *units;
     Words skipped;
 } Finder;
@@ -85,7 +85,8 @@ static void make_names_unique(Arena *arena, WorkUnits *units)
     }
 }
 
-/* A name in Latin-1 reads the same as its twin in UTF-8, which keeps the plain title. */
+/* A name in Latin-1 can read the same as another in UTF-8. The one in UTF-8 then keeps its name as
+ * its title, and the other gets a number. */
 static void give_titles(Arena *arena, WorkUnits *units)
 {
     SCOPED_ARENA(scratch);

@@ -47,7 +47,7 @@ static Outcome try_items(void *context, const bool *chosen)
     return outcome;
 }
 
-/* Leaves in a part that is a list only the items that the failure needs. */
+/* Reduces a part whose value is a list to the items that the failure needs. */
 static void reduce_items(Search *search, size_t index, size_t count)
 {
     Arena *arena = search->trials->arena;

@@ -42,7 +42,8 @@ static void verify_difference(Trials *trials, const Claim *claim, Verification *
     }
 }
 
-/* With nothing to compare, the chance is that of an app which fails in half of its runs. */
+/* There is no working command to compare with here. The stated chance is therefore that of so many
+ * failures in a row from an app that fails in half of its runs. */
 static void verify_app_fails(Trials *trials, Words command, Verification *verification)
 {
     RunCount *failing = &verification->failing;

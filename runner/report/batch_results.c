@@ -35,7 +35,9 @@ const char *job_title(Arena *arena, const Job *job)
                        job->round > 0 ? text_format(arena, "round %ld", job->round) : "warm-up");
 }
 
-/* The path of a batch's directory has no links, so someone else has put any link that is found. */
+/* A batch's directory is named by its real path, so a link on the way was put there by someone
+ * else.
+ */
 const char *job_report_path(Arena *arena, const Job *job)
 {
     const char *path = path_join(arena, job->run_directory, REPORT_FILE);
