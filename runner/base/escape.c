@@ -150,11 +150,11 @@ const char *as_markup(Arena *arena, const char *text)
     return xml_escape(arena, printable(arena, text), XML_FOR_REPORT);
 }
 
-const char *tame_name(Arena *arena, const char *text, size_t length)
+const char *safe_file_name(Arena *arena, const char *text, size_t length)
 {
-    char *tame = text_slice(arena, text, strnlen(text, length));
-    for (char *at = tame; *at; at++)
-        if (!isalnum((unsigned char)*at) && (at == tame || !strchr(".-", *at)))
+    char *safe = text_slice(arena, text, strnlen(text, length));
+    for (char *at = safe; *at; at++)
+        if (!isalnum((unsigned char)*at) && (at == safe || !strchr(".-", *at)))
             *at = '_';
-    return *tame ? tame : "_";
+    return *safe ? safe : "_";
 }

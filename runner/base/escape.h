@@ -40,4 +40,4 @@ const char *as_markup(Arena *arena, const char *text);
 
 /* Makes a file name of at most `length` bytes, which is safe to use and does not begin with a
  * dot. */
-const char *tame_name(Arena *arena, const char *text, size_t length);
+const char *safe_file_name(Arena *arena, const char *text, size_t length);

@@ -119,7 +119,8 @@ const char *job_first_run_directory(Arena *arena, const Batch *batch, const Job 
                                     long invocation)
 {
     return text_format(arena, "%s/" RUNS_FOLDER "/%05zu-%s%s", batch->directory,
-                       (size_t)(job - batch->jobs.items) + 1, tame_name(arena, job->work_unit, 60),
+                       (size_t)(job - batch->jobs.items) + 1,
+                       safe_file_name(arena, job->work_unit, 60),
                        invocation > 1 ? text_format(arena, "@%ld", invocation) : "");
 }
 

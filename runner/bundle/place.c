@@ -34,9 +34,9 @@ enum { PLAIN, WITH_PROJECT, WITH_HASH, NAME_FORMS };
 static const char *place_name(Arena *arena, int form, const char *name, const char *project)
 {
     if (form == PLAIN)
-        return tame_name(arena, name, LONGEST_NAME);
-    return text_format(arena, "%s@%s", tame_name(arena, name, LONGEST_SHARED_NAME),
-                       form == WITH_PROJECT ? tame_name(arena, project, LONGEST_PROJECT)
+        return safe_file_name(arena, name, LONGEST_NAME);
+    return text_format(arena, "%s@%s", safe_file_name(arena, name, LONGEST_SHARED_NAME),
+                       form == WITH_PROJECT ? safe_file_name(arena, project, LONGEST_PROJECT)
                                             : hash_of(arena, path_join(arena, project, name)));
 }
 

@@ -56,7 +56,7 @@ static BudgetPart part_at_end(const ThreadTimes *thread)
 
 /* All of the wall time starts as unattributed and is moved from there, so the parts always add up
  * to it. */
-Budget budget_of(const ThreadTimes *thread, const Milestones *times)
+Budget budget_of(const ThreadTimes *thread, const BudgetTimes *times)
 {
     Budget budget = {.seconds[BUDGET_UNATTRIBUTED] = times->wall};
     double sleep = times->finish_returned - times->finish_called;

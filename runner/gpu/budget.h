@@ -27,9 +27,9 @@ typedef struct {
 typedef struct {
     double launched, wall, app_gone;
     double finish_called, finish_returned;
-} Milestones;
+} BudgetTimes;
 
-Budget budget_of(const ThreadTimes *thread, const Milestones *times);
+Budget budget_of(const ThreadTimes *thread, const BudgetTimes *times);
 const char *budget_key(BudgetPart part);
 const char *budget_label(BudgetPart part);
 /* Explains why the GPU was busy for less than the run's wall time. */

@@ -41,7 +41,7 @@ bool gpu_watch_look(GpuWatch *watch, pid_t app, bool finished)
 
 /* Until the app opens a device, the pauses start short and grow with the run's age, so that
  * sampling begins soon after the opening. */
-double gpu_watch_pause(const GpuWatch *watch, double age)
+double gpu_watch_poll_interval(const GpuWatch *watch, double age)
 {
     if (watch->timeline.writer.file)
         return 0.1;
@@ -71,7 +71,7 @@ static double modified_at(const char *path)
 
 /* The BOINC API logs the call of boinc_finish, sleeps for 2 s, and then writes the finish file. So
  * the times at which the two files last changed give the length of the sleep. */
-static void read_finish_times(const Slot *slot, Milestones *times)
+static void read_finish_times(const Slot *slot, BudgetTimes *times)
 {
     SCOPED_ARENA(scratch);
     const char *log = slot_path(&scratch, slot, STDERR_FILE);
@@ -81,13 +81,13 @@ static void read_finish_times(const Slot *slot, Milestones *times)
                                : times->finish_returned - 2;
 }
 
-GpuFacts gpu_watch_conclude(GpuWatch *watch, Milestones times)
+GpuFacts gpu_watch_conclude(GpuWatch *watch, BudgetTimes times)
 {
     Arena *arena = watch->arena;
     ProbeMemory *shared = watch->probes.shared;
     gpu_monitor_end(&watch->monitor);
     GpuFacts facts = {.outside = watch->monitor.seen,
-                      .asked = watch->request.options,
+                      .options = watch->request.options,
                       .timeline = watch->timeline.path,
                       .warnings = watch->probes.warnings};
     facts.wrong_card =

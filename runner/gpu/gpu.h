@@ -9,9 +9,9 @@
 #include "inspect/diagnosis.h"
 
 typedef struct {
-    GpuSighting outside;
+    GpuUse outside;
     const char *wrong_card; /* This says how the card differs from the task's, or is NULL. */
-    ProbeOptions asked;
+    ProbeOptions options;
     const GpuTrace *trace; /* This is NULL unless probes were asked for. */
     Budget budget;         /* This is filled in only if there is a trace. */
     double finish_sleep;   /* This is NAN if the app did not get through boinc_finish. */
@@ -47,13 +47,13 @@ bool gpu_watch_open(Arena *arena, const GpuRequest *request, Words *variables, G
 bool gpu_watch_look(GpuWatch *watch, pid_t app, bool finished);
 /* Returns how many seconds may pass before the next `gpu_watch_look`, when the run is `age` seconds
  * old. */
-double gpu_watch_pause(const GpuWatch *watch, double age);
+double gpu_watch_poll_interval(const GpuWatch *watch, double age);
 /* Describes the GPU when the app has stalled. `last` says that the app is about to be ended. */
 GpuState gpu_watch_state(Arena *arena, GpuWatch *watch, pid_t stuck_thread, bool last);
 /* The caller leaves out the times of boinc_finish, which are read from the slot's files. */
-GpuFacts gpu_watch_conclude(GpuWatch *watch, Milestones times);
+GpuFacts gpu_watch_conclude(GpuWatch *watch, BudgetTimes times);
 void gpu_watch_close(GpuWatch *watch);
 
 /* This is in wrong_card.c. It returns a warning if the app ran on another card than the task names,
  * and otherwise NULL. */
-const char *wrong_card(Arena *arena, const Task *task, const GpuSighting *seen, Words variables);
+const char *wrong_card(Arena *arena, const Task *task, const GpuUse *seen, Words variables);

@@ -288,7 +288,7 @@ bool gpu_monitor_has_room(const GpuMonitor *monitor)
 void gpu_monitor_end(GpuMonitor *monitor)
 {
     SCOPED_ARENA(scratch);
-    GpuSighting *seen = &monitor->seen;
+    GpuUse *seen = &monitor->seen;
     add_nvml_readings(monitor, driver_process_finish(&monitor->sampler, 0.5));
     size_t files_now = gpu_device_files(&scratch).count;
     char event[4096];
@@ -300,7 +300,7 @@ void gpu_monitor_end(GpuMonitor *monitor)
     close_descriptor(&monitor->open_events);
 }
 
-bool card_may_be_apps(const GpuSighting *seen, const CardUse *card)
+bool card_may_be_apps(const GpuUse *seen, const CardUse *card)
 {
     return card->holds_app || seen->cards.count == 1;
 }

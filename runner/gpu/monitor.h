@@ -30,7 +30,7 @@ typedef struct {
     /* This is "cuda", "opencl" or "hip", going by the driver that the app loaded, or NULL. */
     const char *api;
     LIST(CardUse) cards;
-} GpuSighting;
+} GpuUse;
 
 typedef struct {
     /* The next sample of this DRM client is compared with `work` and `clock`. */
@@ -40,7 +40,7 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    GpuSighting seen;
+    GpuUse seen;
     bool wants_api; /* The app's API is looked for even if the app opens no device. */
     Words host_files;
     int open_events; /* This inotify descriptor reports any opening of `host_files`. */
@@ -66,6 +66,6 @@ bool gpu_monitor_has_room(const GpuMonitor *monitor);
 void gpu_monitor_end(GpuMonitor *monitor);
 /* In a container, NVML gives the host's pids, which do not match ours. So a host's only card counts
  * as the app's. */
-bool card_may_be_apps(const GpuSighting *seen, const CardUse *card);
+bool card_may_be_apps(const GpuUse *seen, const CardUse *card);
 /* Returns the spelling for people, such as "OpenCL" for "opencl". */
 const char *api_title(const char *api);

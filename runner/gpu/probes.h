@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "probe/ledger.h"
+#include "probe/shared_memory.h"
 #include "slot/slot.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "probe/ledger.h"
+#include "probe/shared_memory.h"
 
 #define TIMELINE_FILE "timeline.json"
 

@@ -24,7 +24,7 @@ const char *counter_name(Arena *arena, const ProbeMemory *shared, CounterId id)
 
 static int by_time_then_count(const void *a, const void *b)
 {
-    const Counted *left = a, *right = b;
+    const NamedCount *left = a, *right = b;
     if (left->seconds != right->seconds)
         return left->seconds < right->seconds ? 1 : -1;
     if (left->count != right->count)
@@ -42,8 +42,8 @@ static NamedCounts counts_of_kind(Arena *arena, const ProbeMemory *shared, Count
         uint64_t count = counter->count & INT64_MAX >> 16, timed = counter->timed & INT64_MAX >> 16;
         if ((id < COUNTER_KINDS ? id : counter->kind) == kind && (count || timed))
             *LIST_ADD(arena, &counts) =
-                (Counted){counter_name(arena, shared, id), MAX(count, timed), timed,
-                          (double)counter->device_ns / 1e9};
+                (NamedCount){counter_name(arena, shared, id), MAX(count, timed), timed,
+                             (double)counter->device_ns / 1e9};
     }
     if (counts.count)
         qsort(counts.items, counts.count, sizeof *counts.items, by_time_then_count);
@@ -106,7 +106,7 @@ GpuTrace trace_read(Arena *arena, const ProbeMemory *shared)
                       .errors = counts_of_kind(arena, shared, COUNTER_ERROR),
                       .launches_on_processor = shared->cpu_launches,
                       .busy_seconds = (double)shared->busy_ns / 1e9,
-                      .presented = shared->cpu_shown_as_gpu,
+                      .cpu_shown_as_gpu = shared->cpu_shown_as_gpu,
                       .waits_block = shared->waits_block};
     read_probes(arena, shared, &trace);
     read_threads(arena, shared, &trace);

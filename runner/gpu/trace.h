@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "inspect/diagnosis.h"
-#include "probe/ledger.h"
+#include "probe/shared_memory.h"
 
 #include <sys/types.h>
 
@@ -12,9 +12,9 @@ typedef struct {
     const char *name;
     uint64_t count, timed;
     double seconds; /* This covers only the launches that were timed. */
-} Counted;
+} NamedCount;
 
-typedef LIST(Counted) NamedCounts;
+typedef LIST(NamedCount) NamedCounts;
 
 typedef struct {
     Words probes;    /* These probes loaded and traced: "cuda", "opencl" or both. */
@@ -28,7 +28,7 @@ typedef struct {
     uint64_t copied_bytes[COPY_DIRECTIONS];
     /* These are summed over all threads, and cover only calls that have returned. */
     double waited_seconds, cpu_while_waiting;
-    bool presented, waits_block;
+    bool cpu_shown_as_gpu, waits_block;
     /* This thread launched the most kernels. It is all zero if no thread made a call. */
     const ThreadTimes *busiest;
 } GpuTrace;

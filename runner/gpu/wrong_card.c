@@ -14,7 +14,7 @@ static bool is_asked_for(const Task *task, const char *type, long number)
 
 /* Asking the drivers for their device numbers can take seconds, so it is avoided where possible. If
  * all cards are of one model, CUDA numbers them by their PCI address, as NVML does. */
-static bool is_obviously_right(const Task *task, const GpuSighting *seen, const CardUse *used,
+static bool is_obviously_right(const Task *task, const GpuUse *seen, const CardUse *used,
                                Words variables)
 {
     SCOPED_ARENA(scratch);
@@ -29,7 +29,7 @@ static bool is_obviously_right(const Task *task, const GpuSighting *seen, const 
            is_asked_for(task, GPU_TYPE_NVIDIA, used->nvml_index);
 }
 
-const char *wrong_card(Arena *arena, const Task *task, const GpuSighting *seen, Words variables)
+const char *wrong_card(Arena *arena, const Task *task, const GpuUse *seen, Words variables)
 {
     Inventory inventory = {0};
     bool has_inventory = false;

@@ -1,7 +1,7 @@
 #include "inspect/diagnosis.h"
 
 #include "inspect/gpu.h"
-#include "probe/ledger.h"
+#include "probe/shared_memory.h"
 
 #include <string.h>
 

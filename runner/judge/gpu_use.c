@@ -13,10 +13,11 @@ static GpuAnswer answer_of_probes(Arena *arena, const GpuFacts *facts)
     const GpuTrace *trace = facts->trace;
     const char *outside_api = facts->outside.api;
     if (trace->launches > trace->launches_on_processor)
-        return answer(
-            YES, text_format(arena, "it launched %" PRIu64 " kernel%s%s", trace->launches,
-                             plural(trace->launches),
-                             trace->presented ? " on the processor, which passed for a GPU" : ""));
+        return answer(YES, text_format(arena, "it launched %" PRIu64 " kernel%s%s", trace->launches,
+                                       plural(trace->launches),
+                                       trace->cpu_shown_as_gpu
+                                           ? " on the processor, which passed for a GPU"
+                                           : ""));
     /* The app may have a second process, or use a second API, that no probe saw. */
     if (facts->outside.seen_working ||
         (outside_api && !words_contain(trace->probes, outside_api) && !facts->outside.opened_none))
@@ -26,7 +27,7 @@ static GpuAnswer answer_of_probes(Arena *arena, const GpuFacts *facts)
     return answer(NO, "the probe saw it launch no kernel");
 }
 
-static GpuAnswer answer_from_outside(Arena *arena, const GpuSighting *seen)
+static GpuAnswer answer_from_outside(Arena *arena, const GpuUse *seen)
 {
     if (seen->seen_working)
         return answer(YES, "the driver's counters show work by its process");
@@ -50,14 +51,14 @@ static void warn_of_idle_probes(Assessment *assessment, const GpuFacts *facts)
         add_warning(assessment,
                     "no probe was loaded, so kernels are unknown: the app started neither "
                     "CUDA nor OpenCL, is a 32-bit program, or brings its own OpenCL loader");
-    if (facts->asked.cpu_as_gpu)
+    if (facts->options.cpu_as_gpu)
         add_warning(
             assessment, "%s",
-            trace->presented
+            trace->cpu_shown_as_gpu
                 ? "the processor passed for the GPU, so the times say nothing about a real one"
                 : "--cpu-as-gpu had no effect: the app asked OpenCL for no GPU, or no "
                   "OpenCL driver for the processor, such as pocl-opencl-icd, is installed");
-    if (facts->asked.block_on_wait && !trace->waits_block)
+    if (facts->options.block_on_wait && !trace->waits_block)
         add_warning(assessment, "--gpu-wait block had no effect: the app made no CUDA context");
     if (trace->timed_launches < trace->launches)
         add_warning(assessment,

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "probe/ledger.h"
+#include "probe/shared_memory.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 

@@ -44,11 +44,11 @@ static const char *make_dated_directory(Arena *arena, const char *folder, const 
     char moment[32];
     struct tm local;
     strftime(moment, sizeof moment, "%Y%m%d-%H%M%S", localtime_r(&(time_t){time(NULL)}, &local));
-    const char *tame = tame_name(arena, label, 60);
+    const char *safe = safe_file_name(arena, label, 60);
     if (!make_directories(folder, 0777, error))
         return NULL;
     for (int suffix = 0;; suffix = suffix ? suffix + 1 : getpid()) {
-        const char *path = text_format(arena, "%s/%s-%s%s", folder, moment, tame,
+        const char *path = text_format(arena, "%s/%s-%s%s", folder, moment, safe,
                                        suffix ? text_format(arena, "-%d", suffix) : "");
         if (make_new_directory(path, 0777, error))
             return path;

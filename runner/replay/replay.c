@@ -158,7 +158,7 @@ static const char *gpu_advice(Arena *arena, const Setup *setup, const Observatio
     bool succeeded = start->app_exit.known && start->app_exit.status == 0 &&
                      (!protocol->finish_file || protocol_has_finished(protocol, &setup->slot));
     if (succeeded || !start->launches.count || observation->work.fraction_done > 0 ||
-        start->ending == ENDED_BY_INTERRUPT || gpu->asked.cpu_as_gpu || gpu->outside.seen_working)
+        start->ending == ENDED_BY_INTERRUPT || gpu->options.cpu_as_gpu || gpu->outside.seen_working)
         return NULL;
     return task_missing_gpu_advice(arena, setup->slot.task, setup->app.variables);
 }
@@ -167,9 +167,9 @@ static void look_afterwards(Arena *arena, const Setup *setup, const WatchRequest
                             Observation *observation)
 {
     GpuFacts gpu = gpu_watch_conclude(
-        request->gpu, (Milestones){.launched = observation->time.began_at,
-                                   .wall = observation->time.wall,
-                                   .app_gone = last_start(observation)->app_gone_at});
+        request->gpu, (BudgetTimes){.launched = observation->time.began_at,
+                                    .wall = observation->time.wall,
+                                    .app_gone = last_start(observation)->app_gone_at});
     observation->gpu = ARENA_COPY(arena, gpu);
 
     observation->later.startup_obstacle = startup_obstacle(arena, setup, last_start(observation));

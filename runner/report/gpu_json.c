@@ -1,6 +1,6 @@
 #include "report/gpu_report.h"
 
-static json_t *cards_json(const GpuSighting *seen)
+static json_t *cards_json(const GpuUse *seen)
 {
     json_t *cards = json_array();
     FOR_EACH (card, seen->cards)
@@ -54,7 +54,7 @@ json_t *gpu_json(Arena *arena, const Report *report)
     json_object_update_new(object, json_pack("{s:o s:o s:b s:o s:o}", "device_files",
                                              json_words(facts->outside.device_files), "cards",
                                              cards_json(&facts->outside), "cpu_as_gpu",
-                                             trace && trace->presented, "probes",
+                                             trace && trace->cpu_shown_as_gpu, "probes",
                                              json_words(trace ? trace->probes : (Words){0}),
                                              "timeline", json_text(facts->timeline)));
     if (trace && trace->probes.count)

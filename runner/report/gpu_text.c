@@ -27,7 +27,7 @@ static void write_kernels(Page *page, const GpuTrace *trace)
     if (trace->kernels.count)
         page_line(page, "Kernels:");
     for (size_t i = 0; i < trace->kernels.count && i < SHOWN_KERNELS; i++) {
-        const Counted *kernel = &trace->kernels.items[i];
+        const NamedCount *kernel = &trace->kernels.items[i];
         page_line(page, "  %9s %9" PRIu64 " x  %.100s",
                   kernel->timed ? fine_duration_text(page->arena, kernel->seconds) : "unknown",
                   kernel->count, kernel->name);

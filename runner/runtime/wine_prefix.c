@@ -56,7 +56,7 @@ static const char *cached_prefix(Arena *arena, const char *loader)
     version = version ? text_slice(arena, version, strcspn(version, " \n")) : "wine";
     return path_absolute(
         arena, text_format(arena, "%s%s/boinc-replay/%s%s", is_empty(cache) ? home : cache,
-                           is_empty(cache) ? "/.cache" : "", tame_name(arena, version, 40),
+                           is_empty(cache) ? "/.cache" : "", safe_file_name(arena, version, 40),
                            wine_dll_directory(arena, true) ? "-with-32" : ""));
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/index.h"
 #include "base/path.h"
+#include "inspect/gpu_vendors.h"
 #include "task/app_config.h"
 #include "task/records.h"
 #include "task/salvage.h"
@@ -99,7 +100,7 @@ static bool read_usage(Arena *arena, const XmlNode *node, Usage *usage, Error *e
         !fields_read(arena, xml_child(node, "coproc"), coproc_fields, usage, error))
         return false;
     if (text_equal(usage->gpu_type, "CUDA"))
-        usage->gpu_type = "NVIDIA";
+        usage->gpu_type = GPU_TYPE_NVIDIA;
     return true;
 }
 

@@ -75,8 +75,9 @@ static double time_to_next_look(const Watch *watch)
 {
     const Tracker *tracker = &watch->events.tracker;
     const Progress *progress = &watch->progress;
-    double pause = fmin(fmin(1, watch->limits.stall / 4),
-                        gpu_watch_pause(watch->request->gpu, watch->observation->time.active));
+    double pause =
+        fmin(fmin(1, watch->limits.stall / 4),
+             gpu_watch_poll_interval(watch->request->gpu, watch->observation->time.active));
     double since = watch->observation->time.active - progress->last_progress_at;
     bool searching = tracker->running ? !tracker->described : tracker->lease.descriptor < 0;
     if (tracker->tool && searching)
