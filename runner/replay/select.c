@@ -4,7 +4,6 @@
 #include "base/suggest.h"
 #include "base/temporary.h"
 #include "bundle/saved.h"
-#include "inspect/binary.h"
 #include "replay/run_directory.h"
 #include "task/adjust.h"
 #include "task/bare_input.h"
@@ -232,7 +231,7 @@ bool select_task(Arena *arena, const TaskRequest *request, Selection *selection,
         task_use_program(arena, task, request->program);
     task->profile = profile_of_task(&selector.profiles, task);
     if (task_program(task) && is_file(task_program(task)->source))
-        task->is_windows = pe_image_size(task_program(task)->source);
+        task->platform = platform_of_program(task_program(task)->source);
     words_extend(arena, &task->warnings, selector.catalog.warnings);
     return choose_expectation(arena, request, selection, error) &&
            task_adjust(arena, task, request, error) && task_validate(task, error);

@@ -1,12 +1,14 @@
 #include "runtime/runtime.h"
 
 #include "base/path.h"
-#include "runtime/wine.h"
+#include "runtime/wine/wine.h"
 #include "task/arguments.h"
 #include "task/slot_files.h"
 
-static const Runtime native_runtime = {
-    .name = "native", .runs_program = runs_program, .executes_program = true};
+static const Runtime native_runtime = {.name = "native",
+                                       .platform = &linux_platform,
+                                       .runs_program = runs_program,
+                                       .executes_program = true};
 
 /* The last row that suits a task runs it. */
 static const Runtime *const runtimes[] = {&native_runtime, &wine_runtime};
@@ -16,7 +18,7 @@ bool runtime_prepare(Arena *arena, const RuntimeOptions *options, const char *ru
 {
     const Runtime *runtime = &native_runtime;
     FOR_EACH_ROW (row, runtimes)
-        if ((*row)->is_for_windows == slot->task->is_windows)
+        if ((*row)->platform == slot->task->platform)
             runtime = *row;
     slot->view = runtime->view;
     *setup = (RuntimeSetup){

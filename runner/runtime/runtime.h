@@ -45,7 +45,7 @@ typedef LIST(HostPart) HostParts;
 /* Each function except `runs_program` may be NULL, if the runtime has nothing to do there. */
 typedef struct Runtime {
     const char *name;
-    bool is_for_windows;
+    const Platform *platform; /* It runs the programs of this platform. */
 
     /* These start the app. `prepare` is called once, and finds the setup filled in for a Linux
      * program. `begin` is called before each start, with the launch that is to follow. */

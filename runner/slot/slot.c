@@ -45,7 +45,7 @@ bool is_copied_into_slot(const Task *task, const TaskFile *file)
 
 static bool uses_symbolic_links(const Task *task)
 {
-    return task->project.use_symlinks && !task->is_windows;
+    return task->project.use_symlinks && task->platform->has_symbolic_links;
 }
 
 bool is_read_through_link_file(const Task *task, const TaskFile *file)
@@ -74,9 +74,8 @@ const char *slot_output_path(Arena *arena, const Slot *slot, const TaskFile *fil
     const char *entry = slot_path(arena, slot, slot_entry_name(arena, slot->task, file));
     const char *linked = path_join(arena, slot->project_directory, file->name);
     if (is_copied_into_slot(slot->task, file))
-        return slot->task->is_windows
-                   ? path_in_any_case(arena, path_directory(arena, entry), path_name(entry))
-                   : entry;
+        return slot->task->platform->find_file(arena, path_directory(arena, entry),
+                                               path_name(entry));
     /* If no server described this output, we do not know whether the app resolves its name. It may
      * have written over the link file instead. */
     bool overwritten = isnan(file->max_nbytes) && !path_exists(linked) && is_file(entry) &&

@@ -56,10 +56,9 @@ TaskFile *task_add_output(Arena *arena, Task *task, const char *open_name)
 static void add_libraries_beside(Arena *arena, Task *task, const char *program, Words needed)
 {
     const char *folder = path_directory(arena, program);
-    bool is_windows = pe_image_size(program);
+    const Platform *platform = platform_of_program(program);
     for (size_t i = 0; i < needed.count; i++) {
-        const char *path = is_windows ? path_in_any_case(arena, folder, needed.items[i])
-                                      : path_join(arena, folder, needed.items[i]);
+        const char *path = platform->find_file(arena, folder, needed.items[i]);
         const char *name = path_name(path);
         if (strchr(needed.items[i], '/') || !is_file(path) || task_find_file(task, ROLE_APP, name))
             continue;

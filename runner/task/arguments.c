@@ -79,9 +79,7 @@ Words task_argv(Arena *arena, const Task *task)
             buffer_format(arena, &line, " --device %ld", *device);
 
     words_add(arena, &argv, path_from_slot(arena, task, program->name));
-    words_extend(
-        arena, &argv,
-        (task->is_windows ? split_windows_arguments : split_arguments)(arena, buffer_text(&line)));
+    words_extend(arena, &argv, task->platform->split_arguments(arena, buffer_text(&line)));
     words_extend(arena, &argv, task->extra_args);
     return argv;
 }

@@ -115,8 +115,9 @@ static void read_version(Reader *reader, const XmlNode *node)
         !app_config_apply(arena, reader->section->app_config, &task.version, &error))
         task.problem = ARENA_COPY(arena, error);
     const TaskFile *program = task_program(&task);
-    task.is_windows = starts_with(task.version.platform, "windows") ||
-                      (program && ends_with(program->name, ".exe"));
+    if (starts_with(task.version.platform, "windows") ||
+        (program && ends_with(program->name, ".exe")))
+        task.platform = &windows_platform;
     *LIST_ADD(arena, &reader->versions) = task;
 }
 

@@ -20,6 +20,7 @@ Task task_new(void)
     Task task = {
         .name = "",
         .state = STATE_RUNNABLE,
+        .platform = &linux_platform,
         .expected = "",
         .data_directory = "",
         .stderr_out = "",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "task/platform.h"
 #include "task/rule.h"
 
 #include <stdint.h>
@@ -90,7 +91,7 @@ typedef struct {
     long opencl_index;
     Checkpoint checkpoint;
     bool resume;
-    bool is_windows;      /* its program is */
+    const Platform *platform;
     const char *expected; /* It is a file or a folder of results, or "". */
     Rules rules;          /* They say how results are compared with the expected ones. */
     bool trust_validator; /* The user lets a validator that came with the task run unconfined. */

@@ -1,6 +1,6 @@
 /* Each run has a Wine prefix of its own, and therefore its own wineserver. That prefix holds only a
  * copy of the registry, and links to the drives of a complete prefix that all runs share. */
-#include "runtime/wine.h"
+#include "runtime/wine/wine.h"
 
 #include "base/child.h"
 #include "base/clock.h"

@@ -25,17 +25,17 @@ typedef struct {
     const char *bridge_log; /* It is NULL while no bridge runs. */
 } Wine;
 
-/* wine_installation.c finds the Wine on this host. Each path is NULL if there is no such thing. */
+/* installation.c finds the Wine on this host. Each path is NULL if there is no such thing. */
 const char *find_wine(Arena *arena, bool for_32_bits);
 const char *wine_dll_directory(Arena *arena, bool for_32_bits);
 const char *find_bridge(Arena *arena, bool for_32_bits);
 void wine_check_program(Arena *arena, Description *description);
 void wine_list_parts(Arena *arena, HostParts *parts);
 
-/* wine_prefix.c gives a run a prefix of its own. */
+/* prefix.c gives a run a prefix of its own. */
 bool wine_prepare(Arena *arena, const RuntimeOptions *options, RuntimeSetup *setup, Error *error);
 
-/* wine_session.c runs the wineserver, Wine's services and the bridge. */
+/* session.c runs the wineserver, Wine's services and the bridge. */
 bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *app,
                        bool shares_memory, Error *error);
 /* Gives the app's first exit code that is not 0, or else 0. It is false if the bridge saw no end.
@@ -45,6 +45,6 @@ void wine_session_close(Wine *wine);
 /* Waits until the command and the wineserver that it starts have both ended. */
 bool wine_run_to_end(const Launch *launch, Error *error);
 
-/* wine_end.c reads how the app ended. */
+/* end.c reads how the app ended. */
 RuntimeEnd wine_end(Arena *arena, const RuntimeSetup *setup, const Launch *launch,
                     const Exit *exit);

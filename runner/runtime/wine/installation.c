@@ -1,5 +1,5 @@
 /* Finds the Wine on this host, and says what it lacks. */
-#include "runtime/wine.h"
+#include "runtime/wine/wine.h"
 
 #include "base/file.h"
 #include "base/path.h"

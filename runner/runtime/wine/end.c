@@ -1,6 +1,6 @@
 /* Reads how a Windows app ended, from its whole exit code and from what Wine logged. */
 #include "base/lines.h"
-#include "runtime/wine.h"
+#include "runtime/wine/wine.h"
 
 #include <sys/wait.h>
 

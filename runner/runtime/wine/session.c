@@ -1,6 +1,6 @@
 /* The wineserver, Wine's services and the bridge start before the app, below a guardian of their
  * own. That way no tool sees them, and none of them outlives us. */
-#include "runtime/wine.h"
+#include "runtime/wine/wine.h"
 
 #include "base/clock.h"
 #include "base/file.h"

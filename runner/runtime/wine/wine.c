@@ -1,4 +1,4 @@
-#include "runtime/wine.h"
+#include "runtime/wine/wine.h"
 
 #include "base/write.h"
 
@@ -21,7 +21,7 @@ static void remove_prefix(const RuntimeSetup *setup)
 
 const Runtime wine_runtime = {
     .name = "wine",
-    .is_for_windows = true,
+    .platform = &windows_platform,
     .folder = "wine",
     /* Debian's Wine 10 aborts if TMPDIR is set. Other builds find their server through it, so a
      * tool's own value would separate the app from the bridge. */
