@@ -69,8 +69,7 @@ bool checksums_verify(const char *folder, Error *error)
         return true;
     if (!read_text_file(&scratch, list, 64 << 20, &text, error))
         return false;
-    Words lines = text_split(&scratch, text.items, "\r\n");
-    FOR_EACH (line, lines) {
+    FOR_EACH (line, text_split(&scratch, text.items, "\r\n")) {
         const char *start = *line + strspn(*line, " \t");
         if (*start && *start != '#' && !verify_line(folder, list, start, error))
             return false;

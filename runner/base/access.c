@@ -56,8 +56,7 @@ bool check_tree_stays_inside(const char *path, const char *folder, Error *error)
     SCOPED_ARENA(scratch);
     if (!check_stays_inside(path, folder, error))
         return false;
-    Words names = tree_names(&scratch, path);
-    FOR_EACH (name, names) {
+    FOR_EACH (name, tree_names(&scratch, path)) {
         const char *entry = path_join(&scratch, path, *name);
         if (is_symbolic_link(entry) && !check_stays_inside(entry, folder, error))
             return false;

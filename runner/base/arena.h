@@ -44,9 +44,12 @@ __attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *valu
                                   sizeof(__typeof__(*(list)->items))),                             \
      &(list)->items[(list)->count++])
 
+/* The list is evaluated once, so it may be a call. The outer loop runs once, to hold that value. */
 #define FOR_EACH(item, list)                                                                       \
-    for (__typeof__(*(list).items) *item = (list).items;                                           \
-         item && item < (list).items + (list).count; item++)
+    for (__typeof__(list) item##_list = list, *item##_pending = &item##_list; item##_pending;      \
+         item##_pending = NULL)                                                                    \
+        for (__typeof__(*item##_list.items) *item = item##_list.items;                             \
+             item && item < item##_list.items + item##_list.count; item++)
 
 #define FOR_EACH_ROW(row, table)                                                                   \
     for (__typeof__(&(table)[0]) row = (table); row < (table) + COUNT_OF(table); row++)

@@ -5,8 +5,7 @@
 static bool holds_any(const char *folder, const char *names)
 {
     SCOPED_ARENA(scratch);
-    Words choices = text_split(&scratch, names, " ");
-    FOR_EACH (name, choices)
+    FOR_EACH (name, text_split(&scratch, names, " "))
         if (path_exists(path_join(&scratch, folder, *name)))
             return true;
     return false;

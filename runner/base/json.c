@@ -176,8 +176,7 @@ void json_writer_close(JsonWriter *writer, char bracket)
 const json_t *json_at(const json_t *value, const char *path)
 {
     SCOPED_ARENA(scratch);
-    Words keys = text_split(&scratch, path, ".");
-    FOR_EACH (key, keys)
+    FOR_EACH (key, text_split(&scratch, path, "."))
         value = json_object_get(value, *key);
     return value;
 }

@@ -25,8 +25,7 @@ void file_unmap(MappedFile *file)
 bool mapped_holds_any(MappedFile file, const char *texts)
 {
     SCOPED_ARENA(scratch);
-    Words choices = text_split(&scratch, texts, "|");
-    FOR_EACH (text, choices)
+    FOR_EACH (text, text_split(&scratch, texts, "|"))
         if (file.bytes && memmem(file.bytes, file.size, *text, strlen(*text)))
             return true;
     return false;

@@ -72,8 +72,7 @@ static bool make_mark(const char *path, const DirectoryKind *kind, int *lock, Er
 static bool is_empty_directory(const char *path)
 {
     SCOPED_ARENA(scratch);
-    Words names = directory_names(&scratch, path);
-    FOR_EACH (name, names)
+    FOR_EACH (name, directory_names(&scratch, path))
         if (!matches_any(".DS_Store|.directory|Thumbs.db|desktop.ini|.gitkeep|.gitignore", *name))
             return false;
     return is_directory(path) && access(path, R_OK) == 0;

@@ -80,8 +80,7 @@ const char *path_of_command(Arena *arena, const char *command)
     if (strchr(command, '/'))
         return is_command(command) ? path_absolute(arena, command) : NULL;
     const char *search = getenv("PATH");
-    Words directories = text_split(arena, search ? search : "/usr/bin:/bin", ":");
-    FOR_EACH (directory, directories) {
+    FOR_EACH (directory, text_split(arena, search ? search : "/usr/bin:/bin", ":")) {
         const char *candidate = path_join(arena, *directory, command);
         if (is_command(candidate))
             return path_absolute(arena, candidate);
@@ -163,8 +162,7 @@ Words tree_names(Arena *arena, const char *directory)
             words_add(arena, &files, name);
             continue;
         }
-        Words children = directory_names(arena, path);
-        FOR_EACH (child, children)
+        FOR_EACH (child, directory_names(arena, path))
             words_add(arena, &pending, path_join(arena, name, *child));
     }
     return files;

@@ -126,8 +126,7 @@ Pids process_descendants(Arena *arena, pid_t pid)
 {
     Pids tree = {0};
     for (size_t next = 0; pid > 0; pid = next < tree.count ? tree.items[next++] : 0) {
-        Pids children = process_children(arena, pid);
-        FOR_EACH (child, children)
+        FOR_EACH (child, process_children(arena, pid))
             if (process_is_running(*child, 0))
                 *LIST_ADD(arena, &tree) = *child;
     }

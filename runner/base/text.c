@@ -114,8 +114,7 @@ bool ends_with(const char *text, const char *suffix)
 bool matches_any(const char *patterns, const char *text)
 {
     SCOPED_ARENA(scratch);
-    Words choices = text_split(&scratch, patterns ? patterns : "", "|");
-    FOR_EACH (pattern, choices)
+    FOR_EACH (pattern, text_split(&scratch, patterns ? patterns : "", "|"))
         if (fnmatch(*pattern, text, 0) == 0)
             return true;
     return false;

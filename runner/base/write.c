@@ -285,8 +285,7 @@ void remove_tree(const char *path)
 bool sync_tree(const char *path, Error *error)
 {
     SCOPED_ARENA(scratch);
-    Words names = tree_names(&scratch, path);
-    FOR_EACH (name, names)
+    FOR_EACH (name, tree_names(&scratch, path))
         if (!sync_tree(path_join(&scratch, path, *name), error))
             return false;
     AUTO_CLOSE int descriptor = open_regular(path);

@@ -23,8 +23,7 @@
 static bool holds_misnamed_task_file(const char *folder)
 {
     SCOPED_ARENA(scratch);
-    Words names = directory_names(&scratch, folder);
-    FOR_EACH (name, names) {
+    FOR_EACH (name, directory_names(&scratch, folder)) {
         const char *lower = text_lower(&scratch, *name);
         if (text_equal(lower, TASK_FILE) ||
             (matches_any("task.xml*|task *.xml", lower) && !is_desktop_clutter(*name) &&

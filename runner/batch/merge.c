@@ -82,8 +82,7 @@ static bool add_shard(Merger *merger, const char *directory, Error *error)
         return FAIL(error, CAUSE_BAD_INPUT, "%s has an empty journal", directory);
     if (!check_shard_header(merger, header, directory, error))
         return false;
-    Words notes = words_of_json(arena, json_at(header, "notes"));
-    FOR_EACH (note, notes)
+    FOR_EACH (note, words_of_json(arena, json_at(header, "notes")))
         warn_once(merger, *note);
     FOR_EACH (entry, journal.entries)
         *LIST_ADD(arena, &merger->batch->jobs) = *(const Job *)(*entry)->result;

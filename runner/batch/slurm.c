@@ -141,8 +141,7 @@ static QueueAnswer check_queue(JobArray *array)
     if (status)
         return strstr(answer, "Invalid job id") ? QUEUE_IS_CLEAR : QUEUE_NO_ANSWER;
     size_t pending = 0, running = 0;
-    Words lines = text_split(&scratch, answer, "\n");
-    FOR_EACH (line, lines) {
+    FOR_EACH (line, text_split(&scratch, answer, "\n")) {
         bool is_over = matches_any("*:COMPLETED|*:FAILED|*:CANCELLED|*:TIMEOUT|*:NODE_FAIL|*:BOOT_"
                                    "FAIL|*:DEADLINE|*:OUT_OF_MEMORY|*:PREEMPTED|*:REVOKED",
                                    *line);

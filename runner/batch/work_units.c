@@ -51,8 +51,7 @@ static void visit(Finder *finder, const char *path, const char *name, bool is_in
     if (kind != ENTRY_FOLDER)
         add_unit(finder, path, name, real);
     bool holds_unit_files = is_in_unit || kind != ENTRY_FOLDER;
-    Words entries = directory_names(&scratch, path);
-    FOR_EACH (entry, entries) {
+    FOR_EACH (entry, directory_names(&scratch, path)) {
         const char *inner = path_join(&scratch, path, *entry);
         /* A work unit's link to a plain folder is not followed, because it may lead anywhere, even
          * to the root directory. */

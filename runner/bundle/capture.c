@@ -196,8 +196,7 @@ static const char *without_archive_ending(Arena *arena, const char *name)
 /* A name that is unsafe to unpack is refused here, since the archive could not be read again. */
 static bool check_names_for_archive(Arena *arena, const char *folder, Error *error)
 {
-    Words names = tree_names(arena, folder);
-    FOR_EACH (name, names)
+    FOR_EACH (name, tree_names(arena, folder))
         if (!path_stays_inside(*name))
             return FAIL(error, CAUSE_BAD_INPUT,
                         "the name \"%s\" cannot go into an archive; save the task as a folder",

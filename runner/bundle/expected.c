@@ -13,8 +13,7 @@
 Results results_in(Arena *arena, const Task *task, const char *folder)
 {
     Results results = {0};
-    Words names = result_names(arena, task);
-    FOR_EACH (name, names)
+    FOR_EACH (name, result_names(arena, task))
         if (is_file(path_join(arena, folder, *name)))
             *LIST_ADD(arena, &results) = (Result){*name, path_join(arena, folder, *name), NULL};
     return results;

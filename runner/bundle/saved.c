@@ -49,8 +49,7 @@ const char *saved_work_unit_around(Arena *arena, const char *path)
 
 const char *work_unit_inside(Arena *arena, const char *unpacked)
 {
-    Words names = tree_names(arena, unpacked);
-    FOR_EACH (name, names)
+    FOR_EACH (name, tree_names(arena, unpacked))
         if (is_task_file(*name) && !is_desktop_clutter(*name))
             return path_directory(arena, path_join(arena, unpacked, *name));
     return unpacked;
@@ -79,8 +78,7 @@ static bool check_is_only_work_unit(const char *archive, const char *unpacked, c
                                     Error *error)
 {
     SCOPED_ARENA(scratch);
-    Words names = tree_names(&scratch, unpacked);
-    FOR_EACH (name, names) {
+    FOR_EACH (name, tree_names(&scratch, unpacked)) {
         const char *file = path_join(&scratch, unpacked, *name);
         const char *other =
             is_desktop_clutter(*name) ? NULL : other_work_unit(&scratch, file, folder, unpacked);
@@ -149,8 +147,7 @@ bool unpack_data_directory(Arena *arena, const char **path, const char **unpacke
         return true;
     if (!unpack_temporarily(arena, *path, NULL, unpacked, error))
         return false;
-    Words names = tree_names(arena, *unpacked);
-    FOR_EACH (name, names) {
+    FOR_EACH (name, tree_names(arena, *unpacked)) {
         if (matches_any("client_state*.xml", text_lower(arena, path_name(*name)))) {
             *path = path_directory(arena, path_join(arena, *unpacked, *name));
             return true;

@@ -40,8 +40,7 @@ typedef struct {
 bool is_system_file(const char *path)
 {
     SCOPED_ARENA(scratch);
-    Words folders = text_split(&scratch, SYSTEM_FOLDERS, " ");
-    FOR_EACH (folder, folders)
+    FOR_EACH (folder, text_split(&scratch, SYSTEM_FOLDERS, " "))
         if (path_is_below(path, *folder))
             return true;
     return false;
@@ -60,10 +59,8 @@ static void allow(int ruleset, const char *path, uint64_t access)
 static void allow_system_files(int ruleset)
 {
     SCOPED_ARENA(scratch);
-    Words patterns = text_split(&scratch, SYSTEM_FOLDERS " " START_UP_FILES, " ");
-    FOR_EACH (pattern, patterns) {
-        Words paths = paths_matching(&scratch, *pattern);
-        FOR_EACH (path, paths)
+    FOR_EACH (pattern, text_split(&scratch, SYSTEM_FOLDERS " " START_UP_FILES, " ")) {
+        FOR_EACH (path, paths_matching(&scratch, *pattern))
             allow(ruleset, *path, READ);
     }
     /* From the rest of /etc it may read only the files at the top that anyone may read. */

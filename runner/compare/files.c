@@ -135,8 +135,7 @@ static void compare_zips(FileComparer files, const char *folders[2], int depth)
     Arena *scratch = files.scratch;
     Words names = names_in_zip(scratch, folders[0]);
     words_extend(scratch, &names, names_in_zip(scratch, folders[1]));
-    NamePairs pairs = pair_names(scratch, names, folders[0], folders[1]);
-    FOR_EACH (pair, pairs) {
+    FOR_EACH (pair, pair_names(scratch, names, folders[0], folders[1])) {
         files.comparer.entry = pair->second;
         compare_paths(files, "the file",
                       (const char *[]){path_join(scratch, folders[0], pair->first),

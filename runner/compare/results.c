@@ -42,8 +42,7 @@ Words result_names(Arena *arena, const Task *task)
     FOR_EACH (file, task->files)
         if (file->role == ROLE_OUTPUT && !words_contain(names, logical_name(file)))
             words_add(arena, &names, logical_name(file));
-    Rules rules = rules_of_task(arena, task);
-    FOR_EACH (rule, rules)
+    FOR_EACH (rule, rules_of_task(arena, task))
         if (is_log_name(rule->output) && path_stays_inside(rule->output) &&
             !words_contain(names, rule->output))
             words_add(arena, &names, rule->output);
@@ -65,8 +64,7 @@ Comparisons compare_folders(Arena *arena, Rules rules, Words names, const char *
 {
     Comparisons comparisons = {0};
     Rule exact = exact_rule();
-    NamePairs pairs = pair_names(arena, names, expected, actual);
-    FOR_EACH (pair, pairs) {
+    FOR_EACH (pair, pair_names(arena, names, expected, actual)) {
         const Rule *rule = rule_for(rules, pair->second);
         rule = rule ? rule : rule_for(rules, pair->first);
         *LIST_ADD(arena, &comparisons) = compare_files(arena, rule ? rule : &exact, pair->second,

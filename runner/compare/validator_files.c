@@ -22,8 +22,7 @@ static bool is_in_work_unit(Arena *arena, const Rule *rule, const char *real_pat
 
 static const char *system_command(Arena *arena, const char *name)
 {
-    Words folders = text_split(arena, SYSTEM_SEARCH_PATH, ":");
-    FOR_EACH (folder, folders) {
+    FOR_EACH (folder, text_split(arena, SYSTEM_SEARCH_PATH, ":")) {
         const char *path = path_join(arena, *folder, name);
         if (is_file(path) && is_system_file(path_real(arena, path)))
             return path;

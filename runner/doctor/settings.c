@@ -26,8 +26,7 @@ static const struct {
 
 static void add_device_permissions(Arena *arena, HostChecks *settings)
 {
-    Words files = gpu_device_files(arena);
-    FOR_EACH (path, files)
+    FOR_EACH (path, gpu_device_files(arena))
         if (!starts_with(*path, "/dev/dri/card") && access(*path, R_OK | W_OK) != 0)
             *LIST_ADD(arena, settings) =
                 (HostCheck){*path, "forbidden", "apps cannot use this GPU device",

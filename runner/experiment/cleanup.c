@@ -13,8 +13,7 @@
 void remove_run(const char *path)
 {
     SCOPED_ARENA(scratch);
-    Words names = directory_names(&scratch, path);
-    FOR_EACH (name, names)
+    FOR_EACH (name, directory_names(&scratch, path))
         if (starts_with(*name, UNIQUE_NAME_PREFIX))
             remove_tree(path_join(&scratch, path, *name));
     run_directory_discard(&(RunDirectory){.root = path, .topmost_made = path});
@@ -36,8 +35,7 @@ void remove_run_inputs(const char *path)
 void remove_all_but_reports(const char *path)
 {
     SCOPED_ARENA(scratch);
-    Words names = directory_names(&scratch, path);
-    FOR_EACH (name, names)
+    FOR_EACH (name, directory_names(&scratch, path))
         if (!matches_any(MARK_FILE "|" REPORT_FILE "|" TIMELINE_FILE "|tool", *name))
             remove_tree(path_join(&scratch, path, *name));
 }
@@ -63,8 +61,7 @@ void move_tool_reports_into_run(const ToolPlan *tool, struct timespec start)
          * in no trial's way, and could belong to another process. */
         if (expected->old_files.count || strstr(expected->given, "%p"))
             continue;
-        Words paths = fresh_report_files(&scratch, expected);
-        FOR_EACH (path, paths) {
+        FOR_EACH (path, fresh_report_files(&scratch, expected)) {
             Error ignored; /* If the copy fails, the report stays where the user asked for it. */
             if (!path_is_below(*path, tool->directory) && was_made_since(*path, start) &&
                 file_copy(*path, path_join(&scratch, tool->directory, path_name(*path)), 0644,

@@ -69,8 +69,7 @@ static void add_file(FileDigest *digest, const char *path, const struct stat *st
 static void add_folder(FileDigest *digest, const char *folder)
 {
     Arena *arena = digest->arena;
-    Words names = directory_names(arena, folder);
-    FOR_EACH (name, names) {
+    FOR_EACH (name, directory_names(arena, folder)) {
         const char *path = path_join(arena, folder, *name);
         if (is_desktop_clutter(*name) || starts_with(*name, UNIQUE_NAME_PREFIX) ||
             text_equal(*name, ".git") || path_exists(path_join(arena, path, MARK_FILE)))

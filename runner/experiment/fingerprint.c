@@ -34,8 +34,7 @@ static void add_app_program(FileDigest *digest, const UserInputs *given, const c
 
 static void add_validators(FileDigest *digest, Rules rules)
 {
-    Words files = validator_files(digest->arena, rules);
-    FOR_EACH (file, files)
+    FOR_EACH (file, validator_files(digest->arena, rules))
         digest_add_program(digest, *file, getenv(LIBRARY_PATH));
 }
 
@@ -74,8 +73,7 @@ static void add_preloaded_libraries(FileDigest *digest, const UserInputs *given)
     Words variables = given->replay->variables;
     const char *list = variable_value(variables, "LD_PRELOAD");
     LibrarySearch search = {".", ".", variable_value(variables, LIBRARY_PATH)};
-    Words names = text_split(arena, list ? list : "", ": ");
-    FOR_EACH (name, names) {
+    FOR_EACH (name, text_split(arena, list ? list : "", ": ")) {
         const char *path = is_file(*name) ? *name : find_library(arena, &search, *name);
         if (path)
             add_app_program(digest, given, path);

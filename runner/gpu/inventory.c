@@ -69,8 +69,7 @@ Inventory gpu_inventory(Arena *arena, Words variables)
     json_array_foreach (readings, i, message)
         gpu_of_message(arena, &inventory, message, GPU_TYPE_NVIDIA)->nvml_index =
             json_integer_value(json_at(message, "index"));
-    DrmCards cards = drm_cards(arena);
-    FOR_EACH (card, cards)
+    FOR_EACH (card, drm_cards(arena))
         find_or_add_gpu(arena, &inventory, card->pci, "", card->type);
     return inventory;
 }

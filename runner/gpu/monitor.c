@@ -266,8 +266,7 @@ double gpu_monitor_load(const GpuMonitor *monitor)
     double own = gpu_monitor_app_load(monitor), any = NAN;
     FOR_EACH (card, monitor->seen.cards)
         any = fmax(any, card->latest_utilisation);
-    DrmCards cards = drm_cards(&scratch);
-    FOR_EACH (card, cards)
+    FOR_EACH (card, drm_cards(&scratch))
         any = fmax(any, card->busy);
     return isnan(own) ? any : own;
 }

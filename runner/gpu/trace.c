@@ -115,8 +115,7 @@ GpuTrace trace_read(Arena *arena, const ProbeMemory *shared)
         trace.timed_launches += kernel->timed;
         trace.kernel_seconds += kernel->seconds;
     }
-    NamedCounts devices = counts_of_kind(arena, shared, COUNTER_DEVICE);
-    FOR_EACH (device, devices)
+    FOR_EACH (device, counts_of_kind(arena, shared, COUNTER_DEVICE))
         words_add(arena, &trace.devices, device->name);
     for (CopyDirection direction = 0; direction < COPY_DIRECTIONS; direction++)
         trace.copied_bytes[direction] = shared->copied_bytes[direction] & INT64_MAX;

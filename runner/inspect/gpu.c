@@ -11,8 +11,7 @@ Words gpu_device_files(Arena *arena)
 {
     Words patterns = text_split(arena, GPU_DEVICE_FILES, "|"), files = {0};
     FOR_EACH (pattern, patterns) {
-        Words found = paths_matching(arena, *pattern);
-        FOR_EACH (path, found)
+        FOR_EACH (path, paths_matching(arena, *pattern))
             if (!is_directory(*path))
                 words_add(arena, &files, *path);
     }
@@ -27,8 +26,7 @@ static const char *read_attribute(Arena *arena, const char *device, const char *
 DrmCards drm_cards(Arena *arena)
 {
     DrmCards cards = {0};
-    Words devices = paths_matching(arena, "/sys/class/drm/renderD*/device");
-    FOR_EACH (device, devices) {
+    FOR_EACH (device, paths_matching(arena, "/sys/class/drm/renderD*/device")) {
         double percent;
         *LIST_ADD(arena, &cards) = (DrmCard){
             path_name(path_real(arena, *device)),
@@ -71,8 +69,7 @@ DrmClient drm_client_parse(Arena *arena, const char *fdinfo)
 {
     DrmClient client = {.pci = "", .client = "", .clock = NAN};
     double nanoseconds = NAN, cycles = NAN, resident = 0, allocated = 0;
-    Words lines = text_split(arena, fdinfo, "\n");
-    FOR_EACH (line, lines) {
+    FOR_EACH (line, text_split(arena, fdinfo, "\n")) {
         size_t length = strcspn(*line, ":");
         const char *key = text_slice(arena, *line, length);
         const char *value = text_trim(arena, *line + length + ((*line)[length] != '\0'));

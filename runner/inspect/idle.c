@@ -61,8 +61,7 @@ static Words descriptor_paths(Arena *arena, pid_t pid)
 /* A timer or a GPU may end a wait that has no limit of its own. */
 static bool may_be_woken(Arena *scratch, pid_t pid)
 {
-    Words paths = descriptor_paths(scratch, pid);
-    FOR_EACH (path, paths) {
+    FOR_EACH (path, descriptor_paths(scratch, pid)) {
         char target[64] = "";
         if (readlink(*path, target, sizeof target - 1) > 0 &&
             matches_any("anon_inode:?timerfd?|/dev/nvidia*|/dev/dri/*|/dev/kfd", target))
@@ -90,8 +89,7 @@ bool process_can_write(pid_t pid, const char *path)
         if (same_file(*descriptor, path) && lstat(*descriptor, &link) == 0 &&
             link.st_mode & S_IWUSR)
             return true;
-    Words mappings = text_split(&scratch, process_file(&scratch, pid, 0, "maps"), "\n");
-    FOR_EACH (line, mappings)
+    FOR_EACH (line, text_split(&scratch, process_file(&scratch, pid, 0, "maps"), "\n"))
         if (strstr(*line, " rw-s ") && text_equal(strchr(*line, '/'), path))
             return true;
     return false;

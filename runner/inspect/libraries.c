@@ -90,8 +90,7 @@ static const Object *load(Arena *arena, const LibrarySearch *search, const Objec
                           const char *name)
 {
     const char *wanted = user->facts.format == BINARY_ELF ? user->facts.architecture : NULL;
-    Words paths = candidates(arena, search, user, name);
-    FOR_EACH (path, paths) {
+    FOR_EACH (path, candidates(arena, search, user, name)) {
         const Object *object = is_file(*path) ? new_object(arena, name, *path, user) : NULL;
         if (object && object->facts.format == BINARY_ELF &&
             (wanted ? text_equal(object->facts.architecture, wanted) : object->facts.runs_here))

@@ -116,8 +116,7 @@ static Snapshot list_threads(Arena *arena, const SnapshotRequest *request)
             .name = text_copy(arena, status.name),
             .command = shell_command(arena, process_words(arena, *pid, "cmdline")),
             .of_app = *pid == request->app || pids_contain(below_app, *pid)};
-        Pids threads = process_threads(arena, *pid);
-        FOR_EACH (thread, threads)
+        FOR_EACH (thread, process_threads(arena, *pid))
             LIST_ADD(arena, &process->threads)->tid = *thread;
     }
     return snapshot;

@@ -49,8 +49,7 @@ static Search search_tool_files(const Assessment *assessment)
     for_each_line(assessment->tool->log, size > 1 << 20 ? size - (1 << 20) : 0, visit, &search);
     const char *const places[] = {assessment->slot->data_directory, assessment->tool->directory};
     FOR_EACH_ROW (place, places) {
-        Words names = tree_names(&scratch, *place);
-        FOR_EACH (name, names)
+        FOR_EACH (name, tree_names(&scratch, *place))
             note_misplaced_report(&search, path_join(&scratch, *place, *name));
     }
     return search;

@@ -185,8 +185,7 @@ static void warn_of_disk_use(Assessment *assessment)
     Arena *arena = assessment->arena;
     const Slot *slot = assessment->slot;
     double bytes = 0, bound = slot->task->workunit.disk_bound;
-    Words names = tree_names(arena, slot->directory);
-    FOR_EACH (name, names)
+    FOR_EACH (name, tree_names(arena, slot->directory))
         if (!is_symbolic_link(slot_path(arena, slot, *name)))
             bytes += (double)file_stamp(slot_path(arena, slot, *name)).size;
     FOR_EACH (file, slot->task->files)

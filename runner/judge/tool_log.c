@@ -50,8 +50,7 @@ ToolLog tool_log_read(Arena *arena, const ToolPlan *tool)
         return scan.log;
     scan_tail(&scan, tool->log);
     FOR_EACH (report, tool->reports) {
-        Words paths = fresh_report_files(arena, report);
-        FOR_EACH (path, paths)
+        FOR_EACH (path, fresh_report_files(arena, report))
             scan_tail(&scan, *path);
     }
     return scan.log;

@@ -238,8 +238,7 @@ static bool scrub_below(const FolderScrub *job, const char *inner, Error *error)
 {
     SCOPED_ARENA(scratch);
     const char *folder = path_join(&scratch, job->folder, inner);
-    Words entries = directory_names(&scratch, folder);
-    FOR_EACH (entry, entries) {
+    FOR_EACH (entry, directory_names(&scratch, folder)) {
         const char *name = text_format(&scratch, "%s%s", inner, *entry);
         const Treatment *treatment = job->choose(job->context, name);
         const char *path = path_join(&scratch, folder, *entry);

@@ -204,7 +204,6 @@ void privacy_learn(Arena *arena, Privacy *privacy, const Match *match)
 void privacy_learn_from(Arena *arena, Privacy *privacy, MappedFile text)
 {
     SCOPED_ARENA(scratch);
-    Matches matches = find_private_text(&scratch, privacy, ALL_SECRETS | ALL_NAMES, text);
-    FOR_EACH (match, matches)
+    FOR_EACH (match, find_private_text(&scratch, privacy, ALL_SECRETS | ALL_NAMES, text))
         privacy_learn(arena, privacy, match);
 }

@@ -13,8 +13,7 @@
 bool maps_file(pid_t pid, const char *path, const char *permissions)
 {
     SCOPED_ARENA(scratch);
-    Words lines = text_split(&scratch, process_file(&scratch, pid, 0, "maps"), "\n");
-    FOR_EACH (line, lines)
+    FOR_EACH (line, text_split(&scratch, process_file(&scratch, pid, 0, "maps"), "\n"))
         if (text_equal(strchr(*line, '/'), path) &&
             matches_any(permissions, text_between(&scratch, *line, " ", " ")))
             return true;
@@ -49,8 +48,7 @@ bool runs_program(pid_t pid, const char *program)
 pid_t find_app(pid_t ancestor, Program program, bool orphans)
 {
     SCOPED_ARENA(scratch);
-    Pids tree = process_descendants(&scratch, ancestor);
-    FOR_EACH (pid, tree) {
+    FOR_EACH (pid, process_descendants(&scratch, ancestor)) {
         ProcessStatus status;
         if (program.is_run_by(*pid, program.path) && process_status(*pid, 0, &status) &&
             !status.is_fork &&

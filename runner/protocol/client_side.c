@@ -99,8 +99,7 @@ static void acknowledge_uploads(Arena *scratch, Connection *client)
 {
     enum { UPLOADED = 0, ERROR_FOPEN = -108 };
     const Slot *slot = client->slot;
-    Words names = directory_names(scratch, slot->directory);
-    FOR_EACH (name, names) {
+    FOR_EACH (name, directory_names(scratch, slot->directory)) {
         if (!starts_with(*name, UPLOAD_REQUEST_PREFIX))
             continue;
         remove_file(slot_path(scratch, slot, *name));

@@ -76,8 +76,7 @@ static bool collect_results(Arena *arena, const RunDirectory *run, const Slot *s
             !keep_result(run, slot_output_path(arena, slot, file), logical_name(file),
                          file->gzip_when_done, error))
             return false;
-    Words names = directory_names(arena, slot->project_directory);
-    FOR_EACH (name, names)
+    FOR_EACH (name, directory_names(arena, slot->project_directory))
         if (starts_with(*name, "trickle_up_") &&
             !keep_result(run, path_join(arena, slot->project_directory, *name), *name, false,
                          error))

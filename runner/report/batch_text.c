@@ -126,8 +126,7 @@ static void write_blessing(Page *page, const Job *job)
             page_line(page, "            %s", difference);
     }
     SCOPED_ARENA(scratch);
-    Words warnings = words_of_json(&scratch, json_at(report, "warnings"));
-    FOR_EACH (warning, warnings) {
+    FOR_EACH (warning, words_of_json(&scratch, json_at(report, "warnings"))) {
         page_coloured(page, "33", "  warning ");
         page_line(page, "%s: %s", job->work_unit, *warning);
     }

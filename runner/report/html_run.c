@@ -30,8 +30,7 @@ static void write_checks(FILE *file, const json_t *report)
         write_element(file, "td", NULL, json_text_at(check, "detail"));
         fputs("</tr>\n", file);
     }
-    Words warnings = words_of_json(&scratch, json_at(report, "warnings"));
-    FOR_EACH (warning, warnings)
+    FOR_EACH (warning, words_of_json(&scratch, json_at(report, "warnings")))
         fprintf(file, "<tr><td class=\"warning\">warning</td><td colspan=\"2\">%s</td></tr>\n",
                 as_markup(&scratch, *warning));
     fputs("</table>\n", file);

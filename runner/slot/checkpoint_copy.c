@@ -78,8 +78,7 @@ static bool copy_below(const CheckpointCopy *copy, const char *inner, Error *err
     const char *folder = path_join(&scratch, copy->task->checkpoint.directory, inner);
     if (!check_access(folder, error) || !check_access(path_join(&scratch, folder, "."), error))
         return false;
-    Words names = directory_names(&scratch, folder);
-    FOR_EACH (name, names)
+    FOR_EACH (name, directory_names(&scratch, folder))
         if (!copy_entry(copy, text_format(&scratch, "%s%s", inner, *name), error))
             return false;
     return true;

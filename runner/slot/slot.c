@@ -155,8 +155,7 @@ static bool holds_state(Arena *arena, const Slot *slot)
             return true;
     }
     words_sort(&given);
-    Words names = tree_names(arena, slot->directory);
-    FOR_EACH (name, names)
+    FOR_EACH (name, tree_names(arena, slot->directory))
         if (!matches_any("stderr*.txt|stdout*.txt|boinc_*", *name) && !is_desktop_clutter(*name) &&
             !sorted_words_contain(given, *name) && file_stamp(slot_path(arena, slot, *name)).size)
             return true;
@@ -214,8 +213,7 @@ bool slot_renew(const Slot *slot, const char *folder, Error *error)
     if (slot->has_state)
         return FAIL(error, CAUSE_CANNOT_START, "cannot renew %s: it was resumed", slot->directory);
     const char *program = slot_entry_name(&scratch, task, task_program(task));
-    Words names = directory_names(&scratch, slot->directory);
-    FOR_EACH (name, names)
+    FOR_EACH (name, directory_names(&scratch, slot->directory))
         if (!matches_any(INIT_DATA_FILE "|" MMAP_FILE "|" STDERR_FILE, *name) &&
             !text_equal(*name, program) && !path_is_below(program, *name) &&
             !move_into(path_join(&scratch, folder, "slot"), *name, slot_path(&scratch, slot, *name),

@@ -134,8 +134,7 @@ static const Treatment *treatment_of_output(const void *context, const char *nam
 static bool move_files(const char *from, const char *to, Error *error)
 {
     SCOPED_ARENA(scratch);
-    Words names = directory_names(&scratch, from);
-    FOR_EACH (name, names) {
+    FOR_EACH (name, directory_names(&scratch, from)) {
         const char *source = path_join(&scratch, from, *name),
                    *target = path_join(&scratch, to, *name);
         if (!(!path_exists(target) ? move_path(source, target, MOVE_TO_NEW_NAME, error)

@@ -90,8 +90,7 @@ static Words find_files(const TaskBuilder *builder, const char *pattern,
 {
     Words found = {0};
     for (size_t i = 0; i < builder->folders.count && !found.count; i++) {
-        Words names = directory_names(builder->arena, builder->folders.items[i]);
-        FOR_EACH (name, names) {
+        FOR_EACH (name, directory_names(builder->arena, builder->folders.items[i])) {
             const char *path = path_join(builder->arena, builder->folders.items[i], *name);
             if (matches_any(pattern, *name) && !is_desktop_clutter(*name) && accept(path) &&
                 !(builder->request->wu && same_file(path, builder->request->wu)))
@@ -172,8 +171,7 @@ static void use_program(const TaskBuilder *builder, const char *path)
 
     if (!profile || !profile->app_files_pattern)
         return;
-    Words beside = directory_names(arena, path_directory(arena, path));
-    FOR_EACH (name, beside) {
+    FOR_EACH (name, directory_names(arena, path_directory(arena, path))) {
         const char *source = path_join(arena, path_directory(arena, path), *name);
         if (matches_any(profile->app_files_pattern, *name) && !is_desktop_clutter(*name) &&
             is_file(source))

@@ -67,8 +67,7 @@ static void add_files_of_project(Reader *reader, const char *master_url)
 {
     Arena *scratch = reader->scratch;
     const char *project = project_directory_name(scratch, text_trim(scratch, master_url));
-    Words patterns = text_split(scratch, FILES_OF_A_PROJECT, "|");
-    FOR_EACH (pattern, patterns)
+    FOR_EACH (pattern, text_split(scratch, FILES_OF_A_PROJECT, "|"))
         add_name(reader, text_replace(scratch, *pattern, "*", project));
 }
 
@@ -155,8 +154,7 @@ static void read_directory(Arena *arena, ClientValues *values, const char *path,
                                           .host_cpid = "",
                                           .has_state = parsed && xml_is(parsed, "client_state")};
     learn_tree(&reader, parsed);
-    Words listed = directory_names(&scratch, path);
-    FOR_EACH (name, listed)
+    FOR_EACH (name, directory_names(&scratch, path))
         if (matches_any(FILES_OF_FIXED_NAME "|" FILES_OF_A_PROJECT "|sched_reply*.xml",
                         text_lower(&scratch, *name)))
             add_name(&reader, *name);
@@ -170,8 +168,7 @@ ClientValues *client_values_read(Arena *arena, const char *directory, const XmlN
     values->privacy = privacy_new(arena);
     if (*directory)
         read_directory(arena, values, directory, parsed);
-    Words usual = usual_data_directories(arena);
-    FOR_EACH (path, usual)
+    FOR_EACH (path, usual_data_directories(arena))
         read_directory(arena, values, *path, NULL);
     return values;
 }

@@ -17,8 +17,7 @@ static Words program_words(Arena *arena, const Task *task)
 
 static const char *gpu_type_in_name(Arena *arena, const Task *task)
 {
-    Words words = program_words(arena, task);
-    FOR_EACH (word, words)
+    FOR_EACH (word, program_words(arena, task))
         if (gpu_type_of_word(*word))
             return gpu_type_of_word(*word);
     return NULL;

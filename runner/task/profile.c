@@ -150,10 +150,8 @@ static Words user_directories(Arena *arena)
 
 bool profiles_load(Arena *arena, Profiles *profiles, Error *error)
 {
-    Words directories = user_directories(arena);
-    FOR_EACH (directory, directories) {
-        Words names = directory_names(arena, *directory);
-        FOR_EACH (name, names) {
+    FOR_EACH (directory, user_directories(arena)) {
+        FOR_EACH (name, directory_names(arena, *directory)) {
             if (!ends_with(*name, ".json") || is_desktop_clutter(*name))
                 continue;
             Reader reader = {arena, path_join(arena, *directory, *name), error};

@@ -91,8 +91,7 @@ bool parse_columns(Arena *arena, const char *text, const Rule *rule, Columns *co
     /* A decimal comma, as in "5:0,02", must not be read as a second column. */
     if (strstr(text, ":0,0") || strstr(text, "~0,"))
         return false;
-    Words words = text_split(arena, text, " ,");
-    FOR_EACH (word, words) {
+    FOR_EACH (word, text_split(arena, text, " ,")) {
         const char *rest = *word + strcspn(*word, ":~");
         Column column = {.relative = rule->relative, .absolute = rule->absolute};
         long number;

@@ -30,9 +30,9 @@ static const char *path_pattern(Arena *arena, const KnownTool *tool, const char 
     return buffer_text(&pattern);
 }
 
-static Words report_patterns(Arena *arena, const char *pattern, const char *ending_list)
+static Words report_patterns(Arena *arena, const char *pattern, const char *choices)
 {
-    Words endings = text_split(arena, ending_list ? ending_list : "=", "|"), patterns = {0};
+    Words endings = text_split(arena, choices ? choices : "=", "|"), patterns = {0};
     const char *stem = pattern;
     FOR_EACH (ending, endings)
         if (stem == pattern && ends_with(pattern, *ending))
@@ -47,8 +47,7 @@ static Words files_matching(Arena *arena, Words patterns)
 {
     Words files = {0};
     FOR_EACH (pattern, patterns) {
-        Words paths = paths_matching(arena, *pattern);
-        FOR_EACH (path, paths)
+        FOR_EACH (path, paths_matching(arena, *pattern))
             if (is_file(*path) && !words_contain(files, *path))
                 words_add(arena, &files, *path);
     }

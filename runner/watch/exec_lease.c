@@ -40,8 +40,7 @@ typedef enum { NOT_WAITING, WAITS_TO_OPEN, WAITS_TO_EXECUTE } LeaseWait;
 static LeaseWait lease_wait_of(const ExecLease *lease, pid_t pid)
 {
     SCOPED_ARENA(scratch);
-    Pids threads = process_threads(&scratch, pid);
-    FOR_EACH (thread, threads) {
+    FOR_EACH (thread, process_threads(&scratch, pid)) {
         SystemCall call;
         if (!thread_system_call(pid, *thread, &call))
             continue;
@@ -59,8 +58,7 @@ pid_t exec_lease_waiter(const ExecLease *lease, pid_t ancestor)
 {
     for (double end = monotonic_seconds() + 0.25; monotonic_seconds() < end; sleep_seconds(0.001)) {
         SCOPED_ARENA(scratch);
-        Pids tree = process_descendants(&scratch, ancestor);
-        FOR_EACH (pid, tree) {
+        FOR_EACH (pid, process_descendants(&scratch, ancestor)) {
             LeaseWait wait = lease_wait_of(lease, *pid);
             if (wait != NOT_WAITING)
                 return wait == WAITS_TO_EXECUTE ? *pid : 0;

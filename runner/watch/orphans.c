@@ -75,8 +75,7 @@ static bool has_report_open(const Watch *watch, pid_t pid)
 {
     SCOPED_ARENA(scratch);
     FOR_EACH (report, watch->request->tool->reports) {
-        Words paths = fresh_report_files(&scratch, report);
-        FOR_EACH (path, paths)
+        FOR_EACH (path, fresh_report_files(&scratch, report))
             if (process_can_write(pid, *path))
                 return true;
     }

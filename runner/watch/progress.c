@@ -37,8 +37,7 @@ static SlotChange visit_slot(Progress *progress,
         change.logs = look(&progress->files, progress->stdout_path, false);
     /* The API's timer thread keeps its own files fresh even while the worker is stuck, so they are
      * left out. */
-    Words names = tree_names(&scratch, slot->directory);
-    FOR_EACH (name, names)
+    FOR_EACH (name, tree_names(&scratch, slot->directory))
         if (!matches_any(progress->observation->protocol->own_files, *name))
             *(text_equal(*name, STDERR_FILE) ? &change.logs : &change.state) |=
                 look(&progress->files, slot_path(&scratch, slot, *name), false);
@@ -50,14 +49,12 @@ static bool tool_has_written(Progress *progress)
     SCOPED_ARENA(scratch);
     const ToolPlan *tool = progress->tool;
     FileChange change = FILE_UNCHANGED;
-    Words names = tree_names(&scratch, tool->directory);
-    FOR_EACH (name, names) {
+    FOR_EACH (name, tree_names(&scratch, tool->directory)) {
         const char *path = path_join(&scratch, tool->directory, *name);
         change |= file_progress_look(&progress->files, path, !text_equal(path, tool->log));
     }
     FOR_EACH (report, tool->reports) {
-        Words paths = fresh_report_files(&scratch, report);
-        FOR_EACH (path, paths)
+        FOR_EACH (path, fresh_report_files(&scratch, report))
             change |= file_progress_look(&progress->files, *path, true);
     }
     return change & anything_new;
@@ -66,8 +63,7 @@ static bool tool_has_written(Progress *progress)
 static bool is_anything_traced(const Progress *progress)
 {
     SCOPED_ARENA(scratch);
-    Pids tree = process_descendants(&scratch, progress->tracker->run.ancestor);
-    FOR_EACH (pid, tree)
+    FOR_EACH (pid, process_descendants(&scratch, progress->tracker->run.ancestor))
         if (process_number(*pid, 0, "status", "TracerPid"))
             return true;
     return false;

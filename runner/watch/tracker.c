@@ -74,8 +74,7 @@ void tracker_adopt(Tracker *tracker, pid_t pid)
     const char *directory = process_path(&scratch, pid, 0, "cwd");
     if (is_directory(directory) && !same_file(directory, tracker->slot->directory))
         tracker->start->launches.directory = path_real(tracker->arena, directory);
-    Pids threads = process_threads(&scratch, pid);
-    FOR_EACH (thread, threads)
+    FOR_EACH (thread, process_threads(&scratch, pid))
         priority_apply(tracker->priority, *thread);
 }
 

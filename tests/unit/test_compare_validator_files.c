@@ -8,8 +8,7 @@
 static Rules rules_in(Arena *arena, const char *folder)
 {
     Error error;
-    Words names = text_split(arena, "unit/judge unit/a/table unit/b/table outside", " ");
-    FOR_EACH (name, names) {
+    FOR_EACH (name, text_split(arena, "unit/judge unit/a/table unit/b/table outside", " ")) {
         const char *path = path_join(arena, folder, *name);
         assert_true(make_parent_directories(path, 0700, &error));
         assert_true(file_write(path, *name, 0700, &error));

@@ -120,8 +120,7 @@ static bool clone_prefix(Arena *arena, const char *whole, const char *clone,
     if (!make_directories(drives, 0777, error) ||
         !file_write(path_join(arena, clone, ".update-timestamp"), "disable\n", 0666, error))
         return false;
-    Words registry = paths_matching(arena, path_join(arena, glob_escape(arena, whole), "*.reg"));
-    FOR_EACH (file, registry)
+    FOR_EACH (file, paths_matching(arena, path_join(arena, glob_escape(arena, whole), "*.reg")))
         if (!file_copy(*file, path_join(arena, clone, path_name(*file)), 0644, error))
             return false;
     Words letters =
