@@ -181,6 +181,12 @@ void words_add(Arena *arena, Words *words, const char *word)
     *LIST_ADD(arena, words) = word;
 }
 
+void words_add_once(Arena *arena, Words *words, const char *word)
+{
+    if (!words_contain(*words, word))
+        words_add(arena, words, word);
+}
+
 void words_format(Arena *arena, Words *words, const char *format, ...)
 {
     va_list arguments;

@@ -40,7 +40,11 @@ PRINTF_LIKE(3) void buffer_format(Arena *arena, Buffer *buffer, const char *form
 const char *buffer_text(const Buffer *buffer);
 
 /* A list only points to its strings, so none of these functions copies one. */
+#define WORDS(arena, ...)                                                                          \
+    words_copy(arena, (Words){.items = (const char *[]){__VA_ARGS__},                              \
+                              .count = COUNT_OF(((const char *[]){__VA_ARGS__}))})
 void words_add(Arena *arena, Words *words, const char *word);
+void words_add_once(Arena *arena, Words *words, const char *word);
 PRINTF_LIKE(3) void words_format(Arena *arena, Words *words, const char *format, ...);
 void words_extend(Arena *arena, Words *words, Words more);
 Words words_copy(Arena *arena, Words words);

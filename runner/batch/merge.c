@@ -12,12 +12,6 @@ typedef struct {
     const char **directories; /* The index is the shard's number. */
 } Merger;
 
-static void warn_once(Merger *merger, const char *warning)
-{
-    if (!words_contain(merger->batch->warnings, warning))
-        words_add(merger->arena, &merger->batch->warnings, warning);
-}
-
 /* A differing input is only a warning if it depends on the host, or if the shards had different
  * options and so may have been given different files on purpose. */
 static bool has_same_inputs(Merger *merger, const json_t *header, const char *directory,
@@ -30,7 +24,8 @@ static bool has_same_inputs(Merger *merger, const json_t *header, const char *di
             json_array_append(merger->common, input);
         else if (json_is_true(json_at(input, "may_differ_by_host")) ||
                  !same_member(header, merger->first, "batch"))
-            warn_once(merger, text_format(merger->arena, "the shards differ in %s", name));
+            words_add_once(merger->arena, &merger->batch->warnings,
+                           text_format(merger->arena, "the shards differ in %s", name));
         else
             return FAIL(error, CAUSE_BAD_INPUT,
                         "%s differs from the shards before it in %s; resume each shard to bring it "
@@ -62,7 +57,8 @@ static bool check_shard_header(Merger *merger, json_t *header, const char *direc
         return FAIL(error, CAUSE_BAD_INPUT, "%s and %s ran different builds of the program",
                     first_directory, directory);
     if (!same_member(header, first, "batch"))
-        warn_once(merger, "the shards were not all run with the same options");
+        words_add_once(merger->arena, &merger->batch->warnings,
+                       "the shards were not all run with the same options");
     merger->directories[shard] = directory;
     merger->batch->was_blessed |=
         words_contain(words_of_json(arena, json_at(header, "batch")), "--bless");
@@ -83,7 +79,7 @@ static bool add_shard(Merger *merger, const char *directory, Error *error)
     if (!check_shard_header(merger, header, directory, error))
         return false;
     FOR_EACH (note, words_of_json(arena, json_at(header, "notes")))
-        warn_once(merger, *note);
+        words_add_once(merger->arena, &merger->batch->warnings, *note);
     FOR_EACH (entry, journal.entries)
         *LIST_ADD(arena, &merger->batch->jobs) = *(const Job *)(*entry)->result;
     if ((long)journal.entries.count != header_number(header, "jobs"))

@@ -97,8 +97,7 @@ bool job_load_trial(Arena *arena, const BatchPlan *plan, const Job *job, Trial *
     request->resume = false;
     if (plan->options->bless)
         request->expect = "none";
-    trial->options.task_words = text_split(arena, "--wu", " ");
-    words_add(arena, &trial->options.task_words, request->wu);
+    trial->options.task_words = WORDS(arena, "--wu", request->wu);
     words_extend(arena, &trial->options.task_words, plan->replay->task_words);
     return is_saved_work_unit(request->wu) ? trial_load(arena, trial, error)
                                            : explain_damaged_work_unit(request->wu, error);

@@ -123,11 +123,10 @@ static bool read_result(Scheduler *scheduler, const ResourceClaim *claim, Error 
     AUTO_JSON json_t *report = json_read(path, error);
     job_set_result(scheduler->arena, claim->job, report);
     const json_t *warnings = json_at(report, "warnings");
-    Words *noted = &scheduler->batch->warnings;
+
     if (*claim->job->variant &&
-        words_contain(words_of_json(&scratch, warnings), LIVE_CLIENT_WARNING) &&
-        !words_contain(*noted, LIVE_CLIENT_WARNING))
-        words_add(scheduler->arena, noted, LIVE_CLIENT_WARNING);
+        words_contain(words_of_json(&scratch, warnings), LIVE_CLIENT_WARNING))
+        words_add_once(scheduler->arena, &scheduler->batch->warnings, LIVE_CLIENT_WARNING);
     return cause_verdict(claim->job->cause) == VERDICT_PASS ||
            disk_has_room(scheduler->batch->directory, error);
 }

@@ -155,7 +155,7 @@ static QueueAnswer check_queue(JobArray *array)
 static bool cancel(Arena *arena, const JobArray *array, Error *error)
 {
     const char *job = array->job;
-    Words argv = text_split(arena, "scancel", " ");
+    Words argv = WORDS(arena, "scancel");
     if (array->cluster_option)
         words_add(arena, &argv, array->cluster_option);
     words_add(arena, &argv, job);

@@ -8,11 +8,8 @@
 
 static SplitCommand split_request(Arena *arena, const BisectRequest *request)
 {
-    Words fixed = {0};
-    if (request->builds.count == 1) {
-        words_add(arena, &fixed, "--app");
-        words_extend(arena, &fixed, request->builds);
-    }
+    Words fixed =
+        request->builds.count == 1 ? WORDS(arena, "--app", request->builds.items[0]) : (Words){0};
     words_extend(arena, &fixed, request->fixed_words);
     return split_command(arena, fixed, request->replay->variables, request->task->extra_args,
                          request->replay->tool);

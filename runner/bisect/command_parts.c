@@ -88,10 +88,9 @@ Words split_command_words(Arena *arena, const SplitCommand *command)
                 words_add(arena, &arguments, quote_argument(arena, *word));
         }
     }
-    if (arguments.count) {
-        words_add(arena, &words, "--extra-args");
-        words_add(arena, &words, words_join(arena, arguments, " "));
-    }
+    if (arguments.count)
+        words_extend(arena, &words,
+                     WORDS(arena, "--extra-args", words_join(arena, arguments, " ")));
     if (command->has_tool) {
         words_add(arena, &words, "--");
         words_extend(arena, &words, tool_command_words(arena, &tool));

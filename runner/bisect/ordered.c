@@ -18,11 +18,7 @@ static Words command_at(const Order *order, long position)
 {
     Arena *arena = order->trials->arena;
     const char *label = label_of(order, position);
-    Words words = {0};
-    if (order->builds.count) {
-        words_add(arena, &words, "--app");
-        words_add(arena, &words, label);
-    }
+    Words words = order->builds.count ? WORDS(arena, "--app", label) : (Words){0};
     FOR_EACH (word, order->command)
         words_add(arena, &words,
                   order->builds.count ? *word

@@ -55,12 +55,6 @@ static bool check_capture(const Options *options, Error *error)
     return check_rules(rules, COUNT_OF(rules), error);
 }
 
-static void add_option(Arena *arena, Words *words, const char *name, const char *value)
-{
-    words_add(arena, words, name);
-    words_add(arena, words, value);
-}
-
 static void complete_batch(Arena *arena, Options *options)
 {
     BatchOptions *batch = &options->batch;
@@ -72,9 +66,9 @@ static void complete_batch(Arena *arena, Options *options)
         (batch->builds.count > 1 || batch->argument_variants.count || batch->baseline))
         batch->repeat = DEFAULT_REPEAT;
     if (batch->repeat) {
-        add_option(arena, &batch->identity, "--repeat", text_format(arena, "%ld", batch->repeat));
-        add_option(arena, &options->shard_words, "--repeat",
-                   text_format(arena, "%ld", batch->repeat));
+        Words repeat = WORDS(arena, "--repeat", text_format(arena, "%ld", batch->repeat));
+        words_extend(arena, &batch->identity, repeat);
+        words_extend(arena, &options->shard_words, repeat);
     }
     words_extend(arena, &batch->identity, options->replay.tool);
     /* Slurm numbers a job's GPUs from 0. */
@@ -82,7 +76,8 @@ static void complete_batch(Arena *arena, Options *options)
     for (long number = 0; !batch->devices.count && number < options->slurm.gpus; number++)
         words_format(arena, &numbers, "%ld", number);
     if (numbers.count)
-        add_option(arena, &options->shard_words, "--devices", words_join(arena, numbers, ","));
+        words_extend(arena, &options->shard_words,
+                     WORDS(arena, "--devices", words_join(arena, numbers, ",")));
     words_extend(arena, &options->shard_words, options->operands);
 }
 

@@ -40,12 +40,11 @@ Words result_names(Arena *arena, const Task *task)
 {
     Words names = {0};
     FOR_EACH (file, task->files)
-        if (file->role == ROLE_OUTPUT && !words_contain(names, logical_name(file)))
-            words_add(arena, &names, logical_name(file));
+        if (file->role == ROLE_OUTPUT)
+            words_add_once(arena, &names, logical_name(file));
     FOR_EACH (rule, rules_of_task(arena, task))
-        if (is_log_name(rule->output) && path_stays_inside(rule->output) &&
-            !words_contain(names, rule->output))
-            words_add(arena, &names, rule->output);
+        if (is_log_name(rule->output) && path_stays_inside(rule->output))
+            words_add_once(arena, &names, rule->output);
     return names;
 }
 

@@ -73,8 +73,8 @@ Words validator_files(Arena *arena, Rules rules)
         Words words = split_arguments(arena, rule->command);
         for (size_t i = 0; i < words.count; i++) {
             const char *file = file_of_word(arena, rule, words, i);
-            if (file && !words_contain(files, file))
-                words_add(arena, &files, file);
+            if (file)
+                words_add_once(arena, &files, file);
         }
     }
     return files;

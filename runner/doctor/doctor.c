@@ -38,12 +38,9 @@ static FoundTool find_tool(Arena *arena, const char *name)
         name, find_tool_program(arena, known_tool_preset(arena, known, name).items[0]), NULL};
     if (!tool.path)
         return tool;
-    Words argv = {0}, variables = {0};
-    words_add(arena, &argv, tool.path);
-    words_add(arena, &argv, known->version_flag ? known->version_flag : "--version");
-    words_add(arena, &variables, "LC_ALL=C");
-    tool.version = version_in(
-        arena, command_output(arena, argv, environment_with(arena, variables), 10, NULL));
+    Words argv = WORDS(arena, tool.path, known->version_flag ? known->version_flag : "--version");
+    Words environment = environment_with(arena, WORDS(arena, "LC_ALL=C"));
+    tool.version = version_in(arena, command_output(arena, argv, environment, 10, NULL));
     return tool;
 }
 
@@ -100,14 +97,9 @@ HostReport examine_host(Arena *arena, const char *data_dir)
     HostReport host = {.inventory = gpu_inventory(arena, (Words){0}),
                        .settings = kernel_settings(arena),
                        .parts = parts_of_build(arena)};
-    Words names = known_tool_names(arena), directories = {0};
-    FOR_EACH (name, names)
+    FOR_EACH (name, known_tool_names(arena))
         *LIST_ADD(arena, &host.tools) = find_tool(arena, *name);
-    if (data_dir)
-        words_add(arena, &directories, data_dir);
-    else
-        directories = usual_data_directories(arena);
-    FOR_EACH (path, directories)
+    FOR_EACH (path, data_dir ? WORDS(arena, data_dir) : usual_data_directories(arena))
         *LIST_ADD(arena, &host.data_directories) = data_directory(arena, *path);
     return host;
 }

@@ -46,10 +46,9 @@ static void add_profile(FileDigest *digest, const Profile *profile)
         fields_write(&rules, rule_fields, rule);
         xml_write_text(&rules, "end", "rule");
     }
-    const char *texts[] = {
-        profile->name,       profile->app_pattern,      profile->command_line,
-        profile->result_tag, profile->result_count_tag, buffer_text(&rules.text)};
-    add_words(digest, (Words){.items = texts, .count = COUNT_OF(texts)});
+    add_words(digest,
+              WORDS(arena, profile->name, profile->app_pattern, profile->command_line,
+                    profile->result_tag, profile->result_count_tag, buffer_text(&rules.text)));
     add_words(digest, profile->harmless_lines);
     add_words(digest, profile->crash_lines);
     FOR_EACH (output, profile->outputs) {

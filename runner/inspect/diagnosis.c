@@ -166,8 +166,7 @@ static const char *thread_sentence(Arena *arena, const Diagnosis *diagnosis)
 const char *diagnosis_sentence(Arena *arena, const Diagnosis *diagnosis)
 {
     const GpuState *gpu = &diagnosis->gpu;
-    Words parts = {0};
-    words_add(arena, &parts, thread_sentence(arena, diagnosis));
+    Words parts = WORDS(arena, thread_sentence(arena, diagnosis));
     if (gpu->call)
         words_format(arena, &parts, "%s has not returned", gpu->call);
     if (gpu->kernel)

@@ -11,14 +11,11 @@ static const char *ask_helper(Arena *arena, const char *helper, pid_t pid)
 {
     /* vgdb finds valgrind by a path that it builds from these variables, so it gets the app's
      * values. */
-    Words theirs = process_words(arena, pid, "environ"), environment = {0}, argv = {0};
-    FOR_EACH (entry, theirs)
+    Words environment = WORDS(arena, "LC_ALL=C");
+    FOR_EACH (entry, process_words(arena, pid, "environ"))
         if (matches_any("TMPDIR=*|USER=*|LOGNAME=*|HOST=*|HOSTNAME=*", *entry))
             words_add(arena, &environment, *entry);
-    words_add(arena, &environment, "LC_ALL=C");
-    words_add(arena, &argv, helper);
-    words_extend(arena, &argv,
-                 text_split(arena, text_format(arena, "--pid=%d v.info scheduler", pid), " "));
+    Words argv = WORDS(arena, helper, text_format(arena, "--pid=%d", pid), "v.info", "scheduler");
     return command_output(arena, argv, environment, answer_seconds, NULL);
 }
 

@@ -113,12 +113,6 @@ static const Object *object_named(Objects objects, const char *name)
     return NULL;
 }
 
-static void add_once(Arena *arena, Words *words, const char *word)
-{
-    if (!words_contain(*words, word))
-        words_add(arena, words, word);
-}
-
 /* A library with no versions at all is accepted, since the loader only warns of it. */
 static void add_missing_versions(Arena *arena, Objects objects, const Object *user, Words *missing)
 {
@@ -126,8 +120,8 @@ static void add_missing_versions(Arena *arena, Objects objects, const Object *us
         const Object *library = object_named(objects, needed->library);
         if (library && library->facts.defined_versions.count &&
             !words_contain(library->facts.defined_versions, needed->version))
-            add_once(arena, missing,
-                     text_format(arena, "%s with %s", needed->library, needed->version));
+            words_add_once(arena, missing,
+                           text_format(arena, "%s with %s", needed->library, needed->version));
     }
 }
 

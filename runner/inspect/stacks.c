@@ -20,22 +20,17 @@ typedef struct {
     Words *notes;
 } StackCapture;
 
-static void note(const StackCapture *capture, const char *text)
-{
-    if (!words_contain(*capture->notes, text))
-        words_add(capture->arena, capture->notes, text);
-}
-
 static void note_ptrace_refusal(const StackCapture *capture)
 {
     Arena *arena = capture->arena;
     const char *scope = text_trim(arena, file_head(arena, "/proc/sys/kernel/yama/ptrace_scope", 8));
-    note(capture,
-         text_format(arena,
-                     "ptrace is forbidden, so stacks were taken by other means: "
-                     "kernel.yama.ptrace_scope is %s and must be 1 or less, and a container "
-                     "must allow the call",
-                     *scope ? scope : "absent"));
+    words_add_once(
+        capture->arena, capture->notes,
+        text_format(arena,
+                    "ptrace is forbidden, so stacks were taken by other means: "
+                    "kernel.yama.ptrace_scope is %s and must be 1 or less, and a container "
+                    "must allow the call",
+                    *scope ? scope : "absent"));
 }
 
 /* Gives the signal that the thread was about to take, 0 for none, or -1 if it did not stop. */
@@ -76,7 +71,7 @@ static bool by_sample(const StackCapture *capture, ThreadSnapshot *thread)
     if (registers_by_sample(capture->arena, thread->tid, &registers))
         thread->frames = unwind(capture->unwinder, thread->tid, &registers);
     else if (errno != EAGAIN && errno != ESRCH)
-        note(capture, perf_refusal(capture->arena, errno));
+        words_add_once(capture->arena, capture->notes, perf_refusal(capture->arena, errno));
     return thread->frames.count;
 }
 
@@ -120,7 +115,8 @@ void take_stacks(Arena *arena, pid_t pid, ThreadSnapshots *threads, bool may_dis
                             .traced = process_number(pid, 0, "status", "TracerPid"),
                             .notes = notes};
     if (!unwinder) {
-        note(&capture, text_format(arena, "process %d cannot be read, so it has no stacks", pid));
+        words_add_once(arena, notes,
+                       text_format(arena, "process %d cannot be read, so it has no stacks", pid));
         return;
     }
     FOR_EACH_ROW (method, methods)

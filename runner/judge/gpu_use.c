@@ -88,9 +88,8 @@ void assess_gpu_use(Assessment *assessment)
         return;
     if (facts->trace)
         warn_of_idle_probes(assessment, facts);
-    if (facts->outside.shared_with_client &&
-        !words_contain(assessment->verdict.warnings, LIVE_CLIENT_WARNING))
-        add_warning(assessment, LIVE_CLIENT_WARNING);
+    if (facts->outside.shared_with_client)
+        words_add_once(assessment->arena, &assessment->verdict.warnings, LIVE_CLIENT_WARNING);
     if (facts->wrong_card)
         add_warning(assessment, "%s", facts->wrong_card);
     if (gpu->used == NO && task_uses_gpu(assessment->slot->task))

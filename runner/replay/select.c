@@ -39,10 +39,9 @@ static bool load_catalog(Selector *selector, const char *near)
 static void suggest_task(const Selector *selector)
 {
     Words names = {0};
-    FOR_EACH (task, selector->catalog.tasks) {
-        words_add(selector->arena, &names, task->name);
-        words_add(selector->arena, &names, task->workunit.name);
-    }
+    FOR_EACH (task, selector->catalog.tasks)
+        words_extend(selector->arena, &names,
+                     WORDS(selector->arena, task->name, task->workunit.name));
     if (selector->error->cause == CAUSE_MISSING_INPUT)
         error_suggest(selector->error, names, selector->request.wu);
 }

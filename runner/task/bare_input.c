@@ -112,9 +112,8 @@ static Words find_programs(const TaskBuilder *builder)
     Words programs = {0};
     FOR_EACH (version, builder->catalog->versions)
         if (task_program(version) &&
-            task_is_of_app(builder->profiles, version, builder->request->app_name) &&
-            !words_contain(programs, task_program(version)->source))
-            words_add(builder->arena, &programs, task_program(version)->source);
+            task_is_of_app(builder->profiles, version, builder->request->app_name))
+            words_add_once(builder->arena, &programs, task_program(version)->source);
     return programs;
 }
 

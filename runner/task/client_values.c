@@ -55,12 +55,6 @@ bool privacy_learn_file(Arena *arena, Privacy *privacy, const char *path)
     return is_read;
 }
 
-static void add_name(Reader *reader, const char *name)
-{
-    if (!words_contain(reader->names, name))
-        words_add(reader->scratch, &reader->names, name);
-}
-
 /* The names are derived from the project's URL, because a directory of mode 771 cannot be listed,
  * though its files can be opened. */
 static void add_files_of_project(Reader *reader, const char *master_url)
@@ -68,7 +62,7 @@ static void add_files_of_project(Reader *reader, const char *master_url)
     Arena *scratch = reader->scratch;
     const char *project = project_directory_name(scratch, text_trim(scratch, master_url));
     FOR_EACH (pattern, text_split(scratch, FILES_OF_A_PROJECT, "|"))
-        add_name(reader, text_replace(scratch, *pattern, "*", project));
+        words_add_once(scratch, &reader->names, text_replace(scratch, *pattern, "*", project));
 }
 
 static void note_state(Reader *reader, const char *text)
@@ -157,7 +151,7 @@ static void read_directory(Arena *arena, ClientValues *values, const char *path,
     FOR_EACH (name, directory_names(&scratch, path))
         if (matches_any(FILES_OF_FIXED_NAME "|" FILES_OF_A_PROJECT "|sched_reply*.xml",
                         text_lower(&scratch, *name)))
-            add_name(&reader, *name);
+            words_add_once(&scratch, &reader.names, *name);
     for (size_t i = 0; i < reader.names.count; i++)
         read_file(&reader, reader.names.items[i]);
 }

@@ -35,8 +35,7 @@ static void warn_if(bool replaced, Arena *arena, Task *task, const char *place)
         return;
     const char *warning =
         text_format(arena, "a key or a password in %s was replaced by zeros", place);
-    if (!words_contain(task->warnings, warning))
-        words_add(arena, &task->warnings, warning);
+    words_add_once(arena, &task->warnings, warning);
 }
 
 void drop_secrets_of_project(Arena *arena, const Privacy *privacy, Task *task)

@@ -129,8 +129,8 @@ Words task_missing_files(Arena *arena, const Task *task)
 {
     Words missing = {0};
     FOR_EACH (file, task->files)
-        if (is_missing(arena, file) && !words_contain(missing, file->name))
-            words_add(arena, &missing, file->name);
+        if (is_missing(arena, file))
+            words_add_once(arena, &missing, file->name);
     return missing;
 }
 

@@ -13,11 +13,11 @@ Answer report_holds_gpu_work(const ToolPlan *plan)
     const KnownTool *known = plan->known;
     if (!known || !known->query[0] || !plan->reports.count)
         return UNKNOWN;
-    Words files = fresh_report_files(&scratch, plan->reports.items), argv = {0};
+    Words files = fresh_report_files(&scratch, plan->reports.items);
     if (!files.count || file_stamp(files.items[0]).size > LARGEST_ASKED_BYTES)
         return UNKNOWN;
     const char *spare = path_join(&scratch, plan->directory, "query.sqlite");
-    words_add(&scratch, &argv, plan->program);
+    Words argv = WORDS(&scratch, plan->program);
     FOR_EACH_ROW (word, known->query)
         if (*word)
             words_add(&scratch, &argv, text_equal(*word, "{spare}") ? spare : *word);

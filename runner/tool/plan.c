@@ -216,8 +216,7 @@ static bool complete_known_tool(Planner *planner, Error *error)
     apply_rules(planner);
     avoid_shell(planner);
     if (known->separator && (!command->tail.count || *command->tail.items[0] != '-')) {
-        Words tail = {0};
-        words_add(planner->arena, &tail, known->separator);
+        Words tail = WORDS(planner->arena, known->separator);
         words_extend(planner->arena, &tail, command->tail);
         command->tail = tail;
     }
@@ -233,8 +232,7 @@ static Words with_app(const Planner *planner)
     if (known && known->needs_absolute_program && app.count)
         app.items[0] = planner->request->app_program;
     Words words = tool_command_words(arena, &planner->command);
-    if (!words_contain(words, APP_PLACEHOLDER))
-        words_add(arena, &words, APP_PLACEHOLDER);
+    words_add_once(arena, &words, APP_PLACEHOLDER);
     FOR_EACH (word, words) {
         if (text_equal(*word, APP_PLACEHOLDER))
             words_extend(arena, &argv, app);

@@ -48,8 +48,8 @@ static Words files_matching(Arena *arena, Words patterns)
     Words files = {0};
     FOR_EACH (pattern, patterns) {
         FOR_EACH (path, paths_matching(arena, *pattern))
-            if (is_file(*path) && !words_contain(files, *path))
-                words_add(arena, &files, *path);
+            if (is_file(*path))
+                words_add_once(arena, &files, *path);
     }
     return files;
 }

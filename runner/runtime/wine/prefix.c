@@ -44,9 +44,7 @@ static const char *cached_prefix(Arena *arena, const char *loader)
     const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     if (is_empty(cache) && is_empty(home))
         return NULL;
-    Words argv = {0};
-    words_add(arena, &argv, loader);
-    words_add(arena, &argv, "--version");
+    Words argv = WORDS(arena, loader, "--version");
     const char *version =
         strstr(command_output(
                    arena, argv,
@@ -85,12 +83,10 @@ static bool make_prefix(Arena *arena, const char *loader, const char *prefix, Er
     AUTO_REMOVE const char *partial = NULL;
     if (!make_temporary_directory(arena, path_directory(arena, prefix), &partial, error))
         return false;
-    Words variables = variables_for(arena, partial, (Words){0}), argv = {0};
-    words_extend(arena, &variables, text_split(arena, "DISPLAY= WAYLAND_DISPLAY=", " "));
-    words_add(arena, &argv, loader);
-    words_extend(arena, &argv, text_split(arena, "wineboot --init", " "));
+    Words variables = variables_for(arena, partial, (Words){0});
+    words_extend(arena, &variables, WORDS(arena, "DISPLAY=", "WAYLAND_DISPLAY="));
     Words environment = runtime_environment(arena, &wine_runtime, variables);
-    Launch launch = {.argv = argv,
+    Launch launch = {.argv = WORDS(arena, loader, "wineboot", "--init"),
                      .environment = variables_without(arena, environment, "WINEARCH"),
                      .directory = "/",
                      .stderr_path = log};
@@ -166,8 +162,7 @@ static bool find_shared_prefix(Arena *arena, const char *loader, const char *use
 
 static void put_behind_loader(Arena *arena, const char *loader, Wine *wine, RuntimeSetup *setup)
 {
-    Words argv = {0};
-    words_add(arena, &argv, loader);
+    Words argv = WORDS(arena, loader);
     words_extend(arena, &argv, setup->argv);
     setup->argv = argv;
     setup->program = loader;

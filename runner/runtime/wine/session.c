@@ -101,14 +101,14 @@ bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *ap
     if (!wine->bridge)
         return true;
     const char *log = path_join(arena, setup->directory, "bridge.log");
-    Launch launch = {.environment = bridge_environment(arena, wine, app),
+    Launch launch = {.argv =
+                         WORDS(arena, wine->bridge_loader, wine->bridge, path_name(slot->program)),
+                     .environment = bridge_environment(arena, wine, app),
                      .directory = slot->directory,
                      .stdout_path = log,
                      .stderr_path = log};
-    const char *words[] = {wine->bridge_loader, wine->bridge, path_name(slot->program),
-                           "shm_" WINE_MAPPING_NAME};
-    launch.argv =
-        words_copy(arena, (Words){.items = words, .count = COUNT_OF(words) - !shares_memory});
+    if (shares_memory)
+        words_add(arena, &launch.argv, "shm_" WINE_MAPPING_NAME);
     remove_file(log);
     wine->guardian = (Guardian){.socket = -1};
     wine->bridge_log = log;
