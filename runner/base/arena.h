@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdlib.h>
 
 #define CLEANUP(function) __attribute__((cleanup(function), unused))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -50,6 +51,10 @@ __attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *valu
          item##_pending = NULL)                                                                    \
         for (__typeof__(*item##_list.items) *item = item##_list.items;                             \
              item && item < item##_list.items + item##_list.count; item++)
+
+/* An empty list has no array, which qsort must not be given. */
+#define LIST_SORT(list, compare)                                                                   \
+    ((list).count ? qsort((list).items, (list).count, sizeof *(list).items, compare) : (void)0)
 
 #define FOR_EACH_ROW(row, table)                                                                   \
     for (__typeof__(&(table)[0]) row = (table); row < (table) + COUNT_OF(table); row++)

@@ -108,8 +108,8 @@ const char *json_member_text(Arena *arena, const json_t *object, const char *key
 Words words_of_json(Arena *arena, const json_t *array)
 {
     Words words = {0};
-    for (size_t i = 0; i < json_array_size(array); i++)
-        words_add(arena, &words, text_copy(arena, json_text_at(json_array_get(array, i), "")));
+    FOR_EACH_JSON (item, array)
+        words_add(arena, &words, text_copy(arena, json_text_at(item, "")));
     return words;
 }
 

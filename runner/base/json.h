@@ -8,6 +8,11 @@
 
 #define AUTO_JSON CLEANUP(json_decrefp)
 
+/* A value that is no array has no items. The outer loop runs once, to hold the index. */
+#define FOR_EACH_JSON(item, array)                                                                 \
+    for (size_t item##_index = 0, item##_pending = 1; item##_pending; item##_pending = 0)          \
+        for (json_t * item; (item = json_array_get(array, item##_index)); item##_index++)
+
 json_t *json_text(const char *text); /* NULL becomes JSON's null. */
 json_t *json_words(Words words);
 /* Each of these returns JSON's null for a value that is not known. */

@@ -231,8 +231,7 @@ static int compare_words(const void *a, const void *b)
 
 void words_sort(Words *words)
 {
-    if (words->count)
-        qsort(words->items, words->count, sizeof *words->items, compare_words);
+    LIST_SORT(*words, compare_words);
 }
 
 bool sorted_words_contain(Words words, const char *word)

@@ -1,6 +1,7 @@
 #include "batch/benchmark.h"
 
 #include "base/path.h"
+#include "experiment/journal.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,7 +32,7 @@ static Statistics statistics_of(Jobs rounds, size_t offset)
     }
     if (!values.count)
         return (Statistics){NAN, NAN, NAN, NAN, NAN};
-    qsort(values.items, values.count, sizeof(double), by_value);
+    LIST_SORT(values, by_value);
     double count = (double)values.count, mean = 0, squares = 0;
     FOR_EACH (value, values)
         mean += *value / count;
@@ -84,12 +85,11 @@ static json_t *row_of(Jobs rounds, Statistics reference)
  * lacks, so it is compared with the work unit's first variant. */
 static const json_t *row_in_baseline(const json_t *baseline, const json_t *row)
 {
-    const json_t *rows = json_at(baseline, "rows"), *first = NULL;
-    for (size_t i = 0; i < json_array_size(rows); i++) {
-        const json_t *old = json_array_get(rows, i);
-        if (!json_equal(json_object_get(old, "work_unit"), json_object_get(row, "work_unit")))
+    const json_t *first = NULL;
+    FOR_EACH_JSON (old, json_at(baseline, "rows")) {
+        if (!same_member(old, row, "work_unit"))
             continue;
-        if (json_equal(json_object_get(old, "variant"), json_object_get(row, "variant")))
+        if (same_member(old, row, "variant"))
             return old;
         first = first ? first : old;
     }

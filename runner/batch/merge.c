@@ -17,8 +17,7 @@ typedef struct {
 static bool has_same_inputs(Merger *merger, const json_t *header, const char *directory,
                             Error *error)
 {
-    json_t *input;
-    for (size_t i = 0; (input = json_array_get(json_at(header, "common"), i)); i++) {
+    FOR_EACH_JSON (input, json_at(header, "common")) {
         const char *name = json_text_at(input, "name");
         if (!common_input_differs(merger->common, input))
             json_array_append(merger->common, input);

@@ -154,9 +154,9 @@ static void remove_old_runs(const BatchPlan *plan, const Batch *batch)
 static void warn_of_discarded_results(Arena *arena, const BatchPlan *plan, const json_t *header,
                                       Batch *batch)
 {
-    const json_t *earlier = plan->experiment->earlier.header, *input;
+    const json_t *earlier = plan->experiment->earlier.header;
     Words changed = {0};
-    for (size_t i = 0; (input = json_array_get(json_at(header, "common"), i)); i++)
+    FOR_EACH_JSON (input, json_at(header, "common"))
         if (common_input_differs(json_at(earlier, "common"), input))
             words_add(arena, &changed, json_text_at(input, "name"));
     size_t lost = 0, lost_of_first_release = 0;

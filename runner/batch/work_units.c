@@ -73,7 +73,7 @@ static int by_name(const void *a, const void *b)
 
 static void make_names_unique(Arena *arena, WorkUnits *units)
 {
-    qsort(units->items, units->count, sizeof(WorkUnit), by_name);
+    LIST_SORT(*units, by_name);
     const char *previous = NULL;
     size_t alike = 0;
     FOR_EACH (unit, *units) {

@@ -170,9 +170,9 @@ json_t *fingerprint_common_inputs(const TaskRequest *request, Words programs,
 
 bool common_input_differs(const json_t *inputs, const json_t *input)
 {
-    for (size_t i = 0; i < json_array_size(inputs); i++)
-        if (same_member(json_array_get(inputs, i), input, "name"))
-            return !same_member(json_array_get(inputs, i), input, "fingerprint");
+    FOR_EACH_JSON (other, inputs)
+        if (same_member(other, input, "name"))
+            return !same_member(other, input, "fingerprint");
     return false;
 }
 

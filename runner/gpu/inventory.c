@@ -58,15 +58,13 @@ Inventory gpu_inventory(Arena *arena, Words variables)
     AUTO_JSON json_t *cuda_devices = driver_process_finish(&cuda, DRIVER_TIMEOUT_SECONDS);
     AUTO_JSON json_t *opencl_devices = driver_process_finish(&opencl, DRIVER_TIMEOUT_SECONDS);
     AUTO_JSON json_t *readings = driver_process_finish(&nvml, DRIVER_TIMEOUT_SECONDS);
-    size_t i;
-    const json_t *message;
-    json_array_foreach (cuda_devices, i, message) {
+    FOR_EACH_JSON (message, cuda_devices) {
         Gpu *gpu = gpu_of_message(arena, &inventory, message, GPU_TYPE_NVIDIA);
         gpu->cuda_number = gpu->boinc_number = json_integer_value(json_at(message, "number"));
     }
-    json_array_foreach (opencl_devices, i, message)
+    FOR_EACH_JSON (message, opencl_devices)
         add_opencl_device(arena, &inventory, message);
-    json_array_foreach (readings, i, message)
+    FOR_EACH_JSON (message, readings)
         gpu_of_message(arena, &inventory, message, GPU_TYPE_NVIDIA)->nvml_index =
             json_integer_value(json_at(message, "index"));
     FOR_EACH (card, drm_cards(arena))

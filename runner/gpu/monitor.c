@@ -104,9 +104,7 @@ static void add_app_figures(GpuMonitor *monitor, CardUse *card, const json_t *pr
 {
     double utilisation = NAN, memory = NAN;
     bool has_app = false;
-    size_t i;
-    const json_t *process;
-    json_array_foreach (processes, i, process) {
+    FOR_EACH_JSON (process, processes) {
         if (!pids_contain(monitor->nvidia_pids, (pid_t)json_number_at(process, "pid")))
             continue;
         has_app = true;
@@ -117,7 +115,7 @@ static void add_app_figures(GpuMonitor *monitor, CardUse *card, const json_t *pr
         return;
     add_sample(card, utilisation > 1 ? 1 : utilisation, memory);
     monitor->seen.seen_working |= card->utilisation_sum >= least_nvml_sum;
-    json_array_foreach (processes, i, process) {
+    FOR_EACH_JSON (process, processes) {
         pid_t pid = (pid_t)json_number_at(process, "pid");
         monitor->seen.shared_with_client |=
             !pids_contain(monitor->nvidia_pids, pid) && is_task_of_client(pid);
@@ -127,9 +125,7 @@ static void add_app_figures(GpuMonitor *monitor, CardUse *card, const json_t *pr
 /* This releases `readings`. */
 static void add_nvml_readings(GpuMonitor *monitor, json_t *readings)
 {
-    size_t i;
-    const json_t *reading;
-    json_array_foreach (readings, i, reading) {
+    FOR_EACH_JSON (reading, readings) {
         CardUse *card =
             find_or_add_card(monitor, json_text_at(reading, "pci"), json_text_at(reading, "name"));
         card->nvml_index = json_integer_value(json_at(reading, "index"));

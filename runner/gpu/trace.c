@@ -45,8 +45,7 @@ static NamedCounts counts_of_kind(Arena *arena, const ProbeMemory *shared, Count
                 (NamedCount){counter_name(arena, shared, id), MAX(count, timed), timed,
                              (double)counter->device_ns / 1e9};
     }
-    if (counts.count)
-        qsort(counts.items, counts.count, sizeof *counts.items, by_time_then_count);
+    LIST_SORT(counts, by_time_then_count);
     return counts;
 }
 

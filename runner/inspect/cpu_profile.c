@@ -31,8 +31,7 @@ static int larger_first(const void *a, const void *b)
 
 static void keep_largest(CpuShares *shares, size_t most)
 {
-    if (shares->count)
-        qsort(shares->items, shares->count, sizeof *shares->items, larger_first);
+    LIST_SORT(*shares, larger_first);
     if (shares->count > most)
         shares->count = most;
 }

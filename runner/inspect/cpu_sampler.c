@@ -183,8 +183,7 @@ void cpu_sampler_drain(CpuSampler *sampler)
     FOR_EACH (ring, sampler->rings)
         for (Record record; (record = perf_ring_next(&scratch, ring));)
             *LIST_ADD(&scratch, &records) = record;
-    if (records.count)
-        qsort(records.items, records.count, sizeof(Record), compare_times);
+    LIST_SORT(records, compare_times);
     FOR_EACH (record, records) {
         if ((*record)->type == PERF_RECORD_SAMPLE)
             on_sample(sampler, (const SampleRecord *)*record);
@@ -211,7 +210,6 @@ SampleCounts cpu_sampler_finish(CpuSampler *sampler)
         *LIST_ADD(sampler->arena, &counts) = *root;
         tdelete(root, &sampler->counts, compare_counts);
     }
-    if (counts.count)
-        qsort(counts.items, counts.count, sizeof *counts.items, compare_counts);
+    LIST_SORT(counts, compare_counts);
     return counts;
 }

@@ -44,9 +44,7 @@ bool asks_client_for_gpu(MappedFile binary)
 static void add_types_of_driver(Arena *arena, Child query, Words *types)
 {
     AUTO_JSON json_t *devices = driver_process_finish(&query, DRIVER_TIMEOUT_SECONDS);
-    size_t i;
-    const json_t *device;
-    json_array_foreach (devices, i, device)
+    FOR_EACH_JSON (device, devices)
         if (json_is_true(json_at(device, "is_gpu")))
             words_add(arena, types, json_member_text(arena, device, "type"));
 }

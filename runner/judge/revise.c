@@ -53,9 +53,7 @@ const Verdict *verdict_with_warnings(Arena *arena, const Verdict *verdict, Words
  * mentioned again. */
 static void repeat_earlier_comparisons(Arena *arena, const json_t *earlier, Verdict *verdict)
 {
-    const json_t *checks = json_at(earlier, "checks");
-    for (size_t i = 0; i < json_array_size(checks); i++) {
-        const json_t *check = json_array_get(checks, i);
+    FOR_EACH_JSON (check, json_at(earlier, "checks")) {
         if (starts_with(json_text_at(check, "name"), "expected:"))
             *LIST_ADD(arena, &verdict->checks) = (Check){
                 json_member_text(arena, check, "name"),

@@ -181,8 +181,7 @@ Matches find_private_text(Arena *arena, const Privacy *privacy, unsigned kinds, 
     }
     if (kinds & PRIVATE_KEY_SHAPE)
         find_key_shape(&search);
-    if (search.matches.count)
-        qsort(search.matches.items, search.matches.count, sizeof(Match), compare_positions);
+    LIST_SORT(search.matches, compare_positions);
     return search.matches;
 }
 

@@ -47,13 +47,13 @@ bool run_record_write(const char *root, const RunRecord *record, const Slot *slo
 
 static bool read_baselines(Arena *arena, const json_t *array, Slot *slot)
 {
-    for (size_t i = 0; i < json_array_size(array); i++) {
+    FOR_EACH_JSON (item, array) {
         const char *name;
         json_int_t inode, size, modified;
-        if (json_unpack(json_array_get(array, i), "{s:s s:I s:I s:I}", "name", &name, "inode",
-                        &inode, "size", &size, "modified_ns", &modified))
+        if (json_unpack(item, "{s:s s:I s:I s:I}", "name", &name, "inode", &inode, "size", &size,
+                        "modified_ns", &modified))
             return false;
-        const json_t *bytes = json_object_get(json_array_get(array, i), "name_bytes");
+        const json_t *bytes = json_object_get(item, "name_bytes");
         *LIST_ADD(arena, &slot->baselines) =
             (Baseline){bytes ? name_of_bytes(arena, bytes) : text_copy(arena, name),
                        {(uint64_t)inode, size, modified}};

@@ -81,8 +81,8 @@ void job_set_result(Arena *arena, Job *job, const json_t *report)
         wall, wall - fmax(json_number_at(report, "time.finish_sleep"), 0),
         json_number_at(report, "time.user") + json_number_at(report, "time.system"),
         json_number_at(report, "app.peak_memory_bytes"), json_array_size(cards) ? 0 : NAN};
-    for (size_t i = 0; i < json_array_size(cards); i++)
-        job->measured.joules += json_number_at(json_array_get(cards, i), "joules");
+    FOR_EACH_JSON (card, cards)
+        job->measured.joules += json_number_at(card, "joules");
 }
 
 static int job_order(const void *a, const void *b)
@@ -97,8 +97,7 @@ static int job_order(const void *a, const void *b)
 
 void jobs_sort(Jobs *jobs)
 {
-    if (jobs->count)
-        qsort(jobs->items, jobs->count, sizeof(Job), job_order);
+    LIST_SORT(*jobs, job_order);
 }
 
 Words batch_regressions(Arena *arena, const Batch *batch)

@@ -61,12 +61,12 @@ static Words benchmark_row(Arena *arena, const json_t *row)
 TextTable benchmark_table(Arena *arena, const json_t *benchmark)
 {
     TextTable table = {0};
-    const json_t *rows = json_at(benchmark, "rows");
+
     *LIST_ADD(arena, &table) = text_split(
         arena, "Work unit|Variant|Runs|Wall|Less sleep|CPU|Memory|Energy|Speed-up|Baseline|Results",
         "|");
-    for (size_t i = 0; i < json_array_size(rows); i++)
-        *LIST_ADD(arena, &table) = benchmark_row(arena, json_array_get(rows, i));
+    FOR_EACH_JSON (row, json_at(benchmark, "rows"))
+        *LIST_ADD(arena, &table) = benchmark_row(arena, row);
     return table;
 }
 
@@ -120,8 +120,8 @@ static void write_blessing(Page *page, const Job *job)
     const char *change = json_text_at(report, "blessed.change");
     if (json_array_size(results))
         page_line(page, "  %-9s %s", change, job->work_unit);
-    for (size_t i = 0; i < json_array_size(results); i++) {
-        const char *difference = json_text_at(json_array_get(results, i), "difference");
+    FOR_EACH_JSON (result, results) {
+        const char *difference = json_text_at(result, "difference");
         if (*difference)
             page_line(page, "            %s", difference);
     }

@@ -7,8 +7,7 @@
 
 enum { SHOWN_ROWS = 30, SHOWN_THREADS = 16 };
 
-#define FOR_EACH_SHOWN(item, array, most)                                                          \
-    for (size_t shown = 0; shown < (most) && (item = json_array_get(array, shown)); shown++)
+#define FOR_EACH_SHOWN(item, array, most) FOR_EACH_JSON (item, item##_index < (most) ? array : NULL)
 
 static const char *word_for(const json_t *answer, const char *yes, const char *no,
                             const char *unknown)
@@ -19,9 +18,8 @@ static const char *word_for(const json_t *answer, const char *yes, const char *n
 static void write_checks(FILE *file, const json_t *report)
 {
     SCOPED_ARENA(scratch);
-    const json_t *check;
     fputs("<table class=\"checks\">\n", file);
-    FOR_EACH_SHOWN (check, json_at(report, "checks"), SIZE_MAX) {
+    FOR_EACH_JSON (check, json_at(report, "checks")) {
         const json_t *ok = json_at(check, "ok");
         fputs("<tr>", file);
         write_element(file, "td", word_for(ok, "pass", "fail", "warning"),
@@ -39,7 +37,6 @@ static void write_checks(FILE *file, const json_t *report)
 static void write_differences(FILE *file, const json_t *comparison)
 {
     SCOPED_ARENA(scratch);
-    const json_t *difference;
     if (!json_array_size(json_at(comparison, "worst")))
         return;
     write_element(
@@ -64,7 +61,6 @@ static void write_differences(FILE *file, const json_t *comparison)
 static void write_stacks(FILE *file, const json_t *hang)
 {
     SCOPED_ARENA(scratch);
-    const json_t *thread, *frame;
     fputs("<h3>Stacks</h3>\n", file);
     write_element(file, "p", NULL, text_format(&scratch, "%s.", json_text_at(hang, "explanation")));
     FOR_EACH_SHOWN (thread, json_at(hang, "threads"), SHOWN_THREADS) {
@@ -73,8 +69,7 @@ static void write_stacks(FILE *file, const json_t *hang)
                                   json_number_at(thread, "tid"), json_text_at(thread, "name"),
                                   100 * json_number_at(thread, "cpu")));
         fputs("<pre class=\"stack\">", file);
-        for (size_t i = 0; i < SHOWN_ROWS && (frame = json_array_get(json_at(thread, "frames"), i));
-             i++)
+        FOR_EACH_SHOWN (frame, json_at(thread, "frames"), SHOWN_ROWS)
             fprintf(file, "%s+0x%llx  %s\n", as_markup(&scratch, json_text_at(frame, "module")),
                     json_integer_value(json_at(frame, "offset")),
                     as_markup(&scratch, json_text_at(frame, "function")));
@@ -87,7 +82,7 @@ static void write_stacks(FILE *file, const json_t *hang)
 static void write_gpu(FILE *file, const json_t *gpu)
 {
     SCOPED_ARENA(scratch);
-    const json_t *used = json_at(gpu, "used"), *kernel;
+    const json_t *used = json_at(gpu, "used");
     if (!*json_text_at(gpu, "evidence"))
         return;
     write_element(file, "p", NULL,
@@ -115,7 +110,6 @@ static void write_gpu(FILE *file, const json_t *gpu)
 static void write_cpu_modules(FILE *file, const json_t *modules)
 {
     SCOPED_ARENA(scratch);
-    const json_t *module;
     fputs("<h3>CPU by module</h3>\n<table>\n", file);
     FOR_EACH_SHOWN (module, modules, SHOWN_ROWS)
         fprintf(file, "<tr><td class=\"number\">%.1f %%</td><td class=\"code\">%s</td></tr>\n",
@@ -127,7 +121,6 @@ static void write_cpu_modules(FILE *file, const json_t *modules)
 void write_run_details(FILE *file, const json_t *report)
 {
     SCOPED_ARENA(scratch);
-    const json_t *comparison;
     Words argv = words_of_json(
         &scratch, json_at(report, json_at(report, "tool") ? "tool.argv" : "task.argv"));
     if (argv.count)

@@ -6,9 +6,7 @@
 static void write_details(FILE *file, const json_t *report)
 {
     SCOPED_ARENA(scratch);
-    const json_t *checks = json_at(report, "checks");
-    for (size_t i = 0; i < json_array_size(checks); i++) {
-        const json_t *check = json_array_get(checks, i);
+    FOR_EACH_JSON (check, json_at(report, "checks")) {
         if (!json_is_true(json_at(check, "ok")))
             fprintf(file, "%s\n", as_markup(&scratch, json_text_at(check, "detail")));
     }

@@ -58,8 +58,7 @@ static size_t drop_longest_idle(Arena *scratch, const char *folder)
             *LIST_ADD(scratch, &idle) = (IdleCopy){path, (double)status.st_ctim.tv_sec +
                                                              (double)status.st_ctim.tv_nsec / 1e9};
     }
-    if (idle.count)
-        qsort(idle.items, idle.count, sizeof(IdleCopy), newest_first);
+    LIST_SORT(idle, newest_first);
     for (size_t i = MOST_IDLE_COPIES - 1; i < idle.count; i++)
         remove_file(idle.items[i].path);
     return names.count - idle.count;

@@ -27,8 +27,8 @@ static bool read_words(const Reader *reader, const json_t *array, Words *words)
 {
     if (array && !json_is_array(array))
         return refuse(reader, "", "aliases, harmless_lines and crash_lines must be lists");
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        const char *word = json_string_value(json_array_get(array, i));
+    FOR_EACH_JSON (item, array) {
+        const char *word = json_string_value(item);
         if (is_empty(word))
             return refuse(reader, "", "a list holds something that is not text, or is empty");
         words_add(reader->arena, words, copy_text(reader, word));
@@ -71,8 +71,8 @@ static bool read_objects(const Reader *reader, const json_t *array,
 {
     if (array && !json_is_array(array))
         return refuse(reader, "", "inputs and outputs must be lists");
-    for (size_t i = 0; i < json_array_size(array); i++)
-        if (!read(reader, json_array_get(array, i), profile))
+    FOR_EACH_JSON (item, array)
+        if (!read(reader, item, profile))
             return false;
     return true;
 }

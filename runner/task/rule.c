@@ -215,8 +215,8 @@ static const char *read_member(Arena *arena, const char *name, const json_t *val
 bool rules_from_json(Arena *arena, const char *origin, const json_t *value, Rules *rules,
                      Error *error)
 {
-    for (size_t i = 0; i < json_array_size(value); i++)
-        if (!rules_from_json(arena, origin, json_array_get(value, i), rules, error))
+    FOR_EACH_JSON (rule_json, value)
+        if (!rules_from_json(arena, origin, rule_json, rules, error))
             return false;
     if (!value || json_is_array(value))
         return true;

@@ -182,8 +182,7 @@ void section_read(Arena *arena, const Section *section, Tasks *versions, Tasks *
     Reader reader = {.arena = arena, .scratch = &scratch, .section = section};
     if (section->names_have_any_case)
         reader.listing = directory_names(arena, section->files_directory);
-    if (reader.listing.count)
-        qsort(reader.listing.items, reader.listing.count, sizeof(char *), compare_in_any_case);
+    LIST_SORT(reader.listing, compare_in_any_case);
     const XmlNode *apps = section->app_info ? section->app_info->first_child : section->first;
     if (section->app_info)
         index_records(&reader, apps);
