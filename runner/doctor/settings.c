@@ -1,6 +1,5 @@
 /* Checks the kernel settings and the permissions that can block profiling. */
 #include "base/file.h"
-#include "base/path.h"
 #include "doctor/doctor.h"
 #include "inspect/gpu.h"
 

@@ -1,7 +1,6 @@
 #include "gpu/trace.h"
 
 #include "base/clock.h"
-#include "inspect/process.h"
 #include "inspect/symbols.h"
 
 #include <math.h>

@@ -5,8 +5,6 @@
 #include "judge/exit_codes.h"
 #include "task/slot_files.h"
 
-#include <sys/wait.h>
-
 /* Gives the status that the kernel told us. Failing that, it gives the status of a tool which is
  * known to pass the app's status on. */
 static Exit app_exit(const Assessment *assessment)

@@ -4,7 +4,6 @@
 
 #include <signal.h>
 #include <string.h>
-#include <sys/wait.h>
 
 static const struct {
     long code;

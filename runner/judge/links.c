@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "judge/assessment.h"
 #include "task/arguments.h"
-#include "task/slot_files.h"
 
 #include <string.h>
 

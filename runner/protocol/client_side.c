@@ -11,7 +11,6 @@
 #include <string.h>
 #include <sys/sysinfo.h>
 #include <time.h>
-#include <unistd.h>
 
 /* The API before 6.0 knows only System V memory, unless it finds its memory by name. */
 bool client_side_open(Connection *client, Error *error)

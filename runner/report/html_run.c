@@ -3,7 +3,6 @@
 #include "report/html.h"
 
 #include <math.h>
-#include <stdint.h>
 
 enum { SHOWN_ROWS = 30, SHOWN_THREADS = 16 };
 

@@ -6,7 +6,6 @@
 #include "task/profile.h"
 
 #include <math.h>
-#include <sys/wait.h>
 
 static json_t *task_json(Arena *arena, const Task *task)
 {

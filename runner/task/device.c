@@ -5,7 +5,6 @@
 #include "inspect/gpu_apis.h"
 
 #include <math.h>
-#include <strings.h>
 
 enum { MOST_DEVICES = 64 };
 

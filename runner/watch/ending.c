@@ -7,7 +7,6 @@
 
 #include <math.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 /* A hung app with no tool has nothing to save, so it gets little time. Under a tool it gets more,
  * because the tool's buffers are flushed as the app exits. */

@@ -21,7 +21,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <unistd.h>
 
 /* Wine's debugger would wait for a click, and it makes some crashes exit with status 0. The other
  * DLLs would add to the user's menus, or ask to download Mono and Gecko. */

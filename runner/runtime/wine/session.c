@@ -7,7 +7,6 @@
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "base/write.h"
-#include "inspect/process.h"
 
 #include <stdlib.h>
 #include <string.h>
