@@ -65,8 +65,20 @@ const char *file_head(Arena *arena, const char *path, size_t limit)
 const char *file_last_line(Arena *arena, const char *path)
 {
     enum { TAIL_BYTES = 400 };
-    int64_t size = file_stamp(path).size;
-    Buffer tail = file_part(arena, path, size > TAIL_BYTES ? size - TAIL_BYTES : 0, TAIL_BYTES);
+    Buffer tail = file_part(arena, path, file_tail_offset(path, TAIL_BYTES), TAIL_BYTES);
     Words lines = text_split(arena, text_trim(arena, tail.items), "\r\n");
     return lines.count ? text_trim(arena, lines.items[lines.count - 1]) : "";
+}
+
+off_t file_tail_offset(const char *path, off_t bytes)
+{
+    off_t size = file_stamp(path).size;
+    return size > bytes ? size - bytes : 0;
+}
+
+bool file_is_locked(const char *path)
+{
+    AUTO_CLOSE int descriptor = open_regular(path);
+    struct flock holder = {.l_type = F_WRLCK};
+    return descriptor >= 0 && fcntl(descriptor, F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
 }

@@ -27,3 +27,7 @@ Buffer file_part(Arena *arena, const char *path, off_t offset, size_t limit);
 const char *file_head(Arena *arena, const char *path, size_t limit);
 /* Returns the last line that is not blank, trimmed, or "". */
 const char *file_last_line(Arena *arena, const char *path);
+/* Gives the offset of the file's last `bytes` bytes, or 0 if it is no longer than that. */
+off_t file_tail_offset(const char *path, off_t bytes);
+/* Gives true if another process holds an fcntl lock on the file. */
+bool file_is_locked(const char *path);

@@ -6,64 +6,39 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { LINE_BYTES = 4096, OVERLAP_BYTES = 128 };
+enum { OVERLAP_BYTES = 128 };
 
-typedef struct {
-    LineVisitor *visit;
-    void *context;
-    char text[LINE_BYTES + 1];
-    size_t length;
-} Line;
-
-static void emit(Line *line, size_t keep)
-{
-    line->text[line->length] = '\0';
-    line->visit(line->context, line->text);
-    memmove(line->text, line->text + line->length - keep, keep);
-    line->length = keep;
-}
-
-static void add_text(Line *line, const char *text, size_t length)
-{
-    while (length) {
-        if (line->length == LINE_BYTES)
-            emit(line, OVERLAP_BYTES);
-        size_t room = LINE_BYTES - line->length, part = length < room ? length : room;
-        char *at = memcpy(line->text + line->length, text, part), *end = at + part;
-        for (at = memchr(at, '\0', part); at && at < end; at++)
-            *at = (char)(*at ? *at : ' ');
-        line->length += part;
-        text += part;
-        length -= part;
-    }
-}
-
-static void add_chunk(Line *line, const char *at, const char *end)
-{
-    for (const char *stop; (stop = memchr(at, '\n', (size_t)(end - at))); at = stop + 1) {
-        add_text(line, at, (size_t)(stop - at));
-        if (line->length && line->text[line->length - 1] == '\r')
-            line->length--;
-        emit(line, 0);
-    }
-    add_text(line, at, (size_t)(end - at));
-}
-
-bool for_each_line(const char *path, off_t offset, LineVisitor *visit, void *context)
+Lines lines_open(const char *path, off_t offset)
 {
     int descriptor = open_regular(path);
-    gzFile stream = lseek(descriptor, offset, SEEK_SET) < 0 ? NULL : gzdopen(descriptor, "rb");
-    if (!stream) {
+    Lines lines = {.stream =
+                       lseek(descriptor, offset, SEEK_SET) < 0 ? NULL : gzdopen(descriptor, "rb")};
+    if (!lines.stream)
         close_descriptor(&descriptor);
-        return false;
-    }
+    return lines;
+}
 
-    Line line = {.visit = visit, .context = context};
-    char chunk[32768];
-    int length;
-    while ((length = gzread(stream, chunk, sizeof chunk)) > 0)
-        add_chunk(&line, chunk, chunk + length);
-    if (line.length)
-        emit(&line, 0);
-    return gzclose(stream) == Z_OK && length == 0;
+void lines_close(Lines *lines)
+{
+    gzclose(lines->stream);
+}
+
+const char *lines_next(Lines *lines)
+{
+    int kept = lines->is_mid_line ? OVERLAP_BYTES : 0, problem = Z_ERRNO;
+    char *text = memmove(lines->text, lines->text + LINE_BYTES - kept, (size_t)kept);
+    /* The position gives the length, which strlen cannot if the line holds NUL bytes. */
+    z_off_t start = gztell(lines->stream);
+    if (!gzgets(lines->stream, text + kept, LINE_BYTES + 1 - kept)) {
+        gzerror(lines->stream, &problem);
+        lines->reached_end = problem == Z_OK;
+        return NULL;
+    }
+    char *end = text + kept + (gztell(lines->stream) - start);
+    for (char *at = memchr(text, '\0', (size_t)(end - text)); at && at < end; at++)
+        *at = (char)(*at ? *at : ' ');
+    lines->is_mid_line = end == text + LINE_BYTES && end[-1] != '\n';
+    if (end[-1] == '\n')
+        end[end - text > 1 && end[-2] == '\r' ? -2 : -1] = '\0';
+    return text;
 }

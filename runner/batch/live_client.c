@@ -1,5 +1,6 @@
 #include "batch/live_client.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "task/data_directory.h"
 #include "task/slot_files.h"
@@ -9,7 +10,7 @@ static bool slot_runs_on(const char *slot, const Task *task)
 {
     SCOPED_ARENA(scratch);
     Error ignored;
-    if (!slot_is_locked(slot))
+    if (!file_is_locked(path_join(&scratch, slot, LOCK_FILE)))
         return false;
     const XmlNode *init_data =
         xml_read(&scratch, path_join(&scratch, slot, INIT_DATA_FILE), &ignored);

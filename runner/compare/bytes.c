@@ -39,13 +39,16 @@ static void note_first_difference(const Comparer *comparer, int64_t before, cons
                                  text_around(&scratch, &chunks[1], at), .size = INFINITY});
 }
 
-static void look_for_nan(void *found, const char *line)
+static bool file_has_nan(const char *path)
 {
-    ValueReader reader = {.rest = line};
-    if (!strpbrk(line, "nN#"))
-        return;
-    for (Value value; !*(bool *)found && (value = next_value(&reader)).text;)
-        *(bool *)found = is_nan(value);
+    SCOPED_LINES(lines, path, 0);
+    FOR_EACH_LINE (line, lines) {
+        ValueReader reader = {.rest = strpbrk(line, "nN#") ? line : ""};
+        for (Value value; (value = next_value(&reader)).text;)
+            if (is_nan(value))
+                return true;
+    }
+    return false;
 }
 
 /* This quick test saves most results from being read a second time, value by value. */
@@ -63,7 +66,7 @@ static bool chunk_may_have_nan(Chunk *chunk)
 static bool compare_streams(const Comparer *comparer, Stream streams[2], Error *error)
 {
     Chunk chunks[2];
-    bool is_text = true, may_have_nan = false, has_nan = false;
+    bool is_text = true, may_have_nan = false;
     int64_t total = 0;
     do {
         for (int side = 0; side < 2; side++)
@@ -81,9 +84,7 @@ static bool compare_streams(const Comparer *comparer, Stream streams[2], Error *
             return unpacks_past_limit(streams[0].path, MOST_UNPACKED_BYTES, error);
     } while (chunks[0].size);
     comparer->result->compared += total > 0;
-    if (may_have_nan)
-        for_each_line(streams[0].path, 0, look_for_nan, &has_nan);
-    if (has_nan)
+    if (may_have_nan && file_has_nan(streams[0].path))
         note_nan_in_both(comparer, "a value", "NaN");
     return true;
 }

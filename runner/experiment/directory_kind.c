@@ -5,7 +5,6 @@
 #include "experiment/journal.h"
 #include "replay/run_directory.h"
 
-#include <fcntl.h>
 #include <string.h>
 
 static bool is_first_release_bisect(const char *path)
@@ -17,15 +16,6 @@ static bool is_first_release_bisect(const char *path)
            matches_any("range *..*", last);
 }
 
-/* The first release kept a second batch out by a lock on a file of this name. */
-static bool first_release_is_running_in(const char *path)
-{
-    SCOPED_ARENA(scratch);
-    AUTO_CLOSE int lock = open_regular(path_join(&scratch, path, ".lock"));
-    struct flock whole = {.l_type = F_WRLCK};
-    return lock >= 0 && fcntl(lock, F_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
-}
-
 bool is_batch_header(json_t *header)
 {
     return json_unpack_ex(header, NULL, JSON_VALIDATE_ONLY,
@@ -34,11 +24,13 @@ bool is_batch_header(json_t *header)
            json_number_at(header, "format") == 1;
 }
 
+/* The first release kept a second batch out by a lock on the file ".lock". */
 static bool is_first_release_batch(const char *path)
 {
+    SCOPED_ARENA(scratch);
     AUTO_JSON json_t *header = journal_header(path);
     return !directory_is_marked(path) && is_batch_header(header) &&
-           !first_release_is_running_in(path);
+           !file_is_locked(path_join(&scratch, path, ".lock"));
 }
 
 static bool is_first_release_slurm(const char *path)

@@ -58,9 +58,8 @@ static bool tagged_number(const char *line, const char *tag, long *index, double
     return text && parse_real(text_trim(&scratch, text), value);
 }
 
-static void visit_result(void *context, const char *line)
+static void note_result(Scan *scan, const char *line)
 {
-    Scan *scan = context;
     long index;
     double value;
     if (tagged_number(line, scan->profile->result_count_tag, &index, &value) && value >= 0 &&
@@ -81,10 +80,10 @@ static void note_error_line(Scan *scan, const char *line)
         tally->first = quoted(scan->arena, line);
 }
 
-static void visit(void *context, const char *line)
+static void note_line(Scan *scan, const char *line)
 {
     static const char finish_mark[] = "called boinc_finish";
-    Scan *scan = context;
+
     AppLog *log = &scan->log;
     const char *finish = strstr(line, finish_mark);
     if (finish) {
@@ -103,7 +102,7 @@ static void visit(void *context, const char *line)
     if (strcasestr(line, "error"))
         note_error_line(scan, line);
     if (scan->profile)
-        visit_result(scan, line);
+        note_result(scan, line);
 }
 
 AppLog app_log_read(Arena *arena, const Slot *slot)
@@ -112,11 +111,17 @@ AppLog app_log_read(Arena *arena, const Slot *slot)
     off_t offset = slot_stderr_offset(slot);
     Scan scan = {.arena = arena, .profile = slot->task->profile};
     scan.log.bytes = file_stamp(path).size - offset;
-    scan.log.readable = !scan.log.bytes || for_each_line(path, offset, visit, &scan);
+    SCOPED_LINES(of_this_run, path, offset);
+    FOR_EACH_LINE (line, of_this_run)
+        note_line(&scan, line);
+    scan.log.readable = !scan.log.bytes || of_this_run.reached_end;
     scan.log.last_line = scan.log.bytes ? file_last_line(arena, path) : "";
     scan.log.results = scan.results;
-    if (offset && scan.profile)
-        for_each_line(path, 0, visit_result, &scan);
+    if (offset && scan.profile) {
+        SCOPED_LINES(of_all_runs, path, 0);
+        FOR_EACH_LINE (line, of_all_runs)
+            note_result(&scan, line);
+    }
     scan.log.earlier_results = scan.results - scan.log.results;
     return scan.log;
 }

@@ -29,24 +29,19 @@ static void note_misplaced_report(Search *search, const char *path)
         search->misplaced_report = text_copy(search->assessment->arena, path);
 }
 
-static void visit(void *context, const char *line)
-{
-    SCOPED_ARENA(scratch);
-    Search *search = context;
-    FOR_EACH_ROW (refusal, refusals)
-        if (matches_any(refusal->lines, line))
-            search->refusal = refusal->remedy;
-    search->says_empty |= matches_any(search->assessment->tool->known->empty_lines, line);
-    if (strchr(line, '/'))
-        note_misplaced_report(search, text_trim(&scratch, strchr(line, '/')));
-}
-
 static Search search_tool_files(const Assessment *assessment)
 {
     SCOPED_ARENA(scratch);
     Search search = {.assessment = assessment};
-    int64_t size = file_stamp(assessment->tool->log).size;
-    for_each_line(assessment->tool->log, size > 1 << 20 ? size - (1 << 20) : 0, visit, &search);
+    SCOPED_LINES(lines, assessment->tool->log, file_tail_offset(assessment->tool->log, 1 << 20));
+    FOR_EACH_LINE (line, lines) {
+        FOR_EACH_ROW (refusal, refusals)
+            if (matches_any(refusal->lines, line))
+                search.refusal = refusal->remedy;
+        search.says_empty |= matches_any(assessment->tool->known->empty_lines, line);
+        if (strchr(line, '/'))
+            note_misplaced_report(&search, text_trim(&scratch, strchr(line, '/')));
+    }
     const char *const places[] = {assessment->slot->data_directory, assessment->tool->directory};
     FOR_EACH_ROW (place, places) {
         FOR_EACH (name, tree_names(&scratch, *place))

@@ -9,17 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef struct {
-    char text[256];
-} LastLine;
-
-static void keep_last_line(void *context, const char *line)
-{
-    LastLine *last = context;
-    if (line[strspn(line, " \t")])
-        snprintf(last->text, sizeof last->text, "%s", line);
-}
-
 /* Says what shows that the file is not whole, or gives NULL if nothing does. */
 static const char *incompleteness(const Assessment *assessment, const TaskFile *file,
                                   const char *path)
@@ -33,13 +22,16 @@ static const char *incompleteness(const Assessment *assessment, const TaskFile *
         return "it is empty";
     if (!marker && !pattern && packing_of(path) != PACKED_GZIP)
         return NULL;
-    LastLine last = {""};
-    if (!for_each_line(path, 0, keep_last_line, &last))
+    char last[256] = "";
+    SCOPED_LINES(lines, path, 0);
+    FOR_EACH_LINE (line, lines)
+        if (line[strspn(line, " \t")])
+            snprintf(last, sizeof last, "%s", line);
+    if (!lines.reached_end)
         return "it cannot be read or unpacked to its end";
-    if (pattern && !matches_any(pattern, text_trim(arena, last.text)))
-        return text_format(arena, "its last line, \"%s\", is not how this app ends a result",
-                           last.text);
-    return marker && !text_equal(text_trim(arena, last.text), marker)
+    if (pattern && !matches_any(pattern, text_trim(arena, last)))
+        return text_format(arena, "its last line, \"%s\", is not how this app ends a result", last);
+    return marker && !text_equal(text_trim(arena, last), marker)
                ? text_format(arena, "it does not end with %s", marker)
                : NULL;
 }

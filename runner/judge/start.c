@@ -19,7 +19,7 @@ static bool check_slot_was_used(Assessment *assessment)
     bool traces = assessment->log.bytes ||
                   path_exists(slot_path(assessment->arena, assessment->slot, FINISH_FILE)) ||
                   path_exists(slot_path(assessment->arena, assessment->slot, LOCK_FILE));
-    if (slot_is_locked(assessment->slot->directory))
+    if (file_is_locked(slot_path(assessment->arena, assessment->slot, LOCK_FILE)))
         add_check(assessment, "app-started", CAUSE_STILL_RUNNING,
                   "the app is still running in this slot");
     else if (traces)

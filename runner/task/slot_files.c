@@ -2,9 +2,7 @@
 
 #include "base/escape.h"
 #include "base/file.h"
-#include "base/path.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -31,12 +29,4 @@ const char *link_target(Arena *arena, const char *path)
                            ? text_between(arena, head, "<soft_link>", "</soft_link>")
                            : NULL;
     return link ? xml_unescape(arena, link) : NULL;
-}
-
-bool slot_is_locked(const char *slot)
-{
-    SCOPED_ARENA(scratch);
-    AUTO_CLOSE int lock = open_regular(path_join(&scratch, slot, LOCK_FILE));
-    struct flock holder = {.l_type = F_WRLCK};
-    return lock >= 0 && fcntl(lock, F_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
 }

@@ -18,6 +18,3 @@
 bool is_client_file(const char *name);
 /* Gives the path that a link file or a symbolic link points to, or NULL if `path` is neither. */
 const char *link_target(Arena *arena, const char *path);
-
-/* Gives true if an app is running in the slot. */
-bool slot_is_locked(const char *slot);

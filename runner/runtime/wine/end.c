@@ -31,29 +31,24 @@ static const struct {
     {0xE06D7363, true, "an uncaught C++ exception"},
 };
 
-typedef struct {
-    Arena *arena;
-    const char *crash;
-    Words missing_dlls;
-} WineLog;
-
-static void read_log_line(void *context, const char *line)
+/* Gives the names of the DLLs that Wine did not find. */
+static Words read_log(Arena *arena, const char *path, RuntimeEnd *end)
 {
-    SCOPED_ARENA(scratch);
-    WineLog *log = context;
-    if (!log->crash &&
-        matches_any("*wine: Unhandled *|*wine: Call from * to unimplemented function *|*wine: "
-                    "Assertion failed*|*wine: Unimplemented function *",
-                    line))
-        log->crash = text_format(
-            log->arena, "\"%s\"",
-            text_trim(&scratch, text_replace(&scratch, line, ", starting debugger...", "")));
-    const char *name = matches_any("*:import_dll Library * not found", line)
-                           ? text_between(&scratch, line, "Library ", " (")
-                           : NULL;
-    if (name && log->missing_dlls.count < MOST_MISSING_DLLS &&
-        !words_contain(log->missing_dlls, name))
-        words_add(log->arena, &log->missing_dlls, text_copy(log->arena, name));
+    Words dlls = {0};
+    SCOPED_LINES(lines, path, 0);
+    FOR_EACH_LINE (line, lines) {
+        if (!end->crash &&
+            matches_any("*wine: Unhandled *|*wine: Call from * to unimplemented function *|"
+                        "*wine: Assertion failed*|*wine: Unimplemented function *",
+                        line))
+            end->crash = text_format(
+                arena, "\"%s\"",
+                text_trim(arena, text_replace(arena, line, ", starting debugger...", "")));
+        if (dlls.count < MOST_MISSING_DLLS &&
+            matches_any("*:import_dll Library * (* not found", line))
+            words_add_once(arena, &dlls, text_between(arena, line, "Library ", " ("));
+    }
+    return dlls;
 }
 
 /* Windows' own codes are known in hexadecimal. A small or negative code is the app's own. */
@@ -75,15 +70,13 @@ RuntimeEnd wine_end(Arena *arena, const RuntimeSetup *setup, const Launch *launc
     RuntimeEnd end = {0};
     end.has_code = exit && wine_session_exit_code(setup->state, &end.code);
     wine_session_close(setup->state);
-    WineLog log = {.arena = arena};
-    for_each_line(launch->stderr_path, 0, read_log_line, &log);
-    end.crash = log.crash;
+    Words missing_dlls = read_log(arena, launch->stderr_path, &end);
     explain_code(arena, &end);
-    if (log.missing_dlls.count && exit && exit->status == W_EXITCODE(LOW_BYTE_OF_DLL_NOT_FOUND, 0))
+    if (missing_dlls.count && exit && exit->status == W_EXITCODE(LOW_BYTE_OF_DLL_NOT_FOUND, 0))
         end.obstacle =
             text_format(arena,
                         "it needs %s, which neither the task nor Wine has; --input NAME=PATH or "
                         "--wine-prefix can supply it",
-                        words_join(arena, log.missing_dlls, ", "));
+                        words_join(arena, missing_dlls, ", "));
     return end;
 }
