@@ -4,49 +4,14 @@
 
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
-
-static const struct {
-    long number;
-    enum { NO_TIMEOUT, TIMEOUT_POINTER, TIMEOUT_MILLISECONDS } timeout;
-    int argument;
-} waiting_calls[] = {
-    {.number = SYS_read},
-    {.number = SYS_recvfrom},
-    {.number = SYS_recvmsg},
-    {.number = SYS_accept},
-    {.number = SYS_accept4},
-    {.number = SYS_wait4},
-    {.number = SYS_waitid},
-    {.number = SYS_rt_sigsuspend},
-    {SYS_rt_sigtimedwait, TIMEOUT_POINTER, 2},
-    {SYS_futex, TIMEOUT_POINTER, 3},
-    {SYS_ppoll, TIMEOUT_POINTER, 2},
-    {SYS_pselect6, TIMEOUT_POINTER, 4},
-    {SYS_epoll_pwait, TIMEOUT_MILLISECONDS, 3},
-#ifdef SYS_poll /* Newer architectures lack these calls. */
-    {.number = SYS_pause},
-    {SYS_select, TIMEOUT_POINTER, 4},
-    {SYS_poll, TIMEOUT_MILLISECONDS, 2},
-    {SYS_epoll_wait, TIMEOUT_MILLISECONDS, 3},
-#endif
-};
 
 static bool waits_for_ever(pid_t pid, pid_t thread)
 {
     SystemCall call;
     ProcessStatus status;
-    if (!process_status(pid, thread, &status) || status.state != 'S' ||
-        !thread_system_call(pid, thread, &call))
-        return false;
-    FOR_EACH_ROW (row, waiting_calls) {
-        uint64_t timeout = call.arguments[row->argument];
-        if (row->number == call.number)
-            return row->timeout == NO_TIMEOUT ||
-                   (row->timeout == TIMEOUT_POINTER ? !timeout : (int32_t)timeout < 0);
-    }
-    return false;
+    return process_status(pid, thread, &status) && status.state == 'S' &&
+           thread_system_call(pid, thread, &call) && call.waits_for_ever;
 }
 
 static Words descriptor_paths(Arena *arena, pid_t pid)

@@ -12,6 +12,8 @@ bool process_read_memory(pid_t pid, uint64_t address, void *bytes, size_t length
 typedef struct {
     long number; /* It is -1 if the thread is stopped outside any system call. */
     uint64_t arguments[6], stack_pointer, program_counter;
+    const char *name;    /* It is NULL for a call in which threads seldom wait. */
+    bool waits_for_ever; /* Only another process or thread can end the wait. */
 } SystemCall;
 
 /* Gives false while the thread is on a processor, or if we may not look. */

@@ -5,7 +5,6 @@
 #include "inspect/guest_stacks.h"
 
 #include <stdlib.h>
-#include <sys/syscall.h>
 
 static const double window_seconds = 0.2;
 
@@ -29,53 +28,12 @@ static Activity thread_activity(pid_t pid, pid_t thread)
     return activity;
 }
 
-#define NAMED(call)                                                                                \
-    {                                                                                              \
-        SYS_##call, #call                                                                          \
-    }
-
 static const char *system_call_name(Arena *arena, pid_t pid, pid_t thread)
 {
-    static const struct {
-        long number;
-        const char *name;
-    } calls[] = {
-        NAMED(read),
-        NAMED(write),
-        NAMED(openat),
-        NAMED(ioctl),
-        NAMED(futex),
-        NAMED(flock),
-        NAMED(fcntl),
-        NAMED(wait4),
-        NAMED(waitid),
-        NAMED(nanosleep),
-        NAMED(clock_nanosleep),
-        NAMED(ppoll),
-        NAMED(pselect6),
-        NAMED(epoll_pwait),
-        NAMED(recvfrom),
-        NAMED(recvmsg),
-        NAMED(connect),
-        NAMED(accept),
-        NAMED(sched_yield),
-        NAMED(rt_sigsuspend),
-        NAMED(rt_sigtimedwait),
-        NAMED(restart_syscall),
-#ifdef SYS_poll
-        NAMED(poll),
-        NAMED(select),
-        NAMED(pause),
-        NAMED(epoll_wait),
-#endif
-    };
     SystemCall call;
     if (!thread_system_call(pid, thread, &call) || call.number < 0)
         return NULL;
-    FOR_EACH_ROW (known, calls)
-        if (known->number == call.number)
-            return known->name;
-    return text_format(arena, "system call %ld", call.number);
+    return call.name ? call.name : text_format(arena, "system call %ld", call.number);
 }
 
 static void measure_thread(Arena *arena, pid_t pid, ThreadSnapshot *thread, Activity before,
