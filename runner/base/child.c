@@ -128,24 +128,9 @@ static void execute(const void *context)
     _exit(127);
 }
 
-const char *command_output(Arena *arena, Words argv, Words environment, double seconds, int *status)
-{
-    return prepared_command_output(arena, &(ChildCommand){.argv = argv, .environment = environment},
-                                   seconds, status ? status : &(int){0});
-}
-
-const char *prepared_command_output(Arena *arena, const ChildCommand *command, double seconds,
-                                    int *status)
+const char *command_output(Arena *arena, const ChildCommand *command, int *status)
 {
     Child child = child_start(execute, command);
-    return finish(arena, &child,
-                  (WaitOptions){seconds, .stops_on_interrupt = true, .is_reaper = true}, status)
-        .items;
-}
-
-const char *command_output_despite_interrupts(Arena *arena, Words argv, Words environment,
-                                              double seconds, int *status)
-{
-    Child child = child_start(execute, &(ChildCommand){.argv = argv, .environment = environment});
-    return finish(arena, &child, (WaitOptions){seconds, .is_reaper = true}, status).items;
+    WaitOptions wait = {command->seconds, !command->ignores_interrupts, .is_reaper = true};
+    return finish(arena, &child, wait, status ? status : &(int){0}).items;
 }

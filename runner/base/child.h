@@ -19,23 +19,16 @@ void child_signal(const Child *child, int signal_number);
 /* Returns what the child writes until it exits or the time is up, and then kills it. */
 Buffer child_finish(Arena *arena, Child *child, double seconds);
 
-/* Returns what a command writes to stdout and stderr. `argv[0]` must be a path. `status` may be
- * NULL, and is set to -1 unless the command exited in time. No process that the command starts
- * outlives this call, even if we are killed. */
-const char *command_output(Arena *arena, Words argv, Words environment, double seconds,
-                           int *status);
-
-/* Does the same, but does not stop on Ctrl-C. It is for a command that must not be left half
- * done. */
-const char *command_output_despite_interrupts(Arena *arena, Words argv, Words environment,
-                                              double seconds, int *status);
-
 typedef struct {
-    Words argv, environment;
+    Words argv, environment; /* `argv[0]` must be a path. */
+    double seconds;
+    bool ignores_interrupts; /* Set this for a command that must not be left half done. */
     /* If set, this runs in the new process just before the exec. If it fails, the status is 126. */
     bool (*prepare)(const void *context);
     const void *context;
 } ChildCommand;
 
-const char *prepared_command_output(Arena *arena, const ChildCommand *command, double seconds,
-                                    int *status);
+/* Returns what a command writes to stdout and stderr. `status` may be NULL, and is set to -1 unless
+ * the command exited in time. No process that the command starts outlives this call, even if we
+ * are killed. */
+const char *command_output(Arena *arena, const ChildCommand *command, int *status);

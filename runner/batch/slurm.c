@@ -62,9 +62,9 @@ static const char *slurm_command(Arena *arena, Words argv, int *status)
     if (!program)
         return text_format(arena, "cannot find %s", argv.items[0]);
     argv.items[0] = program;
-    return text_trim(arena, command_output_despite_interrupts(arena, argv,
-                                                              environment_with(arena, (Words){0}),
-                                                              command_timeout_seconds, status));
+    ChildCommand command = {argv, environment_with(arena, (Words){0}), command_timeout_seconds,
+                            .ignores_interrupts = true};
+    return text_trim(arena, command_output(arena, &command, status));
 }
 
 static Words sbatch_command(Arena *arena, const JobArray *array, const char *script)

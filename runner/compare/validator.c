@@ -63,7 +63,7 @@ static bool run_validator(Arena *arena, const Rule *rule, ValidatorRun *run, Err
     AUTO_REMOVE const char *folder = NULL;
     if (!make_temporary_directory(arena, NULL, &folder, error))
         return false;
-    ChildCommand command = {.argv = split_arguments(arena, rule->command)};
+    ChildCommand command = {split_arguments(arena, rule->command), .seconds = TIME_LIMIT_SECONDS};
     Confinement confinement = {.folder = folder};
     for (int side = 0; side < 2; side++) {
         const char *path = run->paths[side];
@@ -84,8 +84,7 @@ static bool run_validator(Arena *arena, const Rule *rule, ValidatorRun *run, Err
     } else {
         command.environment = environment_with(arena, (Words){0});
     }
-    run->lines = text_split(
-        arena, prepared_command_output(arena, &command, TIME_LIMIT_SECONDS, &run->status), "\r\n");
+    run->lines = text_split(arena, command_output(arena, &command, &run->status), "\r\n");
     return true;
 }
 

@@ -39,8 +39,8 @@ static FoundTool find_tool(Arena *arena, const char *name)
     if (!tool.path)
         return tool;
     Words argv = WORDS(arena, tool.path, known->version_flag ? known->version_flag : "--version");
-    Words environment = environment_with(arena, WORDS(arena, "LC_ALL=C"));
-    tool.version = version_in(arena, command_output(arena, argv, environment, 10, NULL));
+    ChildCommand command = {argv, environment_with(arena, WORDS(arena, "LC_ALL=C")), .seconds = 10};
+    tool.version = version_in(arena, command_output(arena, &command, NULL));
     return tool;
 }
 

@@ -16,7 +16,8 @@ static const char *ask_helper(Arena *arena, const char *helper, pid_t pid)
         if (matches_any("TMPDIR=*|USER=*|LOGNAME=*|HOST=*|HOSTNAME=*", *entry))
             words_add(arena, &environment, *entry);
     Words argv = WORDS(arena, helper, text_format(arena, "--pid=%d", pid), "v.info", "scheduler");
-    return command_output(arena, argv, environment, answer_seconds, NULL);
+    return command_output(arena, &(ChildCommand){argv, environment, .seconds = answer_seconds},
+                          NULL);
 }
 
 static ThreadSnapshot *thread_of_heading(const ThreadSnapshots *threads, const char *heading)

@@ -22,8 +22,9 @@ Answer report_holds_gpu_work(const ToolPlan *plan)
         if (*word)
             words_add(&scratch, &argv, text_equal(*word, "{spare}") ? spare : *word);
     words_add(&scratch, &argv, files.items[0]);
-    const char *answer = command_output(&scratch, argv, environment_with(&scratch, plan->variables),
-                                        QUERY_SECONDS, NULL);
+    ChildCommand query = {argv, environment_with(&scratch, plan->variables),
+                          .seconds = QUERY_SECONDS};
+    const char *answer = command_output(&scratch, &query, NULL);
     remove_tree(spare);
     return matches_any(known->query_finds_work, answer) ? YES
            : matches_any(known->empty_lines, answer)    ? NO

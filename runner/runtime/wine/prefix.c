@@ -43,13 +43,10 @@ static const char *cached_prefix(Arena *arena, const char *loader)
     const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     if (is_empty(cache) && is_empty(home))
         return NULL;
-    Words argv = WORDS(arena, loader, "--version");
-    const char *version =
-        strstr(command_output(
-                   arena, argv,
-                   runtime_environment(arena, &wine_runtime, variables_for(arena, "/", (Words){0})),
-                   20, NULL),
-               "wine-");
+    Words environment =
+        runtime_environment(arena, &wine_runtime, variables_for(arena, "/", (Words){0}));
+    ChildCommand command = {WORDS(arena, loader, "--version"), environment, .seconds = 20};
+    const char *version = strstr(command_output(arena, &command, NULL), "wine-");
     version = version ? text_slice(arena, version, strcspn(version, " \n")) : "wine";
     return path_absolute(
         arena, text_format(arena, "%s%s/boinc-replay/%s%s", is_empty(cache) ? home : cache,
