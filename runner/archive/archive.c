@@ -126,9 +126,8 @@ bool is_archive_file(const char *path)
         return true;
     SCOPED_ARENA(scratch);
     Unpacking reading = {.path = path, .limit = MOST_UNPACKED_BYTES};
-    Error ignored;
     ArchiveEntry *entry;
-    return open_archive(&scratch, &reading, &ignored) &&
+    return open_archive(&scratch, &reading, IGNORED_ERROR) &&
            next_entry(reading.archive, &entry) == ARCHIVE_OK;
 }
 
@@ -136,8 +135,7 @@ bool archive_may_hold(const char *path, const char *name)
 {
     SCOPED_ARENA(scratch);
     Unpacking reading = {.path = path, .limit = MOST_UNPACKED_BYTES};
-    Error ignored;
-    if (!open_archive(&scratch, &reading, &ignored))
+    if (!open_archive(&scratch, &reading, IGNORED_ERROR))
         return is_file(path) && matches_any(READABLE_ARCHIVE_NAMES, path);
     ArchiveEntry *entry;
     int status;

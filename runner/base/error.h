@@ -15,6 +15,9 @@ void error_store(Error *error, Cause cause, bool adds_errno, const char *format,
 #define error_set(error, cause, ...) error_store(error, cause, false, __VA_ARGS__)
 #define error_set_errno(error, cause, ...) error_store(error, cause, true, __VA_ARGS__)
 
+/* Pass this where only success or failure matters, and not the reason. */
+#define IGNORED_ERROR (&(Error){0})
+
 /* These are for `return FAIL(...)` in a function that returns false on failure. */
 #define FAIL(...) (error_set(__VA_ARGS__), false)
 #define FAIL_ERRNO(...) (error_set_errno(__VA_ARGS__), false)

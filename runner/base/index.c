@@ -23,7 +23,7 @@ static void free_tree(void *root)
     tdestroy(*(void **)root, leave_to_arena);
 }
 
-void index_add(Arena *arena, Index *index, const char *name, const void *value)
+bool index_add(Arena *arena, Index *index, const char *name, const void *value)
 {
     if (!index->root) {
         index->root = arena_alloc(arena, sizeof *index->root);
@@ -34,6 +34,7 @@ void index_add(Arena *arena, Index *index, const char *name, const void *value)
     if (!found)
         out_of_memory();
     index->count += *found == entry;
+    return *found == entry;
 }
 
 const void *index_find(const Index *index, const char *name)

@@ -9,7 +9,8 @@ typedef struct {
     size_t count;
 } Index;
 
-/* Copies neither the name nor the value. If the name is there already, it keeps its first value. */
-void index_add(Arena *arena, Index *index, const char *name, const void *value);
+/* Copies neither the name nor the value. If the name is there already, it keeps its first value and
+ * this returns false. */
+bool index_add(Arena *arena, Index *index, const char *name, const void *value);
 /* Returns NULL if the name was never added. */
 const void *index_find(const Index *index, const char *name);

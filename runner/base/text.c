@@ -187,14 +187,6 @@ void words_add_once(Arena *arena, Words *words, const char *word)
         words_add(arena, words, word);
 }
 
-void words_format(Arena *arena, Words *words, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    words_add(arena, words, text_vformat(arena, format, arguments));
-    va_end(arguments);
-}
-
 void words_extend(Arena *arena, Words *words, Words more)
 {
     FOR_EACH (word, more)

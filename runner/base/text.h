@@ -45,7 +45,7 @@ const char *buffer_text(const Buffer *buffer);
                               .count = COUNT_OF(((const char *[]){__VA_ARGS__}))})
 void words_add(Arena *arena, Words *words, const char *word);
 void words_add_once(Arena *arena, Words *words, const char *word);
-PRINTF_LIKE(3) void words_format(Arena *arena, Words *words, const char *format, ...);
+#define words_format(arena, words, ...) words_add(arena, words, text_format(arena, __VA_ARGS__))
 void words_extend(Arena *arena, Words *words, Words more);
 Words words_copy(Arena *arena, Words words);
 bool words_contain(Words words, const char *word);

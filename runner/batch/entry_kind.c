@@ -54,12 +54,11 @@ static EntryKind folder_kind(const char *path, const char *name, bool was_named)
 static bool is_archive_by_content(const char *path)
 {
     SCOPED_ARENA(scratch);
-    Error ignored;
     size_t count;
     if (starts_with(file_head(&scratch, path, 8), "Rar!\x1a\x07"))
         return true;
     return is_archive_file(path) && (!text_equal(packing_suffix(path), ".zip") ||
-                                     !archive_count_files(path, TASK_FILE, &count, &ignored));
+                                     !archive_count_files(path, TASK_FILE, &count, IGNORED_ERROR));
 }
 
 static EntryKind file_kind(const char *path, const char *name, bool was_named)

@@ -9,11 +9,10 @@
 static bool slot_runs_on(const char *slot, const Task *task)
 {
     SCOPED_ARENA(scratch);
-    Error ignored;
     if (!file_is_locked(path_join(&scratch, slot, LOCK_FILE)))
         return false;
     const XmlNode *init_data =
-        xml_read(&scratch, path_join(&scratch, slot, INIT_DATA_FILE), &ignored);
+        xml_read(&scratch, path_join(&scratch, slot, INIT_DATA_FILE), IGNORED_ERROR);
     long number;
     FOR_EACH (device, task->devices)
         if (text_equal(xml_text(&scratch, init_data, "gpu_type"), task->version.usage.gpu_type) &&

@@ -80,11 +80,10 @@ static bool has_valid_result(const BatchPlan *plan, const Job *job)
 {
     SCOPED_ARENA(scratch);
     SCOPED_TRIAL(trial);
-    Error ignored;
     const Job *old = earlier_result(plan, job);
     if (!old || cause_verdict(old->cause) == VERDICT_ERROR || !*old->fingerprint ||
         (!job_passed(old) && plan->options->only_failed) || !job_report_path(&scratch, old) ||
-        !job_load_trial(&scratch, plan, job, &trial, &ignored))
+        !job_load_trial(&scratch, plan, job, &trial, IGNORED_ERROR))
         return false;
     Fingerprint now = job_fingerprint(plan, &trial);
     if (job_is_of_first_release(old))

@@ -45,9 +45,8 @@ static void visit(Finder *finder, const char *path, const char *name, bool is_in
         (kind == ENTRY_DAMAGED_WORK_UNIT && is_in_unit && !is_directory(path)))
         return;
     const char *real = path_real(finder->arena, path);
-    if (index_find(&finder->visited, real))
+    if (!index_add(finder->arena, &finder->visited, real, real))
         return;
-    index_add(finder->arena, &finder->visited, real, real);
     if (kind != ENTRY_FOLDER)
         add_unit(finder, path, name, real);
     bool holds_unit_files = is_in_unit || kind != ENTRY_FOLDER;

@@ -50,8 +50,7 @@ static SavedUnit saved_unit_at(Arena *arena, const char *path, bool is_archive,
                        : is_archive
                            ? archive_peek(arena, path, TASK_FILE, asks_for_results ? &names : NULL)
                            : file_head(arena, path_join(arena, path, TASK_FILE), XML_LARGEST_FILE);
-    Error ignored;
-    const XmlNode *root = !text ? NULL : xml_parse(arena, path, text, strlen(text), &ignored);
+    const XmlNode *root = !text ? NULL : xml_parse(arena, path, text, strlen(text), IGNORED_ERROR);
     if (!root || !xml_is(root, "replay_task"))
         return (SavedUnit){"", "", false};
     SavedUnit unit = {xml_text(arena, xml_child(root, "result"), "name"),

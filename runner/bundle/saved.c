@@ -21,12 +21,11 @@ bool is_saved_work_unit(const char *path)
     SCOPED_ARENA(scratch);
     if (is_directory(path))
         return path_exists(path_join(&scratch, path, TASK_FILE));
-    Error ignored;
     size_t count = 0;
     if (is_task_file(path) || archive_may_hold(path, TASK_FILE))
         return true;
     if (is_packed(path))
-        archive_count_files(path, TASK_FILE, &count, &ignored);
+        archive_count_files(path, TASK_FILE, &count, IGNORED_ERROR);
     return count;
 }
 

@@ -29,8 +29,7 @@ static Words default_argv(Arena *arena, const Task *task)
     if (!task_uses_gpu(task))
         return task_argv(arena, task);
     Task copy = task_copy(arena, task);
-    Error ignored;
-    task_assign_devices(arena, &copy, &(TaskRequest){0}, &ignored);
+    task_assign_devices(arena, &copy, &(TaskRequest){0}, IGNORED_ERROR);
     return task_argv(arena, &copy);
 }
 

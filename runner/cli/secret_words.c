@@ -27,19 +27,18 @@ static bool reaches_app_or_tool(Words words, size_t index)
 /* A source that cannot be read is reported later, when the task is chosen. */
 static Privacy privacy_of_request(Arena *arena, const TaskRequest *request)
 {
-    Error ignored;
     Task task = {0};
     const char *wu = request->wu, *data_dir = request->data_dir;
     const char *folder = !wu ? NULL : is_directory(wu) ? wu : path_directory(arena, wu);
     const char *client = folder ? enclosing_data_directory(arena, folder) : NULL;
     bool is_unit = folder && is_file(path_join(arena, folder, TASK_FILE)) &&
-                   task_file_read(arena, path_join(arena, folder, TASK_FILE), &task, &ignored);
+                   task_file_read(arena, path_join(arena, folder, TASK_FILE), &task, IGNORED_ERROR);
     ClientValues *values =
         is_unit ? task.client_values : client_values_read(arena, client ? client : "", NULL);
     if (folder)
         privacy_learn_file(arena, &values->privacy, path_join(arena, folder, INIT_DATA_FILE));
     AUTO_REMOVE const char *unpacked = NULL;
-    if (data_dir && unpack_data_directory(arena, &data_dir, &unpacked, &ignored))
+    if (data_dir && unpack_data_directory(arena, &data_dir, &unpacked, IGNORED_ERROR))
         client_values_add(arena, values, data_dir);
     return values->privacy;
 }

@@ -99,9 +99,8 @@ static bool is_gzip_of_plain_file(const char *path)
     SCOPED_STREAM(stream, path);
     char head[CHUNK_BYTES + 1] = "";
     size_t length;
-    Error ignored;
-    return packing_of(path) == PACKED_GZIP && stream_open_unpacked(&stream, &ignored) &&
-           stream_read(&stream, head, &length, &ignored) && !starts_with(head, "\x1f\x8b") &&
+    return packing_of(path) == PACKED_GZIP && stream_open_unpacked(&stream, IGNORED_ERROR) &&
+           stream_read(&stream, head, &length, IGNORED_ERROR) && !starts_with(head, "\x1f\x8b") &&
            !starts_with(head, "PK");
 }
 

@@ -30,14 +30,6 @@ void digest_add_text(FileDigest *digest, const char *text)
     md5_update(&digest->state, strlen(text) + 1, (const uint8_t *)text);
 }
 
-static bool add_if_new(Arena *arena, Index *seen, const char *path)
-{
-    if (index_find(seen, path))
-        return false;
-    index_add(arena, seen, path, path);
-    return true;
-}
-
 static int64_t nanoseconds(struct timespec time)
 {
     return time.tv_sec * 1000000000LL + time.tv_nsec;
@@ -52,11 +44,10 @@ static void note_change_time(FileDigest *digest, const struct stat *status)
 static void add_file(FileDigest *digest, const char *path, const struct stat *status)
 {
     SCOPED_ARENA(scratch);
-    Error ignored;
     const char *identity = "unreadable";
     note_change_time(digest, status);
     if (status->st_size < LARGE_FILE_BYTES || digest->reads_large_files)
-        file_md5(&scratch, path, &identity, &ignored);
+        file_md5(&scratch, path, &identity, IGNORED_ERROR);
     else
         identity = text_format(&scratch, "%ju %jd %" PRId64 " %" PRId64, (uintmax_t)status->st_ino,
                                (intmax_t)status->st_size, nanoseconds(status->st_mtim),
@@ -87,7 +78,7 @@ void digest_add_path(FileDigest *digest, const char *path)
     FOR_EACH (folder, digest->unpacked)
         if (path_is_below(path, *folder))
             return;
-    if (!add_if_new(digest->arena, &digest->files_seen, path))
+    if (!index_add(digest->arena, &digest->files_seen, path, path))
         return;
     digest->has_files = true;
     if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
@@ -137,7 +128,7 @@ static Words programs_named_by_script(Arena *arena, const char *script)
     Words words = text_split(arena, text, " "), programs = {0};
     Index seen = {0};
     FOR_EACH (word, words) {
-        if (!add_if_new(arena, &seen, *word))
+        if (!index_add(arena, &seen, *word, *word))
             continue;
         const char *const paths[] = {**word == '/' ? *word : "", path_join(arena, folder, *word),
                                      text_format(arena, "%s/%s.py", folder, *word)};
@@ -153,7 +144,7 @@ static Words programs_named_by_script(Arena *arena, const char *script)
 static void add_with_libraries(FileDigest *digest, const char *path, Words inherited)
 {
     Arena *arena = digest->arena;
-    if (!add_if_new(arena, &digest->programs_seen, path_real(arena, path)))
+    if (!index_add(arena, &digest->programs_seen, path_real(arena, path), path))
         return;
     digest_add_path(digest, path);
     BinaryFacts facts = binary_facts(arena, path);

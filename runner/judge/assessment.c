@@ -15,12 +15,3 @@ void add_unknown_check(Assessment *assessment, const char *name, bool needed, co
     *LIST_ADD(assessment->arena, &assessment->verdict.checks) =
         (Check){name, detail, CHECK_UNKNOWN, needed ? CAUSE_NO_EVIDENCE : CAUSE_OK};
 }
-
-void add_warning(Assessment *assessment, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    words_add(assessment->arena, &assessment->verdict.warnings,
-              text_vformat(assessment->arena, format, arguments));
-    va_end(arguments);
-}

@@ -27,7 +27,8 @@ PRINTF_LIKE(4)
 void add_check(Assessment *assessment, const char *name, Cause cause, const char *format, ...);
 /* If the check is `needed`, the run cannot pass while its outcome is unknown. */
 void add_unknown_check(Assessment *assessment, const char *name, bool needed, const char *detail);
-PRINTF_LIKE(2) void add_warning(Assessment *assessment, const char *format, ...);
+#define add_warning(assessment, ...)                                                               \
+    words_format((assessment)->arena, &(assessment)->verdict.warnings, __VA_ARGS__)
 
 /* If any check failed, this lets the one that explains most decide the verdict. */
 void decide_by_checks(Assessment *assessment);

@@ -49,9 +49,8 @@ void scrubber_note(Scrubber *scrubber, const char *warning, const char *name)
     Arena *arena = scrubber->arena;
     const char *key = text_format(arena, "%s\n%s", warning, name);
     scrubber->findings++;
-    if (index_find(&scrubber->noted, key))
+    if (!index_add(arena, &scrubber->noted, key, key))
         return;
-    index_add(arena, &scrubber->noted, key, key);
     ScrubNote *found = NULL;
     FOR_EACH (note, scrubber->notes)
         found = text_equal(note->warning, warning) ? note : found;

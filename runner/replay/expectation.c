@@ -95,8 +95,8 @@ static Words first_lines(Arena *arena, const char *path)
     SCOPED_STREAM(stream, path);
     char *head = arena_alloc(arena, CHUNK_BYTES + 1);
     size_t length = 0, kept = 0;
-    Error ignored;
-    if (!stream_open_unpacked(&stream, &ignored) || !stream_read(&stream, head, &length, &ignored))
+    if (!stream_open_unpacked(&stream, IGNORED_ERROR) ||
+        !stream_read(&stream, head, &length, IGNORED_ERROR))
         return (Words){0};
     for (size_t i = 0; i < length; i++)
         if (head[i] && (unsigned char)head[i] < 0x80)

@@ -238,9 +238,8 @@ bool select_task(Arena *arena, const TaskRequest *request, Selection *selection,
 
 void expect_results_of_passed_run(Arena *arena, const char *path, Task *task)
 {
-    Error ignored;
     AUTO_JSON json_t *report =
-        path ? json_read(path_join(arena, path, REPORT_FILE), &ignored) : NULL;
+        path ? json_read(path_join(arena, path, REPORT_FILE), IGNORED_ERROR) : NULL;
     if (text_equal(json_text_at(report, "cause"), cause_word(CAUSE_OK)))
         task->expected = run_directory_at(arena, path).results;
 }

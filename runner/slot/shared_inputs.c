@@ -150,9 +150,8 @@ bool shared_inputs_were_changed(const char *folder, const Task *task, const char
         const char *mark = entry(&scratch, folder, "written", file->md5);
         /* Without the mark, the only cost is that the next run which writes to the file is repeated
          * too. */
-        Error ignored;
-        if (make_parent_directories(mark, 0777, &ignored))
-            file_write(mark, "", 0666, &ignored);
+        if (make_parent_directories(mark, 0777, IGNORED_ERROR))
+            file_write(mark, "", 0666, IGNORED_ERROR);
         changed = true;
     }
     return changed;

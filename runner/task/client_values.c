@@ -39,8 +39,7 @@ static void learn_text(Arena *arena, Privacy *privacy, Buffer text)
 /* A file that is absent reads as empty. Returns false if the file is there but cannot be read. */
 static bool read_if_there(Arena *arena, const char *path, Buffer *text)
 {
-    Error ignored;
-    if (read_text_file(arena, path, XML_LARGEST_FILE, text, &ignored))
+    if (read_text_file(arena, path, XML_LARGEST_FILE, text, IGNORED_ERROR))
         return true;
     *text = (Buffer){.items = text_copy(arena, "")};
     return access(path, F_OK) != 0 && errno != EACCES;

@@ -74,10 +74,8 @@ static bool is_new(SeenHashes *set, uint64_t hash)
         arena_release(&set->arena);
         *set = (SeenHashes){0};
     }
-    if (index_find(&set->index, name))
-        return false;
-    index_add(&set->arena, &set->index, text_copy(&set->arena, name), set);
-    return true;
+    return !index_find(&set->index, name) &&
+           index_add(&set->arena, &set->index, text_copy(&set->arena, name), set);
 }
 
 static FileChange look_at_addition(FileProgress *progress, const char *path, int64_t from,
