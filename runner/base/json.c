@@ -113,12 +113,6 @@ Words words_of_json(Arena *arena, const json_t *array)
     return words;
 }
 
-void json_write_line(FILE *file, const json_t *value)
-{
-    json_dumpf(value, file, DUMP_FLAGS);
-    putc('\n', file);
-}
-
 static void start_line(const JsonWriter *writer)
 {
     putc_unlocked('\n', writer->file);

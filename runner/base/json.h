@@ -28,7 +28,6 @@ json_t *json_read(const char *path, Error *error);
 const char *json_member_text(Arena *arena, const json_t *object, const char *key);
 
 Words words_of_json(Arena *arena, const json_t *array);
-void json_write_line(FILE *file, const json_t *value);
 
 /* Writes a document that is too large to hold in memory, one value at a time. The layout is that
  * of `json_render`. */

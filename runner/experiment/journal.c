@@ -93,7 +93,7 @@ bool journal_rewrite(const char *directory, const json_t *header, JournalEntries
     SCOPED_OUTPUT(output);
     if (!output_begin(&scratch, path_join(&scratch, directory, JOURNAL_FILE), &output, error))
         return false;
-    json_write_line(output.file, header);
+    fputs(json_render_line(&scratch, header), output.file);
     FOR_EACH (entry, entries)
         fprintf(output.file, "%s\n", (*entry)->line);
     return output_commit(&output, error);

@@ -145,18 +145,12 @@ void write_batch_json(FILE *file, const Batch *batch)
     json_object_foreach (members, key, value)
         json_writer_add(&writer, key, json_incref(value));
     json_writer_open(&writer, "runs", '[');
-    /* The released layout has each run on a line of its own, with the comma in front. */
-    putc('\n', file);
-    const char *separator = "";
-    FOR_EACH (job, batch->jobs) {
-        if (!job_is_reported(job))
-            continue;
-        AUTO_JSON json_t *report = job_report(job);
-        fputs(separator, file);
-        json_write_line(file, report);
-        separator = ",";
-    }
-    fputs("  ]\n}\n", file);
+    writer.one_line_values = true;
+    FOR_EACH (job, batch->jobs)
+        if (job_is_reported(job))
+            json_writer_add(&writer, NULL, job_report(job));
+    json_writer_close(&writer, ']');
+    json_writer_close(&writer, '}');
 }
 
 bool write_batch_report(const Batch *batch, Error *error)
