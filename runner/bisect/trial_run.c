@@ -92,7 +92,8 @@ static TrialResult result_of(Arena *arena, const Report *report, bool may_end_ea
     result.rejected = result.cause == CAUSE_APP_NOT_STARTED;
     result.got_past = may_end_early && start->ending == ENDED_AT_STOP_POINT;
     result.fraction_done = observation->work.fraction_done;
-    result.startup_seconds = start->startup_seconds;
+    FOR_EACH (each, observation->starts)
+        result.startup_seconds = fmax(result.startup_seconds, each->startup_seconds);
     result.longest_quiet = observation->work.longest_quiet;
     FOR_EACH (variable, start->launches.injected)
         if (is_variable(*variable))

@@ -15,16 +15,11 @@ static bool parse_run_command(Arena *arena, Words command, Trial *trial, Error *
 
 int bisect_command(Arena *arena, const Options *options)
 {
-    BisectRequest request = {.parse = parse_run_command,
-                             .task = &options->task,
-                             .replay = &options->replay,
-                             .fixed_words = options->fixed_words,
-                             .builds = options->builds,
-                             .has_range = options->has_range,
-                             .range = {options->range_low, options->range_high},
-                             .attempts = options->trials,
-                             .startup_limit_given = options->startup_limit_given,
-                             .stall_limit_given = options->stall_limit_given};
+    BisectRequest request = options->bisect;
+    request.parse = parse_run_command;
+    request.task = &options->task;
+    request.replay = &options->replay;
+    request.builds = options->builds;
     LiveLine line;
     SCOPED_EXPERIMENT(experiment, experiment_line_begin(&line));
     Finding finding;

@@ -14,20 +14,20 @@ typedef struct {
     const Options *options;
     json_t *saved;
     size_t problems;
-} Outcome;
+} CaptureTally;
 
 static void announce(void *context, const Captured *captured)
 {
     SCOPED_ARENA(scratch);
-    Outcome *outcome = context;
-    outcome->problems += captured->problem != NULL;
+    CaptureTally *tally = context;
+    tally->problems += captured->problem != NULL;
     FOR_EACH (warning, captured->warnings)
         print_note("warning: %s: %s", captured->name, *warning);
     if (captured->problem)
         print_note("not saved: %s", captured->problem);
-    if (outcome->options->json)
+    if (tally->options->json)
         json_array_append_new(
-            outcome->saved,
+            tally->saved,
             json_pack("{s:o s:o s:b s:b s:o s:o}", "name", json_text(captured->name), "path",
                       json_text(captured->problem ? NULL : captured->path), "checkpoint",
                       captured->has_checkpoint, "expected", captured->has_expected, "warnings",
@@ -48,7 +48,7 @@ static void learn_from_client(Arena *arena, const char *data_dir, Task *task)
     task->client.origin = is_directory(data_dir) ? data_dir : path_directory(arena, data_dir);
 }
 
-static bool capture_one(Arena *arena, const Options *options, Outcome *outcome, Error *error)
+static bool capture_one(Arena *arena, const Options *options, CaptureTally *tally, Error *error)
 {
     SCOPED_SELECTION(selection);
     Captured captured;
@@ -65,18 +65,18 @@ static bool capture_one(Arena *arena, const Options *options, Outcome *outcome, 
         expect_results_of_passed_run(arena, options->task.wu, &selection.task);
     if (!capture(arena, &selection.task, &how, options->replay.out, &captured, error))
         return false;
-    announce(outcome, &captured);
+    announce(tally, &captured);
     return true;
 }
 
-static bool capture_many(Arena *arena, const Options *options, Outcome *outcome, Error *error)
+static bool capture_many(Arena *arena, const Options *options, CaptureTally *tally, Error *error)
 {
     Collection collection = options->capture;
     collection.data_directory = data_directory_or_default(arena, options->task.data_dir, error);
     collection.out = options->replay.out;
     collection.app_name = options->task.app_name;
     collection.announce = announce;
-    collection.context = outcome;
+    collection.context = tally;
     if (collection.data_directory && collection.keeps_watching)
         print_note("Watching %s until Ctrl-C.", collection.data_directory);
     AUTO_REMOVE const char *unpacked = NULL;
@@ -89,10 +89,10 @@ int capture_command(Arena *arena, const Options *options)
 {
     Error error;
     AUTO_JSON json_t *object = json_pack("{s:i s:[]}", "format", 1, "saved");
-    Outcome outcome = {options, json_object_get(object, "saved"), 0};
+    CaptureTally tally = {options, json_object_get(object, "saved"), 0};
     bool many = options->captures_all || options->capture.keeps_watching;
-    if (!(many ? capture_many : capture_one)(arena, options, &outcome, &error))
+    if (!(many ? capture_many : capture_one)(arena, options, &tally, &error))
         return print_failure(arena, options, &error);
     return print_result(options->json ? json_render(arena, object) : "",
-                        outcome.problems && !options->capture.keeps_watching);
+                        tally.problems && !options->capture.keeps_watching);
 }

@@ -13,6 +13,3 @@ int capture_command(Arena *arena, const Options *options);
 int compare_command(Arena *arena, const Options *options);
 int batch_command(Arena *arena, const Options *options);
 int merge_command(Arena *arena, const Options *options);
-
-/* Selects the task and replays it, with the live line. */
-Report replay_as_asked(Arena *arena, const Options *options);

@@ -118,7 +118,7 @@ bool take_tool(const GivenOption *given)
     return true;
 }
 
-static bool take_seconds(const GivenOption *given, double *seconds)
+static bool parse_seconds(const GivenOption *given, double *seconds)
 {
     if (text_equal(given->value, "none")) {
         *seconds = INFINITY;
@@ -130,26 +130,26 @@ static bool take_seconds(const GivenOption *given, double *seconds)
 
 bool take_startup_timeout(const GivenOption *given)
 {
-    given->options->startup_limit_given = true;
-    return take_seconds(given, &given->options->replay.limits.startup);
+    given->options->bisect.startup_limit_given = true;
+    return parse_seconds(given, &given->options->replay.limits.startup);
 }
 
 bool take_stall_timeout(const GivenOption *given)
 {
-    given->options->stall_limit_given = true;
-    return take_seconds(given, &given->options->replay.limits.stall);
+    given->options->bisect.stall_limit_given = true;
+    return parse_seconds(given, &given->options->replay.limits.stall);
 }
 
-bool take_timeout(const GivenOption *given)
+bool take_seconds(const GivenOption *given)
 {
-    return take_seconds(given, &given->options->replay.limits.total);
+    return parse_seconds(given, given->member);
 }
 
 bool take_stop_after(const GivenOption *given)
 {
     Limits *limits = &given->options->replay.limits;
     if (!ends_with(given->value, "%"))
-        return take_seconds(given, &limits->stop_after);
+        return parse_seconds(given, &limits->stop_after);
     double percent;
     if (!parse_real(text_slice(given->arena, given->value, strlen(given->value) - 1), &percent) ||
         percent <= 0 || percent > 100)
@@ -182,11 +182,12 @@ bool take_range(const GivenOption *given)
 {
     Options *options = given->options;
     const char *dots = strstr(given->value, "..");
-    options->has_range = true;
+    options->bisect.has_range = true;
     return (dots &&
             parse_between(text_slice(given->arena, given->value, (size_t)(dots - given->value)),
-                          LONG_MIN / 4, LONG_MAX / 4, &options->range_low) &&
-            parse_between(dots + 2, options->range_low + 1, LONG_MAX / 4, &options->range_high)) ||
+                          LONG_MIN / 4, LONG_MAX / 4, &options->bisect.range.good) &&
+            parse_between(dots + 2, options->bisect.range.good + 1, LONG_MAX / 4,
+                          &options->bisect.range.bad)) ||
            refuse(given, "LO..HI, two whole numbers of which the first is smaller");
 }
 

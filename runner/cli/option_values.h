@@ -23,7 +23,7 @@ bool take_mode(const GivenOption *given);
 bool take_tool(const GivenOption *given);
 bool take_startup_timeout(const GivenOption *given);
 bool take_stall_timeout(const GivenOption *given);
-bool take_timeout(const GivenOption *given);
+bool take_seconds(const GivenOption *given);
 bool take_stop_after(const GivenOption *given);
 bool take_gpu_wait(const GivenOption *given);
 bool take_gpu_timeline(const GivenOption *given);

@@ -34,7 +34,7 @@ static void remember(const Option *option, const GivenOption *given)
         option->kind & OF_TASK ? &options->replay.task_words : NULL,
         option->kind & OF_RUN ? &options->replay.run_words : NULL,
         option->kind & (OF_TASK | OF_RUN) && (!(option->kind & VARIED) || names_profile)
-            ? &options->fixed_words
+            ? &options->bisect.fixed_words
             : NULL,
         option->kind & (OF_TASK | OF_RUN | OF_BATCH) ? &options->batch.identity : NULL,
         option->kind & LOCAL ? NULL : &options->shard_words,
@@ -82,7 +82,7 @@ static bool take_tool_words(Arena *arena, CommandId command, const char *const *
 bool options_parse(Arena *arena, CommandId command, Words words, Options *options, Error *error)
 {
     *options = (Options){.replay = {.protocol = &boinc_protocol, .limits = default_limits()},
-                         .trials = 1,
+                         .bisect = {.attempts = 1},
                          .batch = {.warmups = 1, .max_slowdown = NAN}};
     for (size_t i = 0; i < words.count && !text_equal(words.items[i], "--"); i++)
         options->json |= text_equal(words.items[i], "--json");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "batch/slurm.h"
+#include "bisect/bisect.h"
 #include "bundle/collect.h"
 #include "replay/replay.h"
 #include "report/exports.h"
@@ -26,13 +27,9 @@ typedef struct {
     Words operands;
     bool json, help;
     Exports exports;
-    bool startup_limit_given, stall_limit_given;
 
-    /* Bisect uses these. */
-    Words builds;      /* These are all values of --app that are paths. */
-    Words fixed_words; /* Bisect never varies these options. */
-    bool has_range;
-    long range_low, range_high, trials;
+    Words builds; /* These are all values of --app that are paths. */
+    BisectRequest bisect;
     /* Capture uses these. */
     Collection capture;
     bool captures_all;

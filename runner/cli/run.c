@@ -7,20 +7,6 @@
 
 #include <string.h>
 
-Report replay_as_asked(Arena *arena, const Options *options)
-{
-    Error error;
-    SCOPED_SELECTION(selection);
-    if (!select_task(arena, &options->task, &selection, &error))
-        return report_of_error(arena, NULL, &error);
-    /* The report points at the task, so the task must outlive the selection. */
-    const Task *task = ARENA_COPY(arena, selection.task);
-    CLEANUP(live_line_clear) LiveLine line;
-    ReplayOptions replay_options = options->replay;
-    replay_options.callbacks = live_line_begin(&line);
-    return replay(arena, task, &replay_options);
-}
-
 static const char *bisect_suggestion(Arena *arena, const Options *options, const Report *report)
 {
     const ReplayOptions *replay = &options->replay;
@@ -39,8 +25,15 @@ static const char *bisect_suggestion(Arena *arena, const Options *options, const
 
 int run_command(Arena *arena, const Options *options)
 {
-    Options interactive = *options;
-    interactive.replay.has_terminal = terminal_is_ours();
-    Report report = replay_as_asked(arena, &interactive);
+    Error error;
+    SCOPED_SELECTION(selection);
+    if (!select_task(arena, &options->task, &selection, &error))
+        return print_failure(arena, options, &error);
+    LiveLine line;
+    ReplayOptions replay_options = options->replay;
+    replay_options.has_terminal = terminal_is_ours();
+    replay_options.callbacks = live_line_begin(&line);
+    Report report = replay(arena, &selection.task, &replay_options);
+    live_line_clear(&line);
     return print_report(arena, options, &report, bisect_suggestion(arena, options, &report));
 }
