@@ -1,7 +1,5 @@
 #include "cli/command_table.h"
 
-#include "cli/commands.h"
-
 const Command command_table[] = {
     {"run", COMMAND_RUN, run_command, "[run] [--app APP] --wu WU [options] [-- TOOL...]",
      "  boinc-replay --sample\n"

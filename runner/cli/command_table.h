@@ -1,12 +1,12 @@
 /* This table holds every command, with the text of its --help and of its part of the man page. */
 #pragma once
 
-#include "cli/options.h"
+#include "cli/commands.h"
 
 typedef struct {
     const char *name;
     CommandId id;
-    int (*perform)(Arena *arena, const Options *options);
+    CommandFunction *perform;
     const char *usage, *examples, *about;
 } Command;
 

@@ -3,13 +3,6 @@
 
 #include "cli/options.h"
 
-int run_command(Arena *arena, const Options *options);
-int prepare_command(Arena *arena, const Options *options);
-int check_command(Arena *arena, const Options *options);
-int list_command(Arena *arena, const Options *options);
-int bisect_command(Arena *arena, const Options *options);
-int doctor_command(Arena *arena, const Options *options);
-int capture_command(Arena *arena, const Options *options);
-int compare_command(Arena *arena, const Options *options);
-int batch_command(Arena *arena, const Options *options);
-int merge_command(Arena *arena, const Options *options);
+typedef int CommandFunction(Arena *arena, const Options *options);
+CommandFunction run_command, prepare_command, check_command, list_command, bisect_command,
+    doctor_command, capture_command, compare_command, batch_command, merge_command;

@@ -11,26 +11,8 @@ typedef struct {
     Error *error;
 } GivenOption;
 
-bool take_sample(const GivenOption *given);
-bool take_app(const GivenOption *given);
-bool take_extra_args(const GivenOption *given);
-bool take_input(const GivenOption *given);
-bool take_output(const GivenOption *given);
-bool take_env(const GivenOption *given);
-bool take_devices(const GivenOption *given);
-bool take_opencl_index(const GivenOption *given);
-bool take_mode(const GivenOption *given);
-bool take_tool(const GivenOption *given);
-bool take_startup_timeout(const GivenOption *given);
-bool take_stall_timeout(const GivenOption *given);
-bool take_seconds(const GivenOption *given);
-bool take_stop_after(const GivenOption *given);
-bool take_gpu_wait(const GivenOption *given);
-bool take_gpu_timeline(const GivenOption *given);
-bool take_cpu_as_gpu(const GivenOption *given);
-bool take_range(const GivenOption *given);
-bool take_count(const GivenOption *given);
-bool take_count_or_zero(const GivenOption *given);
-bool take_word(const GivenOption *given);
-bool take_shard(const GivenOption *given);
-bool take_max_slowdown(const GivenOption *given);
+typedef bool OptionReader(const GivenOption *given);
+OptionReader take_sample, take_app, take_extra_args, take_input, take_output, take_env,
+    take_devices, take_opencl_index, take_mode, take_tool, take_startup_timeout, take_stall_timeout,
+    take_seconds, take_stop_after, take_gpu_wait, take_gpu_timeline, take_cpu_as_gpu, take_range,
+    take_count, take_count_or_zero, take_word, take_shard, take_max_slowdown;

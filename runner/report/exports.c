@@ -10,8 +10,6 @@
 
 #include <fnmatch.h>
 
-typedef void BatchWriter(FILE *file, const Batch *batch);
-
 typedef struct {
     const char *option;
     size_t offset; /* This is where Exports holds its path. */

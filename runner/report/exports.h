@@ -22,10 +22,8 @@ bool export_run(const Exports *exports, const Report *report, Error *error);
 /* Writes report.json, and benchmark.json if there is one, into the batch's directory. */
 bool write_batch_report(const Batch *batch, Error *error);
 
-void write_batch_json(FILE *file, const Batch *batch);
-void write_junit(FILE *file, const Batch *batch);
-void write_csv(FILE *file, const Batch *batch);
-void write_html(FILE *file, const Batch *batch);
+typedef void BatchWriter(FILE *file, const Batch *batch);
+BatchWriter write_batch_json, write_junit, write_csv, write_html;
 
 /* The sentence gives the totals, as in "3 passed, 1 failed." */
 const char *batch_sentence(Arena *arena, const Batch *batch);
