@@ -2,7 +2,7 @@
 #include "batch/merge.h"
 #include "batch/scheduler.h"
 #include "cli/commands.h"
-#include "cli/experiment_line.h"
+#include "cli/live_line.h"
 #include "cli/output.h"
 
 static bool collect_results(Arena *arena, CommandId command, const Options *options,

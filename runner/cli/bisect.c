@@ -1,7 +1,7 @@
 #include "bisect/bisect.h"
 #include "bisect/finding_report.h"
 #include "cli/commands.h"
-#include "cli/experiment_line.h"
+#include "cli/live_line.h"
 #include "cli/output.h"
 
 static bool parse_run_command(Arena *arena, Words command, Trial *trial, Error *error)

@@ -27,7 +27,7 @@ static const char *fraction_text(Arena *arena, LiveLine *line, const Observation
 }
 
 /* The line is padded with spaces and ends in a carriage return, so it needs no escape sequence. */
-void live_line_draw(LiveLine *line, const char *text)
+static void live_line_draw(LiveLine *line, const char *text)
 {
     fprintf(stderr, "\r%-*.*s\r", LINE_COLUMNS, LINE_COLUMNS, text);
     line->shown = *text;
@@ -63,4 +63,27 @@ void live_line_clear(LiveLine *line)
 {
     if (line->shown)
         live_line_draw(line, "");
+}
+
+/* A note follows each trial, so the line starts afresh here, without the last trial's estimate. */
+static void on_note(void *line, const char *text)
+{
+    live_line_clear(line);
+    print_note("%s", text);
+    live_line_begin(line);
+}
+
+static void on_experiment_status(void *context, const char *text)
+{
+    LiveLine *line = context;
+    double now = monotonic_seconds();
+    if (!line->enabled || (line->shown && now - line->drawn_at < 0.4))
+        return;
+    line->drawn_at = now;
+    live_line_draw(line, text);
+}
+
+ProgressCallbacks experiment_line_begin(LiveLine *line)
+{
+    return (ProgressCallbacks){on_note, on_experiment_status, live_line_begin(line)};
 }

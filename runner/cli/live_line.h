@@ -1,7 +1,7 @@
 /* Keeps a line on the terminal that shows progress, the elapsed time and the time left. */
 #pragma once
 
-#include "watch/watch.h"
+#include "experiment/experiment.h"
 
 typedef struct {
     bool enabled, shown;
@@ -12,5 +12,6 @@ typedef struct {
 
 /* Without a terminal, only notices are printed. */
 StatusCallbacks live_line_begin(LiveLine *line);
-void live_line_draw(LiveLine *line, const char *text);
+/* An experiment prints its notes above the line. Clear `line` before printing anything else. */
+ProgressCallbacks experiment_line_begin(LiveLine *line);
 void live_line_clear(LiveLine *line);

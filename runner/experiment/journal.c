@@ -1,7 +1,6 @@
 #include "experiment/journal.h"
 
 #include "base/file.h"
-#include "base/output.h"
 #include "base/path.h"
 #include "base/write.h"
 
@@ -91,7 +90,8 @@ bool journal_rewrite(const char *directory, const json_t *header, JournalEntries
 {
     SCOPED_ARENA(scratch);
     SCOPED_OUTPUT(output);
-    if (!output_begin(&scratch, path_join(&scratch, directory, JOURNAL_FILE), &output, error))
+    if (!output_replace(&scratch, path_join(&scratch, directory, JOURNAL_FILE), 0666, &output,
+                        error))
         return false;
     fputs(json_render_line(&scratch, header), output.file);
     FOR_EACH (entry, entries)

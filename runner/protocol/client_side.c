@@ -1,4 +1,4 @@
-#include "protocol/client_side.h"
+#include "protocol/boinc.h"
 
 #include "base/path.h"
 #include "base/process_tree.h"

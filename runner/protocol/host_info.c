@@ -1,4 +1,4 @@
-#include "protocol/host_info.h"
+#include "protocol/boinc.h"
 
 #include "base/file.h"
 
@@ -74,9 +74,4 @@ const char *host_info_text(Arena *arena, const Client *client, const char *slot_
     FOR_EACH_ROW (fact, facts)
         text = with_element(arena, text, fact->tag, fact->value);
     return text;
-}
-
-bool host_lacks_vm_extensions(const Client *client)
-{
-    return strstr(client->host_info, "<p_vm_extensions_disabled>1");
 }

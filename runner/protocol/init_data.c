@@ -1,11 +1,11 @@
-#include "protocol/init_data.h"
+#include "protocol/boinc.h"
 
 #include "base/escape.h"
 #include "base/write.h"
 #include "privacy/labels.h"
-#include "protocol/host_info.h"
 #include "task/preferences.h"
 #include "task/slot_files.h"
+#include <string.h>
 
 /* Each element gets a line of its own, because the API's diagnostics code reads the file line by
  * line. */
@@ -85,7 +85,8 @@ static void write_start(XmlText *xml, const Connection *connection, pid_t client
     real(xml, "wu_cpu_time", checkpoint->cpu_time);
     real(xml, "starting_elapsed_time", checkpoint->elapsed_time);
     integer(xml, "using_sandbox", 0);
-    integer(xml, "vm_extensions_disabled", host_lacks_vm_extensions(&task->client));
+    integer(xml, "vm_extensions_disabled",
+            strstr(task->client.host_info, "<p_vm_extensions_disabled>1") != NULL);
     real(xml, "user_total_credit", project->user_total_credit);
     real(xml, "user_expavg_credit", project->user_expavg_credit);
     real(xml, "host_total_credit", project->host_total_credit);

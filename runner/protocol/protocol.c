@@ -1,8 +1,7 @@
 #include "protocol/protocol.h"
 
 #include "base/path.h"
-#include "protocol/client_side.h"
-#include "protocol/init_data.h"
+#include "protocol/boinc.h"
 #include "task/slot_files.h"
 
 static bool slot_has(const Slot *slot, const char *name)

@@ -2,13 +2,14 @@
 
 #include "base/destination.h"
 #include "base/file.h"
-#include "base/output.h"
 #include "base/path.h"
 #include "base/write.h"
 #include "bundle/saved.h"
 #include "task/task_file.h"
 
+#include <fcntl.h>
 #include <fnmatch.h>
+#include <sys/stat.h>
 
 typedef struct {
     const char *option;
@@ -26,6 +27,24 @@ static const ExportFormat formats[] = {
     {"--html", offsetof(Exports, html), write_html, "*.html|*.htm",
      "<!DOCTYPE html>* - boinc-replay</title>*"},
 };
+
+/* A pipe or a device such as /dev/stdout cannot be replaced, so it is written directly. */
+static bool is_stream(const char *path)
+{
+    struct stat status;
+    return starts_with(path, "/dev/fd/") || starts_with(path, "/dev/std") ||
+           (lstat(path, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode)));
+}
+
+static bool open_export(Arena *arena, const char *path, Output *output, Error *error)
+{
+    if (!is_stream(path))
+        return make_parent_directories(path, 0777, error) &&
+               output_replace(arena, path, 0666, output, error);
+    int descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    *output = (Output){.path = path, .file = descriptor < 0 ? NULL : fdopen(descriptor, "a")};
+    return output->file || FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot write %s", path);
+}
 
 /* Replacing a link loses no file, since what it points to is left alone. */
 static bool may_replace(Arena *arena, const ExportFormat *format, const char *path)
@@ -75,8 +94,7 @@ static bool write_file(const char *path, BatchWriter *write, const Batch *batch,
     SCOPED_OUTPUT(output);
     if (!path)
         return true;
-    if (!(is_stream(path) ? output_begin_stream(path, &output, error)
-                          : output_begin(&scratch, path, &output, error)))
+    if (!open_export(&scratch, path, &output, error))
         return false;
     write(output.file, batch);
     return output_commit(&output, error);
