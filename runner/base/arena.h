@@ -52,6 +52,10 @@ __attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *valu
         for (__typeof__(*item##_list.items) *item = item##_list.items;                             \
              item && item < item##_list.items + item##_list.count; item++)
 
+#define LIST_EXTEND(arena, list, more)                                                             \
+    FOR_EACH (added, more)                                                                         \
+    *LIST_ADD(arena, list) = *added
+
 /* An empty list has no array, which qsort must not be given. */
 #define LIST_SORT(list, compare)                                                                   \
     ((list).count ? qsort((list).items, (list).count, sizeof *(list).items, compare) : (void)0)

@@ -12,8 +12,7 @@ Host host_for(Arena *arena, const BatchPlan *plan)
 {
     const BatchOptions *options = plan->options;
     Host host = {.processors = options->jobs, .memory_bytes = available_memory()};
-    FOR_EACH (device, options->devices)
-        *LIST_ADD(arena, &host.devices) = *device;
+    LIST_EXTEND(arena, &host.devices, options->devices);
     if (!host.devices.count)
         *LIST_ADD(arena, &host.devices) = 0;
     if (!host.processors)

@@ -42,7 +42,7 @@ static const char *amount_text(Arena *arena, const Difference *difference, int k
                        kind == BY_RELATIVE ? " %" : "");
 }
 
-Words tolerated_phrases(Arena *arena, const Comparison *comparison)
+static Words tolerated_phrases(Arena *arena, const Comparison *comparison)
 {
     Words phrases = {0};
     for (int kind = 0; kind < TOLERANCE_KINDS; kind++) {

@@ -126,8 +126,8 @@ void explain_empty_report(Assessment *assessment)
 {
     const ToolPlan *tool = assessment->tool;
     const Observation *observation = assessment->observation;
-    const AppStart *start = assessment->start;
-    if (!tool || !tool->known || !tool->reports.count || start->ending == ENDED_BY_INTERRUPT)
+    if (!tool || !tool->known || !tool->reports.count ||
+        assessment->start->ending == ENDED_BY_INTERRUPT)
         return;
     bool missing = !assessment->verdict.tool_reports.count;
     Search search = search_tool_files(assessment);

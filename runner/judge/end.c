@@ -131,12 +131,11 @@ static void check_missing_finish(Assessment *assessment)
     const AppStart *start = assessment->start;
     if (start->ending == ENDED_AT_STOP_POINT)
         return;
-    Arena *arena = assessment->arena;
     bool has_no_api = protocol_has_messages(assessment->protocol) && !start->attached;
     add_check(assessment, "finished", CAUSE_NO_FINISH_FILE,
               "the app ended without calling boinc_finish%s%s%s",
               restart_count(observation)
-                  ? text_format(arena, ", %zu times over", observation->starts.count)
+                  ? text_format(assessment->arena, ", %zu times over", observation->starts.count)
                   : "",
               has_no_api ? " (a program with no BOINC API needs --plain)" : "",
               log_quote(assessment));

@@ -77,7 +77,6 @@ static void check_stderr(Assessment *assessment)
 
 void check_initialised(Assessment *assessment)
 {
-    const AppStart *start = assessment->start;
     if (!assessment->protocol->writes_stderr_file)
         return;
     check_stderr(assessment);
@@ -85,7 +84,7 @@ void check_initialised(Assessment *assessment)
         add_check(assessment, "boinc-init", CAUSE_INIT_FAILED, TIMER_FAILURE);
     if (!protocol_has_messages(assessment->protocol))
         return;
-    if (start->attached)
+    if (assessment->start->attached)
         add_check(assessment, "attached", CAUSE_OK, "the app attached to shared memory");
     else
         add_check(assessment, "attached", CAUSE_NOT_ATTACHED,

@@ -10,8 +10,7 @@ static void check_progress(Assessment *assessment)
 {
     Arena *arena = assessment->arena;
     const Observation *observation = assessment->observation;
-    const AppStart *start = assessment->start;
-    const StopFacts *stop = &start->stop;
+    const StopFacts *stop = &assessment->start->stop;
     const Circles *circles = &observation->work.circles;
     const char *where =
         observation->work.fraction_done > 0

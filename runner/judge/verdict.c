@@ -66,10 +66,9 @@ static void make_checks(Assessment *assessment)
 static const char *pass_summary(const Assessment *assessment)
 {
     Arena *arena = assessment->arena;
-    const Observation *observation = assessment->observation;
     const AppStart *start = assessment->start;
     const char *name = assessment->slot->task->name,
-               *time = duration_text(arena, observation->time.wall);
+               *time = duration_text(arena, assessment->observation->time.wall);
     const char *under =
         assessment->tool ? text_format(arena, " under %s", assessment->tool->name) : "";
     if (start->ending == ENDED_UNWATCHED)

@@ -137,8 +137,7 @@ bool task_assign_devices(Arena *arena, Task *task, const TaskRequest *request, E
 
     if (request->devices.count || !task->devices.count) {
         task->devices = (Devices){0};
-        FOR_EACH (device, request->devices)
-            *LIST_ADD(arena, &task->devices) = *device;
+        LIST_EXTEND(arena, &task->devices, request->devices);
         for (long device = 0; !request->devices.count && (double)device < usage->gpu_count;
              device++)
             *LIST_ADD(arena, &task->devices) = device;

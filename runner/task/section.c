@@ -203,6 +203,5 @@ void section_read(Arena *arena, const Section *section, Tasks *versions, Tasks *
         task.stderr_out = log ? text_copy(arena, log->text) : "";
         *LIST_ADD(arena, tasks) = task;
     }
-    FOR_EACH (version, reader.versions)
-        *LIST_ADD(arena, versions) = *version;
+    LIST_EXTEND(arena, versions, reader.versions);
 }

@@ -47,11 +47,9 @@ Task task_copy(Arena *arena, const Task *task)
 {
     Task copy = *task;
     copy.files = (TaskFiles){0};
-    FOR_EACH (file, task->files)
-        *LIST_ADD(arena, &copy.files) = *file;
+    LIST_EXTEND(arena, &copy.files, task->files);
     copy.devices = (Devices){0};
-    FOR_EACH (device, task->devices)
-        *LIST_ADD(arena, &copy.devices) = *device;
+    LIST_EXTEND(arena, &copy.devices, task->devices);
     copy.extra_args = words_copy(arena, task->extra_args);
     copy.warnings = words_copy(arena, task->warnings);
     return copy;

@@ -81,13 +81,17 @@ static void record_limit(Watch *watch)
     start->limit.diagnosis = ARENA_COPY(watch->arena, diagnosis);
 }
 
+static void wait_until_all_gone(Watch *watch, double seconds)
+{
+    double end = monotonic_seconds() + seconds;
+    while (!watch->events.all_gone && !watch->events.guardian_lost && monotonic_seconds() < end)
+        pause_for_events(watch);
+}
+
 static void kill_the_rest(Watch *watch)
 {
-    const Events *events = &watch->events;
-    guardian_kill_all(&events->guardian);
-    for (double end = monotonic_seconds() + KILL_SECONDS;
-         !events->all_gone && !events->guardian_lost && monotonic_seconds() < end;)
-        pause_for_events(watch);
+    guardian_kill_all(&watch->events.guardian);
+    wait_until_all_gone(watch, KILL_SECONDS);
 }
 
 static void stop_everything(Watch *watch, const StopTimeouts *timeouts)
@@ -148,7 +152,6 @@ static bool is_stuck_in_quitting(const Watch *watch)
 
 bool end_run(Watch *watch, Ending ending)
 {
-    Observation *observation = watch->observation;
     AppStart *start = watch->start;
     if (ending == ENDED_BY_ITSELF) {
         record_orphans(watch);
@@ -159,7 +162,7 @@ bool end_run(Watch *watch, Ending ending)
         ending = ENDED_AT_HANG;
     bool is_first = start->ending != ending;
     start->ending = ending;
-    start->limit.reached_at = observation->time.active;
+    start->limit.reached_at = watch->observation->time.active;
     if (ending == ENDED_AT_STOP_POINT && is_first)
         record_stop_point(watch);
     if (ending == ENDED_AT_STOP_POINT && !watch->limits.abandon_at_stop_point) {
@@ -179,9 +182,7 @@ void finish_run(Watch *watch)
     Events *events = &watch->events;
     Observation *observation = watch->observation;
     AppStart *start = watch->start;
-    for (double end = monotonic_seconds() + 1;
-         !events->all_gone && !events->guardian_lost && monotonic_seconds() < end;)
-        pause_for_events(watch);
+    wait_until_all_gone(watch, 1);
     if (events->guardian_lost)
         kill_orphans(watch->unrelated);
     else if (!events->all_gone)

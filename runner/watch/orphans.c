@@ -100,7 +100,6 @@ bool orphan_wait_is_over(Watch *watch)
 {
     SCOPED_ARENA(scratch);
     const Observation *observation = watch->observation;
-    const AppStart *start = watch->start;
     if (!isfinite(watch->launched_gone_at)) {
         watch->launched_gone_at = observation->time.active;
         watch->outputs_at_exit = sum_of_output_stamps(watch->request->slot);
@@ -114,7 +113,7 @@ bool orphan_wait_is_over(Watch *watch)
         (!left.count || waited < tool_total_seconds))
         return false;
     /* A run that was stopped early has no result to wait for. */
-    if (start->ending == ENDED_AT_STOP_POINT)
+    if (watch->start->ending == ENDED_AT_STOP_POINT)
         return true;
     return waited >= (busy ? busy_seconds : left.count ? idle_seconds : 0);
 }
@@ -123,7 +122,6 @@ void record_orphans(Watch *watch)
 {
     Arena *arena = watch->arena;
     Observation *observation = watch->observation;
-    AppStart *start = watch->start;
     Orphans *orphans = &observation->orphans;
     Pids all = process_descendants(arena, watch->events.guardian.pid),
          left = left_by_app(arena, watch);
@@ -138,7 +136,7 @@ void record_orphans(Watch *watch)
         /* The app's children inherit the log of a tool that runs inside them, so their having it
          * open does not show that the tool was cut short. */
         if (watch->request->tool && !pids_contain(left, *pid))
-            start->tool_killed |= has_report_open(watch, *pid);
+            watch->start->tool_killed |= has_report_open(watch, *pid);
     }
     size_t count = watch->events.tracker.runtime->services ? left.count : all.count;
     if (count)

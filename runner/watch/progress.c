@@ -145,9 +145,7 @@ static void note_progress(Progress *progress)
 
 static void enter_phase(Progress *progress, Phase phase)
 {
-    Observation *observation = progress->observation;
-    AppStart *start = progress->start;
-    double now = observation->time.active;
+    double now = progress->observation->time.active;
     note_progress(progress);
     if (phase == PHASE_TOOL)
         progress->finishing_until = 0;
@@ -155,7 +153,7 @@ static void enter_phase(Progress *progress, Phase phase)
         progress->app_started_at = fmin(progress->app_started_at, now);
     if ((phase == PHASE_RUNNING || phase == PHASE_EXIT) && !isfinite(progress->initialised_at)) {
         progress->initialised_at = now;
-        start->startup_seconds = now - progress->began_at;
+        progress->start->startup_seconds = now - progress->began_at;
     }
     progress->phase = phase;
 }
@@ -244,8 +242,7 @@ static bool has_progressed(Progress *progress, StatusChange status, SlotChange f
 void progress_update(Progress *progress, bool thorough)
 {
     Observation *observation = progress->observation;
-    AppStart *start = progress->start;
-    if (progress->passes != start->launches.count)
+    if (progress->passes != progress->start->launches.count)
         begin_pass(progress);
     StatusChange status = status_poll(progress->status, progress->tracker->app.pid, observation);
     SlotChange files = {0};

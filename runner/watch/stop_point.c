@@ -48,14 +48,13 @@ static double time_to_wait(const Limits *limits, const Progress *progress)
 
 bool stop_point_is_due(StopPoint *stop, const Limits *limits, const Progress *progress)
 {
-    const Observation *observation = progress->observation;
-    const AppStart *start = progress->start;
     if (!stop->is_reached && time_to_stop_point(stop, limits, progress) <= 0)
         *stop = (StopPoint){.is_reached = true,
-                            .wait_until = observation->time.active + time_to_wait(limits, progress),
+                            .wait_until =
+                                progress->observation->time.active + time_to_wait(limits, progress),
                             .advances_before = progress->advances};
     double left = time_to_stop_point(stop, limits, progress);
     return left <= 0 ||
-           (stop->is_reached && isfinite(left) && start->ending != ENDED_AT_STOP_POINT &&
+           (stop->is_reached && isfinite(left) && progress->start->ending != ENDED_AT_STOP_POINT &&
             advanced_at_stop_point(stop, limits, progress));
 }

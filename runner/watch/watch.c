@@ -12,7 +12,7 @@
 
 enum { MOST_STALL_WARNINGS = 5 };
 
-const char *stall_description(Phase phase)
+static const char *stall_description(Phase phase)
 {
     static const char *const descriptions[] = {
         [PHASE_LAUNCH] = "the tool has not started the app",

@@ -29,5 +29,3 @@ typedef struct {
 /* Fills in the last start of `observation`, and adds to its facts of the whole run. It fails only
  * if the app could not be started or watched. */
 bool watch_run(Arena *arena, const WatchRequest *request, Observation *observation, Error *error);
-/* Gives words such as "the app has not initialised BOINC". */
-const char *stall_description(Phase phase);
