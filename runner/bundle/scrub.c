@@ -55,12 +55,6 @@ static const Treatment *treatment_in_slot(const void *context, const char *name)
                                : &slot->treatments->state;
 }
 
-static const Treatment *treatment_of_validator(const void *treatments, const char *name)
-{
-    (void)name;
-    return &((const Treatments *)treatments)->app_file;
-}
-
 ResultScrubbing result_scrubbing(Saving *saving)
 {
     return (ResultScrubbing){&saving->scrubber, &saving->treatments.result,
@@ -84,7 +78,7 @@ static bool scrub_once(Saving *saving, const char *checkpoint, Error *error)
     }
     return scrub_folder(scrubber, checkpoint, treatment_in_slot, &slot, error) &&
            scrub_folder(scrubber, path_join(arena, saving->folder, VALIDATOR_FOLDER),
-                        treatment_of_validator, &saving->treatments, error) &&
+                        same_treatment, &saving->treatments.app_file, error) &&
            (!saving->results.count ||
             results_scrub(path_join(arena, saving->folder, EXPECTED_FOLDER), saving->results,
                           &scrubbing, error));

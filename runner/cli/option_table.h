@@ -20,9 +20,8 @@ enum { OF_TASK = 1, OF_RUN = 2, VARIED = 4, OF_BATCH = 8, LOCAL = 16 };
 typedef struct {
     const char *name, *value_name; /* The second is NULL for a flag. */
     unsigned commands, kind;
-    bool (*take)(
-        /* If this is NULL, the value or the flag is simply stored at `offset`. */
-        const GivenOption *given);
+    /* If this is NULL, the value or the flag is simply stored at `offset`. */
+    OptionReader *take;
     size_t offset;
     const char *help;
 } Option;

@@ -42,6 +42,7 @@ static const char *amount_text(Arena *arena, const Difference *difference, int k
                        kind == BY_RELATIVE ? " %" : "");
 }
 
+/* The list is empty if the values are the same. */
 static Words tolerated_phrases(Arena *arena, const Comparison *comparison)
 {
     Words phrases = {0};

@@ -39,8 +39,6 @@ Answer comparison_matches(const Comparison *comparison);
 /* Returns true if the results match only because both are empty. */
 bool proves_nothing(const Comparison *comparison);
 const char *comparison_sentence(Arena *arena, const Comparison *comparison);
-/* Describes the differences that were tolerated. The list is empty if the values are the same. */
-
 /* Describes the columns and lines that the rule left out. */
 Words uncompared_phrases(Arena *arena, const Comparison *comparison);
 /* Returns one sentence about all the results, or NULL if nothing was tolerated. */

@@ -4,9 +4,7 @@
 
 #include <math.h>
 
-static const struct {
-    const char *key, *label;
-} names[BUDGET_PARTS] = {
+const BudgetName budget_names[BUDGET_PARTS] = {
     {"startup", "start-up"},
     {"context", "context creation"},
     {"compile", "kernel compilation"},
@@ -25,16 +23,6 @@ static const BudgetPart part_of[CALL_KINDS] = {
     [CALL_COMPILE] = BUDGET_COMPILE, [CALL_ALLOCATE] = BUDGET_ALLOCATE,
     [CALL_COPY] = BUDGET_COPY,       [CALL_LAUNCH] = BUDGET_LAUNCH,
     [CALL_WAIT] = BUDGET_WAIT,       [CALL_PROBE] = BUDGET_UNATTRIBUTED};
-
-const char *budget_key(BudgetPart part)
-{
-    return names[part].key;
-}
-
-const char *budget_label(BudgetPart part)
-{
-    return names[part].label;
-}
 
 static void move_time(Budget *budget, BudgetPart from, BudgetPart to, double seconds)
 {
@@ -90,7 +78,7 @@ const char *budget_sentence(Arena *arena, const Budget *budget, double busy_seco
         BudgetPart top = 0;
         for (BudgetPart part = 0; part < BUDGET_PARTS; part++)
             top = rest.seconds[part] > rest.seconds[top] ? part : top;
-        *text = text_format(arena, "%s (%s)", budget_label(top),
+        *text = text_format(arena, "%s (%s)", budget_names[top].label,
                             fine_duration_text(arena, rest.seconds[top]));
         rest.seconds[top] = -1;
     }

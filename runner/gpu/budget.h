@@ -19,6 +19,11 @@ typedef enum {
 } BudgetPart;
 
 typedef struct {
+    const char *key, *label; /* The first is for JSON, and the second for people. */
+} BudgetName;
+extern const BudgetName budget_names[BUDGET_PARTS];
+
+typedef struct {
     double seconds[BUDGET_PARTS];
 } Budget;
 
@@ -30,7 +35,6 @@ typedef struct {
 } BudgetTimes;
 
 Budget budget_of(const ThreadTimes *thread, const BudgetTimes *times);
-const char *budget_key(BudgetPart part);
-const char *budget_label(BudgetPart part);
+
 /* Explains why the GPU was busy for less than the run's wall time. */
 const char *budget_sentence(Arena *arena, const Budget *budget, double busy_seconds);

@@ -39,13 +39,15 @@ typedef enum {
 } ValueShape;
 
 typedef struct {
-    const char *text; /* This has four bytes or more. A text in lower case is found in any case. */
+    /* These are joined by '|', and each has four bytes or more. Texts in lower case are found in
+     * any case. */
+    const char *texts;
     ValueShape shape;
     unsigned kind;
     const char *replacement, *ends;
 } Label;
 
-/* The table ends with a NULL text. */
+/* The table ends with a row whose texts are NULL. */
 extern const Label labels[];
 
 typedef struct {

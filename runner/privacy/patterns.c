@@ -74,10 +74,11 @@ static bool add_in_each_encoding(Arena *arena, Privacy *privacy, Pattern pattern
 Privacy privacy_new(Arena *arena)
 {
     Privacy privacy = {.buckets = arena_alloc(arena, BUCKET_BYTES)};
-    for (const Label *label = labels; label->text; label++) {
-        bool is_lower_case = text_equal(label->text, text_lower(arena, label->text));
+    for (const Label *label = labels; label->texts; label++) {
+        bool is_lower_case = text_equal(label->texts, text_lower(arena, label->texts));
         Pattern pattern = {.in_any_case = is_lower_case, .kind = label->kind, .label = label};
-        add_in_each_encoding(arena, &privacy, pattern, label->text);
+        FOR_EACH (text, text_split(arena, label->texts, "|"))
+            add_in_each_encoding(arena, &privacy, pattern, *text);
     }
     return privacy;
 }

@@ -262,3 +262,9 @@ bool scrub_folder(Scrubber *scrubber, const char *folder, TreatmentChooser *choo
 {
     return scrub_below(&(FolderScrub){scrubber, folder, choose, context}, "", error);
 }
+
+const Treatment *same_treatment(const void *treatment, const char *name)
+{
+    (void)name;
+    return treatment;
+}

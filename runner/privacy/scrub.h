@@ -51,6 +51,8 @@ bool scrub_file(Scrubber *scrubber, const Treatment *treatment, const char *path
 
 /* A chooser picks the treatment by a file's name in the folder. */
 typedef const Treatment *TreatmentChooser(const void *context, const char *name);
+/* The context of this chooser is the treatment that every file gets. */
+TreatmentChooser same_treatment;
 /* Scrubs every file below `folder`, and the names of files and folders too. */
 bool scrub_folder(Scrubber *scrubber, const char *folder, TreatmentChooser *choose,
                   const void *context, Error *error);

@@ -68,6 +68,6 @@ json_t *budget_json(const GpuFacts *facts)
         return NULL;
     json_t *object = json_object();
     for (BudgetPart part = 0; part < BUDGET_PARTS; part++)
-        json_object_set_new(object, budget_key(part), json_real(facts->budget.seconds[part]));
+        json_object_set_new(object, budget_names[part].key, json_real(facts->budget.seconds[part]));
     return object;
 }

@@ -49,7 +49,7 @@ static void write_trace(Page *page, const GpuFacts *facts, double wall)
     for (BudgetPart part = 0; part < BUDGET_PARTS; part++)
         page_line(page, "  %9s %5.1f %%  %s",
                   fine_duration_text(arena, facts->budget.seconds[part]),
-                  100 * facts->budget.seconds[part] / wall, budget_label(part));
+                  100 * facts->budget.seconds[part] / wall, budget_names[part].label);
     page_line(page, "%s", budget_sentence(arena, &facts->budget, trace->busy_seconds));
     bool spins = trace->cpu_while_waiting > trace->waited_seconds / 2 && !trace->waits_block;
     if (trace->waited_seconds >= 0.001)

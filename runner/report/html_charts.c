@@ -17,12 +17,12 @@ void write_budget_chart(FILE *file, const json_t *report)
     write_element(file, "p", NULL, json_text_at(report, "gpu.explanation"));
     fputs("<table class=\"budget\">\n", file);
     for (BudgetPart part = 0; part < BUDGET_PARTS; part++) {
-        double seconds = fmax(json_number_at(budget, budget_key(part)), 0),
+        double seconds = fmax(json_number_at(budget, budget_names[part].key), 0),
                percent = fmin(100 * seconds / wall, 100);
         fprintf(file,
                 "<tr><td>%s</td><td class=\"number\">%s</td><td class=\"number\">%.1f %%</td><td "
                 "class=\"bar\"><div style=\"width:%.1f%%\"></div></td></tr>\n",
-                budget_label(part), fine_duration_text(&scratch, seconds), percent, percent);
+                budget_names[part].label, fine_duration_text(&scratch, seconds), percent, percent);
     }
     fputs("</table>\n", file);
 }

@@ -124,13 +124,6 @@ static const Treatment *treatment_in_slot(const void *entries, const char *name)
     return file && file->role != ROLE_OUTPUT ? &of_input : is_log_name(name) ? &of_log : &of_state;
 }
 
-static const Treatment *treatment_of_output(const void *context, const char *name)
-{
-    (void)context;
-    (void)name;
-    return &of_state;
-}
-
 static bool move_files(const char *from, const char *to, Error *error)
 {
     SCOPED_ARENA(scratch);
@@ -161,7 +154,7 @@ bool stage_checkpoint(Arena *arena, const Slot *slot, Error *error)
         return false;
     do {
         if (!scrub_folder(&scrubber, state, treatment_in_slot, &entries, error) ||
-            !scrub_folder(&scrubber, outputs, treatment_of_output, NULL, error))
+            !scrub_folder(&scrubber, outputs, same_treatment, &of_state, error))
             return false;
     } while (scrubber_must_repeat(&scrubber));
     note_left_out(&scrubber, left_out);

@@ -28,7 +28,7 @@ static SlotChange visit_slot(Progress *progress,
                              FileChange (*look)(FileProgress *, const char *path, bool is_output))
 {
     SCOPED_ARENA(scratch);
-    const Slot *slot = progress->slot;
+    const Slot *slot = progress->tracker->slot;
     SlotChange change = {0};
     FOR_EACH (file, slot->task->files)
         if (file->role == ROLE_OUTPUT)
@@ -47,7 +47,7 @@ static SlotChange visit_slot(Progress *progress,
 static bool tool_has_written(Progress *progress)
 {
     SCOPED_ARENA(scratch);
-    const ToolPlan *tool = progress->tool;
+    const ToolPlan *tool = progress->tracker->tool;
     FileChange change = FILE_UNCHANGED;
     FOR_EACH (name, tree_names(&scratch, tool->directory)) {
         const char *path = path_join(&scratch, tool->directory, *name);
@@ -74,7 +74,7 @@ static bool is_anything_traced(const Progress *progress)
  * itself is writing, to hand its data to the tool. */
 static bool tool_is_flushing(Progress *progress)
 {
-    const ToolPlan *tool = progress->tool;
+    const ToolPlan *tool = progress->tracker->tool;
     if (!tool || progress->phase < PHASE_EXIT || !tool_has_written(progress) ||
         is_anything_traced(progress))
         return false;
@@ -126,10 +126,10 @@ static Phase current_phase(const Progress *progress)
     if (!progress->tracker->running)
         return progress->start->launches.count ? PHASE_TOOL : PHASE_LAUNCH;
     if (observation->time.active < progress->finishing_until ||
-        protocol_has_finished(protocol, progress->slot))
+        protocol_has_finished(protocol, progress->tracker->slot))
         return PHASE_EXIT;
     bool has_worked = progress->phase == PHASE_RUNNING || observation->work.advances;
-    return protocol->is_initialised(progress->slot, progress->start->attached, has_worked)
+    return protocol->is_initialised(progress->tracker->slot, progress->start->attached, has_worked)
                ? PHASE_RUNNING
                : PHASE_STARTUP;
 }

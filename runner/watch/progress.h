@@ -8,8 +8,7 @@
 
 /* Times are on the observation's `active` clock. */
 typedef struct {
-    const Slot *slot;
-    const ToolPlan *tool;    /* It is NULL without a tool. */
+
     const char *stdout_path; /* It is NULL unless standard output is kept. */
     const Tracker *tracker;
     StatusReader *status;

@@ -236,9 +236,7 @@ bool watch_run(Arena *arena, const WatchRequest *request, Observation *observati
                             .signals = -1,
                             .tracker = tracker_for(arena, request, observation)};
     watch.progress =
-        (Progress){.slot = request->slot,
-                   .tool = request->tool,
-                   .stdout_path = protocol->stdout_file ? request->launch.stdout_path : NULL,
+        (Progress){.stdout_path = protocol->stdout_file ? request->launch.stdout_path : NULL,
                    .tracker = &watch.events.tracker,
                    .status = &watch.status,
                    .gpu = request->gpu,
