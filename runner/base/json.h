@@ -13,6 +13,9 @@
     for (size_t item##_index = 0, item##_pending = 1; item##_pending; item##_pending = 0)          \
         for (json_t * item; (item = json_array_get(array, item##_index)); item##_index++)
 
+/* Adds a value to an array. The arguments after the first are those of `json_pack`. */
+#define json_append(array, ...) json_array_append_new(array, json_pack(__VA_ARGS__))
+
 json_t *json_text(const char *text); /* NULL becomes JSON's null. */
 json_t *json_words(Words words);
 /* Each of these returns JSON's null for a value that is not known. */

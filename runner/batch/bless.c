@@ -89,9 +89,8 @@ static bool check_new_result(Blessing *blessing, const char *name, Error *error)
     blessing->change = change > blessing->change ? change : blessing->change;
     const char *difference =
         change == CHANGE_REPLACED ? how_it_differs(blessing, name, old, new) : NULL;
-    json_array_append_new(blessing->changes,
-                          json_pack("{s:o s:s s:o}", "name", json_text(name), "change",
-                                    change_words[change], "difference", json_text(difference)));
+    json_append(blessing->changes, "{s:o s:s s:o}", "name", json_text(name), "change",
+                change_words[change], "difference", json_text(difference));
     return true;
 }
 

@@ -26,12 +26,10 @@ static void announce(void *context, const Captured *captured)
     if (captured->problem)
         print_note("not saved: %s", captured->problem);
     if (tally->options->json)
-        json_array_append_new(
-            tally->saved,
-            json_pack("{s:o s:o s:b s:b s:o s:o}", "name", json_text(captured->name), "path",
-                      json_text(captured->problem ? NULL : captured->path), "checkpoint",
-                      captured->has_checkpoint, "expected", captured->has_expected, "warnings",
-                      json_words(captured->warnings), "problem", json_text(captured->problem)));
+        json_append(tally->saved, "{s:o s:o s:b s:b s:o s:o}", "name", json_text(captured->name),
+                    "path", json_text(captured->problem ? NULL : captured->path), "checkpoint",
+                    captured->has_checkpoint, "expected", captured->has_expected, "warnings",
+                    json_words(captured->warnings), "problem", json_text(captured->problem));
     else if (!captured->problem)
         print_result(text_format(&scratch, "Saved %s%s%s\n", printable(&scratch, captured->path),
                                  captured->has_checkpoint ? ", with its checkpoint" : "",

@@ -160,10 +160,8 @@ json_t *fingerprint_common_inputs(const TaskRequest *request, Words programs,
         input->add(&digest, &(UserInputs){request, replay, programs});
         Fingerprint fingerprint = digest_finish(&digest);
         if (digest.has_files || !input->is_added_to_trial)
-            json_array_append_new(inputs,
-                                  json_pack("{s:s s:s s:b}", "name", input->name, "fingerprint",
-                                            fingerprint.text, "may_differ_by_host",
-                                            input->may_differ_by_host));
+            json_append(inputs, "{s:s s:s s:b}", "name", input->name, "fingerprint",
+                        fingerprint.text, "may_differ_by_host", input->may_differ_by_host);
     }
     return inputs;
 }

@@ -143,13 +143,11 @@ static void check_orphans(Assessment *assessment, bool has_results)
     const Orphans *orphans = &assessment->observation->orphans;
     const Protocol *protocol = assessment->protocol;
     if (orphans->busy && !orphans->writer && (has_results || protocol->stdout_file))
-        add_unknown_check(
-            assessment, "writers-done", true,
-            text_format(assessment->arena,
-                        "a process (%s) outlived the app and was still active when it "
-                        "had to be killed, so the result may not be whole; the app "
-                        "must wait for its children, or end them",
-                        orphans->busy));
+        add_unknown_check(assessment, "writers-done", true,
+                          "a process (%s) outlived the app and was still active when it "
+                          "had to be killed, so the result may not be whole; the app "
+                          "must wait for its children, or end them",
+                          orphans->busy);
     if (orphans->wrote_late && protocol->finish_file)
         add_warning(assessment,
                     "an output was written after the app had exited; the client would not "

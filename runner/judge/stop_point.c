@@ -29,11 +29,9 @@ static void check_progress(Assessment *assessment)
     else
         add_unknown_check(
             assessment, "progress", true,
-            text_format(arena,
-                        "the app had not advanced for %s%s when --stop-after ended it%s, so it may "
-                        "be stuck or only slow; a later stop point can tell. %s",
-                        duration_text(arena, stop->quiet_for), where, circles_text(assessment),
-                        stop->stuck_at));
+            "the app had not advanced for %s%s when --stop-after ended it%s, so it may "
+            "be stuck or only slow; a later stop point can tell. %s",
+            duration_text(arena, stop->quiet_for), where, circles_text(assessment), stop->stuck_at);
     if (stop->was_advancing && circles->falls)
         add_warning(
             assessment,
@@ -63,10 +61,9 @@ static void check_quit(Assessment *assessment)
                           "the app did not end on SIGTERM at the stop point, and had to be killed");
     else if (start->app_signalled && !is_plain_end_by_sigterm(start->app_exit, assessment->tool))
         add_unknown_check(assessment, "stopped", true,
-                          text_format(assessment->arena,
-                                      "the app %s on SIGTERM at the stop point, which may or may "
-                                      "not mean that it failed",
-                                      wait_status_text(assessment->arena, start->app_exit.status)));
+                          "the app %s on SIGTERM at the stop point, which may or may "
+                          "not mean that it failed",
+                          wait_status_text(assessment->arena, start->app_exit.status));
 }
 
 void check_stop_point(Assessment *assessment)

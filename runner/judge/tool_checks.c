@@ -94,13 +94,11 @@ static void check_passes(Assessment *assessment)
         add_check(assessment, "passes", CAUSE_OK,
                   "%s launched the app %u times, each in a fresh slot", tool, launches);
     else
-        add_unknown_check(
-            assessment, "passes", true,
-            text_format(assessment->arena,
-                        "%s launched the app more than once in one slot, where a later "
-                        "pass finds the first one's results and may skip the work; "
-                        "make one run for each pass",
-                        tool));
+        add_unknown_check(assessment, "passes", true,
+                          "%s launched the app more than once in one slot, where a later "
+                          "pass finds the first one's results and may skip the work; "
+                          "make one run for each pass",
+                          tool);
     if (launches > 1 && start->launches.fresh_slots)
         add_warning(
             assessment,

@@ -32,12 +32,10 @@ bool run_record_write(const char *root, const RunRecord *record, const Slot *slo
     SCOPED_ARENA(scratch);
     json_t *baselines = json_array();
     FOR_EACH (baseline, slot->baselines)
-        json_array_append_new(baselines,
-                              json_pack("{s:o s:o* s:I s:I s:I}", "name", json_text(baseline->name),
-                                        "name_bytes", bytes_of_name(&scratch, baseline->name),
-                                        "inode", (json_int_t)baseline->stamp.inode, "size",
-                                        (json_int_t)baseline->stamp.size, "modified_ns",
-                                        (json_int_t)baseline->stamp.modified_ns));
+        json_append(baselines, "{s:o s:o* s:I s:I s:I}", "name", json_text(baseline->name),
+                    "name_bytes", bytes_of_name(&scratch, baseline->name), "inode",
+                    (json_int_t)baseline->stamp.inode, "size", (json_int_t)baseline->stamp.size,
+                    "modified_ns", (json_int_t)baseline->stamp.modified_ns);
     AUTO_JSON json_t *object =
         json_pack("{s:i s:s s:b s:b s:o}", "format", 1, "mode", record->protocol->name, "prepared",
                   record->prepared, "resumed", slot->task->resume, "there_before", baselines);

@@ -7,12 +7,11 @@ static json_t *differences_json(Arena *arena, const Difference *differences, siz
     json_t *array = json_array();
     for (const Difference *difference = differences; difference < differences + count; difference++)
         if (difference->where)
-            json_array_append_new(array, json_pack("{s:o s:o s:o s:o s:o}", "where",
-                                                   json_text(difference->where), "expected",
-                                                   json_text(difference->expected), "actual",
-                                                   json_text(difference->actual), "relative",
-                                                   json_known_real(difference->size), "text",
-                                                   json_text(difference_text(arena, difference))));
+            json_append(array, "{s:o s:o s:o s:o s:o}", "where", json_text(difference->where),
+                        "expected", json_text(difference->expected), "actual",
+                        json_text(difference->actual), "relative",
+                        json_known_real(difference->size), "text",
+                        json_text(difference_text(arena, difference)));
     return array;
 }
 

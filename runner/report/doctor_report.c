@@ -12,10 +12,9 @@ static json_t *host_checks_json(HostChecks checks)
 {
     json_t *array = json_array();
     FOR_EACH (check, checks)
-        json_array_append_new(array, json_pack("{s:o s:o s:o s:o}", "name", json_text(check->name),
-                                               "value", json_text(check->value), "problem",
-                                               json_text(check->problem), "remedy",
-                                               json_text(check->remedy)));
+        json_append(array, "{s:o s:o s:o s:o}", "name", json_text(check->name), "value",
+                    json_text(check->value), "problem", json_text(check->problem), "remedy",
+                    json_text(check->remedy));
     return array;
 }
 
@@ -23,16 +22,14 @@ const char *host_report_json(Arena *arena, const HostReport *host)
 {
     json_t *gpus = json_array(), *tools = json_array();
     FOR_EACH (gpu, host->inventory.gpus)
-        json_array_append_new(
-            gpus, json_pack("{s:o s:o s:o s:o s:o s:o s:o s:o}", "name", json_text(gpu->name),
-                            "pci", json_text(gpu->pci), "type", json_text(gpu->type), "boinc",
-                            number_json(gpu->boinc_number), "cuda", number_json(gpu->cuda_number),
-                            "opencl", number_json(gpu->opencl_index), "opencl_platform",
-                            json_text(gpu->opencl_platform), "nvml", number_json(gpu->nvml_index)));
+        json_append(gpus, "{s:o s:o s:o s:o s:o s:o s:o s:o}", "name", json_text(gpu->name), "pci",
+                    json_text(gpu->pci), "type", json_text(gpu->type), "boinc",
+                    number_json(gpu->boinc_number), "cuda", number_json(gpu->cuda_number), "opencl",
+                    number_json(gpu->opencl_index), "opencl_platform",
+                    json_text(gpu->opencl_platform), "nvml", number_json(gpu->nvml_index));
     FOR_EACH (tool, host->tools)
-        json_array_append_new(tools, json_pack("{s:s s:o s:o}", "name", tool->name, "path",
-                                               json_text(tool->path), "version",
-                                               json_text(tool->version)));
+        json_append(tools, "{s:s s:o s:o}", "name", tool->name, "path", json_text(tool->path),
+                    "version", json_text(tool->version));
     AUTO_JSON json_t *object =
         json_pack("{s:i s:o s:o s:o s:o s:o s:o}", "format", 1, "gpus", gpus, "opencl_processors",
                   json_words(host->inventory.opencl_processors), "tools", tools, "data_directories",
@@ -106,15 +103,13 @@ const char *apps_json(Arena *arena, Descriptions apps)
 {
     json_t *array = json_array();
     FOR_EACH (app, apps)
-        json_array_append_new(
-            array,
-            json_pack("{s:o s:s s:o s:o s:o s:o s:o s:o s:o s:o}", "path", json_text(app->path),
-                      "format", binary_format_word(app->facts.format), "architecture",
-                      json_text(app->facts.architecture), "compiler", json_text(app->compiler),
-                      "api_version", json_text(app->api_version), "gpu_apis",
-                      json_words(app->gpu_apis), "loader", json_text(app->facts.interpreter),
-                      "libraries", json_words(app->facts.needed), "missing",
-                      json_words(app->missing), "obstacle", json_text(app->obstacle)));
+        json_append(array, "{s:o s:s s:o s:o s:o s:o s:o s:o s:o s:o}", "path",
+                    json_text(app->path), "format", binary_format_word(app->facts.format),
+                    "architecture", json_text(app->facts.architecture), "compiler",
+                    json_text(app->compiler), "api_version", json_text(app->api_version),
+                    "gpu_apis", json_words(app->gpu_apis), "loader",
+                    json_text(app->facts.interpreter), "libraries", json_words(app->facts.needed),
+                    "missing", json_words(app->missing), "obstacle", json_text(app->obstacle));
     AUTO_JSON json_t *object = json_pack("{s:i s:o}", "format", 1, "apps", array);
     return json_render(arena, object);
 }

@@ -5,12 +5,10 @@ static json_t *cards_json(const GpuUse *seen)
     json_t *cards = json_array();
     FOR_EACH (card, seen->cards)
         if (card_may_be_apps(seen, card))
-            json_array_append_new(
-                cards,
-                json_pack("{s:o s:o s:o s:o s:o s:o}", "name", json_text(card->name), "pci",
-                          json_text(card->pci), "utilisation", json_known_real(card->utilisation),
-                          "memory_bytes", json_known_count(card->peak_memory_bytes), "watts",
-                          json_known_real(card->watts), "joules", json_known_real(card->joules)));
+            json_append(cards, "{s:o s:o s:o s:o s:o s:o}", "name", json_text(card->name), "pci",
+                        json_text(card->pci), "utilisation", json_known_real(card->utilisation),
+                        "memory_bytes", json_known_count(card->peak_memory_bytes), "watts",
+                        json_known_real(card->watts), "joules", json_known_real(card->joules));
     return cards;
 }
 
@@ -19,14 +17,13 @@ static void add_trace(Arena *arena, json_t *object, const GpuFacts *facts)
     const GpuTrace *trace = facts->trace;
     json_t *kernels = json_array(), *errors = json_array();
     FOR_EACH (kernel, trace->kernels)
-        json_array_append_new(kernels,
-                              json_pack("{s:o s:I s:o s:I}", "name", json_text(kernel->name),
-                                        "count", (json_int_t)kernel->count, "seconds",
-                                        kernel->timed ? json_real(kernel->seconds) : json_null(),
-                                        "timed", (json_int_t)kernel->timed));
+        json_append(kernels, "{s:o s:I s:o s:I}", "name", json_text(kernel->name), "count",
+                    (json_int_t)kernel->count, "seconds",
+                    kernel->timed ? json_real(kernel->seconds) : json_null(), "timed",
+                    (json_int_t)kernel->timed);
     FOR_EACH (error, trace->errors)
-        json_array_append_new(errors, json_pack("{s:o s:I}", "text", json_text(error->name),
-                                                "count", (json_int_t)error->count));
+        json_append(errors, "{s:o s:I}", "text", json_text(error->name), "count",
+                    (json_int_t)error->count);
     const uint64_t *copied = trace->copied_bytes;
     json_object_update_new(
         object,

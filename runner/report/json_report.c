@@ -20,12 +20,10 @@ static json_t *checks_json(const Verdict *verdict)
 {
     json_t *checks = json_array();
     FOR_EACH (check, verdict->checks)
-        json_array_append_new(checks,
-                              json_pack("{s:o s:o s:o}", "name", json_text(check->name), "ok",
-                                        check->result == CHECK_UNKNOWN
-                                            ? json_null()
-                                            : json_boolean(check->result == CHECK_PASSED),
-                                        "detail", json_text(check->detail)));
+        json_append(checks, "{s:o s:o s:o}", "name", json_text(check->name), "ok",
+                    check->result == CHECK_UNKNOWN ? json_null()
+                                                   : json_boolean(check->result == CHECK_PASSED),
+                    "detail", json_text(check->detail));
     return checks;
 }
 
@@ -41,9 +39,8 @@ static json_t *thread_json(const ProcessSnapshot *process, const ThreadSnapshot 
 {
     json_t *frames = json_array();
     FOR_EACH (frame, thread->frames)
-        json_array_append_new(frames, json_pack("{s:o s:o s:I}", "module", json_text(frame->module),
-                                                "function", json_text(frame->function), "offset",
-                                                (json_int_t)frame->offset));
+        json_append(frames, "{s:o s:o s:I}", "module", json_text(frame->module), "function",
+                    json_text(frame->function), "offset", (json_int_t)frame->offset);
     return json_pack("{s:i s:i s:o s:s# s:f s:b s:o s:o s:o}", "tid", thread->tid, "pid",
                      process->pid, "name", json_text(thread->name), "state", &thread->state, 1,
                      "cpu", thread->cpu_share, "busy", thread->busy, "syscall",
@@ -56,10 +53,9 @@ static json_t *hang_json(Arena *arena, const LimitFacts *limit)
     const Diagnosis *diagnosis = limit->diagnosis;
     json_t *processes = json_array(), *threads = json_array();
     FOR_EACH (process, diagnosis->snapshot.processes) {
-        json_array_append_new(
-            processes, json_pack("{s:i s:i s:o s:o s:b}", "pid", process->pid, "parent",
-                                 process->parent, "name", json_text(process->name), "command",
-                                 json_text(process->command), "app", process->of_app));
+        json_append(processes, "{s:i s:i s:o s:o s:b}", "pid", process->pid, "parent",
+                    process->parent, "name", json_text(process->name), "command",
+                    json_text(process->command), "app", process->of_app);
         FOR_EACH (thread, process->threads)
             json_array_insert_new(threads,
                                   thread == diagnosis->thread ? 0 : json_array_size(threads),
@@ -79,10 +75,8 @@ static json_t *shares_json(CpuShares shares)
 {
     json_t *array = json_array();
     FOR_EACH (share, shares)
-        json_array_append_new(array,
-                              json_pack("{s:o s:o* s:f}", "name", json_text(share->name), "module",
-                                        share->module ? json_text(share->module) : NULL, "share",
-                                        share->share));
+        json_append(array, "{s:o s:o* s:f}", "name", json_text(share->name), "module",
+                    share->module ? json_text(share->module) : NULL, "share", share->share);
     return array;
 }
 
