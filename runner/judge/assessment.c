@@ -10,8 +10,13 @@ void add_check(Assessment *assessment, const char *name, Cause cause, const char
         (Check){name, detail, cause == CAUSE_OK ? CHECK_PASSED : CHECK_FAILED, cause};
 }
 
-void add_unknown_check(Assessment *assessment, const char *name, bool needed, const char *detail)
+void add_unknown_check(Assessment *assessment, const char *name, bool needed, const char *format,
+                       ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
+    const char *detail = text_vformat(assessment->arena, format, arguments);
+    va_end(arguments);
     *LIST_ADD(assessment->arena, &assessment->verdict.checks) =
         (Check){name, detail, CHECK_UNKNOWN, needed ? CAUSE_NO_EVIDENCE : CAUSE_OK};
 }

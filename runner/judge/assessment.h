@@ -26,7 +26,9 @@ typedef struct {
 PRINTF_LIKE(4)
 void add_check(Assessment *assessment, const char *name, Cause cause, const char *format, ...);
 /* If the check is `needed`, the run cannot pass while its outcome is unknown. */
-void add_unknown_check(Assessment *assessment, const char *name, bool needed, const char *detail);
+PRINTF_LIKE(4)
+void add_unknown_check(Assessment *assessment, const char *name, bool needed, const char *format,
+                       ...);
 #define add_warning(assessment, ...)                                                               \
     words_format((assessment)->arena, &(assessment)->verdict.warnings, __VA_ARGS__)
 

@@ -62,7 +62,7 @@ static void check_unfollowed(Assessment *assessment, const TaskFile *file)
     bool bars_pass =
         has_other_programs && !slot->has_state && assessment->start->ending == ENDED_BY_ITSELF;
     if (bars_pass)
-        add_unknown_check(assessment, "links", true, text);
+        add_unknown_check(assessment, "links", true, "%s", text);
     else
         add_warning(assessment, "%s", text);
 }

@@ -14,7 +14,7 @@ const Verdict *verdict_with_comparisons(Arena *arena, const Verdict *verdict,
         const char *sentence = comparison_sentence(arena, comparison);
         Answer matches = comparison_matches(comparison);
         if (matches == UNKNOWN || proves_nothing(comparison))
-            add_unknown_check(&assessment, name, matches == UNKNOWN, sentence);
+            add_unknown_check(&assessment, name, matches == UNKNOWN, "%s", sentence);
         else
             add_check(&assessment, name, matches == YES ? CAUSE_OK : CAUSE_RESULT_DIFFERS, "%s",
                       sentence);
