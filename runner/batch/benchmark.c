@@ -126,15 +126,19 @@ json_t *benchmark_of(Jobs jobs, const json_t *baseline, double max_slowdown)
     sorted.items = arena_copy(&scratch, jobs.items, jobs.count * sizeof(Job));
     jobs_sort(&sorted);
     json_t *benchmark = json_pack("{s:i s:[] s:[]}", "format", 1, "rows", "regressions");
-    Statistics reference = {NAN, NAN, NAN, NAN, NAN};
+    Jobs reference = {0};
     for (Job *first = sorted.items, *end = first; first < sorted.items + sorted.count;
          first = end) {
         while (end < sorted.items + sorted.count && end->variant_index == first->variant_index &&
                text_equal(end->work_unit, first->work_unit))
             end++;
         Jobs rounds = {.items = first, .count = (size_t)(end - first)};
-        reference = first->variant_index ? reference : STATISTICS(rounds, work);
-        json_t *row = row_of(rounds, reference);
+        /* An unfinished shard may lack a work unit's first variant, which nothing can replace. */
+        if (!first->variant_index)
+            reference = rounds;
+        else if (reference.count && !text_equal(reference.items->work_unit, first->work_unit))
+            reference.count = 0;
+        json_t *row = row_of(rounds, STATISTICS(reference, work));
         if (baseline)
             compare_with_baseline(benchmark, row, baseline, max_slowdown);
         json_array_append_new(json_object_get(benchmark, "rows"), row);

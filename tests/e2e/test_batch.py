@@ -320,6 +320,22 @@ def test_a_benchmark_interleaves_variants_and_says_whether_results_match(replay)
     assert fast["joules"]["median"] is None
 
 
+def test_a_variant_is_never_timed_against_another_work_unit(replay):
+    units(replay, 2, PLAIN)
+    variants = ["--variant", "sleep=0.1", "--variant", "sleep=0.2", "--repeat", "1"]
+    replay.json("batch", "set", "--plain", *variants, "--out", "out")
+    journal = replay.directory / "out/journal.jsonl"
+    header, *runs = journal.read_text().splitlines(keepends=True)
+    kept = [run for run in runs if "wu001" not in run or "sleep=0.2" in run]
+    journal.write_text(header + "".join(kept))
+    rows = replay.json("merge", "out", status=125)["benchmark"]["rows"]
+    assert [(row["work_unit"], row["speedup"] is None) for row in rows] == [
+        ("wu000", False),
+        ("wu000", False),
+        ("wu001", True),
+    ]
+
+
 def test_a_slowdown_against_the_baseline_fails(replay):
     units(replay, 1, "")
     builds = {
