@@ -58,7 +58,8 @@ __attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *valu
 
 /* An empty list has no array, which qsort must not be given. */
 #define LIST_SORT(list, compare)                                                                   \
-    ((list).count ? qsort((list).items, (list).count, sizeof *(list).items, compare) : (void)0)
+    ((list).count ? qsort((list).items, (list).count, sizeof(__typeof__(*(list).items)), compare)  \
+                  : (void)0)
 
 #define FOR_EACH_ROW(row, table)                                                                   \
     for (__typeof__(&(table)[0]) row = (table); row < (table) + COUNT_OF(table); row++)
