@@ -289,11 +289,15 @@ void xml_repair(const char *input, size_t length, const char *verbatim, XmlSink 
 
 void xml_restore_bytes(Arena *arena, Buffer *value, const unsigned char *utf8, size_t length)
 {
-    /* Adding the UTF-8 makes enough room for the bytes, which then overwrite it. */
-    size_t count = value->count;
+    /* Adding the UTF-8 makes enough room for the bytes, which then overwrite it. The ASCII at its
+     * start, which is usually all of it, needs no change. */
+    size_t i = 0;
+    while (i < length && U8_IS_SINGLE(utf8[i]))
+        i++;
+    size_t count = value->count + i;
     buffer_add(arena, value, (const char *)utf8, length);
     char *bytes = value->items;
-    for (size_t i = 0; i < length;) {
+    while (i < length) {
         UChar32 character;
         U8_NEXT_UNSAFE(utf8, i, character);
         bytes[count++] = (char)(character == XML_BYTE_PLANE ? ' ' : character & 0xFF);
