@@ -25,6 +25,8 @@ const Option option_table[] = {
      "add to the app's command line"},
     {"--input", "NAME=PATH", SHAPES_TASK, OF_TASK, take_input, 0,
      "add or replace an input; PATH,copy gives a copy, not a link; repeatable"},
+    {"--copy-inputs", NULL, SHAPES_TASK, OF_TASK, STORE(task.copy_inputs),
+     "put every input itself in the slot, not a link to it"},
     {"--output", "NAME", SHAPES_TASK, OF_TASK, take_output, 0, "require an output; repeatable"},
     {"--env", "NAME=VALUE", BUILDS_SLOT, OF_RUN | VARIED, take_env, 0,
      "set a variable; repeatable"},

@@ -20,3 +20,15 @@ void add_unknown_check(Assessment *assessment, const char *name, bool needed, co
     *LIST_ADD(assessment->arena, &assessment->verdict.checks) =
         (Check){name, detail, CHECK_UNKNOWN, needed ? CAUSE_NO_EVIDENCE : CAUSE_OK};
 }
+
+void add_earlier_event(Assessment *assessment, EventKind kind, const char *next_step,
+                       const char *format, ...)
+{
+    if (assessment->event.text && assessment->event.kind <= kind)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    assessment->event =
+        (EarlierEvent){kind, text_vformat(assessment->arena, format, arguments), next_step};
+    va_end(arguments);
+}

@@ -9,6 +9,22 @@
     "boinc_init could not start its timer thread, whose small stack overflows when a preloaded "   \
     "library has much thread-local data"
 
+/* These are in the order in which they happen in a run, so an earlier one explains a later one. */
+typedef enum {
+    EVENT_DRIVER,   /* A driver did not load, or offered no device. */
+    EVENT_INPUT,    /* The app did not get its input. */
+    EVENT_BUILD,    /* A GPU program did not compile. */
+    EVENT_GPU_CALL, /* A call of a GPU API failed. */
+    EVENT_CHILD     /* A wrapper's child failed. */
+} EventKind;
+
+/* This went wrong before the check that failed, and is why it failed. */
+typedef struct {
+    EventKind kind;
+    const char *text;      /* It is NULL if there is no such event. */
+    const char *next_step; /* It tells the user what to do, or is NULL. */
+} EarlierEvent;
+
 typedef struct {
     Arena *arena;
     const Slot *slot;
@@ -19,6 +35,7 @@ typedef struct {
     AppLog log;
     ToolLog tool_log;
     bool report_has_only_headings;
+    EarlierEvent event;
     Verdict verdict;
 } Assessment;
 
@@ -29,6 +46,11 @@ void add_check(Assessment *assessment, const char *name, Cause cause, const char
 PRINTF_LIKE(4)
 void add_unknown_check(Assessment *assessment, const char *name, bool needed, const char *format,
                        ...);
+/* If the run fails or hangs, its summary begins with the earliest of these events. That is blame,
+ * so it needs evidence that the app did not recover from the event. `next_step` may be NULL. */
+PRINTF_LIKE(4)
+void add_earlier_event(Assessment *assessment, EventKind kind, const char *next_step,
+                       const char *format, ...);
 #define add_warning(assessment, ...)                                                               \
     words_format((assessment)->arena, &(assessment)->verdict.warnings, __VA_ARGS__)
 

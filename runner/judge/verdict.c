@@ -113,6 +113,11 @@ const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
     assessment.verdict.summary = pass_summary(&assessment);
     decide_by_checks(&assessment);
     VerdictKind kind = cause_verdict(assessment.verdict.cause);
+    if (assessment.event.text && (kind == VERDICT_FAIL || kind == VERDICT_HANG)) {
+        assessment.verdict.summary = text_format(
+            arena, "%s %s", sentence(arena, assessment.event.text), assessment.verdict.summary);
+        assessment.verdict.next_step = assessment.event.next_step;
+    }
     if (observation->later.gpu_advice && (kind == VERDICT_FAIL || kind == VERDICT_HANG))
         assessment.verdict.summary =
             text_format(arena, "%s %s", assessment.verdict.summary, observation->later.gpu_advice);

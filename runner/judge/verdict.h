@@ -33,7 +33,8 @@ typedef struct {
 
 typedef struct {
     Cause cause;
-    const char *summary; /* It is one sentence. */
+    const char *summary;   /* It says what happened, beginning with the earliest event. */
+    const char *next_step; /* It tells the user what to do about a failure, or is NULL. */
     Checks checks;
     Words warnings;
     Words tool_reports; /* These are paths. */

@@ -164,6 +164,7 @@ const char *report_json(Arena *arena, const Report *report)
         json_text(observation ? observation->protocol->name : NULL), "run_directory",
         json_text(report->run_directory), "checks", checks_json(verdict), "warnings",
         json_words(verdict->warnings), "gpu", gpu_json(arena, report), "time", time_json(watched));
+    json_object_set_new(object, "next_step", json_text(verdict->next_step));
     json_object_set_new(object, "comparisons", comparisons_json(arena, verdict->comparisons));
     if (watched)
         add_observation(arena, object, watched);

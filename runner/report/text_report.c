@@ -107,6 +107,8 @@ const char *report_text(Arena *arena, const Report *report, const char *next_com
         page_line(&page, "%s.", diagnosis_sentence(arena, diagnosis));
     if (report->trace_command)
         page_line(&page, "To see its kernels: %s", report->trace_command);
+    if (report->verdict->next_step)
+        next_command = report->verdict->next_step;
     if (next_command)
         page_line(&page, "Next: %s", next_command);
     return buffer_text(&page.text);

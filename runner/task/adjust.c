@@ -134,7 +134,8 @@ bool task_adjust(Arena *arena, Task *task, const TaskRequest *request, Error *er
         (output ? output : task_add_output(arena, task, *name))->optional = false;
     }
     FOR_EACH (file, task->files)
-        file->copy_file |= request->plain && !file->main_program;
+        file->copy_file |= (request->plain && !file->main_program) ||
+                           (request->copy_inputs && file->role == ROLE_INPUT);
     warn_of_odd_arguments(arena, task);
     task->resume =
         request->resume || (request->resume_where_possible && *task->checkpoint.directory);

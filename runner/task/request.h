@@ -14,6 +14,7 @@ typedef struct {
     const char *cmdline;
     Words extra_args;
     LIST(NamedInput) inputs;
+    bool copy_inputs; /* The slot gets every input itself, not a link to it. */
     Words outputs;
     const char *gpu_type;
     Words environment; /* These NAME=VALUE pairs for the app may choose its GPU drivers. */
