@@ -47,6 +47,10 @@ typedef struct {
     bool splits_paths;    /* It splits paths at spaces, so it gets them relative to the slot. */
     ToolRule rules[5];
     ToolDefault defaults[4];
+    /* Each mode is one option, or the subcommand of another row. `mode_flags` matches every option
+     * that chooses a mode. */
+    const char *modes[6], *mode_flags;
+    bool has_default_mode; /* Without such an option it is in the first mode. */
     const char *separator; /* This word goes between the options and the app. */
 
     /* A variable is set for the app alone by the flag, followed by the prefix and NAME=VALUE. */
