@@ -119,6 +119,8 @@ bool options_complete(Arena *arena, CommandId command, Options *options, Error *
          "--wu is missing; for an app with no input, give --app with --cmdline or --plain"},
         {options->builds.count > 1 && !(command & (COMMAND_BISECT | COMMAND_BATCH)),
          "only bisect and batch take several programs"},
+        {options->opencl_drivers.count > 1 && !(command & (COMMAND_BISECT | COMMAND_BATCH)),
+         "only bisect and batch take several OpenCL drivers"},
         {isfinite(options->replay.limits.stop_at_fraction) &&
              !protocol_has_messages(options->replay.protocol),
          "--stop-after N% needs shared memory; give seconds instead"},

@@ -36,6 +36,8 @@ const Option option_table[] = {
      "the OpenCL index, where it differs"},
     {"--gpu-type", "TYPE", SHAPES_TASK, OF_TASK, STORE(task.gpu_type),
      "NVIDIA, ATI, intel_gpu or an OpenCL vendor"},
+    {"--opencl-driver", "DRIVER", BUILDS_SLOT | COMMAND_DOCTOR, OF_RUN | VARIED, take_opencl_driver,
+     0, "the only OpenCL driver: part of its name, an .icd file, a folder or a library"},
     {"--plain", NULL, BUILDS_SLOT, OF_RUN, take_mode, 0, "the program has no BOINC API"},
     {"--standalone", NULL, BUILDS_SLOT, OF_RUN, take_mode, 0, "give the app no shared memory"},
     {"--resume", NULL, BUILDS_SLOT, OF_TASK, STORE(task.resume),

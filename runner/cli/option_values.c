@@ -98,6 +98,14 @@ bool take_opencl_index(const GivenOption *given)
            refuse(given, "a device number");
 }
 
+bool take_opencl_driver(const GivenOption *given)
+{
+    Options *options = given->options;
+    options->replay.opencl_driver = given->value;
+    words_add(given->arena, &options->opencl_drivers, given->value);
+    return true;
+}
+
 /* --plain implies --standalone, in either order. */
 bool take_mode(const GivenOption *given)
 {

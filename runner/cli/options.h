@@ -28,7 +28,8 @@ typedef struct {
     bool json, help;
     Exports exports;
 
-    Words builds; /* These are all values of --app that are paths. */
+    Words builds;         /* These are all values of --app that are paths. */
+    Words opencl_drivers; /* These are all values of --opencl-driver. */
     BisectRequest bisect;
     /* Capture uses these. */
     Collection capture;

@@ -8,8 +8,9 @@
 typedef struct {
     const char *out; /* If it is NULL, a new directory is made under ./replays. */
     const Protocol *protocol;
-    Words tool;      /* It is empty for a run without a tool. */
-    Words variables; /* Each is NAME=VALUE. */
+    Words tool;                /* It is empty for a run without a tool. */
+    Words variables;           /* Each is NAME=VALUE. */
+    const char *opencl_driver; /* This is what --opencl-driver says, or NULL. */
     bool client_priority, cpu_profile;
     ProbeOptions probes;
     RuntimeOptions runtime;
