@@ -5,6 +5,7 @@
 #include "inspect/binary.h"
 #include "task/arguments.h"
 #include "task/device.h"
+#include "task/wrapper.h"
 
 #include <math.h>
 #include <string.h>
@@ -136,6 +137,7 @@ bool task_adjust(Arena *arena, Task *task, const TaskRequest *request, Error *er
     FOR_EACH (file, task->files)
         file->copy_file |= (request->plain && !file->main_program) ||
                            (request->copy_inputs && file->role == ROLE_INPUT);
+    task_read_job(arena, task);
     warn_of_odd_arguments(arena, task);
     task->resume =
         request->resume || (request->resume_where_possible && *task->checkpoint.directory);

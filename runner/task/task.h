@@ -100,6 +100,7 @@ typedef struct {
          * kept of it. Each may be "". */
         *stderr_out;
     const struct Profile *profile; /* It is NULL if no profile matches the app. */
+    const struct Job *job;         /* It is NULL unless a wrapper's job.xml says what runs. */
     /* It is NULL if no file of a client was read for the task. */
     struct ClientValues *client_values;
     Words warnings;

@@ -7,6 +7,7 @@
 #include "task/section.h"
 #include "task/slot_source.h"
 #include "task/url.h"
+#include "task/wrapper.h"
 
 enum { FORMAT = 1 };
 
@@ -206,6 +207,7 @@ bool task_file_read(Arena *arena, const char *path, Task *task, Error *error)
     checkpoint_use(arena, task, path_join(arena, folder, is_run ? "data/slots/0" : "checkpoint"));
     note_outside_links(arena, folder, task);
     task_drop_secrets(arena, &task->client_values->privacy, task);
+    task_read_job(arena, task);
     if (task->problem)
         *error = *task->problem;
     return !task->problem;
