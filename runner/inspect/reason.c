@@ -1,0 +1,185 @@
+#include "inspect/reason.h"
+
+#include "base/file.h"
+#include "base/lines.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { TAIL_BYTES = 256 << 10, QUOTED_BYTES = 240, MOST_QUOTED = 3, FARTHEST_COMPLAINT = 5 };
+
+/* Each of the next four is matched against a line in lower case, with a space at both ends. */
+static const char complaints[] =
+    "*error*|*fail*|*fatal*|* cannot *|* can not *|*n't *|* not *|* no *|*unable*|*invalid*|"
+    "* bad *|*missing*|*unknown*|*unrecogni[sz]ed*|*unsupported*|*unexpected*|*unavailable*|"
+    "*denied*|*corrupt*|*assert*|*exception*|*terminate called*|*out of *|*too [a-z]*|*illegal*|"
+    "*insufficient*|*mismatch*|*wrong*|*exceed*|* must *|*fault*|*smashing*|*double free*|*panic*|"
+    "*truncated*|*timed out*|*overflow*|*already exists*";
+static const char recoveries[] =
+    "*using*default*|*falling back*|*fall back*|*fallback*|*retrying*|*trying again*|*ignor[ei]*|"
+    "*continuing*|*switching to*|*from scratch*|* instead[ .]*|*recovered*|*disabling*";
+static const char good_news[] = "* no error*|* 0 error*|*error*[:=] 0 ";
+/* The BOINC API and the C library write these in runs that go well too. */
+static const char routine_lines[] =
+    "*standalone mode*|*called boinc_finish*|*shmget in attach_shmem*|*mmap: *boinc_mmap_file*|"
+    "* wrapper: *|* wrapper (*): starting*|*backtrace: |*== backtrace*|*memory map: ==*";
+
+/* A line that has no other words says only that the program is about to end. */
+static const char farewell_words[] =
+    "exit|exiting|exited|abort|aborting|aborted|quit|quitting|terminating|terminated|stopping|"
+    "stopped|shutting|shutdown|down|cleaning|cleanup|up|giving|bailing|out|done|bye|goodbye|"
+    "program|application|app|run|task|now|with|code|status|due|to|an|a|the|error|errors|fatal|"
+    "info|warn|warning|core|dumped|failed|failure|finished|calling|boinc|finish|will";
+
+static bool holds_any(const char *line, Words parts)
+{
+    FOR_EACH (part, parts)
+        if (strstr(line, *part))
+            return true;
+    return false;
+}
+
+bool is_crash_line(const char *line, KnownLines known)
+{
+    /* The API's handler prints one of these before it turns a crash into an ordinary exit. */
+    static const char *const banners[] = {
+        "SIGSEGV: segmentation violation", "SIGABRT: abort called",     "SIGBUS: bus error",
+        "SIGILL: illegal instruction",     "SIGSYS: system call given", "Stack trace (",
+        "Unhandled Exception Detected",
+    };
+    FOR_EACH_ROW (banner, banners)
+        if (strstr(line, *banner))
+            return true;
+    return holds_any(line, known.crash);
+}
+
+bool is_harmless_line(const char *line, KnownLines known)
+{
+    return holds_any(line, known.harmless);
+}
+
+const char *without_timestamp(const char *line)
+{
+    size_t length = strspn(line, "0123456789:.-[]() ");
+    /* The prefix must end at a space or a bracket, so that it takes no part of the message. */
+    while (length && !strchr(" ]", line[length - 1]))
+        length--;
+    const char *colon = memchr(line, ':', length);
+    bool has_time = colon && colon > line && isdigit((unsigned char)colon[-1]) &&
+                    isdigit((unsigned char)colon[1]);
+    if (!has_time)
+        return line;
+    const char *end = memmem(line, length, "): ", strlen("): "));
+    return end ? end + strlen("): ") : line + length;
+}
+
+static bool says(const char *patterns, const char *line)
+{
+    SCOPED_ARENA(scratch);
+    return matches_any(patterns, text_format(&scratch, " %s ", text_lower(&scratch, line)));
+}
+
+static bool is_complaint(const char *line)
+{
+    SCOPED_ARENA(scratch);
+    /* The word "default" ends in "fault", and says nothing bad. */
+    const char *rest = text_replace(&scratch, text_lower(&scratch, line), "default", "");
+    return says(complaints, rest) && !says(good_news, rest);
+}
+
+static bool is_farewell(const char *line)
+{
+    SCOPED_ARENA(scratch);
+    FOR_EACH (word, text_split(&scratch, text_lower(&scratch, line), " \t.,:;!-_=*#()[]<>"))
+        if (!matches_any(farewell_words, *word) && !isdigit((unsigned char)**word))
+            return false;
+    return true;
+}
+
+static bool is_last_line_to_read(const char *line, KnownLines known)
+{
+    return is_crash_line(line, known) || says("*caught signal*", line) ||
+           matches_any("*called boinc_finish([-1-9]*", line);
+}
+
+/* A message may go on in lines that are indented or begin with an arrow. */
+static void add_message(Arena *arena, Words *messages, const char *line)
+{
+    size_t arrow = matches_any("-*-> *", line) ? strspn(line, "->") : 0;
+    const char *text = text_trim(arena, without_timestamp(line + arrow));
+    const char **last = messages->count ? &messages->items[messages->count - 1] : NULL;
+    if (last && (arrow || (isspace((unsigned char)*line) && is_complaint(*last)))) {
+        if (strlen(*last) < QUOTED_BYTES)
+            *last = text_format(arena, "%s %s", *last, text);
+    } else if (!last || !text_equal(*last, text)) {
+        words_add(arena, messages, text);
+    }
+}
+
+static Words closing_messages(Arena *arena, const char *path, off_t offset, KnownLines known)
+{
+    off_t tail = file_tail_offset(path, TAIL_BYTES);
+    Words messages = {0};
+    bool in_usage = false;
+    SCOPED_LINES(lines, path, tail > offset ? tail : offset);
+    FOR_EACH_LINE (line, lines) {
+        if (is_last_line_to_read(line, known))
+            break;
+        /* The reason for printing a help text stands before that text, or else after it. */
+        if (in_usage && !says(" error*| fatal*| *: error*", without_timestamp(line)))
+            continue;
+        in_usage = says(" usage:*", without_timestamp(line));
+        if (!is_farewell(line) && !is_harmless_line(line, known) && !says(routine_lines, line))
+            add_message(arena, &messages, line);
+    }
+    return messages;
+}
+
+/* Gives the number of messages up to the last complaint that still stands, or 0. */
+static size_t end_of_complaints(Words messages)
+{
+    for (size_t end = messages.count; end && messages.count - end < FARTHEST_COMPLAINT; end--) {
+        if (says(recoveries, messages.items[end - 1]))
+            return 0;
+        if (is_complaint(messages.items[end - 1]))
+            return end;
+    }
+    return 0;
+}
+
+static const char *shortened(Arena *arena, const char *text)
+{
+    size_t length = strnlen(text, QUOTED_BYTES);
+    while (length && (text[length] & 0xc0) == 0x80) /* A UTF-8 character is kept whole. */
+        length--;
+    return text_format(arena, "%.*s%s", (int)length, text, text[length] ? "..." : "");
+}
+
+Reason reason_in_log(Arena *arena, const char *path, off_t offset, KnownLines known)
+{
+    SCOPED_ARENA(scratch);
+    Words messages = closing_messages(&scratch, path, offset, known), quoted = {0};
+    if (!messages.count)
+        return (Reason){.text = ""};
+    const char *last = messages.items[messages.count - 1];
+    size_t end = end_of_complaints(messages), first = end;
+    /* Each caller of a function that failed may complain in turn, so the first of a row of
+     * complaints is the most exact. */
+    while (first && is_complaint(messages.items[first - 1]) &&
+           !says(recoveries, messages.items[first - 1]) && end - first < MOST_QUOTED)
+        first--;
+    for (size_t i = first; i < end; i++)
+        words_add(&scratch, &quoted, shortened(&scratch, messages.items[i]));
+    /* A last line in words that we do not know may still be the reason. */
+    if (end < messages.count && quoted.count < MOST_QUOTED && !(end && says(" usage:*", last)))
+        words_add(&scratch, &quoted, shortened(&scratch, last));
+    return (Reason){words_join(arena, quoted, " / "), end > 0};
+}
+
+const char *reason_quote(Arena *arena, Reason reason)
+{
+    if (is_empty(reason.text))
+        return "";
+    return text_format(
+        arena, reason.is_complaint ? "; the log says: %s" : "; the log ends with: %s", reason.text);
+}
