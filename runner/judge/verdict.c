@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "judge/assessment.h"
+#include "judge/wrapper.h"
 #include "task/profile.h"
 
 #include <ctype.h>
@@ -61,6 +62,7 @@ static void make_checks(Assessment *assessment)
     check_links(assessment);
     warn_of_checkpoints(assessment);
     check_tool(assessment);
+    check_wrapper(assessment);
 }
 
 static const char *pass_summary(const Assessment *assessment)
