@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/write.h"
+#include "slot/job_variables.h"
 #include "slot/stage.h"
 #include "task/arguments.h"
 #include "task/slot_files.h"
@@ -50,8 +51,9 @@ static bool uses_symbolic_links(const Task *task)
 
 bool is_read_through_link_file(const Task *task, const TaskFile *file)
 {
+    bool is_job = task->job && text_equal(logical_name(file), WRAPPER_JOB_FILE);
     return file->role <= ROLE_INPUT && !file->main_program && !is_copied_into_slot(task, file) &&
-           !uses_symbolic_links(task);
+           !uses_symbolic_links(task) && !is_job;
 }
 
 bool task_has_wrapper(const Task *task, const char *program)
@@ -224,5 +226,5 @@ bool slot_renew(const Slot *slot, const char *folder, Error *error)
             !move_into(path_join(&scratch, folder, "project"), file->name,
                        path_join(&scratch, slot->project_directory, file->name), error))
             return false;
-    return add_entries(&scratch, slot, error);
+    return add_entries(&scratch, slot, error) && job_link_changed(&scratch, slot, error);
 }

@@ -46,7 +46,8 @@ const char *slot_entry_name(Arena *arena, const Task *task, const TaskFile *file
 /* Gives true if the slot holds the file itself, and not a link to it. */
 bool is_copied_into_slot(const Task *task, const TaskFile *file);
 /* Gives true if the slot holds a text file that says where this input is. Only BOINC's API
- * understands such a file. */
+ * understands such a file. A wrapper's job is left out, since its link may lead to a changed job.
+ */
 bool is_read_through_link_file(const Task *task, const TaskFile *file);
 /* Gives true if the task's files suggest that its program leaves the work to other programs. */
 bool task_has_wrapper(const Task *task, const char *program);

@@ -16,6 +16,7 @@ typedef struct {
     LIST(NamedInput) inputs;
     bool copy_inputs; /* The slot gets every input itself, not a link to it. */
     Words outputs;
+    Words project_files; /* These files and folders go into the project directory. */
     const char *gpu_type;
     Words environment; /* These NAME=VALUE pairs for the app may choose its GPU drivers. */
     bool needs_gpu;    /* The task gets a GPU even if it names none. */
