@@ -1,35 +1,19 @@
 #include "gpu/monitor.h"
 
-#include "base/clock.h"
 #include "base/file.h"
-#include "base/mapped.h"
 #include "base/path.h"
+#include "gpu/readings.h"
 #include "inspect/gpu.h"
 
 #include <errno.h>
 #include <math.h>
-#include <string.h>
 #include <sys/inotify.h>
 #include <unistd.h>
-
-/* Creating a context already runs a little on the card, so less than this does not show that the
- * app did any work there. */
-static const double least_drm_work = 5e7, least_nvml_sum = 0.2;
-
-/* The first row that matches counts. OpenCL comes first because NVIDIA's OpenCL driver loads the
- * CUDA driver too. */
-static const struct {
-    const char *api, *title, *libraries;
-} api_libraries[] = {
-    {"opencl", "OpenCL",
-     "/libnvidia-opencl.so|/libamdocl|/libigdrcl|/libRusticlOpenCL|/libMesaOpenCL|/libpocl.so"},
-    {"hip", "HIP", "/libamdhip64"},
-    {"cuda", "CUDA", "/libcuda.so"},
-};
 
 GpuMonitor gpu_monitor_begin(Arena *arena, bool wants_api)
 {
     GpuMonitor monitor = {.arena = arena,
+                          .seen = {.worked_at = NAN, .card_busy_at = NAN, .card_load = NAN},
                           .wants_api = wants_api,
                           .host_files = gpu_device_files(arena),
                           .open_events = -1,
@@ -43,134 +27,6 @@ GpuMonitor gpu_monitor_begin(Arena *arena, bool wants_api)
     return monitor;
 }
 
-static CardUse *find_or_add_card(GpuMonitor *monitor, const char *pci, const char *name)
-{
-    FOR_EACH (card, monitor->seen.cards)
-        if (text_equal(card->pci, pci))
-            return card;
-    CardUse *card = LIST_ADD(monitor->arena, &monitor->seen.cards);
-    *card = (CardUse){.name = text_copy(monitor->arena, name),
-                      .pci = text_copy(monitor->arena, pci),
-                      .nvml_index = -1};
-    card->utilisation = card->latest_utilisation = card->peak_memory_bytes = NAN;
-    card->watts = card->joules = card->first_at = NAN;
-    return card;
-}
-
-static void add_sample(CardUse *card, double utilisation, double memory_bytes)
-{
-    card->holds_app = true;
-    card->peak_memory_bytes = fmax(card->peak_memory_bytes, memory_bytes);
-    card->utilisation_sum += fmax(utilisation, 0);
-    card->samples++;
-    if (!isnan(utilisation) || !isnan(card->utilisation))
-        card->utilisation = card->utilisation_sum / card->samples;
-}
-
-/* Cards older than Volta have no energy counter, so their energy is summed up from their power. */
-static void add_energy(CardUse *card, const json_t *reading)
-{
-    double now = json_number_at(reading, "taken_at"), watts = json_number_at(reading, "watts");
-    double joules = json_number_at(reading, "joules");
-    if (isnan(card->first_at)) {
-        card->first_at = now;
-        card->first_joules = joules;
-        card->watts = watts;
-    } else {
-        card->joules = isnan(joules) ? fmax(card->joules, 0) + watts * (now - card->last_at)
-                                     : joules - card->first_joules;
-        if (now - card->first_at > 0.5)
-            card->watts = card->joules / (now - card->first_at);
-    }
-    card->last_at = now;
-}
-
-static bool is_task_of_client(pid_t pid)
-{
-    ProcessStatus status = {.parent = pid};
-    for (int depth = 0; depth < 4 && process_status(status.parent, 0, &status); depth++)
-        if (matches_any("boinc|boinc_client", status.name))
-            return true;
-    return false;
-}
-
-/* The sum stays NAN until one of its terms is known. */
-static double add_known(double sum, double term)
-{
-    return fmax(sum, fmax(sum, 0) + term);
-}
-
-static void add_app_figures(GpuMonitor *monitor, CardUse *card, const json_t *processes)
-{
-    double utilisation = NAN, memory = NAN;
-    bool has_app = false;
-    FOR_EACH_JSON (process, processes) {
-        if (!pids_contain(monitor->nvidia_pids, (pid_t)json_number_at(process, "pid")))
-            continue;
-        has_app = true;
-        utilisation = add_known(utilisation, json_number_at(process, "utilisation"));
-        memory = add_known(memory, json_number_at(process, "memory_bytes"));
-    }
-    if (!has_app)
-        return;
-    add_sample(card, utilisation > 1 ? 1 : utilisation, memory);
-    monitor->seen.seen_working |= card->utilisation_sum >= least_nvml_sum;
-    FOR_EACH_JSON (process, processes) {
-        pid_t pid = (pid_t)json_number_at(process, "pid");
-        monitor->seen.shared_with_client |=
-            !pids_contain(monitor->nvidia_pids, pid) && is_task_of_client(pid);
-    }
-}
-
-/* This releases `readings`. */
-static void add_nvml_readings(GpuMonitor *monitor, json_t *readings)
-{
-    FOR_EACH_JSON (reading, readings) {
-        CardUse *card =
-            find_or_add_card(monitor, json_text_at(reading, "pci"), json_text_at(reading, "name"));
-        card->nvml_index = json_integer_value(json_at(reading, "index"));
-        card->latest_utilisation = json_number_at(reading, "utilisation");
-        card->free_memory_share = json_number_at(reading, "free_memory_share");
-        add_energy(card, reading);
-        add_app_figures(monitor, card, json_at(reading, "processes"));
-    }
-    json_decref(readings);
-}
-
-static DrmCount *find_or_add_count(GpuMonitor *monitor, const char *client)
-{
-    FOR_EACH (count, monitor->drm_counts)
-        if (text_equal(count->client, client))
-            return count;
-    DrmCount *count = LIST_ADD(monitor->arena, &monitor->drm_counts);
-    *count = (DrmCount){text_copy(monitor->arena, client), NAN, NAN};
-    return count;
-}
-
-/* Several descriptors may share one DRM client. `counted` lists the clients that this scan has met,
- * so that none is counted twice. */
-static void read_drm_client(Arena *scratch, GpuMonitor *monitor, const char *fdinfo, Words *counted)
-{
-    DrmClient client = drm_client_parse(scratch, fdinfo);
-    if (!client.driver || isnan(client.work) || client.work <= 0)
-        return;
-    const char *key = text_format(scratch, "%s %s", client.pci, client.client);
-    if (words_contain(*counted, key))
-        return;
-    words_add(scratch, counted, key);
-    DrmCount *count = find_or_add_count(monitor, key);
-    double clock = isnan(client.clock) ? monotonic_seconds() * 1e9 : client.clock;
-    double share = (client.work - count->work) / (clock - count->clock);
-    count->work = client.work;
-    count->clock = clock;
-    if (client.work < least_drm_work)
-        return;
-    CardUse *card = find_or_add_card(monitor, client.pci, client.driver);
-    card->latest_utilisation = share > 1 ? 1 : share;
-    add_sample(card, card->latest_utilisation, client.memory_bytes);
-    monitor->seen.seen_working = true;
-}
-
 static void add_nvidia_process(GpuMonitor *monitor, pid_t pid)
 {
     if (!pids_contain(monitor->nvidia_pids, pid))
@@ -180,7 +36,7 @@ static void add_nvidia_process(GpuMonitor *monitor, pid_t pid)
 }
 
 /* Returns false if the process's descriptors cannot be read. */
-static bool scan_descriptors(Arena *scratch, GpuMonitor *monitor, pid_t pid, Words *counted)
+static bool scan_descriptors(Arena *scratch, GpuMonitor *monitor, pid_t pid, KernelClients *clients)
 {
     const char *directory = process_path(scratch, pid, 0, "fd");
     Words numbers = directory_names(scratch, directory);
@@ -195,25 +51,13 @@ static bool scan_descriptors(Arena *scratch, GpuMonitor *monitor, pid_t pid, Wor
                       text_copy(monitor->arena, target));
         if (matches_any(NVIDIA_DEVICE_FILES, target))
             add_nvidia_process(monitor, pid);
+        else if (text_equal(target, KFD_DEVICE_FILE))
+            *LIST_ADD(scratch, &clients->rocm_processes) = pid;
         else
-            read_drm_client(scratch, monitor,
-                            process_file(scratch, pid, 0, path_join(scratch, "fdinfo", *number)),
-                            counted);
+            words_add(scratch, &clients->fdinfos,
+                      process_file(scratch, pid, 0, path_join(scratch, "fdinfo", *number)));
     }
     return readable;
-}
-
-static void scan_libraries(Arena *scratch, GpuMonitor *monitor, pid_t pid)
-{
-    const char *maps = process_file(scratch, pid, 0, "maps");
-    FOR_EACH_ROW (row, api_libraries) {
-        if (row->api == monitor->seen.api)
-            return;
-        if (mapped_holds_any((MappedFile){maps, strlen(maps)}, row->libraries)) {
-            monitor->seen.api = row->api;
-            return;
-        }
-    }
 }
 
 void gpu_monitor_look(GpuMonitor *monitor, pid_t app, bool finished)
@@ -230,16 +74,18 @@ void gpu_monitor_look(GpuMonitor *monitor, pid_t app, bool finished)
         return;
     Pids processes = process_descendants(&scratch, app);
     *LIST_ADD(&scratch, &processes) = app;
-    Words counted = {0};
+    KernelClients clients = {0};
     bool readable = true;
     FOR_EACH (pid, processes) {
-        readable &= scan_descriptors(&scratch, monitor, *pid, &counted);
+        readable &= scan_descriptors(&scratch, monitor, *pid, &clients);
         /* Reading a process's memory map holds up its page faults. So that stops once the app is
          * working, when its API cannot change any more. */
-        if ((monitor->wants_api || monitor->seen.device_files.count) &&
-            !(monitor->seen.api && monitor->seen.seen_working))
-            scan_libraries(&scratch, monitor, *pid);
+        if ((monitor->wants_api || monitor->seen.device_files.count) && !monitor->api_is_settled)
+            monitor->seen.api =
+                loaded_api_look(monitor->arena, &monitor->loaded, *pid, monitor->own_directory);
     }
+    monitor->api_is_settled = monitor->loaded.drivers && monitor->seen.seen_working;
+    add_kernel_readings(monitor, &clients);
     /* A driver keeps its device open until the process exits, so a scan at the end finds every
      * device. That does not hold if the app has had children, which may have used one and
      * exited. */
@@ -298,12 +144,4 @@ void gpu_monitor_end(GpuMonitor *monitor)
 bool card_may_be_apps(const GpuUse *seen, const CardUse *card)
 {
     return card->holds_app || seen->cards.count == 1;
-}
-
-const char *api_title(const char *api)
-{
-    FOR_EACH_ROW (row, api_libraries)
-        if (text_equal(row->api, api))
-            return row->title;
-    return api;
 }

@@ -1,6 +1,7 @@
 /* Finds out whether and how the app uses a GPU, without loading anything into the app. */
 #pragma once
 
+#include "gpu/loaded_api.h"
 #include "gpu/nvml.h"
 #include "inspect/process.h"
 
@@ -9,15 +10,15 @@
 /* Figures that were not measured are NAN. */
 typedef struct {
     const char *name, *pci;
-    long nvml_index; /* This is -1 for a card that is known only through DRM. */
+    long nvml_index; /* This is -1 for a card that is not NVIDIA's. */
     bool holds_app;
     /* These are the app's own. `utilisation` is the mean of the samples. */
     double utilisation, peak_memory_bytes;
     double watts, joules;      /* These are for the whole card, while it was watched. */
-    double latest_utilisation; /* NVML gives this for the whole card, and DRM for the app alone. */
+    double latest_utilisation; /* DRM gives this for the app alone, and the others for the card. */
     double free_memory_share;  /* This comes from the latest reading. */
-                               /* The means and the energy above are worked out from
-                                * these. */
+
+    /* The means and the energy above are worked out from these. */
     double utilisation_sum, samples, first_joules, first_at, last_at;
 } CardUse;
 
@@ -26,8 +27,13 @@ typedef struct {
     bool host_has_gpu;
     bool opened_none; /* This is set only if it is certain that the app opened no device. */
     bool seen_working;
+    /* These times are on the monotonic clock, or NAN for never. At `worked_at` the driver last
+     * showed work by the app's own processes. Where it does not say whose work it is, as in a
+     * container, the card that may be the app's was last busy at `card_busy_at`, with `card_load`.
+     * That may have been another program's work. */
+    double worked_at, card_busy_at, card_load;
     bool shared_with_client; /* A live BOINC client's task ran on the same card. */
-    /* This is "cuda", "opencl" or "hip", going by the driver that the app loaded, or NULL. */
+    /* This is "cuda", "opencl" or "hip", or NULL if it is not known. */
     const char *api;
     LIST(CardUse) cards;
 } GpuUse;
@@ -35,13 +41,16 @@ typedef struct {
 typedef struct {
     /* The next sample of this DRM client is compared with `work` and `clock`. */
     const char *client;
-    double work, clock;
+    double work, clock, read_at;
 } DrmCount;
 
 typedef struct {
     Arena *arena;
     GpuUse seen;
-    bool wants_api; /* The app's API is looked for even if the app opens no device. */
+    bool wants_api;            /* The app's API is looked for even if the app opens no device. */
+    const char *own_directory; /* The app's own libraries are below it. It may be NULL. */
+    LoadedApis loaded;
+    bool api_is_settled;
     Words host_files;
     int open_events; /* This inotify descriptor reports any opening of `host_files`. */
     /* The app was inspected after its work was done, and no device that it used can have been
@@ -67,5 +76,3 @@ void gpu_monitor_end(GpuMonitor *monitor);
 /* In a container, NVML gives the host's pids, which do not match ours. So a host's only card counts
  * as the app's. */
 bool card_may_be_apps(const GpuUse *seen, const CardUse *card);
-/* Returns the spelling for people, such as "OpenCL" for "opencl". */
-const char *api_title(const char *api);

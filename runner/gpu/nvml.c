@@ -38,6 +38,7 @@ typedef struct {
     int (*utilisation)(void *card, unsigned percentages[2]);
     int (*milliwatts)(void *card, unsigned *value);
     /* Old drivers lack the following functions, which are then NULL. */
+    int (*card_count)(unsigned *count);
     int (*millijoules)(void *card, uint64_t *value);
     int (*memory)(void *card, uint64_t total_free_used[3]);
     int (*compute_mode)(void *card, unsigned *mode);
@@ -47,6 +48,7 @@ typedef struct {
 
 typedef struct {
     void *handle;
+    unsigned index;
     char pci[16], name[96];
     uint64_t last_sample_microseconds;
 } Card;
@@ -56,6 +58,7 @@ static bool nvml_open(Nvml *nvml)
     void *library = dlopen("libnvidia-ml.so.1", RTLD_NOW);
     if (!library)
         return false;
+    LOAD_FUNCTION(nvml->card_count, library, "nvmlDeviceGetCount_v2");
     LOAD_FUNCTION(nvml->millijoules, library, "nvmlDeviceGetTotalEnergyConsumption");
     LOAD_FUNCTION(nvml->processes, library, "nvmlDeviceGetComputeRunningProcesses_v2");
     LOAD_FUNCTION(nvml->memory, library, "nvmlDeviceGetMemoryInfo");
@@ -119,7 +122,7 @@ static double free_memory_share(const Nvml *nvml, const Card *card)
     return is_known ? (double)bytes[1] / (double)bytes[0] : NAN;
 }
 
-static json_t *read_card(const Nvml *nvml, Card *card, int index)
+static json_t *read_card(const Nvml *nvml, Card *card)
 {
     unsigned percent[2], milliwatts;
     uint64_t millijoules;
@@ -127,8 +130,8 @@ static json_t *read_card(const Nvml *nvml, Card *card, int index)
     double watts = nvml->milliwatts(card->handle, &milliwatts) ? NAN : milliwatts / 1000.0;
     bool has_energy = nvml->millijoules && nvml->millijoules(card->handle, &millijoules) == 0;
     double taken_at = monotonic_seconds();
-    return json_pack("{s:i s:s s:o s:f s:o s:o s:o s:o s:o}", "index", index, "pci", card->pci,
-                     "name", json_text(card->name), "taken_at", taken_at, "utilisation",
+    return json_pack("{s:i s:s s:o s:f s:o s:o s:o s:o s:o}", "index", (int)card->index, "pci",
+                     card->pci, "name", json_text(card->name), "taken_at", taken_at, "utilisation",
                      json_known_real(utilisation), "watts", json_known_real(watts), "joules",
                      json_known_real(has_energy ? (double)millijoules / 1000 : NAN),
                      "free_memory_share", json_known_real(free_memory_share(nvml, card)),
@@ -145,19 +148,32 @@ static void identify_card(const Nvml *nvml, Card *card)
     card->last_sample_microseconds = (uint64_t)(time(NULL) - 1) * 1000000;
 }
 
+/* A card may refuse, as when the user has no right to it or it has fallen off the bus. The cards
+ * after it still work, and keep their numbers. */
+static unsigned find_cards(const Nvml *nvml, Card cards[MOST_CARDS])
+{
+    unsigned listed, count = 0;
+    if (!nvml->card_count || nvml->card_count(&listed) != 0 || listed > MOST_CARDS)
+        listed = MOST_CARDS;
+    for (unsigned index = 0; index < listed; index++) {
+        cards[count].index = index;
+        if (nvml->card_at(index, &cards[count].handle) == 0)
+            identify_card(nvml, &cards[count++]);
+    }
+    return count;
+}
+
 /* The parent asks for the last readings by closing the child's standard input. */
 static void send_readings(FILE *channel)
 {
     static Card cards[MOST_CARDS];
     Nvml nvml;
-    unsigned count = 0;
     if (!nvml_open(&nvml))
         return;
-    for (; count < MOST_CARDS && nvml.card_at(count, &cards[count].handle) == 0; count++)
-        identify_card(&nvml, &cards[count]);
+    unsigned count = find_cards(&nvml, cards);
     for (bool last = false;; last = poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 1000)) {
         for (unsigned i = 0; i < count; i++)
-            driver_process_send(channel, read_card(&nvml, &cards[i], (int)i));
+            driver_process_send(channel, read_card(&nvml, &cards[i]));
         if (last)
             return;
     }

@@ -18,22 +18,23 @@ Words gpu_device_files(Arena *arena)
     return files;
 }
 
-static const char *read_attribute(Arena *arena, const char *device, const char *name)
+double sysfs_number(const char *directory, const char *name)
 {
-    return text_trim(arena, file_head(arena, path_join(arena, device, name), 32));
+    SCOPED_ARENA(scratch);
+    const char *text = file_head(&scratch, path_join(&scratch, directory, name), 32);
+    char *end;
+    double number = strtod(text, &end);
+    return end == text ? NAN : number;
 }
 
 DrmCards drm_cards(Arena *arena)
 {
     DrmCards cards = {0};
-    FOR_EACH (device, paths_matching(arena, "/sys/class/drm/renderD*/device")) {
-        double percent;
-        *LIST_ADD(arena, &cards) = (DrmCard){
-            path_name(path_real(arena, *device)),
-            gpu_type_of_pci_vendor(strtol(read_attribute(arena, *device, "vendor"), NULL, 16)),
-            parse_real(read_attribute(arena, *device, "gpu_busy_percent"), &percent) ? percent / 100
-                                                                                     : NAN};
-    }
+    FOR_EACH (device, paths_matching(arena, "/sys/class/drm/renderD*/device"))
+        *LIST_ADD(arena, &cards) =
+            (DrmCard){path_name(path_real(arena, *device)),
+                      gpu_type_of_pci_vendor((long)fmax(sysfs_number(*device, "vendor"), 0)),
+                      sysfs_number(*device, "gpu_busy_percent") / 100};
     return cards;
 }
 

@@ -4,14 +4,19 @@
 #include "inspect/gpu_vendors.h"
 
 #define NVIDIA_DEVICE_FILES "/dev/nvidia*"
+#define KFD_DEVICE_FILE "/dev/kfd"
 #define GPU_DEVICE_FILES                                                                           \
-    NVIDIA_DEVICE_FILES "|/dev/dri/card*|/dev/dri/renderD*|/dev/kfd|/dev/ati/card*|/dev/dxg|"      \
+    NVIDIA_DEVICE_FILES "|/dev/dri/card*|/dev/dri/renderD*|" KFD_DEVICE_FILE                       \
+                        "|/dev/ati/card*|/dev/dxg|"                                                \
                         "/dev/mali*|/dev/kgsl*|/dev/nvhost*|/dev/nvgpu/*/*"
 
 Words gpu_device_files(Arena *arena);
 /* Returns BOINC's name for the most capable vendor that has a GPU here, or NULL. */
 const char *host_gpu_type(void);
 bool is_gpu_driver(const char *module_name);
+
+/* Gives the number in a file of sysfs, or NAN. */
+double sysfs_number(const char *directory, const char *name);
 
 typedef struct {
     const char *pci, *type; /* `type` is NULL for a vendor that BOINC has no name for. */

@@ -1,6 +1,6 @@
 """These tests cover GPU use as seen from outside the app, empty profiler reports, and doctor.
 
-NVIDIA's device files and libraries are fakes here.
+NVIDIA's device files and libraries, and the kernel's files for ROCm, are fakes here.
 """
 import os
 import shutil
@@ -102,6 +102,74 @@ def test_doctor_gives_each_card_its_numbers(two_cards):
     gpus = two_cards.json("doctor")["gpus"]
     numbers = [(gpu["name"], gpu["boinc"], gpu["cuda"], gpu["nvml"]) for gpu in gpus]
     assert numbers == [("Fast Card", 0, 0, 1), ("Slow Card", 1, 1, 0)]
+
+
+def test_a_card_that_refuses_does_not_hide_the_next(two_cards):
+    two_cards.env["FAKE_NVIDIA_REFUSES"] = "0"
+    gpus = two_cards.json("doctor")["gpus"]
+    assert [(gpu["name"], gpu["nvml"]) for gpu in gpus] == [("Fast Card", 1), ("Slow Card", None)]
+
+
+def rocm_run(replay, occupancy):
+    """The app writes KFD's files about itself. It has queues on both cards, and uses the second."""
+    system = replay.directory / "class"
+    for node, gpu_id in enumerate([0, 111, 222]):
+        folder = system / f"kfd/kfd/topology/nodes/{node}"
+        folder.mkdir(parents=True)
+        (folder / "gpu_id").write_text(f"{gpu_id}\n")
+        (folder / "properties").write_text(f"domain 0\ndrm_render_minor {gpu_id and 127 + node}\n")
+    for minor, pci in [(128, "0000:03:00.0"), (129, "0000:0c:00.0")]:
+        (system / pci).mkdir()
+        (system / pci / "gpu_busy_percent").write_text("97\n")
+        (system / f"drm/renderD{minor}").mkdir(parents=True)
+        (system / f"drm/renderD{minor}/device").symlink_to(f"../../{pci}")
+    devices = OWN_DEVICES.replace('"$1/nvidiactl" "$1/nvidia0"', '"$1/kfd"')
+    with_own_devices(replay, f"mount --bind class /sys/class && {devices}")
+    app = script(
+        replay.directory / "app",
+        f"""mkdir -p {system}/kfd/kfd/proc/$$ && cd {system}/kfd/kfd/proc/$$
+        mkdir -p queues/0 queues/1 stats_222; echo {occupancy} > stats_222/cu_occupancy
+        printf 111 > queues/0/gpuid; echo 4096 > vram_111
+        printf 222 > queues/1/gpuid; echo 1073741824 > vram_222
+        exec sleep 2.5 3< /dev/kfd""",
+    )
+    return replay.run("--plain", "--app", app)["gpu"]
+
+
+@pytest.mark.parametrize("occupancy, used, utilisation", [(40, True, 1), (0, None, None)])
+def test_rocm_is_read_from_kfd_and_its_zero_is_not_idle(replay, occupancy, used, utilisation):
+    gpu = rocm_run(replay, occupancy)
+    (card,) = gpu["cards"]
+    assert (gpu["used"], card["utilisation"]) == (used, utilisation)
+    assert (card["pci"], card["memory_bytes"]) == ("0000:0c:00.0", 2**30)
+
+
+LISTS_DEVICES = """
+#include <dlfcn.h>
+#include <unistd.h>
+int clGetPlatformIDs(unsigned, void *, unsigned *);
+const char *calls = CALLS;
+int main(void) {
+    unsigned count;
+    return clGetPlatformIDs(0, 0, &count) || !dlopen("libcuda.so.1", RTLD_NOW) || sleep(1);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    "calls, api",
+    [
+        ("cuLaunchKernel", "cuda"),
+        ("clEnqueueNDRangeKernel", "opencl"),
+        ("cuLaunchKernel clEnqueueNDRangeKernel", None),
+    ],
+)
+def test_listing_the_devices_of_an_api_is_not_using_it(two_cards, calls, api):
+    (two_cards.directory / "app.c").write_text(LISTS_DEVICES)
+    built = two_cards.shell("cc", f'-DCALLS="{calls}"', "app.c", "-o", "app", "-lOpenCL")
+    assert built.returncode == 0, built.stderr
+    report = two_cards.run("--plain", "--app", "./app", "--", need("env"))
+    assert report["gpu"]["api"] == api
 
 
 def empty_report(report):

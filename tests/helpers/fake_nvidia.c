@@ -1,6 +1,7 @@
 /* This library fakes NVML and the CUDA driver's list of devices. The host has two cards, which CUDA
  * and NVML number in opposite orders. The file that FAKE_NVIDIA names holds "CARD PID PERCENT",
- * which says that this process keeps that card busy for that share of the time. */
+ * which says that this process keeps that card busy for that share of the time. NVML refuses the
+ * card whose number is in FAKE_NVIDIA_REFUSES. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,8 +30,18 @@ int nvmlInit_v2(void)
     return 0;
 }
 
+int nvmlDeviceGetCount_v2(unsigned *count)
+{
+    *count = 2;
+    return 0;
+}
+
 int nvmlDeviceGetHandleByIndex_v2(unsigned index, long **card)
 {
+    enum { NO_PERMISSION = 4 };
+    const char *refused = getenv("FAKE_NVIDIA_REFUSES");
+    if (refused && strtoul(refused, NULL, 10) == index)
+        return NO_PERMISSION;
     *card = &card_numbers[index % 2];
     return index > 1;
 }

@@ -1,5 +1,4 @@
-#include "inspect/driver_process.h"
-#include "inspect/gpu.h"
+#include "gpu/readings.h"
 #include "unit.h"
 
 #include <math.h>
@@ -67,6 +66,60 @@ TEST(each_drivers_fdinfo_is_read)
     assert_true(isnan(drm_client_parse(&arena, "pos:\t0\ndrm-driver:\tradeon\nodd").work));
 }
 
+/* xe's clock commonly runs at 19.2 MHz, so a second of work is far fewer cycles than nanoseconds.
+ */
+static GpuUse after_two_xe_readings(Arena *arena, double first_work, double second_work)
+{
+    GpuMonitor monitor = {.arena = arena, .seen.worked_at = NAN};
+    add_drm_reading(&monitor, &(DrmClient){"xe", "0000:03:00.0", "3", first_work, 7e9, 0}, 100);
+    add_drm_reading(&monitor, &(DrmClient){"xe", "0000:03:00.0", "3", second_work, 7.0192e9, 0},
+                    101);
+    return monitor.seen;
+}
+
+TEST(cycles_are_turned_into_time)
+{
+    SCOPED_ARENA(arena);
+    GpuUse half_busy = after_two_xe_readings(&arena, 0, 9.6e6);
+    assert_true(half_busy.seen_working);
+    assert_true(half_busy.cards.items[0].utilisation == 0.5);
+    assert_true(half_busy.worked_at == 101);
+    assert_false(after_two_xe_readings(&arena, 0, 0.04 * 19.2e6).seen_working);
+}
+
+TEST(work_before_the_first_reading_is_not_recent)
+{
+    SCOPED_ARENA(arena);
+    GpuUse idle = after_two_xe_readings(&arena, 9.6e6, 9.6e6);
+    assert_true(idle.seen_working);
+    assert_true(isnan(idle.worked_at));
+}
+
+/* This gives one reading of a card that is 68 % busy. The app has pid 7. */
+static GpuUse after_nvml_reading(Arena *arena, int listed_pid, double utilisation)
+{
+    GpuMonitor monitor = {.arena = arena, .seen = {.worked_at = NAN, .card_busy_at = NAN}};
+    *LIST_ADD(arena, &monitor.nvidia_pids) = 7;
+    add_nvml_readings(&monitor,
+                      json_pack("[{s:s s:s s:f s:f s:[{s:i s:o}]}]", "pci", "0000:01:00.0", "name",
+                                "card", "taken_at", 50.0, "utilisation", 0.68, "processes", "pid",
+                                listed_pid, "utilisation", json_known_real(utilisation)));
+    return monitor.seen;
+}
+
+TEST(the_cards_load_stands_in_only_where_work_has_no_owner)
+{
+    SCOPED_ARENA(arena);
+    GpuUse own = after_nvml_reading(&arena, 7, 0.68);
+    assert_true(own.worked_at == 50);
+    assert_true(isnan(own.card_busy_at));
+    GpuUse in_container = after_nvml_reading(&arena, 4711, 0.68);
+    assert_true(isnan(in_container.worked_at));
+    assert_true(in_container.card_busy_at == 50);
+    assert_true(in_container.card_load == 0.68);
+    assert_true(after_nvml_reading(&arena, 7, NAN).card_busy_at == 50);
+}
+
 static void send_amid_printing(FILE *channel)
 {
     dprintf(STDOUT_FILENO, "{\"joules\": 1}\nA driver's warning without a newline");
@@ -106,9 +159,13 @@ TEST(half_a_message_waits_for_its_other_half)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(overlapping_work_is_busy_time_once),
-                                       cmocka_unit_test(each_drivers_fdinfo_is_read),
-                                       cmocka_unit_test(what_a_driver_prints_is_no_message),
-                                       cmocka_unit_test(half_a_message_waits_for_its_other_half)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(overlapping_work_is_busy_time_once),
+        cmocka_unit_test(each_drivers_fdinfo_is_read),
+        cmocka_unit_test(cycles_are_turned_into_time),
+        cmocka_unit_test(work_before_the_first_reading_is_not_recent),
+        cmocka_unit_test(the_cards_load_stands_in_only_where_work_has_no_owner),
+        cmocka_unit_test(what_a_driver_prints_is_no_message),
+        cmocka_unit_test(half_a_message_waits_for_its_other_half)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
