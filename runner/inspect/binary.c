@@ -18,16 +18,17 @@ BinaryFacts binary_facts(Arena *arena, const char *path)
 {
     BinaryFacts facts = {0};
     const char *head = file_head(arena, path, 256);
+    AUTO_UNMAP MappedFile file = file_map(path);
     if (starts_with(head, "#!")) {
         const char *start = head + 2 + strspn(head + 2, " \t");
         facts.format = BINARY_SCRIPT;
         facts.interpreter = text_slice(arena, start, strcspn(start, " \t\n"));
     } else if (starts_with(head, "MZ")) {
-        AUTO_UNMAP MappedFile file = file_map(path);
         read_pe_facts(arena, file, &facts);
     } else if (starts_with(head, ELFMAG)) {
         read_elf_facts(arena, path, &facts);
     }
+    facts.packer = packer_of(file, facts.format);
     facts.runs_here = !facts.architecture || matches_any(ARCHITECTURES_HERE, facts.architecture);
     return facts;
 }
@@ -49,7 +50,8 @@ const char *binary_api_version(Arena *arena, const char *path)
 {
     static const char marker[] = "API_VERSION_";
     AUTO_UNMAP MappedFile file = file_map(path);
-    if (!file.bytes)
+    /* Pieces of the text may survive packing, and would give a wrong version. */
+    if (!file.bytes || binary_facts(arena, path).packer)
         return NULL;
     const char *end = file.bytes + file.size;
     for (const char *at = file.bytes;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/path.h"
+#include "inspect/binary.h"
 #include "inspect/gpu.h"
 #include "inspect/symbols.h"
 
@@ -48,7 +49,7 @@ static void sum_by_name(Arena *arena, SampleCounts counts, CpuProfile *profile)
     FOR_EACH (count, counts) {
         if (count == counts.items || !text_equal(count->path, count[-1].path)) {
             symbols_close(&symbols);
-            symbols = symbols_of_file(count->path);
+            symbols = binary_facts(arena, count->path).packer ? NULL : symbols_of_file(count->path);
         }
         const char *module = path_name(count->path);
         uint64_t address = symbols ? file_address(symbols, count->file_offset) : count->file_offset;

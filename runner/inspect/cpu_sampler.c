@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysinfo.h>
+#include <unistd.h>
 
 /* The rate is not a round number, so that it does not keep step with a timer in the app. */
 enum { SAMPLES_PER_SECOND = 499, RING_PAGES = 32 };
@@ -17,6 +18,7 @@ enum { SAMPLES_PER_SECOND = 499, RING_PAGES = 32 };
 typedef struct Mapping {
     uint64_t start, length, file_offset;
     const char *path;
+    bool is_packed; /* It covers all the memory into which a packed program unpacks itself. */
     const struct Mapping *older;
 } Mapping;
 
@@ -113,15 +115,27 @@ static int compare_counts(const void *a, const void *b)
                        (first->file_offset < second->file_offset);
 }
 
+/* A packed program's code lies in anonymous memory or in a memfd, mapped over the program's own. */
+static const Mapping *mapping_at(const SampledProcess *process, uint64_t address)
+{
+    const Mapping *newest = NULL;
+    for (const Mapping *mapping = process->mappings; mapping; mapping = mapping->older) {
+        if (address - mapping->start >= mapping->length)
+            continue;
+        if (!starts_with(mapping->path, "//") && !starts_with(mapping->path, "/memfd:"))
+            return !newest || mapping->is_packed ? mapping : newest;
+        newest = newest ? newest : mapping;
+    }
+    return newest;
+}
+
 static void on_sample(CpuSampler *sampler, const SampleRecord *sample)
 {
     const SampledProcess *process = find_or_add_process(sampler, sample->pid);
     if (!process->is_app)
         return;
-    const Mapping *mapping = process->mappings;
-    while (mapping && sample->address - mapping->start >= mapping->length)
-        mapping = mapping->older;
-    SampleCount key = {.path = "[anonymous]"};
+    const Mapping *mapping = mapping_at(process, sample->address);
+    SampleCount key = {ANONYMOUS_CODE, sample->address, 0};
     if (mapping && !starts_with(mapping->path, "//"))
         key = (SampleCount){mapping->path, sample->address - mapping->start + mapping->file_offset,
                             0};
@@ -147,6 +161,19 @@ static uint64_t length_of(const CpuSampler *sampler, const MapRecord *map)
     return map->header.misc & PERF_RECORD_MISC_MMAP_DATA ? 0 : map->length;
 }
 
+static void widen_if_packed(Mapping *mapping)
+{
+    SCOPED_ARENA(scratch);
+    BinaryFacts facts = binary_facts(&scratch, mapping->path);
+    if (!facts.packer || facts.format != BINARY_ELF)
+        return;
+    uint64_t page = (uint64_t)getpagesize();
+    mapping->start -= facts.code_start / page * page - facts.image_start;
+    mapping->length = facts.image_end - facts.image_start;
+    mapping->file_offset = facts.image_start;
+    mapping->is_packed = true;
+}
+
 static void on_map(CpuSampler *sampler, const MapRecord *map)
 {
     uint64_t length = length_of(sampler, map);
@@ -155,7 +182,8 @@ static void on_map(CpuSampler *sampler, const MapRecord *map)
     SampledProcess *process = find_or_add_process(sampler, map->pid);
     Mapping *mapping = arena_alloc(sampler->arena, sizeof *mapping);
     *mapping = (Mapping){map->start, length, map->file_offset, text_copy(sampler->arena, map->path),
-                         process->mappings};
+                         .older = process->mappings};
+    widen_if_packed(mapping);
     process->mappings = mapping;
     process->is_app |= text_equal(map->path, sampler->program);
 }

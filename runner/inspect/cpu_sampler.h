@@ -3,9 +3,13 @@
 
 #include "inspect/process.h"
 
+#define ANONYMOUS_CODE "[anonymous]"
+
 typedef struct {
-    /* This is "[anonymous]" for generated code, and "[vdso]" for the clock functions. */
+    /* This is ANONYMOUS_CODE for generated code, and "[vdso]" for the clock functions. */
     const char *path;
+    /* Code that is in no file has an address in place of the offset: for a packed program, the
+     * address that it has in the unpacked file. */
     uint64_t file_offset, count;
 } SampleCount;
 

@@ -29,6 +29,8 @@ static bool has_rich_header(MappedFile file)
 
 static const char *compiler_of(MappedFile file, const BinaryFacts *facts)
 {
+    if (facts->packer) /* Any sign would be of the packer's own code. */
+        return NULL;
     FOR_EACH_ROW (compiler, compilers)
         if (compiler->format == facts->format &&
             ((facts->comment && matches_any(compiler->in_comment, facts->comment)) ||
@@ -73,6 +75,8 @@ const char *description_text(Arena *arena, const Description *description)
     words_format(arena, &parts, "%s%s%s", binary_format_word(facts->format),
                  facts->architecture ? " for " : "",
                  facts->architecture ? facts->architecture : "");
+    if (facts->packer)
+        words_format(arena, &parts, "packed with %s", facts->packer);
     if (description->compiler)
         words_format(arena, &parts, "built with %s", description->compiler);
     if (description->api_version)

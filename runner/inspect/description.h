@@ -6,7 +6,8 @@
 typedef struct {
     const char *path;
     BinaryFacts facts;
-    /* Each is NULL if there is no sign of it. */
+    /* Each is NULL if there is no sign of it. If `facts.packer` is set, that means unknown, and the
+     * lists may be incomplete. */
     const char *compiler, *api_version, *obstacle;
     Words gpu_apis, missing;
 } Description;

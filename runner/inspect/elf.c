@@ -116,6 +116,27 @@ static void read_sections(Arena *arena, Elf *elf, BinaryFacts *facts)
     }
 }
 
+/* Returns true if the file has a dynamic segment. */
+static bool read_segments(Arena *arena, Elf *elf, const char *path, BinaryFacts *facts)
+{
+    bool is_dynamic = false, has_code = false;
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+        is_dynamic |= segment.p_type == PT_DYNAMIC;
+        if (segment.p_type == PT_INTERP && !facts->interpreter)
+            facts->interpreter = file_part(arena, path, (off_t)segment.p_offset, 256).items;
+        if (segment.p_type != PT_LOAD)
+            continue;
+        if (!facts->image_end)
+            facts->image_start = segment.p_vaddr;
+        facts->image_end = segment.p_vaddr + segment.p_memsz;
+        if (segment.p_flags & PF_X && !has_code)
+            facts->code_start = segment.p_vaddr;
+        has_code |= segment.p_flags & PF_X;
+    }
+    return is_dynamic;
+}
+
 void read_elf_facts(Arena *arena, const char *path, BinaryFacts *facts)
 {
     AUTO_CLOSE int descriptor = open_regular(path);
@@ -125,11 +146,11 @@ void read_elf_facts(Arena *arena, const char *path, BinaryFacts *facts)
     if (gelf_getehdr(elf, &header)) {
         facts->format = BINARY_ELF;
         facts->architecture = architecture_of(arena, header.e_machine);
-        GElf_Phdr segment;
-        for (int i = 0; !facts->interpreter && gelf_getphdr(elf, i, &segment); i++)
-            if (segment.p_type == PT_INTERP)
-                facts->interpreter = file_part(arena, path, (off_t)segment.p_offset, 256).items;
-        facts->is_library = header.e_type != ET_EXEC && !facts->interpreter;
+        bool is_dynamic = read_segments(arena, elf, path, facts);
+        /* A packed program that may be loaded anywhere has a library's type and names no loader,
+         * but it has nothing that could be linked with. */
+        facts->is_library =
+            header.e_type == ET_DYN ? is_dynamic && !facts->interpreter : header.e_type != ET_EXEC;
         read_sections(arena, elf, facts);
     }
     elf_end(elf);

@@ -18,6 +18,7 @@ static void require_nothing_invented(MappedFile file, const BinaryFacts *facts)
         [BINARY_OTHER] = "", [BINARY_ELF] = "\177ELF", [BINARY_PE] = "MZ", [BINARY_SCRIPT] = "#!"};
     REQUIRE(begins(file, magic[facts->format]));
     REQUIRE(!facts->architecture == (facts->format != BINARY_ELF && facts->format != BINARY_PE));
+    REQUIRE(!facts->packer || facts->architecture);
     require_from_file(file, facts->interpreter);
     require_from_file(file, facts->rpath);
     require_from_file(file, facts->runpath);
