@@ -52,7 +52,7 @@ static bool has_exited(pid_t pid, double end)
 {
     siginfo_t info = {0};
     while (waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && !info.si_pid &&
-           monotonic_seconds() < end)
+           running_seconds() < end)
         sleep_seconds(0.001);
     return info.si_pid;
 }
@@ -77,7 +77,7 @@ static int reap(Child *child, double end, bool is_reaper)
         signal_group(child->pid, 0, SIGKILL);
         child_signal(child, SIGKILL);
     }
-    if (has_exited(child->pid, monotonic_seconds() + 2))
+    if (has_exited(child->pid, running_seconds() + 2))
         waitpid(child->pid, &status, 0);
     close_descriptor(&child->socket);
     child->pid = 0;
@@ -92,11 +92,11 @@ static Buffer finish(Arena *arena, Child *child, WaitOptions wait, int *status)
     if (!child->pid)
         return output;
     shutdown(child->socket, SHUT_WR);
-    double end = monotonic_seconds() + wait.seconds;
+    double end = running_seconds() + wait.seconds;
     char chunk[16384];
-    for (Error ignored; monotonic_seconds() < end;) {
+    for (Error ignored; running_seconds() < end;) {
         if (wait.stops_on_interrupt && !check_interrupt(&ignored))
-            end = fmin(end, monotonic_seconds() + 0.2);
+            end = fmin(end, running_seconds() + 0.2);
         if (poll(&(struct pollfd){child->socket, POLLIN, 0}, 1, 50) <= 0)
             continue;
         ssize_t length = read(child->socket, chunk, sizeof chunk);

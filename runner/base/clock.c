@@ -2,13 +2,38 @@
 
 #include "base/text.h"
 
+#include <sys/mman.h>
 #include <time.h>
+
+static volatile double own_stopped_seconds, *stopped_seconds = &own_stopped_seconds;
 
 double monotonic_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+double running_seconds(void)
+{
+    for (;;) { /* A stop may come between the two readings. */
+        double stopped = *stopped_seconds, now = monotonic_seconds();
+        if (stopped == *stopped_seconds)
+            return now - stopped;
+    }
+}
+
+void clock_share_stops(void)
+{
+    void *shared =
+        mmap(NULL, sizeof(double), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared != MAP_FAILED)
+        stopped_seconds = shared;
+}
+
+void clock_add_stop(double seconds)
+{
+    *stopped_seconds += seconds;
 }
 
 void sleep_seconds(double seconds)

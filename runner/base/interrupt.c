@@ -17,7 +17,7 @@ void interrupts_hold(void)
     sigset_t signals;
     interrupt_signals(&signals);
     sigaddset(&signals, SIGPIPE); /* A closed pipe must not kill us before the report is saved. */
-    /* The lease on the app's program raises it: see watch/exec_gate.h. */
+    /* The lease on the app's program raises it: see watch/exec_lease.h. */
     sigaddset(&signals, SIGIO);
     sigaddset(&signals, SIGTTOU); /* Taking the terminal back from a debugger raises it. */
     sigprocmask(SIG_BLOCK, &signals, NULL);

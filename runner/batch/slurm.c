@@ -121,7 +121,7 @@ static void show_queue(JobArray *array, size_t pending, size_t running)
     if (!array->was_announced)
         experiment_note(experiment, "Waiting for Slurm job %s. Ctrl-C cancels it.", array->job);
     array->was_announced = true;
-    const char *waited = duration_text(&scratch, monotonic_seconds() - array->submitted_at);
+    const char *waited = duration_text(&scratch, running_seconds() - array->submitted_at);
     experiment_status(experiment, text_format(&scratch, "%s: %zu shards running, %zu pending",
                                               waited, running, pending));
 }
@@ -189,14 +189,14 @@ static bool submit_and_wait(Arena *arena, JobArray *array, Error *error)
             return false;
     if (!submit(arena, array, error))
         return false;
-    double start = array->submitted_at = monotonic_seconds(), last_answer = start;
+    double start = array->submitted_at = running_seconds(), last_answer = start;
     for (double next = start;; sleep_seconds(0.1)) {
         if (!check_interrupt(error))
             return cancel(arena, array, error);
-        if (monotonic_seconds() < next)
+        if (running_seconds() < next)
             continue;
         QueueAnswer answer = check_queue(array);
-        double now = monotonic_seconds();
+        double now = running_seconds();
         if (answer == QUEUE_IS_CLEAR)
             return true;
         last_answer = answer == QUEUE_NO_ANSWER ? last_answer : now;

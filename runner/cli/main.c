@@ -4,6 +4,8 @@
 #include "cli/memory.h"
 #include "cli/output.h"
 #include "cli/secret_words.h"
+#include "process/pauser.h"
+#include "process/suspend.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -33,6 +35,8 @@ static bool make_room_for_exports(Arena *arena, Options *options, Error *error)
 int main(int argc, char **argv)
 {
     SCOPED_ARENA(arena);
+    if (argc == 1 && text_equal(argv[0], PAUSER_NAME))
+        return pauser_main();
     fill_standard_streams();
     if (argc == 2 && text_equal(argv[1], "--version"))
         return print_result("boinc-replay " BOINC_REPLAY_VERSION "\n", 0);
@@ -64,5 +68,6 @@ int main(int argc, char **argv)
         return print_failure(&arena, &options, &error);
     if (!(command->id & (COMMAND_LIST | COMMAND_MERGE)))
         interrupts_hold();
+    suspend_children_with_us();
     return command->perform(&arena, &options);
 }

@@ -12,9 +12,9 @@ static const double orphan_seconds = 1, interrupt_seconds = 3;
 
 static bool app_ends_within(const StopTarget *target, const AppProcess *app, double seconds)
 {
-    double end = monotonic_seconds() + seconds;
+    double end = running_seconds() + seconds;
     while (app_process_is_running(app))
-        if (monotonic_seconds() >= end || !target->pause(target->context))
+        if (running_seconds() >= end || !target->pause(target->context))
             return false;
     return true;
 }
@@ -65,8 +65,8 @@ AppEnd stop_app(const StopTarget *target, const StopTimeouts *timeouts)
     signal_family(family, SIGTERM);
     bool has_ended = app_ends_within(target, &app, timeouts->terminate);
     signal_family(family, SIGKILL);
-    for (double end = monotonic_seconds() + orphan_seconds;
-         kill_family(target, &app) && monotonic_seconds() < end;)
+    for (double end = running_seconds() + orphan_seconds;
+         kill_family(target, &app) && running_seconds() < end;)
         target->pause(target->context);
     return has_exited ? APP_EXITED : has_ended ? APP_TERMINATED : APP_KILLED;
 }
@@ -75,7 +75,7 @@ AppEnd stop_app(const StopTarget *target, const StopTimeouts *timeouts)
  * report. The wait ends at once if it launches the app again. */
 static bool wait_for_tool(const StopTarget *target, double idle_seconds, double total_seconds)
 {
-    double start = monotonic_seconds(), last_write = start;
+    double start = running_seconds(), last_write = start;
     long written = 0;
     do {
         SCOPED_ARENA(scratch);
@@ -86,7 +86,7 @@ static bool wait_for_tool(const StopTarget *target, double idle_seconds, double 
         long total = 0;
         FOR_EACH (pid, tree)
             total += process_number(*pid, 0, "io", "wchar");
-        double now = monotonic_seconds();
+        double now = running_seconds();
         if (total != written)
             last_write = now;
         written = total;

@@ -67,11 +67,11 @@ bool wine_run_to_end(const Launch *launch, Error *error)
     const char *server = NULL;
     pid_t launched = 0;
     bool going = start(&guardian, launch, error);
-    for (double end = monotonic_seconds() + boot_seconds;
+    for (double end = running_seconds() + boot_seconds;
          going && !has_event(&guardian, GUARDIAN_ALL_GONE, &launched); sleep_seconds(0.05)) {
         server = server ? server : server_directory(&scratch, &guardian);
         going = check_interrupt(error) &&
-                (monotonic_seconds() < end ||
+                (running_seconds() < end ||
                  FAIL(error, CAUSE_CANNOT_START, "Wine took over %.0f s to make its prefix",
                       boot_seconds));
     }
@@ -114,12 +114,12 @@ bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *ap
     if (!start(&wine->guardian, &launch, error))
         return false;
     pid_t launched = 0;
-    for (double end = monotonic_seconds() + boot_seconds; check_interrupt(error);
+    for (double end = running_seconds() + boot_seconds; check_interrupt(error);
          sleep_seconds(0.01)) {
         SCOPED_ARENA(scratch);
         if (strstr(file_head(&scratch, log, 65536), "ready"))
             return true;
-        if (has_event(&wine->guardian, GUARDIAN_REAPED, &launched) || monotonic_seconds() > end)
+        if (has_event(&wine->guardian, GUARDIAN_REAPED, &launched) || running_seconds() > end)
             return FAIL(error, CAUSE_CANNOT_START, "Wine could not start %s: %s", wine->bridge,
                         file_last_line(&scratch, log));
     }
@@ -128,7 +128,7 @@ bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *ap
 
 bool wine_session_exit_code(const Wine *wine, uint32_t *code)
 {
-    for (double end = monotonic_seconds() + 2; wine->bridge_log && monotonic_seconds() < end;
+    for (double end = running_seconds() + 2; wine->bridge_log && running_seconds() < end;
          sleep_seconds(0.005)) {
         SCOPED_ARENA(scratch);
         Words lines = text_split(&scratch, file_head(&scratch, wine->bridge_log, 1 << 20), "\r\n");
