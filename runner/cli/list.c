@@ -9,11 +9,32 @@
 #include "task/data_directory.h"
 #include "task/device.h"
 
+#include <math.h>
+
 static const char *state_word(long state)
 {
     static const char *const words[] = {"new",       "downloading", "runnable", "failed",
                                         "uploading", "uploaded",    "aborted",  "upload-failed"};
     return state >= 0 && state < (long)COUNT_OF(words) ? words[state] : "unknown";
+}
+
+/* The client's files hold the progress as of the last checkpoint, so it is NAN before the first. */
+static double fraction_done(const Task *task)
+{
+    if (task->state == STATE_UPLOADING || task->state == STATE_UPLOADED)
+        return 1;
+    if (task->checkpoint.fraction_done > 0)
+        return task->checkpoint.fraction_done;
+    return task->state <= STATE_RUNNABLE && !*task->checkpoint.directory ? 0 : NAN;
+}
+
+static const char *progress_text(Arena *arena, const Task *task)
+{
+    double fraction = fraction_done(task);
+    /* The figure is rounded down, so that no task reads as 100 % before it is done. */
+    return text_format(
+        arena, "%s%s%s", state_word(task->state), *task->checkpoint.directory ? ", begun" : "",
+        isnan(fraction) ? "" : text_format(arena, ", %.0f%% done", floor(100 * fraction + 1e-9)));
 }
 
 static const char *problem_of(const Task *task)
@@ -36,12 +57,13 @@ static Words default_argv(Arena *arena, const Task *task)
 static json_t *task_json(const Task *task)
 {
     SCOPED_ARENA(scratch);
-    return json_pack("{s:o s:o s:o s:o s:o s:s s:b s:o}", "name", json_text(task->name), "app",
+    return json_pack("{s:o s:o s:o s:o s:o s:s s:b s:o s:o}", "name", json_text(task->name), "app",
                      json_text(task->version.app_name), "project", json_text(task->project.name),
                      "argv", json_words(default_argv(&scratch, task)), "missing",
                      json_words(task_missing_files(&scratch, task)), "state",
                      state_word(task->state), "checkpoint", *task->checkpoint.directory != '\0',
-                     "problem", json_text(problem_of(task)));
+                     "fraction_done", json_known_real(fraction_done(task)), "problem",
+                     json_text(problem_of(task)));
 }
 
 static json_t *app_json(const Task *app)
@@ -82,11 +104,11 @@ static const char *task_line(Arena *arena, const Task *task)
     const char *plan_class = task->version.usage.plan_class, *problem = problem_of(task);
     if (!problem && missing.count)
         problem = text_format(arena, "missing %s", words_join(arena, missing, ", "));
-    return printable(arena, text_format(arena, "%s  %s  %s%s%s  %s%s%s%s", task->name,
-                                        task->project.name, task->version.app_name,
-                                        *plan_class ? "/" : "", plan_class, state_word(task->state),
-                                        *task->checkpoint.directory ? ", begun" : "",
-                                        problem ? "; " : "", problem ? problem : ""));
+    return printable(arena,
+                     text_format(arena, "%s  %s  %s%s%s  %s%s%s", task->name, task->project.name,
+                                 task->version.app_name, *plan_class ? "/" : "", plan_class,
+                                 progress_text(arena, task), problem ? "; " : "",
+                                 problem ? problem : ""));
 }
 
 static const char *as_text(Arena *arena, const Catalog *catalog)
@@ -111,6 +133,11 @@ int list_command(Arena *arena, const Options *options)
     if (!path || !unpack_data_directory(arena, &path, &unpacked, &error) ||
         !catalog_load(arena, path, &catalog, &error))
         return print_failure(arena, options, &error);
+    FOR_EACH (note, catalog.config_notes)
+        if (note->is_about_entry)
+            words_add(arena, &catalog.warnings, note->text);
+        else
+            print_note("warning: %s", note->text);
     FOR_EACH (warning, catalog.warnings)
         print_note("warning: %s", *warning);
     return options->json ? print_json(&catalog) : print_result(as_text(arena, &catalog), 0);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/process_tree.h"
 #include "base/write.h"
+#include "slot/uploads.h"
 #include "task/preferences.h"
 #include "task/slot_files.h"
 
@@ -93,7 +94,7 @@ static void keep_trickle(Arena *scratch, const Slot *slot)
     move_path(slot_path(scratch, slot, "trickle_up.xml"), kept, MOVE_TO_NEW_NAME, &ignored);
 }
 
-/* Nothing is uploaded, but the app gets the answer that it would get after a real upload. */
+/* Nothing leaves the host, but the app gets the answer that it would get after a real upload. */
 static void acknowledge_uploads(Arena *scratch, Connection *client)
 {
     enum { UPLOADED = 0, ERROR_FOPEN = -108 };
@@ -106,7 +107,7 @@ static void acknowledge_uploads(Arena *scratch, Connection *client)
         const TaskFile *file = task_find_file(slot->task, ROLE_OUTPUT, open_name);
         if (!file)
             continue;
-        int status = is_file(slot_output_path(scratch, slot, file)) ? UPLOADED : ERROR_FOPEN;
+        int status = slot_upload(slot, file) ? UPLOADED : ERROR_FOPEN;
         Error ignored; /* The app then goes on waiting, as it would for a slow upload. */
         client->upload_notice_due |= file_write(
             slot_path(scratch, slot, text_format(scratch, UPLOAD_STATUS_PREFIX "%s", open_name)),

@@ -5,6 +5,7 @@
 #include "base/temporary.h"
 #include "bundle/saved.h"
 #include "replay/run_directory.h"
+#include "replay/sole_task.h"
 #include "task/adjust.h"
 #include "task/bare_input.h"
 #include "task/data_directory.h"
@@ -171,9 +172,20 @@ static bool select_by_input(Selector *selector)
            suggest_app(selector);
 }
 
+static bool select_sole_task(Selector *selector)
+{
+    const Task *found = load_sole_task(selector->arena, &selector->profiles, &selector->request,
+                                       &selector->catalog, selector->error);
+    if (found)
+        *selector->task = *found;
+    return found || suggest_app(selector);
+}
+
 static bool select_source(Selector *selector, Selection *selection)
 {
     const char *wu = selector->request.wu;
+    if (needs_sole_task(&selector->request))
+        return select_sole_task(selector);
     if (wu && is_saved_work_unit(wu))
         return saved_work_unit_open(selector->arena, wu, selector->request.unpack_in,
                                     selector->task, &selection->unpacked, selector->error);
@@ -232,6 +244,9 @@ bool select_task(Arena *arena, const TaskRequest *request, Selection *selection,
     if (task_program(task) && is_file(task_program(task)->source))
         task->platform = platform_of_program(task_program(task)->source);
     words_extend(arena, &task->warnings, selector.catalog.warnings);
+    FOR_EACH (note, selector.catalog.config_notes)
+        if (*task->data_directory && text_equal(note->project, task->project.directory))
+            words_add(arena, &task->warnings, note->text);
     return choose_expectation(arena, request, selection, error) &&
            task_adjust(arena, task, request, error) && task_validate(task, error);
 }

@@ -25,7 +25,8 @@ Index slot_entries(Arena *arena, const Task *task)
 {
     Index entries = {0};
     FOR_EACH (file, task->files)
-        index_add(arena, &entries, slot_entry_name(arena, task, file), file);
+        if (file->role != ROLE_PROJECT)
+            index_add(arena, &entries, slot_entry_name(arena, task, file), file);
     return entries;
 }
 

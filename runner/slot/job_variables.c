@@ -83,7 +83,7 @@ bool job_pass_variables(Arena *arena, const Slot *slot, Words variables, Error *
         return true;
     /* The run's copy is read, since any secret has been taken out of that one. */
     const char *copy = path_join(arena, slot->project_directory, task_job_file(task)->name);
-    Job job = job_parse(arena, file_head(arena, copy, LARGEST_JOB_BYTES));
+    WrapperJob job = job_parse(arena, file_head(arena, copy, LARGEST_JOB_BYTES));
     Buffer text = {0};
     size_t copied = 0;
     FOR_EACH (child, job.children) {

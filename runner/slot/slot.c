@@ -6,7 +6,10 @@
 #include "base/write.h"
 #include "slot/job_variables.h"
 #include "slot/stage.h"
+#include "slot/uploads.h"
 #include "task/arguments.h"
+#include "task/job.h"
+#include "task/project_files.h"
 #include "task/slot_files.h"
 
 #include <math.h>
@@ -71,8 +74,17 @@ const char *slot_entry_name(Arena *arena, const Task *task, const TaskFile *file
                : logical_name(file);
 }
 
+const char *slot_resolved_path(Arena *arena, const Slot *slot, const char *name)
+{
+    const char *entry = slot_path(arena, slot, name), *target = link_target(arena, entry);
+    return target && !is_symbolic_link(entry) ? slot_path(arena, slot, target) : entry;
+}
+
 const char *slot_output_path(Arena *arena, const Slot *slot, const TaskFile *file)
 {
+    const char *uploaded = slot_uploaded_path(arena, slot, file);
+    if (path_exists(uploaded))
+        return uploaded;
     const char *entry = slot_path(arena, slot, slot_entry_name(arena, slot->task, file));
     const char *linked = path_join(arena, slot->project_directory, file->name);
     if (is_copied_into_slot(slot->task, file))
@@ -136,12 +148,26 @@ static void record_baseline(Arena *arena, Slot *slot, const char *name, const ch
         *LIST_ADD(arena, &slot->baselines) = (Baseline){name, stamp};
 }
 
+/* The client makes this link a text file always, with a path from the data directory. */
+static bool link_project_file(Arena *arena, const Slot *slot, const TaskFile *file, Error *error)
+{
+    const char *link = path_join(arena, slot->project_directory, logical_name(file));
+    return path_exists(link) || !*file->open_name || strchr(file->open_name, '/') ||
+           file_write(link,
+                      text_format(arena, "<soft_link>projects/%s/%s</soft_link>\n",
+                                  slot->task->project.directory, file->name),
+                      0666, error);
+}
+
 static bool add_entries(Arena *arena, const Slot *slot, Error *error)
 {
     for (FileRole role = ROLE_APP; role <= ROLE_PREFERENCE; role++)
         FOR_EACH (file, slot->task->files)
             if (file->role == role && !add_entry(arena, slot, file, error))
                 return false;
+    FOR_EACH (file, slot->task->files)
+        if (file->role == ROLE_PROJECT && !link_project_file(arena, slot, file, error))
+            return false;
     return true;
 }
 
@@ -151,10 +177,10 @@ static bool holds_state(Arena *arena, const Slot *slot)
 {
     Words given = {0};
     FOR_EACH (file, slot->task->files) {
-        if (file->role != ROLE_OUTPUT)
-            words_add(arena, &given, slot_entry_name(arena, slot->task, file));
-        else if (file_stamp(slot_output_path(arena, slot, file)).size)
+        if (file->role == ROLE_OUTPUT && file_stamp(slot_output_path(arena, slot, file)).size)
             return true;
+        if (file->role != ROLE_OUTPUT && file->role != ROLE_PROJECT)
+            words_add(arena, &given, slot_entry_name(arena, slot->task, file));
     }
     words_sort(&given);
     FOR_EACH (name, tree_names(arena, slot->directory))
@@ -174,10 +200,37 @@ static bool must_see_inputs_opened(const Task *task)
     return false;
 }
 
+/* An app that starts from the beginning has to write every output again. */
+static void settle_uploaded_outputs(Arena *arena, const Slot *slot, Task *task)
+{
+    FOR_EACH (file, task->files) {
+        file->uploaded &= slot->has_state && file->role == ROLE_OUTPUT;
+        if (file->uploaded)
+            words_format(arena, &task->warnings,
+                         "the output %s was uploaded before the checkpoint, so it is not checked; "
+                         "a run without --resume writes it again",
+                         logical_name(file));
+    }
+}
+
+static void record_baselines(Arena *arena, Slot *slot)
+{
+    const Task *task = slot->task;
+    record_baseline(arena, slot, STDERR_FILE, slot_path(arena, slot, STDERR_FILE));
+    FOR_EACH (file, task->files)
+        if (file->role == ROLE_OUTPUT)
+            record_baseline(arena, slot, logical_name(file), slot_output_path(arena, slot, file));
+    if (task->job && task->resume)
+        FOR_EACH (child, task->job->children)
+            FOR_EACH (log, WORDS(arena, child->stdout_file, child->stderr_file))
+                record_baseline(arena, slot, *log, slot_resolved_path(arena, slot, *log));
+}
+
 bool slot_build(Arena *arena, Task *task, const char *data_directory, const char *shared_inputs,
                 Slot *slot, Error *error)
 {
     *slot = slot_at(arena, task, data_directory);
+    task_add_project_files_for_run(arena, task);
     if (shared_inputs && must_see_inputs_opened(task))
         shared_inputs = NULL;
     if (!make_directories(slot->project_directory, CLIENT_DIRECTORY_MODE, error) ||
@@ -190,13 +243,10 @@ bool slot_build(Arena *arena, Task *task, const char *data_directory, const char
         words_add(arena, &task->warnings,
                   "--resume found no checkpoint: the slot holds no state of the app, so it starts "
                   "from the beginning");
+    settle_uploaded_outputs(arena, slot, task);
     if (!add_entries(arena, slot, error))
         return false;
-
-    record_baseline(arena, slot, STDERR_FILE, slot_path(arena, slot, STDERR_FILE));
-    FOR_EACH (file, task->files)
-        if (file->role == ROLE_OUTPUT)
-            record_baseline(arena, slot, logical_name(file), slot_output_path(arena, slot, file));
+    record_baselines(arena, slot);
     return true;
 }
 
@@ -225,6 +275,9 @@ bool slot_renew(const Slot *slot, const char *folder, Error *error)
         if (file->role == ROLE_OUTPUT &&
             !move_into(path_join(&scratch, folder, "project"), file->name,
                        path_join(&scratch, slot->project_directory, file->name), error))
+            return false;
+    FOR_EACH (name, WORDS(&scratch, UPLOADED_FOLDER, NOT_UPLOADED_FOLDER))
+        if (!move_into(folder, *name, path_join(&scratch, slot->data_directory, *name), error))
             return false;
     return add_entries(&scratch, slot, error) && job_link_changed(&scratch, slot, error);
 }

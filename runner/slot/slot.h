@@ -51,7 +51,9 @@ bool is_copied_into_slot(const Task *task, const TaskFile *file);
 bool is_read_through_link_file(const Task *task, const TaskFile *file);
 /* Gives true if the task's files suggest that its program leaves the work to other programs. */
 bool task_has_wrapper(const Task *task, const char *program);
-/* Gives the path to which the app writes this output. */
+/* Gives the file that BOINC's API would open for this name. */
+const char *slot_resolved_path(Arena *arena, const Slot *slot, const char *name);
+/* Gives the path to which the app writes this output, or where it is kept after an early upload. */
 const char *slot_output_path(Arena *arena, const Slot *slot, const TaskFile *file);
 FileStamp slot_baseline(const Slot *slot, const char *name);
 /* Gives the offset at which this run's part of stderr.txt begins. */

@@ -49,7 +49,8 @@ static bool stage_file(Arena *arena, TaskFile *file, const char *copy, const cha
         return file->optional || FAIL(error, CAUSE_MISSING_INPUT, "cannot find %s", file->source);
     bool packed = location != file->source,
          is_there = path_exists(copy); /* Two references may name the same file. */
-    if (shared_inputs && !packed && !is_there && is_worth_sharing(location))
+    if (shared_inputs && file->role != ROLE_PROJECT && !packed && !is_there &&
+        is_worth_sharing(location))
         return shared_input_take(arena, shared_inputs, file, copy, &md5, error) &&
                verify(file, copy, md5, error);
     return (is_there || (packed ? unpack(file, location, copy, error)
@@ -100,7 +101,8 @@ static const Treatment of_state = {
     "a secret was taken out of the checkpoint's {}, which the app may notice"};
 
 /* Only small, unpacked files are searched. Keys live in configuration files, and searching large or
- * packed data would slow every run down. */
+ * packed data would slow every run down. An unlisted file may be anything, such as a backup of the
+ * account, so it is searched in any case. */
 bool stage_project_files(Arena *arena, Task *task, const char *project_directory,
                          const char *shared_inputs, Error *error)
 {
@@ -110,7 +112,9 @@ bool stage_project_files(Arena *arena, Task *task, const char *project_directory
         return false;
     FOR_EACH (file, task->files) {
         const char *copy = path_join(arena, project_directory, file->name);
-        if (file->role != ROLE_OUTPUT && !is_worth_sharing(copy) && !has_packed_content(copy) &&
+        bool is_searched =
+            file->is_unlisted || (!is_worth_sharing(copy) && !has_packed_content(copy));
+        if (file->role != ROLE_OUTPUT && is_searched &&
             !scrub_project_file(&scrubber, &of_input, task, project_directory, file->name, error))
             return false;
     }

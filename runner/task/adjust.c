@@ -5,6 +5,8 @@
 #include "inspect/binary.h"
 #include "task/arguments.h"
 #include "task/device.h"
+#include "task/job_files.h"
+#include "task/project_files.h"
 #include "task/wrapper.h"
 
 #include <math.h>
@@ -54,8 +56,9 @@ TaskFile *task_add_output(Arena *arena, Task *task, const char *open_name)
     return file;
 }
 
-static void add_libraries_beside(Arena *arena, Task *task, const char *program, Words needed)
+void task_add_libraries_beside(Arena *arena, Task *task, const char *program)
 {
+    Words needed = binary_facts(arena, program).needed;
     const char *folder = path_directory(arena, program);
     const Platform *platform = platform_of_program(program);
     for (size_t i = 0; i < needed.count; i++) {
@@ -82,7 +85,7 @@ void task_use_program(Arena *arena, Task *task, const char *path)
     /* A program that names no version has the API in a shared library, so it is a modern one. */
     else if (!*task->version.api_version)
         task->version.api_version = "7.20.5";
-    add_libraries_beside(arena, task, path, binary_facts(arena, path).needed);
+    task_add_libraries_beside(arena, task, path);
 }
 
 static bool use_input(Arena *arena, Task *task, const NamedInput *input, Error *error)
@@ -120,13 +123,8 @@ static void warn_of_odd_arguments(Arena *arena, Task *task)
     }
 }
 
-bool task_adjust(Arena *arena, Task *task, const TaskRequest *request, Error *error)
+static bool adjust_files(Arena *arena, Task *task, const TaskRequest *request, Error *error)
 {
-    if (request->cmdline) {
-        task->workunit.command_line = text_trim(arena, request->cmdline);
-        task->version.usage.cmdline = "";
-    }
-    words_extend(arena, &task->extra_args, request->extra_args);
     FOR_EACH (input, request->inputs)
         if (!use_input(arena, task, input, error))
             return false;
@@ -134,10 +132,29 @@ bool task_adjust(Arena *arena, Task *task, const TaskRequest *request, Error *er
         TaskFile *output = task_find_file(task, ROLE_OUTPUT, *name);
         (output ? output : task_add_output(arena, task, *name))->optional = false;
     }
+    FOR_EACH (path, request->project_files) {
+        const char *name = path_name(is_directory(*path) ? path_real(arena, *path) : *path);
+        if (!task_add_project_path(arena, task, *path, name, error))
+            return false;
+    }
+    if (request->job_folders.count && !task_add_job_files(arena, task, request->job_folders, error))
+        return false;
     FOR_EACH (file, task->files)
         file->copy_file |= (request->plain && !file->main_program) ||
                            (request->copy_inputs && file->role == ROLE_INPUT);
     task_read_job(arena, task);
+    return true;
+}
+
+bool task_adjust(Arena *arena, Task *task, const TaskRequest *request, Error *error)
+{
+    if (request->cmdline) {
+        task->workunit.command_line = text_trim(arena, request->cmdline);
+        task->version.usage.cmdline = "";
+    }
+    words_extend(arena, &task->extra_args, request->extra_args);
+    if (!adjust_files(arena, task, request, error))
+        return false;
     warn_of_odd_arguments(arena, task);
     task->resume =
         request->resume || (request->resume_where_possible && *task->checkpoint.directory);

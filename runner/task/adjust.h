@@ -6,6 +6,7 @@
 
 /* Replaces the main program, and brings the libraries that it needs from beside it. */
 void task_use_program(Arena *arena, Task *task, const char *path);
+void task_add_libraries_beside(Arena *arena, Task *task, const char *program);
 /* Applies every option except the choice of the program. */
 bool task_adjust(Arena *arena, Task *task, const TaskRequest *request, Error *error);
 /* Adds a file under its name on disk, with a number in front if another file has that name. */

@@ -298,6 +298,7 @@ bool task_from_bare_input(Arena *arena, const Profiles *profiles, const Catalog 
         return false;
     use_program(&builder, program);
     request->program = request->app_name = NULL;
+    request->job_folders = WORDS(arena, builder.folders.items[0], path_directory(arena, program));
 
     task->workunit.name = request->wu ? builder.input_name : path_name(program);
     task->name = text_format(arena, "%s_0", task->workunit.name);

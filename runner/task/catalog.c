@@ -3,6 +3,7 @@
 #include "base/access.h"
 #include "base/index.h"
 #include "base/path.h"
+#include "task/app_config_check.h"
 #include "task/data_directory.h"
 #include "task/preferences.h"
 #include "task/records.h"
@@ -40,6 +41,20 @@ static bool read_project_files(Arena *arena, const Catalog *catalog, Section *se
                              "app_config", &section->app_config, error);
 }
 
+static void check_app_config(Arena *arena, Catalog *catalog, const Section *section, Tasks versions)
+{
+    const char *project = section->common.project.directory, *directory = section->files_directory;
+    const XmlNode *apps = section->app_info ? section->app_info->first_child : section->first;
+    FOR_EACH (text, app_config_mistakes(arena, section->app_config, apps, versions))
+        *LIST_ADD(arena, &catalog->config_notes) = (ConfigNote){project, *text, true};
+    /* A file that holds no element was emptied on purpose, and one that is damaged is an error. */
+    bool is_idle =
+        !section->app_config && path_exists(path_in_any_case(arena, directory, "app_config.xml"));
+    const char *unread = is_idle ? NULL : app_config_unread_by_client(arena, directory);
+    if (unread)
+        *LIST_ADD(arena, &catalog->config_notes) = (ConfigNote){project, unread, false};
+}
+
 static void read_project(Arena *arena, Catalog *catalog, const Client *client,
                          const XmlNode *project_node, const XmlNode *first)
 {
@@ -52,6 +67,7 @@ static void read_project(Arena *arena, Catalog *catalog, const Client *client,
     section.names_have_any_case = catalog->is_from_windows;
     section.files_directory =
         files_directory(arena, catalog, xml_text(arena, project_node, "master_url"));
+    section.is_project_directory = section.files_directory != catalog->directory;
     Error *problem = arena_alloc(arena, sizeof *problem);
     if (!fields_read(arena, project_node, project_fields, project, problem) ||
         !read_project_files(arena, catalog, &section, problem)) {
@@ -65,7 +81,10 @@ static void read_project(Arena *arena, Catalog *catalog, const Client *client,
     drop_secrets_of_project(arena, &catalog->client_values->privacy, &section.common);
 
     size_t first_task = catalog->tasks.count;
-    section_read(arena, &section, &catalog->versions, &catalog->tasks);
+    Tasks versions = {0};
+    section_read(arena, &section, &versions, &catalog->tasks);
+    check_app_config(arena, catalog, &section, versions);
+    LIST_EXTEND(arena, &catalog->versions, versions);
     for (size_t i = first_task; i < catalog->tasks.count; i++)
         add_preference_files(arena, &catalog->tasks.items[i], section.files_directory);
 }
@@ -118,6 +137,7 @@ static void read_active_task(Arena *arena, const Catalog *catalog, const XmlNode
         return;
     if (!fields_read(arena, active, checkpoint_fields, &task->checkpoint, &error))
         task->problem = ARENA_COPY(arena, error);
+    checkpoint_read_fraction(active, &task->checkpoint);
     checkpoint_use(arena, task, slot);
 }
 
@@ -239,6 +259,8 @@ static void drop_secrets(Arena *arena, Catalog *catalog)
         drop_secrets_of_work(arena, privacy, version);
     FOR_EACH (warning, catalog->warnings)
         *warning = name_without_secrets(arena, privacy, *warning);
+    FOR_EACH (note, catalog->config_notes)
+        note->text = name_without_secrets(arena, privacy, note->text);
 }
 
 bool catalog_load(Arena *arena, const char *path, Catalog *catalog, Error *error)

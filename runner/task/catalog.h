@@ -3,6 +3,13 @@
 
 #include "task/task.h"
 
+/* This warning is about one project's app_config.xml. */
+typedef struct {
+    const char *project, *text; /* The first is the name of its directory. */
+    /* Otherwise it concerns only how the file was saved, which changes nothing in the tasks. */
+    bool is_about_entry;
+} ConfigNote;
+
 typedef struct {
     const char *origin;    /* This is the file that was read, or "". */
     const char *directory; /* This is the data directory. */
@@ -10,6 +17,7 @@ typedef struct {
     Tasks versions; /* Each installed app version is held as a task with no work unit. */
     struct ClientValues *client_values;
     Words warnings;
+    LIST(ConfigNote) config_notes;
     bool is_from_windows;
 } Catalog;
 

@@ -21,7 +21,8 @@ static const Wrapper wrappers[] = {
 static bool is_wrapper_file(const Wrapper *wrapper, const TaskFile *file)
 {
     SCOPED_ARENA(scratch);
-    if ((file->role != ROLE_APP && !file->executable) || !is_program(file->source))
+    if (file->is_unlisted || (file->role != ROLE_APP && !file->executable) ||
+        !is_program(file->source))
         return false;
     AUTO_UNMAP MappedFile program = file_map(file->source);
     return matches_any(wrapper->programs, text_lower(&scratch, file->name)) ||

@@ -27,18 +27,36 @@ static bool is_data_directory(const char *path)
     return false;
 }
 
+/* A Linux package names the directory here, and so does a user who has moved it. */
+static const char *configured_directory(Arena *arena)
+{
+    static const char key[] = "data_dir=";
+    SCOPED_ARENA(scratch);
+    Buffer text = {0};
+    read_text_file(&scratch, "/etc/boinc-client/config.properties", 1 << 20, &text, IGNORED_ERROR);
+    FOR_EACH (line, text_split(&scratch, buffer_text(&text), "\r\n")) {
+        const char *setting = text_trim(&scratch, *line);
+        if (starts_with(setting, key))
+            return text_trim(arena, setting + strlen(key));
+    }
+    return "";
+}
+
 Words usual_data_directories(Arena *arena)
 {
-    static const char *const places[] = {
-        ".",       "/var/lib/boinc-client",         "/var/lib/boinc",
-        "~/BOINC", "~/.var/app/edu.berkeley.BOINC", "~/.BOINC",
+    const char *const places[] = {
+        ".",       configured_directory(arena),     "/var/lib/boinc-client", "/var/lib/boinc",
+        "~/BOINC", "~/.var/app/edu.berkeley.BOINC", "~/snap/boinc/current",  "~/.BOINC",
     };
     const char *chosen = getenv("BOINC_DATA_DIR"), *home = getenv("HOME");
     Words found = {0};
     if (!is_empty(chosen))
         words_add(arena, &found, chosen);
     FOR_EACH_ROW (place, places) {
-        const char *path = **place == '~' && home ? path_join(arena, home, *place + 2) : *place;
+        if (!**place)
+            continue;
+        const char *path =
+            starts_with(*place, "~/") && home ? path_join(arena, home, *place + 2) : *place;
         /* A directory that we may not enter counts too, so that the user is told how to get in. */
         bool counts = is_data_directory(path) ||
                       (**place == '/' && is_forbidden(path_join(arena, path, state_files[1])));

@@ -21,7 +21,7 @@ static const char **text_of(JobChild *child, size_t offset)
     return (const char **)((char *)child + offset);
 }
 
-static void read_child_element(XmlScanner *scanner, const Job *job, JobChild *child)
+static void read_child_element(XmlScanner *scanner, const WrapperJob *job, JobChild *child)
 {
     JobVariable setting = {.begin = (size_t)(scanner->token_start - job->text)};
     if (scanner_text(scanner, "setenv", &setting.variable)) {
@@ -35,7 +35,7 @@ static void read_child_element(XmlScanner *scanner, const Job *job, JobChild *ch
     scanner_flag(scanner, "daemon", &child->is_daemon);
 }
 
-static void read_child(XmlScanner *scanner, Job *job)
+static void read_child(XmlScanner *scanner, WrapperJob *job)
 {
     JobChild child = {.weight = 1};
     FOR_EACH_ROW (row, child_texts)
@@ -59,9 +59,9 @@ static Words read_zip_names(XmlScanner *scanner, const char *end_tag)
     return names;
 }
 
-Job job_parse(Arena *arena, const char *text)
+WrapperJob job_parse(Arena *arena, const char *text)
 {
-    Job job = {.text = text, .zipped_output = ""};
+    WrapperJob job = {.text = text, .zipped_output = ""};
     XmlScanner scanner = {.arena = arena, .next = text};
     job.problem = scanner_enter(&scanner, "job_desc");
     if (job.problem)

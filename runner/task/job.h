@@ -22,12 +22,12 @@ typedef struct {
     bool is_daemon;              /* It runs beside the others, and nobody reads its exit status. */
 } JobChild;
 
-typedef struct Job {
+typedef struct WrapperJob {
     const char *text;
     LIST(JobChild) children;
     Words zipped_inputs;
     const char *zipped_output;
     const char *problem; /* It says why the wrapper would refuse the file, or is NULL. */
-} Job;
+} WrapperJob;
 
-Job job_parse(Arena *arena, const char *text);
+WrapperJob job_parse(Arena *arena, const char *text);

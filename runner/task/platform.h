@@ -7,7 +7,7 @@ typedef struct {
     Words (*split_arguments)(Arena *arena, const char *line);
     /* Gives the path of the file that the program would open by this name. */
     const char *(*find_file)(Arena *arena, const char *directory, const char *name);
-    bool has_symbolic_links;
+    bool has_symbolic_links, has_signals;
 } Platform;
 
 extern const Platform linux_platform, windows_platform;

@@ -17,9 +17,12 @@ typedef struct {
     bool copy_inputs; /* The slot gets every input itself, not a link to it. */
     Words outputs;
     Words project_files; /* These files and folders go into the project directory. */
+    /* No option sets this. For a bare program, a wrapper's job and its files are sought here. */
+    Words job_folders;
     const char *gpu_type;
     Words environment; /* These NAME=VALUE pairs for the app may choose its GPU drivers. */
-    bool needs_gpu;    /* The task gets a GPU even if it names none. */
+    const struct OpenclChoice *opencl; /* It is NULL without --opencl-driver. */
+    bool needs_gpu;                    /* The task gets a GPU even if it names none. */
     Devices devices;
     bool has_opencl_index;
     long opencl_index;

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "inspect/gpu_vendors.h"
 #include "task/app_config.h"
+#include "task/project_files.h"
 #include "task/records.h"
 #include "task/salvage.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     const Section *section;
     Index files, workunits; /* These find the XML nodes by name. */
     Tasks versions;
+    ProjectContents *contents;
     /* This lists the files' directory, sorted without regard to case. It is empty unless names may
      * have any case. */
     Words listing;
@@ -94,13 +96,34 @@ static bool read_file_refs(Reader *reader, const XmlNode *parent, FileRole role,
     return true;
 }
 
-static bool read_usage(Arena *arena, const XmlNode *node, Usage *usage, Error *error)
+/* A GPU that is not from one of the four large vendors has its OpenCL name for a type, but the app
+ * is told its vendor. The host's description has a <coproc> only for such a GPU. */
+static const char *type_for_app(Arena *arena, const char *host_info, const char *type)
 {
+    SCOPED_ARENA(scratch);
+    for (const char *at = host_info; *type && (at = strstr(at, "<coproc>")); at++) {
+        const char *inside = text_between(&scratch, at, "<coproc>", "</coproc>");
+        if (!inside)
+            break;
+        const char *stated = text_between(&scratch, inside, "<type>", "</type>"),
+                   *vendor = text_between(&scratch, inside, "<vendor>", "</vendor>");
+        if (stated && !is_empty(vendor) && text_equal(text_trim(&scratch, stated), type))
+            return text_trim(arena, vendor);
+        at += strlen(inside);
+    }
+    return type;
+}
+
+static bool read_usage(const Reader *reader, const XmlNode *node, Usage *usage, Error *error)
+{
+    Arena *arena = reader->arena;
     if (!fields_read(arena, node, usage_fields, usage, error) ||
         !fields_read(arena, xml_child(node, "coproc"), coproc_fields, usage, error))
         return false;
     if (text_equal(usage->gpu_type, "CUDA"))
         usage->gpu_type = GPU_TYPE_NVIDIA;
+    usage->gpu_type =
+        type_for_app(arena, reader->section->common.client.host_info, usage->gpu_type);
     return true;
 }
 
@@ -108,9 +131,10 @@ static void read_version(Reader *reader, const XmlNode *node)
 {
     Arena *arena = reader->arena;
     Task task = task_copy(arena, &reader->section->common);
+    task.project.contents = reader->contents;
     Error error;
     if (!fields_read(arena, node, version_fields, &task.version, &error) ||
-        !read_usage(arena, node, &task.version.usage, &error) ||
+        !read_usage(reader, node, &task.version.usage, &error) ||
         !read_file_refs(reader, node, ROLE_APP, &task, &error) ||
         !app_config_apply(arena, reader->section->app_config, &task.version, &error))
         task.problem = ARENA_COPY(arena, error);
@@ -143,10 +167,11 @@ static const Task *find_version(const Reader *reader, const AppVersion *wanted)
 }
 
 /* Newer servers may give a work unit resources of its own, which replace all of the version's. */
-static bool read_workunit_usage(Arena *arena, const XmlNode *workunit, Task *task, Error *error)
+static bool read_workunit_usage(const Reader *reader, const XmlNode *workunit, Task *task,
+                                Error *error)
 {
     Usage own = {.plan_class = task->version.usage.plan_class, .cmdline = "", .gpu_type = ""};
-    if (!read_usage(arena, workunit, &own, error))
+    if (!read_usage(reader, workunit, &own, error))
         return false;
     if (own.avg_ncpus > 0 || *own.gpu_type)
         task->version.usage = own;
@@ -171,15 +196,79 @@ static bool read_result(Reader *reader, const XmlNode *result, Task *task, Error
         *task = task_copy(arena, version);
     return fields_read(arena, result, result_fields, task, error) &&
            fields_read(arena, workunit, workunit_fields, &task->workunit, error) &&
-           read_workunit_usage(arena, workunit, task, error) &&
+           read_workunit_usage(reader, workunit, task, error) &&
            read_file_refs(reader, workunit, ROLE_INPUT, task, error) &&
            read_file_refs(reader, result, ROLE_OUTPUT, task, error);
+}
+
+/* A damaged record of a project file harms no task, as the client starts them without it. */
+static void read_project_files(Reader *reader, const XmlNode *node)
+{
+    Task holder = {.files = reader->contents->project_files};
+    FOR_EACH_CHILD (ref, node) {
+        size_t count = holder.files.count;
+        if (xml_is(ref, "file_ref") &&
+            !read_file_ref(reader, ref, ROLE_PROJECT, &holder, IGNORED_ERROR))
+            holder.files.count = count;
+    }
+    /* An app may rewrite these in a project directory, and the client checks them only once. */
+    FOR_EACH (file, reader->section->is_project_directory ? holder.files : (TaskFiles){0}) {
+        file->nbytes = NAN;
+        file->md5 = "";
+    }
+    reader->contents->project_files = holder.files;
+}
+
+/* Apps name such an entry after the work unit, or after its result, which adds "_" and a number. */
+static const char *owner_of_entry(const Reader *reader, const char *name)
+{
+    for (const char *end = name + strlen(name); end > name; end--) {
+        const char *stem = text_slice(reader->scratch, name, (size_t)(end - name));
+        if ((!*end || matches_any("_[0-9]*", end)) && index_find(&reader->workunits, stem))
+            return text_copy(reader->arena, stem);
+    }
+    return "";
+}
+
+static bool is_listed(const Reader *reader, const char *name)
+{
+    FOR_EACH (version, reader->versions)
+        FOR_EACH (file, version->files)
+            if (strcasecmp(file->name, name) == 0)
+                return true;
+    /* A volunteer may describe a file in app_info.xml only so that the client leaves it alone. */
+    const XmlNode *record = index_find(&reader->files, name), *app_info = reader->section->app_info;
+    return record && !(app_info && text_equal(record->path, app_info->path));
+}
+
+static void find_unlisted(Reader *reader)
+{
+    FOR_EACH (name, directory_names(reader->scratch, reader->contents->path)) {
+        bool is_packed = ends_with(*name, ".gz") &&
+                         index_find(&reader->files, text_slice(reader->scratch, *name,
+                                                               strlen(*name) - strlen(".gz")));
+        if (!is_listed(reader, *name) && !is_packed && !is_for_client_alone(*name))
+            *LIST_ADD(reader->arena, &reader->contents->unlisted) =
+                (UnlistedEntry){text_copy(reader->arena, *name), owner_of_entry(reader, *name)};
+    }
+}
+
+static void read_contents(Reader *reader)
+{
+    const Section *section = reader->section;
+    reader->contents->path = section->files_directory;
+    for (const XmlNode *node = section->first; in_section(node); node = node->next)
+        if (xml_is(node, "project_files"))
+            read_project_files(reader, node);
+    if (section->is_project_directory)
+        find_unlisted(reader);
 }
 
 void section_read(Arena *arena, const Section *section, Tasks *versions, Tasks *tasks)
 {
     SCOPED_ARENA(scratch);
     Reader reader = {.arena = arena, .scratch = &scratch, .section = section};
+    reader.contents = arena_alloc(arena, sizeof *reader.contents);
     if (section->names_have_any_case)
         reader.listing = directory_names(arena, section->files_directory);
     LIST_SORT(reader.listing, compare_in_any_case);
@@ -191,14 +280,17 @@ void section_read(Arena *arena, const Section *section, Tasks *versions, Tasks *
     for (const XmlNode *node = apps; in_section(node); node = node->next)
         if (xml_is(node, "app_version"))
             read_version(&reader, node);
+    read_contents(&reader);
     for (const XmlNode *node = section->first; in_section(node); node = node->next) {
         if (!xml_is(node, "result"))
             continue;
         Task task = task_copy(arena, &section->common);
+        task.project.contents = reader.contents;
         Error error;
         if (!read_result(&reader, node, &task, &error))
             task.problem = ARENA_COPY(arena, error);
         task.name = xml_text(arena, node, "name");
+        task_ensure_name(arena, &task, "task");
         const XmlNode *log = xml_child(node, "stderr_out");
         task.stderr_out = log ? text_copy(arena, log->text) : "";
         *LIST_ADD(arena, tasks) = task;

@@ -11,7 +11,8 @@ typedef struct {
     const XmlNode *app_info;   /* If set, this replaces the app versions. */
     const XmlNode *app_config; /* This may be NULL. */
     const char *files_directory;
-    bool names_have_any_case; /* This is set for a directory from Windows. */
+    bool is_project_directory; /* That folder is what the app would see, and holds nothing else. */
+    bool names_have_any_case;  /* This is set for a directory from Windows. */
     /* If this is not set, a missing max_nbytes means zero bytes, as it does to the client. */
     bool unstated_size_limit_is_none;
 } Section;

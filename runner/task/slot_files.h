@@ -13,6 +13,11 @@
 #define WRAPPER_JOB_FILE "job.xml"
 #define UPLOAD_REQUEST_PREFIX "boinc_ufr_"
 #define UPLOAD_STATUS_PREFIX "boinc_ufs_"
+/* These two are our own, in a run's data directory, and use the outputs' physical names. The second
+ * has an empty file for each early upload that the client could not have made. */
+#define UPLOADED_FOLDER "uploaded"
+#define NOT_UPLOADED_FOLDER "not_uploaded"
+
 /* Gives true for a file that belongs to one start of the app, and is neither its data nor its
  * state. */
 bool is_client_file(const char *name);

@@ -56,6 +56,17 @@ bool slot_is_of_task(const Task *task, const char *slot)
     return (is_directory(slot) || !check_access(slot, &ignored)) && is_owner;
 }
 
+/* The fraction only informs the user, so a damaged one is no reason to refuse the task. */
+void checkpoint_read_fraction(const XmlNode *active, Checkpoint *checkpoint)
+{
+    SCOPED_ARENA(scratch);
+    double fraction;
+    FOR_EACH (tag, WORDS(&scratch, "checkpoint_fraction_done", "fraction_done"))
+        if (parse_real(xml_text(&scratch, active, *tag), &fraction) && fraction > 0 &&
+            fraction <= 1)
+            checkpoint->fraction_done = fraction;
+}
+
 void checkpoint_use(Arena *arena, Task *task, const char *slot)
 {
     if (!slot_is_of_task(task, slot))
@@ -64,9 +75,13 @@ void checkpoint_use(Arena *arena, Task *task, const char *slot)
     Error ignored; /* If the file cannot be read, the times from the state file stay. */
     const XmlNode *saved = xml_read(arena, path_join(arena, slot, TASK_STATE_FILE), &ignored);
     Checkpoint later = task->checkpoint;
-    if (fields_read(arena, saved, checkpoint_fields, &later, &ignored) &&
-        later.cpu_time > task->checkpoint.cpu_time)
+    checkpoint_read_fraction(saved, &later);
+    if (!fields_read(arena, saved, checkpoint_fields, &later, &ignored))
+        return;
+    if (later.cpu_time > task->checkpoint.cpu_time)
         task->checkpoint = later;
+    else if (!task->checkpoint.fraction_done)
+        task->checkpoint.fraction_done = later.fraction_done;
 }
 
 static bool is_app_file(Arena *arena, const XmlNode *init_data, const char *name)
@@ -181,6 +196,8 @@ static bool read_slot(Arena *arena, const XmlNode *init_data, Task *task, Error 
         !fields_read(arena, init_data, init_data_fields, task, error))
         return false;
     finish_description(arena, init_data, task);
+    task_ensure_name(arena, task,
+                     path_name(path_real(arena, path_directory(arena, init_data->path))));
     if (!text_equal(path_name(init_data->path), INIT_DATA_FILE))
         return true; /* This is a renamed copy, so the files around it are not its slot. */
 

@@ -10,6 +10,8 @@
 bool task_from_init_data(Arena *arena, const XmlNode *init_data, Task *task, Error *error);
 /* Gives the task the GPU that the client had assigned to it. */
 void task_use_slot_device(Arena *arena, const XmlNode *init_data, Task *task);
+/* Reads the fraction done of an <active_task>, which may be NULL. */
+void checkpoint_read_fraction(const XmlNode *active, Checkpoint *checkpoint);
 /* Makes `slot` the task's checkpoint, unless it is gone or now belongs to another task. */
 void checkpoint_use(Arena *arena, Task *task, const char *slot);
 

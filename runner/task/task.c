@@ -55,6 +55,15 @@ Task task_copy(Arena *arena, const Task *task)
     return copy;
 }
 
+void task_ensure_name(Arena *arena, Task *task, const char *fallback)
+{
+    if (*task->name)
+        return;
+    if (!*task->workunit.name)
+        task->workunit.name = *fallback ? fallback : "task";
+    task->name = text_format(arena, "%s_0", task->workunit.name);
+}
+
 TaskFile *task_add_file(Arena *arena, Task *task, FileRole role, const char *name)
 {
     TaskFile *file = LIST_ADD(arena, &task->files);
@@ -148,8 +157,8 @@ static bool check_names(const Task *task, Error *error)
     FOR_EACH (file, task->files) {
         if (!check_name(task, file->name, error) || !check_name(task, logical_name(file), error))
             return false;
-        if (is_client_file(path_name(logical_name(file))) ||
-            text_equal(logical_name(file), STDERR_FILE))
+        if (file->role != ROLE_PROJECT && (is_client_file(path_name(logical_name(file))) ||
+                                           text_equal(logical_name(file), STDERR_FILE)))
             return FAIL(error, CAUSE_BAD_INPUT,
                         "task %s: the name \"%s\" is refused: BOINC itself uses it", task->name,
                         logical_name(file));

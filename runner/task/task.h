@@ -7,8 +7,9 @@
 
 #include <stdint.h>
 
-/* The client fills a slot in this order, and the first file of a name wins. */
-typedef enum { ROLE_APP, ROLE_INPUT, ROLE_OUTPUT, ROLE_PREFERENCE } FileRole;
+/* The client fills a slot in this order, and the first file of a name wins. A file of the last
+ * role is only in the project directory, and so is the link that has its open name. */
+typedef enum { ROLE_APP, ROLE_INPUT, ROLE_OUTPUT, ROLE_PREFERENCE, ROLE_PROJECT } FileRole;
 
 typedef struct {
     FileRole role;
@@ -22,6 +23,9 @@ typedef struct {
     double max_nbytes;     /* It is NAN for an output that no server described. */
     uint64_t shared_inode; /* It is 0 unless other runs share this run's copy. */
     bool chosen_by_user;   /* A checkpoint's copy must then not take its place. */
+    bool is_unlisted;      /* It was found in the project directory, and nothing describes it. */
+    bool uploaded;         /* In a run, this output was uploaded before the checkpoint. */
+    bool sticky;           /* The client keeps the file after uploading it. */
     bool main_program, copy_file, optional, executable, gzip_when_done, download_gzipped;
 } TaskFile;
 
@@ -32,6 +36,7 @@ typedef struct {
     double user_total_credit, user_expavg_credit, host_total_credit, host_expavg_credit;
     double resource_share, resource_share_fraction;
     bool use_symlinks;
+    const struct ProjectContents *contents; /* It is NULL if the project has no directory. */
 } Project;
 
 /* This is what a task takes of the host. An app version states it, and a work unit may replace
@@ -69,6 +74,7 @@ typedef struct {
 typedef struct {
     const char *directory; /* It is a slot or a copy of one, or "" if the task has not begun. */
     double cpu_time, elapsed_time;
+    double fraction_done; /* It is 0 if the app has reported none. */
 } Checkpoint;
 
 /* These are some of the states that the client gives a result. */
@@ -100,7 +106,7 @@ typedef struct {
          * kept of it. Each may be "". */
         *stderr_out;
     const struct Profile *profile; /* It is NULL if no profile matches the app. */
-    const struct Job *job;         /* It is NULL unless a wrapper's job.xml says what runs. */
+    const struct WrapperJob *job;  /* It is NULL unless a wrapper's job.xml says what runs. */
     /* It is NULL if no file of a client was read for the task. */
     struct ClientValues *client_values;
     Words warnings;
@@ -113,6 +119,8 @@ typedef LIST(Task) Tasks;
 Task task_new(void);
 /* Gives a copy whose lists can be changed without touching the original. */
 Task task_copy(Arena *arena, const Task *task);
+/* A description that was written by hand may lack the task's name. */
+void task_ensure_name(Arena *arena, Task *task, const char *fallback);
 TaskFile *task_add_file(Arena *arena, Task *task, FileRole role, const char *name);
 /* Gives the last file that is marked as the main program, as the client does, or NULL. */
 TaskFile *task_program(const Task *task);

@@ -2,9 +2,11 @@
 
 #include "base/path.h"
 #include "task/preferences.h"
+#include "task/project_files.h"
 #include "task/records.h"
 #include "task/secrets.h"
 #include "task/section.h"
+#include "task/slot_files.h"
 #include "task/slot_source.h"
 #include "task/url.h"
 #include "task/wrapper.h"
@@ -29,6 +31,19 @@ static void write_file_refs(XmlWriter *writer, const Task *task, FileRole role)
 static void write_integer(XmlWriter *writer, const char *tag, long value)
 {
     xml_write_text(writer, tag, text_format(writer->arena, "%ld", value));
+}
+
+/* The element is left out when it would be empty, so that earlier releases can read the file. */
+static void write_project_files(XmlWriter *writer, const Task *task)
+{
+    FOR_EACH (file, task->files) {
+        if (file->role != ROLE_PROJECT)
+            continue;
+        xml_open(writer, "project_files");
+        write_file_refs(writer, task, ROLE_PROJECT);
+        xml_close(writer, "project_files");
+        return;
+    }
 }
 
 static void write_version(XmlWriter *writer, const Task *task)
@@ -67,6 +82,9 @@ static void write_active_task(XmlWriter *writer, const Task *task)
     xml_open(writer, "active_task");
     if (task->resume)
         fields_write(writer, checkpoint_fields, &task->checkpoint);
+    if (task->resume && task->checkpoint.fraction_done > 0)
+        xml_write_text(writer, "checkpoint_fraction_done",
+                       text_format(writer->arena, "%f", task->checkpoint.fraction_done));
     FOR_EACH (device, task->devices)
         write_integer(writer, "gpu_device_num", *device);
     if (task->devices.count)
@@ -94,6 +112,7 @@ const char *task_file_text(Arena *arena, const Task *task)
     write_record(&writer, "project", project_fields, &task->project);
     FOR_EACH (file, task->files)
         write_record(&writer, "file", file_fields, file);
+    write_project_files(&writer, task);
     write_version(&writer, task);
     write_workunit(&writer, task);
     write_result(&writer, task);
@@ -122,13 +141,13 @@ static bool check_elements(const XmlNode *root, Error *error)
     bool project_is_late = false;
     FOR_EACH_CHILD (child, root) {
         if (!matches_any("format|project|client|active_task|app|file|file_info|app_version|"
-                         "workunit|result|compare",
+                         "workunit|result|compare|project_files",
                          child->name))
             return FAIL_AT(error, child, "<%s> does not belong in <%s>", child->name, root->name);
         if (xml_is(child, "project") && project_is_late)
             return FAIL_AT(error, child, "there must be one <project>, before the files and tasks");
         project_is_late |= !matches_any("format|client|active_task|compare", child->name);
-        if (!matches_any("workunit|result|app_version", child->name))
+        if (!matches_any("workunit|result|app_version|project_files", child->name))
             continue;
         FOR_EACH_CHILD (part, child)
             if (xml_child(part, "file_name") && !xml_is(part, "file_ref"))
@@ -150,6 +169,7 @@ static bool read_active_task(Arena *arena, const XmlNode *active, Task *task, Er
     }
     if (task->devices.count && !xml_child(active, "gpu_opencl_dev_index"))
         task->opencl_index = task->devices.items[0];
+    checkpoint_read_fraction(active, &task->checkpoint);
     return fields_read(arena, active, checkpoint_fields, &task->checkpoint, error);
 }
 
@@ -182,6 +202,23 @@ static void note_outside_links(Arena *arena, const char *folder, Task *task)
     }
 }
 
+/* The project files are the task's own here. Whatever else is in a run's project directory was made
+ * by the app, so it is state, and so is an output that was uploaded early. */
+static void take_project_directory(Arena *arena, const char *folder, Task *task)
+{
+    ProjectContents contents = *task->project.contents;
+    LIST_EXTEND(arena, &task->files, contents.project_files);
+    contents.project_files = (TaskFiles){0};
+    FOR_EACH (entry, contents.unlisted)
+        entry->owner = task->workunit.name;
+    task->project.contents = ARENA_COPY(arena, contents);
+    FOR_EACH (file, task->files) {
+        const char *kept = text_format(arena, "%s/data/" UPLOADED_FOLDER "/%s", folder, file->name);
+        if (file->role == ROLE_OUTPUT && is_file(kept))
+            file->source = kept;
+    }
+}
+
 bool task_file_read(Arena *arena, const char *path, Task *task, Error *error)
 {
     const XmlNode *root = xml_read_root(arena, path, "replay_task", error);
@@ -197,12 +234,14 @@ bool task_file_read(Arena *arena, const char *path, Task *task, Error *error)
     const XmlNode *project = xml_child(root, "project");
     section.first = project ? project->next : root->first_child;
     section.files_directory = is_run ? run_files : path_join(arena, folder, "files");
+    section.is_project_directory = is_run;
     Tasks versions = {0}, tasks = {0};
     section_read(arena, &section, &versions, &tasks);
     if (tasks.count != 1)
         return FAIL_AT(error, root, "expected one <result> after <project>, found %zu",
                        tasks.count);
     *task = tasks.items[0];
+    take_project_directory(arena, folder, task);
     add_preference_files(arena, task, section.files_directory);
     checkpoint_use(arena, task, path_join(arena, folder, is_run ? "data/slots/0" : "checkpoint"));
     note_outside_links(arena, folder, task);

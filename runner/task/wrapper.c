@@ -14,6 +14,12 @@ bool is_stock_wrapper(const char *program)
     return mapped_holds_any(file, "wrapper: running %s (%s)");
 }
 
+bool may_be_wrapper(const char *program)
+{
+    return matches_any("wrapper|wrapper.exe|wrapper_2[0-9][0-9][0-9][0-9]*", path_name(program)) ||
+           is_stock_wrapper(program);
+}
+
 TaskFile *task_job_file(const Task *task)
 {
     TaskFile *file = task_find_file(task, ROLE_APP, WRAPPER_JOB_FILE);
@@ -21,7 +27,7 @@ TaskFile *task_job_file(const Task *task)
 }
 
 /* With --app, the user may run a child in the wrapper's place. */
-static bool is_child_of(const Job *job, const Task *task, const TaskFile *program)
+static bool is_child_of(const WrapperJob *job, const Task *task, const TaskFile *program)
 {
     FOR_EACH (child, job->children) {
         const TaskFile *file = task_find_file(task, ROLE_APP, child->application);
@@ -44,7 +50,7 @@ void task_read_job(Arena *arena, Task *task)
                            "job.xml is above the limit of 1 MB, so what it names is not known");
         return;
     }
-    Job job = job_parse(arena, file_head(arena, file->source, LARGEST_JOB_BYTES));
+    WrapperJob job = job_parse(arena, file_head(arena, file->source, LARGEST_JOB_BYTES));
     /* Any app may have an input of this name, so a file that names no child proves nothing. */
     if ((job.children.count && !is_child_of(&job, task, program)) ||
         is_stock_wrapper(program->source))

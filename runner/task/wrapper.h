@@ -10,6 +10,8 @@
 
 /* Gives true for BOINC's own wrapper under any name, and for a program that was made from it. */
 bool is_stock_wrapper(const char *program);
+/* A wrapper that is packed shows no text, so this goes by the program's name too. */
+bool may_be_wrapper(const char *program);
 /* Gives the file that the slot calls job.xml, or NULL. */
 TaskFile *task_job_file(const Task *task);
 /* Sets `task->job`. Call it whenever the task's program or files have changed. */
