@@ -28,6 +28,8 @@ file(CONFIGURE OUTPUT generated/page_assets.h
 file(GLOB sources CONFIGURE_DEPENDS */*.c runtime/*/*.c)
 list(FILTER sources EXCLUDE REGEX "/(cli/main|probe/[^/]*).c$")
 add_library(runner STATIC ${sources})
+set_source_files_properties(bundle/host.c PROPERTIES
+                            COMPILE_DEFINITIONS BOINC_REPLAY_VERSION="${PROJECT_VERSION}")
 target_include_directories(runner PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 # The C++ runtime is there for its demangler and for ICU.
 target_link_libraries(runner PUBLIC ${ICU_I18N} PkgConfig::LIBRARIES m ${CMAKE_DL_LIBS}
@@ -41,6 +43,15 @@ endif()
 add_executable(boinc-replay cli/main.c)
 target_compile_definitions(boinc-replay PRIVATE BOINC_REPLAY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(boinc-replay PRIVATE runner)
+
+# It links nothing but the C library, so that a driver finds only the app's libraries beside it.
+add_executable(driver-query driver/program/main.c driver/query.c)
+target_include_directories(driver-query PRIVATE .)
+target_link_libraries(driver-query PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(driver-query PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/boinc-replay)
+install(TARGETS driver-query DESTINATION lib/boinc-replay)
+add_dependencies(boinc-replay driver-query)
 
 add_subdirectory(probe)
 

@@ -1,6 +1,7 @@
 /* What the user asks of a batch. */
 #pragma once
 
+#include "driver/choice.h"
 #include "report/batch_results.h"
 #include "task/task.h"
 
@@ -16,6 +17,7 @@ typedef struct {
 
     /* The rest describes a benchmark. */
     Words builds, argument_variants;
+    OpenclChoices opencl; /* If there are several, each is a variant. */
     long repeat, warmups; /* `repeat` is 0 for a plain batch. */
     const char *baseline;
     double max_slowdown; /* This is a fraction, or NAN for no limit. */

@@ -5,25 +5,37 @@
 #include "bundle/saved.h"
 #include "task/arguments.h"
 
+static void add_variant(Arena *arena, BatchPlan *plan, const char *build, const char *line,
+                        const OpenclChoice *opencl)
+{
+    const BatchOptions *options = plan->options;
+    const char *label = text_trim(arena, text_format(arena, "%s %s", build ? build : "", line));
+    if (options->opencl.count > 1)
+        label = text_format(arena, "%s%s%s", label, *label ? " on " : "", opencl->given);
+    label = !is_benchmark(options) ? "" : *label ? as_utf8(arena, label) : "as saved";
+    FOR_EACH (earlier, plan->variants)
+        if (text_equal(earlier->label, label))
+            label = text_format(arena, "%s again", label);
+    *LIST_ADD(arena, &plan->variants) =
+        (Variant){label, build, split_arguments(arena, line), opencl};
+}
+
 static void list_variants(Arena *arena, BatchPlan *plan)
 {
     const BatchOptions *options = plan->options;
     Words builds = words_copy(arena, options->builds),
           lines = words_copy(arena, options->argument_variants);
+    OpenclChoices choices = options->opencl;
     if (!builds.count)
         words_add(arena, &builds, NULL);
     if (!lines.count)
         words_add(arena, &lines, "");
+    if (!choices.count)
+        *LIST_ADD(arena, &choices) = NULL;
     FOR_EACH (build, builds) {
         FOR_EACH (line, lines) {
-            const char *label =
-                text_trim(arena, text_format(arena, "%s %s", *build ? *build : "", *line));
-            label = !is_benchmark(options) ? "" : *label ? as_utf8(arena, label) : "as saved";
-            FOR_EACH (earlier, plan->variants)
-                if (text_equal(earlier->label, label))
-                    label = text_format(arena, "%s again", label);
-            *LIST_ADD(arena, &plan->variants) =
-                (Variant){label, *build, split_arguments(arena, *line)};
+            FOR_EACH (choice, choices)
+                add_variant(arena, plan, *build, *line, *choice);
         }
     }
 }
@@ -69,12 +81,13 @@ json_t *plan_header(const BatchPlan *plan, const Batch *batch, Error *error)
     FOR_EACH (build, options->builds)
         if (!file_md5(&scratch, *build, LIST_ADD(&scratch, &checksums), error))
             return NULL;
-    return json_pack("{s:i s:o s:o s:s s:I s:I s:I s:i s:o s:o}", "format", 1, "batch",
-                     json_words(options->identity), "builds", json_words(checksums), "work_units",
-                     digest_of_names(&scratch, plan->units), "shard", (json_int_t)options->shard,
-                     "shards", (json_int_t)options->shards, "jobs", (json_int_t)batch->jobs.count,
-                     "sitting", 1, "notes", json_words(batch->warnings), "common",
-                     fingerprint_common_inputs(plan->task, options->builds, plan->replay));
+    return json_pack(
+        "{s:i s:o s:o s:s s:I s:I s:I s:i s:o s:o}", "format", 1, "batch",
+        json_words(options->identity), "builds", json_words(checksums), "work_units",
+        digest_of_names(&scratch, plan->units), "shard", (json_int_t)options->shard, "shards",
+        (json_int_t)options->shards, "jobs", (json_int_t)batch->jobs.count, "sitting", 1, "notes",
+        json_words(batch->warnings), "common",
+        fingerprint_common_inputs(plan->task, options->builds, options->opencl, plan->replay));
 }
 
 const WorkUnit *job_work_unit(const BatchPlan *plan, const Job *job)
@@ -82,11 +95,30 @@ const WorkUnit *job_work_unit(const BatchPlan *plan, const Job *job)
     return &plan->units.items[job->unit_index];
 }
 
+/* The batch's words name all its drivers, and a trial's rerun.sh must name only its own. */
+static void choose_driver(Arena *arena, const OpenclChoice *choice, Trial *trial)
+{
+    static const char option[] = "--opencl-driver";
+    Words all = trial->options.run_words, *kept = &trial->options.run_words;
+    *kept = (Words){0};
+    for (size_t i = 0; i < all.count; i++) {
+        if (text_equal(all.items[i], option))
+            i++;
+        else
+            words_add(arena, kept, all.items[i]);
+    }
+    words_extend(arena, kept, WORDS(arena, option, choice->given));
+    trial->request.opencl = trial->options.opencl = choice;
+    trial->options.opencl_driver = choice->given;
+}
+
 bool job_load_trial(Arena *arena, const BatchPlan *plan, const Job *job, Trial *trial, Error *error)
 {
     const Variant *variant = &plan->variants.items[job->variant_index];
     *trial = (Trial){.request = *plan->task, .options = *plan->replay};
     TaskRequest *request = &trial->request;
+    if (variant->opencl)
+        choose_driver(arena, variant->opencl, trial);
     request->wu = job_work_unit(plan, job)->path;
     request->program = variant->program;
     request->extra_args = words_copy(arena, request->extra_args);

@@ -8,6 +8,7 @@ typedef struct {
     const char *label;
     const char *program; /* If this is NULL, the work unit's own program is run. */
     Words arguments;
+    const OpenclChoice *opencl; /* It is NULL without --opencl-driver. */
 } Variant;
 
 typedef struct {

@@ -43,8 +43,9 @@ static bool check_capture(const Options *options, Error *error)
     const TaskRequest *task = &options->task;
     bool many = options->captures_all || options->capture.keeps_watching;
     bool shapes_task = task->wu || task->program || task->cmdline || task->extra_args.count ||
-                       task->inputs.count || task->outputs.count || task->devices.count ||
-                       task->has_opencl_index || task->gpu_type || task->expect || task->rule_file;
+                       task->inputs.count || task->project_files.count || task->outputs.count ||
+                       task->devices.count || task->has_opencl_index || task->gpu_type ||
+                       task->expect || task->rule_file;
     const UsageRule rules[] = {
         {!options->replay.out, "--out is missing"},
         {many && shapes_task,
@@ -62,8 +63,8 @@ static void complete_batch(Arena *arena, Options *options)
     batch->builds = options->builds;
     if (!batch->devices.count)
         batch->devices = options->task.devices;
-    if (!batch->repeat &&
-        (batch->builds.count > 1 || batch->argument_variants.count || batch->baseline))
+    if (!batch->repeat && (batch->builds.count > 1 || options->opencl_drivers.count > 1 ||
+                           batch->argument_variants.count || batch->baseline))
         batch->repeat = DEFAULT_REPEAT;
     if (batch->repeat) {
         Words repeat = WORDS(arena, "--repeat", text_format(arena, "%ld", batch->repeat));
@@ -107,16 +108,26 @@ static bool check_batch(const Options *options, Error *error)
     return check_rules(rules, COUNT_OF(rules), error);
 }
 
+/* The host that submits to Slurm need not have the drivers, so there each shard looks for them. */
+bool options_choose_drivers(Arena *arena, Options *options, Error *error)
+{
+    if (options->slurm.wanted)
+        return true;
+    FOR_EACH (given, options->opencl_drivers) {
+        OpenclChoice *choice = arena_alloc(arena, sizeof *choice);
+        if (!opencl_choose(arena, *given, options->replay.variables, choice, error))
+            return false;
+        options->task.opencl = options->replay.opencl = choice;
+        *LIST_ADD(arena, &options->batch.opencl) = choice;
+    }
+    return true;
+}
+
 bool options_complete(Arena *arena, CommandId command, Options *options, Error *error)
 {
-    const TaskRequest *task = &options->task;
-    bool needs_no_input = ((task->program || task->app_name) && (task->plain || task->cmdline)) ||
-                          options->captures_all || options->capture.keeps_watching;
     if (command == COMMAND_BATCH)
         complete_batch(arena, options);
     const UsageRule rules[] = {
-        {command & TAKES_ONE_TASK && !task->wu && !needs_no_input,
-         "--wu is missing; for an app with no input, give --app with --cmdline or --plain"},
         {options->builds.count > 1 && !(command & (COMMAND_BISECT | COMMAND_BATCH)),
          "only bisect and batch take several programs"},
         {options->opencl_drivers.count > 1 && !(command & (COMMAND_BISECT | COMMAND_BATCH)),
@@ -130,5 +141,6 @@ bool options_complete(Arena *arena, CommandId command, Options *options, Error *
     return check_operands(command, options->operands, error) &&
            check_rules(rules, COUNT_OF(rules), error) &&
            (command != COMMAND_CAPTURE || check_capture(options, error)) &&
-           (command != COMMAND_BATCH || check_batch(options, error));
+           (command != COMMAND_BATCH || check_batch(options, error)) &&
+           options_choose_drivers(arena, options, error);
 }

@@ -79,9 +79,28 @@ static bool take_tool_words(Arena *arena, CommandId command, const char *const *
     return true;
 }
 
+static bool add_run_option(Arena *arena, const char *word, TaskRequest *task, ReplayOptions *replay,
+                           Error *error)
+{
+    Options options = {.task = *task, .replay = *replay};
+    const char *equals = strchr(word, '=');
+    const Option *option =
+        find_option(arena, COMMAND_RUN, text_slice(arena, word, strcspn(word, "=")), error);
+    if (!option ||
+        !apply(option, &(GivenOption){arena, &options, option->name, equals ? equals + 1 : NULL,
+                                      (char *)&options + option->offset, error}) ||
+        !options_choose_drivers(arena, &options, error))
+        return false;
+    *task = options.task;
+    *replay = options.replay;
+    return true;
+}
+
 bool options_parse(Arena *arena, CommandId command, Words words, Options *options, Error *error)
 {
-    *options = (Options){.replay = {.protocol = &boinc_protocol, .limits = default_limits()},
+    *options = (Options){.replay = {.protocol = &boinc_protocol,
+                                    .limits = default_limits(),
+                                    .add_option = add_run_option},
                          .bisect = {.attempts = 1},
                          .batch = {.warmups = 1, .max_slowdown = NAN}};
     for (size_t i = 0; i < words.count && !text_equal(words.items[i], "--"); i++)

@@ -46,3 +46,5 @@ const char *options_help(Arena *arena, CommandId command);
 
 /* Refuses options that do not go together, and fills in those that follow from the rest. */
 bool options_complete(Arena *arena, CommandId command, Options *options, Error *error);
+/* Is a part of that: it finds the drivers that the values of --opencl-driver stand for. */
+bool options_choose_drivers(Arena *arena, Options *options, Error *error);

@@ -2,6 +2,7 @@
 
 #include "base/child.h"
 #include "base/path.h"
+#include "driver/survey.h"
 #include "gpu/probes.h"
 #include "runtime/runtime.h"
 #include "slot/environment.h"
@@ -92,9 +93,11 @@ static HostChecks parts_of_build(Arena *arena)
     return parts;
 }
 
-HostReport examine_host(Arena *arena, const char *data_dir)
+HostReport examine_host(Arena *arena, const TaskRequest *request)
 {
-    HostReport host = {.inventory = gpu_inventory(arena, (Words){0}),
+    const char *data_dir = request->data_dir;
+    HostReport host = {.inventory =
+                           gpu_inventory_of_choice(arena, request->environment, request->opencl),
                        .settings = kernel_settings(arena),
                        .parts = parts_of_build(arena)};
     FOR_EACH (name, known_tool_names(arena))
@@ -105,18 +108,25 @@ HostReport examine_host(Arena *arena, const char *data_dir)
 }
 
 /* The program's own folder is searched for libraries, as the project's directory is in a run. */
-static Description describe(Arena *arena, const char *program)
+static ExaminedApp examine(Arena *arena, const TaskRequest *request, const char *program)
 {
-    const char *ours = getenv("LD_LIBRARY_PATH");
-    return runtime_describe(arena, &(LibrarySearch){program, path_directory(arena, program),
-                                                    text_format(arena, ".:%s", ours ? ours : "")});
+    const char *ours = variable_value(request->environment, "LD_LIBRARY_PATH");
+    LibrarySearch search = {program, path_directory(arena, program),
+                            text_format(arena, ".:%s", ours ? ours : "")};
+    DriverUser user = {words_copy(arena, request->environment), program, search.directory};
+    words_format(arena, &user.variables, "LD_LIBRARY_PATH=%s", search.library_path);
+    ExaminedApp app = {.description = runtime_describe(arena, &search)};
+    app.drivers = drivers_of_apis(arena, app.description.gpu_apis, chosen_drivers(request->opencl),
+                                  user.variables);
+    examine_drivers(arena, &user, &app.drivers);
+    return app;
 }
 
-bool examine_apps(Arena *arena, const TaskRequest *request, Descriptions *apps, Error *error)
+bool examine_apps(Arena *arena, const TaskRequest *request, ExaminedApps *apps, Error *error)
 {
     const char *given = request->program ? request->program : request->app_name;
     if (is_file(given)) {
-        *LIST_ADD(arena, apps) = describe(arena, given);
+        *LIST_ADD(arena, apps) = examine(arena, request, given);
         return true;
     }
     const char *path = request->data_dir ? request->data_dir : default_data_directory(arena);
@@ -128,7 +138,7 @@ bool examine_apps(Arena *arena, const TaskRequest *request, Descriptions *apps, 
     FOR_EACH (version, catalog.versions) {
         const TaskFile *program = task_program(version);
         if (program && is_file(program->source) && task_is_of_app(&profiles, version, given))
-            *LIST_ADD(arena, apps) = describe(arena, program->source);
+            *LIST_ADD(arena, apps) = examine(arena, request, program->source);
     }
     return apps->count ||
            FAIL(error, CAUSE_MISSING_INPUT,

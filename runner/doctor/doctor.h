@@ -23,10 +23,16 @@ typedef struct {
     HostChecks data_directories, settings, parts;
 } HostReport;
 
-/* `data_dir` may be NULL. */
-HostReport examine_host(Arena *arena, const char *data_dir);
+HostReport examine_host(Arena *arena, const TaskRequest *request);
 HostChecks kernel_settings(Arena *arena);
 
-typedef LIST(Description) Descriptions;
+typedef struct {
+    Description description;
+    /* The program would try these. Only their files are examined, since asking them would run the
+     * program's own libraries. */
+    Drivers drivers;
+} ExaminedApp;
+
+typedef LIST(ExaminedApp) ExaminedApps;
 /* Describes the program that --app gives, or the installed ones that its name fits. */
-bool examine_apps(Arena *arena, const TaskRequest *request, Descriptions *apps, Error *error);
+bool examine_apps(Arena *arena, const TaskRequest *request, ExaminedApps *apps, Error *error);

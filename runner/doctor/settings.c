@@ -1,11 +1,10 @@
 /* Checks the kernel settings and the permissions that can block profiling. */
 #include "base/file.h"
 #include "doctor/doctor.h"
-#include "inspect/gpu.h"
+#include "driver/survey.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const struct {
     const char *name, *file, *label; /* In a file with several values, the label precedes ours. */
@@ -25,11 +24,9 @@ static const struct {
 
 static void add_device_permissions(Arena *arena, HostChecks *settings)
 {
-    FOR_EACH (path, gpu_device_files(arena))
-        if (!starts_with(*path, "/dev/dri/card") && access(*path, R_OK | W_OK) != 0)
-            *LIST_ADD(arena, settings) =
-                (HostCheck){*path, "forbidden", "apps cannot use this GPU device",
-                            "sudo usermod -aG render,video $USER, and log in again"};
+    FOR_EACH (path, forbidden_device_files(arena))
+        *LIST_ADD(arena, settings) =
+            (HostCheck){*path, "forbidden", "apps cannot use this GPU device", DEVICE_FILE_REMEDY};
 }
 
 HostChecks kernel_settings(Arena *arena)

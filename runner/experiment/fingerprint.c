@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "bundle/saved.h"
 #include "compare/validator_files.h"
+#include "driver/survey.h"
 #include "inspect/libraries.h"
 #include "slot/environment.h"
 #include "task/arguments.h"
@@ -18,6 +19,7 @@ typedef struct {
     const TaskRequest *request;
     const ReplayOptions *replay;
     Words programs;
+    OpenclChoices opencl;
 } UserInputs;
 
 static void add_words(FileDigest *digest, Words words)
@@ -76,6 +78,20 @@ static void add_preloaded_libraries(FileDigest *digest, const UserInputs *given)
         const char *path = is_file(*name) ? *name : find_library(arena, &search, *name);
         if (path)
             add_app_program(digest, given, path);
+    }
+}
+
+static void add_opencl_drivers(FileDigest *digest, const UserInputs *given)
+{
+    DriverUser user = {.variables = given->replay->variables};
+    FOR_EACH (choice, given->opencl) {
+        FOR_EACH (driver, (*choice)->drivers) {
+            const char *path = driver_file(digest->arena, &user, driver);
+            if (path)
+                add_app_program(digest, given, path);
+            else
+                digest_add_text(digest, driver->library);
+        }
     }
 }
 
@@ -144,12 +160,13 @@ static const struct {
     {"the --expect results", add_expected, false, true},
     {"the --input files", add_inputs, false, true},
     {"the libraries in LD_PRELOAD", add_preloaded_libraries, true, true},
+    {"the chosen OpenCL drivers", add_opencl_drivers, true, true},
     {"the tool's program", add_tool, true, true},
     {"the app profiles", add_all_profiles, true, false},
     {"the build of boinc-replay", add_own_program, true, false},
 };
 
-json_t *fingerprint_common_inputs(const TaskRequest *request, Words programs,
+json_t *fingerprint_common_inputs(const TaskRequest *request, Words programs, OpenclChoices opencl,
                                   const ReplayOptions *replay)
 {
     json_t *inputs = json_array();
@@ -157,7 +174,7 @@ json_t *fingerprint_common_inputs(const TaskRequest *request, Words programs,
         SCOPED_ARENA(scratch);
         FileDigest digest = digest_begin(&scratch);
         digest.reads_large_files = true;
-        input->add(&digest, &(UserInputs){request, replay, programs});
+        input->add(&digest, &(UserInputs){request, replay, programs, opencl});
         Fingerprint fingerprint = digest_finish(&digest);
         if (digest.has_files || !input->is_added_to_trial)
             json_append(inputs, "{s:s s:s s:b}", "name", input->name, "fingerprint",
@@ -216,6 +233,8 @@ Fingerprint fingerprint_of_trial(const Trial *trial, const char *extra)
     const Selection *selection = &trial->selection;
     FileDigest digest = digest_begin(&scratch);
     UserInputs given = {.request = request, .replay = &trial->options};
+    if (trial->options.opencl)
+        *LIST_ADD(&scratch, &given.opencl) = trial->options.opencl;
     const char *const unpacked[] = {selection->unpacked, selection->unpacked_data_directory,
                                     selection->expected.unpacked};
     FOR_EACH_ROW (folder, unpacked)

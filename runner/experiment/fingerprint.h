@@ -14,7 +14,7 @@ Fingerprint fingerprint_of_trial(const Trial *trial, const char *extra);
  * resumed or merged batch tell the user what has changed. Each has the members "fingerprint",
  * "name", as in "the --rule file", and "may_differ_by_host". Equal files give equal ones on every
  * host. */
-json_t *fingerprint_common_inputs(const TaskRequest *request, Words programs,
+json_t *fingerprint_common_inputs(const TaskRequest *request, Words programs, OpenclChoices opencl,
                                   const ReplayOptions *replay);
 /* Returns true if the array has an input of the same name, with another fingerprint. */
 bool common_input_differs(const json_t *inputs, const json_t *input);

@@ -1,7 +1,7 @@
 #include "gpu/inventory.h"
 
+#include "driver/survey.h"
 #include "gpu/nvml.h"
-#include "inspect/drivers.h"
 #include "inspect/gpu.h"
 
 #include <strings.h>
@@ -14,15 +14,8 @@ static Gpu *find_or_add_gpu(Arena *arena, Inventory *inventory, const char *pci,
         if (*pci && strcasecmp(gpu->pci, pci) == 0)
             return gpu;
     Gpu *gpu = LIST_ADD(arena, &inventory->gpus);
-    *gpu = (Gpu){name, text_lower(arena, pci), type ? type : "", -1, -1, -1, -1, ""};
+    *gpu = (Gpu){name, text_lower(arena, pci), type ? type : "", -1, -1, -1, -1, "", ""};
     return gpu;
-}
-
-static Gpu *gpu_of_message(Arena *arena, Inventory *inventory, const json_t *message,
-                           const char *type)
-{
-    return find_or_add_gpu(arena, inventory, json_text_at(message, "pci"),
-                           json_member_text(arena, message, "name"), type);
 }
 
 /* The client numbers NVIDIA's cards as CUDA does, and the others in OpenCL's order. */
@@ -35,39 +28,45 @@ static long next_boinc_number(const Inventory *inventory, const char *type)
     return number;
 }
 
-static void add_opencl_device(Arena *arena, Inventory *inventory, const json_t *device)
+static void add_offer(Arena *arena, Inventory *inventory, const Offer *offer)
 {
-    if (!json_is_true(json_at(device, "is_gpu"))) {
-        words_add(arena, &inventory->opencl_processors, json_member_text(arena, device, "name"));
+    const DriverDevice *device = offer->device;
+    if (!device->is_gpu) {
+        words_add(arena, &inventory->opencl_processors, device->name);
         return;
     }
-    Gpu *gpu = gpu_of_message(arena, inventory, device, json_member_text(arena, device, "type"));
-    if (gpu->opencl_index >= 0)
-        return;
-    gpu->opencl_index = json_integer_value(json_at(device, "number"));
-    gpu->opencl_platform = json_member_text(arena, device, "platform");
+    Gpu *gpu = find_or_add_gpu(arena, inventory, device->pci, device->name, device->type);
+    if (!*gpu->driver_version)
+        gpu->driver_version = device->driver_version;
+    if (text_equal(offer->api, API_CUDA)) {
+        gpu->cuda_number = gpu->boinc_number = device->number;
+    } else if (gpu->opencl_index < 0) {
+        gpu->opencl_index = device->number;
+        gpu->opencl_platform = offer->platform->name;
+    }
     if (gpu->boinc_number < 0)
         gpu->boinc_number = next_boinc_number(inventory, gpu->type);
 }
 
-Inventory gpu_inventory(Arena *arena, Words variables)
+Inventory gpu_inventory_of_choice(Arena *arena, Words variables, const OpenclChoice *choice)
 {
-    Inventory inventory = {0};
-    Child cuda = driver_process_start(query_cuda_devices, variables);
-    Child opencl = driver_process_start(query_opencl_devices, variables), nvml = nvml_start();
-    AUTO_JSON json_t *cuda_devices = driver_process_finish(&cuda, DRIVER_TIMEOUT_SECONDS);
-    AUTO_JSON json_t *opencl_devices = driver_process_finish(&opencl, DRIVER_TIMEOUT_SECONDS);
+    Child nvml = nvml_start();
+    Inventory inventory = {.drivers = survey_drivers(arena, WORDS(arena, API_CUDA, API_OPENCL),
+                                                     chosen_drivers(choice),
+                                                     &(DriverUser){.variables = variables})};
     AUTO_JSON json_t *readings = driver_process_finish(&nvml, DRIVER_TIMEOUT_SECONDS);
-    FOR_EACH_JSON (message, cuda_devices) {
-        Gpu *gpu = gpu_of_message(arena, &inventory, message, GPU_TYPE_NVIDIA);
-        gpu->cuda_number = gpu->boinc_number = json_integer_value(json_at(message, "number"));
-    }
-    FOR_EACH_JSON (message, opencl_devices)
-        add_opencl_device(arena, &inventory, message);
+    FOR_EACH (offer, offered_devices(arena, inventory.drivers))
+        add_offer(arena, &inventory, offer);
     FOR_EACH_JSON (message, readings)
-        gpu_of_message(arena, &inventory, message, GPU_TYPE_NVIDIA)->nvml_index =
-            json_integer_value(json_at(message, "index"));
+        find_or_add_gpu(arena, &inventory, json_text_at(message, "pci"),
+                        json_member_text(arena, message, "name"), GPU_TYPE_NVIDIA)
+            ->nvml_index = json_integer_value(json_at(message, "index"));
     FOR_EACH (card, drm_cards(arena))
         find_or_add_gpu(arena, &inventory, card->pci, "", card->type);
     return inventory;
+}
+
+Inventory gpu_inventory(Arena *arena, Words variables)
+{
+    return gpu_inventory_of_choice(arena, variables, NULL);
 }

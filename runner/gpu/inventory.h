@@ -1,21 +1,24 @@
 /* Lists the host's GPUs, with the number that each API gives them. */
 #pragma once
 
-#include "base/text.h"
+#include "driver/choice.h"
 
 /* A number that does not apply is -1, and an unknown text is "". */
 typedef struct {
     const char *name, *pci;
     const char *type; /* This is BOINC's name for the vendor. */
     long boinc_number, cuda_number, opencl_index, nvml_index;
-    const char *opencl_platform;
+    const char *opencl_platform, *driver_version;
 } Gpu;
 
 typedef struct {
     LIST(Gpu) gpus;
     Words opencl_processors; /* These are the devices that --cpu-as-gpu can use. */
+    Drivers drivers;
 } Inventory;
 
 /* The drivers are asked with `variables` (NAME=VALUE) set, because variables such as
  * CUDA_VISIBLE_DEVICES change the numbers. */
 Inventory gpu_inventory(Arena *arena, Words variables);
+/* Does the same, with the chosen OpenCL drivers alone unless `choice` is NULL. */
+Inventory gpu_inventory_of_choice(Arena *arena, Words variables, const OpenclChoice *choice);

@@ -58,9 +58,21 @@ Words library_directories(Arena *arena, const LibrarySearch *search)
     return directories_in(arena, search, search->library_path, search->program);
 }
 
+static Words system_candidates(Arena *arena, const char *name)
+{
+    Words paths = cached_libraries(arena, glob_escape(arena, name));
+    Words usual = paths_matching(arena, "/usr/lib/*-linux-gnu*");
+    words_extend(arena, &usual, text_split(arena, "/lib64 /usr/lib64 /lib /usr/lib", " "));
+    FOR_EACH (directory, usual)
+        words_add(arena, &paths, path_join(arena, *directory, name));
+    return paths;
+}
+
 static Words candidates(Arena *arena, const LibrarySearch *search, const Object *user,
                         const char *name)
 {
+    if (*name == '/')
+        return WORDS(arena, name);
     if (strchr(name, '/'))
         return directories_in(arena, search, name, user->path);
     Words paths = {0};
@@ -71,11 +83,7 @@ static Words candidates(Arena *arena, const LibrarySearch *search, const Object 
     words_extend(arena, &paths, directories_in(arena, search, user->facts.runpath, user->path));
     FOR_EACH (path, paths)
         *path = path_join(arena, *path, name);
-    words_extend(arena, &paths, cached_libraries(arena, glob_escape(arena, name)));
-    Words usual = paths_matching(arena, "/usr/lib/*-linux-gnu*");
-    words_extend(arena, &usual, text_split(arena, "/lib64 /usr/lib64 /lib /usr/lib", " "));
-    FOR_EACH (directory, usual)
-        words_add(arena, &paths, path_join(arena, *directory, name));
+    words_extend(arena, &paths, system_candidates(arena, name));
     return paths;
 }
 
@@ -125,25 +133,88 @@ static void add_missing_versions(Arena *arena, Objects objects, const Object *us
     }
 }
 
-Words missing_libraries(Arena *arena, const LibrarySearch *search)
+/* Adds all that the objects from number `first` on need, and gives what is missing. */
+static Words load_needed(Arena *arena, const LibrarySearch *search, Objects *objects, size_t first)
 {
     Words missing = {0};
-    Objects objects = {0};
-    *LIST_ADD(arena, &objects) = new_object(arena, "", search->program, NULL);
-    for (size_t i = 0; i < objects.count && i < MOST_OBJECTS; i++) {
-        const Object *user = objects.items[i];
+    for (size_t i = first; i < objects->count && i < MOST_OBJECTS; i++) {
+        const Object *user = objects->items[i];
         if (user->facts.format != BINARY_ELF)
             continue;
         FOR_EACH (name, user->facts.needed) {
-            if (object_named(objects, *name) || words_contain(missing, *name))
+            if (object_named(*objects, *name) || words_contain(missing, *name))
                 continue;
             const Object *library = load(arena, search, user, *name);
             if (library)
-                *LIST_ADD(arena, &objects) = library;
+                *LIST_ADD(arena, objects) = library;
             else
                 words_add(arena, &missing, *name);
         }
-        add_missing_versions(arena, objects, user, &missing);
+        add_missing_versions(arena, *objects, user, &missing);
     }
     return missing;
+}
+
+static Words load_program(Arena *arena, const LibrarySearch *search, Objects *objects)
+{
+    *LIST_ADD(arena, objects) = new_object(arena, "", search->program, NULL);
+    return load_needed(arena, search, objects, 0);
+}
+
+Words missing_libraries(Arena *arena, const LibrarySearch *search)
+{
+    return load_program(arena, search, &(Objects){0});
+}
+
+Words own_libraries(Arena *arena, const LibrarySearch *search)
+{
+    Objects objects = {0};
+    Words paths = {0};
+    load_program(arena, search, &objects);
+    for (size_t i = objects.count - 1; i > 0; i--)
+        if (!words_contain(system_candidates(arena, objects.items[i]->name),
+                           objects.items[i]->path))
+            words_add(arena, &paths, objects.items[i]->path);
+    return paths;
+}
+
+Words plugin_directories(Arena *arena, const LibrarySearch *search)
+{
+    BinaryFacts facts = binary_facts(arena, search->program);
+    Words directories =
+        directories_in(arena, search, facts.runpath ? NULL : facts.rpath, search->program);
+    words_extend(arena, &directories, library_directories(arena, search));
+    return directories;
+}
+
+static const char *other_architecture(Arena *arena, const LibrarySearch *search,
+                                      const Object *program, const char *name)
+{
+    FOR_EACH (path, candidates(arena, search, program, name))
+        if (is_file(*path) && binary_facts(arena, *path).format == BINARY_ELF)
+            return binary_facts(arena, *path).architecture;
+    return NULL;
+}
+
+Plugin find_plugin(Arena *arena, const LibrarySearch *search, const char *name)
+{
+    Objects objects = {0};
+    load_program(arena, search, &objects);
+    const Object *program = objects.items[0], *found = load(arena, search, program, name);
+    if (!found)
+        return (Plugin){.other_architecture = other_architecture(arena, search, program, name)};
+    *LIST_ADD(arena, &objects) = found;
+    Plugin plugin = {.path = found->path};
+    plugin.missing = load_needed(arena, search, &objects, objects.count - 1);
+
+    LibrarySearch bare = {"/proc/self/exe", search->directory, NULL};
+    Objects alone = {0};
+    *LIST_ADD(arena, &alone) = new_object(arena, name, found->path, NULL);
+    load_needed(arena, &bare, &alone, 0);
+    FOR_EACH (usual, alone) {
+        const Object *given = object_named(objects, (*usual)->name);
+        if (given && !same_file(given->path, (*usual)->path))
+            *LIST_ADD(arena, &plugin.hidden) = (HiddenLibrary){given->name, (*usual)->path};
+    }
+    return plugin;
 }

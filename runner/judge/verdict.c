@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "judge/assessment.h"
+#include "judge/drivers.h"
 #include "judge/wrapper.h"
 #include "task/profile.h"
 
@@ -108,6 +109,7 @@ const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
     gather_warnings(&assessment);
     assess_gpu_use(&assessment);
     make_checks(&assessment);
+    assess_drivers(&assessment);
     explain_empty_report(&assessment);
 
     assessment.verdict.cause =
@@ -120,9 +122,6 @@ const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
             arena, "%s %s", sentence(arena, assessment.event.text), assessment.verdict.summary);
         assessment.verdict.next_step = assessment.event.next_step;
     }
-    if (observation->later.gpu_advice && (kind == VERDICT_FAIL || kind == VERDICT_HANG))
-        assessment.verdict.summary =
-            text_format(arena, "%s %s", assessment.verdict.summary, observation->later.gpu_advice);
     return ARENA_COPY(arena, assessment.verdict);
 }
 

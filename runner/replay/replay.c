@@ -3,8 +3,10 @@
 #include "base/escape.h"
 #include "base/interrupt.h"
 #include "base/path.h"
+#include "driver/findings.h"
 #include "replay/run_directory.h"
 #include "replay/setup.h"
+#include "slot/job_variables.h"
 #include "slot/shared_inputs.h"
 #include "task/device.h"
 #include "tool/contents.h"
@@ -148,19 +150,50 @@ static const char *startup_obstacle(Arena *arena, const Setup *setup, const AppS
                : NULL;
 }
 
-/* Asking the drivers takes time, so it is done only after an app has failed without any
- * progress. */
-static const char *gpu_advice(Arena *arena, const Setup *setup, const Observation *observation)
+static DriverFindings *new_driver_findings(Arena *arena, const Setup *setup,
+                                           const ReplayOptions *options)
 {
-    const GpuFacts *gpu = observation->gpu;
-    const AppStart *start = last_start(observation);
-    const Protocol *protocol = observation->protocol;
-    bool succeeded = start->app_exit.known && start->app_exit.status == 0 &&
-                     (!protocol->finish_file || protocol_has_finished(protocol, &setup->slot));
-    if (succeeded || !start->launches.count || observation->work.fraction_done > 0 ||
-        start->ending == ENDED_BY_INTERRUPT || gpu->options.cpu_as_gpu || gpu->outside.seen_working)
+    GpuNeeds needs = task_gpu_needs(arena, setup->slot.task);
+    if (!needs.apis.count && !needs.is_packed && !options->opencl)
         return NULL;
-    return task_missing_gpu_advice(arena, setup->slot.task, setup->app.variables);
+    DriverFindings findings = {.apis = needs.apis,
+                               .is_packed = needs.is_packed,
+                               .user = {words_copy(arena, setup->app.variables),
+                                        setup->slot.program, setup->slot.directory},
+                               .choice = options->opencl};
+    return ARENA_COPY(arena, findings);
+}
+
+static bool observe_with_drivers(Arena *arena, WatchRequest *request, const ReplayOptions *options,
+                                 DriverFindings *drivers, Observation *observation, Error *error)
+{
+    if (!drivers)
+        return observe(arena, request, options, observation, error);
+    DriverWatch watch = driver_findings_begin(arena, drivers);
+    bool observed = observe(arena, request, options, observation, error);
+    driver_findings_end(arena, &watch, drivers);
+    drivers->stdout_path = request->launch.stdout_path;
+    observation->later.drivers = drivers;
+    return observed;
+}
+
+/* Asking the drivers takes time, so it is done only for an app that failed before it did any work.
+ */
+static const Verdict *judge_with_drivers(Arena *arena, const Setup *setup, const ToolPlan *tool,
+                                         Observation *observation)
+{
+    const Verdict *verdict = judge(arena, &setup->slot, tool, observation);
+    VerdictKind kind = cause_verdict(verdict->cause);
+    const GpuFacts *gpu = observation->gpu;
+    if (!observation->later.drivers || (kind != VERDICT_FAIL && kind != VERDICT_HANG) ||
+        !last_start(observation)->launches.count || observation->later.startup_obstacle ||
+        observation->work.fraction_done > 0 || gpu->outside.seen_working ||
+        (gpu->trace && gpu->trace->launches))
+        return verdict;
+    DriverFindings *drivers = ARENA_COPY(arena, *observation->later.drivers);
+    driver_findings_explain_failure(arena, drivers);
+    observation->later.drivers = drivers;
+    return judge(arena, &setup->slot, tool, observation);
 }
 
 static void look_afterwards(Arena *arena, const Setup *setup, const WatchRequest *request,
@@ -173,7 +206,6 @@ static void look_afterwards(Arena *arena, const Setup *setup, const WatchRequest
     observation->gpu = ARENA_COPY(arena, gpu);
 
     observation->later.startup_obstacle = startup_obstacle(arena, setup, last_start(observation));
-    observation->later.gpu_advice = gpu_advice(arena, setup, observation);
     if (request->tool && !gpu.outside.opened_none &&
         last_start(observation)->ending != ENDED_BY_INTERRUPT)
         observation->later.report_holds_work = report_holds_gpu_work(request->tool);
@@ -182,14 +214,17 @@ static void look_afterwards(Arena *arena, const Setup *setup, const WatchRequest
 static bool run_in_slot(Arena *arena, Setup *setup, const ReplayOptions *options,
                         Observation *observation, const ToolPlan **tool, Error *error)
 {
+    DriverFindings *drivers = new_driver_findings(arena, setup, options);
     CLEANUP(gpu_watch_close) GpuWatch gpu;
     GpuRequest wanted = {options->probes, &setup->slot, setup->run.root, options->tool.count};
-    if (!gpu_watch_open(arena, &wanted, &setup->app.variables, &gpu, error))
+    if (!gpu_watch_open(arena, &wanted, &setup->app.variables, &gpu, error) ||
+        !job_pass_variables(arena, &setup->slot, setup->app.variables, error))
         return false;
     WatchRequest request = bare_request(arena, setup, options);
     request.gpu = &gpu;
     if ((options->tool.count && !put_under_tool(arena, setup, options, &request, error)) ||
-        !check_interrupt(error) || !observe(arena, &request, options, observation, error))
+        !check_interrupt(error) ||
+        !observe_with_drivers(arena, &request, options, drivers, observation, error))
         return false;
     look_afterwards(arena, setup, &request, observation);
     *tool = request.tool;
@@ -228,7 +263,7 @@ Report replay(Arena *arena, const Task *task, const ReplayOptions *options)
             run_directory_discard(&setup.run);
             return replay(arena, task, &apart);
         }
-        report.verdict = judge(arena, &setup.slot, report.tool, observation);
+        report.verdict = judge_with_drivers(arena, &setup, report.tool, observation);
     } else {
         report = report_of_error(arena, task, &error);
         if (!observation->starts.count || !last_start(observation)->launches.count) {

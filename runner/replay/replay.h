@@ -2,15 +2,18 @@
  * comes through here. */
 #pragma once
 
+#include "driver/choice.h"
 #include "report/report.h"
+#include "task/request.h"
 #include "watch/watch.h"
 
-typedef struct {
+typedef struct ReplayOptions {
     const char *out; /* If it is NULL, a new directory is made under ./replays. */
     const Protocol *protocol;
-    Words tool;                /* It is empty for a run without a tool. */
-    Words variables;           /* Each is NAME=VALUE. */
-    const char *opencl_driver; /* This is what --opencl-driver says, or NULL. */
+    Words tool;                 /* It is empty for a run without a tool. */
+    Words variables;            /* Each is NAME=VALUE. */
+    const char *opencl_driver;  /* This is what --opencl-driver says, or NULL. */
+    const OpenclChoice *opencl; /* These are the drivers that it stands for. */
     bool client_priority, cpu_profile;
     ProbeOptions probes;
     RuntimeOptions runtime;
@@ -21,6 +24,11 @@ typedef struct {
     /* These give the same run as command-line words, for rerun.sh. The first list chooses the task,
      * and the second holds the rest. */
     Words task_words, run_words;
+    bool own_options; /* Nothing of a bug report's options is applied. */
+    /* Applies one more of `run`'s options, written as --NAME or --NAME=VALUE, as if it were typed.
+     */
+    bool (*add_option)(Arena *arena, const char *word, TaskRequest *task,
+                       struct ReplayOptions *replay, Error *error);
 } ReplayOptions;
 
 /* A run that could not be started gives a report of that, and leaves nothing on disk. */

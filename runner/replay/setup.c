@@ -6,7 +6,9 @@
 #include "compare/validator_files.h"
 #include "inspect/binary.h"
 #include "replay/expectation.h"
+#include "replay/opencl_folder.h"
 #include "replay/run_record.h"
+#include "slot/job_variables.h"
 #include "task/container.h"
 #include "task/task_file.h"
 
@@ -68,8 +70,11 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool is
     if (!slot_build(arena, task, setup->run.data, options->shared_inputs, &setup->slot, error) ||
         !stage_expected(arena, task, setup->run.expected, error) ||
         !binary_check_runnable(setup->slot.program, task_program(task)->source, error) ||
+        (options->opencl && !opencl_folder_prepare(arena, options->opencl, root, &setup->slot,
+                                                   &variables, &task->warnings, error)) ||
         !runtime_prepare(arena, &options->runtime, root, &setup->slot, variables, &setup->app,
                          error) ||
+        !job_pass_variables(arena, &setup->slot, setup->app.variables, error) ||
         !make_directories(setup->run.results, 0777, error) ||
         !write_task_file(arena, *task, root, error) ||
         !run_record_write(root, &(RunRecord){options->protocol, is_prepared}, &setup->slot, error))

@@ -1,12 +1,8 @@
 #include "report/doctor_report.h"
 
 #include "base/json.h"
+#include "report/driver_report.h"
 #include "report/page.h"
-
-static json_t *number_json(long number)
-{
-    return number < 0 ? json_null() : json_integer(number);
-}
 
 static json_t *host_checks_json(HostChecks checks)
 {
@@ -20,21 +16,17 @@ static json_t *host_checks_json(HostChecks checks)
 
 const char *host_report_json(Arena *arena, const HostReport *host)
 {
-    json_t *gpus = json_array(), *tools = json_array();
-    FOR_EACH (gpu, host->inventory.gpus)
-        json_append(gpus, "{s:o s:o s:o s:o s:o s:o s:o s:o}", "name", json_text(gpu->name), "pci",
-                    json_text(gpu->pci), "type", json_text(gpu->type), "boinc",
-                    number_json(gpu->boinc_number), "cuda", number_json(gpu->cuda_number), "opencl",
-                    number_json(gpu->opencl_index), "opencl_platform",
-                    json_text(gpu->opencl_platform), "nvml", number_json(gpu->nvml_index));
+    json_t *tools = json_array();
     FOR_EACH (tool, host->tools)
         json_append(tools, "{s:s s:o s:o}", "name", tool->name, "path", json_text(tool->path),
                     "version", json_text(tool->version));
-    AUTO_JSON json_t *object =
-        json_pack("{s:i s:o s:o s:o s:o s:o s:o}", "format", 1, "gpus", gpus, "opencl_processors",
-                  json_words(host->inventory.opencl_processors), "tools", tools, "data_directories",
-                  host_checks_json(host->data_directories), "settings",
-                  host_checks_json(host->settings), "parts", host_checks_json(host->parts));
+    AUTO_JSON json_t *object = json_pack("{s:i}", "format", 1);
+    json_object_update_new(object, inventory_json(&host->inventory));
+    json_object_update_new(object,
+                           json_pack("{s:o s:o s:o s:o}", "tools", tools, "data_directories",
+                                     host_checks_json(host->data_directories), "settings",
+                                     host_checks_json(host->settings), "parts",
+                                     host_checks_json(host->parts)));
     return json_render(arena, object);
 }
 
@@ -66,6 +58,43 @@ static void write_gpus(Page *page, const Inventory *inventory)
         page_line(page, "  For --cpu-as-gpu, install pocl-opencl-icd.");
 }
 
+static void write_driver(Page *page, const Driver *driver)
+{
+    Arena *arena = page->arena;
+    const char *file = driver->icd ? driver->icd : driver->path ? driver->path : driver->library;
+    page_line(page, "  %-7s %s (%s)", driver->api, driver_name(driver), file);
+    if (driver->problem) {
+        page_line(page, "    Problem: it %s.", driver->problem);
+        page_line(page, "    Remedy: %s", driver->remedy);
+        return;
+    }
+    Words lines = {0};
+    FOR_EACH (platform, driver->platforms) {
+        FOR_EACH (device, platform->devices)
+            words_add_once(arena, &lines,
+                           text_format(arena, "%s: %s", short_version(arena, platform),
+                                       device_text(arena, device)));
+    }
+    FOR_EACH (line, lines)
+        page_line(page, "    %s", *line);
+    const char *hint = driver_device_hint(driver);
+    if (driver->state == DRIVER_UNKNOWN)
+        page_line(page, "    It could not be asked for its devices.");
+    else if (!lines.count)
+        page_line(page, "    It offers no device.%s%s", hint ? " " : "", hint ? hint : "");
+}
+
+static void write_drivers(Page *page, Drivers drivers)
+{
+    bool has_any = false;
+    FOR_EACH (driver, drivers)
+        has_any |= is_worth_showing(driver);
+    page_line(page, "Drivers:%s", has_any ? "" : " none found");
+    FOR_EACH (driver, drivers)
+        if (is_worth_showing(driver))
+            write_driver(page, driver);
+}
+
 static void write_host_checks(Page *page, const char *heading, HostChecks checks)
 {
     page_line(page, "%s:%s", heading, checks.count ? "" : " none found");
@@ -83,6 +112,7 @@ const char *host_report_text(Arena *arena, const HostReport *host)
     Page page = {.arena = arena};
     Words absent = {0};
     write_gpus(&page, &host->inventory);
+    write_drivers(&page, host->inventory.drivers);
     page_line(&page, "Tools:");
     FOR_EACH (tool, host->tools) {
         if (tool->path)
@@ -99,17 +129,27 @@ const char *host_report_text(Arena *arena, const HostReport *host)
     return buffer_text(&page.text);
 }
 
-const char *apps_json(Arena *arena, Descriptions apps)
+static json_t *app_json(Arena *arena, const Description *app, Drivers drivers)
+{
+    Words problems = {0};
+    FOR_EACH (driver, drivers)
+        if (driver->problem)
+            words_add(arena, &problems, driver_problem_text(arena, driver));
+    return json_pack(
+        "{s:o s:s s:o s:o s:o s:o s:o s:o s:o s:o s:o s:o}", "path", json_text(app->path), "format",
+        binary_format_word(app->facts.format), "architecture", json_text(app->facts.architecture),
+        "compiler", json_text(app->compiler), "api_version", json_text(app->api_version),
+        "gpu_apis", json_words(app->gpu_apis), "loader", json_text(app->facts.interpreter),
+        "libraries", json_words(app->facts.needed), "missing", json_words(app->missing), "obstacle",
+        json_text(app->obstacle), "packer", json_text(app->facts.packer), "driver_problems",
+        json_words(problems));
+}
+
+const char *apps_json(Arena *arena, ExaminedApps apps)
 {
     json_t *array = json_array();
     FOR_EACH (app, apps)
-        json_append(array, "{s:o s:s s:o s:o s:o s:o s:o s:o s:o s:o}", "path",
-                    json_text(app->path), "format", binary_format_word(app->facts.format),
-                    "architecture", json_text(app->facts.architecture), "compiler",
-                    json_text(app->compiler), "api_version", json_text(app->api_version),
-                    "gpu_apis", json_words(app->gpu_apis), "loader",
-                    json_text(app->facts.interpreter), "libraries", json_words(app->facts.needed),
-                    "missing", json_words(app->missing), "obstacle", json_text(app->obstacle));
+        json_array_append_new(array, app_json(arena, &app->description, app->drivers));
     AUTO_JSON json_t *object = json_pack("{s:i s:o}", "format", 1, "apps", array);
     return json_render(arena, object);
 }
@@ -119,21 +159,45 @@ static void write_fact(Page *page, const char *label, const char *text, const ch
     page_line(page, "  %-13s %s", label, is_empty(text) ? otherwise : text);
 }
 
-const char *apps_text(Arena *arena, Descriptions apps)
+/* What is not found in a packed program is unknown, and what is found may not be all. */
+static void write_list(Page *page, const char *label, Words list, bool is_packed, const char *none)
+{
+    const char *text = words_join(page->arena, list, ", ");
+    if (is_packed && list.count)
+        text = text_format(page->arena, "%s, and perhaps more", text);
+    write_fact(page, label, text, is_packed ? "unknown" : none);
+}
+
+static void write_app(Page *page, const Description *app)
+{
+    const char *packer = app->facts.packer;
+    page_line(page, "%s", app->path);
+    write_fact(page, "Format:", binary_format_word(app->facts.format), "");
+    write_fact(page, "Architecture:", app->facts.architecture, "none");
+    if (packer)
+        write_fact(page, "Packed with:",
+                   text_format(page->arena, "%s, which hides the facts below", packer), "");
+    write_fact(page, "Compiler:", app->compiler, "unknown");
+    write_fact(page, "BOINC API:", app->api_version, packer ? "unknown" : "no sign of one");
+    write_list(page, "GPU APIs:", app->gpu_apis, packer, "no sign of any");
+    write_list(page, "Libraries:", app->facts.needed, packer, "none");
+    if (app->missing.count)
+        write_fact(page, "Missing:", words_join(page->arena, app->missing, ", "), "");
+    if (app->obstacle)
+        write_fact(page, "Cannot start:", app->obstacle, "");
+}
+
+const char *apps_text(Arena *arena, ExaminedApps apps)
 {
     Page page = {.arena = arena};
     FOR_EACH (app, apps) {
-        page_line(&page, "%s", app->path);
-        write_fact(&page, "Format:", binary_format_word(app->facts.format), "");
-        write_fact(&page, "Architecture:", app->facts.architecture, "none");
-        write_fact(&page, "Compiler:", app->compiler, "unknown");
-        write_fact(&page, "BOINC API:", app->api_version, "no sign of one");
-        write_fact(&page, "GPU APIs:", words_join(arena, app->gpu_apis, ", "), "no sign of any");
-        write_fact(&page, "Libraries:", words_join(arena, app->facts.needed, ", "), "none");
-        if (app->missing.count)
-            write_fact(&page, "Missing:", words_join(arena, app->missing, ", "), "");
-        if (app->obstacle)
-            write_fact(&page, "Cannot start:", app->obstacle, "");
+        write_app(&page, &app->description);
+        FOR_EACH (driver, app->drivers) {
+            if (!driver->problem)
+                continue;
+            write_fact(&page, "Problem:", driver_problem_text(arena, driver), "");
+            write_fact(&page, "Remedy:", driver->remedy, "");
+        }
     }
     return buffer_text(&page.text);
 }

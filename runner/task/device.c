@@ -1,5 +1,7 @@
 #include "task/device.h"
 
+#include "driver/choice.h"
+#include "driver/survey.h"
 #include "inspect/binary.h"
 #include "inspect/gpu.h"
 #include "inspect/gpu_apis.h"
@@ -41,13 +43,21 @@ static Words task_gpu_apis(Arena *arena, const Task *task)
     return apis;
 }
 
+/* Gives the best GPU on which one of `apis` works here, or NULL. It can take a second. */
+static const char *offered_type(Arena *arena, Words apis, const TaskRequest *request)
+{
+    Drivers drivers = survey_drivers(arena, apis, chosen_drivers(request->opencl),
+                                     &(DriverUser){.variables = request->environment});
+    return most_capable_gpu_type(offered_gpu_types(arena, apis, drivers));
+}
+
 /* Chooses a type for a task that must have a GPU. If the host has none, it guesses the most common
  * kind. */
 static const char *likeliest_type(Arena *arena, const Task *task, const TaskRequest *request)
 {
     const char *type = gpu_type_in_name(arena, task);
     if (!type && !request->needs_gpu) /* --cpu-as-gpu hides the real GPUs from the app. */
-        type = gpu_type_for_apis(arena, task_gpu_apis(arena, task), request->environment);
+        type = offered_type(arena, task_gpu_apis(arena, task), request);
     type = type ? type : host_gpu_type();
     return type ? type : GPU_TYPE_NVIDIA;
 }
@@ -91,7 +101,7 @@ static const char *type_of_card(const Task *task, Words apis)
 static void choose_type_by_program(Arena *arena, Task *task, const TaskRequest *request)
 {
     Words apis = task_gpu_apis(arena, task);
-    const char *type = gpu_type_for_apis(arena, apis, request->environment);
+    const char *type = offered_type(arena, apis, request);
     if (!type && !(type = type_of_card(task, apis)))
         return;
     task->version.usage.gpu_type = type;
@@ -150,14 +160,16 @@ bool task_assign_devices(Arena *arena, Task *task, const TaskRequest *request, E
     return true;
 }
 
-const char *task_missing_gpu_advice(Arena *arena, const Task *task, Words variables)
+GpuNeeds task_gpu_needs(Arena *arena, const Task *task)
 {
-    const Usage *usage = &task->version.usage;
+    GpuNeeds needs = {0};
     if (!task_uses_gpu(task) && !is_bare_program(task) && !task_program(task)->chosen_by_user)
-        return NULL;
-    Words apis = task_gpu_apis(arena, task);
+        return needs;
+    needs.apis = task_gpu_apis(arena, task);
+    FOR_EACH (file, task->files)
+        needs.is_packed |= may_hold_code(file) && binary_facts(arena, file->source).packer;
     /* A packed program shows no API, but its plan class may name one. */
-    if (!apis.count)
-        apis = gpu_apis_named_in(arena, usage->plan_class);
-    return missing_gpu_advice(arena, apis, usage->gpu_type, variables);
+    if (!needs.apis.count)
+        needs.apis = gpu_apis_named_in(arena, task->version.usage.plan_class);
+    return needs;
 }

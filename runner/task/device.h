@@ -6,6 +6,11 @@
 /* If no server described the program, its name decides the GPU type. Failing that, the type follows
  * from the GPU APIs that the program uses and the GPUs that their drivers offer here. */
 bool task_assign_devices(Arena *arena, Task *task, const TaskRequest *request, Error *error);
-/* If the task needs a GPU that this host lacks, this returns a sentence that says so and what to
- * do. Otherwise it returns NULL. */
-const char *task_missing_gpu_advice(Arena *arena, const Task *task, Words variables);
+
+typedef struct {
+    Words apis;     /* These are as from `add_gpu_apis`. */
+    bool is_packed; /* One of its programs is, and so may use other APIs too. */
+} GpuNeeds;
+
+/* A task that a server made a CPU task needs nothing. */
+GpuNeeds task_gpu_needs(Arena *arena, const Task *task);

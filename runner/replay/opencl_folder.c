@@ -1,0 +1,95 @@
+#include "replay/opencl_folder.h"
+
+#include "base/path.h"
+#include "base/variables.h"
+#include "base/write.h"
+#include "driver/installed.h"
+
+#include <string.h>
+
+#define LIBRARY_PATH "LD_LIBRARY_PATH"
+#define CANNOT_CHOOSE "--opencl-driver cannot be used with this app: "
+
+static bool obeys_variables(const char *path)
+{
+    AUTO_UNMAP MappedFile file = file_map(path);
+    return mapped_holds_any(file, "OCL_ICD_VENDORS|OPENCL_VENDOR_PATH");
+}
+
+static bool has_loader_inside(const char *path)
+{
+    AUTO_UNMAP MappedFile file = file_map(path);
+    return mapped_holds_any(file, "/etc/OpenCL/vendors") &&
+           mapped_holds_any(file, "clIcdGetPlatformIDsKHR");
+}
+
+static bool write_icd_files(Arena *arena, const OpenclChoice *choice, const char *folder,
+                            Error *error)
+{
+    if (!make_directories(folder, 0777, error))
+        return false;
+    for (size_t i = 0; i < choice->drivers.count; i++)
+        if (!file_write(text_format(arena, "%s/%zu" ICD_SUFFIX, folder, i + 1),
+                        text_format(arena, "%s\n", choice->drivers.items[i].library), 0666, error))
+            return false;
+    return true;
+}
+
+/* ocl-icd and Khronos's loader read the first, and AMD's the second. Some versions put no slash
+ * between the folder and a file's name. Khronos's also loads all that the third names. */
+static void put_variables(Arena *arena, const char *folder, Words *variables)
+{
+    variables_put(arena, variables, text_format(arena, "OCL_ICD_VENDORS=%s/", folder));
+    variables_put(arena, variables, text_format(arena, "OPENCL_VENDOR_PATH=%s/", folder));
+    variables_put(arena, variables, "OCL_ICD_FILENAMES=");
+}
+
+/* The app's own library path comes before the host's, and may hold an old loader. */
+static const char *obedient_loader(Arena *arena)
+{
+    LibrarySearch search = {"/proc/self/exe", ".", NULL};
+    const char *path = find_library(arena, &search, OPENCL_LOADER);
+    return path && obeys_variables(path) ? path : NULL;
+}
+
+static bool replace_old_loader(Arena *arena, const char *folder, const Slot *slot, Words *variables,
+                               Words *warnings, Error *error)
+{
+    LibrarySearch search = {slot->program, slot->directory,
+                            variable_value(*variables, LIBRARY_PATH)};
+    const char *old = find_library(arena, &search, OPENCL_LOADER);
+    if (!old || obeys_variables(old))
+        return true;
+    const char *ours = obedient_loader(arena), *link = path_join(arena, folder, OPENCL_LOADER);
+    if (!ours)
+        return FAIL(error, CAUSE_CANNOT_START,
+                    CANNOT_CHOOSE "the OpenCL loader %s cannot be told which driver to load; "
+                                  "install ocl-icd-libopencl1",
+                    old);
+    if (!make_symbolic_link(ours, link, error))
+        return false;
+    search.library_path = text_format(arena, "%s:%s", folder, search.library_path);
+    if (!text_equal(find_library(arena, &search, OPENCL_LOADER), link))
+        return FAIL(error, CAUSE_CANNOT_START,
+                    CANNOT_CHOOSE "it insists on its own OpenCL loader, %s, which cannot be told "
+                                  "which driver to load",
+                    path_name(old));
+    variables_put(arena, variables, text_format(arena, LIBRARY_PATH "=%s", search.library_path));
+    words_format(
+        arena, warnings,
+        "the app's OpenCL loader cannot be told which driver to load, so %s took its place", ours);
+    return true;
+}
+
+bool opencl_folder_prepare(Arena *arena, const OpenclChoice *choice, const char *run_directory,
+                           const Slot *slot, Words *variables, Words *warnings, Error *error)
+{
+    const char *folder = path_join(arena, run_directory, "opencl/driver");
+    if (has_loader_inside(slot->program) && !obeys_variables(slot->program))
+        return FAIL(error, CAUSE_CANNOT_START,
+                    CANNOT_CHOOSE "its built-in OpenCL loader reads only /etc/OpenCL/vendors; move "
+                                  "the other drivers' files out of that folder instead");
+    put_variables(arena, folder, variables);
+    return write_icd_files(arena, choice, folder, error) &&
+           replace_old_loader(arena, folder, slot, variables, warnings, error);
+}
