@@ -4,7 +4,6 @@
 #include "base/signals.h"
 #include "inspect/process.h"
 
-#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -101,9 +100,8 @@ int pauser_main(void)
         sleep_seconds(0.005);
     send(STDIN_FILENO, "", 1, MSG_NOSIGNAL);
     /* A guardian may have been about to launch the app, so the search is repeated. */
-    for (double wait = 0.05;
-         poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, (int)(1000 * wait)) == 0;
-         wait = fmin(2 * wait, 60))
+    for (int wait_ms = 50; poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, wait_ms) == 0;
+         wait_ms += wait_ms < 30000 ? wait_ms : 0)
         stop_descendants(&pauser);
     /* Children go first, so that no parent finds its child stopped. */
     for (size_t i = pauser.stopped.count; i--;)
