@@ -17,11 +17,9 @@
 
 enum { MOST_OUTPUT_BYTES = 16 << 20 };
 
-Child child_start(void (*work)(const void *context), const void *context)
+/* We keep the first of `ends`, and the child gets the second. */
+static Child start_with(const int ends[2], void (*work)(const void *context), const void *context)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return NO_CHILD;
     pid_t parent = getpid();
     Child child = {fork(), ends[0]};
     if (child.pid == 0) {
@@ -41,6 +39,14 @@ Child child_start(void (*work)(const void *context), const void *context)
         return child;
     close(ends[0]);
     return NO_CHILD;
+}
+
+Child child_start(void (*work)(const void *context), const void *context)
+{
+    int ends[2];
+    return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0
+               ? start_with(ends, work, context)
+               : NO_CHILD;
 }
 
 void child_signal(const Child *child, int signal_number)
@@ -119,6 +125,7 @@ static void execute(const void *context)
 {
     const ChildCommand *command = context;
     fork_below_reaper();
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(STDOUT_FILENO, STDERR_FILENO);
     interrupts_release();
     if (command->prepare && !command->prepare(command->context))
@@ -130,7 +137,10 @@ static void execute(const void *context)
 
 const char *command_output(Arena *arena, const ChildCommand *command, int *status)
 {
-    Child child = child_start(execute, command);
+    /* A command gets a pipe. Slurm's commands print no errors to a socket that is half closed, and
+     * a script cannot open a socket as /dev/stderr. */
+    int ends[2];
+    Child child = pipe2(ends, O_CLOEXEC) == 0 ? start_with(ends, execute, command) : NO_CHILD;
     WaitOptions wait = {command->seconds, !command->ignores_interrupts, .is_reaper = true};
     return finish(arena, &child, wait, status ? status : &(int){0}).items;
 }

@@ -1,4 +1,4 @@
-"""This test runs Debian's slurmctld, slurmd and munged in a network namespace of their own."""
+"""These tests run Debian's slurmctld, slurmd and munged in a network namespace of their own."""
 import os
 import signal
 import socket
@@ -122,9 +122,37 @@ def test_an_array_is_submitted_awaited_merged_and_cancelled(replay, cluster):
     assert "invalid partition" in refused["summary"].lower()
     assert not (replay.directory / "refused").exists()
 
-    process = replay.start("batch", folder, "--slurm", "--cmdline", "init work")
+    # A user's own filters must not hide the job from us.
+    filters = ["SQUEUE_PARTITION=cards", "SQUEUE_NAMES=other", "SCANCEL_STATE=SUSPENDED"]
+    replay.prefix = [*replay.prefix, "env", *filters, "SBATCH_WAIT=1"]
+    endless = ["batch", folder, "--slurm", "--cmdline", "init work", "--out", "endless"]
+    process = replay.start(*endless)
     replay.pid_of("program")
     process.send_signal(signal.SIGINT)
     assert "was cancelled" in process.communicate()[1]
     assert process.returncode == 130
     wait_until(lambda: not replay.processes() and not cluster("squeue", "--noheader"))
+
+
+def test_slurms_reasons_are_shown_and_no_jobs_directory_is_removed(replay, cluster):
+    work_unit(replay.directory / "wu", GOOD, "result\n")
+
+    def failure(*options):
+        return replay.run("wu", "--slurm", *options, command="batch")["summary"]
+
+    assert "Invalid job array specification" in failure("--shards", "1001", "--out", "many")
+    assert not (replay.directory / "many").exists()
+    assert "gave no job number" in failure("--sbatch=--test-only", "--out", "unsure")
+    assert (replay.directory / "unsure/slurm-job.sh").exists()
+
+    out = replay.directory / "a\\b %j"
+    held = ["wu", "--slurm", "--sbatch=-QH", "--out", out]
+    process = replay.start("batch", "--json", *held)
+    job = process.stderr.readline().split()[4].rstrip(".")
+    assert "JobHeldUser" in process.stderr.readline()
+    process.kill()
+    process.communicate()
+    assert f"job {job} is still using" in failure(*held[2:])
+    cluster("scancel", job)
+    assert replay.json("batch", "wu", "--slurm", "--sbatch=--quiet", "--out", out)["passed"] == 1
+    assert "passed" in (out / "slurm-1.log").read_text()
