@@ -95,6 +95,20 @@ def test_the_whole_exit_code_counts(wine, code, text):
     assert text in report["summary"]
 
 
+@pytest.mark.parametrize("entry, from_option", [("MSHTML.dll=n", True), ("*mshtml=n", False)])
+def test_the_users_overrides_win(replay, wine, entry, from_option):
+    """The app imports a DLL that has the name of one which is otherwise disabled."""
+    app = replay.directory / "app.exe"
+    app.write_bytes((BIN / "standin-driver.exe").read_bytes().replace(b"driver.dll", b"mshtml.dll"))
+    shutil.copy(BIN / "driver.dll", replay.directory / "mshtml.dll")
+    if from_option:
+        assert wine("init finish=0", app=app)["verdict"] == "fail"
+    else:
+        replay.env["WINEDLLOVERRIDES"] = entry
+    options = ["--env", f"WINEDLLOVERRIDES={entry}"] if from_option else []
+    assert wine("init finish=0", *options, app=app).outcome == PASS
+
+
 def test_a_missing_dll_is_named(replay, wine):
     alone = shutil.copy(BIN / "standin-driver.exe", replay.directory)
     assert "it needs driver.dll" in wine("init finish=0", app=alone)["summary"]

@@ -24,16 +24,29 @@
 
 /* Wine's debugger would wait for a click, and it makes some crashes exit with status 0. The other
  * DLLs would add to the user's menus, or ask to download Mono and Gecko. */
-#define OVERRIDES "winedbg.exe=d;winemenubuilder.exe=d;mscoree,mshtml="
+static const char *const disabled_modules[] = {"winedbg.exe", "winemenubuilder.exe", "mscoree",
+                                               "mshtml"};
+
+/* Of two entries with one name Wine takes the later, so the user's come last. It looks for "*name"
+ * only after "name", so such an entry of the user's has to replace ours. */
+static const char *overrides_with(Arena *arena, const char *users)
+{
+    Words entries = {0};
+    FOR_EACH_ROW (name, disabled_modules)
+        if (!users || !strcasestr(users, text_format(arena, "*%s", *name)))
+            words_format(arena, &entries, "%s=d", *name);
+    if (!is_empty(users))
+        words_add(arena, &entries, users);
+    return words_join(arena, entries, ";");
+}
 
 static Words variables_for(Arena *arena, const char *prefix, Words users)
 {
     Words variables = {0};
-    const char *overrides = variable_value(users, "WINEDLLOVERRIDES"),
-               *debug = variable_value(users, "WINEDEBUG");
+    const char *debug = variable_value(users, "WINEDEBUG");
     words_format(arena, &variables, "WINEPREFIX=%s", prefix);
-    words_format(arena, &variables, "WINEDLLOVERRIDES=%s%s" OVERRIDES, overrides ? overrides : "",
-                 is_empty(overrides) ? "" : ";");
+    words_format(arena, &variables, "WINEDLLOVERRIDES=%s",
+                 overrides_with(arena, variable_value(users, "WINEDLLOVERRIDES")));
     words_format(arena, &variables, "WINEDEBUG=%s,err+module", is_empty(debug) ? "-all" : debug);
     return variables;
 }
@@ -79,7 +92,8 @@ static bool make_prefix(Arena *arena, const char *loader, const char *prefix, Er
     AUTO_REMOVE const char *partial = NULL;
     if (!make_temporary_directory(arena, path_directory(arena, prefix), &partial, error))
         return false;
-    Words variables = variables_for(arena, partial, (Words){0});
+    /* All later runs share this prefix, so one run's overrides must not shape it. */
+    Words variables = variables_for(arena, partial, WORDS(arena, "WINEDLLOVERRIDES="));
     words_extend(arena, &variables, WORDS(arena, "DISPLAY=", "WAYLAND_DISPLAY="));
     Words environment = runtime_environment(arena, &wine_runtime, variables);
     Launch launch = {.argv = WORDS(arena, loader, "wineboot", "--init"),
