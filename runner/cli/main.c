@@ -2,10 +2,12 @@
 #include "base/suggest.h"
 #include "cli/command_table.h"
 #include "cli/memory.h"
+#include "cli/option_table.h"
 #include "cli/output.h"
 #include "cli/secret_words.h"
 #include "process/pauser.h"
 #include "process/suspend.h"
+#include "replay/sole_task.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -32,6 +34,33 @@ static bool make_room_for_exports(Arena *arena, Options *options, Error *error)
     return made;
 }
 
+/* Trials, rerun.sh and printed commands must keep to this task when the client has moved on. */
+static bool name_sole_task(Arena *arena, CommandId command, Words *words, Options *options,
+                           Error *error)
+{
+    bool takes_many = options->captures_all || options->capture.keeps_watching;
+    const char *name =
+        command & TAKES_ONE_TASK && !takes_many ? sole_task_name(arena, &options->task) : NULL;
+    if (!name)
+        return true;
+    Words named = WORDS(arena, "--wu", name);
+    words_extend(arena, &named, *words);
+    *words = named;
+    return options_parse(arena, command, named, options, error);
+}
+
+/* The program's name alone must not start the client's task. */
+static bool parse_words(Arena *arena, const Command *named, Words words, Options *options,
+                        Error *error)
+{
+    bool parsed = options_parse(arena, (named ? named : command_table)->id, words, options, error);
+    return named || words.count
+               ? parsed
+               : FAIL(
+                     error, CAUSE_USAGE,
+                     "name a task with --wu, or say `boinc-replay run` for the client's only task");
+}
+
 int main(int argc, char **argv)
 {
     SCOPED_ARENA(arena);
@@ -48,7 +77,7 @@ int main(int argc, char **argv)
 
     Options options;
     Error error;
-    if (!options_parse(&arena, command->id, words, &options, &error)) {
+    if (!parse_words(&arena, named, words, &options, &error)) {
         const char *meant = argc > 1 && !named && argv[1][0] != '-'
                                 ? nearest_word(command_names(&arena), argv[1])
                                 : NULL;
@@ -63,7 +92,8 @@ int main(int argc, char **argv)
     if (options.help)
         return print_result(command_help(&arena, command), 0);
 
-    if (!options_drop_secrets(&arena, command->id, words, &options, &error) ||
+    if (!name_sole_task(&arena, command->id, &words, &options, &error) ||
+        !options_drop_secrets(&arena, command->id, words, &options, &error) ||
         !make_room_for_exports(&arena, &options, &error))
         return print_failure(&arena, &options, &error);
     if (!(command->id & (COMMAND_LIST | COMMAND_MERGE)))
