@@ -1,19 +1,11 @@
 #include "bisect/bisect.h"
 
 #include "base/path.h"
+#include "bisect/request_parts.h"
 #include "bisect/trial_journal.h"
 #include "bisect/trial_run.h"
 
 #include <string.h>
-
-static SplitCommand split_request(Arena *arena, const BisectRequest *request)
-{
-    Words fixed =
-        request->builds.count == 1 ? WORDS(arena, "--app", request->builds.items[0]) : (Words){0};
-    words_extend(arena, &fixed, request->fixed_words);
-    return split_command(arena, fixed, request->replay->variables, request->task->extra_args,
-                         request->replay->tool);
-}
 
 static bool check_request(Arena *arena, const BisectRequest *request, Words command, Error *error)
 {
@@ -21,8 +13,9 @@ static bool check_request(Arena *arena, const BisectRequest *request, Words comm
     if (request->has_range != has_number)
         return FAIL(error, CAUSE_USAGE,
                     "--range LO..HI and {n} in the tool's or the app's arguments go together");
-    return !request->has_range || request->builds.count < 2 ||
-           FAIL(error, CAUSE_USAGE, "give either --range or several programs, not both");
+    return request->has_range + (request->builds.count > 1) + (request->drivers.count > 1) < 2 ||
+           FAIL(error, CAUSE_USAGE,
+                "give only one of --range, several programs and several drivers");
 }
 
 static bool start_or_resume(Arena *arena, TrialRunner *runner, Words command, Error *error)
@@ -48,14 +41,31 @@ static bool start_or_resume(Arena *arena, TrialRunner *runner, Words command, Er
     return true;
 }
 
-static Finding search(Trials *trials, const BisectRequest *request, const SplitCommand *split)
+static Finding search_list(Trials *trials, Words command, const char *option, Words values)
 {
-    Words command = split_command_words(trials->arena, split), builds = request->builds;
+    return bisect_ordered(trials, command, (Series){option, values, {0, (long)values.count - 1}});
+}
+
+static Finding search(Trials *trials, TrialRunner *runner, SplitCommand given)
+{
+    Arena *arena = trials->arena;
+    const BisectRequest *request = runner->request;
+    if (request->drivers.count == 1)
+        split_command_add_run_option(arena, &given, DRIVER_OPTION, request->drivers.items[0]);
+    Words command = split_command_words(arena, &given);
     if (request->has_range)
-        return bisect_ordered(trials, command, (Words){0}, request->range);
-    if (builds.count > 1)
-        return bisect_ordered(trials, command, builds, (Boundary){0, (long)builds.count - 1});
-    return bisect_parts(trials, split);
+        return bisect_ordered(trials, command, (Series){.ends = request->range});
+    if (request->builds.count > 1)
+        return search_list(trials, command, "--app", request->builds);
+    if (request->drivers.count > 1)
+        return search_list(trials, command, DRIVER_OPTION, request->drivers);
+    /* The task stays loaded, because trials may name files that were unpacked for it. If it cannot
+     * be loaded, the first trial reports why. */
+    SCOPED_TRIAL(trial);
+    if (load_command(arena, runner, command, &trial, IGNORED_ERROR))
+        add_parts_of_task(arena, request, &trial.selection, &given);
+    runner->fixed_words = given.fixed;
+    return bisect_parts(trials, &given);
 }
 
 /* A new bisect whose first trial could not even start leaves nothing behind. */
@@ -97,7 +107,7 @@ bool bisect(Arena *arena, const BisectRequest *request, Experiment *experiment, 
         return false;
 
     Trials trials = {arena, run_or_reuse_trial, &runner, .attempts = request->attempts};
-    *finding = search(&trials, request, &split);
+    *finding = search(&trials, &runner, split);
     if (trials.is_aborted || !journal_mark_finished(experiment->directory.path, &trials.error)) {
         stop_unfinished(experiment, &trials);
         *error = trials.error;

@@ -10,8 +10,10 @@ typedef struct {
     bool (*parse)(Arena *arena, Words command, Trial *trial, Error *error);
     const TaskRequest *task;
     const ReplayOptions *replay;
-    Words fixed_words; /* These options are the same in every trial. */
-    Words builds;      /* These are the programs that were given, oldest first. */
+    Words fixed_words;         /* These are the options that no other member holds. */
+    ToolOptions fixed_options; /* These are the same, each with its value. */
+    Words builds;              /* These are the programs that were given, oldest first. */
+    Words drivers;             /* These are the OpenCL drivers that were given, oldest first. */
     bool has_range;
     Boundary range;
     long attempts; /* A command counts as good after this many good runs. */

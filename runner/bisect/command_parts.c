@@ -1,5 +1,6 @@
 #include "bisect/command_parts.h"
 
+#include "bisect/part_items.h"
 #include "task/arguments.h"
 
 #include <string.h>
@@ -8,15 +9,25 @@ void split_command_add_variables(Arena *arena, SplitCommand *command, Words vari
 {
     FOR_EACH (variable, variables) {
         size_t length = strcspn(*variable, "=");
-        *LIST_ADD(arena, &command->parts) = (CommandPart){
-            .kind = PART_VARIABLE,
-            .option = {text_slice(arena, *variable, length), *variable + length + 1, true}};
+        *LIST_ADD(arena, &command->parts) =
+            (CommandPart){.kind = PART_VARIABLE,
+                          .option = {.flag = text_slice(arena, *variable, length),
+                                     .value = *variable + length + 1,
+                                     .joined = true}};
     }
+}
+
+CommandPart *split_command_add_run_option(Arena *arena, SplitCommand *command, const char *name,
+                                          const char *value)
+{
+    CommandPart *part = LIST_ADD(arena, &command->parts);
+    *part = (CommandPart){.kind = PART_RUN_OPTION, .option = {.flag = name, .value = value}};
+    return part;
 }
 
 static void add_options(Arena *arena, SplitCommand *command, PartKind kind, ToolOptions options)
 {
-    FOR_EACH (option, options)
+    FOR_EACH (option, attach_build_flags(arena, options))
         *LIST_ADD(arena, &command->parts) = (CommandPart){.kind = kind, .option = *option};
 }
 
@@ -36,7 +47,8 @@ SplitCommand split_command_without(Arena *arena, const SplitCommand *command, Pa
 {
     SplitCommand rest = {.fixed = command->fixed,
                          .has_tool = command->has_tool && kind != PART_TOOL_OPTION,
-                         .tool = command->tool};
+                         .tool = command->tool,
+                         .links = command->links};
     FOR_EACH (part, command->parts)
         if (part->kind != kind)
             *LIST_ADD(arena, &rest.parts) = *part;
@@ -46,6 +58,15 @@ SplitCommand split_command_without(Arena *arena, const SplitCommand *command, Pa
 SplitCommand split_command_copy(Arena *arena, const SplitCommand *command)
 {
     return split_command_without(arena, command, PART_NONE);
+}
+
+SplitCommand split_command_with_tool(Arena *arena, const SplitCommand *command, ToolCommand tool)
+{
+    SplitCommand changed = split_command_without(arena, command, PART_TOOL_OPTION);
+    changed.has_tool = true;
+    changed.tool = tool;
+    add_options(arena, &changed, PART_TOOL_OPTION, tool.options);
+    return changed;
 }
 
 void split_command_add_defaults(Arena *arena, SplitCommand *command)
@@ -63,35 +84,65 @@ void split_command_add_defaults(Arena *arena, SplitCommand *command)
         if (!given)
             *LIST_ADD(arena, &command->parts) =
                 (CommandPart){.kind = PART_TOOL_OPTION,
-                              .option = {first_flag(arena, implied->flags), implied->value, true},
+                              .option = {.flag = first_flag(arena, implied->flags),
+                                         .value = implied->value,
+                                         .joined = true},
                               .off = implied->off};
     }
 }
 
-Words split_command_words(Arena *arena, const SplitCommand *command)
+static ToolOptions options_of_kind(Arena *arena, const SplitCommand *command, PartKind kind)
 {
-    Words words = words_copy(arena, command->fixed), arguments = {0};
-    ToolCommand tool = command->tool;
-    tool.options = (ToolOptions){0};
+    ToolOptions options = {0};
     FOR_EACH (part, command->parts) {
         ToolOption option = part->option;
-        if (part->dropped && !(option.value = part->off))
-            continue;
-        Words option_words = tool_option_words(arena, &option);
-        if (part->kind == PART_TOOL_OPTION) {
-            *LIST_ADD(arena, &tool.options) = option;
-        } else if (part->kind == PART_VARIABLE) {
-            words_add(arena, &words, "--env");
-            words_extend(arena, &words, option_words);
-        } else {
-            FOR_EACH (word, option_words)
-                words_add(arena, &arguments, quote_argument(arena, *word));
-        }
+        if (part->kind == kind && (!part->dropped || (option.value = part->off)))
+            *LIST_ADD(arena, &options) = option;
     }
-    if (arguments.count)
+    return options;
+}
+
+ToolCommand split_command_tool(Arena *arena, const SplitCommand *command)
+{
+    ToolCommand tool = command->tool;
+    tool.options = options_of_kind(arena, command, PART_TOOL_OPTION);
+    return tool;
+}
+
+static const char *argument_line(Arena *arena, const SplitCommand *command, PartKind kind)
+{
+    Words quoted = {0};
+    FOR_EACH (option, options_of_kind(arena, command, kind))
+        FOR_EACH (word, tool_option_words(arena, option))
+            words_add(arena, &quoted, quote_argument(arena, *word));
+    return words_join(arena, quoted, " ");
+}
+
+static bool has_part_of_kind(const SplitCommand *command, PartKind kind)
+{
+    FOR_EACH (part, command->parts)
+        if (part->kind == kind)
+            return true;
+    return false;
+}
+
+Words split_command_words(Arena *arena, const SplitCommand *command)
+{
+    Words words = words_copy(arena, command->fixed);
+    if (has_part_of_kind(command, PART_TASK_ARGUMENT))
         words_extend(arena, &words,
-                     WORDS(arena, "--extra-args", words_join(arena, arguments, " ")));
+                     WORDS(arena, "--cmdline", argument_line(arena, command, PART_TASK_ARGUMENT)));
+    FOR_EACH (option, options_of_kind(arena, command, PART_RUN_OPTION))
+        words_extend(arena, &words, tool_option_words(arena, option));
+    FOR_EACH (variable, options_of_kind(arena, command, PART_VARIABLE)) {
+        words_add(arena, &words, "--env");
+        words_extend(arena, &words, tool_option_words(arena, variable));
+    }
+    const char *arguments = argument_line(arena, command, PART_ARGUMENT);
+    if (*arguments)
+        words_extend(arena, &words, WORDS(arena, "--extra-args", arguments));
     if (command->has_tool) {
+        ToolCommand tool = split_command_tool(arena, command);
         words_add(arena, &words, "--");
         words_extend(arena, &words, tool_command_words(arena, &tool));
     }
@@ -103,39 +154,7 @@ const char *part_text(Arena *arena, const CommandPart *part)
     return words_join(arena, tool_option_words(arena, &part->option), " ");
 }
 
-static bool is_library_list(const CommandPart *part)
+bool part_is_run_option(const CommandPart *part, const char *name)
 {
-    return part->kind == PART_VARIABLE && text_equal(part->option.flag, "LD_PRELOAD");
-}
-
-/* Returns where the first item begins. In "trace=read,write" the name belongs to the whole list,
- * but in "a=1,b=2" it belongs to the first item. */
-static size_t list_start(const char *value)
-{
-    const char *equals = strchr(value, '=');
-    return equals && equals == strrchr(value, '=') && equals < value + strcspn(value, ",")
-               ? (size_t)(equals + 1 - value)
-               : 0;
-}
-
-Words part_items(Arena *arena, const CommandPart *part)
-{
-    const char *value = part->option.value ? part->option.value : "";
-    return is_library_list(part) ? text_split(arena, value, ": ")
-                                 : text_split(arena, value + list_start(value), ",");
-}
-
-CommandPart part_with_items(Arena *arena, const CommandPart *part, const bool *chosen)
-{
-    Words items = part_items(arena, part), kept = {0};
-    for (size_t i = 0; i < items.count; i++)
-        if (chosen[i])
-            words_add(arena, &kept, items.items[i]);
-    CommandPart result = *part;
-    const char *value = part->option.value;
-    bool libraries = is_library_list(part);
-    result.dropped = !kept.count;
-    result.option.value = text_format(arena, "%.*s%s", libraries ? 0 : (int)list_start(value),
-                                      value, words_join(arena, kept, libraries ? ":" : ","));
-    return result;
+    return part->kind == PART_RUN_OPTION && text_equal(part->option.flag, name);
 }

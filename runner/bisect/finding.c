@@ -10,7 +10,7 @@ bool confirm_failure(Trials *trials, Words command, const char *description, Fin
 {
     Outcome outcome = trials_try(trials, command);
     if (outcome == OUTCOME_SKIP && !trials->is_aborted) {
-        error_set(&trials->error, trials->latest.cause, "%s", trials->latest.summary);
+        error_set(&trials->error, trials->latest.signature.cause, "%s", trials->latest.summary);
         trials->is_aborted = true;
     }
     if (outcome == OUTCOME_GOOD)
@@ -19,6 +19,15 @@ bool confirm_failure(Trials *trials, Words command, const char *description, Fin
                                       "failure comes and goes, add --trials N.",
                                       description);
     return outcome != OUTCOME_GOOD && !trials->is_aborted;
+}
+
+/* A run may advise a bisect, which is of no use after one. */
+void pass_on_reason(const TrialResult *failure, Finding *finding)
+{
+    finding->own_reason = failure->summary;
+    if (!finding->next_step && failure->next_step &&
+        !matches_any("*boinc-replay bisect*", failure->next_step))
+        finding->next_step = failure->next_step;
 }
 
 /* The finding names `command` as the working one only if it does work. */
@@ -33,13 +42,13 @@ static void try_fullest_command(Trials *trials, Words command, Finding *finding)
     Outcome outcome = trials_try(trials, command);
     if (outcome == OUTCOME_GOOD) {
         finding->working = command;
-        finding->working_ran_to_end = trials->latest.cause == CAUSE_OK;
+        finding->working_ran_to_end = trials->latest.signature.cause == CAUSE_OK;
     } else if (outcome == OUTCOME_BAD) {
-        words_format(
-            arena, &finding->notes,
-            "It also fails without the culprit, so there is a second cause, or the failure "
-            "comes and goes. Next: boinc-replay bisect %s",
-            shell_command(arena, command));
+        words_add(arena, &finding->notes,
+                  "It also fails without the culprit, so there is a second cause, or the failure "
+                  "comes and goes.");
+        finding->next_step =
+            text_format(arena, "boinc-replay bisect %s", shell_command(arena, command));
     } else {
         words_format(arena, &finding->notes, "Without the culprit it does not work either: %s",
                      trials->latest.summary);
@@ -73,9 +82,12 @@ static Finding search_and_verify(Trials *trials, SearchOnce *search, const void 
     if (!finding.culprit.count)
         return finding;
     Verification verification = finding.verification = verify_claim(trials, &claim);
-    if (verification.conclusion != CLAIM_HOLDS)
-        return (Finding){.reason = why_claim_failed(trials, &claim, &verification),
-                         .verification = verification};
+    if (verification.conclusion != CLAIM_HOLDS) {
+        finding = (Finding){.reason = why_claim_failed(trials, &claim, &verification),
+                            .verification = verification};
+        pass_on_reason(&trials->failure, &finding);
+        return finding;
+    }
     /* The tool's variables were verified only if they are the culprit. Otherwise, with a failure
      * that comes and goes, they may have been picked by chance. */
     if (verification.failing.failures < verification.failing.runs &&

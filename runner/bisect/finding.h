@@ -15,20 +15,31 @@ typedef struct {
     Words failing;              /* This is the smallest command that fails. */
     Words working;              /* This is the fullest command that works, if one was found. */
     bool working_ran_to_end;
+    const char *own_reason; /* If no part is to blame, this is what the failing run said. */
+    const char *next_step;  /* It is NULL if there is no better advice than the working command. */
     Words notes;
     Verification verification; /* This is of the last answer, whether or not it held. */
     const Trials *trials;
     const char *directory;
 } Finding;
 
+/* A search goes between two indices of `values`, which it gives to `option`. If there is no option,
+ * it goes between two numbers for the NUMBER_PLACEHOLDER in the command. */
+typedef struct {
+    const char *option;
+    Words values;
+    Boundary ends;
+} Series;
+
 Finding bisect_parts(Trials *trials, const SplitCommand *command);
-/* Searches between two indices of `builds`, which are programs. If there are none, it searches
- * between two values for the NUMBER_PLACEHOLDER in `command`. */
-Finding bisect_ordered(Trials *trials, Words command, Words builds, Boundary ends);
+Finding bisect_ordered(Trials *trials, Words command, Series series);
 
 /* Returns false if there is nothing to search for. It then sets `finding->reason` if the command
  * works, and aborts the trials if it cannot be run. */
 bool confirm_failure(Trials *trials, Words command, const char *description, Finding *finding);
+
+/* Gives the finding the reason and the advice of a run that failed. */
+void pass_on_reason(const TrialResult *failure, Finding *finding);
 
 /* Makes one search, and fills in the claim that is to be verified. It leaves `finding->culprit`
  * empty if it finds none. */

@@ -13,13 +13,13 @@ static json_t *command_json(Words command)
 
 static json_t *failure_json(const Trials *trials)
 {
-    const TrialResult *failure = &trials->failure;
+    const FailureSignature *signature = &trials->failure.signature;
     if (!trials->has_failure)
         return json_null();
-    return json_pack("{s:s s:o s:o s:o}", "cause", cause_word(failure->cause), "phase",
-                     json_text(*failure->phase ? failure->phase : NULL), "module",
-                     json_text(*failure->module ? failure->module : NULL), "summary",
-                     json_text(failure->summary));
+    return json_pack("{s:s s:o s:o s:o}", "cause", cause_word(signature->cause), "phase",
+                     json_text(*signature->phase ? signature->phase : NULL), "module",
+                     json_text(*signature->module ? signature->module : NULL), "summary",
+                     json_text(trials->failure.summary));
 }
 
 static json_t *run_count_json(RunCount count)
@@ -67,6 +67,20 @@ static const char *certainty_sentence(Arena *arena, const Finding *finding)
         failing.failures, failing.runs, working.runs, odds_text(arena, verification->chance));
 }
 
+static const char *summary_of(Arena *arena, const Finding *finding)
+{
+    return finding->own_reason
+               ? text_format(arena, "%s The failure: %s", finding->reason, finding->own_reason)
+               : finding->reason;
+}
+
+static const char *next_step_of(Arena *arena, const Finding *finding)
+{
+    if (finding->next_step || !finding->working.count)
+        return finding->next_step;
+    return text_format(arena, "boinc-replay %s", shell_command(arena, finding->working));
+}
+
 const char *finding_json(Arena *arena, const Finding *finding)
 {
     const Trials *trials = finding->trials;
@@ -74,7 +88,7 @@ const char *finding_json(Arena *arena, const Finding *finding)
     AUTO_JSON json_t *object = json_pack(
         "{s:i s:o s:I s:o s:o s:o s:o s:o s:o s:o s:o s:I s:I s:o s:o s:o}", "format", 1, "culprit",
         json_words(finding->culprit), "trials", (json_int_t)trials->done.count, "summary",
-        json_text(finding->reason), "failure", failure_json(trials), "injected",
+        json_text(summary_of(arena, finding)), "failure", failure_json(trials), "injected",
         json_words(finding->injected), "failing_command", command_json(finding->failing),
         "working_command", command_json(finding->working), "working_ran_to_end",
         finding->working.count ? json_boolean(finding->working_ran_to_end) : json_null(), "notes",
@@ -82,6 +96,7 @@ const char *finding_json(Arena *arena, const Finding *finding)
         (json_int_t)search_trials(trials), "verification_trials", (json_int_t)trials->verifications,
         "verification", verification_json(&finding->verification), "chance_wrong",
         json_known_real(chance), "certainty", json_text(certainty_sentence(arena, finding)));
+    json_object_set_new(object, "next_step", json_text(next_step_of(arena, finding)));
     return json_render(arena, object);
 }
 
@@ -93,36 +108,45 @@ static void write_command(Page *page, const char *heading, Words command)
     page_line(page, "  boinc-replay %s", shell_command(page->arena, command));
 }
 
-const char *finding_text(Arena *arena, const Finding *finding)
+static void write_answer(Page *page, const Finding *finding)
 {
+    Arena *arena = page->arena;
     const Trials *trials = finding->trials;
-    Page page = {.arena = arena};
     size_t count = search_trials(trials);
     const char *effort = text_format(
         arena, "%zu trial%s%s", count, plural(count),
         trials->verifications ? text_format(arena, " and %zu to verify", trials->verifications)
                               : "");
-    if (trials->has_failure)
-        page_line(&page, "The failure: %s", trials->failure.summary);
     if (finding->culprit.count)
-        page_line(&page, "CULPRIT after %s: %s", effort,
+        page_line(page, "CULPRIT after %s: %s", effort,
                   words_join(arena, finding->culprit, " with "));
     else
-        page_line(&page, "NO CULPRIT after %s.", effort);
-    page_line(&page, "%s", finding->reason);
+        page_line(page, "NO CULPRIT after %s.", effort);
+    page_line(page, "%s", summary_of(arena, finding));
+    const char *next_step = next_step_of(arena, finding);
+    if (next_step)
+        page_line(page, "Next: %s", next_step);
+    if (finding->working.count)
+        page_line(page, "That is the fullest working command. It was run %s.",
+                  finding->working_ran_to_end
+                      ? "to its end"
+                      : "only until it was past the failure, not to its end");
+}
+
+const char *finding_text(Arena *arena, const Finding *finding)
+{
+    Page page = {.arena = arena};
+    write_answer(&page, finding);
+    FOR_EACH (note, finding->notes)
+        page_line(&page, "%s", *note);
+    page_line(&page, "%s", "");
+    if (finding->trials->has_failure && !finding->own_reason)
+        page_line(&page, "The failure: %s", finding->trials->failure.summary);
     if (finding->culprit.count)
         page_line(&page, "%s", certainty_sentence(arena, finding));
     write_command(&page, "Smallest failing command:", finding->failing);
     write_command(&page, "It also fails without the tool, given what the tool injects:",
                   finding->failing_without_tool);
-    write_command(
-        &page,
-        finding->working_ran_to_end
-            ? "Fullest working command (run to its end):"
-            : "Fullest working command (run only until it was past the failure, not to its end):",
-        finding->working);
-    FOR_EACH (note, finding->notes)
-        page_line(&page, "%s", *note);
-    page_line(&page, "Trials: %s", finding->directory);
+    page_line(&page, "Trials: %s", shown_path(arena, finding->directory));
     return buffer_text(&page.text);
 }

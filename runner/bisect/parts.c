@@ -1,177 +1,140 @@
-/* Searches among the parts of a command: the tool, its options, variables and extra arguments. */
-#include "bisect/finding.h"
-
-#include <string.h>
-
-/* Putting `part` at `index` of a command takes one blamed part, or one item of it, away. */
-typedef struct {
-    size_t index;
-    CommandPart part;
-} Removal;
-
-typedef struct {
-    Trials *trials;
-    SplitCommand command;
-    size_t first;      /* The parts before this one are always kept. */
-    CommandPart *list; /* The search is reducing the items of this part. */
-    Words blamed;
-    Removal from_whole; /* This turns the user's whole command into the fullest working one. */
-    LIST(Removal) from_smallest; /* Each makes the smallest failing command work. */
-} Search;
-
-static Outcome try_command(Trials *trials, const SplitCommand *command)
-{
-    return trials_try(trials, split_command_words(trials->arena, command));
-}
-
-static void choose_parts(Search *search, const bool *chosen)
-{
-    for (size_t i = search->first; i < search->command.parts.count; i++)
-        search->command.parts.items[i].dropped = !chosen[i - search->first];
-}
-
-static Outcome try_parts(void *context, const bool *chosen)
-{
-    Search *search = context;
-    choose_parts(search, chosen);
-    return try_command(search->trials, &search->command);
-}
-
-static Outcome try_items(void *context, const bool *chosen)
-{
-    Search *search = context;
-    CommandPart whole = *search->list;
-    *search->list = part_with_items(search->trials->arena, &whole, chosen);
-    Outcome outcome = try_command(search->trials, &search->command);
-    *search->list = whole;
-    return outcome;
-}
-
-/* Reduces a part whose value is a list to the items that the failure needs. */
-static void reduce_items(Search *search, size_t index, size_t count)
-{
-    Arena *arena = search->trials->arena;
-    CommandPart *part = search->list = &search->command.parts.items[index];
-    Reduction items = reduce(arena, count, try_items, search);
-    for (size_t i = 0; i < count; i++) {
-        if (!items.to_blame[i])
-            continue;
-        bool *kept = arena_copy(arena, items.kept, count);
-        bool *all = memset(arena_alloc(arena, count), true, count);
-        kept[i] = all[i] = false;
-        *LIST_ADD(arena, &search->from_smallest) =
-            (Removal){index, part_with_items(arena, part, kept)};
-        search->from_whole = (Removal){index, part_with_items(arena, part, all)};
-    }
-    *part = part_with_items(arena, part, items.kept);
-}
-
-static void blame(Search *search, size_t index)
-{
-    Arena *arena = search->trials->arena;
-    const CommandPart *part = &search->command.parts.items[index];
-    size_t count = part_items(arena, part).count, removals = search->from_smallest.count;
-    Removal whole_part = {index, *part};
-    whole_part.part.dropped = true;
-    if (count > 1)
-        reduce_items(search, index, count);
-    /* If no single item is to blame, the part as a whole is. */
-    if (search->from_smallest.count == removals)
-        *LIST_ADD(arena, &search->from_smallest) = search->from_whole = whole_part;
-    words_add(arena, &search->blamed, part_text(arena, part));
-}
-
-/* Leaves in `search->command` only what the failure needs. */
-static void reduce_parts(Search *search)
-{
-    size_t count = search->command.parts.count - search->first;
-    Reduction reduction = reduce(search->trials->arena, count, try_parts, search);
-    choose_parts(search, reduction.kept);
-    for (size_t i = 0; i < count; i++)
-        if (reduction.to_blame[i])
-            blame(search, search->first + i);
-}
-
-static Claim claim_of(const Search *search)
-{
-    Arena *arena = search->trials->arena;
-    Claim claim = {.failing = split_command_words(arena, &search->command)};
-    FOR_EACH (removal, search->from_smallest) {
-        SplitCommand rest = split_command_copy(arena, &search->command);
-        rest.parts.items[removal->index] = removal->part;
-        *LIST_ADD(arena, &claim.working) = split_command_words(arena, &rest);
-    }
-    if (!claim.working.count && search->command.has_tool) {
-        SplitCommand no_tool = split_command_without(arena, &search->command, PART_TOOL_OPTION);
-        *LIST_ADD(arena, &claim.working) = split_command_words(arena, &no_tool);
-    }
-    return claim;
-}
+/* Searches among the parts of a command, and draws the conclusion. */
+#include "bisect/alternatives.h"
+#include "bisect/part_search.h"
 
 /* Drops the tool and all --env options, or else only the tool, if it still fails without them. */
 static SplitCommand drop_unneeded_groups(Trials *trials, const SplitCommand *command)
 {
     SplitCommand no_tool = split_command_without(trials->arena, command, PART_TOOL_OPTION);
     SplitCommand app_alone = split_command_without(trials->arena, &no_tool, PART_VARIABLE);
-    if (try_command(trials, &app_alone) == OUTCOME_BAD)
+    if (trials_try_split(trials, &app_alone) == OUTCOME_BAD)
         return app_alone;
-    return try_command(trials, &no_tool) == OUTCOME_BAD
+    return trials_try_split(trials, &no_tool) == OUTCOME_BAD
                ? no_tool
                : split_command_copy(trials->arena, command);
+}
+
+/* If a clean start fails too, the checkpoint stays in the search's command all the same, because
+ * it makes the trials that verify the answer shorter. */
+static void try_clean_start(PartSearch *search, Finding *finding)
+{
+    Arena *arena = search->trials->arena;
+    SplitCommand smallest = split_command_copy(arena, &search->command);
+    for (size_t i = 0; i < smallest.parts.count; i++) {
+        if (!part_is_run_option(&smallest.parts.items[i], RESUME_OPTION))
+            continue;
+        Outcome outcome = try_without_part(search, i);
+        smallest.parts.items[i].dropped = outcome == OUTCOME_BAD;
+        search->command.parts.items[i].is_pinned = outcome == OUTCOME_BAD;
+        if (outcome == OUTCOME_GOOD)
+            blame_whole_part(search, i);
+        if (outcome == OUTCOME_BAD)
+            words_add(arena, &finding->notes,
+                      "It also fails from a clean start, so the checkpoint is not to blame.");
+    }
+    finding->failing = split_command_words(arena, &smallest);
 }
 
 /* Finds out whether the variables that the tool set cause the failure without the tool. */
 static void reduce_injections(Trials *trials, const SplitCommand *smallest, Finding *finding,
                               Claim *claim)
 {
-    if (try_command(trials, smallest) != OUTCOME_BAD || !trials->latest.injected.count)
+    if (trials_try_split(trials, smallest) != OUTCOME_BAD || !trials->latest.injected.count)
         return;
-    Search search = {.trials = trials,
-                     .command = split_command_without(trials->arena, smallest, PART_TOOL_OPTION)};
-    search.first = search.command.parts.count;
+    PartSearch search = {.trials = trials,
+                         .command =
+                             split_command_without(trials->arena, smallest, PART_TOOL_OPTION)};
+    FOR_EACH (part, search.command.parts)
+        part->is_pinned = true;
     split_command_add_variables(trials->arena, &search.command, trials->latest.injected);
-    if (try_command(trials, &search.command) != OUTCOME_BAD)
+    if (trials_try_split(trials, &search.command) != OUTCOME_BAD)
         return;
     reduce_parts(&search);
+    if (!search.blamed.count)
+        return;
     finding->injected = search.blamed;
-    *claim = claim_of(&search);
+    *claim = claim_of_parts(&search);
     finding->failing_without_tool = claim->failing;
 }
 
-static void name_culprit(Arena *arena, const Search *search, Finding *finding)
+static const char *why_part(const CommandPart *part)
 {
-    bool has_tool = search->command.has_tool;
-    finding->failing = split_command_words(arena, &search->command);
-    finding->culprit = search->blamed.count ? search->blamed : finding->injected;
-    if (search->blamed.count) {
-        finding->reason = search->blamed.count > 1 ? "It fails only with all of these together."
-                                                   : "It fails with this and not without it.";
-    } else if (finding->injected.count) {
-        finding->reason =
-            "No option is to blame, but what the tool puts into the app's environment.";
-    } else {
-        words_add(arena, &finding->culprit, has_tool ? "tool" : "app");
-        finding->reason =
-            has_tool ? "It fails under this tool whatever its options, and not without it."
-                     : "The app fails by itself, with no tool, variable or extra argument.";
-    }
+    if (part_is_run_option(part, RESUME_OPTION))
+        return "It fails when it resumes from this checkpoint, and works from a clean start.";
+    if (part_is_run_option(part, DRIVER_OPTION))
+        return "It fails with this driver, and works when no driver is chosen.";
+    return "It fails with this and not without it.";
 }
 
 /* `whole` may have groups that `searched` lacks, so the blamed part is found by its text. */
-static Words fullest_command(Arena *arena, const SplitCommand *whole, const SplitCommand *searched,
-                             const Search *search)
+static void blame_parts(const PartSearch *search, const SplitCommand *searched,
+                        const SplitCommand *whole, Finding *finding, Claim *claim)
 {
-    SplitCommand fullest = search->blamed.count
-                               ? split_command_copy(arena, whole)
-                               : split_command_without(arena, whole, PART_TOOL_OPTION);
-    if (search->blamed.count) {
-        const CommandPart *blamed = &searched->parts.items[search->from_whole.index];
-        FOR_EACH (part, fullest.parts)
-            if (part->kind == blamed->kind &&
-                text_equal(part_text(arena, part), part_text(arena, blamed)))
-                *part = search->from_whole.part;
+    Arena *arena = search->trials->arena;
+    const CommandPart *blamed = &searched->parts.items[search->from_whole.index];
+    finding->culprit = search->blamed;
+    finding->reason =
+        search->blamed.count > 1 ? "It fails only with all of these together." : why_part(blamed);
+    SplitCommand fullest = split_command_copy(arena, whole);
+    FOR_EACH (part, fullest.parts)
+        if (part->kind == blamed->kind &&
+            text_equal(part_text(arena, part), part_text(arena, blamed)))
+            *part = search->from_whole.part;
+    *claim = claim_of_parts(search);
+    claim->fullest = split_command_words(arena, &fullest);
+}
+
+static void blame_injections(Arena *arena, const SplitCommand *whole, Finding *finding,
+                             Claim *claim)
+{
+    SplitCommand no_tool = split_command_without(arena, whole, PART_TOOL_OPTION);
+    finding->culprit = finding->injected;
+    finding->reason = "No option is to blame, but what the tool puts into the app's environment.";
+    claim->fullest = split_command_words(arena, &no_tool);
+}
+
+/* Returns what the smallest command still has, or NULL, and tries the command without it. */
+static const char *try_without_remainder(const PartSearch *search)
+{
+    Arena *arena = search->trials->arena;
+    if (search->command.has_tool) {
+        SplitCommand no_tool = split_command_without(arena, &search->command, PART_TOOL_OPTION);
+        trials_try_split(search->trials, &no_tool);
+        return "the tool";
     }
-    return split_command_words(arena, &fullest);
+    FOR_EACH (part, search->command.parts) {
+        if (part->dropped || part->is_pinned)
+            continue;
+        try_without_part(search, (size_t)(part - search->command.parts.items));
+        return part_text(arena, part);
+    }
+    return NULL;
+}
+
+/* A part without which it merely fails in another way may be one that the app needs, such as the
+ * name of its input. So neither that part nor the app can be blamed. */
+static void conclude_without_working_run(const PartSearch *search, Finding *finding)
+{
+    Trials *trials = search->trials;
+    Arena *arena = trials->arena;
+    const char *remainder = try_without_remainder(search);
+    if (!remainder) {
+        words_add(arena, &finding->culprit, "app");
+        finding->reason = "The app fails by itself, with no tool, variable or extra argument.";
+    } else if (!trials->is_aborted) {
+        finding->reason = "No change that was tried made it work.";
+        words_format(arena, &finding->notes, "Without %s: %s", remainder, trials->latest.summary);
+        if (trials->latest.signature.cause == CAUSE_NO_EVIDENCE)
+            finding->next_step = trials->latest.next_step;
+    }
+    if (trials_try(trials, finding->failing) == OUTCOME_BAD)
+        pass_on_reason(&trials->latest, finding);
+}
+
+static bool works_without_tool(Trials *trials, const SplitCommand *command)
+{
+    SplitCommand no_tool = split_command_without(trials->arena, command, PART_TOOL_OPTION);
+    return command->has_tool && trials_try_split(trials, &no_tool) == OUTCOME_GOOD;
 }
 
 static void search_parts(Trials *trials, const void *context, Finding *finding, Claim *claim)
@@ -184,16 +147,20 @@ static void search_parts(Trials *trials, const void *context, Finding *finding, 
     split_command_add_defaults(arena, &searched);
     const SplitCommand *whole = searched.has_tool ? &searched : command;
 
-    Search search = {.trials = trials, .command = split_command_copy(arena, &searched)};
+    PartSearch search = {.trials = trials, .command = split_command_copy(arena, &searched)};
     reduce_parts(&search);
+    try_clean_start(&search, finding);
+    *claim = claim_of_parts(&search);
     if (search.command.has_tool)
         reduce_injections(trials, &search.command, finding, claim);
-    name_culprit(arena, &search, finding);
-    bool blames_injections = !search.blamed.count && finding->injected.count;
-    if (!blames_injections)
-        *claim = claim_of(&search);
-    if (search.blamed.count || search.command.has_tool)
-        claim->fullest = fullest_command(arena, whole, &searched, &search);
+    if (search.blamed.count)
+        blame_parts(&search, &searched, whole, finding, claim);
+    else if (finding->injected.count)
+        blame_injections(arena, whole, finding, claim);
+    else if (works_without_tool(trials, &search.command))
+        blame_mode_or_tool(trials, &search.command, whole, finding, claim);
+    else if (!blame_links(trials, &search.command, whole, finding, claim))
+        conclude_without_working_run(&search, finding);
 }
 
 Finding bisect_parts(Trials *trials, const SplitCommand *command)

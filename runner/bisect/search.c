@@ -40,7 +40,7 @@ static void drop_unneeded_items(const Reducer *reducer, bool *to_blame)
         reducer->kept[item] = false;
         Outcome outcome = try_with_prefix(reducer, 0);
         reducer->kept[item] = outcome != OUTCOME_BAD;
-        to_blame[item] = outcome != OUTCOME_BAD && outcome != OUTCOME_SKIP;
+        to_blame[item] = outcome == OUTCOME_GOOD;
         if (outcome == OUTCOME_BAD)
             next = 0;
     }

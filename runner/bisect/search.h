@@ -15,7 +15,8 @@ typedef Outcome SubsetTest(void *context, const bool *chosen);
 
 typedef struct {
     bool *kept;     /* These items are bad together, and not bad if any one is left out. */
-    bool *to_blame; /* This leaves out the kept items that are needed only to make a trial run. */
+    bool *to_blame; /* Without one of these it is good. The other kept items may be needed only to
+                       get as far as the failure. */
 } Reduction;
 
 /* Finds a minimal bad subset of `count` items, which must be bad when all are chosen. It takes

@@ -13,7 +13,7 @@ static const double startup_margin_seconds = 1, fraction_margin = 0.05;
 
 static bool hung_in(const TrialResult *result, Phase phase)
 {
-    return text_equal(result->phase, phase_word(phase));
+    return text_equal(result->signature.phase, phase_word(phase));
 }
 
 bool hung_while_starting(const TrialResult *result)
@@ -32,7 +32,7 @@ static void shorten_limits(const Trials *trials, const BisectRequest *request, L
         const TrialResult *result = *trial;
         slowest_start = fmax(slowest_start, result->startup_seconds);
         longest_quiet = fmax(longest_quiet, result->longest_quiet);
-        any_was_good |= result->got_past || cause_verdict(result->cause) == VERDICT_PASS;
+        any_was_good |= result->got_past || cause_verdict(result->signature.cause) == VERDICT_PASS;
     }
     const TrialResult *failure = &trials->failure;
     bool tight = trials->is_verifying && any_was_good;
@@ -49,12 +49,13 @@ static void shorten_limits(const Trials *trials, const BisectRequest *request, L
 
 /* Lets a good trial end once it is past the point of the hang. Returns false if that point is not
  * known, so that the trial must run to its end. */
-static bool set_stop_point(const TrialResult *failure, Limits *limits)
+static bool set_stop_point(const TrialResult *failure, bool is_clean_start, Limits *limits)
 {
     double past = failure->fraction_done + fraction_margin;
     if (hung_while_starting(failure))
         limits->stop_after_startup = startup_margin_seconds;
-    else if (hung_in(failure, PHASE_RUNNING) && *failure->module && past < 1)
+    else if (hung_in(failure, PHASE_RUNNING) && *failure->signature.module && past < 1 &&
+             (failure->fraction_done > 0 || !is_clean_start))
         limits->stop_at_fraction = fmin(limits->stop_at_fraction, past);
     else
         return false;
@@ -62,34 +63,19 @@ static bool set_stop_point(const TrialResult *failure, Limits *limits)
     return true;
 }
 
-/* Builds have different file names, so the program is always called "the app". If a run was only
- * slow, the module that it happened to be in says nothing about the cause. */
-static const char *blamed_module(const AppStart *start, const Task *task)
-{
-    const Frame *frame = start->limit.diagnosis->blamed;
-    bool only_slow = start->ending == ENDED_AT_TIMEOUT && start->limit.phase == PHASE_RUNNING &&
-                     start->limit.quiet_for < SLOW_NOT_STUCK_SECONDS;
-    if (!frame || only_slow)
-        return "";
-    return text_equal(frame->module, path_name(task_program(task)->name)) ? "the app"
-                                                                          : frame->module;
-}
-
 static TrialResult result_of(Arena *arena, const Report *report, bool may_end_early)
 {
+    SCOPED_ARENA(scratch);
     const Observation *observation = report->observation;
-    TrialResult result = {.cause = report->verdict->cause,
-                          .phase = "",
-                          .module = "",
-                          .summary = text_copy(arena, report->verdict->summary)};
+    const Verdict *verdict = report->verdict;
+    AUTO_JSON json_t *json = json_parse(REPORT_FILE, report_json(&scratch, report), IGNORED_ERROR);
+    TrialResult result = {.signature = failure_signature(arena, json),
+                          .summary = text_copy(arena, verdict->summary),
+                          .next_step = json_member_text(arena, json, "next_step")};
     if (!observation)
         return result;
     const AppStart *start = last_start(observation);
-    if (start->limit.diagnosis && cause_verdict(result.cause) == VERDICT_HANG) {
-        result.phase = phase_word(start->limit.phase);
-        result.module = text_copy(arena, blamed_module(start, report->task));
-    }
-    result.rejected = result.cause == CAUSE_APP_NOT_STARTED;
+    result.rejected = verdict->cause == CAUSE_APP_NOT_STARTED;
     result.got_past = may_end_early && start->ending == ENDED_AT_STOP_POINT;
     result.fraction_done = observation->work.fraction_done;
     FOR_EACH (each, observation->starts)
@@ -101,8 +87,24 @@ static TrialResult result_of(Arena *arena, const Report *report, bool may_end_ea
     return result;
 }
 
-static bool load_command(Arena *arena, const TrialRunner *runner, Words command, Trial *trial,
-                         Error *error)
+/* A resumed run begins further on. So a clean start that is stopped early may not have come to the
+ * place of the failure yet. */
+static void discount_short_start(const TrialResult *failure, TrialResult *result)
+{
+    bool was_stopped = result->got_past || result->signature.cause == CAUSE_STOPPED_EARLY;
+    bool came_further =
+        failure->fraction_done > 0 && result->fraction_done > failure->fraction_done;
+    if (!was_stopped || came_further || hung_while_starting(failure))
+        return;
+    result->got_past = false;
+    result->signature.cause = CAUSE_NO_EVIDENCE;
+    result->summary =
+        "--stop-after ended the clean start, perhaps before the place of the failure.";
+    result->next_step = "Run the same bisect without --stop-after.";
+}
+
+bool load_command(Arena *arena, const TrialRunner *runner, Words command, Trial *trial,
+                  Error *error)
 {
     return runner->request->parse(arena, command, trial, error) && trial_load(arena, trial, error);
 }
@@ -150,7 +152,9 @@ static TrialResult run_command_line(const Trials *trials, Words command, const c
     }
     Limits *limits = &trial.options.limits;
     shorten_limits(trials, runner->request, limits);
-    bool may_end_early = trials->has_failure && set_stop_point(&trials->failure, limits);
+    bool is_clean_start = runner->request->task->resume && !trial.request.resume;
+    bool may_end_early =
+        trials->has_failure && set_stop_point(&trials->failure, is_clean_start, limits);
     trial.options.callbacks = runner->experiment->progress.run;
     Report report = trial_run(&scratch, runner->experiment, &trial, directory);
     if (report.tool)
@@ -158,7 +162,10 @@ static TrialResult run_command_line(const Trials *trials, Words command, const c
     /* The journal has the command, which can make the inputs again. */
     if (report.run_directory)
         (report.verdict->cause == CAUSE_INTERRUPTED ? remove_run : remove_run_inputs)(directory);
-    return result_of(trials->arena, &report, may_end_early);
+    TrialResult result = result_of(trials->arena, &report, may_end_early);
+    if (is_clean_start)
+        discount_short_start(&trials->failure, &result);
+    return result;
 }
 
 /* The note shows only the words that differ between trials. */
@@ -172,8 +179,10 @@ static void note_result(const Trials *trials, Words command, const TrialResult *
     experiment_note(runner->experiment, "trial %zu%s: %s (%s): %s", result->number,
                     trials->is_verifying ? ", to verify" : "",
                     outcome_word(trials_classify(trials, result)),
-                    result->got_past ? "got past" : cause_word(result->cause),
-                    *varied ? varied : "the app alone");
+                    result->got_past ? "got past" : cause_word(result->signature.cause),
+                    *varied                         ? varied
+                    : runner->request->task->resume ? "a clean start"
+                                                    : "the app alone");
 }
 
 static const TrialResult *new_result(Trials *trials, const TriedCommand *command, const char *key)
@@ -184,8 +193,9 @@ static const TrialResult *new_result(Trials *trials, const TriedCommand *command
     TrialResult result = run_command_line(trials, command->words, directory);
     result.seconds = monotonic_seconds() - began_at;
     result.number = runner->last_number;
-    if (result.cause == CAUSE_INTERRUPTED || result.cause == CAUSE_SYSTEM_ERROR) {
-        error_set(&trials->error, result.cause, "%s", result.summary);
+    if (result.signature.cause == CAUSE_INTERRUPTED ||
+        result.signature.cause == CAUSE_SYSTEM_ERROR) {
+        error_set(&trials->error, result.signature.cause, "%s", result.summary);
         return NULL;
     }
     note_result(trials, command->words, &result);

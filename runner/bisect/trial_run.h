@@ -16,5 +16,7 @@ typedef struct {
 
 /* `trials->context` must be a TrialRunner. */
 TrialFunction run_or_reuse_trial;
+bool load_command(Arena *arena, const TrialRunner *runner, Words command, Trial *trial,
+                  Error *error);
 const char *trial_directory(Arena *arena, const Experiment *experiment, size_t number);
 bool hung_while_starting(const TrialResult *result);

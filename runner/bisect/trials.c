@@ -8,21 +8,16 @@ const char *outcome_word(Outcome outcome)
     return words[outcome];
 }
 
-static bool fails_alike(const TrialResult *a, const TrialResult *b)
-{
-    bool comparable = !is_empty(a->module) && !is_empty(b->module);
-    return a->cause == b->cause && text_equal(a->phase, b->phase) &&
-           (!comparable || text_equal(a->module, b->module));
-}
-
 Outcome trials_classify(const Trials *trials, const TrialResult *result)
 {
-    VerdictKind kind = cause_verdict(result->cause);
+    VerdictKind kind = cause_verdict(result->signature.cause);
     if (kind == VERDICT_PASS || result->got_past)
         return OUTCOME_GOOD;
     if (kind == VERDICT_ERROR)
         return OUTCOME_SKIP;
-    if (!trials->has_failure || fails_alike(result, &trials->failure))
+    SCOPED_ARENA(scratch);
+    if (!trials->has_failure ||
+        !failure_difference(&scratch, &trials->failure.signature, &result->signature))
         return OUTCOME_BAD;
     return result->rejected ? OUTCOME_SKIP : OUTCOME_OTHER;
 }
@@ -73,6 +68,7 @@ Outcome trials_try(Trials *trials, Words command)
         return OUTCOME_BAD;
     }
     Outcome worst = OUTCOME_GOOD;
+    TrialResult other = {0};
     for (long attempt = 1; attempt <= trials->attempts; attempt++) {
         Outcome outcome =
             try_once(trials, command, text_format(trials->arena, "search %ld", attempt));
@@ -80,12 +76,21 @@ Outcome trials_try(Trials *trials, Words command)
             trials->has_failure = true;
             trials->failure = trials->latest;
         }
-        if (outcome == OUTCOME_OTHER)
+        if (outcome == OUTCOME_OTHER) {
             worst = outcome;
-        else if (outcome != OUTCOME_GOOD)
+            other = trials->latest;
+        } else if (outcome != OUTCOME_GOOD) {
             return outcome;
+        }
     }
+    if (worst == OUTCOME_OTHER)
+        trials->latest = other;
     return worst;
+}
+
+Outcome trials_try_split(Trials *trials, const SplitCommand *command)
+{
+    return trials_try(trials, split_command_words(trials->arena, command));
 }
 
 Outcome trials_verify(Trials *trials, Words command, size_t round)

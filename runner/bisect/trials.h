@@ -3,15 +3,17 @@
 
 #include "base/error.h"
 #include "base/index.h"
+#include "bisect/command_parts.h"
 #include "bisect/evidence.h"
 #include "bisect/search.h"
+#include "report/failure.h"
 
 typedef struct {
     size_t number; /* This is the number in the name of its run directory. */
-    Cause cause;
-    const char *phase, *module; /* These say where it hung, and are "" if it did not. */
+    FailureSignature signature;
     const char *summary;
-    bool rejected; /* The tool refused its options. */
+    const char *next_step; /* This is the run's own advice, or NULL. */
+    bool rejected;         /* The tool refused its options. */
     bool got_past; /* The trial was ended early, once it was past the point of the failure. */
     double fraction_done, startup_seconds, longest_quiet, seconds;
     Words injected; /* The tool added these NAME=VALUE pairs to the app's environment. */
@@ -52,6 +54,7 @@ struct Trials {
 /* The first failure of any kind is bad, and becomes the one to look for. No trial is made twice,
  * and a command that has ever been bad stays bad. */
 Outcome trials_try(Trials *trials, Words command);
+Outcome trials_try_split(Trials *trials, const SplitCommand *command);
 /* Makes one run that no search has seen, to test the latest answer. Each `round` is a new run. */
 Outcome trials_verify(Trials *trials, Words command, size_t round);
 Outcome trials_classify(const Trials *trials, const TrialResult *result);

@@ -5,7 +5,6 @@
 #include "watch/observation.h"
 
 #include <math.h>
-#include <signal.h>
 #include <string.h>
 
 /* Builds have different file names, so the program always goes by this one. */
@@ -43,12 +42,10 @@ static const char *exit_code(Arena *arena, const json_t *report)
  * last. */
 static void read_crash(Arena *arena, const json_t *report, FailureSignature *signature)
 {
-    double number = json_number_at(report, "crash.signal");
-    signature->code = isnan(number) ? text_copy(arena, json_text_at(report, "crash.signal"))
-                                    : text_format(arena, "signal %.0f", number);
+    signature->code = text_copy(arena, json_text_at(report, "crash.signal"));
     signature->module = json_text_at(report, "crash.module");
     signature->function = text_copy(arena, json_text_at(report, "crash.function"));
-    if (number != SIGABRT && !text_equal(signature->code, "SIGABRT"))
+    if (!text_equal(signature->code, "SIGABRT"))
         signature->reason = "";
 }
 

@@ -13,6 +13,7 @@ COPY = "init copy=in:out finish=0"
 STATUSES = {
     "-- rcprof": {1},  # Nothing is wrong with this task, so bisect finds nothing.
     "-- ncu": {1},
+    "POCL_EXTRA_BUILD_FLAGS": {1},
     "--max-slowdown": {0, 1},  # The outcome depends on the host's load.
 }
 

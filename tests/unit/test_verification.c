@@ -14,10 +14,16 @@ typedef struct {
     uint64_t seed;
 } App;
 
+typedef enum { OF_RANGE, OF_PARTS, OF_FLAGS, OF_CHECKPOINT, OF_LINKS, OF_MODES, KINDS } Kind;
+
 static bool has_culprit(Words command)
 {
-    return strtol(command.items[0], NULL, 10) >= FIRST_BAD ||
-           (words_contain(command, "B=1") && words_contain(command, "D=1"));
+    SCOPED_ARENA(scratch);
+    const char *line = words_join(&scratch, command, " ");
+    return strtol(line, NULL, 10) >= FIRST_BAD ||
+           matches_any("*B=1*D=1*|*-fast*|*--resume*", line) ||
+           (starts_with(line, "linked") && !matches_any("*--copy-inputs*|*b=file,copy*", line)) ||
+           (matches_any("*valgrind*", line) && !matches_any("*--tool=massif*", line));
 }
 
 static const TrialResult *simulate(Trials *trials, TriedCommand *command, const char *key)
@@ -30,12 +36,10 @@ static const TrialResult *simulate(Trials *trials, TriedCommand *command, const 
                            (has_culprit(command->words) ? app->with_culprit : app->background);
     if (++app->runs == app->abort_at)
         return NULL;
-    TrialResult result = {
-        .cause = fails ? CAUSE_EXIT_STATUS : CAUSE_OK, .phase = "", .module = "", .summary = ""};
+    TrialResult result = {.signature.cause = fails ? CAUSE_EXIT_STATUS : CAUSE_OK, .summary = ""};
     return ARENA_COPY(trials->arena, result);
 }
 
-typedef enum { OF_RANGE, OF_PARTS, KINDS } Kind;
 typedef struct {
     size_t right, wrong;
 } Answers;
@@ -44,17 +48,25 @@ static Finding bisect_once(Trials *trials, Kind kind)
 {
     Arena *arena = trials->arena;
     if (kind == OF_RANGE)
-        return bisect_ordered(trials, text_split(arena, "{n}", " "), (Words){0},
-                              (Boundary){0, LAST_NUMBER});
+        return bisect_ordered(trials, text_split(arena, "{n}", " "),
+                              (Series){.ends = {0, LAST_NUMBER}});
+    static const char *const variables[KINDS] = {
+        [OF_PARTS] = "A=1|B=1|C=1|D=1|E=1", [OF_FLAGS] = "F=-a -fast -b"};
     SplitCommand command =
-        split_command(arena, text_split(arena, "--plain", " "),
-                      text_split(arena, "A=1 B=1 C=1 D=1 E=1", " "), (Words){0}, (Words){0});
+        split_command(arena, WORDS(arena, kind == OF_LINKS ? "linked" : "--plain"),
+                      text_split(arena, variables[kind] ? variables[kind] : "", "|"), (Words){0},
+                      kind == OF_MODES ? WORDS(arena, "valgrind") : (Words){0});
+    if (kind == OF_CHECKPOINT)
+        split_command_add_run_option(arena, &command, RESUME_OPTION, NULL)->is_pinned = true;
+    FOR_EACH (name, text_split(arena, kind == OF_LINKS ? "a b c" : "", " "))
+        *LIST_ADD(arena, &command.links) = (LinkedFile){*name, "file", .is_input = true};
     return bisect_parts(trials, &command);
 }
 
 static Answers bisect_many(App app, Kind kind, int count)
 {
-    static const char *const right[] = {"37", "B=1 D=1"};
+    static const char *const right[] = {"37",       "B=1 D=1", "F=-fast",
+                                        "--resume", "link b",  "--tool=memcheck"};
     Answers answers = {0};
     while (count--) {
         SCOPED_ARENA(arena);
@@ -63,8 +75,11 @@ static Answers bisect_many(App app, Kind kind, int count)
         assert_false(trials.is_aborted);
         bool is_right = app.with_culprit > app.background &&
                         text_equal(words_join(&arena, finding.culprit, " "), right[kind]);
+        /* If a random failure hides the mode or the link that works, the wider answer is true. */
+        bool is_wider = app.background && app.with_culprit > app.background &&
+                        matches_any("tool|links", words_join(&arena, finding.culprit, " "));
         answers.right += is_right;
-        answers.wrong += finding.culprit.count && !is_right;
+        answers.wrong += finding.culprit.count && !is_right && !is_wider;
     }
     return answers;
 }
@@ -75,8 +90,8 @@ TEST(an_app_that_fails_at_random_has_no_culprit)
     size_t wrong = 0;
     for (Kind kind = 0; kind < KINDS; kind++)
         FOR_EACH_ROW (rate, rates)
-            wrong += bisect_many((App){*rate, *rate, .seed = *rate}, kind, 2000).wrong;
-    assert_in_range(wrong, 0, 1); /* There were 20,000 bisects. */
+            wrong += bisect_many((App){*rate, *rate, .seed = *rate}, kind, 700).wrong;
+    assert_in_range(wrong, 0, 1); /* There were 21,000 bisects. */
 }
 
 TEST(an_app_that_fails_in_a_rhythm_has_no_culprit)
@@ -111,8 +126,8 @@ TEST(a_culprit_among_random_failures_is_not_mistaken)
 TEST(a_search_ends_without_another_trial_wherever_it_is_aborted)
 {
     for (Kind kind = 0; kind < KINDS; kind++) {
-        /* Each search and its verification take at least 24 runs together. */
-        for (unsigned run = 1; run <= 24; run++) {
+        /* Each search and its verification take at least 18 runs together. */
+        for (unsigned run = 1; run <= 18; run++) {
             SCOPED_ARENA(arena);
             App app = {.with_culprit = CERTAIN, .abort_at = run, .seed = 1};
             Trials trials = {.arena = &arena, .run = simulate, .context = &app, .attempts = 1};
