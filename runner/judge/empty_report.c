@@ -2,22 +2,13 @@
 #include "base/file.h"
 #include "base/lines.h"
 #include "base/path.h"
-#include "judge/assessment.h"
+#include "judge/tool_blame.h"
 
 #include <string.h>
 
-static const struct {
-    const char *lines, *remedy;
-} refusals[] = {
-    {"*ERR_NVGPUCTRPERM*", "the GPU's counters; run it as root, or load the driver with "
-                           "NVreg_RestrictProfilingToAdminUsers=0"},
-    {"*perf_event_paranoid*", "the processor's counters; lower kernel.perf_event_paranoid"},
-};
-
 typedef struct {
     const Assessment *assessment;
-    const char *refusal, *misplaced_report;
-    bool says_empty;
+    const char *misplaced_report;
 } Search;
 
 static void note_misplaced_report(Search *search, const char *path)
@@ -25,7 +16,8 @@ static void note_misplaced_report(Search *search, const char *path)
     const ToolPlan *tool = search->assessment->tool;
     if (!search->misplaced_report && matches_any(tool->known->report_names, path_name(path)) &&
         file_stamp(path).modified_ns >= file_stamp(search->assessment->slot->program).modified_ns &&
-        !words_contain(search->assessment->verdict.tool_reports, path) && is_file(path))
+        !words_contain(search->assessment->verdict.tool_reports, path) && is_file(path) &&
+        file_stamp(path).size)
         search->misplaced_report = text_copy(search->assessment->arena, path);
 }
 
@@ -34,14 +26,9 @@ static Search search_tool_files(const Assessment *assessment)
     SCOPED_ARENA(scratch);
     Search search = {.assessment = assessment};
     SCOPED_LINES(lines, assessment->tool->log, file_tail_offset(assessment->tool->log, 1 << 20));
-    FOR_EACH_LINE (line, lines) {
-        FOR_EACH_ROW (refusal, refusals)
-            if (matches_any(refusal->lines, line))
-                search.refusal = refusal->remedy;
-        search.says_empty |= matches_any(assessment->tool->known->empty_lines, line);
+    FOR_EACH_LINE (line, lines)
         if (strchr(line, '/'))
             note_misplaced_report(&search, text_trim(&scratch, strchr(line, '/')));
-    }
     const char *const places[] = {assessment->slot->data_directory, assessment->tool->directory};
     FOR_EACH_ROW (place, places) {
         FOR_EACH (name, tree_names(&scratch, *place))
@@ -50,23 +37,13 @@ static Search search_tool_files(const Assessment *assessment)
     return search;
 }
 
-static const Check *failure_of_app(const Assessment *assessment)
-{
-    const Check *first = NULL;
-    FOR_EACH (check, assessment->verdict.checks)
-        if (check->cause >= CAUSE_HANG && check->cause <= CAUSE_NO_FINISH_FILE &&
-            (!first || check->cause < first->cause))
-            first = check;
-    return first;
-}
-
 static bool traces_other_api(const Assessment *assessment)
 {
     const char *api = assessment->verdict.gpu.api, *traced = assessment->tool->traces;
     return traced && api && !matches_any(traced, api);
 }
 
-static EmptyReport reason_of_gpu_tool(const Assessment *assessment, const Search *search)
+static EmptyReport reason_of_gpu_tool(const Assessment *assessment)
 {
     Arena *arena = assessment->arena;
     const GpuAnswer *gpu = &assessment->verdict.gpu;
@@ -77,7 +54,7 @@ static EmptyReport reason_of_gpu_tool(const Assessment *assessment, const Search
                                          api_title(gpu->api), assessment->tool->name,
                                          *assessment->tool->traces ? "" : " with these options"),
                              true};
-    if (gpu->used == YES && !search->says_empty &&
+    if (gpu->used == YES && !assessment->tool_log.says_empty &&
         (failure || assessment->start->app_signalled || assessment->report_has_only_headings ||
          assessment->observation->later.report_holds_work == NO))
         return (EmptyReport){"not-flushed",
@@ -92,7 +69,7 @@ static EmptyReport reason_of_gpu_tool(const Assessment *assessment, const Search
         return (EmptyReport){"no-kernels",
                              text_format(arena, "the app launched no kernel: %s", gpu->evidence),
                              false};
-    if (search->says_empty)
+    if (assessment->tool_log.says_empty)
         return (EmptyReport){"no-kernels",
                              "the app launched no kernel, or none that the tool's options select",
                              true};
@@ -104,22 +81,32 @@ static EmptyReport reason_of(const Assessment *assessment, Search search, bool m
 {
     Arena *arena = assessment->arena;
     const Check *failure = failure_of_app(assessment);
-    if (search.refusal)
-        return (EmptyReport){
-            "no-permission",
-            text_format(arena, "%s may not read %s", assessment->tool->name, search.refusal),
-            false};
+    const Refusal *refusal = assessment->tool_log.refusal;
+    if (refusal)
+        return (EmptyReport){refusal->reason,
+                             text_format(arena, "%s %s; %s", assessment->tool->name,
+                                         refusal->problem, refusal->remedy),
+                             false};
     if (!assessment->start->launches.count)
         return (EmptyReport){"not-started", "the app never started", false};
     if (missing && search.misplaced_report)
         return (EmptyReport){"elsewhere",
                              text_format(arena, "it went to %s", search.misplaced_report), false};
     if (assessment->tool->traces)
-        return reason_of_gpu_tool(assessment, &search);
+        return reason_of_gpu_tool(assessment);
     if (failure)
         return (EmptyReport){"died-early",
                              text_format(arena, "the app ended early: %s", failure->detail), false};
     return (EmptyReport){"unknown", "nothing shows why; see the tool's log", false};
+}
+
+static bool left_empty_file(const ToolPlan *tool)
+{
+    SCOPED_ARENA(scratch);
+    size_t count = 0;
+    FOR_EACH (report, tool->reports)
+        count += empty_report_files(&scratch, report).count;
+    return count;
 }
 
 void explain_empty_report(Assessment *assessment)
@@ -131,16 +118,20 @@ void explain_empty_report(Assessment *assessment)
         return;
     bool missing = !assessment->verdict.tool_reports.count;
     Search search = search_tool_files(assessment);
-    bool without_work =
-        tool->traces && observation->later.report_holds_work != YES &&
-        (observation->later.report_holds_work == NO || assessment->verdict.gpu.used == NO ||
-         traces_other_api(assessment) || search.says_empty || assessment->report_has_only_headings);
+    bool without_work = tool->traces && observation->later.report_holds_work != YES &&
+                        (observation->later.report_holds_work == NO ||
+                         assessment->verdict.gpu.used == NO || traces_other_api(assessment) ||
+                         assessment->tool_log.says_empty || assessment->report_has_only_headings);
     if (!missing && !without_work && !assessment->report_has_only_headings)
         return;
     EmptyReport reason = reason_of(assessment, search, missing);
     assessment->verdict.empty_report = reason;
+    /* A warning would only repeat the summary. */
+    if (missing &&
+        (blame_refusal(assessment) || matches_any("not-started|died-early", reason.reason)))
+        return;
     add_warning(assessment, "%s's report %s: %s", tool->name,
-                missing        ? "is missing"
+                missing        ? (left_empty_file(tool) ? "is empty" : "is missing")
                 : without_work ? "holds no GPU work"
                                : "holds only a heading",
                 reason.explanation);

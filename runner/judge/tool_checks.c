@@ -1,13 +1,17 @@
 /* Checks that the tool ended well and wrote a whole report. */
 #include "base/path.h"
-#include "judge/assessment.h"
 #include "judge/exit_codes.h"
+#include "judge/tool_blame.h"
 #include "tool/report_file.h"
 
 static const char *log_quote(const Assessment *assessment)
 {
-    const char *line = assessment->tool_log.reason_line;
-    return *line ? text_format(assessment->arena, "; its log says: %s", line) : "";
+    const ToolLog *log = &assessment->tool_log;
+    const char *line = log->error_line ? log->error_line : log->reason_line;
+    bool is_reason = log->error_line || log->reason_is_complaint;
+    return *line ? text_format(assessment->arena, "; its log %s: %s",
+                               is_reason ? "says" : "ends with", line)
+                 : "";
 }
 
 /* Gives the name of a file that is cut short, or NULL. */
@@ -24,10 +28,14 @@ static const char *inspect_files(Assessment *assessment, const ExpectedReport *r
     }
     assessment->report_has_only_headings |= files.count && !with_data;
     if (bare && with_data)
-        add_warning(assessment, "%s's %s holds only a heading", tool, bare);
+        add_warning(assessment,
+                    "%s's %s holds only a heading; check that the tool's options fit this app",
+                    tool, bare);
     if (open && !cut)
-        add_warning(assessment, "the last line of %s's %s has no end, so it may be cut short", tool,
-                    open);
+        add_warning(
+            assessment,
+            "the last line of %s's %s has no end, so it may be cut short; do not rely on that line",
+            tool, open);
     return cut;
 }
 
@@ -38,10 +46,13 @@ static void check_report(Assessment *assessment, const ExpectedReport *report)
     Words files = fresh_report_files(arena, report);
     Words leftovers = fresh_leftovers(arena, report);
     const char *cut = inspect_files(assessment, report, files);
-    if (!files.count)
+    Words empty = empty_report_files(arena, report);
+    if (!files.count && empty.count)
+        add_check(assessment, "tool-report", CAUSE_MISSING_REPORT, "%s's report %s is empty%s",
+                  tool, empty.items[0], log_quote(assessment));
+    else if (!files.count)
         add_check(assessment, "tool-report", CAUSE_MISSING_REPORT, "%s left no %sreport at %s%s",
-                  tool, report->old_files.count ? "new " : "", report->given,
-                  log_quote(assessment));
+                  tool, report->old_files.count ? "new " : "", report->path, log_quote(assessment));
     else if (assessment->start->tool_killed ||
              (assessment->tool->says_when_done && !assessment->tool_log.done))
         add_check(assessment, "tool-report", CAUSE_MISSING_REPORT,
@@ -58,9 +69,6 @@ static void check_report(Assessment *assessment, const ExpectedReport *report)
         add_check(assessment, "tool-report", CAUSE_OK, "%s wrote %s", tool,
                   path_name(files.items[0]));
     words_extend(arena, &assessment->verdict.tool_reports, files);
-    if (files.count == 1 && ends_with(files.items[0], ".qdstrm"))
-        add_warning(assessment, "%s left only a raw capture; QdstrmImporter turns it into a report",
-                    tool);
 }
 
 /* A tool's status of 0 proves nothing, but any other says that it failed or found something. */
@@ -73,9 +81,14 @@ static void check_tool_status(Assessment *assessment)
         (tool->known && tool->known->status == STATUS_MEANINGLESS))
         return;
     int status = start->tool_exit.status;
+    const char *finding =
+        assessment->tool_log.error_line ? NULL : assessment->tool_log.finding_line;
     add_check(assessment, "tool-status", status ? CAUSE_TOOL_FAILED : CAUSE_OK, "%s %s%s",
               tool->name, wait_status_text(assessment->arena, status),
-              status ? log_quote(assessment) : "");
+              !status ? ""
+              : finding
+                  ? text_format(assessment->arena, "; it found errors in the app: %s", finding)
+                  : log_quote(assessment));
 }
 
 /* An app that finds an earlier pass's results or checkpoint may skip its work and exit with status
@@ -92,19 +105,15 @@ static void check_passes(Assessment *assessment)
                   "the app ended without calling boinc_finish in one of %s's earlier passes", tool);
     else if (launches > 1 && start->launches.fresh_slots == launches - 1)
         add_check(assessment, "passes", CAUSE_OK,
-                  "%s launched the app %u times, each in a fresh slot", tool, launches);
+                  "%s launched the app %u times, each in a fresh slot; the result is the last "
+                  "pass's, and what the others left is in %s/pass-N",
+                  tool, launches, assessment->tool->directory);
     else
         add_unknown_check(assessment, "passes", true,
                           "%s launched the app more than once in one slot, where a later "
                           "pass finds the first one's results and may skip the work; "
                           "make one run for each pass",
                           tool);
-    if (launches > 1 && start->launches.fresh_slots)
-        add_warning(
-            assessment,
-            "%s launched the app %u times; the result is the last pass's, and what the others "
-            "left is in %s/pass-N",
-            tool, launches, assessment->tool->directory);
 }
 
 void check_tool(Assessment *assessment)
@@ -116,12 +125,16 @@ void check_tool(Assessment *assessment)
         check_report(assessment, report);
     check_tool_status(assessment);
     if (!tool->known)
-        add_warning(assessment, "%s is not a known tool, so no report of it was checked",
+        add_warning(assessment,
+                    "%s is not a known tool, so check for yourself that it wrote its report",
                     tool->name);
-    if (tool->known && tool->known->hang_advice && assessment->start->limit.diagnosis)
+    if (tool->known && tool->known->hang_advice && !tool->blocks_quit &&
+        assessment->start->limit.diagnosis)
         add_warning(assessment, "%s", tool->known->hang_advice);
     if (assessment->tool_log.finding_line)
-        add_warning(assessment, "%s found errors in the app: %s", tool->name,
-                    assessment->tool_log.finding_line);
+        add_warning(assessment,
+                    "%s found errors in the app; send its report to the app's authors: %s",
+                    tool->name, assessment->tool_log.finding_line);
+    blame_findings(assessment);
     check_passes(assessment);
 }

@@ -7,77 +7,40 @@
 /* These commands only start another, so a known tool may follow them. */
 static const char launchers[] = "env|nice|ionice|chrt|taskset|numactl|setarch|stdbuf|timeout|time";
 
-static bool is_flag(const char *word)
-{
-    return word[0] == '-' && word[1] && !strchr("0123456789", word[1]);
-}
-
-static bool starts_tail(const char *word)
-{
-    return text_equal(word, APP_PLACEHOLDER) || text_equal(word, "--") ||
-           text_equal(word, "--args") || text_equal(word, "-args");
-}
+static const ToolSyntax unknown_syntax;
 
 /* Gives the number of words that it took. */
 static size_t parse_head(Arena *arena, Words words, ToolCommand *command)
 {
     size_t searched = matches_any(launchers, path_name(words.items[0])) ? words.count : 1;
     for (size_t i = 0; i < searched && !command->known; i++) {
-        command->known = known_tool_for(words.items[i], words.items[i + 1]);
+        command->known = known_tool_for(words.items + i);
         command->program_index = command->known ? i : 0;
     }
+    const KnownTool *known = command->known;
     size_t taken = 0;
-    while (taken <= command->program_index)
+    while (taken <= command->program_index ||
+           (known && taken < words.count && matches_any(known->leading_flags, words.items[taken])))
         words_add(arena, &command->head, words.items[taken++]);
-
-    const char *subcommand = command->known ? command->known->subcommand : NULL;
-    if (subcommand) {
-        words_add(arena, &command->head, subcommand);
-        taken += text_equal(words.items[taken], subcommand);
+    if (known && known->subcommand) {
+        words_add(arena, &command->head, known->subcommand);
+        taken += text_equal(words.items[taken], known->subcommand);
     }
-    while (!command->known && taken < words.count && !is_flag(words.items[taken]) &&
-           !starts_tail(words.items[taken]) && !strchr(words.items[taken], '='))
+    while (!known && taken < words.count && !is_flag(words.items[taken]) &&
+           !ends_options(&unknown_syntax, words.items[taken]) && !strchr(words.items[taken], '='))
         words_add(arena, &command->head, words.items[taken++]);
     return taken;
-}
-
-/* Gives true for a word such as "-ofile". It must be split, or we could not find the output flag in
- * it. */
-static bool has_attached_value(Arena *arena, const KnownTool *known, const char *word)
-{
-    if (!known || known->batch_flags || strlen(word) < 3 || word[1] == '-' || word[2] == '=')
-        return false;
-    const char *flag = text_slice(arena, word, 2);
-    FOR_EACH_ROW (output, known->outputs)
-        if (matches_any(output->flags, flag))
-            return true;
-    return false;
-}
-
-/* The app is never among these words, so a word after a flag can only be its value. */
-static size_t parse_option(Arena *arena, const KnownTool *known, const char *const *words,
-                           ToolOption *option)
-{
-    const char *word = words[0], *next = words[1], *equals = strchr(word, '=');
-    *option = (ToolOption){.flag = word};
-    if (!is_flag(word))
-        return 1;
-    if (has_attached_value(arena, known, word))
-        *option = (ToolOption){text_slice(arena, word, 2), word + 2, false};
-    else if (equals)
-        *option = (ToolOption){text_slice(arena, word, (size_t)(equals - word)), equals + 1, true};
-    else if (next && !is_flag(next) && !starts_tail(next))
-        option->value = next;
-    return option->value && option->value == next ? 2 : 1;
 }
 
 ToolCommand tool_command_parse(Arena *arena, Words words)
 {
     ToolCommand command = {0};
     size_t at = parse_head(arena, words, &command);
-    while (at < words.count && !starts_tail(words.items[at]))
-        at +=
-            parse_option(arena, command.known, words.items + at, LIST_ADD(arena, &command.options));
+    const ToolSyntax *syntax = command.known ? &command.known->syntax : &unknown_syntax;
+    /* The options after a launcher, as in "strace -f nice -n 5", are the launcher's own. */
+    while (at < words.count && !ends_options(syntax, words.items[at]) &&
+           !(command.known && matches_any(launchers, words.items[at])))
+        at += parse_option(arena, syntax, words.items + at, &command.options);
     while (at < words.count)
         words_add(arena, &command.tail, words.items[at++]);
     return command;
@@ -87,7 +50,7 @@ ToolOptions options_of_words(Arena *arena, Words words)
 {
     ToolOptions options = {0};
     for (size_t at = 0; at < words.count;)
-        at += parse_option(arena, NULL, words.items + at, LIST_ADD(arena, &options));
+        at += parse_option(arena, &unknown_syntax, words.items + at, &options);
     return options;
 }
 

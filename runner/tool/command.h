@@ -3,23 +3,13 @@
 
 #include "tool/known.h"
 
-#define APP_PLACEHOLDER "{}"
-
-typedef struct {
-    const char *flag;  /* It may also be a word that belongs to no flag. */
-    const char *value; /* It is NULL if the flag has none. */
-    bool joined;       /* It was written as flag=value. */
-} ToolOption;
-
-typedef LIST(ToolOption) ToolOptions;
-
 typedef struct {
     const KnownTool *known; /* It is NULL if the tool is not in our table. */
     /* These are launchers such as env, then the program, and then its subcommand or script. */
     Words head;
     size_t program_index; /* The program has this place in `head`. */
     ToolOptions options;
-    Words tail; /* These are the words from "--" or "{}" on. */
+    Words tail; /* These are the words from "--", "{}" or a launcher on. */
 } ToolCommand;
 
 /* `words` must not be empty. For an unknown tool, `tool_command_words` gives them back unchanged.

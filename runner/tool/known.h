@@ -5,7 +5,17 @@
  * slot and {tool} for the run's tool/ directory. */
 #pragma once
 
-#include "base/text.h"
+#include "tool/options.h"
+
+#define AS_TEXT "To read it: less {file}"
+#define SPREADSHEET "To read it, open {file} in a spreadsheet program."
+
+/* The sentence says how to open a file whose path matches `files`, or is NULL for a file that is
+ * opened as part of another. It may hold {program}, {file}, its {directory}, and {given} for the
+ * path that the tool was given. */
+typedef struct {
+    const char *files, *sentence;
+} ToolViewer;
 
 typedef struct {
     const char *when, *unless;
@@ -14,10 +24,15 @@ typedef struct {
     const char *name;  /* The output gets this name in tool/ if the user names none. */
     /* The tool adds one of these patterns to the name. "=" stands for no ending. */
     const char *endings;
+    /* It first takes one of these endings off the name. NULL means those that it adds.
+     * Otherwise the first of `endings` is the usual one, and is no pattern. */
+    const char *replaces;
     /* These are the endings of files that the tool removes once its report is whole. */
     const char *leftovers;
     const char *last_lines; /* The last line of a whole report matches one of these. */
+    const char *viewer;     /* This sentence takes the place of the tool's `viewers`. */
     bool may_be_empty;
+    bool is_log; /* It takes the messages that would go to the tool's log, and is not checked. */
     bool not_a_report; /* It is only kept out of the slot, and not checked. */
 } ToolOutput;
 
@@ -38,17 +53,22 @@ typedef struct {
     const char *programs; /* These are the executable's names. NULL means `name`. */
     const char *subcommand;
     bool subcommand_implied;
+    const char *leading_flags; /* These may stand before the subcommand. */
+    ToolSyntax syntax;
     const char *preset[6];    /* --tool adds these options. */
     const char *version_flag; /* NULL means --version. */
     ToolOutput outputs[5];
     /* These options name other places where the tool or the app writes. */
     const char *other_places;
-    bool expands_percent; /* It expands % in the paths of its outputs. */
-    bool splits_paths;    /* It splits paths at spaces, so it gets them relative to the slot. */
+    bool expands_percent;  /* It expands % in the paths of its outputs. */
+    const char *name_keys; /* It replaces these parts of a path, such as "{pid}", with others. */
+    const char *working_files; /* It writes these paths all the time, and perhaps in the slot. */
+    ToolViewer viewers[3];     /* Without one, a report is opened by its kind of file. */
+    bool splits_paths; /* It splits paths at spaces, so it gets them relative to the slot. */
     ToolRule rules[5];
     ToolDefault defaults[4];
-    /* Each mode is one option, or the subcommand of another row. `mode_flags` matches every option
-     * that chooses a mode. */
+    /* Each mode is one option in all its spellings, or the subcommand of another row. `mode_flags`
+     * matches every option that chooses a mode. */
     const char *modes[6], *mode_flags;
     bool has_default_mode; /* Without such an option it is in the first mode. */
     const char *separator; /* This word goes between the options and the app. */
@@ -76,9 +96,12 @@ typedef struct {
     /* Without one of these lines the report is cut short, unless an option matches
      * `done_unless`. */
     const char *done_lines, *done_unless;
-    const char *finding_lines; /* These lines tell of errors that it found in the app. */
-    const char *stack_helper;  /* It emulates the app, and this program gives the app's stacks. */
-    const char *report_names;  /* A report that went to another place is recognised by these. */
+    const char *finding_lines;       /* These lines tell of errors that it found in the app. */
+    const char *finding_status_flag; /* With this option, findings change the app's status. */
+    const char *error_lines;         /* These lines say why the tool itself gave up. */
+    const char *routine_parts;       /* A line that holds one of these texts never says why. */
+    const char *stack_helper; /* It emulates the app, and this program gives the app's stacks. */
+    const char *report_names; /* A report that went to another place is recognised by these. */
 
     /* These tell a report that holds nothing, or is cut short. */
     const char *heading_lines; /* Even an empty report has lines like these. */
@@ -102,8 +125,8 @@ typedef struct {
 } KnownTool;
 
 const KnownTool *known_tool_named(const char *name);
-/* `next_word` is what follows the program, or NULL. */
-const KnownTool *known_tool_for(const char *program, const char *next_word);
+/* `words` begin with the program and end with NULL. */
+const KnownTool *known_tool_for(const char *const *words);
 Words known_tool_names(Arena *arena);
 /* Gives the words that `--tool name` stands for. */
 Words known_tool_preset(Arena *arena, const KnownTool *tool, const char *name);

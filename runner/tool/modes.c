@@ -5,13 +5,13 @@ bool tool_option_is_mode(const KnownTool *known, const ToolOption *option)
     return known && matches_any(known->mode_flags, option->flag);
 }
 
-static bool is_only_mode(const ToolCommand *command, const ToolOption *mode, bool is_default)
+static bool is_only_mode(const ToolCommand *command, const char *flags, const char *value,
+                         bool is_default)
 {
     size_t count = 0, same = 0;
     FOR_EACH (option, command->options) {
         count += tool_option_is_mode(command->known, option);
-        same += text_equal(option->flag, mode->flag) &&
-                (!mode->value || text_equal(option->value, mode->value));
+        same += matches_any(flags, option->flag) && (!value || text_equal(option->value, value));
     }
     return count ? same == count : is_default;
 }
@@ -30,7 +30,7 @@ static ToolCommand with_mode(Arena *arena, const ToolCommand *command, const Too
 static ToolCommand with_subcommand(Arena *arena, const ToolCommand *command, const char *subcommand)
 {
     Words words = words_copy(arena, command->head);
-    words.items[command->program_index + 1] = subcommand;
+    words.items[words.count - 1] = subcommand;
     words_extend(arena, &words, command->tail);
     return tool_command_parse(arena, words);
 }
@@ -48,9 +48,14 @@ ToolModes tool_other_modes(Arena *arena, const ToolCommand *command)
             *LIST_ADD(arena, &modes) = (ToolMode){*name, with_subcommand(arena, command, *name)};
             continue;
         }
-        const ToolOption *mode = options_of_words(arena, text_split(arena, *name, " ")).items;
-        if (!is_only_mode(command, mode, known->has_default_mode && name == known->modes))
-            *LIST_ADD(arena, &modes) = (ToolMode){*name, with_mode(arena, command, mode)};
+        ToolOption mode = *options_of_words(arena, text_split(arena, *name, " ")).items;
+        if (is_only_mode(command, mode.flag, mode.value,
+                         known->has_default_mode && name == known->modes))
+            continue;
+        mode.flag = first_flag(arena, mode.flag);
+        *LIST_ADD(arena, &modes) =
+            (ToolMode){words_join(arena, tool_option_words(arena, &mode), " "),
+                       with_mode(arena, command, &mode)};
     }
     return modes;
 }

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/write.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,6 +55,15 @@ static bool check_relative_file(const char *word, Error *error)
                            word, client);
 }
 
+/* Gives the number of words in the tail that are not arguments of the app. */
+static size_t words_before_app(const ToolCommand *command)
+{
+    size_t count = 0;
+    while (count < command->tail.count && !text_equal(command->tail.items[count], APP_PLACEHOLDER))
+        count++;
+    return count;
+}
+
 static bool check_relative_files(const ToolCommand *command, Error *error)
 {
     for (size_t i = 1; i < command->head.count; i++)
@@ -61,6 +71,9 @@ static bool check_relative_files(const ToolCommand *command, Error *error)
             return false;
     FOR_EACH (option, command->options)
         if (!check_relative_file(option->flag, error) || !check_relative_file(option->value, error))
+            return false;
+    for (size_t i = 0; i < words_before_app(command); i++)
+        if (!check_relative_file(command->tail.items[i], error))
             return false;
     return true;
 }
@@ -74,8 +87,10 @@ static void make_words_absolute(Planner *planner)
         if (option->value)
             option->value = absolute_word(planner, option->value);
     }
-    FOR_EACH (word, planner->command.tail)
-        *word = expand(planner, *word);
+    const char **tail = planner->command.tail.items;
+    size_t before_app = words_before_app(&planner->command);
+    for (size_t i = 0; i < planner->command.tail.count; i++)
+        tail[i] = i < before_app ? absolute_word(planner, tail[i]) : expand(planner, tail[i]);
 }
 
 static bool find_program(Planner *planner, size_t index, Error *error)
@@ -212,7 +227,10 @@ static bool complete_known_tool(Planner *planner, Error *error)
         known->status == STATUS_OF_APP && !tool_command_has(command, known->status_hidden_when);
     plan->repeats = tool_command_has(command, known->repeats_when);
     plan->blocks_quit = tool_command_has(command, known->blocks_quit_when);
-    plan->reports = route_reports(planner->arena, command, plan->directory, &plan->warnings);
+    plan->reports =
+        route_reports(planner->arena, command, plan->directory, &plan->logs, &plan->warnings);
+    const ToolOption *finding_status = tool_option_find(command, known->finding_status_flag);
+    plan->finding_status = finding_status ? finding_status->value : NULL;
     apply_rules(planner);
     avoid_shell(planner);
     if (known->separator && (!command->tail.count || *command->tail.items[0] != '-')) {
@@ -240,6 +258,23 @@ static Words with_app(const Planner *planner)
             words_add(arena, &argv, *word);
     }
     return argv;
+}
+
+bool is_working_file(const ToolPlan *plan, const char *path)
+{
+    return plan->known && matches_any(plan->known->working_files, path);
+}
+
+bool is_file_of_tool(const ToolPlan *plan, const char *path)
+{
+    if (!plan)
+        return false;
+    FOR_EACH (report, plan->reports)
+        FOR_EACH (pattern, report->patterns)
+            /* A pattern for all of a folder would match the app's own files if that is the slot. */
+            if (!ends_with(*pattern, "/*") && fnmatch(*pattern, path, FNM_PATHNAME) == 0)
+                return true;
+    return is_working_file(plan, path);
 }
 
 bool tool_plan(Arena *arena, const ToolRequest *request, ToolPlan *plan, Error *error)

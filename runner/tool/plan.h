@@ -18,12 +18,18 @@ typedef struct {
     Words argv;         /* It includes the app's. The first word is an absolute path. */
     Words variables;    /* They go into the tool's environment, which the app inherits. */
     bool interactive;
-    bool says_when_done;       /* Its log or its report has a line that shows it finished. */
-    bool repeats, blocks_quit; /* The conditions of those names in KnownTool hold. */
-    bool relays_status;        /* Its exit status is the app's. */
-    ExpectedReports reports;
+    bool says_when_done;        /* Its log or its report has a line that shows it finished. */
+    bool repeats, blocks_quit;  /* The conditions of those names in KnownTool hold. */
+    bool relays_status;         /* Its exit status is the app's. */
+    const char *finding_status; /* It exits with this if it finds errors in the app, or is NULL. */
+    ExpectedReports reports, logs;
     Words warnings;
 } ToolPlan;
 
+/* Gives true for a file that the tool writes, so that it says nothing of the app's progress. `plan`
+ * may be NULL. */
+bool is_file_of_tool(const ToolPlan *plan, const char *path);
+/* Gives true for a file in which the tool only holds data until it writes its report. */
+bool is_working_file(const ToolPlan *plan, const char *path);
 /* It also makes the tool's directories. */
 bool tool_plan(Arena *arena, const ToolRequest *request, ToolPlan *plan, Error *error);

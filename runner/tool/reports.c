@@ -10,37 +10,54 @@
 static bool is_stream(const char *value)
 {
     return *value == '|' || *value == '!' ||
-           matches_any("-|stdout|stderr|/dev/null|/dev/std*|/dev/tty|/dev/fd/*", value);
+           matches_any("-|%[12]|stdout|stderr|/dev/null|/dev/std*|/dev/tty|/dev/fd/*", value);
 }
 
-/* Some tools expand %p, %h and %q{VARIABLE} in a path, and read %% as a percent sign. */
-static const char *path_pattern(Arena *arena, const KnownTool *tool, const char *path)
+/* Gives the length of the key that `text` begins with, or 0. */
+static size_t key_length(const KnownTool *tool, const char *text, bool is_typed)
+{
+    enum { LONGEST_KEY = 64 };
+    if (tool->expands_percent && text[0] == '%' && text[1])
+        return starts_with(text, "%q{") && strchr(text, '}') ? strcspn(text, "}") + 1 : 2;
+    SCOPED_ARENA(scratch);
+    size_t length = is_typed ? strcspn(text, "/") : 0;
+    length = length < LONGEST_KEY ? length : LONGEST_KEY;
+    while (length && !matches_any(tool->name_keys, text_slice(&scratch, text, length)))
+        length--;
+    return length;
+}
+
+/* Some tools expand keys such as %p, %h and %q{VARIABLE} in a path, and read %% as a percent sign.
+ * `is_typed` says that the user chose the path. */
+static const char *path_pattern(Arena *arena, const KnownTool *tool, const char *path,
+                                bool is_typed)
 {
     Buffer pattern = {0};
-    for (const char *at = glob_escape(arena, path); *at; at++) {
-        if (!tool->expands_percent || at[0] != '%' || !at[1]) {
-            buffer_add(arena, &pattern, at, 1);
-            continue;
-        }
-        at++;
-        buffer_add(arena, &pattern, *at == '%' ? "%" : "*", 1);
-        if (at[0] == 'q' && at[1] == '{' && strchr(at, '}'))
-            at = strchr(at, '}');
+    for (const char *at = path; *at;) {
+        size_t length = key_length(tool, at, is_typed);
+        bool is_key = length && !starts_with(at, "%%");
+        buffer_format(arena, &pattern, "%s",
+                      is_key ? "*" : glob_escape(arena, text_slice(arena, at, 1)));
+        at += length ? length : 1;
     }
     return buffer_text(&pattern);
 }
 
-static Words report_patterns(Arena *arena, const char *pattern, const char *choices)
+static const char *without_ending(Arena *arena, const ToolOutput *output, const char *path)
 {
-    Words endings = text_split(arena, choices ? choices : "=", "|"), patterns = {0};
-    const char *stem = pattern;
-    FOR_EACH (ending, endings)
-        if (stem == pattern && ends_with(pattern, *ending))
-            stem = text_slice(arena, pattern, strlen(pattern) - strlen(*ending));
-    FOR_EACH (ending, endings)
-        words_add(arena, &patterns,
-                  text_equal(*ending, "=") ? pattern : text_format(arena, "%s%s", stem, *ending));
-    return patterns;
+    const char *endings = output->replaces ? output->replaces : output->endings;
+    FOR_EACH (ending, text_split(arena, endings ? endings : "", "|"))
+        if (**ending == '.' && ends_with(path, *ending))
+            return text_slice(arena, path, strlen(path) - strlen(*ending));
+    return path;
+}
+
+static Words with_endings(Arena *arena, const char *stem, const char *endings)
+{
+    Words paths = {0};
+    FOR_EACH (ending, text_split(arena, endings ? endings : "=", "|"))
+        words_format(arena, &paths, "%s%s", stem, text_equal(*ending, "=") ? "" : *ending);
+    return paths;
 }
 
 static Words files_matching(Arena *arena, Words patterns)
@@ -77,32 +94,47 @@ static const char *route_output(Arena *arena, ToolCommand *command, const ToolOu
     return option->value;
 }
 
+static ExpectedReport expect_report(Arena *arena, const KnownTool *tool, const ToolOutput *output,
+                                    const char *given, bool is_typed)
+{
+    const char *stem = without_ending(arena, output, given);
+    const char *pattern = path_pattern(arena, tool, stem, is_typed);
+    ExpectedReport report = {
+        .given = given,
+        .path = output->replaces
+                    ? text_format(arena, "%s%s", stem, first_flag(arena, output->endings))
+                    : given,
+        .output = output,
+        .patterns = with_endings(arena, pattern, output->endings)};
+    if (output->leftovers)
+        report.leftover_patterns = with_endings(arena, pattern, output->leftovers);
+    Words old = files_matching(arena, report.patterns);
+    words_extend(arena, &old, files_matching(arena, report.leftover_patterns));
+    FOR_EACH (file, old)
+        *LIST_ADD(arena, &report.old_files) = (OldFile){*file, file_stamp(*file)};
+    return report;
+}
+
 ExpectedReports route_reports(Arena *arena, ToolCommand *command, const char *tool_directory,
-                              Words *warnings)
+                              ExpectedReports *logs, Words *warnings)
 {
     ExpectedReports reports = {0};
+    const ToolCommand as_typed = *command;
     FOR_EACH_ROW (output, command->known->outputs) {
         if (!output->flags || !tool_command_meets(command, output->when, output->unless))
             continue;
+        bool is_typed = tool_option_find(&as_typed, output->flags);
         const char *path = route_output(arena, command, output, tool_directory);
-        if (output->not_a_report)
+        if (output->not_a_report || (output->is_log && is_stream(path)))
             continue;
-        if (is_stream(path)) {
-            words_format(arena, warnings, "the tool's report goes to %s, so it was not checked",
+        if (is_stream(path))
+            words_format(arena, warnings,
+                         "the tool's report goes to %s, so it was not checked; name a file to have "
+                         "it checked",
                          path);
-            continue;
-        }
-        ExpectedReport *report = LIST_ADD(arena, &reports);
-        report->given = path;
-        report->output = output;
-        const char *pattern = path_pattern(arena, command->known, path);
-        report->patterns = report_patterns(arena, pattern, output->endings);
-        if (output->leftovers)
-            report->leftover_patterns = report_patterns(arena, pattern, output->leftovers);
-        Words old = files_matching(arena, report->patterns);
-        words_extend(arena, &old, files_matching(arena, report->leftover_patterns));
-        FOR_EACH (file, old)
-            *LIST_ADD(arena, &report->old_files) = (OldFile){*file, file_stamp(*file)};
+        else
+            *LIST_ADD(arena, output->is_log ? logs : &reports) =
+                expect_report(arena, command->known, output, path, is_typed);
     }
     return reports;
 }
@@ -164,6 +196,15 @@ static Words fresh_files(Arena *arena, const ExpectedReport *report, Words patte
 Words fresh_report_files(Arena *arena, const ExpectedReport *report)
 {
     return fresh_files(arena, report, report->patterns, report->output->may_be_empty);
+}
+
+Words empty_report_files(Arena *arena, const ExpectedReport *report)
+{
+    Words empty = {0};
+    FOR_EACH (file, fresh_files(arena, report, report->patterns, true))
+        if (!file_stamp(*file).size)
+            words_add(arena, &empty, *file);
+    return empty;
 }
 
 Words fresh_leftovers(Arena *arena, const ExpectedReport *report)
