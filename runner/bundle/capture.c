@@ -6,14 +6,17 @@
 #include "base/temporary.h"
 #include "base/write.h"
 #include "bundle/checkpoint.h"
+#include "bundle/run_files.h"
 #include "bundle/saved.h"
 #include "bundle/saving.h"
 #include "compare/results.h"
 #include "compare/validator_files.h"
 #include "slot/stage.h"
+#include "task/project_files.h"
 #include "task/secrets.h"
 #include "task/slot_files.h"
 #include "task/task_file.h"
+#include "task/unit_folder.h"
 
 #include <errno.h>
 
@@ -142,6 +145,7 @@ static bool fill(Saving *saving, Error *error)
     task->resume = saving->options->checkpoint && *task->checkpoint.directory;
     if (saving->options->checkpoint && !task->resume)
         words_add(arena, &saving->captured->warnings, "it has no checkpoint to save");
+    task_add_project_files_for_capture(arena, task, &saving->captured->warnings);
     warn_of_outside_links(saving);
     /* The results are copied first, because the client deletes them once they are uploaded. */
     if (!make_directories(files, 0777, error) || !copy_results(saving, error) ||
@@ -149,7 +153,10 @@ static bool fill(Saving *saving, Error *error)
                             series ? path_join(arena, series->work, "inputs") : NULL, error) ||
         (task->resume && !capture_checkpoint(&saving->scrubber, task, saving->folder, error)) ||
         !validators_copy(arena, &task->rules, saving->folder, &saving->captured->warnings, error) ||
-        !scrub_work_unit(saving, error))
+        (saving->bug &&
+         !copy_failed_run(&saving->scrubber, saving->bug,
+                          path_join(arena, saving->folder, FAILED_RUN_FOLDER), error)) ||
+        !scrub_work_unit(saving, error) || (saving->bug && !save_failed_run(saving, error)))
         return false;
     return write_description(saving, error);
 }
@@ -177,6 +184,7 @@ static bool saving_end(Saving *saving, bool is_saved, Error *error)
     Captured *captured = saving->captured;
     captured->has_checkpoint = is_saved && saving->task.resume;
     captured->has_expected = is_saved && saving->results.count;
+    captured->bug_report = is_saved ? captured->bug_report : NULL;
     if (is_saved)
         report_privacy(saving);
     FOR_EACH (warning, captured->warnings)
@@ -252,6 +260,7 @@ bool capture(Arena *arena, const Task *task, const CaptureOptions *options, cons
     *captured = (Captured){.path = out};
     Saving saving = saving_begin(arena, task, options, captured);
     captured->warnings = saving.task.warnings;
+    saving.bug = options->bug_report ? options->bug_report : bug_report_of_client(arena, task);
     bool is_archive = matches_any(ARCHIVE_NAMES, out);
     bool is_saved =
         (is_archive ? destination_file : destination_folder)(arena, "--out", out, &out, error) &&

@@ -1,6 +1,7 @@
 /* Saves a task as a self-contained work unit. */
 #pragma once
 
+#include "bundle/bug_report.h"
 #include "bundle/expected.h"
 
 /* The captures of many tasks into one folder share this, so that none repeats another's work. */
@@ -15,11 +16,14 @@ typedef struct {
 typedef struct {
     bool checkpoint, keep_identity, keep_devices;
     CaptureSeries *series; /* This may be NULL. */
+    /* This failure is saved too. If it is NULL, one that the client has recorded is. */
+    const BugReport *bug_report;
 } CaptureOptions;
 
 typedef struct {
     const char *name, *path;
     bool has_checkpoint, has_expected;
+    const char *bug_report; /* This is the text to paste, or NULL if no failure was saved. */
     Words warnings;
     const char *problem; /* This says why the task was not saved, or is NULL. */
 } Captured;

@@ -1,12 +1,19 @@
 #include "bundle/private.h"
 
 #include "base/path.h"
+#include "base/variables.h"
 #include "privacy/search.h"
+#include "privacy/variables.h"
 #include "task/secrets.h"
 #include "task/url.h"
 
+#include <pwd.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
+#include <unistd.h>
+
+/* These accounts name nobody, and are words that any log may use. */
+#define COMMON_ACCOUNTS "root|nobody|boinc*|user|admin|guest|test|build|runner|ubuntu|debian"
 
 Scrubber scrubber_of_task(Arena *arena, const Task *task)
 {
@@ -24,6 +31,23 @@ Scrubber scrubber_of_task(Arena *arena, const Task *task)
     FOR_EACH_ROW (credit, credits)
         privacy_add_name(arena, &privacy, text_format(arena, "%f", *credit), "0");
     privacy_learn_from(arena, &privacy, (MappedFile){host_info, strlen(host_info)});
+    return scrubber_new(arena, privacy);
+}
+
+Scrubber scrubber_of_failed_run(const Scrubber *of_task, const BugReport *bug)
+{
+    Arena *arena = of_task->arena;
+    Privacy privacy = privacy_copy(arena, &of_task->privacy);
+    const struct passwd *account = getpwuid(getuid());
+    const char *const names[] = {account ? account->pw_name : NULL, getenv("USER"),
+                                 getenv("SUDO_USER")};
+    FOR_EACH_ROW (name, names)
+        if (*name && !matches_any(COMMON_ACCOUNTS, *name))
+            privacy_add_name(arena, &privacy, *name, ANONYMOUS_USER);
+    privacy_add_name(arena, &privacy, json_text_at(bug->report, "run_directory"), ANONYMOUS_RUN);
+    privacy_learn_words(arena, &privacy, environment_with(arena, (Words){0}));
+    privacy_learn_words(arena, &privacy, bug->conditions.variables);
+    privacy_learn_words(arena, &privacy, bug->conditions.tool);
     return scrubber_new(arena, privacy);
 }
 

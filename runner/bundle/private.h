@@ -2,8 +2,8 @@
  * identity. */
 #pragma once
 
+#include "bundle/bug_report.h"
 #include "privacy/scrub.h"
-#include "task/task.h"
 
 /* Each part of a work unit has its own treatment. */
 typedef struct {
@@ -12,6 +12,9 @@ typedef struct {
 
 /* Makes a scrubber that knows the private values of this host, of the task and of its client. */
 Scrubber scrubber_of_task(Arena *arena, const Task *task);
+/* Makes one that also knows what only a run's logs may hold: the account's name, the run directory,
+ * and the secrets in the environment. A chance match with those must not change the task itself. */
+Scrubber scrubber_of_failed_run(const Scrubber *of_task, const BugReport *bug);
 Treatments treatments_for(const Task *task, bool keeps_identity);
 /* Scrubs everything that goes into task.xml, except the names of the task and of its files. */
 void scrub_description(Scrubber *scrubber, const Treatments *treatments, Task *task);

@@ -5,6 +5,7 @@
 #include "base/access.h"
 #include "base/path.h"
 #include "base/temporary.h"
+#include "bundle/bug_report.h"
 #include "bundle/expected.h"
 #include "compare/validator_files.h"
 #include "task/task_file.h"
@@ -31,19 +32,9 @@ bool is_saved_work_unit(const char *path)
 
 bool is_part_of_work_unit(const char *name)
 {
-    return matches_any(
-        TASK_FILE "|files|" EXPECTED_FOLDER "|checkpoint|" VALIDATOR_FOLDER "|data|results", name);
-}
-
-const char *saved_work_unit_around(Arena *arena, const char *path)
-{
-    for (path = path_resolved(arena, path); !text_equal(path, "/");) {
-        path = path_directory(arena, path);
-        if (is_file(path_join(arena, path, TASK_FILE)) &&
-            is_directory(path_join(arena, path, "files")))
-            return path;
-    }
-    return NULL;
+    return matches_any(TASK_FILE "|files|" EXPECTED_FOLDER "|checkpoint|" VALIDATOR_FOLDER
+                                 "|data|results|" FAILED_RUN_FOLDER,
+                       name);
 }
 
 const char *work_unit_inside(Arena *arena, const char *unpacked)
@@ -52,6 +43,14 @@ const char *work_unit_inside(Arena *arena, const char *unpacked)
         if (is_task_file(*name) && !is_desktop_clutter(*name))
             return path_directory(arena, path_join(arena, unpacked, *name));
     return unpacked;
+}
+
+const char *folder_of_work_unit(Arena *arena, const char *path, const char *unpacked)
+{
+    if (!path || unpacked)
+        return unpacked ? work_unit_inside(arena, unpacked) : NULL;
+    const char *folder = is_task_file(path) ? path_directory(arena, path) : path;
+    return path_exists(path_join(arena, folder, TASK_FILE)) ? folder : NULL;
 }
 
 /* If this file belongs to a work unit other than `folder`, even a damaged one, returns that work
@@ -123,6 +122,13 @@ static bool unpack_temporarily(Arena *arena, const char *path, const char *paren
            archive_unpack(path, *unpacked, error);
 }
 
+bool name_archive_in_error(const char *archive, const char *folder, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    return FAIL(error, error->cause, "in %s: %s", archive,
+                text_replace(&scratch, error->text, path_join(&scratch, folder, ""), ""));
+}
+
 bool saved_work_unit_open(Arena *arena, const char *path, const char *unpack_in, Task *task,
                           const char **unpacked, Error *error)
 {
@@ -134,9 +140,7 @@ bool saved_work_unit_open(Arena *arena, const char *path, const char *unpack_in,
     folder = work_unit_inside(arena, *unpacked);
     if (!check_is_only_work_unit(path, *unpacked, folder, error))
         return false;
-    return read_folder(arena, folder, task, error) ||
-           FAIL(error, error->cause, "in %s: %s", path,
-                text_replace(arena, error->text, path_join(arena, folder, ""), ""));
+    return read_folder(arena, folder, task, error) || name_archive_in_error(path, folder, error);
 }
 
 bool unpack_data_directory(Arena *arena, const char **path, const char **unpacked, Error *error)

@@ -12,7 +12,8 @@ typedef struct {
     Scrubber scrubber;
     Treatments treatments;
     Results results;
-    const char *folder; /* The work unit is put together here. */
+    const BugReport *bug; /* This is NULL unless the task has failed. */
+    const char *folder;   /* The work unit is put together here. */
     Captured *captured;
 } Saving;
 
@@ -22,3 +23,7 @@ bool scrub_work_unit(Saving *saving, Error *error);
 ResultScrubbing result_scrubbing(Saving *saving);
 /* Adds the warnings that the user should read before sharing the work unit. */
 void report_privacy(Saving *saving);
+
+/* Scrubs the copy of the failed run, and writes the rest of the bug report. Call this when the work
+ * unit has been scrubbed. It is in failed_run.c. */
+bool save_failed_run(Saving *saving, Error *error);

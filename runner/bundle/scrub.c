@@ -100,7 +100,8 @@ void report_privacy(Saving *saving)
     const Task *task = &saving->task;
     Words *warnings = &saving->captured->warnings;
     CaptureSeries *series = saving->options->series;
-    bool is_all_from_server = !task->resume && !saving->results.count && !task->extra_args.count;
+    bool is_all_from_server =
+        !saving->bug && !task->resume && !saving->results.count && !task->extra_args.count;
     FOR_EACH (file, task->files)
         is_all_from_server &= !file->chosen_by_user;
     scrubber_report(&saving->scrubber, warnings);

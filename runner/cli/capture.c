@@ -6,7 +6,7 @@
 #include "bundle/saved.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "replay/select.h"
+#include "replay/failure_source.h"
 #include "task/client_values.h"
 #include "task/data_directory.h"
 
@@ -15,6 +15,26 @@ typedef struct {
     json_t *saved;
     size_t problems;
 } CaptureTally;
+
+static bool saves_many(const Options *options)
+{
+    return options->captures_all || options->capture.keeps_watching;
+}
+
+static const char *saved_text(Arena *arena, const Options *options, const Captured *captured)
+{
+    Buffer text = {0};
+    buffer_format(arena, &text, "Saved %s%s%s%s\n", printable(arena, captured->path),
+                  captured->bug_report ? " as a bug report" : "",
+                  captured->has_checkpoint ? ", with its checkpoint" : "",
+                  !captured->has_expected ? ""
+                  : captured->bug_report  ? ", with the results that were expected"
+                                          : ", with its results");
+    if (captured->bug_report && !saves_many(options))
+        buffer_format(arena, &text, "Send it with this text, which is also in its %s:\n\n%s",
+                      BUG_REPORT_TEXT_FILE, captured->bug_report);
+    return buffer_text(&text);
+}
 
 static void announce(void *context, const Captured *captured)
 {
@@ -26,15 +46,14 @@ static void announce(void *context, const Captured *captured)
     if (captured->problem)
         print_note("not saved: %s", captured->problem);
     if (tally->options->json)
-        json_append(tally->saved, "{s:o s:o s:b s:b s:o s:o}", "name", json_text(captured->name),
-                    "path", json_text(captured->problem ? NULL : captured->path), "checkpoint",
+        json_append(tally->saved, "{s:o s:o s:b s:b s:o s:o s:o}", "name",
+                    json_text(captured->name), "path",
+                    json_text(captured->problem ? NULL : captured->path), "checkpoint",
                     captured->has_checkpoint, "expected", captured->has_expected, "warnings",
-                    json_words(captured->warnings), "problem", json_text(captured->problem));
+                    json_words(captured->warnings), "problem", json_text(captured->problem),
+                    "bug_report", json_text(captured->bug_report));
     else if (!captured->problem)
-        print_result(text_format(&scratch, "Saved %s%s%s\n", printable(&scratch, captured->path),
-                                 captured->has_checkpoint ? ", with its checkpoint" : "",
-                                 captured->has_expected ? ", with its results" : ""),
-                     0);
+        print_result(saved_text(&scratch, tally->options, captured), 0);
 }
 
 /* A run directory or a slot may not say which client it came from, but --data-dir does. */
@@ -61,7 +80,8 @@ static bool capture_one(Arena *arena, const Options *options, CaptureTally *tall
         learn_from_client(arena, request.data_dir, &selection.task);
     if (!options->task.expect)
         expect_results_of_passed_run(arena, options->task.wu, &selection.task);
-    if (!capture(arena, &selection.task, &how, options->replay.out, &captured, error))
+    if (!find_failure(arena, &request, &options->replay, &selection, &how, error) ||
+        !capture(arena, &selection.task, &how, options->replay.out, &captured, error))
         return false;
     announce(tally, &captured);
     return true;
@@ -88,8 +108,7 @@ int capture_command(Arena *arena, const Options *options)
     Error error;
     AUTO_JSON json_t *object = json_pack("{s:i s:[]}", "format", 1, "saved");
     CaptureTally tally = {options, json_object_get(object, "saved"), 0};
-    bool many = options->captures_all || options->capture.keeps_watching;
-    if (!(many ? capture_many : capture_one)(arena, options, &tally, &error))
+    if (!(saves_many(options) ? capture_many : capture_one)(arena, options, &tally, &error))
         return print_failure(arena, options, &error);
     return print_result(options->json ? json_render(arena, object) : "",
                         tally.problems && !options->capture.keeps_watching);

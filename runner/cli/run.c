@@ -3,37 +3,45 @@
 #include "cli/live_line.h"
 #include "cli/output.h"
 #include "process/terminal.h"
-#include "replay/select.h"
+#include "replay/recurrence.h"
+#include "replay/run_conditions.h"
 
 #include <string.h>
 
-static const char *bisect_suggestion(Arena *arena, const Options *options, const Report *report)
+/* A bug report's options are spelled out, so that bisect can leave them out one by one. */
+static const char *bisect_suggestion(Arena *arena, const TaskRequest *request,
+                                     const ReplayOptions *options, const Report *report)
 {
-    const ReplayOptions *replay = &options->replay;
     VerdictKind kind = cause_verdict(report->verdict->cause);
     bool has_suspects =
-        replay->tool.count || replay->variables.count || options->task.extra_args.count;
+        options->tool.count || options->variables.count || request->extra_args.count;
     if (!has_suspects || (kind != VERDICT_HANG && kind != VERDICT_FAIL))
         return NULL;
-    Words words = words_copy(arena, replay->task_words);
-    words_extend(arena, &words, replay->run_words);
-    if (replay->tool.count)
-        words_add(arena, &words, "--");
-    words_extend(arena, &words, replay->tool);
-    return text_format(arena, "boinc-replay bisect %s", shell_command(arena, words));
+    return text_format(arena, "boinc-replay bisect %s",
+                       shell_command(arena, replay_words(arena, options, options->tool)));
 }
 
 int run_command(Arena *arena, const Options *options)
 {
     Error error;
     SCOPED_SELECTION(selection);
-    if (!select_task(arena, &options->task, &selection, &error))
-        return print_failure(arena, options, &error);
-    LiveLine line;
+    TaskRequest request = options->task;
     ReplayOptions replay_options = options->replay;
+    const Reproduction *reproduction;
+    if (!select_for_replay(arena, &request, &replay_options, &selection, &reproduction, &error))
+        return print_failure(arena, options, &error);
+    if (reproduction && reproduction->applied.count)
+        print_note("Replaying a bug report with its options: %s",
+                   shell_command(arena, reproduction->applied));
+    LiveLine line;
     replay_options.has_terminal = terminal_is_ours();
     replay_options.callbacks = live_line_begin(&line);
     Report report = replay(arena, &selection.task, &replay_options);
     live_line_clear(&line);
-    return print_report(arena, options, &report, bisect_suggestion(arena, options, &report));
+    compare_with_bug_report(arena, reproduction, &replay_options, true, &report);
+    int status = print_report(arena, options, &report,
+                              bisect_suggestion(arena, &request, &replay_options, &report));
+    /* This comes last, so that the verdict does not wait for a slow driver. */
+    run_conditions_add_drivers(&replay_options, &report);
+    return status;
 }

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/temporary.h"
 #include "base/write.h"
+#include "replay/recurrence.h"
 
 bool experiment_open(Arena *arena, Experiment *experiment, const char *out,
                      const DirectoryKind *kind, const JournalFormat *format, const json_t *header,
@@ -56,7 +57,8 @@ void experiment_close(Experiment *experiment)
 
 bool trial_load(Arena *arena, Trial *trial, Error *error)
 {
-    return select_task(arena, &trial->request, &trial->selection, error);
+    return select_for_replay(arena, &trial->request, &trial->options, &trial->selection,
+                             &trial->reproduction, error);
 }
 
 Report trial_run(Arena *arena, const Experiment *experiment, const Trial *trial,
@@ -65,7 +67,10 @@ Report trial_run(Arena *arena, const Experiment *experiment, const Trial *trial,
     ReplayOptions options = trial->options;
     options.out = run_directory;
     options.shared_inputs = path_join(arena, experiment->temporary, "inputs");
-    return replay(arena, &trial->selection.task, &options);
+    Report report = replay(arena, &trial->selection.task, &options);
+    /* Asking the drivers would disturb the trials that run beside this one. */
+    compare_with_bug_report(arena, trial->reproduction, &options, false, &report);
+    return report;
 }
 
 void trial_release(Trial *trial)

@@ -11,8 +11,7 @@
 
 #include "experiment/directory_kind.h"
 #include "experiment/journal.h"
-#include "replay/replay.h"
-#include "replay/select.h"
+#include "replay/reproduction.h"
 
 /* The engine prints nothing itself. Every function is given `run.context`. */
 typedef struct {
@@ -34,6 +33,8 @@ typedef struct {
     TaskRequest request;
     ReplayOptions options;
     Selection selection; /* `trial_load` fills this in from the request. */
+    /* It sets this too for a bug report, and adds the report's options to the two above. */
+    const Reproduction *reproduction;
 } Trial;
 
 /* The directory stays locked until the end of the scope, so that reports can be written to it. */

@@ -9,6 +9,7 @@
 #define ANONYMOUS_USER "volunteer"
 #define ANONYMOUS_TEAM "team"
 #define ANONYMOUS_HOST "host.invalid"
+#define ANONYMOUS_RUN "/run-directory"
 
 /* The kinds of private text differ in how sure we are, and so in where they may be replaced. They
  * are bits, which can be combined. */

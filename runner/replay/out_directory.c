@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/write.h"
-#include "bundle/saved.h"
+#include "task/unit_folder.h"
 
 #include <errno.h>
 #include <stdlib.h>

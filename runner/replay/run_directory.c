@@ -8,6 +8,7 @@
 #include "bundle/expected.h"
 #include "compare/results.h"
 #include "replay/out_directory.h"
+#include "replay/run_conditions.h"
 #include "runtime/runtime.h"
 #include "task/slot_files.h"
 
@@ -42,10 +43,11 @@ bool run_directory_create(Arena *arena, const char *out, const char *label, RunD
 void run_directory_discard(const RunDirectory *run)
 {
     SCOPED_ARENA(scratch);
-    Words names = text_split(
-        &scratch,
-        "data results expected validator tool task.xml run.json rerun.sh timeline.json report.json",
-        " ");
+    Words names =
+        text_split(&scratch,
+                   "data results expected validator tool opencl task.xml run.json " CONDITIONS_FILE
+                   " rerun.sh timeline.json report.json",
+                   " ");
     words_extend(&scratch, &names, runtime_folders(&scratch));
     FOR_EACH (name, names)
         remove_tree(path_join(&scratch, run->root, *name));
@@ -84,6 +86,13 @@ static bool collect_results(Arena *arena, const RunDirectory *run, const Slot *s
     return keep_result(run, slot_path(arena, slot, STDERR_FILE), STDERR_FILE, false, error);
 }
 
+/* Such an output was gone before the checkpoint from which the run resumed. */
+static bool was_uploaded(const Task *task, const char *name)
+{
+    const TaskFile *output = task_find_file(task, ROLE_OUTPUT, name);
+    return output && output->uploaded;
+}
+
 /* A user who fills expected/ by hand may leave a required output out, which then is not compared.
  * An optional output is always compared, so that one which was not expected counts as a
  * difference. */
@@ -92,10 +101,14 @@ static const Verdict *compare_with_expected(Arena *arena, const RunDirectory *ru
 {
     Rules rules = rules_of_task(arena, task);
     Words warnings = {0};
-    Words ours = result_names(arena, task),
-          names = results_in_folder(arena, rules, ours, run->expected);
+    Words ours = result_names(arena, task), names = {0};
+    FOR_EACH (name, results_in_folder(arena, rules, ours, run->expected))
+        if (!was_uploaded(task, *name))
+            words_add(arena, &names, *name);
     FOR_EACH (name, ours) {
         const TaskFile *output = task_find_file(task, ROLE_OUTPUT, *name);
+        if (was_uploaded(task, *name))
+            continue;
         if (output && output->optional)
             words_add(arena, &names, *name);
         else if (!words_contain(names, name_in_any_encoding(arena, run->expected, *name)))
@@ -132,4 +145,6 @@ void run_directory_conclude(Arena *arena, const RunDirectory *run, const Slot *s
     if (collected && report->verdict->cause == CAUSE_OK && is_directory(run->expected))
         report->verdict = compare_with_expected(arena, run, slot->task, report->verdict);
     run_directory_amend(arena, report, collected ? NULL : &error);
+    if (cause_verdict(report->verdict->cause) == VERDICT_PASS)
+        remove_tree(path_join(arena, run->root, RESUMED_FROM_FOLDER));
 }

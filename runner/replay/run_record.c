@@ -1,31 +1,8 @@
 #include "replay/run_record.h"
 
-#include "base/escape.h"
-#include "base/json.h"
+#include "base/json_bytes.h"
 #include "base/path.h"
 #include "base/write.h"
-
-#define RUN_FILE "run.json"
-
-/* JSON holds only UTF-8, in which two names that differ only in their encoding would become one. A
- * name that is not UTF-8 is therefore stored as its bytes too. */
-static json_t *bytes_of_name(Arena *arena, const char *name)
-{
-    if (text_equal(as_utf8(arena, name), name))
-        return NULL;
-    json_t *bytes = json_array();
-    for (; *name; name++)
-        json_array_append_new(bytes, json_integer((unsigned char)*name));
-    return bytes;
-}
-
-static const char *name_of_bytes(Arena *arena, const json_t *bytes)
-{
-    char *name = arena_alloc(arena, json_array_size(bytes) + 1);
-    for (size_t i = 0; i < json_array_size(bytes); i++)
-        name[i] = (char)json_integer_value(json_array_get(bytes, i));
-    return name;
-}
 
 bool run_record_write(const char *root, const RunRecord *record, const Slot *slot, Error *error)
 {
@@ -33,7 +10,7 @@ bool run_record_write(const char *root, const RunRecord *record, const Slot *slo
     json_t *baselines = json_array();
     FOR_EACH (baseline, slot->baselines)
         json_append(baselines, "{s:o s:o* s:I s:I s:I}", "name", json_text(baseline->name),
-                    "name_bytes", bytes_of_name(&scratch, baseline->name), "inode",
+                    "name_bytes", json_bytes_unless_utf8(baseline->name), "inode",
                     (json_int_t)baseline->stamp.inode, "size", (json_int_t)baseline->stamp.size,
                     "modified_ns", (json_int_t)baseline->stamp.modified_ns);
     AUTO_JSON json_t *object =
@@ -53,7 +30,7 @@ static bool read_baselines(Arena *arena, const json_t *array, Slot *slot)
             return false;
         const json_t *bytes = json_object_get(item, "name_bytes");
         *LIST_ADD(arena, &slot->baselines) =
-            (Baseline){bytes ? name_of_bytes(arena, bytes) : text_copy(arena, name),
+            (Baseline){bytes ? text_of_json_bytes(arena, bytes) : text_copy(arena, name),
                        {(uint64_t)inode, size, modified}};
     }
     return json_is_array(array);

@@ -3,6 +3,8 @@
 
 #include "protocol/protocol.h"
 
+#define RUN_FILE "run.json"
+
 typedef struct {
     const Protocol *protocol;
     bool prepared; /* The slot was made for someone else to run. */

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/write.h"
-#include "bundle/saved.h"
 #include "task/task_file.h"
+#include "task/unit_folder.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>

@@ -1,5 +1,6 @@
 #include "base/json.h"
 #include "report/comparison_report.h"
+#include "report/driver_report.h"
 #include "report/gpu_report.h"
 #include "report/report.h"
 #include "task/arguments.h"
@@ -166,6 +167,9 @@ const char *report_json(Arena *arena, const Report *report)
         json_words(verdict->warnings), "gpu", gpu_json(arena, report), "time", time_json(watched));
     json_object_set_new(object, "next_step", json_text(verdict->next_step));
     json_object_set_new(object, "comparisons", comparisons_json(arena, verdict->comparisons));
+    json_object_set_new(object, "opencl_driver", chosen_driver_json(observation));
+    if (report->recurrence)
+        json_object_set_new(object, "bug_report", recurrence_json(report->recurrence));
     if (watched)
         add_observation(arena, object, watched);
     if (watched && report->tool)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "judge/verdict.h"
+#include "report/recurrence.h"
 
 #define REPORT_FILE "report.json"
 
@@ -12,7 +13,8 @@ typedef struct {
     const ToolPlan *tool;
     const Observation *observation;
     const char *run_directory;
-    const char *trace_command; /* This second run would tell why the tool's report is empty. */
+    const char *trace_command;    /* This second run would tell why the tool's report is empty. */
+    const Recurrence *recurrence; /* This is set if the task came from a bug report. */
 } Report;
 
 Report report_of_error(Arena *arena, const Task *task, const Error *error);

@@ -1,0 +1,94 @@
+/* Adds the failed run to a work unit that is being saved, and so makes it a bug report. */
+#include "base/path.h"
+#include "base/write.h"
+#include "bundle/host.h"
+#include "bundle/saving.h"
+#include "bundle/variables.h"
+#include "privacy/json.h"
+#include "privacy/variables.h"
+#include "report/report.h"
+
+#include <string.h>
+
+static Words without_secret_variables(Arena *arena, Words variables, Words *not_recorded)
+{
+    Words kept = {0};
+    FOR_EACH (variable, variables) {
+        if (is_named_as_secret(*variable))
+            words_format(arena, not_recorded, "the variable %s, which may hold a secret",
+                         variable_name(arena, *variable));
+        else
+            words_add(arena, &kept, *variable);
+    }
+    return kept;
+}
+
+/* A changed path is noticed by the replay, which cannot find it. Any other change is not. */
+static void note_changed_variables(Arena *arena, Words before, Words after, Words *not_recorded)
+{
+    for (size_t i = 0; i < before.count; i++)
+        if (!text_equal(before.items[i], after.items[i]) &&
+            !matches_any("*[=:]/[!/]*", after.items[i]))
+            words_format(arena, not_recorded, "the private text in the variable %s",
+                         variable_name(arena, after.items[i]));
+}
+
+static Conditions scrubbed_conditions(Scrubber *scrubber, const Treatment *treatment,
+                                      Conditions original)
+{
+    Arena *arena = scrubber->arena;
+    Words *not_recorded = &original.not_recorded;
+    *not_recorded = words_copy(arena, *not_recorded);
+    original.variables = without_secret_variables(arena, original.variables, not_recorded);
+    original.inherited = without_secret_variables(arena, original.inherited, not_recorded);
+    Conditions clean = original;
+    FOR_EACH (list, conditions_lists(arena, &clean)) {
+        **list = words_copy(arena, **list);
+        FOR_EACH (word, **list) {
+            /* A variable's name must stay one, though it may be the same as the user's. */
+            bool is_variable = *list == &clean.variables || *list == &clean.inherited;
+            int name_length = is_variable ? (int)strcspn(*word, "=") + 1 : 0;
+            *word =
+                text_format(arena, "%.*s%s", name_length, *word,
+                            scrub_text(scrubber, treatment, *word + name_length, "the options"));
+        }
+    }
+    note_changed_variables(arena, original.variables, clean.variables, &clean.not_recorded);
+    note_changed_variables(arena, original.inherited, clean.inherited, &clean.not_recorded);
+    return clean;
+}
+
+/* A profile of the processor lists whatever else the user was running. */
+static json_t *report_to_share(const json_t *report)
+{
+    json_t *copy = json_deep_copy(report);
+    json_object_del(json_object_get(copy, "cpu"), "other_processes");
+    return copy;
+}
+
+bool save_failed_run(Saving *saving, Error *error)
+{
+    Arena *arena = saving->arena;
+    const BugReport *original = saving->bug;
+    const Treatment *treatment = &saving->treatments.log;
+    const char *run = path_join(arena, saving->folder, FAILED_RUN_FOLDER);
+    Conditions conditions = original->conditions;
+    host_complete(arena, &conditions.host);
+    Scrubber scrubber = scrubber_of_failed_run(&saving->scrubber, original);
+    json_t *report = report_to_share(original->report);
+    BugReport *bug = bug_report_new(arena, report);
+    do {
+        bug->conditions = scrubbed_conditions(&scrubber, treatment, conditions);
+        scrub_json(&scrubber, treatment, report, REPORT_FILE);
+        if (!scrub_folder(&scrubber, run, same_treatment, treatment, error))
+            return false;
+    } while (scrubber_must_repeat(&scrubber));
+    scrubber_report(&scrubber, &saving->captured->warnings);
+    const char *text = saving->captured->bug_report = bug_report_text(
+        arena, bug, &saving->task, saving->folder, path_name(saving->captured->path));
+    return file_write(path_join(arena, run, REPORT_FILE), json_render(arena, report), 0666,
+                      error) &&
+           conditions_write(path_join(arena, saving->folder, BUG_REPORT_FILE), &bug->conditions,
+                            error) &&
+           file_write(path_join(arena, saving->folder, BUG_REPORT_TEXT_FILE), text, 0666, error);
+}
