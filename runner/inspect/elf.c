@@ -14,6 +14,7 @@ typedef struct {
     Elf_Data *data;
     size_t strings;
     BinaryFacts *facts;
+    Elf_Data *string_data; /* This stands for `strings` in a file that lists no sections. */
 } Section;
 
 static const char *architecture_of(Arena *arena, unsigned machine)
@@ -31,6 +32,12 @@ static const char *architecture_of(Arena *arena, unsigned machine)
 
 static const char *string_at(const Section *section, size_t offset)
 {
+    const Elf_Data *data = section->string_data;
+    if (data && offset < data->d_size) {
+        const char *start = (const char *)data->d_buf + offset;
+        size_t room = data->d_size - offset;
+        return text_slice(section->arena, start, strnlen(start, room < 4096 ? room : 4096));
+    }
     const char *text = elf_strptr(section->elf, section->strings, offset);
     return text_slice(section->arena, text ? text : "", text ? strnlen(text, 4096) : 0);
 }
@@ -111,18 +118,47 @@ static void read_sections(Arena *arena, Elf *elf, BinaryFacts *facts)
             if (!data || !data->d_buf)
                 continue;
             done |= 1U << i;
-            readers[i](&(Section){arena, elf, data, header.sh_link, facts});
+            readers[i](&(Section){arena, elf, data, header.sh_link, facts, NULL});
         }
     }
 }
 
-/* Returns true if the file has a dynamic segment. */
-static bool read_segments(Arena *arena, Elf *elf, const char *path, BinaryFacts *facts)
+static Elf_Data *loaded_bytes(Elf *elf, uint64_t address, uint64_t size)
 {
-    bool is_dynamic = false, has_code = false;
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
+            return elf_getdata_rawchunk(
+                elf, (int64_t)(segment.p_offset + address - segment.p_vaddr), size, ELF_T_BYTE);
+    return NULL;
+}
+
+/* The loader needs no list of sections, so some tools remove it to make a file smaller. */
+static void read_dynamic_segment(Arena *arena, Elf *elf, const GElf_Phdr *segment,
+                                 BinaryFacts *facts)
+{
+    Elf_Data *data =
+        elf_getdata_rawchunk(elf, (int64_t)segment->p_offset, segment->p_filesz, ELF_T_DYN);
+    uint64_t address = 0, size = 0;
+    GElf_Dyn entry;
+    for (int i = 0; i < MOST_VERSIONS && gelf_getdyn(data, i, &entry); i++) {
+        address = entry.d_tag == DT_STRTAB ? entry.d_un.d_ptr : address;
+        size = entry.d_tag == DT_STRSZ ? entry.d_un.d_val : size;
+    }
+    Elf_Data *strings = size ? loaded_bytes(elf, address, size) : NULL;
+    if (strings)
+        read_dynamic(&(Section){arena, elf, data, 0, facts, strings});
+}
+
+/* `dynamic` is left alone if the file has no dynamic segment. */
+static void read_segments(Arena *arena, Elf *elf, const char *path, BinaryFacts *facts,
+                          GElf_Phdr *dynamic)
+{
+    bool has_code = false;
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-        is_dynamic |= segment.p_type == PT_DYNAMIC;
+        if (segment.p_type == PT_DYNAMIC)
+            *dynamic = segment;
         if (segment.p_type == PT_INTERP && !facts->interpreter)
             facts->interpreter = file_part(arena, path, (off_t)segment.p_offset, 256).items;
         if (segment.p_type != PT_LOAD)
@@ -134,7 +170,6 @@ static bool read_segments(Arena *arena, Elf *elf, const char *path, BinaryFacts 
             facts->code_start = segment.p_vaddr;
         has_code |= segment.p_flags & PF_X;
     }
-    return is_dynamic;
 }
 
 void read_elf_facts(Arena *arena, const char *path, BinaryFacts *facts)
@@ -146,12 +181,16 @@ void read_elf_facts(Arena *arena, const char *path, BinaryFacts *facts)
     if (gelf_getehdr(elf, &header)) {
         facts->format = BINARY_ELF;
         facts->architecture = architecture_of(arena, header.e_machine);
-        bool is_dynamic = read_segments(arena, elf, path, facts);
+        GElf_Phdr dynamic = {0};
+        read_segments(arena, elf, path, facts, &dynamic);
+        bool is_dynamic = dynamic.p_type == PT_DYNAMIC;
         /* A packed program that may be loaded anywhere has a library's type and names no loader,
          * but it has nothing that could be linked with. */
         facts->is_library =
             header.e_type == ET_DYN ? is_dynamic && !facts->interpreter : header.e_type != ET_EXEC;
         read_sections(arena, elf, facts);
+        if (is_dynamic && !elf_nextscn(elf, NULL))
+            read_dynamic_segment(arena, elf, &dynamic, facts);
     }
     elf_end(elf);
 }

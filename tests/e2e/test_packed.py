@@ -62,6 +62,7 @@ def test_a_packed_program_runs_and_its_profile_goes_by_address(replay, packed):
 
 def test_what_survives_packing_is_not_taken_for_a_fact(replay, packed):
     (found,) = replay.json("doctor", "--app", "./app")["apps"]
+    assert found["packer"] == "UPX"
     assert (found["api_version"], found["compiler"], found["obstacle"]) == (None, None, None)
 
 
@@ -69,3 +70,12 @@ def test_a_packers_name_among_a_programs_texts_means_nothing(replay):
     app = replay.directory / "app"
     app.write_bytes((BIN / "misbehave").read_bytes() + b"UPX!" + bytes(99))
     assert replay.json("doctor", "--app", app)["apps"][0]["compiler"] in ("GCC", "Clang")
+
+
+def test_a_program_without_a_list_of_sections_still_names_its_libraries(replay):
+    image = bytearray((BIN / "misbehave").read_bytes())
+    image[40:48], image[60:64] = bytes(8), bytes(4)
+    (replay.directory / "app").write_bytes(image)
+    (found,) = replay.json("doctor", "--app", "./app")["apps"]
+    assert "libc.so.6" in found["libraries"]
+    assert (found["packer"], found["missing"]) == (None, [])

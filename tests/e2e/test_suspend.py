@@ -33,12 +33,14 @@ class Shell(Terminal):
             map(str, [BIN / "boinc-replay", arguments[0], "--json", *arguments[1:]])
         )
         self.type(f"{command} > printed.json\n")
+        wait_until(lambda: "sleep" in replay.processes().values())
 
     def still_running(self):
+        """A shell whose child was stopped before its exec waits for it in state D."""
         return [
             name
             for pid, name in self.replay.processes().items()
-            if name not in WAITING_ONES and thread_states(pid) - {"T", "t", "Z"}
+            if name not in WAITING_ONES and thread_states(pid) - {"T", "t", "Z", "D"}
         ]
 
     def suspend(self):
@@ -66,7 +68,6 @@ def test_ctrl_z_stops_the_app_its_children_and_the_tool(replay, tool):
         need(tool[1])
     go = replay.directory / "go"
     shell = Shell(replay, "run", "--app", MISBEHAVE, "--cmdline", waiting_for(go), *tool)
-    replay.pid_of("sleep")
     shell.suspend()
     shell.type("bg\n")
     wait_until(lambda: "misbehave" in shell.still_running())
@@ -84,7 +85,6 @@ def test_time_that_a_batch_is_stopped_counts_towards_no_limit(replay):
     for name in "ab":
         work_unit(replay.directory / "units" / name, waiting_for(go))
     shell = Shell(replay, "batch", "units", "-j", "2", "--timeout", "6")
-    replay.pid_of("sleep")
     shell.suspend()
     time.sleep(6.5)
     go.touch()
@@ -95,7 +95,6 @@ def test_time_that_a_batch_is_stopped_counts_towards_no_limit(replay):
 def test_nothing_is_left_if_we_are_killed_while_stopped(replay, killed):
     actions = waiting_for(replay.directory / "never")
     shell = Shell(replay, "run", "--app", MISBEHAVE, "--cmdline", actions, "--", need("strace"))
-    replay.pid_of("sleep")
     shell.suspend()
     for name in killed:
         os.kill(replay.pid_of(name), signal.SIGKILL)
