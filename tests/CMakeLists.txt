@@ -53,6 +53,7 @@ add_executable(probe client_rig/probe.c)
 add_library(fake_opencl MODULE client_rig/fake_opencl.c)
 add_executable(forbid helpers/forbid.c)
 add_library(trap MODULE helpers/trap.c)
+add_library(faults MODULE helpers/faults.c)
 add_library(fat_tls MODULE helpers/fat_tls.c)
 
 # The tests spend most of their time in the sleep of boinc_finish, so five can share a few cores.

@@ -115,7 +115,7 @@ bool matches_any(const char *patterns, const char *text)
 {
     SCOPED_ARENA(scratch);
     FOR_EACH (pattern, text_split(&scratch, patterns ? patterns : "", "|"))
-        if (fnmatch(*pattern, text, 0) == 0)
+        if (text && fnmatch(*pattern, text, 0) == 0)
             return true;
     return false;
 }

@@ -27,7 +27,7 @@ bool is_empty(const char *text); /* NULL is empty too. */
 bool text_equal(const char *a, const char *b);
 bool starts_with(const char *text, const char *prefix);
 bool ends_with(const char *text, const char *suffix);
-/* `patterns` holds shell patterns joined by '|'. NULL matches nothing. */
+/* `patterns` holds shell patterns joined by '|'. NULL, for either, matches nothing. */
 bool matches_any(const char *patterns, const char *text);
 const char *plural(size_t count);
 

@@ -18,6 +18,7 @@ const Option option_table[] = {
      "a new folder, or a name that ends in .tar.gz or .zip"},
     {"--json", NULL, EVERY_COMMAND, LOCAL, STORE(json),
      "print JSON, and nothing else, on standard output"},
+    {"--verbose", NULL, COMMAND_RUN | COMMAND_CHECK, LOCAL, STORE(verbose), "list every check too"},
     {"--tool", "NAME", RUNS, LOCAL, take_tool, 0, "a known tool with sensible options"},
     {"--cmdline", "TEXT", SHAPES_TASK, OF_TASK, STORE(task.cmdline),
      "replace the app's command line"},

@@ -15,6 +15,7 @@ static const Option *find_option(Arena *arena, CommandId command, const char *na
         if (option->commands & command)
             words_add(arena, &names, option->name);
         if (!text_equal(option->name, text_equal(name, "-h")       ? "--help"
+                                      : text_equal(name, "-v")     ? "--verbose"
                                       : text_equal(name, "--jobs") ? "-j"
                                                                    : name))
             continue;

@@ -25,7 +25,7 @@ typedef struct {
     TaskRequest task;
     ReplayOptions replay;
     Words operands;
-    bool json, help;
+    bool json, verbose, help;
     Exports exports;
 
     Words builds;         /* These are all values of --app that are paths. */

@@ -46,7 +46,9 @@ int print_report(Arena *arena, const Options *options, const Report *report,
         return print_result(report_json(arena, report), status);
     if (!report->run_directory)
         return status;
-    return print_result(report_text(arena, report, next_command, wants_colour()), status);
+    return print_result(
+        report_text(arena, report, (TextOptions){next_command, wants_colour(), options->verbose}),
+        status);
 }
 
 int print_failure(Arena *arena, const Options *options, const Error *error)

@@ -13,8 +13,8 @@ static const char *bisect_suggestion(Arena *arena, const TaskRequest *request,
                                      const ReplayOptions *options, const Report *report)
 {
     VerdictKind kind = cause_verdict(report->verdict->cause);
-    bool has_suspects =
-        options->tool.count || options->variables.count || request->extra_args.count;
+    bool has_suspects = options->tool.count || options->variables.count ||
+                        request->extra_args.count || request->resume;
     if (!has_suspects || (kind != VERDICT_HANG && kind != VERDICT_FAIL))
         return NULL;
     return text_format(arena, "boinc-replay bisect %s",

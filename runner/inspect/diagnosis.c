@@ -1,30 +1,24 @@
 #include "inspect/diagnosis.h"
 
 #include "inspect/gpu.h"
+#include "inspect/locks.h"
 #include "probe/shared_memory.h"
 
 #include <string.h>
 
 /* Gives the first frame outside the C library. The BOINC library is passed over too if something
- * called it, as with `boinc_sleep`, since the caller is what waits. */
+ * called it, as with `boinc_sleep`, since the caller is what waits. So is CUPTI, which only
+ * watches the calls of others. */
 static const Frame *first_foreign_frame(const ThreadSnapshot *thread)
 {
-    const Frame *in_boinc = NULL;
+    const Frame *passed_over = NULL;
     FOR_EACH (frame, thread->frames) {
-        if (starts_with(frame->module, "libboinc"))
-            in_boinc = in_boinc ? in_boinc : frame;
-        else if (!is_runtime_library(frame->module))
+        if (matches_any("libboinc*|libcupti.so*", frame->module))
+            passed_over = passed_over ? passed_over : frame;
+        else if (!is_runtime_frame(frame))
             return frame;
     }
-    return in_boinc ? in_boinc : thread->frames.items;
-}
-
-static bool has_function(const ThreadSnapshot *thread, const char *patterns)
-{
-    FOR_EACH (frame, thread->frames)
-        if (frame->function && matches_any(patterns, frame->function))
-            return true;
-    return false;
+    return passed_over ? passed_over : thread->frames.items;
 }
 
 static bool is_in_gpu_driver(const ThreadSnapshot *thread)
@@ -38,22 +32,61 @@ static bool is_in_gpu_driver(const ThreadSnapshot *thread)
 static bool is_helper_thread(const ThreadSnapshot *thread)
 {
     const Frame *frame = first_foreign_frame(thread);
-    return text_equal(thread->name, COLLECTOR_THREAD) || has_function(thread, "timer_thread*") ||
+    return text_equal(thread->name, COLLECTOR_THREAD) ||
+           thread_has_function(thread, "timer_thread*") ||
            (frame && starts_with(frame->module, "libboinc"));
 }
 
-/* If the main thread only waits to join another, that other thread is the one that is stuck. */
+/* Threads that wait for each other come first. Otherwise, if the main thread only waits to join
+ * another, that other thread is the one that is stuck. */
 static const ThreadSnapshot *blocked_thread(const ProcessSnapshot *process)
 {
-    const ThreadSnapshot *main_thread = process->threads.items;
-    FOR_EACH (thread, process->threads)
+    const ThreadSnapshot *main_thread = process->threads.items, *joined;
+    FOR_EACH (thread, process->threads) {
+        if (thread->awaits_lock && is_deadlocked(process->threads, thread))
+            return thread;
         if (thread->tid == process->pid)
             main_thread = thread;
-    if (main_thread && (main_thread->state == 'Z' || has_function(main_thread, "*pthread_*join*")))
+    }
+    if (!main_thread->awaits_lock && (joined = awaited_thread(process->threads, main_thread)))
+        return joined;
+    if (main_thread->state == 'Z' || thread_has_function(main_thread, "*pthread_*join*"))
         FOR_EACH (thread, process->threads)
             if (thread != main_thread && !is_helper_thread(thread))
                 return thread;
     return main_thread;
+}
+
+/* A condition variable or a semaphore does not say who is to wake it. The other side is then taken
+ * to be a thread that waits too, in the same module but at another place. */
+static const ThreadSnapshot *other_side(const ProcessSnapshot *process, const ThreadSnapshot *stuck)
+{
+    const Frame *here = first_foreign_frame(stuck);
+    if (stuck->awaited || !here || !text_equal(stuck->system_call, "futex"))
+        return awaited_thread(process->threads, stuck);
+    FOR_EACH (thread, process->threads) {
+        const Frame *there = first_foreign_frame(thread);
+        if (there && text_equal(thread->system_call, "futex") && !is_helper_thread(thread) &&
+            thread->awaited != stuck->tid && text_equal(there->module, here->module) &&
+            there->offset != here->offset)
+            return thread;
+    }
+    return NULL;
+}
+
+/* A thread's mask and its stack must agree, since a program may block a signal for its own ends. */
+static void find_crashed_thread(Diagnosis *diagnosis)
+{
+    FOR_EACH (process, diagnosis->snapshot.processes)
+        FOR_EACH (thread, process->threads)
+            if (process->of_app && thread->crash_signal && interrupted_frames(thread).count) {
+                diagnosis->process = process;
+                diagnosis->thread = thread;
+                diagnosis->crash = crash_in_frames(interrupted_frames(thread));
+                diagnosis->crash.signal_number = thread->crash_signal;
+                diagnosis->busy_threads = thread->busy;
+                return;
+            }
 }
 
 /* A wrapper or a shell waits for its child, or polls it between sleeps. The child is then the one
@@ -101,6 +134,9 @@ Diagnosis diagnose(Arena *arena, const SnapshotRequest *request, Words injected)
     find_stuck_thread(&diagnosis, request->app);
     if (!diagnosis.thread)
         return diagnosis;
+    find_crashed_thread(&diagnosis);
+    diagnosis.other = other_side(diagnosis.process, diagnosis.thread);
+    diagnosis.other_blamed = diagnosis.other ? first_foreign_frame(diagnosis.other) : NULL;
     diagnosis.blamed = first_foreign_frame(diagnosis.thread);
     diagnosis.kind = diagnosis.busy_threads ? STUCK_SPIN : STUCK_BLOCKED;
 
@@ -122,19 +158,41 @@ const char *stuck_kind_word(StuckKind kind)
     return words[kind];
 }
 
-static const char *place_text(Arena *arena, const Diagnosis *diagnosis)
+static const char *place_text(Arena *arena, const Diagnosis *diagnosis, const Frame *frame)
 {
-    const Frame *frame = diagnosis->blamed;
     if (!frame)
         return text_format(arena, "process %s", diagnosis->process->name);
-    const char *where =
-        frame->function ? frame->function
-                        : text_format(arena, "offset 0x%llx", (unsigned long long)frame->offset);
-    const char *origin =
-        diagnosis->loaded_by
-            ? text_format(arena, ", which the tool loaded through %s", diagnosis->loaded_by)
-            : "";
-    return text_format(arena, "%s (%s)%s", frame->module, where, origin);
+    if (diagnosis->loaded_by && frame == diagnosis->blamed)
+        return text_format(arena, "%s, which the tool loaded through %s", frame_text(arena, frame),
+                           diagnosis->loaded_by);
+    return frame_text(arena, frame);
+}
+
+static const char *awaited_text(Arena *arena, const ThreadSnapshot *thread)
+{
+    if (thread->awaited == thread->tid)
+        return " for a lock that it holds itself";
+    return thread->awaited ? text_format(arena,
+                                         thread->awaits_lock ? " for a lock that thread %d holds"
+                                                             : " for thread %d to end",
+                                         thread->awaited)
+                           : "";
+}
+
+static const char *sentence_of_both_sides(Arena *arena, const Diagnosis *diagnosis)
+{
+    const ThreadSnapshot *thread = diagnosis->thread, *other = diagnosis->other;
+    const char *first = text_format(
+        arena, "%s %d waits in %s%s",
+        is_deadlocked(diagnosis->process->threads, thread) ? "Deadlock: thread" : "Thread",
+        thread->tid, place_text(arena, diagnosis, diagnosis->blamed), awaited_text(arena, thread));
+    if (other == thread)
+        return first;
+    if (!other)
+        return text_format(arena, "%s, but that thread is gone", first);
+    return text_format(arena, "%s, and thread %d waits in %s%s", first, other->tid,
+                       place_text(arena, diagnosis, diagnosis->other_blamed),
+                       awaited_text(arena, other));
 }
 
 static const char *thread_sentence(Arena *arena, const Diagnosis *diagnosis)
@@ -142,7 +200,7 @@ static const char *thread_sentence(Arena *arena, const Diagnosis *diagnosis)
     const ThreadSnapshot *thread = diagnosis->thread;
     if (!thread)
         return "No process was left to look at";
-    const char *place = place_text(arena, diagnosis);
+    const char *place = place_text(arena, diagnosis, diagnosis->blamed);
     if (diagnosis->kind == STUCK_GPU &&
         !(diagnosis->gpu.utilisation >= 0.5 && is_in_gpu_driver(thread)))
         return "A thread waits for the GPU";
@@ -155,6 +213,8 @@ static const char *thread_sentence(Arena *arena, const Diagnosis *diagnosis)
     if (diagnosis->busy_threads)
         return text_format(arena, "%zu threads spin, the busiest at %.0f %% in %s",
                            diagnosis->busy_threads, 100 * thread->cpu_share, place);
+    if (diagnosis->other || thread->awaits_lock)
+        return sentence_of_both_sides(arena, diagnosis);
     const char *how = thread->state == 'T'   ? "is stopped by a signal"
                       : thread->state == 't' ? "is held by a debugger"
                       : thread->system_call

@@ -2,6 +2,7 @@
  * whose code. */
 #pragma once
 
+#include "inspect/crash.h"
 #include "inspect/snapshot.h"
 
 typedef enum { STUCK_BLOCKED, STUCK_SPIN, STUCK_GPU } StuckKind;
@@ -19,6 +20,10 @@ typedef struct {
     const ProcessSnapshot *process; /* This and the next two are NULL if no process was left. */
     const ThreadSnapshot *thread;
     const Frame *blamed; /* It is the first frame outside the C library, or NULL without a stack. */
+    /* `thread` waits for this one, which is then blamed in the same way. Both may be NULL. */
+    const ThreadSnapshot *other;
+    const Frame *other_blamed;
+    Crash crash; /* Its signal is 0 unless `thread` is stuck in the handler of a crash. */
     size_t busy_threads;
     GpuState gpu;
     const char *loaded_by; /* This variable of the tool names the blamed module, or it is NULL. */

@@ -22,7 +22,8 @@ static const char good_news[] = "* no error*|* 0 error*|*error*[:=] 0 ";
 /* The BOINC API and the C library write these in runs that go well too. */
 static const char routine_lines[] =
     "*standalone mode*|*called boinc_finish*|*shmget in attach_shmem*|*mmap: *boinc_mmap_file*|"
-    "* wrapper: *|* wrapper (*): starting*|*backtrace: |*== backtrace*|*memory map: ==*";
+    "* wrapper: *|* wrapper (*): starting*|* app exit status: 0x*|* exited; cpu time *|"
+    "*backtrace: |*== backtrace*|*memory map: ==*";
 
 /* A line that has no other words says only that the program is about to end. */
 static const char farewell_words[] =

@@ -2,7 +2,9 @@
 
 #include "base/clock.h"
 #include "base/escape.h"
+#include "inspect/crash.h"
 #include "inspect/guest_stacks.h"
+#include "inspect/locks.h"
 
 #include <stdlib.h>
 
@@ -47,6 +49,7 @@ static void measure_thread(Arena *arena, pid_t pid, ThreadSnapshot *thread, Acti
     thread->system_call = system_call_name(arena, pid, thread->tid);
     if (status.state == 'Z')
         return;
+    thread->crash_signal = handled_crash_signal(pid, thread->tid);
     double share = (after.running - before.running) / seconds;
     double waiting = (after.waiting_for_core - before.waiting_for_core) / seconds;
     thread->cpu_share = share < 1 ? share : 1;
@@ -54,8 +57,10 @@ static void measure_thread(Arena *arena, pid_t pid, ThreadSnapshot *thread, Acti
      * core, and under strace it waits for the tracer. A thread that wakes often and sleeps again
      * also waits for a core, but unlike a spinning one it gives the core up by itself. */
     long switches = after.switches - before.switches;
-    thread->busy = share > 0.3 || (waiting > 0.3 && switches < 3 && status.state == 'R') ||
-                   (switches > 1000 && share > 0.05);
+    bool is_traced = process_number(pid, thread->tid, "status", "TracerPid");
+    thread->busy = share > 0.3 || (switches > 1000 && share > 0.05) ||
+                   (status.state == 'R' && share + waiting > 0.3 && (switches < 3 || is_traced)) ||
+                   (is_traced && switches > 10 && status.state != 'S');
 }
 
 static Snapshot list_threads(Arena *arena, const SnapshotRequest *request)
@@ -114,6 +119,7 @@ Snapshot snapshot_take(Arena *arena, const SnapshotRequest *request)
                       "vgdb did not answer, so the stacks are valgrind's own");
         }
         take_stacks(arena, process->pid, &process->threads, request->may_disturb, &snapshot.notes);
+        find_awaited_threads(process->pid, &process->threads);
     }
     return snapshot;
 }

@@ -124,3 +124,11 @@ void take_stacks(Arena *arena, pid_t pid, ThreadSnapshots *threads, bool may_dis
             if (!thread->method && thread->state != 'Z' && method->take(&capture, thread))
                 thread->method = method->name;
 }
+
+bool thread_has_function(const ThreadSnapshot *thread, const char *patterns)
+{
+    FOR_EACH (frame, thread->frames)
+        if (matches_any(patterns, frame->function))
+            return true;
+    return false;
+}

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 
+#include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,6 +73,72 @@ Frame frame_at(Arena *arena, Dwfl *symbols, uint64_t address)
     return frame;
 }
 
+/* libdw's own search needs an index that clang does not write. */
+static Dwarf_Die *unit_at(Dwfl_Module *module, uint64_t address, Dwarf_Addr *bias)
+{
+    Dwarf_Die *unit = NULL;
+    while (module && (unit = dwfl_module_nextcu(module, unit, bias)))
+        if (dwarf_haspc(unit, address - *bias) > 0)
+            break;
+    return unit;
+}
+
+static Dwarf_Word attribute_number(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word value = 0;
+    dwarf_formudata(dwarf_attr(entry, name, &attribute), &value);
+    return value;
+}
+
+/* Code that was inlined from a system's header, such as a lock, is shown where the app used it. */
+static const char *source_line(Arena *arena, Dwarf_Die *unit, Dwarf_Addr address)
+{
+    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
+    const char *file = dwarf_linesrc(row, NULL, NULL);
+    int line = 0;
+    dwarf_lineno(row, &line);
+    Dwarf_Files *files = NULL;
+    Dwarf_Die *innermost = NULL, *scopes = NULL;
+    int count =
+        dwarf_getsrcfiles(unit, &files, NULL) == 0 && dwarf_getscopes(unit, address, &innermost) > 0
+            ? dwarf_getscopes_die(innermost, &scopes)
+            : 0;
+    for (int i = 0; i < count && matches_any("/usr/*include/*", file); i++)
+        if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine) {
+            file = dwarf_filesrc(files, attribute_number(&scopes[i], DW_AT_call_file), NULL, NULL);
+            line = (int)attribute_number(&scopes[i], DW_AT_call_line);
+        }
+    free(innermost);
+    free(scopes);
+    return file && line > 0 ? text_format(arena, "%s:%d", path_name(file), line) : NULL;
+}
+
+Frame frame_with_source(Arena *arena, Dwfl *symbols, uint64_t address)
+{
+    Frame frame = frame_at(arena, symbols, address);
+    Dwarf_Addr bias = 0;
+    Dwarf_Die *unit = frame.path && !is_runtime_library(frame.module)
+                          ? unit_at(dwfl_addrmodule(symbols, address), address, &bias)
+                          : NULL;
+    frame.source = unit ? source_line(arena, unit, address - bias) : NULL;
+    return frame;
+}
+
+const char *frame_text(Arena *arena, const Frame *frame)
+{
+    Words details = {0};
+    if (frame->function)
+        words_add(arena, &details, frame->function);
+    else if (frame->offset)
+        words_format(arena, &details, "offset 0x%llx", (unsigned long long)frame->offset);
+    if (frame->source)
+        words_add(arena, &details, frame->source);
+    return details.count
+               ? text_format(arena, "%s (%s)", frame->module, words_join(arena, details, ", "))
+               : frame->module;
+}
+
 static int take_module(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr start,
                        void *taken)
 {
@@ -93,6 +160,19 @@ uint64_t file_address(Dwfl *symbols, uint64_t file_offset)
     return file_offset;
 }
 
+uint64_t function_address(Dwfl *symbols, const char *name)
+{
+    Dwfl_Module *module = NULL;
+    dwfl_getmodules(symbols, take_module, &module, 0);
+    GElf_Sym symbol;
+    GElf_Addr address;
+    for (int i = 0, count = dwfl_module_getsymtab(module); i < count; i++)
+        if (text_equal(dwfl_module_getsym_info(module, i, &symbol, &address, NULL, NULL, NULL),
+                       name))
+            return address;
+    return 0;
+}
+
 bool is_runtime_library(const char *module_name)
 {
     return matches_any("libc.so*|libc-2*|libm.so*|libm-2*|libpthread*|librt.so*|libdl.so*|ld-*.so*|"
@@ -100,4 +180,12 @@ bool is_runtime_library(const char *module_name)
                        "ntdll.*|kernel32.dll|kernelbase.dll|msvc[rp]*.dll|ucrtbase.dll|wow64*.dll|"
                        "libwinpthread*|wine|wine64|wine*-preloader",
                        module_name);
+}
+
+bool is_runtime_frame(const Frame *frame)
+{
+    return is_runtime_library(frame->module) ||
+           matches_any("std::*|__gthread*|__gnu_cxx::*|__cxa*|pthread_*|__pthread*|___pthread*|"
+                       "__lll_*|__futex_*|__GI_*|abort|raise|gsignal|__assert_fail*",
+                       frame->function);
 }

@@ -84,8 +84,9 @@ static int add_frame(Dwfl_Frame *state, void *context)
     if (frame_in_image(unwinder->images, address, &windows))
         return DWARF_CB_ABORT;
     /* A return address may already lie in the next function, so the byte before it is looked up. */
-    *LIST_ADD(unwinder->arena, &unwinder->frames) =
-        frame_at(unwinder->arena, unwinder->symbols, address - !interrupted_here);
+    Frame *frame = LIST_ADD(unwinder->arena, &unwinder->frames);
+    *frame = frame_with_source(unwinder->arena, unwinder->symbols, address - !interrupted_here);
+    frame->was_interrupted = interrupted_here;
     return unwinder->frames.count < DEEPEST_STACK ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 

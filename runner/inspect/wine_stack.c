@@ -29,7 +29,9 @@ bool frame_in_image(Images images, uint64_t address, Frame *frame)
 {
     FOR_EACH (image, images) {
         if (address - image->start < image->size) {
-            *frame = (Frame){path_name(image->path), image->path, NULL, address - image->start};
+            *frame = (Frame){.module = path_name(image->path),
+                             .path = image->path,
+                             .offset = address - image->start};
             return true;
         }
     }

@@ -3,22 +3,17 @@
 #include "base/lines.h"
 #include "task/profile.h"
 #include "task/slot_files.h"
+#include "watch/crash_watch.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_RESULTS = 4096, QUOTED_BYTES = 200 };
 
-/* The API's signal handler prints one of these before it turns a crash into an ordinary exit. */
-static const char *const crash_banners[] = {
-    "SIGSEGV: segmentation violation", "SIGABRT: abort called",     "SIGBUS: bus error",
-    "SIGILL: illegal instruction",     "SIGSYS: system call given", "Stack trace (",
-    "Unhandled Exception Detected",
-};
-
 typedef struct {
     Arena *arena;
     const Profile *profile;
+    KnownLines known;
     AppLog log;
     bool has_result[MOST_RESULTS];
     size_t results;
@@ -27,22 +22,6 @@ typedef struct {
 static const char *quoted(Arena *arena, const char *line)
 {
     return text_trim(arena, text_slice(arena, line, strnlen(line, QUOTED_BYTES)));
-}
-
-static bool holds_any(const char *line, Words parts)
-{
-    FOR_EACH (part, parts)
-        if (strstr(line, *part))
-            return true;
-    return false;
-}
-
-static bool is_crash_line(const Scan *scan, const char *line)
-{
-    FOR_EACH_ROW (banner, crash_banners)
-        if (strstr(line, *banner))
-            return true;
-    return scan->profile && holds_any(line, scan->profile->crash_lines);
 }
 
 /* Reads "<tagN> value </tagN>", where N may be absent. NaN is not a value. */
@@ -74,10 +53,16 @@ static void note_result(Scan *scan, const char *line)
 
 static void note_error_line(Scan *scan, const char *line)
 {
-    bool harmless = scan->profile && holds_any(line, scan->profile->harmless_lines);
+    bool harmless = is_harmless_line(line, scan->known);
     LineTally *tally = harmless ? &scan->log.harmless_errors : &scan->log.errors;
     if (!tally->count++)
         tally->first = quoted(scan->arena, line);
+}
+
+static bool says_it_starts_over(const char *line)
+{
+    return strstr(line, "from scratch") || strstr(line, "tarting from the beginning") ||
+           strstr(line, "tarting over");
 }
 
 static void note_line(Scan *scan, const char *line)
@@ -92,13 +77,15 @@ static void note_line(Scan *scan, const char *line)
         if (*finish == '(' && !log->finish_code)
             log->finish_code = strtol(finish + 1, NULL, 10);
     }
-    if (!log->crash_line && is_crash_line(scan, line)) {
+    if (!log->crash_line && is_crash_line(line, scan->known)) {
         log->crash_line = quoted(scan->arena, line);
         log->crashed_after_finish = log->finish_logged;
     }
     log->standalone |= strstr(line, "standalone mode") != NULL;
     log->timer_failed |= strstr(line, "start_timer_thread(): pthread_create") != NULL;
     log->waits_for_lock |= strstr(line, "Can't acquire lockfile") != NULL;
+    if (!log->fresh_start_line && says_it_starts_over(line))
+        log->fresh_start_line = quoted(scan->arena, without_timestamp(line));
     if (strcasestr(line, "error"))
         note_error_line(scan, line);
     if (scan->profile)
@@ -109,13 +96,12 @@ AppLog app_log_read(Arena *arena, const Slot *slot)
 {
     const char *path = slot_path(arena, slot, STDERR_FILE);
     off_t offset = slot_stderr_offset(slot);
-    Scan scan = {.arena = arena, .profile = slot->task->profile};
+    Scan scan = {.arena = arena, .profile = slot->task->profile, .known = known_lines(slot->task)};
     scan.log.bytes = file_stamp(path).size - offset;
     SCOPED_LINES(of_this_run, path, offset);
     FOR_EACH_LINE (line, of_this_run)
         note_line(&scan, line);
     scan.log.readable = !scan.log.bytes || of_this_run.reached_end;
-    scan.log.last_line = scan.log.bytes ? file_last_line(arena, path) : "";
     scan.log.results = scan.results;
     if (offset && scan.profile) {
         SCOPED_LINES(of_all_runs, path, 0);

@@ -11,8 +11,8 @@ typedef struct {
 typedef struct {
     int64_t bytes;
     bool readable;
-    const char *last_line;
     const char *crash_line;
+    const char *fresh_start_line; /* The app says here that it did not resume, or it is NULL. */
     bool crashed_after_finish;
     bool finish_logged;
     long finish_code; /* This is the first code that is not 0. */

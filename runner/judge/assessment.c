@@ -7,7 +7,7 @@ void add_check(Assessment *assessment, const char *name, Cause cause, const char
     const char *detail = text_vformat(assessment->arena, format, arguments);
     va_end(arguments);
     *LIST_ADD(assessment->arena, &assessment->verdict.checks) =
-        (Check){name, detail, cause == CAUSE_OK ? CHECK_PASSED : CHECK_FAILED, cause};
+        (Check){name, detail, cause == CAUSE_OK ? CHECK_PASSED : CHECK_FAILED, cause, false};
 }
 
 void add_unknown_check(Assessment *assessment, const char *name, bool needed, const char *format,
@@ -18,7 +18,7 @@ void add_unknown_check(Assessment *assessment, const char *name, bool needed, co
     const char *detail = text_vformat(assessment->arena, format, arguments);
     va_end(arguments);
     *LIST_ADD(assessment->arena, &assessment->verdict.checks) =
-        (Check){name, detail, CHECK_UNKNOWN, needed ? CAUSE_NO_EVIDENCE : CAUSE_OK};
+        (Check){name, detail, CHECK_UNKNOWN, needed ? CAUSE_NO_EVIDENCE : CAUSE_OK, false};
 }
 
 void add_earlier_event(Assessment *assessment, EventKind kind, const char *next_step,
@@ -31,4 +31,14 @@ void add_earlier_event(Assessment *assessment, EventKind kind, const char *next_
     assessment->event =
         (EarlierEvent){kind, text_vformat(assessment->arena, format, arguments), next_step};
     va_end(arguments);
+}
+
+const char *quote_log(const Assessment *assessment)
+{
+    return reason_quote(assessment->arena, assessment->reason);
+}
+
+const char *quote_complaint(const Assessment *assessment)
+{
+    return assessment->reason.is_complaint ? quote_log(assessment) : "";
 }

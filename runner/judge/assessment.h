@@ -1,6 +1,7 @@
 /* The files of this folder share the evidence and the checks that were made so far. */
 #pragma once
 
+#include "inspect/reason.h"
 #include "judge/app_log.h"
 #include "judge/tool_log.h"
 #include "judge/verdict.h"
@@ -8,9 +9,11 @@
 #define TIMER_FAILURE                                                                              \
     "boinc_init could not start its timer thread, whose small stack overflows when a preloaded "   \
     "library has much thread-local data"
+#define NO_RESULT_WARNING "no result was checked, as the task requires none; --output NAME adds one"
 
 /* These are in the order in which they happen in a run, so an earlier one explains a later one. */
 typedef enum {
+    EVENT_TOOL,     /* The tool cannot work here, or ended the app itself. */
     EVENT_DRIVER,   /* A driver did not load, or offered no device. */
     EVENT_INPUT,    /* The app did not get its input. */
     EVENT_BUILD,    /* A GPU program did not compile. */
@@ -33,8 +36,10 @@ typedef struct {
     const Protocol *protocol;
     const AppStart *start; /* This is the last one. */
     AppLog log;
+    Reason reason; /* It is from the app's log, or wherever else the app said its last words. */
     ToolLog tool_log;
-    bool report_has_only_headings;
+    bool report_has_only_headings, may_have_read_link;
+    Words unfollowed_links; /* These link files were opened, but not what they point to. */
     EarlierEvent event;
     Verdict verdict;
 } Assessment;
@@ -53,6 +58,12 @@ void add_earlier_event(Assessment *assessment, EventKind kind, const char *next_
                        const char *format, ...);
 #define add_warning(assessment, ...)                                                               \
     words_format((assessment)->arena, &(assessment)->verdict.warnings, __VA_ARGS__)
+#define add_note(assessment, ...)                                                                  \
+    words_format((assessment)->arena, &(assessment)->verdict.notes, __VA_ARGS__)
+/* Gives words such as "; the log says: ...", or "". The second quotes only a complaint, for a
+ * failure that the app's last words need not be about. */
+const char *quote_log(const Assessment *assessment);
+const char *quote_complaint(const Assessment *assessment);
 
 /* If any check failed, this lets the one that explains most decide the verdict. */
 void decide_by_checks(Assessment *assessment);
@@ -61,15 +72,24 @@ void decide_by_checks(Assessment *assessment);
 bool check_started(Assessment *assessment);
 void check_initialised(Assessment *assessment);
 void check_end(Assessment *assessment);
+/* This is for an app that we ended at a limit. It checks what had gone wrong before, if anything,
+ * and gives true if it found something. */
+bool check_failure_before_limit(Assessment *assessment);
+void check_crash(Assessment *assessment, Exit ended);
+bool has_crashed_while_running(const Assessment *assessment);
 void check_outputs(Assessment *assessment);
 void check_links(Assessment *assessment);
 void check_stop_point(Assessment *assessment);
 void warn_of_checkpoints(Assessment *assessment);
 void check_tool(Assessment *assessment);
 void check_limits(Assessment *assessment);
+void warn_of_bounds(Assessment *assessment);
 /* Gives words such as "; it goes in circles: ...", or "" if nothing shows that. */
 const char *circles_text(const Assessment *assessment);
 
 void assess_gpu_use(Assessment *assessment);
 /* Call this after the checks, because it quotes the one that failed. */
 void explain_empty_report(Assessment *assessment);
+/* Call these two once the verdict is decided. */
+void explain_by_links(Assessment *assessment);
+void choose_next_step(Assessment *assessment);

@@ -20,7 +20,11 @@ static void warn_of_resume(Assessment *assessment)
     const Task *task = assessment->slot->task;
     double first = assessment->observation->work.first_fraction;
     double saved = fraction_at_checkpoint(assessment->arena, task);
-    if (protocol_has_messages(assessment->protocol) && !(task->checkpoint.cpu_time > 0))
+    bool went_on = first > 0 && saved > 0 && first >= saved / 2;
+    if (assessment->log.fresh_start_line && !went_on)
+        add_warning(assessment, "the app started over, in spite of --resume; the log says: %s",
+                    assessment->log.fresh_start_line);
+    else if (protocol_has_messages(assessment->protocol) && !(task->checkpoint.cpu_time > 0))
         add_warning(assessment, "--resume found files in the slot, but the app had reported no "
                                 "checkpoint, so it may have started from the beginning");
     else if (saved >= least_compared_fraction && first > 0 && first < saved / 2)

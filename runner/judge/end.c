@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "judge/assessment.h"
 #include "judge/exit_codes.h"
+#include "judge/wrapper.h"
 #include "task/slot_files.h"
 
 /* Gives the status that the kernel told us. Failing that, it gives the status of a tool which is
@@ -29,52 +30,21 @@ static Words slot_file_lines(const Assessment *assessment, const char *name)
                       file_head(assessment->arena, slot_file(assessment, name), 1024), "\r\n");
 }
 
-/* Under a tool, what the app says before it opens stderr.txt is in the tool's log. */
-static const char *log_quote(const Assessment *assessment)
+/* The wrapper exits with this code when one of its children has failed. Other apps use the same
+ * number for reasons of their own. */
+static const char *code_text(const Assessment *assessment, long code)
 {
-    const AppLog *log = &assessment->log;
-    const char *line = log->errors.first;
-    if (!line && !log->finish_logged)
-        line = log->bytes ? log->last_line : assessment->tool_log.reason_line;
-    return is_empty(line) ? "" : text_format(assessment->arena, "; the log says: %s", line);
+    enum { EXIT_CHILD_FAILED = 195 };
+    if (code == EXIT_CHILD_FAILED && ran_wrapper(assessment))
+        return "195 (a child process failed)";
+    return exit_code_text(assessment->arena, code);
 }
 
-static const char *crash_sign(const Assessment *assessment, Exit ended)
+static const char *exit_text(const Assessment *assessment, int status)
 {
-    Arena *arena = assessment->arena;
-    if (assessment->start->runtime_end.crash)
-        return assessment->start->runtime_end.crash;
-    if (assessment->log.crash_line)
-        return text_format(arena, "stderr.txt says \"%s\"", assessment->log.crash_line);
-    /* A tool reports the crashes of child processes too, which an app may well survive. Its word
-     * therefore does not count if the app exited with status 0. */
-    if (assessment->tool_log.crash_line && (!ended.known || ended.status != 0))
-        return text_format(arena, "%s says \"%s\"", assessment->tool->name,
-                           assessment->tool_log.crash_line);
-    bool crashed =
-        WIFSIGNALED(ended.status)
-            ? is_crash_signal(WTERMSIG(ended.status))
-            : ended.status && WEXITSTATUS(ended.status) == assessment->protocol->crash_status;
-    return ended.known && crashed
-               ? text_format(arena, "it %s", wait_status_text(arena, ended.status))
-               : NULL;
-}
-
-static void check_crash(Assessment *assessment, Exit ended)
-{
-    const char *sign = crash_sign(assessment, ended);
-    bool after_finish = assessment->log.crash_line
-                            ? assessment->log.crashed_after_finish
-                            : path_exists(slot_file(assessment, FINISH_FILE));
-    if (!sign)
-        add_check(assessment, "no-crash", CAUSE_OK, "no sign of a crash");
-    else if (after_finish)
-        add_check(
-            assessment, "no-crash", CAUSE_CRASH_AT_EXIT,
-            "the app crashed after boinc_finish, in the exit handlers where profilers flush: %s",
-            sign);
-    else
-        add_check(assessment, "no-crash", CAUSE_CRASH, "the app crashed: %s", sign);
+    return WIFEXITED(status) ? text_format(assessment->arena, "exited with status %s",
+                                           code_text(assessment, WEXITSTATUS(status)))
+                             : wait_status_text(assessment->arena, status);
 }
 
 static void check_exit_status(Assessment *assessment, Exit ended)
@@ -87,7 +57,7 @@ static void check_exit_status(Assessment *assessment, Exit ended)
         add_check(assessment, "exit-status", CAUSE_EXIT_STATUS, "the app exited with status %s%s",
                   whole->code_text ? whole->code_text
                                    : exit_code_text(assessment->arena, (int32_t)whole->code),
-                  log_quote(assessment));
+                  quote_log(assessment));
     else if (!ended.known)
         add_unknown_check(
             assessment, "exit-status", !assessment->protocol->finish_file,
@@ -100,8 +70,10 @@ static void check_exit_status(Assessment *assessment, Exit ended)
                   ended.status == 0           ? CAUSE_OK
                   : WIFSIGNALED(ended.status) ? CAUSE_KILLED
                                               : CAUSE_EXIT_STATUS,
-                  "the app %s%s", wait_status_text(assessment->arena, ended.status),
-                  ended.status ? log_quote(assessment) : "");
+                  "the app %s%s", exit_text(assessment, ended.status),
+                  !ended.status               ? ""
+                  : WIFSIGNALED(ended.status) ? quote_complaint(assessment)
+                                              : quote_log(assessment));
 }
 
 static bool check_temporary_exit(Assessment *assessment)
@@ -110,9 +82,9 @@ static bool check_temporary_exit(Assessment *assessment)
         return true;
     Words lines = slot_file_lines(assessment, TEMPORARY_EXIT_FILE);
     add_check(assessment, "finished", CAUSE_TEMPORARY_EXIT,
-              "the app gave up for now and asked to be started again in %s s: %s",
+              "the app gave up for now and asked to be started again in %s s: %s%s",
               lines.count ? lines.items[0] : "?",
-              lines.count > 1 ? lines.items[1] : "no reason given");
+              lines.count > 1 ? lines.items[1] : "no reason given", quote_complaint(assessment));
     return false;
 }
 
@@ -131,14 +103,12 @@ static void check_missing_finish(Assessment *assessment)
     const AppStart *start = assessment->start;
     if (start->ending == ENDED_AT_STOP_POINT)
         return;
-    bool has_no_api = protocol_has_messages(assessment->protocol) && !start->attached;
     add_check(assessment, "finished", CAUSE_NO_FINISH_FILE,
-              "the app ended without calling boinc_finish%s%s%s",
+              "the app ended without calling boinc_finish%s%s",
               restart_count(observation)
                   ? text_format(assessment->arena, ", %zu times over", observation->starts.count)
                   : "",
-              has_no_api ? " (a program with no BOINC API needs --plain)" : "",
-              log_quote(assessment));
+              quote_log(assessment));
 }
 
 static void check_finish(Assessment *assessment, Exit ended)
@@ -152,8 +122,8 @@ static void check_finish(Assessment *assessment, Exit ended)
         code = assessment->log.finish_code;
     if (code)
         add_check(assessment, "finished", CAUSE_FINISH_CODE, "the app finished with code %s%s%s%s",
-                  exit_code_text(assessment->arena, code), lines.count > 1 ? ": " : "",
-                  lines.count > 1 ? lines.items[1] : "", log_quote(assessment));
+                  code_text(assessment, code), lines.count > 1 ? ": " : "",
+                  lines.count > 1 ? lines.items[1] : "", quote_log(assessment));
     else if (!finish_is_current(assessment))
         check_missing_finish(assessment);
     /* Before 2014 the API left the file empty, so the exit status has to give the code. */
@@ -171,4 +141,24 @@ void check_end(Assessment *assessment)
     check_finish(assessment, ended);
     check_exit_status(assessment, ended);
     check_crash(assessment, ended);
+}
+
+bool check_failure_before_limit(Assessment *assessment)
+{
+    const AppStart *start = assessment->start;
+    Checks *checks = &assessment->verdict.checks;
+    size_t first = checks->count;
+    if (start->limit.phase == PHASE_TOOL && start->launches.count && !start->stop.asked_to_quit &&
+        !start->app_signalled) {
+        check_initialised(assessment);
+        check_end(assessment);
+        check_outputs(assessment);
+    } else if (has_crashed_while_running(assessment)) {
+        check_crash(assessment, (Exit){0});
+    } else if (start->limit.phase == PHASE_EXIT && assessment->log.finish_code) {
+        check_finish(assessment, (Exit){0});
+    }
+    while (first < checks->count && checks->items[first].result != CHECK_FAILED)
+        first++;
+    return first < checks->count;
 }

@@ -2,33 +2,24 @@
 
 #include "base/text.h"
 
-#include <signal.h>
 #include <string.h>
+#include <sys/wait.h>
 
+/* The client has more codes, such as 197 for a time limit. It never passes them to an app, so an
+ * app that exits with one means something else by it. */
 static const struct {
     long code;
     const char *meaning;
 } codes[] = {
     {126, "a program could not be executed"},
     {127, "a program or a shared library was not found"},
-    {192, "the state file could not be written"},
     {193, "the BOINC API caught a signal"},
     {194, "aborted by the client"},
-    {195, "a child process failed"},
-    {196, "disk limit exceeded"},
-    {197, "time limit exceeded"},
-    {198, "memory limit exceeded"},
-    {199, "the client is exiting"},
-    {200, "not started by the deadline"},
-    {201, "the coprocessor is missing"},
-    {202, "aborted by the project"},
-    {203, "aborted by the user"},
     {204, "unknown error"},
     {205, "out of memory"},
     {206, "initialisation failed"},
     {207, "no subtasks"},
     {208, "a subtask failed"},
-    {209, "overdue"},
     {-101, "out of memory"},
     {-102, "a read failed"},
     {-103, "a write failed"},
@@ -56,13 +47,4 @@ const char *wait_status_text(Arena *arena, int status)
     const char *name = sigabbrev_np(WTERMSIG(status));
     return name ? text_format(arena, "was ended by SIG%s", name)
                 : text_format(arena, "was ended by signal %d", WTERMSIG(status));
-}
-
-bool is_crash_signal(int signal_number)
-{
-    static const int crashes[] = {SIGSEGV, SIGABRT, SIGBUS, SIGILL, SIGFPE, SIGSYS, SIGTRAP};
-    FOR_EACH_ROW (crash, crashes)
-        if (*crash == signal_number)
-            return true;
-    return false;
 }

@@ -9,4 +9,3 @@ const char *exit_code_text(Arena *arena, long code);
 /* Puts a status from wait() into words, such as "exited with status 3" or "was ended by
  * SIGKILL". */
 const char *wait_status_text(Arena *arena, int status);
-bool is_crash_signal(int signal_number);

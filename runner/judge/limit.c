@@ -56,36 +56,68 @@ static const char *running_detail(const Assessment *assessment)
                        circles_text(assessment));
 }
 
-static void check_hang(Assessment *assessment, Cause cause)
+/* The app is not to blame for what a tool does inside it, or for a tool that holds it. */
+static const char *exit_detail(const Assessment *assessment)
 {
-    const AppStart *start = assessment->start;
-    const char *const moments[] = {"at launch", "at start-up", "while running", "at exit",
-                                   "in the tool"};
-    const char *const details[] = {
-        [PHASE_LAUNCH] = "the tool never started the app",
-        [PHASE_STARTUP] = startup_detail(assessment),
-        [PHASE_RUNNING] = running_detail(assessment),
-        [PHASE_EXIT] = "the app called boinc_finish but never exited",
-        [PHASE_TOOL] = "the app is gone but the tool never exited",
-    };
-    add_check(assessment, "in-time", cause, "%s %s, after %s: %s",
-              cause == CAUSE_HANG ? "hang" : "time-out", moments[start->limit.phase],
-              duration_text(assessment->arena, start->limit.reached_at),
-              details[start->limit.phase]);
+    const Diagnosis *diagnosis = assessment->start->limit.diagnosis;
+    if (assessment->tool && diagnosis &&
+        (diagnosis->loaded_by || (diagnosis->thread && diagnosis->thread->state == 't')))
+        return text_format(assessment->arena,
+                           "the app called boinc_finish, but %s kept it from exiting, so the tool "
+                           "is at fault",
+                           assessment->tool->name);
+    return "the app called boinc_finish but never exited";
 }
 
-static void warn_of_time_bound(Assessment *assessment)
+static const char *tool_detail(const Assessment *assessment, Cause cause)
 {
-    const Task *task = assessment->slot->task;
-    double flops = task->version.usage.flops;
-    double bound = flops > 0 ? task->workunit.fpops_bound / flops : 0;
-    /* The client distrusts so short a bound, and allows 12 hours instead. */
-    if (bound > 0 && bound < 120)
-        bound = 12 * 3600;
-    if (!assessment->tool && bound > 0 && assessment->observation->time.active > bound)
-        add_warning(assessment,
-                    "the client would have aborted this task after %s, for its rsc_fpops_bound",
-                    duration_text(assessment->arena, bound));
+    bool is_known = true;
+    FOR_EACH (check, assessment->verdict.checks)
+        is_known &= check->cause == CAUSE_OK;
+    if (assessment->start->limit.app_left_processes)
+        return "the app is gone, but it left a process running, and the tool never exited";
+    if (!assessment->tool || !is_known)
+        return "the app is gone but the tool never exited";
+    return text_format(assessment->arena, "the app ended well, but %s %s", assessment->tool->name,
+                       cause == CAUSE_HANG ? "never exited, so the tool is at fault"
+                                           : "had not exited yet");
+}
+
+static const char *hang_detail(const Assessment *assessment, Cause cause)
+{
+    const LimitFacts *limit = &assessment->start->limit;
+    if (limit->phase == PHASE_LAUNCH)
+        return "the tool never started the app";
+    if (limit->phase == PHASE_EXIT)
+        return exit_detail(assessment);
+    if (limit->phase == PHASE_TOOL)
+        return tool_detail(assessment, cause);
+    /* A complaint explains nothing if the app has got on since. */
+    bool went_on = assessment->observation->work.fraction_done_at >
+                       assessment->observation->work.logged_at + SLOW_NOT_STUCK_SECONDS ||
+                   (cause == CAUSE_TIMEOUT && assessment->observation->work.advances &&
+                    limit->quiet_for < SLOW_NOT_STUCK_SECONDS);
+    return text_format(
+        assessment->arena, "%s%s",
+        (limit->phase == PHASE_STARTUP ? startup_detail : running_detail)(assessment),
+        went_on ? "" : quote_complaint(assessment));
+}
+
+static void check_hang(Assessment *assessment, Cause cause)
+{
+    static const char *const moments[] = {"at launch", "at start-up", "while running", "at exit",
+                                          "in the tool"};
+    const LimitFacts *limit = &assessment->start->limit;
+    if (check_failure_before_limit(assessment)) {
+        add_warning(assessment, "after that, the %s never exited and had to be ended. %s",
+                    limit->phase == PHASE_TOOL ? "tool" : "app",
+                    diagnosis_sentence(assessment->arena, limit->diagnosis));
+        return;
+    }
+    assessment->verdict.stuck = limit->diagnosis;
+    add_check(assessment, "in-time", cause, "%s %s, after %s: %s",
+              cause == CAUSE_HANG ? "hang" : "time-out", moments[limit->phase],
+              duration_text(assessment->arena, limit->reached_at), hang_detail(assessment, cause));
 }
 
 void check_limits(Assessment *assessment)
@@ -102,5 +134,4 @@ void check_limits(Assessment *assessment)
         add_warning(assessment,
                     "the app called boinc_finish after --stop-after had asked it to quit, "
                     "so its result may hold only a part of the work");
-    warn_of_time_bound(assessment);
 }

@@ -61,10 +61,11 @@ static void check_unfollowed(Assessment *assessment, const TaskFile *file)
         logical_name(file), remedy(assessment, file));
     bool bars_pass =
         has_other_programs && !slot->has_state && assessment->start->ending == ENDED_BY_ITSELF;
+    words_add(assessment->arena, &assessment->unfollowed_links, logical_name(file));
     if (bars_pass)
         add_unknown_check(assessment, "links", true, "%s", text);
     else
-        add_warning(assessment, "%s", text);
+        add_note(assessment, "%s", text);
 }
 
 void check_links(Assessment *assessment)
@@ -85,4 +86,43 @@ void check_links(Assessment *assessment)
             sorted_words_contain(links, logical_name(file)) &&
             !sorted_words_contain(targets, logical_name(file)))
             check_unfollowed(assessment, file);
+}
+
+static bool names_file(const char *text, const char *name)
+{
+    SCOPED_ARENA(scratch);
+    /* A short name, such as "in", is also an ordinary word. */
+    return strlen(name) > 3 && words_contain(text_split(&scratch, text, " \t'\"`:;,()[]"), name);
+}
+
+/* An app may resolve all its names first, and then fail for another reason before it opens the
+ * files. So a link is blamed only if the log points to it, and is otherwise just a suspect. */
+void explain_by_links(Assessment *assessment)
+{
+    static const char other_causes[] = "*[Oo]pen[Cc][Ll]*|*CUDA*|*cuda*|*GPU*|*[Dd]evice*|"
+                                       "*[Uu]sage*|* option*|* argument*|*memory*";
+    const Verdict *verdict = &assessment->verdict;
+    const char *reason = assessment->reason.text;
+    if (!assessment->unfollowed_links.count)
+        return;
+    const char *name = assessment->unfollowed_links.items[0];
+    bool is_named = strstr(reason, "soft_link");
+    FOR_EACH (link, assessment->unfollowed_links)
+        if (names_file(reason, *link)) {
+            name = *link;
+            is_named = true;
+        }
+    if (is_named)
+        add_earlier_event(assessment, EVENT_INPUT, NULL,
+                          "the app read the link file %s as data, and never opened the input that "
+                          "it points to",
+                          name);
+    assessment->may_have_read_link =
+        is_named || (!assessment->event.text && !matches_any(other_causes, reason) &&
+                     !assessment->verdict.gpu.api && verdict->cause >= CAUSE_CRASH);
+    if (assessment->may_have_read_link && !is_named)
+        add_warning(assessment,
+                    "the app opened the link file %s, but never the input that it points to, so it "
+                    "may have read the link's text as data",
+                    name);
 }

@@ -67,7 +67,7 @@ static void check_absent_output(Assessment *assessment, const char *check, const
             : "";
     if (!file->optional)
         add_check(assessment, check, CAUSE_MISSING_OUTPUT, "the output %s was not written%s",
-                  logical_name(file), why);
+                  logical_name(file), *why ? why : quote_complaint(assessment));
     else if (*why)
         add_warning(assessment, "the optional output %s was not written%s", logical_name(file),
                     why);
@@ -161,30 +161,12 @@ static void check_tagged_results(Assessment *assessment, const char *tag)
     size_t found = log->results + log->earlier_results;
     if (!log->results)
         add_check(assessment, "output:" STDERR_FILE, CAUSE_MISSING_OUTPUT,
-                  "this run wrote no <%s> number to stderr.txt, where this app's result goes", tag);
+                  "this run wrote no <%s> number to stderr.txt, where this app's result goes%s",
+                  tag, quote_complaint(assessment));
     else
         add_check(assessment, "output:" STDERR_FILE,
                   found < expected ? CAUSE_INCOMPLETE_OUTPUT : CAUSE_OK,
                   "stderr.txt holds %zu of %zu <%s> results", found, expected, tag);
-}
-
-/* This is only a warning, because the client measures disk use only every few minutes and might not
- * have noticed. */
-static void warn_of_disk_use(Assessment *assessment)
-{
-    Arena *arena = assessment->arena;
-    const Slot *slot = assessment->slot;
-    double bytes = 0, bound = slot->task->workunit.disk_bound;
-    FOR_EACH (name, tree_names(arena, slot->directory))
-        if (!is_symbolic_link(slot_path(arena, slot, *name)))
-            bytes += (double)file_stamp(slot_path(arena, slot, *name)).size;
-    FOR_EACH (file, slot->task->files)
-        if (file->role == ROLE_OUTPUT)
-            bytes += (double)file_stamp(path_join(arena, slot->project_directory, file->name)).size;
-    if (bound > 0 && bytes > bound)
-        add_warning(assessment,
-                    "the task uses %.0f bytes of disk, and the client aborts it above %.0f", bytes,
-                    bound);
 }
 
 static bool task_has_results(const Task *task)
@@ -204,13 +186,11 @@ void check_outputs(Assessment *assessment)
     FOR_EACH (file, task->files)
         may_be_old |= task->resume && file->role == ROLE_OUTPUT && is_fresh(assessment, file);
     FOR_EACH (file, task->files)
-        if (file->role == ROLE_OUTPUT)
+        if (file->role == ROLE_OUTPUT && !file->uploaded)
             check_output(assessment, file, may_be_old);
     if (task->profile && task->profile->result_tag)
         check_tagged_results(assessment, task->profile->result_tag);
     if (assessment->verdict.checks.count == checks_before)
-        add_warning(assessment,
-                    "no result was checked, as the task requires none; --output NAME adds one");
+        add_warning(assessment, NO_RESULT_WARNING);
     check_orphans(assessment, task_has_results(task));
-    warn_of_disk_use(assessment);
 }

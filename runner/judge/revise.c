@@ -58,7 +58,7 @@ static void repeat_earlier_comparisons(Arena *arena, const json_t *earlier, Verd
             *LIST_ADD(arena, &verdict->checks) = (Check){
                 json_member_text(arena, check, "name"),
                 text_format(arena, "when it ran, %s", json_text_at(check, "detail")),
-                json_is_true(json_at(check, "ok")) ? CHECK_PASSED : CHECK_UNKNOWN, CAUSE_OK};
+                json_is_true(json_at(check, "ok")) ? CHECK_PASSED : CHECK_UNKNOWN, CAUSE_OK, false};
     }
 }
 
@@ -77,6 +77,7 @@ const Verdict *verdict_with_earlier_report(Arena *arena, const Verdict *verdict,
         revised.cause = cause;
         revised.summary = summary;
         revised.checks = (Checks){0};
+        revised.next_step = revised.next_options = NULL;
     }
     if (revised.cause == CAUSE_OK)
         repeat_earlier_comparisons(arena, report, &revised);

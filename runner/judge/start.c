@@ -86,8 +86,12 @@ void check_initialised(Assessment *assessment)
         return;
     if (assessment->start->attached)
         add_check(assessment, "attached", CAUSE_OK, "the app attached to shared memory");
+    /* The API sends its first message after a second, so a shorter run shows nothing. */
+    else if (assessment->start->ending == ENDED_BY_ITSELF && !assessment->log.standalone &&
+             !protocol_has_finished(assessment->protocol, assessment->slot))
+        add_unknown_check(assessment, "attached", true, "the app ended before it sent a message");
     else
         add_check(assessment, "attached", CAUSE_NOT_ATTACHED,
-                  "the app never attached to shared memory%s; --standalone does without",
+                  "the app never attached to shared memory%s",
                   assessment->log.standalone ? " and ran in standalone mode" : "");
 }

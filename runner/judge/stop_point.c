@@ -16,12 +16,24 @@ static void check_progress(Assessment *assessment)
         observation->work.fraction_done > 0
             ? text_format(arena, " at %.1f %%", 100 * observation->work.fraction_done)
             : "";
-    if (stop->was_advancing || (stop->was_abandoned && observation->work.advances))
+    /* An app that waits after a complaint may have written nothing but that. */
+    if (stop->sign_of_work && (stop->was_busy || !assessment->reason.is_complaint))
+        add_check(assessment, "progress", CAUSE_OK, "the app reported no progress, but %s",
+                  stop->sign_of_work);
+    else if ((stop->was_advancing && !stop->sign_of_work) ||
+             (stop->was_abandoned && observation->work.advances))
         add_check(assessment, "progress", CAUSE_OK, "the app made progress");
+    else if (!observation->work.advances && stop->was_busy && !*circles_text(assessment))
+        add_unknown_check(
+            assessment, "progress", true,
+            "the app was busy when --stop-after ended it, but had shown no progress "
+            "in %s, so it may be stuck or only silent; a later stop point can tell. %s",
+            duration_text(arena, stop->quiet_for), stop->stuck_at);
     else if (!observation->work.advances)
         add_check(assessment, "progress", CAUSE_NO_PROGRESS,
-                  "the app had shown no progress when --stop-after ended it%s",
-                  circles_text(assessment));
+                  "the app had shown no progress when --stop-after ended it%s%s%s%s",
+                  circles_text(assessment), quote_complaint(assessment), stop->stuck_at ? ". " : "",
+                  stop->stuck_at ? stop->stuck_at : "");
     else if (circles->fraction_circles || circles->output_regrows)
         add_check(assessment, "progress", CAUSE_NO_PROGRESS,
                   "the app had stopped advancing%s when --stop-after ended it%s", where,

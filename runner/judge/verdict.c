@@ -1,12 +1,18 @@
 #include "judge/verdict.h"
 
 #include "base/clock.h"
+#include "base/path.h"
 #include "judge/assessment.h"
 #include "judge/drivers.h"
+#include "judge/uploads.h"
 #include "judge/wrapper.h"
 #include "task/profile.h"
+#include "task/slot_files.h"
+#include "watch/crash_watch.h"
 
 #include <ctype.h>
+#include <math.h>
+#include <string.h>
 
 static const char *sentence(Arena *arena, const char *text)
 {
@@ -17,16 +23,36 @@ static const char *sentence(Arena *arena, const char *text)
     return result;
 }
 
+/* Beside a failure, these would only draw the eye from its reason. */
 static void warn_of_log_errors(Assessment *assessment)
 {
     const LineTally *errors = &assessment->log.errors, *harmless = &assessment->log.harmless_errors;
+    Verdict *verdict = &assessment->verdict;
     if (errors->count)
-        add_warning(assessment, "stderr.txt has %zu line%s with \"error\", starting with: %s",
-                    errors->count, plural(errors->count), errors->first);
+        words_format(assessment->arena,
+                     cause_verdict(verdict->cause) == VERDICT_PASS ? &verdict->warnings
+                                                                   : &verdict->notes,
+                     "stderr.txt has %zu line%s with \"error\", starting with: %s", errors->count,
+                     plural(errors->count), errors->first);
     if (harmless->count)
-        add_warning(assessment,
-                    "stderr.txt has %zu error line%s known to be harmless for this app: %s",
-                    harmless->count, plural(harmless->count), harmless->first);
+        add_note(assessment,
+                 "stderr.txt has %zu error line%s known to be harmless for this app: %s",
+                 harmless->count, plural(harmless->count), harmless->first);
+}
+
+/* These warnings qualify a pass, and say nothing new about any other run. */
+static void demote_warnings(Assessment *assessment)
+{
+    Words all = assessment->verdict.warnings;
+    assessment->verdict.warnings = (Words){0};
+    FOR_EACH (warning, all)
+        words_add(assessment->arena,
+                  matches_any(SUSPECTED_STALL "*|" NO_RESULT_WARNING "|the output * is empty|"
+                                              "the app exited 0 without *",
+                              *warning)
+                      ? &assessment->verdict.notes
+                      : &assessment->verdict.warnings,
+                  *warning);
 }
 
 static void gather_warnings(Assessment *assessment)
@@ -42,7 +68,6 @@ static void gather_warnings(Assessment *assessment)
     if (assessment->start->limit.diagnosis)
         words_extend(assessment->arena, warnings,
                      assessment->start->limit.diagnosis->snapshot.notes);
-    warn_of_log_errors(assessment);
 }
 
 static void make_checks(Assessment *assessment)
@@ -60,10 +85,26 @@ static void make_checks(Assessment *assessment)
     }
     if (ending == ENDED_BY_ITSELF || ending == ENDED_UNWATCHED)
         check_outputs(assessment);
+    check_uploads(assessment);
     check_links(assessment);
     warn_of_checkpoints(assessment);
+    warn_of_bounds(assessment);
     check_tool(assessment);
     check_wrapper(assessment);
+}
+
+static const char *how_far_text(const Assessment *assessment)
+{
+    Arena *arena = assessment->arena;
+    const Observation *observation = assessment->observation;
+    const char *sign = assessment->start->stop.sign_of_work;
+    double whole = estimated_seconds(observation, assessment->slot->task);
+    if (!(observation->work.fraction_done > 0))
+        return text_format(arena, "It had not said how far it was%s%s.", sign ? ", but " : "",
+                           sign ? sign : "");
+    return text_format(arena, "It got to %.1f %%%s%s.", 100 * observation->work.fraction_done,
+                       isnan(whole) ? "" : ", and at this speed the whole task would take about ",
+                       isnan(whole) ? "" : duration_text(arena, whole));
 }
 
 static const char *pass_summary(const Assessment *assessment)
@@ -78,8 +119,8 @@ static const char *pass_summary(const Assessment *assessment)
         return text_format(arena, "Task %s finished, going by the files that it left.", name);
     if (start->ending == ENDED_AT_STOP_POINT)
         return text_format(
-            arena, "Task %s ran%s for %s and was stopped early, as asked, so it has no result.",
-            name, under, time);
+            arena, "Task %s ran%s for %s and was stopped early, as asked, so it has no result. %s",
+            name, under, time, how_far_text(assessment));
     return text_format(arena, "Task %s ran to its end%s in %s.", name, under, time);
 }
 
@@ -93,6 +134,65 @@ void decide_by_checks(Assessment *assessment)
         return;
     assessment->verdict.cause = decisive->cause;
     assessment->verdict.summary = sentence(assessment->arena, decisive->detail);
+    /* An app that did not get to its end leaves no results, and a tool passes its failure on. */
+    FOR_EACH (check, assessment->verdict.checks)
+        check->is_consequence = check != decisive && check->cause > decisive->cause &&
+                                decisive->cause >= CAUSE_APP_NOT_STARTED &&
+                                decisive->cause <= CAUSE_NO_FINISH_FILE;
+}
+
+/* What the app says before it opens stderr.txt goes to the tool's log. A plain program may give its
+ * reason on standard output. */
+static Reason find_reason(const Assessment *assessment)
+{
+    Arena *arena = assessment->arena;
+    const Slot *slot = assessment->slot;
+    KnownLines known = known_lines(slot->task);
+    Reason reason =
+        reason_in_log(arena, slot_path(arena, slot, STDERR_FILE), slot_stderr_offset(slot), known);
+    const char *printed = assessment->observation->stdout_path;
+    if (!reason.is_complaint && printed && !assessment->tool) {
+        Reason other = reason_in_log(arena, printed, 0, known);
+        reason = other.is_complaint || !*reason.text ? other : reason;
+    }
+    if (!assessment->log.bytes && assessment->tool)
+        reason = reason_in_log(arena, assessment->tool->log, 0, known);
+    return reason;
+}
+
+static bool is_failure_of_app(const Assessment *assessment)
+{
+    Cause cause = assessment->verdict.cause;
+    Phase phase = assessment->start->limit.phase;
+    if (cause_verdict(cause) == VERDICT_HANG)
+        return phase != PHASE_LAUNCH && phase != PHASE_TOOL;
+    return cause > CAUSE_WRONG_DIRECTORY && cause < CAUSE_RESULT_DIFFERS;
+}
+
+static void lead_with_earlier_event(Assessment *assessment)
+{
+    Arena *arena = assessment->arena;
+    const EarlierEvent *event = &assessment->event;
+    Verdict *verdict = &assessment->verdict;
+    const char *quote = quote_log(assessment);
+    if (*quote && (event->kind == EVENT_CHILD || strstr(event->text, assessment->reason.text)))
+        verdict->summary = text_replace(arena, verdict->summary, quote, "");
+    verdict->summary = text_format(arena, "%s %s", sentence(arena, event->text), verdict->summary);
+    verdict->next_step = event->next_step;
+}
+
+static void explain_failure(Assessment *assessment)
+{
+    Verdict *verdict = &assessment->verdict;
+    if (is_failure_of_app(assessment)) {
+        explain_by_links(assessment);
+        if (assessment->event.text)
+            lead_with_earlier_event(assessment);
+    }
+    if (*assessment->reason.text && strstr(verdict->summary, assessment->reason.text))
+        verdict->reason = assessment->reason.text;
+    choose_next_step(assessment);
+    demote_warnings(assessment);
 }
 
 const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
@@ -106,6 +206,7 @@ const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
                              .start = last_start(observation),
                              .log = app_log_read(arena, slot),
                              .tool_log = tool_log_read(arena, tool)};
+    assessment.reason = find_reason(&assessment);
     gather_warnings(&assessment);
     assess_gpu_use(&assessment);
     make_checks(&assessment);
@@ -117,11 +218,9 @@ const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
     assessment.verdict.summary = pass_summary(&assessment);
     decide_by_checks(&assessment);
     VerdictKind kind = cause_verdict(assessment.verdict.cause);
-    if (assessment.event.text && (kind == VERDICT_FAIL || kind == VERDICT_HANG)) {
-        assessment.verdict.summary = text_format(
-            arena, "%s %s", sentence(arena, assessment.event.text), assessment.verdict.summary);
-        assessment.verdict.next_step = assessment.event.next_step;
-    }
+    if (kind != VERDICT_PASS)
+        explain_failure(&assessment);
+    warn_of_log_errors(&assessment);
     return ARENA_COPY(arena, assessment.verdict);
 }
 

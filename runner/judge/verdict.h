@@ -13,7 +13,8 @@ typedef enum { CHECK_FAILED, CHECK_PASSED, CHECK_UNKNOWN } CheckResult;
 typedef struct {
     const char *name, *detail;
     CheckResult result;
-    Cause cause; /* It is CAUSE_OK unless this check keeps the run from passing. */
+    Cause cause;         /* It is CAUSE_OK unless this check keeps the run from passing. */
+    bool is_consequence; /* It failed only because of what the verdict names. */
 } Check;
 typedef LIST(Check) Checks;
 
@@ -33,10 +34,16 @@ typedef struct {
 
 typedef struct {
     Cause cause;
-    const char *summary;   /* It says what happened, beginning with the earliest event. */
-    const char *next_step; /* It tells the user what to do about a failure, or is NULL. */
+    const char *summary;      /* It says what happened, beginning with the earliest event. */
+    const char *next_step;    /* It tells the user what to do about a failure, or is NULL. */
+    const char *next_options; /* That step is a new run with these options, or they are NULL. */
+    const char *reason;       /* The summary quotes this from a log, or it is NULL. */
+    const Crash *crash;       /* It is NULL unless the app crashed. */
+    /* It is NULL unless the place where the app or the tool was stuck explains the verdict. */
+    const Diagnosis *stuck;
     Checks checks;
     Words warnings;
+    Words notes;        /* These are warnings that ask nothing of the user. */
     Words tool_reports; /* These are paths. */
     GpuAnswer gpu;
     EmptyReport empty_report;

@@ -107,7 +107,7 @@ static const char *ending_text(const Inquiry *inquiry)
         return text_format(
             arena, logged > 0xffff ? "exited with status 0x%lX" : "exited with status %lu", logged);
     const char *seen = NULL;
-    FOR_EACH (status, (ChildExits){0})
+    FOR_EACH (status, inquiry->assessment->start->child_exits)
         if ((int)logged == *status || (WIFEXITED(*status) && (int)logged == WEXITSTATUS(*status)))
             seen = status_text(arena, *status);
     if (seen)

@@ -7,6 +7,7 @@
 #include "task/profile.h"
 
 #include <math.h>
+#include <string.h>
 
 static json_t *task_json(Arena *arena, const Task *task)
 {
@@ -21,10 +22,10 @@ static json_t *checks_json(const Verdict *verdict)
 {
     json_t *checks = json_array();
     FOR_EACH (check, verdict->checks)
-        json_append(checks, "{s:o s:o s:o}", "name", json_text(check->name), "ok",
+        json_append(checks, "{s:o s:o s:o s:b}", "name", json_text(check->name), "ok",
                     check->result == CHECK_UNKNOWN ? json_null()
                                                    : json_boolean(check->result == CHECK_PASSED),
-                    "detail", json_text(check->detail));
+                    "detail", json_text(check->detail), "consequence", check->is_consequence);
     return checks;
 }
 
@@ -40,13 +41,15 @@ static json_t *thread_json(const ProcessSnapshot *process, const ThreadSnapshot 
 {
     json_t *frames = json_array();
     FOR_EACH (frame, thread->frames)
-        json_append(frames, "{s:o s:o s:I}", "module", json_text(frame->module), "function",
-                    json_text(frame->function), "offset", (json_int_t)frame->offset);
-    return json_pack("{s:i s:i s:o s:s# s:f s:b s:o s:o s:o}", "tid", thread->tid, "pid",
+        json_append(frames, "{s:o s:o s:I s:o}", "module", json_text(frame->module), "function",
+                    json_text(frame->function), "offset", (json_int_t)frame->offset, "source",
+                    json_text(frame->source));
+    return json_pack("{s:i s:i s:o s:s# s:f s:b s:o s:o s:o s:o}", "tid", thread->tid, "pid",
                      process->pid, "name", json_text(thread->name), "state", &thread->state, 1,
                      "cpu", thread->cpu_share, "busy", thread->busy, "syscall",
-                     json_text(thread->system_call), "method", json_text(thread->method), "frames",
-                     frames);
+                     json_text(thread->system_call), "method", json_text(thread->method),
+                     "waits_for", thread->awaited ? json_integer(thread->awaited) : json_null(),
+                     "frames", frames);
 }
 
 static json_t *hang_json(Arena *arena, const LimitFacts *limit)
@@ -70,6 +73,17 @@ static json_t *hang_json(Arena *arena, const LimitFacts *limit)
                      json_text(diagnosis->gpu.call), "kernel", json_text(diagnosis->gpu.kernel),
                      "explanation", json_text(diagnosis_sentence(arena, diagnosis)),
                      "quiet_seconds", limit->quiet_for, "processes", processes, "threads", threads);
+}
+
+static json_t *crash_json(Arena *arena, const Crash *crash)
+{
+    if (!crash)
+        return json_null();
+    int number = crash->signal_number;
+    return json_pack("{s:o s:o s:o s:o}", "signal",
+                     json_text(number ? text_format(arena, "SIG%s", sigabbrev_np(number)) : NULL),
+                     "module", json_text(crash->frame.module), "function",
+                     json_text(crash->frame.function), "source", json_text(crash->frame.source));
 }
 
 static json_t *shares_json(CpuShares shares)
@@ -131,7 +145,8 @@ static json_t *tool_json(const Report *report)
                                    : json_null());
 }
 
-static void add_observation(Arena *arena, json_t *object, const Observation *watched)
+static void add_observation(Arena *arena, json_t *object, const Task *task,
+                            const Observation *watched)
 {
     const AppStart *start = last_start(watched);
     json_object_set_new(
@@ -142,6 +157,9 @@ static void add_observation(Arena *arena, json_t *object, const Observation *wat
                                                                 : NAN),
             "launches", start->launches.count, "restarts", restart_count(watched), "fraction_done",
             json_known_real(watched->work.fraction_done > 0 ? watched->work.fraction_done : NAN)));
+    if (start->ending == ENDED_AT_STOP_POINT)
+        json_object_set_new(json_object_get(object, "app"), "estimated_seconds",
+                            json_known_real(estimated_seconds(watched, task)));
     json_object_set_new(object, "history", history_json(&watched->use.history));
     if (start->runtime_end.has_code)
         json_object_set_new(json_object_get(object, "app"), "windows_exit_code",
@@ -158,20 +176,25 @@ const char *report_json(Arena *arena, const Report *report)
     const Observation *observation = report->observation;
     const Observation *watched =
         observation && last_start(observation)->ending != ENDED_UNWATCHED ? observation : NULL;
+    Words warnings = words_copy(arena, verdict->warnings);
+    words_extend(arena, &warnings, verdict->notes);
     AUTO_JSON json_t *object = json_pack(
         "{s:i s:s s:s s:o s:o s:o s:o s:o s:o s:o s:o}", "format", 1, "verdict",
         verdict_word(cause_verdict(verdict->cause)), "cause", cause_word(verdict->cause), "summary",
         json_text(verdict->summary), "task", task_json(arena, report->task), "mode",
         json_text(observation ? observation->protocol->name : NULL), "run_directory",
         json_text(report->run_directory), "checks", checks_json(verdict), "warnings",
-        json_words(verdict->warnings), "gpu", gpu_json(arena, report), "time", time_json(watched));
-    json_object_set_new(object, "next_step", json_text(verdict->next_step));
+        json_words(warnings), "gpu", gpu_json(arena, report), "time", time_json(watched));
+    json_object_set_new(object, "next_step",
+                        json_text(next_step_text(arena, verdict, report->run_directory)));
+    json_object_set_new(object, "reason", json_text(verdict->reason));
+    json_object_set_new(object, "crash", crash_json(arena, verdict->crash));
     json_object_set_new(object, "comparisons", comparisons_json(arena, verdict->comparisons));
     json_object_set_new(object, "opencl_driver", chosen_driver_json(observation));
     if (report->recurrence)
         json_object_set_new(object, "bug_report", recurrence_json(report->recurrence));
     if (watched)
-        add_observation(arena, object, watched);
+        add_observation(arena, object, report->task, watched);
     if (watched && report->tool)
         json_object_set_new(object, "tool", tool_json(report));
     return json_render(arena, object);

@@ -19,5 +19,12 @@ typedef struct {
 
 Report report_of_error(Arena *arena, const Task *task, const Error *error);
 const char *report_json(Arena *arena, const Report *report);
-/* `next_command` is a suggestion for the last line, or NULL. */
-const char *report_text(Arena *arena, const Report *report, const char *next_command, bool colour);
+
+typedef struct {
+    const char *bisect_command; /* It is NULL if the run has no option to suspect. */
+    bool colour, verbose;
+} TextOptions;
+
+const char *report_text(Arena *arena, const Report *report, TextOptions options);
+/* Gives the verdict's next step with its command, or NULL. */
+const char *next_step_text(Arena *arena, const Verdict *verdict, const char *run_directory);

@@ -1,6 +1,9 @@
+#include "base/escape.h"
+#include "base/path.h"
 #include "report/comparison_report.h"
 #include "report/gpu_report.h"
 #include "report/report.h"
+#include "tool/viewers.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -15,27 +18,45 @@ static void write_checks(Page *page, const Verdict *verdict)
                  [CHECK_PASSED] = {"  ok      ", "32"},
                  [CHECK_UNKNOWN] = {"  unknown ", "33"}};
     FOR_EACH (check, verdict->checks) {
+        if (check->is_consequence)
+            continue;
         page_coloured(page, marks[check->result].code, marks[check->result].word);
         page_line(page, "%-15s %s", check->name, check->detail);
     }
-    FOR_EACH (warning, verdict->warnings) {
-        page_coloured(page, "33", "  warning ");
+}
+
+/* A second failure that does not follow from the first is worth reading without --verbose too. */
+static void write_other_failures(Page *page, const Verdict *verdict)
+{
+    FOR_EACH (check, verdict->checks)
+        if (check->result == CHECK_FAILED && !check->is_consequence &&
+            cause_verdict(verdict->cause) == VERDICT_FAIL &&
+            !strcasestr(verdict->summary, check->detail) && check->cause >= verdict->cause &&
+            check->cause > CAUSE_NO_FINISH_FILE)
+            page_line(page, "Also, %s.", check->detail);
+}
+
+static void write_warnings(Page *page, const char *mark, Words warnings)
+{
+    FOR_EACH (warning, warnings) {
+        page_coloured(page, "33", mark);
         page_line(page, "%s", *warning);
     }
 }
 
-static void write_stack(Page *page, const Diagnosis *diagnosis)
+static void write_stack(Page *page, const Diagnosis *diagnosis, const ThreadSnapshot *thread,
+                        const Frame *blamed)
 {
-    const ThreadSnapshot *thread = diagnosis->thread;
     if (!thread || !thread->frames.count)
         return;
     page_line(page, "Thread %d of %s (all threads are in report.json):", thread->tid,
               diagnosis->process->name);
     for (size_t i = 0; i < thread->frames.count && i < SHOWN_FRAMES; i++) {
         const Frame *frame = &thread->frames.items[i];
-        page_line(page, "  %c %s+0x%llx%s%s", frame == diagnosis->blamed ? '>' : ' ', frame->module,
+        page_line(page, "  %c %s+0x%llx%s%s%s%s", frame == blamed ? '>' : ' ', frame->module,
                   (unsigned long long)frame->offset, frame->function ? "  " : "",
-                  frame->function ? frame->function : "");
+                  frame->function ? frame->function : "", frame->source ? "  " : "",
+                  frame->source ? frame->source : "");
     }
 }
 
@@ -69,47 +90,69 @@ static void write_verdict(Page *page, const Verdict *verdict)
 {
     static const char *const codes[] = {"1;32", "1;31", "1;35", "1;33"};
     VerdictKind kind = cause_verdict(verdict->cause);
-    /* The summary of a hang already opens with "Hang" or "Time-out", which then serves as the
+    /* The summary of a hang usually opens with "Hang" or "Time-out", which then serves as the
      * verdict. */
-    const char *opening = kind == VERDICT_HANG ? text_slice(page->arena, verdict->summary,
-                                                            strcspn(verdict->summary, " "))
-                                               : verdict_word(kind);
+    const char *opening = verdict->cause == CAUSE_TIMEOUT ? "time-out" : verdict_word(kind);
     char *word = text_copy(page->arena, opening);
     for (char *at = word; *at; at++)
         *at = (char)toupper((unsigned char)*at);
     page_coloured(page, codes[kind], word);
-    if (kind == VERDICT_HANG)
+    if (kind == VERDICT_HANG && !strncasecmp(verdict->summary, word, strlen(word)))
         page_line(page, "%s", verdict->summary + strlen(word));
-    else if (verdict->cause == CAUSE_OK)
+    else if (verdict->cause == CAUSE_OK || kind == VERDICT_HANG)
         page_line(page, ": %s", verdict->summary);
     else
         page_line(page, " (%s): %s", cause_word(verdict->cause), verdict->summary);
 }
 
-const char *report_text(Arena *arena, const Report *report, const char *next_command, bool colour)
+static void write_next_steps(Page *page, const Report *report, const char *bisect_command)
 {
-    Page page = {.arena = arena, .colour = colour};
+    Arena *arena = page->arena;
+    VerdictKind kind = cause_verdict(report->verdict->cause);
+    const char *run = report->run_directory ? shown_path(arena, report->run_directory) : NULL;
+    const char *step = next_step_text(arena, report->verdict, run);
+    if (step)
+        page_line(page, "Next: %s", step);
+    if (bisect_command)
+        page_line(page, "%s %s", step ? "To find the option at fault:" : "Next:", bisect_command);
+    if (report->trace_command)
+        page_line(page, "To see its kernels: %s", report->trace_command);
+    bool is_reported = report->recurrence && report->recurrence->kind == FAILURE_SAME;
+    if (run && !is_reported && (kind == VERDICT_FAIL || kind == VERDICT_HANG))
+        page_line(page, "%s boinc-replay capture --wu %s --out %s",
+                  step || bisect_command ? "To make a bug report:" : "Next: Make a bug report:",
+                  shell_quote(arena, run),
+                  shell_quote(arena, text_format(arena, "report-%s.tar.gz", path_name(run))));
+}
+
+const char *report_text(Arena *arena, const Report *report, TextOptions options)
+{
+    Page page = {.arena = arena, .colour = options.colour};
+    const Verdict *verdict = report->verdict;
     const Observation *observation = report->observation;
-    const Diagnosis *diagnosis = observation ? last_start(observation)->limit.diagnosis : NULL;
-    write_checks(&page, report->verdict);
-    write_differences(&page, report->verdict->comparisons);
+    const Diagnosis *stuck = verdict->stuck;
+    write_verdict(&page, verdict);
+    if (stuck)
+        page_line(&page, "%s.", diagnosis_sentence(arena, stuck));
+    write_next_steps(&page, report, options.bisect_command);
+    write_recurrence(&page, report->recurrence);
+    (options.verbose ? write_checks : write_other_failures)(&page, verdict);
+    write_warnings(&page, "  warning ", verdict->warnings);
+    if (options.verbose)
+        write_warnings(&page, "  note    ", verdict->notes);
+    write_differences(&page, verdict->comparisons);
     if (observation && observation->use.cpu_profile)
         write_cpu_profile(&page, observation);
     write_gpu(&page, report);
-    if (diagnosis)
-        write_stack(&page, diagnosis);
+    if (stuck)
+        write_stack(&page, stuck, stuck->thread, stuck->blamed);
+    if (stuck && stuck->other != stuck->thread)
+        write_stack(&page, stuck, stuck->other, stuck->other_blamed);
+    FOR_EACH (path, verdict->tool_reports)
+        page_line(&page, "Tool report: %s", shown_path(arena, *path));
+    FOR_EACH (line, how_to_open_reports(arena, report->tool))
+        page_line(&page, "%s", *line);
     if (report->run_directory)
         page_line(&page, "Run directory: %s", shown_path(arena, report->run_directory));
-    FOR_EACH (path, report->verdict->tool_reports)
-        page_line(&page, "Tool report: %s", shown_path(arena, *path));
-    write_verdict(&page, report->verdict);
-    if (diagnosis)
-        page_line(&page, "%s.", diagnosis_sentence(arena, diagnosis));
-    if (report->trace_command)
-        page_line(&page, "To see its kernels: %s", report->trace_command);
-    if (report->verdict->next_step)
-        next_command = report->verdict->next_step;
-    if (next_command)
-        page_line(&page, "Next: %s", next_command);
     return buffer_text(&page.text);
 }

@@ -60,7 +60,9 @@ static const char *next_tag(const char *at, const char *end)
             close = find(from, next_log, "]]>");
         from = close < next_log ? close : from;
     }
-    return find(from, end, "<");
+    /* AddressSanitizer checks all that memmem may read, which here would take quadratic time. */
+    const char *next = memchr(from, '<', (size_t)(end - from));
+    return next ? next : end;
 }
 
 static const char *record_end(const RecordKind *kind, const char *start, const char *end)

@@ -77,14 +77,16 @@ static void record_limit(Watch *watch)
     AppStart *start = watch->start;
     start->limit.phase = watch->progress.phase;
     start->limit.quiet_for = progress_quiet_for(&watch->progress);
+    start->limit.app_left_processes =
+        app_family(watch->arena, &watch->events.tracker.run, &watch->events.tracker.app).count;
     Diagnosis diagnosis = watch_diagnose(watch->arena, watch, true);
     start->limit.diagnosis = ARENA_COPY(watch->arena, diagnosis);
 }
 
 static void wait_until_all_gone(Watch *watch, double seconds)
 {
-    double end = monotonic_seconds() + seconds;
-    while (!watch->events.all_gone && !watch->events.guardian_lost && monotonic_seconds() < end)
+    double end = running_seconds() + seconds;
+    while (!watch->events.all_gone && !watch->events.guardian_lost && running_seconds() < end)
         pause_for_events(watch);
 }
 
@@ -111,6 +113,8 @@ static void record_stop_point(Watch *watch)
     StopFacts *stop = &watch->start->stop;
     stop->was_abandoned = watch->limits.abandon_at_stop_point;
     stop->was_advancing = advanced_at_stop_point(&watch->stop, &watch->limits, progress);
+    stop->sign_of_work = progress->advances ? NULL : watch->stop.signs.found;
+    stop->was_busy = watch->stop.signs.is_busy;
     stop->quiet_for =
         watch->observation->time.active - fmax(progress->advanced_at, progress->app_started_at);
     if (stop->was_advancing || stop->was_abandoned)

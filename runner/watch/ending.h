@@ -2,6 +2,7 @@
  * the tool last. */
 #pragma once
 
+#include "watch/crash_watch.h"
 #include "watch/events.h"
 #include "watch/link_watch.h"
 #include "watch/stop_point.h"
@@ -18,6 +19,7 @@ typedef struct {
     Progress progress;
     StopPoint stop;
     LinkWatch links;
+    CrashWatch crash;
 
     Pids unrelated; /* These processes are below us, but do not belong to this start. */
     double launched_gone_at;

@@ -16,9 +16,9 @@ bool events_open(Events *events, Error *error)
     sigaddset(&signals, SIGCONT);
     sigprocmask(SIG_BLOCK, &signals, NULL);
     events->signals = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
-    events->last_reading = monotonic_seconds();
+    events->last_reading = running_seconds();
     if (events->observation->time.wall == 0)
-        events->observation->time.began_at = events->last_reading;
+        events->observation->time.began_at = monotonic_seconds();
     return events->signals >= 0 || FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot watch signals");
 }
 
@@ -38,7 +38,7 @@ static bool read_signals(Events *events)
  * towards any limit. A freezer sends no SIGCONT, and shows only as a wait that took too long. */
 static void read_clock(Events *events, double meant_to_wait, bool continued)
 {
-    double now = monotonic_seconds(), passed = now - events->last_reading;
+    double now = running_seconds(), passed = now - events->last_reading;
     events->last_reading = now;
     events->observation->time.wall += passed;
     if (!continued)

@@ -1,5 +1,7 @@
 #include "watch/observation.h"
 
+#include <math.h>
+
 AppStart *last_start(const Observation *observation)
 {
     return &observation->starts.items[restart_count(observation)];
@@ -19,4 +21,20 @@ const char *phase_word(Phase phase)
 {
     static const char *const words[] = {"launch", "startup", "running", "exit", "tool"};
     return words[phase];
+}
+
+double estimated_seconds(const Observation *observation, const Task *task)
+{
+    const WorkDone *work = &observation->work;
+    double gained = work->fraction_done - work->first_fraction;
+    double spent = work->fraction_done_at - work->first_fraction_at;
+    /* A single report gives a speed only if the app began at 0. */
+    if (gained <= 0 && !task->resume) {
+        gained = work->fraction_done;
+        spent = work->fraction_done_at - observation->starts.items[0].startup_seconds;
+    }
+    if (gained <= 0 || spent <= 0 || work->circles.falls || work->fraction_done >= 1)
+        return NAN;
+    return task->resume ? spent / gained
+                        : work->fraction_done_at + (1 - work->fraction_done) * spent / gained;
 }

@@ -7,6 +7,7 @@
 #include "inspect/diagnosis.h"
 #include "protocol/protocol.h"
 #include "runtime/runtime.h"
+#include "watch/child_exits.h"
 #include "watch/history.h"
 
 typedef enum {
@@ -26,6 +27,8 @@ typedef enum {
     ENDED_UNWATCHED /* Someone else ran the app, and only its files are left. */
 } Ending;
 
+#define SUSPECTED_STALL "suspected stall"
+
 /* At a time-out, an app that made progress this recently is slow and not stuck. */
 enum { SLOW_NOT_STUCK_SECONDS = 3 };
 
@@ -44,7 +47,8 @@ typedef struct {
     double reached_at;
     /* The rest is filled in only for a hang or a time-out. */
     Phase phase;
-    double quiet_for; /* The app had made no progress in that phase for so many seconds. */
+    double quiet_for;        /* The app had made no progress in that phase for so many seconds. */
+    bool app_left_processes; /* A tracer rightly waits for those. */
     const Diagnosis *diagnosis;
 } LimitFacts;
 
@@ -52,6 +56,9 @@ typedef struct {
 typedef struct {
     bool was_abandoned; /* We ended the app at once, without waiting for progress. */
     bool was_advancing;
+    /* These two are for an app that had never reported progress. The first may be NULL. */
+    const char *sign_of_work;
+    bool was_busy;
     double quiet_for;     /* It counts from the app's last advance, or else from its launch. */
     const char *stuck_at; /* A sentence says where an app that was not advancing was. */
     bool asked_to_quit, ignored_quit, needed_sigkill;
@@ -70,6 +77,7 @@ typedef struct {
     Exit app_exit;  /* With several launches, this is the first exit that was not 0. */
     Exit tool_exit; /* It is unknown also if the tool replaced itself with the app. */
     RuntimeEnd runtime_end;
+    ChildExits child_exits;                          /* They are noted only for a wrapper. */
     bool app_signalled, tool_signalled, tool_killed; /* These say what we did to them. */
 } AppStart;
 
@@ -84,7 +92,10 @@ typedef struct {
     unsigned advances;     /* The work was seen to go forward so many times. */
     double fraction_done;  /* This is the highest so far. */
     double first_fraction; /* This is the first that was above 0. */
-    double longest_quiet;  /* This is the longest pause after which progress came again. */
+    /* The app reported those two at these times on the `active` clock. */
+    double fraction_done_at, first_fraction_at;
+    double logged_at;     /* A log last gained something new at this time on that clock. */
+    double longest_quiet; /* This is the longest pause after which progress came again. */
     Circles circles;
     unsigned checkpoints; /* The app reported so many in this run. */
     Checkpoint last_checkpoint;
@@ -123,14 +134,14 @@ typedef struct {
 /* These are looked up only after the run, because they take time or matter only for a failure. */
 typedef struct {
     Answer report_holds_work;     /* The tool itself says whether its report holds kernels. */
-    const char *gpu_advice;       /* It is NULL unless the app failed for want of a GPU. */
     const char *startup_obstacle; /* It says what the app lacks in order to start, or is NULL. */
     const struct DriverFindings *drivers; /* It is NULL unless the app may use a GPU driver. */
 } LaterFindings;
 
 typedef struct {
     const Protocol *protocol;
-    LIST(AppStart) starts; /* There is one, and one more for each restart. */
+    const char *stdout_path; /* It is NULL unless the app's standard output is kept. */
+    LIST(AppStart) starts;   /* There is one, and one more for each restart. */
     WorkDone work;
     RunTimes time;
     ResourceUse use;
@@ -144,6 +155,8 @@ typedef struct {
 /* This is the start that is being watched, and afterwards the one that the verdict is about. */
 AppStart *last_start(const Observation *observation);
 unsigned restart_count(const Observation *observation);
+/* Estimates how many seconds the whole task takes at this run's speed, or gives NAN. */
+double estimated_seconds(const Observation *observation, const Task *task);
 /* Gives the app's exit if that is known, and otherwise the tool's. */
 Exit app_or_tool_exit(const AppStart *start);
 const char *phase_word(Phase phase);

@@ -33,12 +33,13 @@ static SlotChange visit_slot(Progress *progress,
     FOR_EACH (file, slot->task->files)
         if (file->role == ROLE_OUTPUT)
             change.outputs |= look(&progress->files, slot_output_path(&scratch, slot, file), true);
-    if (progress->stdout_path)
-        change.logs = look(&progress->files, progress->stdout_path, false);
+    if (progress->observation->stdout_path)
+        change.logs = look(&progress->files, progress->observation->stdout_path, false);
     /* The API's timer thread keeps its own files fresh even while the worker is stuck, so they are
      * left out. */
     FOR_EACH (name, tree_names(&scratch, slot->directory))
-        if (!matches_any(progress->observation->protocol->own_files, *name))
+        if (!matches_any(progress->observation->protocol->own_files, *name) &&
+            !is_file_of_tool(progress->tracker->tool, slot_path(&scratch, slot, *name)))
             *(text_equal(*name, STDERR_FILE) ? &change.logs : &change.state) |=
                 look(&progress->files, slot_path(&scratch, slot, *name), false);
     return change;
@@ -51,7 +52,8 @@ static bool tool_has_written(Progress *progress)
     FileChange change = FILE_UNCHANGED;
     FOR_EACH (name, tree_names(&scratch, tool->directory)) {
         const char *path = path_join(&scratch, tool->directory, *name);
-        change |= file_progress_look(&progress->files, path, !text_equal(path, tool->log));
+        if (!is_working_file(tool, path))
+            change |= file_progress_look(&progress->files, path, !text_equal(path, tool->log));
     }
     FOR_EACH (report, tool->reports) {
         FOR_EACH (path, fresh_report_files(&scratch, report))
@@ -224,12 +226,18 @@ static bool has_progressed(Progress *progress, StatusChange status, SlotChange f
     bool outputs = files.outputs & counts, others = (files.logs | files.state) & counts;
     bool checkpoint = checkpoint_is_new(progress, status, files);
     observation->work.wrote_state |= (files.state | files.outputs) != 0;
+    if (files.logs)
+        observation->work.logged_at = observation->time.active;
     if (is_circling(progress, files))
         return false;
     /* Any app writes a banner or a cache as it starts, so the first change is no advance. Later
      * changes are, but only for an app that has no messages to report its progress with. */
-    bool goes_on =
-        others && progress->file_changes++ && !protocol_has_messages(observation->protocol);
+    bool wrote_again = others && progress->file_changes++;
+    bool goes_on = wrote_again && !protocol_has_messages(observation->protocol);
+    if (wrote_again && (files.state & counts || files.logs & (FILE_NEW_WORK | FILE_NEW_CONTENT)))
+        progress->wrote_new_at = observation->time.active;
+    else if (wrote_again)
+        progress->counted_at = observation->time.active;
     observation->work.advances += outputs || goes_on;
     bool is_higher = status.fraction == FRACTION_ADVANCED && !status.is_starting_point;
     progress->fraction_has_advanced |= is_higher;
@@ -251,8 +259,10 @@ void progress_update(Progress *progress, bool thorough)
     pid_t app = progress->tracker->running ? progress->tracker->app.pid : 0;
     bool moved = has_progressed(progress, status, files);
     Phase phase = current_phase(progress);
-    moved |= gpu_watch_look(progress->gpu, app, phase == PHASE_EXIT) &&
-             !observation->work.circles.fraction_circles;
+    bool kernels_ended = gpu_watch_look(progress->gpu, app, phase == PHASE_EXIT);
+    if (kernels_ended)
+        progress->kernels_ended_at = observation->time.active;
+    moved |= kernels_ended && !observation->work.circles.fraction_circles;
     if (app)
         take_measurements(progress, app, phase);
     if (phase != progress->phase)

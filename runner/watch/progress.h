@@ -8,8 +8,6 @@
 
 /* Times are on the observation's `active` clock. */
 typedef struct {
-
-    const char *stdout_path; /* It is NULL unless standard output is kept. */
     const Tracker *tracker;
     StatusReader *status;
     GpuWatch *gpu;
@@ -19,6 +17,9 @@ typedef struct {
     FileProgress files;
     double next_file_look;
     unsigned file_changes, passes;
+    /* These are for an app that reports no progress. The second is for a log line that differs from
+     * an earlier one only in its numbers. */
+    double wrote_new_at, counted_at, kernels_ended_at;
     /* This is the last change in the app's own files since its last checkpoint. */
     FileChange state_change;
     long app_bytes_written;

@@ -19,10 +19,13 @@ static void take_fraction(StatusReader *reader, const AppStatus *status, Observa
     change->is_starting_point |= repeats || (is_first && restart_count(observation));
     change->fraction = fraction_take(&reader->fraction, fraction);
     reader->reports_fraction = true;
-    if (work->first_fraction == 0)
+    if (work->first_fraction == 0) {
         work->first_fraction = fraction;
+        work->first_fraction_at = observation->time.active;
+    }
     if (fraction > work->fraction_done) {
         work->fraction_done = fraction;
+        work->fraction_done_at = observation->time.active;
         work->advances += !repeats;
     }
 }

@@ -3,6 +3,8 @@
 #include <math.h>
 
 static const double shortest_wait = 3, longest_wait = 60;
+/* An app that is busy gets this long for its first report. genefer makes one every 10 s. */
+static const double first_report_wait = 15;
 /* If --timeout is near, this many seconds are left for the app to quit in. */
 static const double quit_margin = 2;
 
@@ -13,7 +15,7 @@ static bool is_at_fraction(const Limits *limits, const Progress *progress)
 
 bool advanced_at_stop_point(const StopPoint *stop, const Limits *limits, const Progress *progress)
 {
-    return (stop->is_reached && progress->advances > stop->advances_before) ||
+    return (stop->is_reached && progress->advances > stop->advances_before) || stop->signs.found ||
            (is_at_fraction(limits, progress) && progress->fraction_has_advanced);
 }
 
@@ -36,23 +38,45 @@ double time_to_stop_point(const StopPoint *stop, const Limits *limits, const Pro
            observation->time.active;
 }
 
+static double wait_within_timeout(const Limits *limits, const Progress *progress, double seconds)
+{
+    return fmin(progress->observation->time.active + seconds, limits->total - quit_margin);
+}
+
 /* An app whose advances have been far apart gets more time to show the next one. */
 static double time_to_wait(const Limits *limits, const Progress *progress)
 {
     if (limits->abandon_at_stop_point || progress->phase != PHASE_RUNNING)
         return 0;
     double gap = fmax(progress->advance_gaps[0], progress->advance_gaps[1]);
-    return fmin(fmin(fmax(1.5 * gap, shortest_wait), longest_wait),
-                limits->total - quit_margin - progress->observation->time.active);
+    return fmin(fmax(1.5 * gap, shortest_wait), longest_wait);
 }
 
-bool stop_point_is_due(StopPoint *stop, const Limits *limits, const Progress *progress)
+static void look_for_signs(Arena *arena, StopPoint *stop, const Limits *limits,
+                           const Progress *progress)
+{
+    if (progress->advances || progress->phase != PHASE_RUNNING || limits->abandon_at_stop_point ||
+        progress->start->ending == ENDED_AT_STOP_POINT)
+        return;
+    work_signs_look(arena, &stop->signs, progress);
+    double age = progress->observation->time.active - progress->initialised_at;
+    if (stop->signs.is_busy)
+        stop->wait_until =
+            fmax(stop->wait_until,
+                 wait_within_timeout(limits, progress, fmin(1, first_report_wait - age)));
+}
+
+bool stop_point_is_due(Arena *arena, StopPoint *stop, const Limits *limits,
+                       const Progress *progress)
 {
     if (!stop->is_reached && time_to_stop_point(stop, limits, progress) <= 0)
-        *stop = (StopPoint){.is_reached = true,
-                            .wait_until =
-                                progress->observation->time.active + time_to_wait(limits, progress),
-                            .advances_before = progress->advances};
+        *stop = (StopPoint){
+            .is_reached = true,
+            .wait_until = wait_within_timeout(limits, progress, time_to_wait(limits, progress)),
+            .advances_before = progress->advances,
+            .signs = work_signs_begin(progress)};
+    if (stop->is_reached)
+        look_for_signs(arena, stop, limits, progress);
     double left = time_to_stop_point(stop, limits, progress);
     return left <= 0 ||
            (stop->is_reached && isfinite(left) && progress->start->ending != ENDED_AT_STOP_POINT &&

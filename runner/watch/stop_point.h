@@ -2,11 +2,12 @@
  *
  * Earlier progress does not show that the app is still working. Neither does obeying the request to
  * quit, because the API's timer thread does that for it. At the stop point we therefore wait a
- * little for one more advance. */
+ * little for one more advance, or for other signs of work if the app has never advanced. */
 #pragma once
 
 #include "watch/limits.h"
 #include "watch/progress.h"
+#include "watch/work_signs.h"
 
 /* The client allows an app this long after asking it to quit. */
 enum { QUIT_SECONDS = 60 };
@@ -16,6 +17,7 @@ typedef struct {
     bool is_reached;
     double wait_until;
     unsigned advances_before;
+    WorkSigns signs;       /* They are looked for only if the app has never advanced. */
     double asked_at;       /* The app was asked to quit at this time, */
     unsigned asked_launch; /* and during this one of the tool's launches. */
 } StopPoint;
@@ -23,5 +25,6 @@ typedef struct {
 /* Gives the seconds until the stop point needs the next action. */
 double time_to_stop_point(const StopPoint *stop, const Limits *limits, const Progress *progress);
 /* Call this after each look. It gives true if the app is to be stopped now. */
-bool stop_point_is_due(StopPoint *stop, const Limits *limits, const Progress *progress);
+bool stop_point_is_due(Arena *arena, StopPoint *stop, const Limits *limits,
+                       const Progress *progress);
 bool advanced_at_stop_point(const StopPoint *stop, const Limits *limits, const Progress *progress);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "process/terminal.h"
+#include "task/slot_files.h"
 #include "watch/ending.h"
 #include "watch/orphans.h"
 
@@ -32,9 +33,13 @@ static void warn_of_stall(Watch *watch)
     const StatusCallbacks *callbacks = &watch->request->callbacks;
     Diagnosis diagnosis = watch_diagnose(&scratch, watch, false);
     double limit = hang_limit(&watch->limits, progress->phase);
+    const Slot *slot = watch->request->slot;
+    Reason reason = reason_in_log(&scratch, slot_path(&scratch, slot, STDERR_FILE),
+                                  slot_stderr_offset(slot), known_lines(slot->task));
     const char *text = text_format(
-        watch->arena, "suspected stall: %s for %s. %s%s", stall_description(progress->phase),
+        watch->arena, SUSPECTED_STALL ": %s for %s%s. %s%s", stall_description(progress->phase),
         duration_text(&scratch, progress_quiet_for(progress)),
+        reason.is_complaint ? reason_quote(&scratch, reason) : "",
         diagnosis_sentence(&scratch, &diagnosis),
         isfinite(limit) ? text_format(&scratch, ". The limit is %s", duration_text(&scratch, limit))
                         : "");
@@ -84,6 +89,8 @@ static double time_to_next_look(const Watch *watch)
         pause = fmin(pause, watch->request->launch.takes_terminal ? 0.05 : 0.003 + since / 50);
     if (progress->phase == PHASE_STARTUP || watch->events.launched_is_gone)
         pause = fmin(pause, 0.1 + since / 4);
+    if (watch->request->slot->task->job)
+        pause = fmin(pause, CHILD_LOOK_SECONDS);
     if (watch->stop.is_reached && watch->start->ending != ENDED_AT_STOP_POINT)
         pause = fmin(pause, 0.1);
     if (watch->request->callbacks.awaits_finish && progress->phase < PHASE_EXIT)
@@ -99,6 +106,8 @@ static bool look_and_act(Watch *watch)
     if (events->all_gone || events->guardian_lost || events->launch_errno)
         return false;
     progress_update(&watch->progress, time_to_limit(watch) <= 0);
+    if (watch->request->slot->task->job)
+        child_exits_note(watch->arena, events->tracker.app.pid, &watch->start->child_exits);
     /* Closing an inotify descriptor takes milliseconds, which cost nothing during the API's last
      * sleep. If the app has children, it may be only one of them that has finished, so the watch
      * goes on. */
@@ -111,11 +120,12 @@ static bool look_and_act(Watch *watch)
         return end_run(watch, ENDED_BY_INTERRUPT);
     if (only_orphans_left(watch) && (orphan_wait_is_over(watch) || time_to_limit(watch) <= 0))
         return end_run(watch, ENDED_BY_ITSELF);
-    if (time_to_hang(watch) <= 0)
+    if (time_to_hang(watch) <= 0 || (!watch->request->launch.takes_terminal &&
+                                     is_stuck_after_crash(&watch->crash, &watch->progress)))
         return end_run(watch, ENDED_AT_HANG);
     if (watch->observation->time.active >= watch->limits.total)
         return end_run(watch, ENDED_AT_TIMEOUT);
-    if (stop_point_is_due(&watch->stop, &watch->limits, &watch->progress))
+    if (stop_point_is_due(watch->arena, &watch->stop, &watch->limits, &watch->progress))
         return end_run(watch, ENDED_AT_STOP_POINT);
     check_for_stall(watch);
     return true;
@@ -235,14 +245,13 @@ bool watch_run(Arena *arena, const WatchRequest *request, Observation *observati
                             .sampler = request->sampler,
                             .signals = -1,
                             .tracker = tracker_for(arena, request, observation)};
-    watch.progress =
-        (Progress){.stdout_path = protocol->stdout_file ? request->launch.stdout_path : NULL,
-                   .tracker = &watch.events.tracker,
-                   .status = &watch.status,
-                   .gpu = request->gpu,
-                   .observation = observation,
-                   .start = watch.start,
-                   .files = {.finish_line = protocol->finish_line}};
+    observation->stdout_path = protocol->stdout_file ? request->launch.stdout_path : NULL;
+    watch.progress = (Progress){.tracker = &watch.events.tracker,
+                                .status = &watch.status,
+                                .gpu = request->gpu,
+                                .observation = observation,
+                                .start = watch.start,
+                                .files = {.finish_line = protocol->finish_line}};
     /* If someone kills the guardian, the processes below it must come to us and not to init. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     bool watched =

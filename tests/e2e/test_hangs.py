@@ -234,10 +234,11 @@ def test_explanation_for_a_person(replay):
         "-t",
         "-O",
     )
-    verdict, explanation, suggestion = done.stdout.splitlines()[-3:]
+    verdict, explanation, suggestion = done.stdout.splitlines()[:3]
     assert verdict.startswith("HANG at start-up, after ")
     assert verdict.endswith("the app never initialised BOINC and stderr.txt was never created.")
-    assert "in libtrap.so (trap_spin), which the tool loaded through LD_PRELOAD" in explanation
+    assert "in libtrap.so (trap_spin, trap.c:" in explanation
+    assert "), which the tool loaded through LD_PRELOAD" in explanation
     assert suggestion.startswith("Next: boinc-replay bisect --app")
     assert suggestion.endswith("rcprof -t -O")
 

@@ -6,7 +6,7 @@ import time
 
 import pytest
 from boinc_files import DataDirectory
-from harness import FAKE_TOOL, MISBEHAVE, PASS, need, script, wait_until
+from harness import BUILD, FAKE_TOOL, MISBEHAVE, PASS, need, script, wait_until
 
 RESISTS_STOPPING = "daemon=deadlock ignore-term init critical log=up sleep"
 
@@ -244,3 +244,39 @@ def test_helper_command_s_children_go_when_we_do(replay, number):
     process.send_signal(number)
     process.communicate()
     wait_until(lambda: not replay.processes())
+
+
+@pytest.mark.parametrize(
+    "actions, sign",
+    [
+        (f"init call={BUILD}/lib/libfaults.so:fault_none_computing", "its data kept changing"),
+        (f"init child=call={BUILD}/lib/libfaults.so:fault_none_computing", "data kept changing"),
+        ("init child=count-lines", "kept writing"),
+    ],
+    ids=["computing", "computing child", "logging child"],
+)
+def test_app_that_works_in_silence_passes_at_the_stop_point(replay, actions, sign):
+    report = replay.misbehave(actions, "--stop-after", "1")
+    assert report.outcome == ("pass", "stopped-early")
+    assert sign in report["summary"]
+    assert report["app"]["estimated_seconds"] is None
+
+
+@pytest.mark.parametrize(
+    "actions, cause",
+    [
+        ("init spin", "no-evidence"),
+        ("init count-lines", "no-progress"),
+        (f"init work=1.2 call={BUILD}/lib/libfaults.so:fault_none_computing", "no-evidence"),
+    ],
+    ids=["spinning", "counting while idle", "computing after its reports have stopped"],
+)
+def test_being_busy_is_no_sign_of_work(replay, actions, cause):
+    assert replay.misbehave(actions, "--stop-after", "3", "--timeout", "8")["cause"] == cause
+
+
+def test_stop_says_how_far_the_task_got_and_estimates_the_whole(replay):
+    report = replay.misbehave("init work", "--stop-after", "25%")
+    assert f"It got to {100 * report['app']['fraction_done']:.1f} %" in report["summary"]
+    assert "the whole task would take about" in report["summary"]
+    assert report["app"]["estimated_seconds"] > report["time"]["wall"]

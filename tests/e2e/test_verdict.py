@@ -54,7 +54,7 @@ def test_pass_names_its_evidence_and_counts_error_lines(replay):
 
 
 def test_exit_codes_are_decoded(replay):
-    assert "a child process failed" in replay.misbehave("init exit=195")["summary"]
+    assert "205 (out of memory)" in replay.misbehave("init exit=205")["summary"]
 
 
 def test_task_without_result_passes_with_a_warning(replay):

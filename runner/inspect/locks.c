@@ -1,0 +1,72 @@
+#include "inspect/locks.h"
+
+#include "base/clock.h"
+
+#include <linux/futex.h>
+
+/* glibc begins a mutex like this, on every architecture. */
+typedef struct {
+    int32_t lock, count, owner;
+} MutexHead;
+
+enum { LOCKED_WITH_WAITERS = 2 };
+
+static const ThreadSnapshot *thread_with(ThreadSnapshots threads, pid_t tid)
+{
+    FOR_EACH (thread, threads)
+        if (thread->tid == tid)
+            return thread;
+    return NULL;
+}
+
+/* A blocked thread wakes for the API's timer now and then, so one look may miss its call. */
+static bool read_futex_call(pid_t pid, pid_t tid, SystemCall *call)
+{
+    for (int attempt = 0; attempt < 10; attempt++, sleep_seconds(0.003))
+        if (thread_system_call(pid, tid, call) && text_equal(call->name, "futex"))
+            return true;
+    return false;
+}
+
+static void find_awaited(pid_t pid, ThreadSnapshots threads, ThreadSnapshot *thread)
+{
+    SystemCall call;
+    MutexHead mutex;
+    if (!read_futex_call(pid, thread->tid, &call) ||
+        !process_read_memory(pid, call.arguments[0], &mutex, sizeof mutex))
+        return;
+    int operation = (int)call.arguments[1] & FUTEX_CMD_MASK;
+    pid_t expected = (pid_t)call.arguments[2];
+    bool is_mutex = operation == FUTEX_LOCK_PI || expected == LOCKED_WITH_WAITERS ||
+                    (uint32_t)expected & FUTEX_WAITERS;
+    if (is_mutex && (thread_with(threads, mutex.owner) ||
+                     (mutex.owner > 0 && thread_has_function(thread, "*pthread_mutex_*lock*")))) {
+        thread->awaited = mutex.owner;
+        thread->awaits_lock = true;
+    } else if (expected != thread->tid && thread_with(threads, expected) &&
+               !thread_has_function(thread, "*pthread_cond_*|*sem_*wait*|*barrier*")) {
+        /* pthread_join waits for a word that holds the other thread's id until that thread ends. */
+        thread->awaited = expected;
+    }
+}
+
+void find_awaited_threads(pid_t pid, ThreadSnapshots *threads)
+{
+    FOR_EACH (thread, *threads)
+        if (!thread->busy && text_equal(thread->system_call, "futex"))
+            find_awaited(pid, *threads, thread);
+}
+
+const ThreadSnapshot *awaited_thread(ThreadSnapshots threads, const ThreadSnapshot *thread)
+{
+    return thread->awaited ? thread_with(threads, thread->awaited) : NULL;
+}
+
+bool is_deadlocked(ThreadSnapshots threads, const ThreadSnapshot *thread)
+{
+    const ThreadSnapshot *next = thread;
+    for (size_t steps = 0; steps < threads.count && (next = awaited_thread(threads, next)); steps++)
+        if (next == thread)
+            return true;
+    return false;
+}

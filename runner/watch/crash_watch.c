@@ -1,0 +1,69 @@
+#include "watch/crash_watch.h"
+
+#include "base/lines.h"
+#include "task/profile.h"
+#include "task/slot_files.h"
+
+#include <math.h>
+
+enum { TAIL_BYTES = 16 << 10 };
+
+/* The API sleeps for 2 s if a handler calls boinc_finish. */
+static const double first_look = 3, longest_pause = 10;
+
+KnownLines known_lines(const Task *task)
+{
+    const Profile *profile = task->profile;
+    return profile ? (KnownLines){profile->harmless_lines, profile->crash_lines} : (KnownLines){0};
+}
+
+static bool log_reports_crash(const Slot *slot)
+{
+    SCOPED_ARENA(scratch);
+    const char *path = slot_path(&scratch, slot, STDERR_FILE);
+    off_t tail = file_tail_offset(path, TAIL_BYTES), start = slot_stderr_offset(slot);
+    SCOPED_LINES(lines, path, tail > start ? tail : start);
+    FOR_EACH_LINE (line, lines)
+        if (is_crash_line(line, known_lines(slot->task)))
+            return true;
+    return false;
+}
+
+static pid_t thread_in_handler(const Tracker *tracker, pid_t cleared)
+{
+    SCOPED_ARENA(scratch);
+    FOR_EACH (pid, app_family(&scratch, &tracker->run, &tracker->app))
+        FOR_EACH (thread, process_threads(&scratch, *pid))
+            if (*thread != cleared && handled_crash_signal(*pid, *thread))
+                return *thread;
+    return 0;
+}
+
+static bool stack_shows_crash(const Tracker *tracker)
+{
+    SCOPED_ARENA(scratch);
+    SnapshotRequest request = {
+        .ancestor = tracker->run.ancestor, .app = tracker->app.pid, .may_disturb = !tracker->tool};
+    return diagnose(&scratch, &request, (Words){0}).crash.signal_number;
+}
+
+bool is_stuck_after_crash(CrashWatch *watch, const Progress *progress)
+{
+    const Tracker *tracker = progress->tracker;
+    if (watch->quiet_since != progress->last_progress_at)
+        *watch = (CrashWatch){progress->last_progress_at, first_look, 0, watch->cleared};
+    double quiet = progress->observation->time.active - watch->quiet_since;
+    if (!tracker->running || quiet < fmax(watch->next_look, first_look))
+        return false;
+    if (log_reports_crash(tracker->slot))
+        return true;
+    /* A handler that printed nothing must be seen twice, since some programs handle such signals
+     * as a matter of routine. */
+    pid_t earlier = watch->suspect;
+    watch->suspect = thread_in_handler(tracker, watch->cleared);
+    watch->next_look = quiet + (watch->suspect ? 1 : fmin(quiet / 2, longest_pause));
+    if (!watch->suspect || watch->suspect != earlier)
+        return false;
+    watch->cleared = watch->suspect;
+    return stack_shows_crash(tracker);
+}

@@ -1,0 +1,328 @@
+"""Each row is a failure, with the words that the first three lines must hold and must not hold."""
+import re
+import shlex
+import shutil
+from dataclasses import dataclass
+
+import pytest
+from boinc_files import work_unit
+from harness import BUILD, MISBEHAVE, ROOT, need
+
+FAULTS = BUILD / "lib/libfaults.so"
+FALSE_ADVICE = ["never attached", "--standalone", "--plain", "was not written", "Exiting"]
+
+
+def line_of(marker):
+    lines = (ROOT / "tests/helpers/faults.c").read_text().splitlines()
+    return f"faults.c:{next(n for n, line in enumerate(lines, 1) if f'/* {marker} */' in line)}"
+
+
+def call(function):
+    return f"call={FAULTS}:fault_{function}"
+
+
+def logs(*lines):
+    return shlex.join(f"log={line}" for line in lines)
+
+
+@dataclass
+class Row:
+    actions: str
+    cause: str
+    holds: list
+    lacks: list
+    options: str = ""
+
+
+def gives_up(lines, holds, lacks):
+    """The app writes these lines and exits, which spares the test the sleep of boinc_finish."""
+    return Row(f"init {logs(*lines)} _exit=1", "exit-status", holds, lacks + FALSE_ADVICE)
+
+
+def stalls(actions, holds, lacks):
+    return Row(f"{actions}", "hang", holds, lacks, "--plain --stall-timeout 0.7")
+
+
+REASONS = {
+    "reason without the word error": Row(
+        f"init {logs('cannot open libOpenCL.so')} finish=5",
+        "finish-code",
+        ["code 5", "cannot open libOpenCL.so"],
+        ["called boinc_finish", *FALSE_ADVICE],
+    ),
+    "recovered error before the fatal one": gives_up(
+        ["Error reading tuning.cfg", "Using defaults", "Error making the context (-6)"],
+        ["Error making the context (-6)"],
+        ["tuning.cfg"],
+    ),
+    "error that says it is retried": gives_up(
+        ["Error opening the cache, retrying", "checksum mismatch in block 7"],
+        ["checksum mismatch in block 7"],
+        ["cache"],
+    ),
+    "old error and a reason in unknown words": gives_up(
+        ["Error reading tuning.cfg", "Using defaults", "this unit is for version 3"],
+        ["this unit is for version 3"],
+        ["tuning.cfg"],
+    ),
+    "error long before the end": gives_up(
+        ["Error 1 in the self-test", *[f"pass {n} of the sieve" for n in "abcdef"], "disk full"],
+        ["disk full"],
+        ["self-test"],
+    ),
+    "farewell after the reason": gives_up(
+        ["Failed to map the star file", "Cleaning up...", "Exiting with code 1"],
+        ["Failed to map the star file"],
+        ["Cleaning up"],
+    ),
+    "each caller complains in turn": gives_up(
+        ["[12:00:01][77][ERROR] Cannot open bank.txt!", "[12:00:01][77][ERROR] Search failed!"],
+        ["Cannot open bank.txt", "Search failed"],
+        ["12:00:01"],
+    ),
+    "help text after the reason": gives_up(
+        ["unknown option --nthreads", "Usage: app [options]", "-e  stop on an error", "-h  help"],
+        ["unknown option --nthreads"],
+        ["stop on an error", "-h  help"],
+    ),
+    "reason that goes on in a second line": gives_up(
+        ["[WARN ] Not enough memory!", "------> It needs 2 GB."],
+        ["Not enough memory! It needs 2 GB"],
+        ["-->"],
+    ),
+    "count of no errors": gives_up(
+        ["self-test: 0 errors", "the licence has run out"], ["licence has run out"], ["self-test"]
+    ),
+    "reason on standard output": Row(
+        "'print=cannot read the table' exit=2",
+        "exit-status",
+        ["status 2", "cannot read the table"],
+        ["boinc_finish"],
+        "--plain",
+    ),
+    "temporary exit": Row(
+        f"init {logs('Failed to list the devices')} 'temporary-exit=no memory'",
+        "temporary-exit",
+        ["started again in 600 s", "no memory", "Failed to list the devices"],
+        FALSE_ADVICE,
+    ),
+    "finish without a result": Row(
+        f"init {logs('Cannot write the result: read-only')} finish=0",
+        "missing-output",
+        ["out was not written", "Cannot write the result"],
+        ["crash"],
+    ),
+    "code 195 of an app that is no wrapper": Row(
+        f"init {logs('validation failed')} _exit=195",
+        "exit-status",
+        ["195", "validation failed"],
+        ["child"],
+    ),
+    "code that only the client gives": Row(
+        "init _exit=200", "exit-status", ["status 200"], ["deadline", *FALSE_ADVICE]
+    ),
+}
+
+ENDS = {
+    "program with no BOINC API": Row(
+        "print=hello", "no-finish-file", ["without calling boinc_finish", "--plain"], ["attached"]
+    ),
+    "app with the API that just returns": Row(
+        "init log=done", "no-finish-file", ["without calling boinc_finish"], FALSE_ADVICE
+    ),
+    "killed": Row(
+        "init log=working raise=9",
+        "killed",
+        ["SIGKILL", "memory runs out"],
+        ["working", *FALSE_ADVICE],
+    ),
+    "error code and then a hang": Row(
+        f"init at-exit=deadlock {logs('bad input')} finish=7",
+        "finish-code",
+        ["code 7", "bad input"],
+        ["HANG"],
+        "--stall-timeout 0.7",
+    ),
+}
+
+CRASHES = {
+    "crash in a library": Row(
+        f"init log=starting {call('null')}",
+        "crash",
+        [f"in libfaults.so (fault_null, {line_of('NULL_WRITE')})", "SIGSEGV"],
+        ["libboinc", "libc.so", "starting", *FALSE_ADVICE],
+    ),
+    "crash in the C library": Row(
+        f"init {call('in_libc')}", "crash", ["libfaults.so (fault_in_libc"], ["libc.so"]
+    ),
+    "crash in another thread": Row(
+        f"init thread={call('null')}", "crash", ["libfaults.so"], ["misbehave (", *FALSE_ADVICE]
+    ),
+    "uncaught exception": Row(
+        f"init {logs('Error in the cache', 'ignoring it')} {call('abort')}",
+        "crash",
+        ["SIGABRT", "std::length_error", "vector::reserve", "libfaults.so"],
+        ["cache", "Stack trace", *FALSE_ADVICE],
+    ),
+    "illegal instruction": Row(
+        "init raise=4", "crash", ["SIGILL", "older processor"], ["libc.so", *FALSE_ADVICE]
+    ),
+    "crash that leaves no backtrace": Row(
+        "init raise=8", "crash", ["SIGFPE", "rerun.sh --tool gdb"], [" in misbehave", *FALSE_ADVICE]
+    ),
+    "crash under gdb": Row(
+        call("null"),
+        "crash",
+        ["SIGSEGV", "fault_null", line_of("NULL_WRITE")],
+        ["--tool gdb"],
+        "--plain --tool gdb",
+    ),
+    "crash under a tool that passes the status on": Row(
+        f"init {call('null')}", "crash", ["libfaults.so"], ["strace exited"], "--tool strace"
+    ),
+    "crash in an exit handler": Row(
+        f"init write=out:x at-exit={call('null')} finish=0",
+        "crash-at-exit",
+        ["libfaults.so", "after boinc_finish"],
+        FALSE_ADVICE,
+    ),
+    "silent handler that deadlocks": Row(
+        f"init {call('in_silent_handler')}",
+        "crash",
+        ["SIGSEGV", line_of("WRITE_UNDER_LOCK")],
+        ["HANG", "take_held_lock ("],
+    ),
+    "handler that deadlocks after its banner": Row(
+        f"init {call('in_loud_handler')}", "crash", ["SIGSEGV"], ["HANG", "no progress"]
+    ),
+}
+
+HANGS = {
+    "two locks taken in opposite order": stalls(
+        call("lock_order"), ["Deadlock", line_of("FIRST_SIDE"), line_of("SECOND_SIDE")], ["libc.so"]
+    ),
+    "the same away from the main thread": stalls(
+        f"thread={call('lock_order')}", [line_of("FIRST_SIDE"), line_of("SECOND_SIDE")], ["join"]
+    ),
+    "lock taken twice": stalls("deadlock", ["a lock that it holds itself"], ["futex"]),
+    "lock whose owner has ended": stalls(
+        call("lock_owner_gone"), ["that thread is gone"], ["Deadlock"]
+    ),
+    "two semaphores": stalls(
+        call("semaphores"), [line_of("CONSUMER"), line_of("PRODUCER")], ["holds"]
+    ),
+    "busy loop": stalls("log=starting spin", ["spins", "(spin, misbehave.c:"], ["starting"]),
+    "long sleep after a fatal error": stalls(
+        f"{logs('Error: base is too large.')} sleep", ["base is too large"], ["spins"]
+    ),
+    "blocked signal that is no crash": Row(
+        f"init {call('none_with_blocked_signal')} sleep",
+        "hang",
+        ["no progress"],
+        ["crash"],
+        "--stall-timeout 6",
+    ),
+    "slow but healthy": Row(
+        f"init {logs('Error in the cache')} work",
+        "timeout",
+        ["still running", "--timeout none"],
+        ["cache"],
+        "--timeout 2",
+    ),
+    "stuck at the stop point": Row(
+        f"init {logs('Error: no such device')} sleep",
+        "no-progress",
+        ["no progress", "no such device"],
+        ["PASS"],
+        "--stop-after 0.5",
+    ),
+}
+
+ROWS = {**REASONS, **ENDS, **CRASHES, **HANGS}
+
+
+def check_first_lines(done, cause, holds, lacks):
+    print(done.stdout, done.stderr)
+    first = "\n".join(done.stdout.splitlines()[:3])
+    opening = {"hang": "HANG", "timeout": "TIME-OUT"}.get(cause, f"FAIL ({cause})")
+    assert first.startswith(opening)
+    assert re.search("^Next: ", first, re.M)
+    assert [words for words in holds if words not in first] == []
+    assert [words for words in lacks if words in first] == []
+
+
+@pytest.mark.parametrize("row", ROWS.values(), ids=ROWS.keys())
+def test_first_lines(replay, row):
+    options = shlex.split(row.options)
+    if "--tool" in options:
+        need(options[-1])
+    task = ["--app", MISBEHAVE, "--cmdline", row.actions, "--output", "out"]
+    check_first_lines(replay.raw(*task, *options), row.cause, row.holds, row.lacks)
+
+
+def test_the_table_has_at_least_40_failures():
+    assert len(ROWS) >= 40
+
+
+@pytest.mark.parametrize(
+    "then, cause, holds, lacks",
+    [
+        ("", "hang", ["the app ended well", "the tool is at fault"], ["no progress"]),
+        ("raise=11", "crash", ["SIGSEGV"], ["tool is at fault"]),
+    ],
+    ids=["after a good run", "after a crash"],
+)
+def test_tool_that_never_exits(replay, then, cause, holds, lacks):
+    tool = replay.directory / "tool"
+    tool.write_text('#!/bin/sh\n"$@"\nexec sleep 100\n')
+    tool.chmod(0o755)
+    task = ["--app", MISBEHAVE, "--cmdline", f"init write=out:x {then} finish=0", "--output", "out"]
+    check_first_lines(replay.raw(*task, "--stall-timeout", "1.5", "--", tool), cause, holds, lacks)
+
+
+@pytest.mark.parametrize(
+    "says, holds, lacks",
+    [
+        ("cat in", ["read the link file in as data", "--copy-inputs"], []),
+        ("echo bad header", ["bad header", "may have read the link", "--copy-inputs"], []),
+        ("echo no OpenCL device", ["no OpenCL device"], ["link"]),
+    ],
+)
+def test_link_that_was_not_followed(replay, says, holds, lacks):
+    actions = f"init resolve=in 'sh={says} >&2' _exit=3"
+    done = replay.raw("--wu", work_unit(replay.directory / "wu", actions))
+    print(done.stdout)
+    assert [words for words in holds if words not in done.stdout] == []
+    assert [words for words in lacks if words in done.stdout] == []
+
+
+def test_crash_in_a_driver_says_so(replay):
+    driver = shutil.copy(FAULTS, replay.directory / "libamdocl64.so")
+    report = replay.misbehave(f"init call={driver}:fault_null")
+    assert "in the GPU driver libamdocl64.so" in report["summary"]
+    assert report["crash"] == {
+        "signal": "SIGSEGV",
+        "module": "libamdocl64.so",
+        "function": "fault_null",
+        "source": line_of("NULL_WRITE"),
+    }
+
+
+def test_suggested_command_runs_and_finds_the_place(replay):
+    need("gdb")
+    report = replay.misbehave(call("null"), "--plain")
+    done = replay.shell("sh", "-c", report["next_step"].split(": ")[1])
+    assert line_of("NULL_WRITE") in done.stdout.splitlines()[0]
+
+
+def test_checks_are_listed_on_request_without_those_that_only_follow(replay):
+    task = ["--app", MISBEHAVE, "--cmdline", "init raise=11", "--output", "out"]
+    assert "app-started" not in replay.raw(*task).stdout
+    listed = replay.raw(*task, "--verbose").stdout
+    assert re.findall(r"^  FAILED  (\S+)", listed, re.M) == ["no-crash"]
+    assert replay.run(*task).check("output:out")["consequence"] is True
+
+
+def test_failures_that_do_not_follow_from_each_other_are_all_shown(replay):
+    task = ["--app", MISBEHAVE, "--cmdline", "", "--plain", "--output", "a", "--output", "b"]
+    assert "Also, the output b was not written" in replay.raw(*task).stdout
