@@ -6,7 +6,7 @@
 /* The API catches SIGPIPE and carries on, so gdb must not end a batch run at that signal. The same
  * goes for the signals with which Wine ends and suspends threads. */
 #define LIKE_GDB                                                                                   \
-    .syntax = {.names = "ex= ev[al-command]= iex= init-e[val-command]= x= com[mand]= batch "       \
+    .syntax = {.names = "ex= ev[al-command]= ie[x]= init-e[val-command]= x= com[mand]= batch "     \
                         "batch-[silent] ar[gs] cd=",                                               \
                .one_dash = true},                                                                  \
     .other_places = "-cd", .separator = "--args",                                                  \

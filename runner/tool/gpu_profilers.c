@@ -46,7 +46,7 @@ static const KnownTool rows[] = {
                  {"*", "To read it, open it in nsys-ui, or run: {program} stats {file}"}}},
     {.name = "ncu",
      .syntax = {"c:fhi:k:o:p:s:v",
-                "exp[ort]= log[-file]= che[ck-exit-code]= ki[ll]= rep[lay-mode]="},
+                "ex[port]= log[-file]= che[ck-exit-code]= ki[ll]= rep[lay-mode]="},
      .modes = {"--replay-mode kernel", "--replay-mode application"},
      .mode_flags = "--replay-mode",
      .has_default_mode = true,
@@ -187,7 +187,7 @@ static const KnownTool rows[] = {
     {.name = "vtune",
      .syntax =
          {.names =
-              "r= result-[dir]= collect= collect-w[ith]= ret[urn-app-exitcode] app-w[orking-dir]=",
+              "r= resul[t-dir]= collect= collect-w[ith]= ret[urn-app-exitcode] app-w[orking-dir]=",
           .one_dash = true},
      .modes = {"-collect hotspots", "-collect gpu-offload", "-collect gpu-hotspots"},
      .mode_flags = "-c|-collect|-collect-with",

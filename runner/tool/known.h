@@ -57,7 +57,7 @@ typedef struct {
     ToolSyntax syntax;
     const char *preset[6];    /* --tool adds these options. */
     const char *version_flag; /* NULL means --version. */
-    ToolOutput outputs[5];
+    ToolOutput outputs[6];
     /* These options name other places where the tool or the app writes. */
     const char *other_places;
     bool expands_percent;  /* It expands % in the paths of its outputs. */

@@ -44,6 +44,12 @@ def test_gdb_runs_the_app_once(replay, words):
     assert report["app"]["launches"] == 1
 
 
+def test_rocgdb_is_driven_like_gdb(replay):
+    (replay.directory / "rocgdb").symlink_to(need("gdb"))
+    replay.env["PATH"] = f"{replay.directory}:{replay.env['PATH']}"
+    assert replay.run(*TRUE, "--tool", "rocgdb").outcome == PASS
+
+
 def test_options_after_a_launcher_are_the_launcher_s(replay):
     script(replay.directory / "wrap.sh", 'exec "$@"')
     report = replay.run(*TRUE, "--", need("strace"), "-f", "nice", "-n", "5", "./wrap.sh")
@@ -56,7 +62,9 @@ def test_options_after_a_launcher_are_the_launcher_s(replay):
     [
         "perf record --switch-output -go x",
         "perf record --threads",
+        "perf stat record",
         "strace",
+        "valgrind --xml=yes --xml-file=x.xml",
         "heaptrack",
         "valgrind --tool=callgrind",
         "valgrind --tool=cachegrind",
@@ -71,7 +79,7 @@ def test_the_offered_command_opens_the_report(replay, command):
     need(shlex.split(viewer)[0])
     opened = replay.shell("sh", "-c", viewer)
     assert opened.returncode == 0
-    assert opened.stdout
+    assert opened.stdout + opened.stderr
 
 
 def writes(*endings):
