@@ -27,6 +27,8 @@ typedef struct {
     /* It first takes one of these endings off the name. NULL means those that it adds.
      * Otherwise the first of `endings` is the usual one, and is no pattern. */
     const char *replaces;
+    /* The report is a folder that may hold other files, so only these names count. */
+    const char *file_names;
     /* These are the endings of files that the tool removes once its report is whole. */
     const char *leftovers;
     const char *last_lines; /* The last line of a whole report matches one of these. */

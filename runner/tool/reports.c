@@ -193,15 +193,25 @@ static Words fresh_files(Arena *arena, const ExpectedReport *report, Words patte
     return fresh;
 }
 
+static Words fresh_parts(Arena *arena, const ExpectedReport *report, bool may_be_empty)
+{
+    const char *names = report->output->file_names;
+    Words parts = {0};
+    FOR_EACH (file, fresh_files(arena, report, report->patterns, may_be_empty))
+        if (!names || matches_any(names, path_name(*file)))
+            words_add(arena, &parts, *file);
+    return parts;
+}
+
 Words fresh_report_files(Arena *arena, const ExpectedReport *report)
 {
-    return fresh_files(arena, report, report->patterns, report->output->may_be_empty);
+    return fresh_parts(arena, report, report->output->may_be_empty);
 }
 
 Words empty_report_files(Arena *arena, const ExpectedReport *report)
 {
     Words empty = {0};
-    FOR_EACH (file, fresh_files(arena, report, report->patterns, true))
+    FOR_EACH (file, fresh_parts(arena, report, true))
         if (!file_stamp(*file).size)
             words_add(arena, &empty, *file);
     return empty;

@@ -9,7 +9,6 @@ static const ToolViewer by_kind_of_file[] = {
     {"*.json|*.pftrace", "To see its timeline, load {file} at https://ui.perfetto.dev"},
     {"*.db", "To read it: sqlite3 {file}"},
     {"*.otf2", "To read it: otf2-print {file}"},
-    {"*.def|*.evt", NULL},
     {"*", AS_TEXT},
 };
 

@@ -137,6 +137,13 @@ def test_report_is_looked_for_where_the_tool_puts_it(replay, command, file, is_w
     assert report.outcome == (PASS if is_written else ("fail", "missing-report"))
 
 
+@pytest.mark.parametrize("name", ["rocprofv2", "rocprofv3"])
+def test_other_files_in_the_output_folder_are_no_report(replay, name):
+    tool = mock(replay, name, '"$@"; echo hello; echo hello >"$out/notes"')
+    report = replay.run(*TRUE, "--out", "run", "--", tool, "-d", ".")
+    assert report.outcome == ("fail", "missing-report")
+
+
 def test_spill_files_in_the_slot_do_not_hide_a_hang(replay):
     spill = "mkdir .rocprofv3; while head -c 99 /dev/urandom; do sleep 0.1; done >.rocprofv3/1.dat"
     tool = mock(replay, "rocprofv3", f'({spill}) & exec "$@"')
