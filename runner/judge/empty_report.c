@@ -126,13 +126,13 @@ void explain_empty_report(Assessment *assessment)
         return;
     EmptyReport reason = reason_of(assessment, search, missing);
     assessment->verdict.empty_report = reason;
-    /* A warning would only repeat the summary. */
-    if (missing &&
-        (blame_refusal(assessment) || matches_any("not-started|died-early", reason.reason)))
-        return;
-    add_warning(assessment, "%s's report %s: %s", tool->name,
-                missing        ? (left_empty_file(tool) ? "is empty" : "is missing")
-                : without_work ? "holds no GPU work"
-                               : "holds only a heading",
-                reason.explanation);
+    const char *state = missing        ? (left_empty_file(tool) ? "is empty" : "is missing")
+                        : without_work ? "holds no GPU work"
+                                       : "holds only a heading";
+    /* A warning would then only repeat the summary. */
+    bool is_told = (missing && blame_refusal(assessment)) ||
+                   matches_any("not-started|died-early", reason.reason);
+    words_format(assessment->arena,
+                 is_told ? &assessment->verdict.notes : &assessment->verdict.warnings,
+                 "%s's report %s: %s", tool->name, state, reason.explanation);
 }

@@ -19,7 +19,7 @@ bool blame_refusal(Assessment *assessment)
     if (!refusal ||
         (!refusal->ends_app && assessment->start->launches.count && failure_of_app(assessment)))
         return false;
-    add_earlier_event(assessment, EVENT_DRIVER, refusal->remedy, "%s %s", assessment->tool->name,
+    add_earlier_event(assessment, EVENT_TOOL, refusal->remedy, "%s %s", assessment->tool->name,
                       refusal->problem);
     return true;
 }
@@ -34,7 +34,7 @@ void blame_findings(Assessment *assessment)
     if (assessment->tool_log.finding_line && failure && failure->cause == CAUSE_EXIT_STATUS &&
         tool->finding_status && parse_integer(tool->finding_status, &status) && ended.known &&
         WIFEXITED(ended.status) && WEXITSTATUS(ended.status) == status)
-        add_earlier_event(assessment, EVENT_DRIVER, "send the tool's report to the app's authors",
+        add_earlier_event(assessment, EVENT_TOOL, "send the tool's report to the app's authors",
                           "%s found errors in the app, and so changed its status to %ld: %s",
                           tool->name, status, assessment->tool_log.finding_line);
 }

@@ -105,15 +105,18 @@ static void check_passes(Assessment *assessment)
                   "the app ended without calling boinc_finish in one of %s's earlier passes", tool);
     else if (launches > 1 && start->launches.fresh_slots == launches - 1)
         add_check(assessment, "passes", CAUSE_OK,
-                  "%s launched the app %u times, each in a fresh slot; the result is the last "
-                  "pass's, and what the others left is in %s/pass-N",
-                  tool, launches, assessment->tool->directory);
+                  "%s launched the app %u times, each in a fresh slot", tool, launches);
     else
         add_unknown_check(assessment, "passes", true,
                           "%s launched the app more than once in one slot, where a later "
                           "pass finds the first one's results and may skip the work; "
                           "make one run for each pass",
                           tool);
+    if (launches > 1 && start->launches.fresh_slots)
+        add_note(assessment,
+                 "%s launched the app %u times; the result is the last pass's, and what the others "
+                 "left is in %s/pass-N",
+                 tool, launches, assessment->tool->directory);
 }
 
 void check_tool(Assessment *assessment)

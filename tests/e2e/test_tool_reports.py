@@ -163,9 +163,10 @@ def test_spill_files_in_the_slot_do_not_hide_a_hang(replay):
 def test_real_tool_s_own_reason_is_given(replay, words, reason):
     need(words[0])
     replay.prefix = private_network()
-    report = replay.run(*TRUE, "--", *words)
-    assert reason in report["summary"]
-    assert not report.warns("report is missing")
+    text = replay.raw(*TRUE, "--", *words).stdout
+    assert reason in text.splitlines()[0]
+    assert "report is missing" not in text
+    assert "--help" not in text
 
 
 def test_reason_is_neither_the_first_error_nor_the_last_line(replay):
