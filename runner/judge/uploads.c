@@ -14,8 +14,7 @@ void check_uploads(Assessment *assessment)
         bool is_in_slot = is_copied_into_slot(slot->task, file) && !isnan(file->max_nbytes);
         const char *text = text_format(
             assessment->arena,
-            "the app asked for an early upload of %s, %s, and the client aborts a task for that",
-            name,
+            "the app asked for an early upload of %s, %s, for which the client aborts a task", name,
             is_in_slot ? "but <copy_file/> keeps that output out of the client's reach"
                        : "but had not written that output");
         add_check(assessment, text_format(assessment->arena, "upload:%s", name),

@@ -128,17 +128,19 @@ static void explain_failed_exec(const Inquiry *inquiry, const char *error_text)
     const char *program = inquiry->log.program ? inquiry->log.program : "",
                *path = *program == '/' ? program : slot_path(arena, inquiry->slot, program);
     const char *why = NULL, *next_step = NULL;
+    BinaryFacts facts = binary_facts(arena, path);
     if (inquiry->child && *inquiry->child->exec_dir && *program != '/' &&
         strstr(error_text, "No such file")) {
         why = "its path is relative to the slot, and <exec_dir> leaves the slot";
         next_step = "In job.xml, begin <application> with $PROJECT_DIR/.";
-    } else if (is_file(path) && access(path, X_OK) != 0) {
+    } else if (facts.interpreter && ends_with(facts.interpreter, "\r")) {
+        why = "it is a script with Windows line ends";
+        next_step = "Save it with Unix line ends, for example with dos2unix.";
+    } else if (is_file(path) && !(why = binary_obstacle(arena, &facts)) &&
+               access(path, X_OK) != 0) {
         why = "it is not marked as executable";
         next_step = "The task needs <executable/> for that file; --input NAME=PATH puts in a copy "
                     "that can be run.";
-    } else if (is_file(path)) {
-        BinaryFacts facts = binary_facts(arena, path);
-        why = binary_obstacle(arena, &facts);
     }
     add_earlier_event(inquiry->assessment, EVENT_CHILD, next_step, "%s could not be executed: %s",
                       inquiry->subject, why ? why : error_text);
@@ -198,8 +200,6 @@ static const struct {
      NULL},
     {"can't run app: ", "\n", "the wrapper could not start its child: ", "", NULL},
     {"boinc_unzip() error: ", "\n", "the wrapper could not unzip an input (error ", ")", NULL},
-    {"boinc_zip() failed: ", "\n", "the wrapper could not zip the results (error ", ")",
-     "Check that the child wrote the files that <zip_output> in job.xml names."},
     {"Unrecognized option ", "\n", "the wrapper does not know the option ", "",
      "Options for its child go after --passthrough_child."},
 };
@@ -220,7 +220,8 @@ static bool explain_refusal(const Inquiry *inquiry)
     return false;
 }
 
-/* The wrapper goes on as if such a child had succeeded, and some projects rely on that. */
+/* The wrapper goes on as if such a child had succeeded, and some projects rely on that. So the
+ * limit is blamed only if no later child has failed. */
 static void explain_time_limits(const Inquiry *inquiry)
 {
     Assessment *assessment = inquiry->assessment;
@@ -234,6 +235,25 @@ static void explain_time_limits(const Inquiry *inquiry)
                               "Raise the limit in a copy of the job: --input job.xml=PATH.", "%s",
                               text);
     }
+}
+
+/* Zipping is the wrapper's last act. Some builds of the zip library exit there without a word. */
+static void explain_failed_zip(const Inquiry *inquiry)
+{
+    const Slot *slot = inquiry->slot;
+    const WrapperJob *job = slot->task->job;
+    long unfinished = -finished_children(slot);
+    FOR_EACH (child, job->children)
+        unfinished += !child->is_daemon;
+    if (*job->zipped_output && !unfinished &&
+        !path_exists(slot_path(inquiry->arena, slot, FINISH_FILE)) &&
+        !is_file(slot_resolved_path(inquiry->arena, slot, job->zipped_output)) &&
+        inquiry->assessment->start->ending == ENDED_BY_ITSELF)
+        add_earlier_event(inquiry->assessment, EVENT_CHILD,
+                          "Check that a child writes the files that <zip_output> in job.xml names.",
+                          "the wrapper's children succeeded, but it could not pack their results "
+                          "into %s",
+                          job->zipped_output);
 }
 
 /* We add our own variables to the job, but a tool sets its own only when it starts the wrapper. */
@@ -294,7 +314,9 @@ void check_wrapper(Assessment *assessment)
         add_earlier_event(assessment, EVENT_INPUT,
                           "Correct a copy of it, and name that with --input job.xml=PATH.",
                           "the wrapper cannot read job.xml: %s", job->problem);
-    explain_time_limits(&inquiry);
     if (!explain_refusal(&inquiry) && inquiry.log.has_failed)
         explain_failed_child(&inquiry);
+    explain_time_limits(&inquiry);
+    if (job && !job->problem)
+        explain_failed_zip(&inquiry);
 }

@@ -71,14 +71,19 @@ WrapperLog wrapper_log_read(Arena *arena, const Slot *slot)
     return log;
 }
 
+long finished_children(const Slot *slot)
+{
+    SCOPED_ARENA(scratch);
+    const char *path = slot_path(&scratch, slot, WRAPPER_CHECKPOINT_FILE);
+    return labs(strtol(file_head(&scratch, path, 9), NULL, 10));
+}
+
 /* A job may run one program several times, and the wrapper's checkpoint says which run this was. */
 const JobChild *last_child(const Slot *slot, const WrapperLog *log)
 {
-    SCOPED_ARENA(scratch);
     if (!slot->task->job)
         return NULL;
-    long finished = strtol(
-        file_head(&scratch, slot_path(&scratch, slot, WRAPPER_CHECKPOINT_FILE), 64), NULL, 10);
+    long finished = finished_children(slot);
     const JobChild *found = NULL;
     FOR_EACH (child, slot->task->job->children) {
         if (child->is_daemon)

@@ -19,5 +19,7 @@ typedef struct {
 } WrapperLog;
 
 WrapperLog wrapper_log_read(Arena *arena, const Slot *slot);
+/* Gives the number of children that have succeeded, by the wrapper's checkpoint. */
+long finished_children(const Slot *slot);
 /* Gives the job's description of the child that was started last, or NULL. */
 const JobChild *last_child(const Slot *slot, const WrapperLog *log);

@@ -177,7 +177,8 @@ static bool holds_state(Arena *arena, const Slot *slot)
 {
     Words given = {0};
     FOR_EACH (file, slot->task->files) {
-        if (file->role == ROLE_OUTPUT && file_stamp(slot_output_path(arena, slot, file)).size)
+        if (file->is_state ||
+            (file->role == ROLE_OUTPUT && file_stamp(slot_output_path(arena, slot, file)).size))
             return true;
         if (file->role != ROLE_OUTPUT && file->role != ROLE_PROJECT)
             words_add(arena, &given, slot_entry_name(arena, slot->task, file));

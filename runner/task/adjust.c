@@ -82,7 +82,8 @@ void task_use_program(Arena *arena, Task *task, const char *path)
     const char *api_version = binary_api_version(arena, path);
     if (api_version)
         task->version.api_version = api_version;
-    /* A program that names no version has the API in a shared library, so it is a modern one. */
+    /* A program that names no version is packed or has the API in a shared library, and is taken
+     * for a modern one. */
     else if (!*task->version.api_version)
         task->version.api_version = "7.20.5";
     task_add_libraries_beside(arena, task, path);

@@ -167,6 +167,25 @@ static const char *top_folder(Arena *arena, const char *name)
     return text_slice(arena, name, strcspn(name, "/"));
 }
 
+static bool add_state(Arena *arena, Task *task, const char *name)
+{
+    size_t first = task->files.count;
+    bool is_added = add_unlisted(arena, task, name, NULL);
+    for (size_t i = first; i < task->files.count; i++)
+        task->files.items[i].is_state = true;
+    return is_added;
+}
+
+/* A saved task or an earlier run may have state, with which an app would skip its work. */
+static void drop_state_unless_resuming(Arena *arena, Task *task)
+{
+    TaskFiles kept = {0};
+    FOR_EACH (file, task->files)
+        if (task->resume || !file->is_state)
+            *LIST_ADD(arena, &kept) = *file;
+    task->files = kept;
+}
+
 /* Gives the entries that the task has no file of yet. Those that hold its state are added here. */
 static Words entries_to_consider(Arena *arena, Task *task, Words *left_out)
 {
@@ -182,7 +201,7 @@ static Words entries_to_consider(Arena *arena, Task *task, Words *left_out)
         if (!*entry->owner)
             words_add(arena, &names, entry->name);
         else if (task->resume && text_equal(entry->owner, task->workunit.name) &&
-                 !add_unlisted(arena, task, entry->name, NULL))
+                 !add_state(arena, task, entry->name))
             words_add(arena, left_out, entry->name);
     }
     return names;
@@ -200,6 +219,7 @@ static const char *some_names(Arena *arena, Words names)
 
 void task_add_project_files_for_run(Arena *arena, Task *task)
 {
+    drop_state_unless_resuming(arena, task);
     if (!task->project.contents)
         return;
     add_listed_files(arena, task);
@@ -228,7 +248,8 @@ static void drop_unnamed(Arena *arena, Task *task, Words *left_out)
     FOR_EACH (file, task->files) {
         if (file->is_unlisted && !text_equal(top, top_folder(arena, file->name))) {
             top = top_folder(arena, file->name);
-            is_named = left_out->count < MOST_SEARCHES && is_named_by(task, top);
+            is_named =
+                file->is_state || (left_out->count < MOST_SEARCHES && is_named_by(task, top));
             if (!is_named)
                 words_add(arena, left_out, top);
         }
@@ -241,6 +262,7 @@ static void drop_unnamed(Arena *arena, Task *task, Words *left_out)
 void task_add_project_files_for_capture(Arena *arena, Task *task, Words *warnings)
 {
     Words left_out = {0};
+    drop_state_unless_resuming(arena, task);
     drop_unnamed(arena, task, &left_out);
     if (task->project.contents) {
         add_listed_files(arena, task);

@@ -85,6 +85,7 @@ const Field file_fields[] = {
     {"md5_cksum", FIELD_TEXT, offsetof(TaskFile, md5)},
     {"outside_link", FIELD_RAW, offsetof(TaskFile, outside_link)},
     {"unlisted", FIELD_FLAG, offsetof(TaskFile, is_unlisted)},
+    {"only_for_resume", FIELD_FLAG, offsetof(TaskFile, is_state)},
     {"uploaded", FIELD_FLAG, offsetof(TaskFile, uploaded)},
     {"sticky", FIELD_FLAG, offsetof(TaskFile, sticky)},
     {"executable", FIELD_FLAG, offsetof(TaskFile, executable)},

@@ -24,6 +24,7 @@ typedef struct {
     uint64_t shared_inode; /* It is 0 unless other runs share this run's copy. */
     bool chosen_by_user;   /* A checkpoint's copy must then not take its place. */
     bool is_unlisted;      /* It was found in the project directory, and nothing describes it. */
+    bool is_state;         /* The app keeps this in the project directory, to resume from it. */
     bool uploaded;         /* In a run, this output was uploaded before the checkpoint. */
     bool sticky;           /* The client keeps the file after uploading it. */
     bool main_program, copy_file, optional, executable, gzip_when_done, download_gzipped;

@@ -1,7 +1,9 @@
 /* A mock libOpenCL.so that only answers queries: one platform, two NVIDIA GPUs.
+ * The variable FAKE_GPU_VENDOR gives them another vendor.
  * The client refuses plan classes containing "opencl" unless it detects such a
  * device, and a <coproc> entry in cc_config.xml does not count. */
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes" /* the client finds these by name */
@@ -17,6 +19,12 @@ static int text(const char *s, size_t cap, void *out, size_t *len)
     return 0;
 }
 
+static const char *vendor(void)
+{
+    const char *chosen = getenv("FAKE_GPU_VENDOR");
+    return chosen ? chosen : "NVIDIA Corporation";
+}
+
 int clGetPlatformIDs(uint32_t cap, void **out, uint32_t *n)
 {
     if (out && cap)
@@ -29,7 +37,7 @@ int clGetPlatformIDs(uint32_t cap, void **out, uint32_t *n)
 int clGetPlatformInfo(void *p, uint32_t what, size_t cap, void *out, size_t *len)
 {
     (void)p;
-    return text(what == 0x0901 ? "OpenCL 3.0 mock" : "NVIDIA Corporation", cap, out, len);
+    return text(what == 0x0901 ? "OpenCL 3.0 mock" : vendor(), cap, out, len);
 }
 
 int clGetDeviceIDs(void *p, uint64_t type, uint32_t cap, void **out, uint32_t *n)
@@ -51,7 +59,7 @@ int clGetDeviceInfo(void *d, uint32_t what, size_t cap, void *out, size_t *len)
     case 0x102B:
         return text("Mock GPU", cap, out, len);
     case 0x102C:
-        return text("NVIDIA Corporation", cap, out, len);
+        return text(vendor(), cap, out, len);
     case 0x102D:
         return text("550.00", cap, out, len);
     case 0x102F:
