@@ -56,11 +56,12 @@ static void send_fingerprint(Worker *worker, const Trial *trial)
     send_status(worker);
 }
 
-static bool wait_for_resources(Arena *arena, Worker *worker, Task *task, Error *error)
+static bool wait_for_resources(Arena *arena, Worker *worker, Trial *trial, Error *error)
 {
+    Task *task = &trial->selection.task;
     const Usage *usage = &task->version.usage;
     const Devices *available = &worker->plan->options->devices;
-    bool needs_gpu = task_uses_gpu(task) && !worker->plan->replay->probes.cpu_as_gpu;
+    bool needs_gpu = task_uses_gpu(task) && !trial->options.probes.cpu_as_gpu;
     if (needs_gpu && available->count && usage->gpu_count > (double)available->count)
         return FAIL(error, CAUSE_CANNOT_START, "task %s needs %g GPUs, and --devices names %zu",
                     task->name, usage->gpu_count, available->count);
@@ -114,7 +115,7 @@ static bool attempt(Arena *arena, Worker *worker, Error *error)
     /* The fingerprint comes first, so that a file which changes during the run is tested again. */
     send_fingerprint(worker, &trial);
     Trial as_loaded = trial;
-    if (!wait_for_resources(arena, worker, task, error))
+    if (!wait_for_resources(arena, worker, &trial, error))
         return false;
     const char *reference = reference_folder(arena, worker, task);
     if (reference && is_directory(reference))

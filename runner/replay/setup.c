@@ -7,6 +7,7 @@
 #include "inspect/binary.h"
 #include "replay/expectation.h"
 #include "replay/opencl_folder.h"
+#include "replay/run_conditions.h"
 #include "replay/run_record.h"
 #include "slot/job_variables.h"
 #include "task/container.h"
@@ -77,7 +78,9 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool is
         !job_pass_variables(arena, &setup->slot, setup->app.variables, error) ||
         !make_directories(setup->run.results, 0777, error) ||
         !write_task_file(arena, *task, root, error) ||
-        !run_record_write(root, &(RunRecord){options->protocol, is_prepared}, &setup->slot, error))
+        !run_record_write(root, &(RunRecord){options->protocol, is_prepared}, &setup->slot,
+                          error) ||
+        !run_conditions_keep(root, options, &setup->slot, error))
         return false;
     return is_prepared ? write_start_files(arena, setup, options->protocol, error)
                        : file_write(path_join(arena, root, "rerun.sh"),
