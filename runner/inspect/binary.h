@@ -27,7 +27,7 @@ typedef struct {
     LIST(NeededVersion) needed_versions;
     Words defined_versions;
     /* The file asks for the memory from `image_start` to `image_end`, with code at `code_start`. */
-    uint64_t image_start, image_end, code_start;
+    uint64_t image_start, image_end, code_start, entry_point;
 } BinaryFacts;
 
 BinaryFacts binary_facts(Arena *arena, const char *path);

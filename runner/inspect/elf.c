@@ -181,6 +181,7 @@ void read_elf_facts(Arena *arena, const char *path, BinaryFacts *facts)
     if (gelf_getehdr(elf, &header)) {
         facts->format = BINARY_ELF;
         facts->architecture = architecture_of(arena, header.e_machine);
+        facts->entry_point = header.e_entry;
         GElf_Phdr dynamic = {0};
         read_segments(arena, elf, path, facts, &dynamic);
         bool is_dynamic = dynamic.p_type == PT_DYNAMIC;

@@ -1,8 +1,12 @@
 #include "inspect/unwind.h"
 
+#include "base/file.h"
+#include "base/path.h"
+#include "inspect/binary.h"
 #include "inspect/process.h"
 #include "inspect/wine_stack.h"
 
+#include <link.h>
 #include <string.h>
 
 enum { DEEPEST_STACK = 64 };
@@ -12,7 +16,7 @@ struct Unwinder {
     pid_t pid;
     Dwfl *symbols;
     bool attached;
-    Images images;
+    Images images, packed;
     const Registers *registers; /* They belong to the thread that is being unwound. */
     Frames frames;
 };
@@ -52,6 +56,24 @@ static bool set_registers(Dwfl_Thread *thread, void *context)
     return true;
 }
 
+/* A packed program unpacks itself into anonymous memory, where the kernel had loaded it. The entry
+ * point, which the kernel keeps, says where that was. */
+static Images packed_images(Arena *arena, pid_t pid)
+{
+    Images images = {0};
+    const char *path = path_real(arena, process_path(arena, pid, 0, "exe"));
+    BinaryFacts facts = binary_facts(arena, path);
+    Buffer vector = file_part(arena, process_path(arena, pid, 0, "auxv"), 0, 4096);
+    ElfW(auxv_t) entry;
+    for (size_t at = 0; facts.packer && at + sizeof entry <= vector.count; at += sizeof entry) {
+        memcpy(&entry, vector.items + at, sizeof entry);
+        if (entry.a_type == AT_ENTRY)
+            *LIST_ADD(arena, &images) =
+                (Image){entry.a_un.a_val - facts.entry_point, facts.image_end, path};
+    }
+    return images;
+}
+
 Unwinder *unwinder_open(Arena *arena, pid_t pid)
 {
     static const Dwfl_Thread_Callbacks callbacks = {.next_thread = no_thread_list,
@@ -63,6 +85,7 @@ Unwinder *unwinder_open(Arena *arena, pid_t pid)
     if (!unwinder->symbols)
         return NULL;
     unwinder->images = windows_images(arena, pid);
+    unwinder->packed = packed_images(arena, pid);
     unwinder->attached = dwfl_attach_state(unwinder->symbols, NULL, pid, &callbacks, unwinder);
     return unwinder;
 }
@@ -85,7 +108,8 @@ static int add_frame(Dwfl_Frame *state, void *context)
         return DWARF_CB_ABORT;
     /* A return address may already lie in the next function, so the byte before it is looked up. */
     Frame *frame = LIST_ADD(unwinder->arena, &unwinder->frames);
-    *frame = frame_with_source(unwinder->arena, unwinder->symbols, address - !interrupted_here);
+    if (!frame_in_image(unwinder->packed, address - !interrupted_here, frame))
+        *frame = frame_with_source(unwinder->arena, unwinder->symbols, address - !interrupted_here);
     frame->was_interrupted = interrupted_here;
     return unwinder->frames.count < DEEPEST_STACK ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
@@ -97,7 +121,8 @@ Frames unwind(Unwinder *unwinder, pid_t thread, const Registers *registers)
     if (unwinder->attached)
         dwfl_getthread_frames(unwinder->symbols, thread, add_frame, unwinder);
     Frame first;
-    if (!frame_in_image(unwinder->images, registers->program_counter, &first))
+    if (!frame_in_image(unwinder->images, registers->program_counter, &first) &&
+        !frame_in_image(unwinder->packed, registers->program_counter, &first))
         first = frame_at(unwinder->arena, unwinder->symbols, registers->program_counter);
     if (!unwinder->frames.count)
         *LIST_ADD(unwinder->arena, &unwinder->frames) = first;

@@ -33,7 +33,7 @@ void _start(void) {
 def packed(replay):
     """Gives the address of `room` in ./app."""
     (replay.directory / "app.c").write_text(UNPACKS_ITSELF)
-    flags = ["-nostdlib", "-static-pie", "-fno-stack-protector", "-fvisibility=hidden"]
+    flags = ["-O1", "-nostdlib", "-static-pie", "-fno-stack-protector", "-fvisibility=hidden"]
     built = replay.shell("cc", *flags, "app.c", "-o", "app")
     if "syscall" in built.stderr or "register" in built.stderr:
         pytest.skip("the stand-in is written for x86-64")
@@ -58,6 +58,13 @@ def test_a_packed_program_runs_and_its_profile_goes_by_address(replay, packed):
         f"+{packed + 0x9000:#x}",
     ]
     assert sum(module == "[anonymous]" for module, _ in places) == 2
+
+
+def test_a_stack_names_the_packed_program(replay, packed):
+    app = replay.directory / "app"
+    app.write_bytes(app.read_bytes().replace(b"\x48\xff\xcf\x75\xfb", b"\xeb\xfe\x90\x90\x90"))
+    done = replay.raw("--plain", "--app", app, "--startup-timeout", "1", "--stall-timeout", "1")
+    assert f"app+{packed + 0x1000:#x}" in done.stdout
 
 
 def test_what_survives_packing_is_not_taken_for_a_fact(replay, packed):
