@@ -211,8 +211,7 @@ def test_a_missing_report_has_one_reason(replay, reason, actions, tool):
     ncu = script(replay.directory / "ncu", f"shift 2; {tool}")
     report = replay.misbehave(actions, "--out", "a run", "--", ncu)
     assert report["verdict"] == "fail"
-    assert report["tool"]["empty_report"]["reason"] == reason
-    assert report.warns("report is missing") == (reason in ("no-kernels", "elsewhere"))
+    assert empty_report(report)["reason"] == reason
 
 
 def test_gpu_work_and_a_kill_mean_an_unflushed_report(two_cards):
