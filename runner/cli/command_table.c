@@ -18,6 +18,7 @@ const Command command_table[] = {
      "bisect [run's options] [--range LO..HI] [-- TOOL...]",
      "  boinc-replay bisect --wu TASK_NAME -- rcprof -t -O\n"
      "  boinc-replay bisect --wu TASK_NAME --range 1..500 -- ncu -c {n}\n"
+     "  boinc-replay bisect --wu TASK_NAME --opencl-driver old.icd --opencl-driver new.icd\n"
      "  boinc-replay bisect --wu TASK_NAME --app ./v1 --app ./v2 --app ./v3\n",
      "find the smallest cause of a hang or a failure"},
     {"capture", COMMAND_CAPTURE, capture_command, "capture (--wu WU | --all | --watch) --out PATH",

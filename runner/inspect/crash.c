@@ -121,13 +121,19 @@ static bool read_gdb_frame(Arena *arena, const char *line, Frame *frame)
 
 /* A handler's backtrace begins with the handler itself. Then comes the C library's code that
  * returns from signals, and then the code that crashed. */
-static Frames below_handler(Frames frames)
+static Frames below_handler(Frames frames, const char *program)
 {
     for (size_t i = 1; i < frames.count; i++)
         if (is_runtime_library(frames.items[i].module) &&
             !is_runtime_library(frames.items[i - 1].module))
             return frames_from(frames, i + 1);
-    return (Frames){0};
+    /* A static program has the C library in it, and glibc then names no module at all. */
+    FOR_EACH (frame, frames) {
+        if (*frame->path)
+            return (Frames){0};
+        *frame = (Frame){.module = path_name(program), .path = program, .offset = frame->offset};
+    }
+    return frames_from(frames, 2);
 }
 
 static int signal_named_in(const char *line)
@@ -161,7 +167,8 @@ static void look_up(Arena *arena, Frame *frame, const char *directory, bool is_r
     frame->source = found.source;
 }
 
-Crash crash_in_log(Arena *arena, const char *path, off_t offset, const char *directory)
+Crash crash_in_log(Arena *arena, const char *path, off_t offset, const char *program,
+                   const char *directory)
 {
     off_t tail = file_tail_offset(path, TAIL_BYTES);
     Frames frames = {0};
@@ -180,7 +187,7 @@ Crash crash_in_log(Arena *arena, const char *path, off_t offset, const char *dir
             signal_number = signal_named_in(line);
     }
     if (!is_from_debugger)
-        frames = below_handler(frames);
+        frames = below_handler(frames, program);
     FOR_EACH (each, frames)
         if (!is_runtime_library(each->module)) {
             look_up(arena, each, directory, each != frames.items);

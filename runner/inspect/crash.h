@@ -13,7 +13,8 @@ typedef struct {
 
 /* `directory` is where the program ran. If it is not NULL, the modules that the backtrace names are
  * opened for their function names and source lines. */
-Crash crash_in_log(Arena *arena, const char *path, off_t offset, const char *directory);
+Crash crash_in_log(Arena *arena, const char *path, off_t offset, const char *program,
+                   const char *directory);
 /* `frames` begins with the one that the signal interrupted. */
 Crash crash_in_frames(Frames frames);
 /* Gives the frames below a thread's signal handler, or none if it is in no handler. */

@@ -148,8 +148,12 @@ static size_t end_of_complaints(Words messages)
     return 0;
 }
 
+/* The way from a slot to its project's folder says nothing, and would hide the file's name. */
 static const char *shortened(Arena *arena, const char *text)
 {
+    const char *project = text_between(arena, text, "../../projects/", "/");
+    if (project)
+        text = text_replace(arena, text, text_format(arena, "../../projects/%s/", project), "");
     size_t length = strnlen(text, QUOTED_BYTES);
     while (length && (text[length] & 0xc0) == 0x80) /* A UTF-8 character is kept whole. */
         length--;

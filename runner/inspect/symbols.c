@@ -125,11 +125,23 @@ Frame frame_with_source(Arena *arena, Dwfl *symbols, uint64_t address)
     return frame;
 }
 
+/* The types of a C++ function's parameters can fill several lines. */
+static const char *without_parameters(Arena *arena, const char *function)
+{
+    const char *at = strrchr(function, ')');
+    for (int depth = 0; at && at > function; at--) {
+        depth += (*at == ')') - (*at == '(');
+        if (!depth)
+            return text_slice(arena, function, (size_t)(at - function));
+    }
+    return function;
+}
+
 const char *frame_text(Arena *arena, const Frame *frame)
 {
     Words details = {0};
     if (frame->function)
-        words_add(arena, &details, frame->function);
+        words_add(arena, &details, without_parameters(arena, frame->function));
     else if (frame->offset)
         words_format(arena, &details, "offset 0x%llx", (unsigned long long)frame->offset);
     if (frame->source)

@@ -29,7 +29,7 @@ void add_earlier_event(Assessment *assessment, EventKind kind, const char *next_
     va_list arguments;
     va_start(arguments, format);
     assessment->event =
-        (EarlierEvent){kind, text_vformat(assessment->arena, format, arguments), next_step};
+        (EarlierEvent){kind, text_vformat(assessment->arena, format, arguments), next_step, NULL};
     va_end(arguments);
 }
 

@@ -9,8 +9,6 @@
 #define TIMER_FAILURE                                                                              \
     "boinc_init could not start its timer thread, whose small stack overflows when a preloaded "   \
     "library has much thread-local data"
-#define NO_RESULT_WARNING "no result was checked, as the task requires none; --output NAME adds one"
-
 /* These are in the order in which they happen in a run, so an earlier one explains a later one. */
 typedef enum {
     EVENT_TOOL,     /* The tool cannot work here, or ended the app itself. */
@@ -24,8 +22,9 @@ typedef enum {
 /* This went wrong before the check that failed, and is why it failed. */
 typedef struct {
     EventKind kind;
-    const char *text;      /* It is NULL if there is no such event. */
-    const char *next_step; /* It tells the user what to do, or is NULL. */
+    const char *text;         /* It is NULL if there is no such event. */
+    const char *next_step;    /* It tells the user what to do, or is NULL. */
+    const char *next_options; /* That step is a new run with these options, or they are NULL. */
 } EarlierEvent;
 
 typedef struct {
@@ -40,6 +39,7 @@ typedef struct {
     ToolLog tool_log;
     bool report_has_only_headings, may_have_read_link;
     Words unfollowed_links; /* These link files were opened, but not what they point to. */
+    Words caveats;
     EarlierEvent event;
     Verdict verdict;
 } Assessment;
@@ -58,6 +58,10 @@ void add_earlier_event(Assessment *assessment, EventKind kind, const char *next_
                        const char *format, ...);
 #define add_warning(assessment, ...)                                                               \
     words_format((assessment)->arena, &(assessment)->verdict.warnings, __VA_ARGS__)
+/* A caveat qualifies a pass. Beside any other verdict it is only a note. */
+#define add_caveat(assessment, ...)                                                                \
+    words_format((assessment)->arena, &(assessment)->caveats, __VA_ARGS__)
+/* A note asks nothing of the user, who sees it only with --verbose. */
 #define add_note(assessment, ...)                                                                  \
     words_format((assessment)->arena, &(assessment)->verdict.notes, __VA_ARGS__)
 /* Gives words such as "; the log says: ...", or "". The second quotes only a complaint, for a

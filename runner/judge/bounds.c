@@ -32,7 +32,8 @@ static void warn_of_memory(Assessment *assessment)
 {
     double used = assessment->observation->use.peak_memory_bytes;
     double bound = assessment->slot->task->workunit.memory_bound;
-    if (!assessment->tool && bound > 0 && used > bound)
+    bool is_stated = bound > 0 && bound != task_new().workunit.memory_bound;
+    if (!assessment->tool && is_stated && used > bound)
         add_warning(assessment,
                     "the app used %.0f MB of memory, but its task states %.0f MB "
                     "(rsc_memory_bound), so the client may start more such tasks than fit",

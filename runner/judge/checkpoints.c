@@ -40,12 +40,11 @@ static void warn_of_stop(Assessment *assessment)
     const Observation *observation = assessment->observation;
     const char *start = assessment->slot->has_state ? "where this run did" : "from the beginning";
     if (protocol_has_messages(assessment->protocol) && !observation->work.checkpoints)
-        add_warning(
-            assessment,
-            "the app reported no checkpoint before it was stopped, so --resume may start %s",
-            start);
+        add_caveat(assessment,
+                   "the app reported no checkpoint before it was stopped, so --resume may start %s",
+                   start);
     else if (!observation->work.wrote_state)
-        add_warning(
+        add_caveat(
             assessment,
             "the app wrote no checkpoint file before it was stopped, so --resume will start %s",
             start);

@@ -67,11 +67,17 @@ static Crash locate_crash(const Assessment *assessment, Exit ended)
     /* A log that we did not see written may name any file of this host, so none is opened. */
     const char *directory = assessment->start->ending == ENDED_UNWATCHED ? NULL : slot->directory;
     Crash crash = crash_in_log(arena, slot_path(arena, slot, STDERR_FILE), slot_stderr_offset(slot),
-                               directory);
+                               slot->program, directory);
     if (!crash.frame.module && assessment->tool_log.crash_line) {
         int logged = crash.signal_number;
-        crash = crash_in_log(arena, assessment->tool->log, 0, directory);
+        crash = crash_in_log(arena, assessment->tool->log, 0, slot->program, directory);
         crash.signal_number = crash.signal_number ? crash.signal_number : logged;
+    }
+    const Diagnosis *stuck = assessment->start->limit.diagnosis;
+    if (!crash.frame.module && stuck && stuck->thread) {
+        int logged = crash.signal_number;
+        crash = crash_in_frames(interrupted_frames(stuck->thread));
+        crash.signal_number = logged;
     }
     /* A debugger names no module for code that has debug information. */
     if (crash.frame.module && !*crash.frame.module)

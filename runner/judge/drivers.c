@@ -50,7 +50,7 @@ static void check_choice(Assessment *assessment, const DriverFindings *findings)
     else if (use->read_choice == UNKNOWN)
         add_warning(assessment, "it could not be checked that the app obeyed --opencl-driver");
     else if (!has_failed_check(assessment))
-        add_warning(assessment, "--opencl-driver had no effect: the app loaded no OpenCL driver");
+        add_caveat(assessment, "--opencl-driver had no effect: the app loaded no OpenCL driver");
 }
 
 void assess_drivers(Assessment *assessment)

@@ -99,8 +99,10 @@ static bool names_file(const char *text, const char *name)
  * files. So a link is blamed only if the log points to it, and is otherwise just a suspect. */
 void explain_by_links(Assessment *assessment)
 {
-    static const char other_causes[] = "*[Oo]pen[Cc][Ll]*|*CUDA*|*cuda*|*GPU*|*[Dd]evice*|"
-                                       "*[Uu]sage*|* option*|* argument*|*memory*";
+    static const char about_data[] =
+        "*header*|*format*|*pars*|*read*|*input*|*corrupt*|*magic*|*eof*|*end of file*|*truncated*|"
+        "*too short*|*syntax*|*expected*|*checksum*|*invalid data*|*not a *file*";
+    static const char about_other_things[] = "*no such file*|*usage*|* option*|*device*|*thread*";
     const Verdict *verdict = &assessment->verdict;
     const char *reason = assessment->reason.text;
     if (!assessment->unfollowed_links.count)
@@ -117,9 +119,11 @@ void explain_by_links(Assessment *assessment)
                           "the app read the link file %s as data, and never opened the input that "
                           "it points to",
                           name);
-    assessment->may_have_read_link =
-        is_named || (!assessment->event.text && !matches_any(other_causes, reason) &&
-                     !assessment->verdict.gpu.api && verdict->cause >= CAUSE_CRASH);
+    const char *words = text_lower(assessment->arena, reason);
+    bool fits = assessment->reason.is_complaint
+                    ? matches_any(about_data, words) && !matches_any(about_other_things, words)
+                    : !verdict->gpu.api && verdict->cause >= CAUSE_CRASH;
+    assessment->may_have_read_link = is_named || (fits && !assessment->event.text);
     if (assessment->may_have_read_link && !is_named)
         add_warning(assessment,
                     "the app opened the link file %s, but never the input that it points to, so it "

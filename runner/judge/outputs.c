@@ -129,7 +129,7 @@ static void check_output(Assessment *assessment, const TaskFile *file, bool may_
     else
         add_check(assessment, check, CAUSE_OK, "%s has %.0f bytes", name, size);
     if (is_file(path) && size == 0)
-        add_warning(assessment, "the output %s is empty", name);
+        add_caveat(assessment, "the output %s is empty", name);
     if (link_was_written_to(assessment, file) && same_file(path, entry_of(assessment, file)))
         add_warning(assessment,
                     "the app wrote %s over its link file in the slot; the client would find no "
@@ -191,6 +191,7 @@ void check_outputs(Assessment *assessment)
     if (task->profile && task->profile->result_tag)
         check_tagged_results(assessment, task->profile->result_tag);
     if (assessment->verdict.checks.count == checks_before)
-        add_warning(assessment, NO_RESULT_WARNING);
+        add_caveat(assessment,
+                   "no result was checked, as the task requires none; --output NAME adds one");
     check_orphans(assessment, task_has_results(task));
 }

@@ -128,9 +128,9 @@ void check_tool(Assessment *assessment)
         check_report(assessment, report);
     check_tool_status(assessment);
     if (!tool->known)
-        add_warning(assessment,
-                    "%s is not a known tool, so check for yourself that it wrote its report",
-                    tool->name);
+        add_caveat(assessment,
+                   "%s is not a known tool, so check for yourself that it wrote its report",
+                   tool->name);
     if (tool->known && tool->known->hang_advice && !tool->blocks_quit &&
         assessment->start->limit.diagnosis)
         add_warning(assessment, "%s", tool->known->hang_advice);

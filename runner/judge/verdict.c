@@ -16,43 +16,23 @@
 
 static const char *sentence(Arena *arena, const char *text)
 {
-    char *result = text_format(arena, "%s%s", text, ends_with(text, ".") ? "" : ".");
+    char *result = text_format(arena, "%s%s", text, matches_any("*[.!?]", text) ? "" : ".");
     /* Any other first word may be the name of a tool, which must keep its own case. */
     if (matches_any("the *|this *|nothing *|a *|hang *|time-out *", result))
         result[0] = (char)toupper(result[0]);
     return result;
 }
 
-/* Beside a failure, these would only draw the eye from its reason. */
 static void warn_of_log_errors(Assessment *assessment)
 {
     const LineTally *errors = &assessment->log.errors, *harmless = &assessment->log.harmless_errors;
-    Verdict *verdict = &assessment->verdict;
     if (errors->count)
-        words_format(assessment->arena,
-                     cause_verdict(verdict->cause) == VERDICT_PASS ? &verdict->warnings
-                                                                   : &verdict->notes,
-                     "stderr.txt has %zu line%s with \"error\", starting with: %s", errors->count,
-                     plural(errors->count), errors->first);
+        add_caveat(assessment, "stderr.txt has %zu line%s with \"error\", starting with: %s",
+                   errors->count, plural(errors->count), errors->first);
     if (harmless->count)
         add_note(assessment,
                  "stderr.txt has %zu error line%s known to be harmless for this app: %s",
                  harmless->count, plural(harmless->count), harmless->first);
-}
-
-/* These warnings qualify a pass, and say nothing new about any other run. */
-static void demote_warnings(Assessment *assessment)
-{
-    Words all = assessment->verdict.warnings;
-    assessment->verdict.warnings = (Words){0};
-    FOR_EACH (warning, all)
-        words_add(assessment->arena,
-                  matches_any(SUSPECTED_STALL "*|" NO_RESULT_WARNING "|the output * is empty|"
-                                              "the app exited 0 without *",
-                              *warning)
-                      ? &assessment->verdict.notes
-                      : &assessment->verdict.warnings,
-                  *warning);
 }
 
 static void gather_warnings(Assessment *assessment)
@@ -65,9 +45,11 @@ static void gather_warnings(Assessment *assessment)
     if (assessment->tool)
         words_extend(assessment->arena, warnings, assessment->tool->warnings);
     words_extend(assessment->arena, warnings, assessment->observation->warnings);
+    words_extend(assessment->arena, &assessment->caveats, assessment->observation->stalls);
     if (assessment->start->limit.diagnosis)
         words_extend(assessment->arena, warnings,
                      assessment->start->limit.diagnosis->snapshot.notes);
+    warn_of_log_errors(assessment);
 }
 
 static void make_checks(Assessment *assessment)
@@ -179,6 +161,7 @@ static void lead_with_earlier_event(Assessment *assessment)
         verdict->summary = text_replace(arena, verdict->summary, quote, "");
     verdict->summary = text_format(arena, "%s %s", sentence(arena, event->text), verdict->summary);
     verdict->next_step = event->next_step;
+    verdict->next_options = event->next_options;
 }
 
 static void explain_failure(Assessment *assessment)
@@ -192,7 +175,6 @@ static void explain_failure(Assessment *assessment)
     if (*assessment->reason.text && strstr(verdict->summary, assessment->reason.text))
         verdict->reason = assessment->reason.text;
     choose_next_step(assessment);
-    demote_warnings(assessment);
 }
 
 const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
@@ -220,7 +202,9 @@ const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
     VerdictKind kind = cause_verdict(assessment.verdict.cause);
     if (kind != VERDICT_PASS)
         explain_failure(&assessment);
-    warn_of_log_errors(&assessment);
+    words_extend(arena,
+                 kind == VERDICT_PASS ? &assessment.verdict.warnings : &assessment.verdict.notes,
+                 assessment.caveats);
     return ARENA_COPY(arena, assessment.verdict);
 }
 

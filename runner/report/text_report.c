@@ -105,6 +105,14 @@ static void write_verdict(Page *page, const Verdict *verdict)
         page_line(page, " (%s): %s", cause_word(verdict->cause), verdict->summary);
 }
 
+static const char *unused_report_name(Arena *arena)
+{
+    const char *name = "bug-report.tar.gz";
+    for (int number = 2; path_exists(name); number++)
+        name = text_format(arena, "bug-report-%d.tar.gz", number);
+    return name;
+}
+
 static void write_next_steps(Page *page, const Report *report, const char *bisect_command)
 {
     Arena *arena = page->arena;
@@ -121,8 +129,7 @@ static void write_next_steps(Page *page, const Report *report, const char *bisec
     if (run && !is_reported && (kind == VERDICT_FAIL || kind == VERDICT_HANG))
         page_line(page, "%s boinc-replay capture --wu %s --out %s",
                   step || bisect_command ? "To make a bug report:" : "Next: Make a bug report:",
-                  shell_quote(arena, run),
-                  shell_quote(arena, text_format(arena, "report-%s.tar.gz", path_name(run))));
+                  shell_quote(arena, run), unused_report_name(arena));
 }
 
 const char *report_text(Arena *arena, const Report *report, TextOptions options)

@@ -27,8 +27,6 @@ typedef enum {
     ENDED_UNWATCHED /* Someone else ran the app, and only its files are left. */
 } Ending;
 
-#define SUSPECTED_STALL "suspected stall"
-
 /* At a time-out, an app that made progress this recently is slow and not stuck. */
 enum { SLOW_NOT_STUCK_SECONDS = 3 };
 
@@ -150,6 +148,7 @@ typedef struct {
     const GpuFacts *gpu;
     LaterFindings later;
     Words warnings;
+    Words stalls; /* Each describes a stall that was suspected during the run. */
 } Observation;
 
 /* This is the start that is being watched, and afterwards the one that the verdict is about. */

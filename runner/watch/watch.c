@@ -37,13 +37,13 @@ static void warn_of_stall(Watch *watch)
     Reason reason = reason_in_log(&scratch, slot_path(&scratch, slot, STDERR_FILE),
                                   slot_stderr_offset(slot), known_lines(slot->task));
     const char *text = text_format(
-        watch->arena, SUSPECTED_STALL ": %s for %s%s. %s%s", stall_description(progress->phase),
+        watch->arena, "suspected stall: %s for %s%s. %s%s", stall_description(progress->phase),
         duration_text(&scratch, progress_quiet_for(progress)),
         reason.is_complaint ? reason_quote(&scratch, reason) : "",
         diagnosis_sentence(&scratch, &diagnosis),
         isfinite(limit) ? text_format(&scratch, ". The limit is %s", duration_text(&scratch, limit))
                         : "");
-    words_add(watch->arena, &watch->observation->warnings, text);
+    words_add(watch->arena, &watch->observation->stalls, text);
     if (callbacks->notice)
         callbacks->notice(callbacks->context, text);
 }

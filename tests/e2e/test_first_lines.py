@@ -193,7 +193,10 @@ CRASHES = {
         ["HANG", "take_held_lock ("],
     ),
     "handler that deadlocks after its banner": Row(
-        f"init {call('in_loud_handler')}", "crash", ["SIGSEGV"], ["HANG", "no progress"]
+        f"init {call('in_loud_handler')}",
+        "crash",
+        ["SIGSEGV", "in libfaults.so"],
+        ["HANG", "no progress"],
     ),
 }
 
@@ -285,6 +288,7 @@ def test_tool_that_never_exits(replay, then, cause, holds, lacks):
     [
         ("cat in", ["read the link file in as data", "--copy-inputs"], []),
         ("echo bad header", ["bad header", "may have read the link", "--copy-inputs"], []),
+        ("echo cannot read bank: No such file", ["bank"], ["link"]),
         ("echo no OpenCL device", ["no OpenCL device"], ["link"]),
     ],
 )
