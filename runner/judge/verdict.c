@@ -138,7 +138,8 @@ static Reason find_reason(const Assessment *assessment)
         reason = other.is_complaint || !*reason.text ? other : reason;
     }
     if (!assessment->log.bytes && assessment->tool)
-        reason = reason_in_log(arena, assessment->tool->log, 0, known);
+        reason =
+            (Reason){assessment->tool_log.reason_line, assessment->tool_log.reason_is_complaint};
     return reason;
 }
 
@@ -167,11 +168,12 @@ static void lead_with_earlier_event(Assessment *assessment)
 static void explain_failure(Assessment *assessment)
 {
     Verdict *verdict = &assessment->verdict;
-    if (is_failure_of_app(assessment)) {
+    bool of_app = is_failure_of_app(assessment);
+    if (of_app)
         explain_by_links(assessment);
-        if (assessment->event.text)
-            lead_with_earlier_event(assessment);
-    }
+    if (assessment->event.text && (of_app || (assessment->event.kind == EVENT_TOOL &&
+                                              cause_verdict(verdict->cause) != VERDICT_ERROR)))
+        lead_with_earlier_event(assessment);
     if (*assessment->reason.text && strstr(verdict->summary, assessment->reason.text))
         verdict->reason = assessment->reason.text;
     choose_next_step(assessment);
