@@ -9,7 +9,9 @@ const Verdict *verdict_with_comparisons(Arena *arena, const Verdict *verdict,
     if (!comparisons.count)
         add_unknown_check(&assessment, "expected", true,
                           "a result is expected, but the task has none of that name to compare");
+    bool has_proved_match = false;
     FOR_EACH (comparison, comparisons) {
+        has_proved_match |= !proves_nothing(comparison);
         const char *name = text_format(arena, "expected:%s", comparison->name);
         const char *sentence = comparison_sentence(arena, comparison);
         Answer matches = comparison_matches(comparison);
@@ -24,8 +26,10 @@ const Verdict *verdict_with_comparisons(Arena *arena, const Verdict *verdict,
     decide_by_checks(&assessment);
     Verdict *revised = ARENA_COPY(arena, assessment.verdict);
     const char *tolerated = tolerance_summary(arena, comparisons);
-    if (revised->cause == CAUSE_OK && tolerated)
-        revised->summary = text_format(arena, "%s %s", revised->summary, tolerated);
+    if (revised->cause == CAUSE_OK && (tolerated || has_proved_match))
+        revised->summary =
+            text_format(arena, "%s %s", revised->summary,
+                        tolerated ? tolerated : "Its results match the expected ones.");
     return revised;
 }
 
