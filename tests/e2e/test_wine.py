@@ -80,6 +80,11 @@ def test_a_crash_fails_every_time(replay, wine, actions):
     }
 
 
+def test_a_crash_names_its_module(wine):
+    summary = wine("init crash", app=BIN / "standin-driver.exe")["summary"]
+    assert "(an access violation) in standin-driver.exe (offset 0x" in summary
+
+
 def test_parallel_runs_keep_apart_while_one_is_killed(replay, wine):
     for name in "abc":
         actions = "init spin" if name == "b" else "init work=4 copy=in:out finish=0"

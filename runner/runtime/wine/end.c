@@ -72,6 +72,9 @@ RuntimeEnd wine_end(Arena *arena, const RuntimeSetup *setup, const Launch *launc
     wine_session_close(setup->state);
     Words missing_dlls = read_log(arena, launch->stderr_path, &end);
     explain_code(arena, &end);
+    const char *place = end.crash ? wine_crash_place(arena, setup, launch->stderr_path) : NULL;
+    if (place)
+        end.crash = text_format(arena, "%s in %s", end.crash, place);
     if (missing_dlls.count && exit && exit->status == W_EXITCODE(LOW_BYTE_OF_DLL_NOT_FOUND, 0))
         end.obstacle =
             text_format(arena,

@@ -179,6 +179,10 @@ static void put_behind_loader(Arena *arena, const char *loader, Wine *wine, Runt
     setup->state = wine;
     FOR_EACH (variable, wine->variables)
         variables_put(arena, &setup->variables, *variable);
+    /* Wine then logs where it loads each of the app's modules, which locates a crash. */
+    variables_put(arena, &setup->variables,
+                  text_format(arena, "WINEDEBUG=%s,trace+loaddll",
+                              variable_value(wine->variables, "WINEDEBUG")));
     /* The Windows client leaves stderr.txt to the app. */
     setup->stderr_path = path_join(arena, setup->directory, "wine.log");
     if (!wine->bridge)

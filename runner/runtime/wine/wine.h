@@ -45,6 +45,9 @@ void wine_session_close(Wine *wine);
 /* Waits until the command and the wineserver that it starts have both ended. */
 bool wine_run_to_end(const Launch *launch, Error *error);
 
+/* crash_place.c gives words such as "app.exe (offset 0x1af2)", or NULL. `log` is Wine's own. */
+const char *wine_crash_place(Arena *arena, const RuntimeSetup *setup, const char *log);
+
 /* end.c reads how the app ended. */
 RuntimeEnd wine_end(Arena *arena, const RuntimeSetup *setup, const Launch *launch,
                     const Exit *exit);
