@@ -1,4 +1,5 @@
 #include "watch/work_signs.h"
+#include "base/clock.h"
 
 #include <math.h>
 
@@ -6,7 +7,7 @@
 static const double busy_cores = 0.04, memory_interval = 0.4;
 /* A kernel that never ends keeps a card fully busy, so any load in between shows that kernels
  * start and end. */
-static const double least_gpu_load = 0.1, full_gpu_load = 0.95;
+static const double least_gpu_load = 0.1, full_gpu_load = 0.95, gpu_sample_age = 2.5;
 /* A driver averages its load over up to a second, so a change shows in two samples at most. */
 enum { LEAST_GPU_SAMPLES = 4 };
 
@@ -16,11 +17,27 @@ WorkSigns work_signs_begin(const Progress *progress)
     return (WorkSigns){.counts_from = progress->observation->time.active + 1};
 }
 
+static bool uses_processor(const History *history)
+{
+    /* The first sample holds the cost of loading the program. */
+    return history->count > 1 && history_cpu_use(history, history->count - 1) >= busy_cores;
+}
+
+/* Where the driver does not say whose work a card does, an idle app is not credited with it. */
+static bool uses_gpu(const Progress *progress)
+{
+    const GpuUse *seen = &progress->gpu->monitor.seen;
+    double recently = monotonic_seconds() - gpu_sample_age;
+    return seen->worked_at > recently ||
+           (seen->card_busy_at > recently && !seen->shared_with_client &&
+            uses_processor(&progress->observation->use.history));
+}
+
 /* Gives the mean of the latest samples, or NAN unless each shows a load in between. */
 static double partial_gpu_load(const WorkSigns *signs, const Progress *progress)
 {
     const History *history = &progress->observation->use.history;
-    if (history->count < LEAST_GPU_SAMPLES || progress->gpu->monitor.seen.shared_with_client ||
+    if (history->count < LEAST_GPU_SAMPLES || !uses_gpu(progress) ||
         progress->observation->time.active <= signs->counts_from)
         return NAN;
     double sum = 0;
@@ -29,14 +46,6 @@ static double partial_gpu_load(const WorkSigns *signs, const Progress *progress)
         sum += load >= least_gpu_load && load <= full_gpu_load ? load : NAN;
     }
     return sum / LEAST_GPU_SAMPLES;
-}
-
-static bool is_busy(const History *history)
-{
-    size_t last = history->count - 1;
-    /* The first sample holds the cost of loading the program. */
-    return history->count > 1 && (history_cpu_use(history, last) >= busy_cores ||
-                                  history->samples[last].gpu_utilisation >= least_gpu_load);
 }
 
 static bool is_computing(Arena *arena, WorkSigns *signs, const Progress *progress)
@@ -55,7 +64,7 @@ static bool is_computing(Arena *arena, WorkSigns *signs, const Progress *progres
 void work_signs_look(Arena *arena, WorkSigns *signs, const Progress *progress)
 {
     const Circles *circles = &progress->observation->work.circles;
-    signs->is_busy = is_busy(&progress->observation->use.history);
+    signs->is_busy = uses_processor(&progress->observation->use.history) || uses_gpu(progress);
     if (signs->found || circles->fraction_circles || circles->output_regrows)
         return;
     double load = partial_gpu_load(signs, progress);

@@ -330,3 +330,10 @@ def test_checks_are_listed_on_request_without_those_that_only_follow(replay):
 def test_failures_that_do_not_follow_from_each_other_are_all_shown(replay):
     task = ["--app", MISBEHAVE, "--cmdline", "", "--plain", "--output", "a", "--output", "b"]
     assert "Also, the output b was not written" in replay.raw(*task).stdout
+
+
+@pytest.mark.parametrize("name", ["rsc_memory_bound", "rsc_disk_bound"])
+@pytest.mark.parametrize("bound, is_passed", [(5, True), (5e12, False)])
+def test_bound_that_was_passed_is_named(replay, name, bound, is_passed):
+    saved = work_unit(replay.directory / "wu", "write=out:x", workunit=f"<{name}>{bound}</{name}>")
+    assert (name in replay.raw("--wu", saved, "--plain").stdout) == is_passed

@@ -312,3 +312,14 @@ def test_a_run_that_cannot_start_names_what_doctor_does(replay, old, new, missin
     assert report.outcome == ("fail", "exit-status")
     assert all(name in report["summary"] for name in absent)
     assert "ELF for" in report["summary"]
+
+
+@pytest.mark.parametrize(
+    "state, cause",
+    [("1 $ 68", "stopped-early"), ("1 $ 100", "no-evidence"), ("1 1 68 $", "no-progress")],
+    ids=["kernels that end", "a kernel that never ends", "another program's work"],
+)
+def test_gpu_load_as_a_sign_of_work_at_the_stop_point(two_cards, state, cause):
+    actions = f"init open=/dev/nvidiactl 'pid={two_cards.directory}/state:{state}' sleep"
+    report = two_cards.misbehave(actions, "--stop-after", "2", "--timeout", "7")
+    assert report["cause"] == cause

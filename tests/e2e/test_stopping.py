@@ -280,3 +280,11 @@ def test_stop_says_how_far_the_task_got_and_estimates_the_whole(replay):
     assert f"It got to {100 * report['app']['fraction_done']:.1f} %" in report["summary"]
     assert "the whole task would take about" in report["summary"]
     assert report["app"]["estimated_seconds"] > report["time"]["wall"]
+
+
+def test_resumed_app_that_says_it_starts_over_gets_a_warning(replay):
+    data = DataDirectory(replay.directory / "boinc")
+    data.add_task("t", "'log=Checkpoint is damaged. Starting from scratch' write=out:x")
+    data.begin("t", {"state": "80\n"})
+    report = replay.run("--wu", "t", "--resume", "--plain")
+    assert report.warns("the app started over, in spite of --resume; the log says: Checkpoint is")
