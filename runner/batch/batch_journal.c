@@ -26,16 +26,17 @@ static bool check_header(const char *path, json_t *found, const json_t *wanted, 
 json_t *batch_journal_line(const char *directory, const Job *job)
 {
     const Measurements *measured = &job->measured;
-    return json_pack("{s:o s:o s:I s:I s:s s:o s:o s:s s:I s:b s:o s:o s:o s:o s:o}", "work_unit",
-                     json_text(job->work_unit), "variant", json_text(job->variant), "variant_index",
-                     (json_int_t)job->variant_index, "round", (json_int_t)job->round, "cause",
-                     cause_word(job->cause), "summary", json_text(job->summary), "run",
-                     json_text(job->run_directory + strlen(directory) + 1), "fingerprint",
-                     job->fingerprint, "attempts", (json_int_t)job->attempts, "compared",
-                     job->was_compared, "wall", json_known_real(measured->wall), "work",
-                     json_known_real(measured->work), "cpu", json_known_real(measured->cpu),
-                     "memory_bytes", json_known_count(measured->memory_bytes), "joules",
-                     json_known_real(measured->joules));
+    return json_pack(
+        "{s:o s:o s:I s:I s:s s:o s:o s:s s:I s:b s:o s:o s:o s:o s:o s:o*}", "work_unit",
+        json_text(job->work_unit), "variant", json_text(job->variant), "variant_index",
+        (json_int_t)job->variant_index, "round", (json_int_t)job->round, "cause",
+        cause_word(job->cause), "summary", json_text(job->summary), "run",
+        json_text(job->run_directory + strlen(directory) + 1), "fingerprint", job->fingerprint,
+        "attempts", (json_int_t)job->attempts, "compared", job->was_compared, "wall",
+        json_known_real(measured->wall), "work", json_known_real(measured->work), "cpu",
+        json_known_real(measured->cpu), "memory_bytes", json_known_count(measured->memory_bytes),
+        "joules", json_known_real(measured->joules), "bug_report",
+        job->bug_report ? json_text(job->bug_report) : NULL);
 }
 
 static const char *job_key(Arena *arena, const Job *job)
@@ -69,6 +70,7 @@ static bool read_result(Arena *arena, const char *directory, json_t *line, Journ
                  .summary = text_copy(arena, summary),
                  .run_directory = path_join(arena, directory, run),
                  .fingerprint = entry->fingerprint,
+                 .bug_report = json_member_text(arena, line, "bug_report"),
                  .attempts = attempts,
                  .was_compared = compared,
                  .measured = {json_number_at(line, "wall"), json_number_at(line, "work"),

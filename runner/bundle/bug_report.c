@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { STATE_COMPUTE_ERROR = 3 };
-
 #define UNDER_CLIENT "under_client"
 
 static void release_json(void *value)

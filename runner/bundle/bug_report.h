@@ -9,6 +9,8 @@
 /* This has the layout of a run directory. Nothing in it is ever taken as an expected result. */
 #define FAILED_RUN_FOLDER "failed-run"
 
+enum { STATE_COMPUTE_ERROR = 3 }; /* The client gives a task this state when its app fails. */
+
 typedef struct {
     Conditions conditions;
     const json_t *report; /* This is the failed run's report.json. */

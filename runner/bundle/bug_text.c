@@ -45,13 +45,11 @@ static void write_host(Page *page, const HostFacts *host)
         if (host->is_learnt_later[fact])
             words_add(page->arena, &later, host_fact_label(fact));
     }
+    const char *what = later.count == HOST_FACT_COUNT ? "The host's facts"
+                                                      : words_join(page->arena, later, " and ");
     if (later.count)
         write_field(page, "Note",
-                    text_format(page->arena, "%s as when the report was saved, not as at the run",
-                                later.count == HOST_FACT_COUNT
-                                    ? "the host is described"
-                                    : text_format(page->arena, "the lines %s are",
-                                                  words_join(page->arena, later, " and "))));
+                    text_format(page->arena, "%s: as found at the capture, not at the run", what));
 }
 
 static Words end_of_log(Arena *arena, const char *path)
@@ -71,14 +69,17 @@ const char *bug_report_text(Arena *arena, const BugReport *bug, const Task *task
     write_field(&page, "Failure",
                 text_format(arena, "%s%s%s%s", json_text_at(bug->report, "summary"),
                             *cause ? " (" : "", cause, *cause ? ")" : ""));
+    write_field(&page, "Stuck", json_text_at(bug->report, "hang.explanation"));
     write_field(&page, "Task", task->name);
     write_field(&page, "Project", task->project.master_url);
     write_field(&page, "Program", task_program(task)->name);
     write_command(&page, &bug->conditions);
     write_host(&page, &bug->conditions.host);
-    write_fields(
-        &page, "Log ends",
-        end_of_log(arena, path_join(arena, folder, FAILED_RUN_FOLDER "/results/" STDERR_FILE)));
+    /* Under a tool, what a program without the BOINC API says is in the tool's log. */
+    const char *run = path_join(arena, folder, FAILED_RUN_FOLDER);
+    Words log = end_of_log(arena, path_join(arena, run, "results/" STDERR_FILE));
+    write_fields(&page, "Log ends",
+                 log.count ? log : end_of_log(arena, path_join(arena, run, "tool/tool.log")));
     write_field(&page, "Replay",
                 text_format(arena, "boinc-replay --wu %s", shell_quote(arena, name)));
     return buffer_text(&page.text);

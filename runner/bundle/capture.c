@@ -75,7 +75,7 @@ static bool copy_results(Saving *saving, Error *error)
     const char *lacking = NULL;
     if (*task->expected && !choose_given_results(saving, error))
         return false;
-    if (!*task->expected && task_has_succeeded(task))
+    if (!*task->expected && !saving->bug && task_has_succeeded(task))
         saving->results = results_of_finished_task(arena, task, &lacking);
     if (lacking)
         words_format(arena, &saving->captured->warnings,

@@ -27,7 +27,7 @@ typedef struct {
 } HeldOutput;
 
 typedef struct {
-    bool saved, has_results, may_yet_succeed, name_is_shared;
+    bool saved, has_results, has_failure, may_yet_succeed, name_is_shared;
     const char *last_problem;
     LIST(HeldOutput) held;
     double held_at;
@@ -131,18 +131,37 @@ static Task with_held_outputs(Arena *scratch, Collector *collector, const Task *
     return task;
 }
 
+static bool has_failed(const Task *task)
+{
+    return task->state == STATE_COMPUTE_ERROR;
+}
+
+/* The task was saved before it failed. That copy may be in use, so it stays as it is. */
+static bool save_failure_beside(Arena *scratch, const Collector *collector, const Task *task,
+                                const char *saved, Captured *captured, Error *error)
+{
+    const char *ending = collector->out.as_archives ? ".tar.gz" : "";
+    const char *path =
+        text_format(scratch, "%.*s@failed%s", (int)(strlen(saved) - strlen(ending)), saved, ending);
+    return path_exists(path) ||
+           (task_validate(task, error) &&
+            capture(scratch, task, &collector->options, path, captured, error));
+}
+
 /* The output folder is read again each time, since the user may have changed it. */
 static bool save_at_its_place(Arena *scratch, const Collector *collector, const Task *task,
                               const TrackedTask *tracked, Captured *captured, Error *error)
 {
     Place place;
     bool has_succeeded = task_has_succeeded(task);
-    if (!place_of_task(scratch, &collector->out, task, tracked->name_is_shared, has_succeeded,
-                       &place, error))
+    if (!place_of_task(scratch, &collector->out, task, tracked->name_is_shared,
+                       has_succeeded || has_failed(task), &place, error))
         return false;
     if (!place.is_saved)
         return task_validate(task, error) &&
                capture(scratch, task, &collector->options, place.path, captured, error);
+    if (has_failed(task) && !place.has_failure)
+        return save_failure_beside(scratch, collector, task, place.path, captured, error);
     if (!has_succeeded || place.has_results)
         return true;
     captured->path = place.path;
@@ -161,6 +180,7 @@ static bool save(Collector *collector, const Task *original, TrackedTask *tracke
         return false;
     tracked->saved |= done;
     tracked->has_results = tracked->saved && task_has_succeeded(&task);
+    tracked->has_failure = done && has_failed(&task);
     if (tracked->has_results)
         close_held_outputs(tracked);
     if (done ? !captured.path : text_equal(tracked->last_problem, error->text))
@@ -178,7 +198,8 @@ static bool needs_saving(const Collector *collector, const Task *task, const Tra
     if (tracked->has_results || (collection->keeps_watching && downloading) ||
         (collection->app_name && !task_is_of_app(&collector->profiles, task, collection->app_name)))
         return false;
-    return !tracked->saved || task_has_succeeded(task);
+    return !tracked->saved || task_has_succeeded(task) ||
+           (has_failed(task) && !tracked->has_failure);
 }
 
 /* The outputs of a running task are held whatever the limit, since they may be finished, uploaded

@@ -1,12 +1,13 @@
 #include "bundle/conditions.h"
 
+#include "base/file.h"
 #include "base/json_bytes.h"
 #include "base/variables.h"
 #include "base/write.h"
 
 #include <string.h>
 
-enum { FORMAT = 1, MOST_WORDS = 10000 };
+enum { FORMAT = 1, MOST_WORDS = 1000, LARGEST_FILE = 1 << 20 };
 
 static const struct {
     const char *key;
@@ -85,7 +86,7 @@ static bool check_format(const char *path, const json_t *object, Error *error)
 {
     json_int_t format = json_integer_value(json_object_get(object, "format"));
     if (format < 1)
-        return FAIL(error, CAUSE_BAD_INPUT, "%s is damaged: \"format\": %d is missing", path,
+        return FAIL(error, CAUSE_BAD_INPUT, "%s is damaged: \"format\" must be the number %d", path,
                     FORMAT);
     return format <= FORMAT ||
            FAIL(error, CAUSE_BAD_INPUT,
@@ -117,6 +118,8 @@ static bool read_lists(Arena *arena, const char *path, const json_t *object, Con
 bool conditions_read(Arena *arena, const char *path, Conditions *conditions, Error *error)
 {
     *conditions = (Conditions){0};
+    if (file_stamp(path).size > LARGEST_FILE)
+        return FAIL(error, CAUSE_BAD_INPUT, "%s is larger than the limit of 1 MB", path);
     AUTO_JSON json_t *object = json_read(path, error);
     if (!object || !check_format(path, object, error) ||
         !read_lists(arena, path, object, conditions, error))

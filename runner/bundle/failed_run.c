@@ -45,9 +45,10 @@ static Conditions scrubbed_conditions(Scrubber *scrubber, const Treatment *treat
     FOR_EACH (list, conditions_lists(arena, &clean)) {
         **list = words_copy(arena, **list);
         FOR_EACH (word, **list) {
-            /* A variable's name must stay one, though it may be the same as the user's. */
-            bool is_variable = *list == &clean.variables || *list == &clean.inherited;
-            int name_length = is_variable ? (int)strcspn(*word, "=") + 1 : 0;
+            /* A name must stay as it is, even if the user or the host is called the same. */
+            bool has_name =
+                *list == &clean.options || *list == &clean.variables || *list == &clean.inherited;
+            int name_length = has_name ? (int)strcspn(*word, "=") : 0;
             *word =
                 text_format(arena, "%.*s%s", name_length, *word,
                             scrub_text(scrubber, treatment, *word + name_length, "the options"));
@@ -83,6 +84,9 @@ bool save_failed_run(Saving *saving, Error *error)
         if (!scrub_folder(&scrubber, run, same_treatment, treatment, error))
             return false;
     } while (scrubber_must_repeat(&scrubber));
+    /* These are our own words, whoever else is called so. */
+    FOR_EACH (key, WORDS(arena, "verdict", "cause"))
+        json_object_set_new(report, *key, json_deep_copy(json_at(original->report, *key)));
     scrubber_report(&scrubber, &saving->captured->warnings);
     const char *text = saving->captured->bug_report = bug_report_text(
         arena, bug, &saving->task, saving->folder, path_name(saving->captured->path));

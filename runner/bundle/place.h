@@ -11,12 +11,12 @@ typedef struct {
 typedef struct {
     const char *path;
     bool is_saved; /* This same task is there already. */
-    bool has_results;
+    bool has_results, has_failure;
 } Place;
 
 /* A task keeps the path at which it was once saved, whatever other tasks come and go. Fails if
  * something else has taken that path. `name_is_shared` says that another project has a task of the
- * same name. `has_results` is worked out only if `asks_for_results`, since that means reading a
- * whole archive. */
+ * same name. `has_results` and `has_failure` are worked out only if `asks_for_outcome`, since that
+ * means reading a whole archive. */
 bool place_of_task(Arena *arena, const UnitFolder *out, const Task *task, bool name_is_shared,
-                   bool asks_for_results, Place *place, Error *error);
+                   bool asks_for_outcome, Place *place, Error *error);

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 /* These accounts name nobody, and are words that any log may use. */
-#define COMMON_ACCOUNTS "root|nobody|boinc*|user|admin|guest|test|build|runner|ubuntu|debian"
+#define COMMON_ACCOUNTS "root|nobody|boinc*|user|admin|guest|test|build|runner"
 
 Scrubber scrubber_of_task(Arena *arena, const Task *task)
 {

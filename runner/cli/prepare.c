@@ -1,5 +1,7 @@
 #include "base/escape.h"
 #include "base/json.h"
+#include "base/path.h"
+#include "bundle/saved.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "replay/select.h"
@@ -53,6 +55,10 @@ int prepare_command(Arena *arena, const Options *options)
     if (!select_task(arena, &options->task, &selection, &error) ||
         !setup_run(arena, &selection.task, &replay, true, &setup, &error))
         return print_failure(arena, options, &error);
+    const char *folder = folder_of_work_unit(arena, options->task.wu, selection.unpacked);
+    if (folder && path_exists(path_join(arena, folder, BUG_REPORT_FILE)))
+        print_note("warning: this is a bug report, whose options `prepare` does not apply; "
+                   "its " BUG_REPORT_TEXT_FILE " lists them");
     FOR_EACH (warning, selection.task.warnings)
         print_note("warning: %s", *warning);
 

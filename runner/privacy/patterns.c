@@ -7,6 +7,8 @@
 #include <unicode/ustring.h>
 #include <unistd.h>
 
+/* Installers give hosts these names. They identify nobody, and are part of many a version. */
+#define DEFAULT_HOST_NAMES "debian|ubuntu|fedora|archlinux|manjaro|gentoo|nixos|linux|raspberrypi"
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
 
 enum { BUCKET_BYTES = sizeof(uint32_t) << BUCKET_BITS };
@@ -162,7 +164,8 @@ static bool is_rare_number(const char *number)
 void privacy_add_name(Arena *arena, Privacy *privacy, const char *value, const char *replacement)
 {
     if ((is_number(value) && !is_rare_number(value)) || text_equal(value, replacement) ||
-        matches_any("127.*|localhost|localhost.*|/root|host|" ANONYMOUS_HOST, value))
+        matches_any("127.*|localhost|localhost.*|/root|host|" ANONYMOUS_HOST "|" DEFAULT_HOST_NAMES,
+                    value))
         return;
     size_t length = strlen(value);
     Pattern pattern = {.placement = length < strlen(STAND_IN_KEY) ? AS_WHOLE_WORD : ANYWHERE,

@@ -133,6 +133,9 @@ bool find_failure(Arena *arena, const TaskRequest *request, const ReplayOptions 
     folder = path_real(arena, folder);
     bool is_run = is_directory(path_join(arena, folder, "data/projects")) &&
                   path_exists(path_join(arena, folder, RUN_FILE));
+    /* The run has the client's state of the task, which says nothing about the run's results. */
+    if (is_run)
+        selection->task.state = STATE_RUNNABLE;
     if (!(is_run ? bug_report_of_run(arena, folder, &selection->task, &bug, error)
                  : bug_report_read(arena, folder, &bug, error)))
         return false;

@@ -22,8 +22,8 @@ typedef struct {
 static Finding came_back_unless(Arena *arena, const char *difference)
 {
     return difference ? (Finding){FAILURE_DIFFERENT,
-                                  text_format(arena, "another failure came: %s.", difference)}
-                      : (Finding){FAILURE_SAME, "the same failure came back."};
+                                  text_format(arena, "Another failure came: %s.", difference)}
+                      : (Finding){FAILURE_SAME, "The same failure came back."};
 }
 
 static bool log_has_line(const char *path, const char *wanted)
@@ -56,7 +56,7 @@ static Finding compare_with_client(Arena *arena, const BugReport *bug, const jso
                 arena, text_format(arena, "the reported log has no line like \"%s\"", reason));
         return came_back_unless(arena, NULL);
     }
-    return (Finding){FAILURE_UNKNOWN, "the task fails here too, but the client recorded too little "
+    return (Finding){FAILURE_UNKNOWN, "The task fails here too, but the client recorded too little "
                                       "to tell whether in the same way."};
 }
 
@@ -91,16 +91,16 @@ static Finding find_outcome(Scrubber *scrubber, const Reproduction *reproduction
     const BugReport *bug = reproduction->bug;
     VerdictKind now = cause_verdict(report->verdict->cause);
     if (now == VERDICT_ERROR)
-        return (Finding){FAILURE_UNKNOWN, "this run cannot tell whether the failure comes back."};
+        return (Finding){FAILURE_UNKNOWN, "This run cannot tell whether the failure comes back."};
     if (text_equal(json_text_at(bug->report, "verdict"), verdict_word(VERDICT_ERROR)))
         return (Finding){FAILURE_UNKNOWN,
-                         "the reported run came to no verdict, so the two cannot be compared."};
+                         "The reported run came to no verdict, so the two cannot be compared."};
     if (now != VERDICT_PASS)
         return compare_failures(scrubber, bug, report);
     return (Finding){FAILURE_NONE, reproduction->not_reproduced.count
-                                       ? "the failure did not come back, but this run was not "
+                                       ? "The failure did not come back, but this run was not "
                                          "made as the reported one was."
-                                       : "the failure did not come back."};
+                                       : "The failure did not come back."};
 }
 
 static Answer has_reported_results(Arena *arena, const BugReport *bug, const Report *report)
@@ -168,8 +168,8 @@ void compare_with_bug_report(Arena *arena, const Reproduction *reproduction,
         recurrence.has_reported_results = has_reported_results(arena, bug, report);
     if (recurrence.has_reported_results != UNKNOWN)
         recurrence.sentence = recurrence.has_reported_results == YES
-                                  ? "the same failure came back, with the same wrong results."
-                                  : "the results are wrong here too, but with other values.";
+                                  ? "The same failure came back, with the same wrong results."
+                                  : "The results are wrong here too, but with other values.";
     report->recurrence = ARENA_COPY(arena, recurrence);
     if (report->run_directory)
         run_directory_amend(arena, report, NULL);

@@ -6,6 +6,7 @@
 #include "bundle/saved.h"
 #include "bundle/variables.h"
 #include "replay/failure_source.h"
+#include "report/failure.h"
 
 #include <string.h>
 
@@ -214,5 +215,11 @@ bool select_for_replay(Arena *arena, TaskRequest *request, ReplayOptions *option
     Reproduction made = {.bug = bug};
     apply(arena, request, options, &made);
     *reproduction = ARENA_COPY(arena, made);
-    return !made.applied.count || select_again(arena, *request, folder, selection, error);
+    /* `batch --bless` drops what is expected, and would then take the reported wrong results. */
+    bool must_compare = text_equal(request->expect, "none") &&
+                        !words_contain(made.own_words, "--expect") &&
+                        failure_signature(arena, bug->report).cause == CAUSE_RESULT_DIFFERS;
+    request->expect = must_compare ? NULL : request->expect;
+    return (!made.applied.count && !must_compare) ||
+           select_again(arena, *request, folder, selection, error);
 }

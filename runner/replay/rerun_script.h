@@ -1,4 +1,4 @@
-/* The first release noted a run's options only in its rerun.sh. The script is read, never run. */
+/* Earlier releases noted a run's options only in its rerun.sh. The script is read, never run. */
 #pragma once
 
 #include "bundle/conditions.h"

@@ -65,6 +65,15 @@ json_t *job_report(const Job *job)
     return report;
 }
 
+static const char *bug_report_line(Arena *arena, const json_t *recurrence)
+{
+    Words omissions = words_of_json(arena, json_at(recurrence, "not_reproduced"));
+    if (!omissions.count)
+        return json_member_text(arena, recurrence, "summary");
+    return text_format(arena, "%s Not as reported: %s.", json_text_at(recurrence, "summary"),
+                       words_join(arena, omissions, "; "));
+}
+
 void job_set_result(Arena *arena, Job *job, const json_t *report)
 {
     const json_t *cards = json_at(report, "gpu.cards");
@@ -73,6 +82,7 @@ void job_set_result(Arena *arena, Job *job, const json_t *report)
         job->cause = CAUSE_SYSTEM_ERROR;
         job->summary = "Its report cannot be read.";
     }
+    job->bug_report = bug_report_line(arena, json_at(report, "bug_report"));
     const json_t *comparison = json_array_get(json_at(report, "comparisons"), 0);
     job->was_compared = json_is_true(json_at(comparison, "match")) &&
                         !json_is_true(json_at(comparison, "proves_nothing"));

@@ -25,6 +25,7 @@ typedef struct {
     const char *run_directory; /* This is the directory of the last attempt. */
     json_t *report;            /* If this is NULL, the report is read from the run directory. */
     const char *fingerprint;   /* This is "" if the task could not be loaded. */
+    const char *bug_report;    /* This says whether a reported failure came back, or is NULL. */
     long attempts;
     bool was_compared;
     Measurements measured;

@@ -105,6 +105,16 @@ static void write_failed_and_flaky_jobs(Page *page, const Batch *batch)
         page_line(page, "  and %zu more in report.json", count - SHOWN_JOBS);
 }
 
+static void write_bug_reports(Page *page, const Batch *batch)
+{
+    FOR_EACH (job, batch->jobs) {
+        if (!job->bug_report || !job_is_reported(job))
+            continue;
+        page_coloured(page, "33", "  report  ");
+        page_line(page, "%s: %s", job_title(page->arena, job), job->bug_report);
+    }
+}
+
 static void write_notes(Page *page, const char *code, const char *mark, Words notes)
 {
     FOR_EACH (note, notes) {
@@ -151,6 +161,7 @@ const char *batch_text(Arena *arena, const Batch *batch, bool colour)
         if (batch->was_blessed && job_passed(job))
             write_blessing(&page, job);
     write_failed_and_flaky_jobs(&page, batch);
+    write_bug_reports(&page, batch);
     write_notes(&page, "31", "  MISSING ", batch->missing);
     write_notes(&page, "31", "  SLOWER  ", batch_regressions(arena, batch));
     write_notes(&page, "33", "  warning ", batch->warnings);

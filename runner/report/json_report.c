@@ -5,6 +5,7 @@
 #include "report/report.h"
 #include "task/arguments.h"
 #include "task/profile.h"
+#include "tool/viewers.h"
 
 #include <math.h>
 #include <string.h>
@@ -131,14 +132,15 @@ static json_t *history_json(const History *history)
                      "gpu", gpu);
 }
 
-static json_t *tool_json(const Report *report)
+static json_t *tool_json(Arena *arena, const Report *report)
 {
     const ToolPlan *tool = report->tool;
     const EmptyReport *empty = &report->verdict->empty_report;
-    return json_pack("{s:o s:b s:o s:o s:o s:o}", "name", json_text(tool->name), "known",
+    return json_pack("{s:o s:b s:o s:o s:o s:o s:o}", "name", json_text(tool->name), "known",
                      tool->known != NULL, "argv", json_words(tool->argv), "exit",
                      exit_json(last_start(report->observation)->tool_exit), "reports",
-                     json_words(report->verdict->tool_reports), "empty_report",
+                     json_words(report->verdict->tool_reports), "how_to_open",
+                     json_words(how_to_open_reports(arena, tool)), "empty_report",
                      empty->reason ? json_pack("{s:s s:o s:o}", "reason", empty->reason,
                                                "explanation", json_text(empty->explanation), "next",
                                                json_text(report->trace_command))
@@ -196,6 +198,6 @@ const char *report_json(Arena *arena, const Report *report)
     if (watched)
         add_observation(arena, object, report->task, watched);
     if (watched && report->tool)
-        json_object_set_new(object, "tool", tool_json(report));
+        json_object_set_new(object, "tool", tool_json(arena, report));
     return json_render(arena, object);
 }

@@ -38,6 +38,9 @@ void write_recurrence(Page *page, const Recurrence *recurrence)
         page_line(page, "Not as in the reported run:");
     FOR_EACH (line, recurrence->not_reproduced)
         page_line(page, "  %s", *line);
+    if (recurrence->kind == FAILURE_NONE)
+        page_line(page, "One pass does not show that it is fixed. It may come only now and then, "
+                        "or need a file or a variable that a report does not hold.");
     if (recurrence->tool_command)
         page_line(page, "If you trust the reporter's tool command, run: %s",
                   recurrence->tool_command);
