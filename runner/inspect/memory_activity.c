@@ -59,12 +59,8 @@ static void choose_pages(Arena *arena, MemoryActivity *activity, pid_t pid, uint
     }
 }
 
-bool memory_keeps_changing(Arena *arena, MemoryActivity *activity, Pids processes)
+static size_t count_changed_pages(MemoryActivity *activity)
 {
-    uint64_t seen = 0, stride = 1;
-    if (!activity->looks++)
-        FOR_EACH (pid, processes)
-            choose_pages(arena, activity, *pid, &seen, &stride);
     AUTO_CLOSE int memory = -1;
     size_t changed = 0;
     FOR_EACH (page, activity->pages) {
@@ -73,13 +69,26 @@ bool memory_keeps_changing(Arena *arena, MemoryActivity *activity, Pids processe
             memory = open_process_file(page->pid, "mem");
         }
         unsigned char bytes[HASHED_BYTES];
-        if (pread(memory, bytes, sizeof bytes, (off_t)page->address) != sizeof bytes)
-            continue;
-        uint32_t hash = (uint32_t)crc32_z(0, bytes, sizeof bytes);
-        changed += hash != page->hashes[0] && hash != page->hashes[1] &&
-                   page->hashes[0] != page->hashes[1];
-        page->hashes[1] = page->hashes[0];
-        page->hashes[0] = hash;
+        if (pread(memory, bytes, sizeof bytes, (off_t)page->address) == sizeof bytes)
+            page->hashes[0] = (uint32_t)crc32_z(0, bytes, sizeof bytes);
+        changed += page->hashes[0] != page->hashes[1] && page->hashes[0] != page->hashes[2];
     }
-    return activity->looks > 2 && changed >= LEAST_CHANGED_PAGES;
+    return changed;
+}
+
+bool memory_keeps_changing(Arena *arena, MemoryActivity *activity, Pids processes)
+{
+    uint64_t seen = 0, stride = 1;
+    bool is_first = !activity->looks++;
+    if (is_first)
+        FOR_EACH (pid, processes)
+            choose_pages(arena, activity, *pid, &seen, &stride);
+    if (count_changed_pages(activity) < LEAST_CHANGED_PAGES)
+        return false;
+    FOR_EACH (page, activity->pages) {
+        page->hashes[2] = page->hashes[1];
+        page->hashes[1] = page->hashes[0];
+    }
+    activity->rounds += !is_first;
+    return activity->rounds >= 2;
 }

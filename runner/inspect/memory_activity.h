@@ -7,14 +7,14 @@
 typedef struct {
     pid_t pid;
     uint64_t address;
-    uint32_t hashes[2]; /* These are from the last look and the one before it. */
+    uint32_t hashes[3]; /* They are from the last look, and from the last two rounds of change. */
 } WatchedPage;
 
 typedef struct {
     LIST(WatchedPage) pages;
-    unsigned looks;
+    unsigned looks, rounds;
 } MemoryActivity;
 
-/* The first call chooses a sample of the processes' own pages. From the third on, it gives true if
- * many of them hold something that they held at neither of the last two calls. */
+/* The first call chooses a sample of the processes' own pages. A round of change is over when many
+ * of them hold something new, however slowly that happens. It gives true after two rounds. */
 bool memory_keeps_changing(Arena *arena, MemoryActivity *activity, Pids processes);

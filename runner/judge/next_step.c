@@ -64,6 +64,11 @@ static bool was_only_slow(const Assessment *assessment)
            assessment->start->limit.quiet_for < SLOW_NOT_STUCK_SECONDS;
 }
 
+static bool was_stopped_too_soon(const Assessment *assessment)
+{
+    return has_cause(assessment, CAUSE_NO_EVIDENCE) && assessment->start->stop.stuck_at;
+}
+
 static bool may_have_read_link(const Assessment *assessment)
 {
     return assessment->may_have_read_link || has_cause(assessment, CAUSE_LINK_READ);
@@ -81,6 +86,7 @@ static const NextStep steps[] = {
     {shows_no_api, "If the program is no BOINC app, run it as a plain one", "--plain"},
     {ran_standalone, "Run it without a client", "--standalone"},
     {was_only_slow, "Give it more time", "--timeout none"},
+    {was_stopped_too_soon, "Run it again with a later --stop-after, or with none.", NULL},
     {was_killed,
      "Linux does that when memory runs out. Look for \"Killed process\" in what "
      "`journalctl -k` prints.",

@@ -1,5 +1,6 @@
 #include "watch/work_signs.h"
 #include "base/clock.h"
+#include "inspect/register_activity.h"
 
 #include <math.h>
 
@@ -10,6 +11,7 @@ static const double busy_cores = 0.04, memory_interval = 0.4;
 static const double least_gpu_load = 0.1, full_gpu_load = 0.95, gpu_sample_age = 2.5;
 /* A driver averages its load over up to a second, so a change shows in two samples at most. */
 enum { LEAST_GPU_SAMPLES = 4 };
+enum { LOOKS_BETWEEN_SAMPLES = 4 };
 
 WorkSigns work_signs_begin(const Progress *progress)
 {
@@ -57,8 +59,15 @@ static bool is_computing(Arena *arena, WorkSigns *signs, const Progress *progres
         (tracker->tool && tracker->tool->known && tracker->tool->known->stack_helper))
         return false; /* A tool that simulates the app changes its memory even in an empty loop. */
     signs->memory_seen_at = now;
-    return memory_keeps_changing(arena, &signs->memory,
-                                 app_family(&scratch, &tracker->run, &tracker->app));
+    Pids family = app_family(&scratch, &tracker->run, &tracker->app);
+    if (memory_keeps_changing(arena, &signs->memory, family))
+        return true;
+    /* Sampling may take a second on a loaded host, so it is tried only now and then. */
+    if (signs->memory.looks % LOOKS_BETWEEN_SAMPLES == 0)
+        FOR_EACH (pid, family)
+            if (registers_keep_changing(*pid))
+                return true;
+    return false;
 }
 
 void work_signs_look(Arena *arena, WorkSigns *signs, const Progress *progress)

@@ -3,11 +3,13 @@ import os
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 from boinc_files import DataDirectory
-from harness import BUILD, FAKE_TOOL, MISBEHAVE, PASS, need, script, wait_until
+from harness import BUILD, FAKE_TOOL, MISBEHAVE, PASS, need, script, skip_unless_in_ci, wait_until
 
+PARANOID = "/proc/sys/kernel/perf_event_paranoid"
 RESISTS_STOPPING = "daemon=deadlock ignore-term init critical log=up sleep"
 
 
@@ -252,10 +254,13 @@ def test_helper_command_s_children_go_when_we_do(replay, number):
         (f"init call={BUILD}/lib/libfaults.so:fault_none_computing", "its data kept changing"),
         (f"init child=call={BUILD}/lib/libfaults.so:fault_none_computing", "data kept changing"),
         ("init child=count-lines", "kept writing"),
+        (f"init call={BUILD}/lib/libfaults.so:fault_none_searching", "it was computing"),
     ],
-    ids=["computing", "computing child", "logging child"],
+    ids=["computing", "computing child", "logging child", "computing in registers"],
 )
 def test_app_that_works_in_silence_passes_at_the_stop_point(replay, actions, sign):
+    if "searching" in actions and os.geteuid() and int(Path(PARANOID).read_text()) > 2:
+        skip_unless_in_ci("Linux forbids sampling here")
     report = replay.misbehave(actions, "--stop-after", "1")
     assert report.outcome == ("pass", "stopped-early")
     assert sign in report["summary"]
@@ -265,11 +270,17 @@ def test_app_that_works_in_silence_passes_at_the_stop_point(replay, actions, sig
 @pytest.mark.parametrize(
     "actions, cause",
     [
-        ("init spin", "no-evidence"),
+        (f"init call={BUILD}/lib/libfaults.so:fault_counting_wait", "no-evidence"),
+        (f"init call={BUILD}/lib/libfaults.so:fault_clock_wait", "no-evidence"),
         ("init count-lines", "no-progress"),
         (f"init work=1.2 call={BUILD}/lib/libfaults.so:fault_none_computing", "no-evidence"),
     ],
-    ids=["spinning", "counting while idle", "computing after its reports have stopped"],
+    ids=[
+        "spinning",
+        "reading the clock",
+        "counting while idle",
+        "computing after its reports have stopped",
+    ],
 )
 def test_being_busy_is_no_sign_of_work(replay, actions, cause):
     assert replay.misbehave(actions, "--stop-after", "3", "--timeout", "8")["cause"] == cause

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 void fault_null(void);
@@ -18,6 +19,9 @@ void fault_semaphores(void);
 void fault_lock_owner_gone(void);
 void fault_none_with_blocked_signal(void);
 void fault_none_computing(void);
+void fault_none_searching(void);
+void fault_counting_wait(void);
+void fault_clock_wait(void);
 
 static pthread_mutex_t left = PTHREAD_MUTEX_INITIALIZER, right = PTHREAD_MUTEX_INITIALIZER;
 static pthread_barrier_t both_hold_one;
@@ -131,4 +135,27 @@ void fault_none_computing(void)
     for (unsigned round = 0; forever; round++)
         for (size_t i = 0; i < sizeof data / sizeof *data; i++)
             data[i] = data[i] * 1664525 + round;
+}
+
+void fault_none_searching(void)
+{
+    for (register unsigned long a = 1, b = 2, c = 3, d = 4; forever; nowhere += !a) {
+        a += (b ^ d) * 6364136223846793005UL;
+        b ^= a >> 7;
+        c += b * a;
+        d ^= c >> 9;
+    }
+}
+
+void fault_counting_wait(void)
+{
+    for (unsigned long tries = 0; forever; tries++)
+        nowhere += tries == 0;
+}
+
+void fault_clock_wait(void)
+{
+    struct timespec now;
+    while (forever)
+        clock_gettime(CLOCK_MONOTONIC, &now);
 }
