@@ -73,9 +73,9 @@ def test_options_after_a_launcher_are_the_launcher_s(replay):
 )
 def test_the_offered_command_opens_the_report(replay, command):
     need(command.split()[0])
-    report = replay.run(*TRUE, "--out", "it's a {file}", "--", *command.split())
-    assert report.outcome == PASS
-    viewer = report["tool"]["how_to_open"][-1].removeprefix("To read it: ")
+    done = replay.raw(*TRUE, "--out", "it's a {file}", "--", *command.split())
+    assert done.returncode == 0
+    viewer = done.stdout.rpartition("To read it: ")[2].splitlines()[0]
     need(shlex.split(viewer)[0])
     opened = replay.shell("sh", "-c", viewer)
     assert opened.returncode == 0
