@@ -138,7 +138,7 @@ static void check_version(Checker *checker, const XmlNode *entry)
                *stated = xml_text(arena, entry, "plan_class");
     if (strlen(xml_text(arena, entry, "cmdline")) > LONGEST_CMDLINE)
         add_mistake(checker, xml_child(entry, "cmdline"),
-                    "the client refuses a <cmdline> of more than %d bytes; shorten it",
+                    "the client takes at most %d bytes of a <cmdline>; shorten it",
                     LONGEST_CMDLINE);
     Words choices = {0};
     FOR_EACH (version, checker->versions) {
@@ -174,22 +174,19 @@ Words app_config_mistakes(Arena *arena, const XmlNode *config, const XmlNode *ap
     return checker.mistakes;
 }
 
-/* The client puts up with stray text only inside <app>. */
+/* The client puts up with stray text only inside <gpu_versions>. */
 static const char *why_client_refuses(Arena *arena, const char *text)
 {
     XmlScanner scanner = {.arena = arena, .next = text};
-    const char *problem = scanner_enter(&scanner, "app_config"), *ignored;
-    for (bool in_app = false; !problem && scanner_advance(&scanner);) {
-        if (scanner_at(&scanner, "/app_config"))
-            break;
-        if (!scanner.is_tag && !in_app)
-            problem =
-                text_format(arena, "the text \"%.40s\" is outside any element", scanner.token);
-        else if (scanner_at(&scanner, "app") || scanner_at(&scanner, "/app"))
-            in_app = scanner_at(&scanner, "app");
-        else if (scanner.is_tag && !strchr(scanner.token, '/') &&
-                 !children_of(arena, scanner.token).count)
-            scanner_text(&scanner, scanner.token, &ignored);
+    const char *problem = scanner_enter(&scanner, "app_config");
+    while (!problem && scanner_advance(&scanner) && !scanner_at(&scanner, "/app_config")) {
+        if (!scanner.is_tag)
+            return text_format(arena, "the text \"%.40s\" is outside any value", scanner.token);
+        if (matches_any("app|app_version|*/*", scanner.token))
+            continue;
+        const char *end_tag = text_format(arena, "/%s", scanner.token);
+        while (scanner_advance(&scanner) && !scanner_at(&scanner, end_tag))
+            continue;
     }
     return problem;
 }

@@ -155,6 +155,8 @@ IDLE_ENTRIES = {
         "\ufeff<app_config></app_config>",
         "the client refuses it: it begins with a byte-order",
     ),
+    "long": (entry(f"{SCIENCE}<cmdline>{'x' * 256}</cmdline>"), "at most 255 bytes"),
+    "text in app": (entry("hi<name>science</name>", "app"), 'refuses it: the text "hi"'),
     "stray text": ("<app_config>oops</app_config>", 'the client refuses it: the text "oops"'),
 }
 
