@@ -1,5 +1,6 @@
 #include "task/project_files.h"
 
+#include "archive/rewrite.h"
 #include "base/file.h"
 #include "base/mapped.h"
 #include "base/path.h"
@@ -226,17 +227,23 @@ void task_add_project_files_for_run(Arena *arena, Task *task)
     Words left_out = {0}, names = entries_to_consider(arena, task, &left_out);
     int64_t bytes_left = MOST_UNNAMED_BYTES;
     size_t searches = 0;
-    FOR_EACH (name, names)
-        if (!add_unlisted(arena, task, *name, &bytes_left) &&
-            !(searches++ < MOST_SEARCHES && is_named_by(task, *name) &&
-              add_unlisted(arena, task, *name, NULL)))
+    FOR_EACH (name, names) {
+        /* An archive is mostly a download or a backup, and searching it for keys takes long. */
+        const char *path = path_join(arena, task->project.contents->path, *name);
+        if (!(is_file(path) && has_packed_content(path)) &&
+            add_unlisted(arena, task, *name, &bytes_left))
+            continue;
+        if (searches++ >= MOST_SEARCHES || !is_named_by(task, *name) ||
+            !add_unlisted(arena, task, *name, NULL))
             words_add(arena, &left_out, *name);
+    }
     if (left_out.count)
-        words_format(arena, &task->warnings,
-                     "some files in the project directory are too large, unreadable or links to "
-                     "elsewhere, so the app runs without them: %s; --project-file PATH brings one "
-                     "along",
-                     some_names(arena, left_out));
+        words_format(
+            arena, &task->warnings,
+            "some files in the project directory are large, packed, unreadable or links to "
+            "elsewhere, so the app runs without them: %s; --project-file PATH brings one "
+            "along",
+            some_names(arena, left_out));
 }
 
 /* A run's task has the unlisted files already, with those of one folder next to each other. */

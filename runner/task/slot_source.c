@@ -80,7 +80,7 @@ void checkpoint_use(Arena *arena, Task *task, const char *slot)
         return;
     if (later.cpu_time > task->checkpoint.cpu_time)
         task->checkpoint = later;
-    else if (!task->checkpoint.fraction_done)
+    else if (task->checkpoint.fraction_done == 0)
         task->checkpoint.fraction_done = later.fraction_done;
 }
 

@@ -91,7 +91,8 @@ def test_no_key_is_copied_with_an_unlisted_file(replay, data):
     put(data.path, {f"account_{PROJECT}.xml": account})
     put(data.project, {"notes": f"my key is {KEY}\n"})
     (data.project / "backup.gz").write_bytes(gzip.compress(account.encode()))
-    project, _ = prepared(replay)
+    assert not (prepared(replay)[0] / "backup.gz").exists()
+    project, _ = prepared(replay, "--cmdline", f"{HERE}/backup.gz")
     assert (project / "notes").read_text() == f"my key is {'0' * 32}\n"
     assert KEY.encode() not in gzip.decompress((project / "backup.gz").read_bytes())
 
