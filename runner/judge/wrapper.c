@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 /* Until this release the wrapper logged the status as wait() gives it. */
-enum { LAST_RELEASE_WITH_RAW_STATUS = 26015 };
+enum { LAST_RELEASE_WITH_RAW_STATUS = 26014 };
 
 typedef struct {
     Assessment *assessment;
