@@ -175,9 +175,12 @@ Reason reason_in_log(Arena *arena, const char *path, off_t offset, KnownLines kn
         first--;
     for (size_t i = first; i < end; i++)
         words_add(&scratch, &quoted, shortened(&scratch, messages.items[i]));
-    /* A last line in words that we do not know may still be the reason. */
-    if (end < messages.count && quoted.count < MOST_QUOTED && !(end && says(" usage:*", last)))
+    /* What follows may give details, or be the reason in words that we do not know. */
+    Words rest = {.items = messages.items + end, .count = messages.count - end};
+    if (!end || strlen(words_join(&scratch, rest, "")) > QUOTED_BYTES / 2)
         words_add(&scratch, &quoted, shortened(&scratch, last));
+    else if (!says(" usage:*", last))
+        words_extend(&scratch, &quoted, rest);
     return (Reason){words_join(arena, quoted, " / "), end > 0};
 }
 

@@ -9,7 +9,7 @@
 #include <sys/types.h>
 
 typedef struct {
-    const char *text;  /* It has at most three lines, joined into one. It is "" if there is none. */
+    const char *text;  /* It has a few lines, joined into one. It is "" if there is none. */
     bool is_complaint; /* Otherwise it is merely the last thing that the program said. */
 } Reason;
 

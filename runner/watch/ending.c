@@ -113,7 +113,8 @@ static void record_stop_point(Watch *watch)
     StopFacts *stop = &watch->start->stop;
     stop->was_abandoned = watch->limits.abandon_at_stop_point;
     stop->was_advancing = advanced_at_stop_point(&watch->stop, &watch->limits, progress);
-    stop->sign_of_work = progress->advances ? NULL : watch->stop.signs.found;
+    stop->sign_of_work =
+        progress->advances > watch->stop.advances_before ? NULL : watch->stop.signs.found;
     stop->was_busy = watch->stop.signs.is_busy;
     stop->quiet_for =
         watch->observation->time.active - fmax(progress->advanced_at, progress->app_started_at);

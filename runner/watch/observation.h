@@ -54,7 +54,8 @@ typedef struct {
 typedef struct {
     bool was_abandoned; /* We ended the app at once, without waiting for progress. */
     bool was_advancing;
-    /* These two are for an app that had never reported progress. The first may be NULL. */
+    /* These two are for an app that had never reported a higher fraction done. The first may be
+     * NULL. */
     const char *sign_of_work;
     bool was_busy;
     double quiet_for;     /* It counts from the app's last advance, or else from its launch. */

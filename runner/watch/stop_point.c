@@ -55,8 +55,8 @@ static double time_to_wait(const Limits *limits, const Progress *progress)
 static void look_for_signs(Arena *arena, StopPoint *stop, const Limits *limits,
                            const Progress *progress)
 {
-    if (progress->advances || progress->phase != PHASE_RUNNING || limits->abandon_at_stop_point ||
-        progress->start->ending == ENDED_AT_STOP_POINT)
+    if (progress->fraction_has_advanced || progress->phase != PHASE_RUNNING ||
+        limits->abandon_at_stop_point || progress->start->ending == ENDED_AT_STOP_POINT)
         return;
     work_signs_look(arena, &stop->signs, progress);
     double age = progress->observation->time.active - progress->initialised_at;

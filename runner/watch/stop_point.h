@@ -2,7 +2,7 @@
  *
  * Earlier progress does not show that the app is still working. Neither does obeying the request to
  * quit, because the API's timer thread does that for it. At the stop point we therefore wait a
- * little for one more advance, or for other signs of work if the app has never advanced. */
+ * little for one more advance, or for other signs of work if its fraction done has never risen. */
 #pragma once
 
 #include "watch/limits.h"
@@ -17,7 +17,7 @@ typedef struct {
     bool is_reached;
     double wait_until;
     unsigned advances_before;
-    WorkSigns signs;       /* They are looked for only if the app has never advanced. */
+    WorkSigns signs;       /* They are looked for only if the fraction done has never risen. */
     double asked_at;       /* The app was asked to quit at this time, */
     unsigned asked_launch; /* and during this one of the tool's launches. */
 } StopPoint;

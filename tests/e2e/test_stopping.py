@@ -254,14 +254,21 @@ def test_helper_command_s_children_go_when_we_do(replay, number):
         (f"init call={BUILD}/lib/libfaults.so:fault_none_computing", "its data kept changing"),
         (f"init child=call={BUILD}/lib/libfaults.so:fault_none_computing", "data kept changing"),
         ("init child=count-lines", "kept writing"),
+        (f"init write=out:head call={BUILD}/lib/libfaults.so:fault_none_computing", "computing"),
         (f"init call={BUILD}/lib/libfaults.so:fault_none_searching", "it was computing"),
     ],
-    ids=["computing", "computing child", "logging child", "computing in registers"],
+    ids=[
+        "computing",
+        "computing child",
+        "logging child",
+        "after a header",
+        "computing in registers",
+    ],
 )
 def test_app_that_works_in_silence_passes_at_the_stop_point(replay, actions, sign):
     if "searching" in actions and os.geteuid() and int(Path(PARANOID).read_text()) > 2:
         skip_unless_in_ci("Linux forbids sampling here")
-    report = replay.misbehave(actions, "--stop-after", "1")
+    report = replay.misbehave(actions, "--stop-after", "1", "--output", "out")
     assert report.outcome == ("pass", "stopped-early")
     assert sign in report["summary"]
     assert report["app"]["estimated_seconds"] is None

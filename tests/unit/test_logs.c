@@ -37,6 +37,8 @@ static void the_reason_is_what_stands_before_the_end(void **state)
         {"[11:43:08][22][INFO ] Seed is 5.\n[11:43:08][22][ERROR] Application caught signal 11.\n",
          "[INFO ] Seed is 5."},
         {"cannot read ../../projects/p.invalid/in_1\n", "cannot read in_1"},
+        {"error -6 Bad header\nFile: a.cpp\nLine: 234\n",
+         "error -6 Bad header / File: a.cpp / Line: 234"},
         {"no A\nno B\nno C\nno D\n", "no B / no C / no D"},
         {"Usage: app FILE\n  -v  no effect\n", "Usage: app FILE"},
         {"usage: app FILE\napp: error: FILE is required\n", "app: error: FILE is required"},
