@@ -83,9 +83,11 @@ void driver_blame_hidden_library(Arena *arena, const LibrarySearch *search, Driv
         if (!is_named && !strstr(driver->problem, "undefined symbol"))
             continue;
         driver->remedy = text_format(
-            arena, "The app's own %s hides this host's. To use the host's, add --env %s",
+            arena,
+            "The app's %s hides the one that the driver needs. To use that one, add --env %s",
             hidden->name,
-            shell_quote(arena, text_format(arena, "LD_PRELOAD=%s", hidden->usual_path)));
+            shell_quote(arena,
+                        text_format(arena, "LD_PRELOAD=%s", path_real(arena, hidden->usual_path))));
         if (is_named)
             return;
     }

@@ -17,7 +17,6 @@ typedef struct DriverFindings {
     Words gpu_types;            /* The drivers offer GPUs of these types. */
     Words card_types;           /* The kernel shows cards of these types, the best first. */
     const char *forbidden_file; /* We may not use this device file of a GPU, or it is NULL. */
-    const char *stdout_path;    /* A plain program's output went here, or it is NULL. */
 } DriverFindings;
 
 /* Call these two around the run. */

@@ -1,6 +1,7 @@
 #include "driver/survey.h"
 
 #include "base/clock.h"
+#include "base/escape.h"
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "base/variables.h"
@@ -15,10 +16,12 @@
 
 #define OWN_PROGRAM "/proc/self/exe"
 
-/* These APIs have no driver that we can ask, and only one vendor. */
+/* Each of these APIs has one vendor. Where no driver can be asked, a card of its own will do. */
 static const struct {
     const char *api, *gpu_type;
-} single_vendor_apis[] = {{"HIP", GPU_TYPE_AMD}, {"CAL", GPU_TYPE_AMD}};
+    bool has_driver;
+} single_vendor_apis[] = {
+    {API_CUDA, GPU_TYPE_NVIDIA, true}, {"HIP", GPU_TYPE_AMD, false}, {"CAL", GPU_TYPE_AMD, false}};
 
 typedef struct {
     Words argv, environment;
@@ -42,11 +45,29 @@ const char *driver_file(Arena *arena, const DriverUser *user, const Driver *driv
     return *driver->library ? find_library(arena, &search, driver->library) : NULL;
 }
 
+/* The files do not show what happens once LD_PRELOAD has put a hidden library back. */
+static bool is_preloaded_for(Arena *arena, const DriverUser *user, const Driver *driver)
+{
+    const char *list = variable_value(user->variables, "LD_PRELOAD");
+    LibrarySearch search = search_of(arena, user);
+    FOR_EACH (path, text_split(arena, list ? list : "", ": ")) {
+        FOR_EACH (hidden, find_plugin(arena, &search, driver->path).hidden)
+            if (same_file(*path, hidden->usual_path))
+                return true;
+    }
+    return false;
+}
+
 void examine_drivers(Arena *arena, const DriverUser *user, Drivers *drivers)
 {
     LibrarySearch search = search_of(arena, user);
     FOR_EACH (driver, *drivers) {
+        Driver unexamined = *driver;
         driver_examine_files(arena, &search, driver);
+        if (driver->problem && driver->path && is_preloaded_for(arena, user, driver)) {
+            unexamined.path = driver->path;
+            *driver = unexamined;
+        }
         driver_blame_hidden_library(arena, &search, driver);
     }
 }
@@ -80,20 +101,41 @@ static bool is_worth_asking(Arena *arena, const Driver *driver)
                                       binary_facts(arena, OWN_PROGRAM).architecture);
 }
 
-/* Each driver works alone, so it is their company that is at fault. */
-static void explain_broken_loader(Drivers *drivers)
+static bool lists_platform(const Driver *loader, const char *name)
 {
-    bool another_is_fatal = false;
-    FOR_EACH (driver, *drivers)
-        another_is_fatal |= !driver->is_loader && text_equal(driver->api, API_OPENCL) &&
-                            driver->state >= DRIVER_CRASHES;
-    FOR_EACH (loader, *drivers) {
-        if (!loader->is_loader || loader->state < DRIVER_CRASHES)
+    FOR_EACH (platform, loader->platforms)
+        if (text_equal(platform->name, name))
+            return true;
+    return false;
+}
+
+/* An app's own loader may look for drivers in a folder that only its builder had. */
+static void check_loader_lists(Arena *arena, Driver *loader, const Driver *driver)
+{
+    FOR_EACH (platform, driver->platforms) {
+        if (!driver->icd || !platform->devices.count || !platform->devices.items[0].is_gpu ||
+            lists_platform(loader, platform->name))
             continue;
+        loader->problem =
+            text_format(arena, "does not find the driver %s, which works", platform->name);
+        loader->remedy =
+            text_format(arena, "Add --opencl-driver %s", shell_quote(arena, driver->icd));
+    }
+}
+
+/* A loader crashes or hangs with any of its drivers, which is then that driver's problem alone. */
+static void compare_with_drivers(Arena *arena, Driver *loader, Drivers drivers)
+{
+    if (loader->state >= DRIVER_CRASHES)
         loader->remedy = "The drivers work one at a time, but not together. Choose one with "
                          "--opencl-driver, or remove those that you do not need.";
-        if (another_is_fatal)
+    FOR_EACH (driver, drivers) {
+        if (driver->is_loader || !text_equal(driver->api, API_OPENCL))
+            continue;
+        if (loader->state >= DRIVER_CRASHES && driver->state >= DRIVER_CRASHES)
             loader->problem = loader->remedy = NULL;
+        if (loader->state == DRIVER_WORKS && driver->state == DRIVER_WORKS)
+            check_loader_lists(arena, loader, driver);
     }
 }
 
@@ -104,11 +146,12 @@ void ask_drivers(Arena *arena, const DriverUser *user, Drivers *drivers)
     Words variables = words_copy(arena, user->variables);
     words_format(arena, &variables, "LD_LIBRARY_PATH=%s",
                  words_join(arena, plugin_directories(arena, &search), ":"));
-    Words environment = environment_with(arena, variables), own = own_libraries(arena, &search);
+    Words environment = environment_with(arena, variables),
+          linked = user->program ? linked_libraries(arena, &search) : (Words){0};
     Child *children = arena_alloc(arena, (drivers->count + 1) * sizeof *children);
     for (size_t i = 0; i < drivers->count; i++)
         children[i] = is_worth_asking(arena, &drivers->items[i])
-                          ? start_query(arena, &drivers->items[i], own, environment)
+                          ? start_query(arena, &drivers->items[i], linked, environment)
                           : NO_CHILD;
     double end = monotonic_seconds() + DRIVER_TIMEOUT_SECONDS;
     for (size_t i = 0; i < drivers->count; i++) {
@@ -119,7 +162,9 @@ void ask_drivers(Arena *arena, const DriverUser *user, Drivers *drivers)
         driver_read_answer(arena, answer.items, monotonic_seconds() >= end, &drivers->items[i]);
         driver_blame_hidden_library(arena, &search, &drivers->items[i]);
     }
-    explain_broken_loader(drivers);
+    FOR_EACH (driver, *drivers)
+        if (driver->is_loader)
+            compare_with_drivers(arena, driver, *drivers);
 }
 
 Drivers drivers_of_apis(Arena *arena, Words apis, const Drivers *chosen, Words variables)
@@ -169,9 +214,18 @@ Words offered_gpu_types(Arena *arena, Words apis, Drivers drivers)
         if (offer->device->is_gpu)
             words_add(arena, &types, offer->device->type);
     FOR_EACH_ROW (row, single_vendor_apis)
-        if (words_contain(apis, row->api) && words_contain(drm_gpu_types(arena), row->gpu_type))
+        if (!row->has_driver && words_contain(apis, row->api) &&
+            words_contain(drm_gpu_types(arena), row->gpu_type))
             words_add(arena, &types, row->gpu_type);
     return types;
+}
+
+const char *vendor_of_api(const char *api)
+{
+    FOR_EACH_ROW (row, single_vendor_apis)
+        if (text_equal(row->api, api))
+            return row->gpu_type;
+    return NULL;
 }
 
 /* Only a display server needs the files named card. */

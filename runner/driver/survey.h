@@ -38,6 +38,8 @@ typedef LIST(Offer) Offers;
 Offers offered_devices(Arena *arena, Drivers drivers);
 /* Gives BOINC's names for the GPUs on which one of `apis` works here. */
 Words offered_gpu_types(Arena *arena, Words apis, Drivers drivers);
+/* Gives BOINC's name for the only vendor of an API, or NULL. */
+const char *vendor_of_api(const char *api);
 /* Gives the device files of GPUs that we may not use. */
 Words forbidden_device_files(Arena *arena);
 

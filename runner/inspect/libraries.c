@@ -166,15 +166,13 @@ Words missing_libraries(Arena *arena, const LibrarySearch *search)
     return load_program(arena, search, &(Objects){0});
 }
 
-Words own_libraries(Arena *arena, const LibrarySearch *search)
+Words linked_libraries(Arena *arena, const LibrarySearch *search)
 {
     Objects objects = {0};
     Words paths = {0};
     load_program(arena, search, &objects);
     for (size_t i = objects.count - 1; i > 0; i--)
-        if (!words_contain(system_candidates(arena, objects.items[i]->name),
-                           objects.items[i]->path))
-            words_add(arena, &paths, objects.items[i]->path);
+        words_add(arena, &paths, objects.items[i]->path);
     return paths;
 }
 

@@ -18,9 +18,8 @@ Words missing_libraries(Arena *arena, const LibrarySearch *search);
 Words cached_libraries(Arena *arena, const char *patterns);
 /* Gives the directories of `library_path` as absolute paths. */
 Words library_directories(Arena *arena, const LibrarySearch *search);
-/* Gives the paths of those of the program's libraries that are not the system's, each before the
- * ones that need it. */
-Words own_libraries(Arena *arena, const LibrarySearch *search);
+/* Gives the paths of all the program's libraries, those that it needs only indirectly first. */
+Words linked_libraries(Arena *arena, const LibrarySearch *search);
 
 typedef struct {
     const char *name, *usual_path;
@@ -31,7 +30,7 @@ typedef struct {
     const char *path;               /* It is NULL if no file suits the program. */
     const char *other_architecture; /* If so, a file of that name may be for this processor. */
     Words missing;                  /* These are as from `missing_libraries`. */
-    /* The plugin needs these, and gets the program's own copies in place of its usual ones. */
+    /* The plugin needs these, and gets the program's copies in place of its usual ones. */
     LIST(HiddenLibrary) hidden;
 } Plugin;
 

@@ -3,59 +3,41 @@
 #include "base/escape.h"
 #include "driver/findings.h"
 #include "inspect/gpu_vendors.h"
-#include "inspect/reason.h"
 #include "judge/drivers.h"
-#include "task/profile.h"
-#include "task/slot_files.h"
+#include "judge/gpu_complaint.h"
+#include "task/device.h"
 
+#include <string.h>
 #include <sys/wait.h>
-
-/* These are matched against the log's reason in lower case, with a space at both ends. */
-static const char about_finding_device[] =
-    "* no device*|* no gpu*|* no * device*|* no * gpu*|* no opencl*|* no cuda*|*platform*|"
-    "*device*not[ _]found*|*gpu*not found*|*device*available*|*gpu*available*|*find*device*|"
-    "*find*gpu*|*getdevice*|*get_opencl_ids*|*get*device*|*cuinit*|*initiali[sz]*opencl*|"
-    "*initiali[sz]*cuda*|*opencl*initiali[sz]*|*cuda*initiali[sz]*|*no_device*|*nodevice*|"
-    "*driver*|*invalid*device*|*cl_invalid_device*|*acquire*device*|*select*device*";
-static const char about_gpu[] =
-    "*opencl*|*cuda*|*gpu*|*device*|* cl_*|*clcreate*|*clget*|*context*|* hip*|*-1001*";
-/* The C library uses the word for disks. */
-#define DISK_ERROR "left on device"
-
-typedef enum {
-    LOG_GIVES_NO_REASON,
-    LOG_BLAMES_OTHER,
-    LOG_BLAMES_GPU,
-    LOG_FINDS_NO_DEVICE
-} LogClaim;
 
 typedef struct {
     Assessment *assessment;
     const DriverFindings *findings;
-    LogClaim claim;
+    GpuComplaint complaint;
     bool crashed, hung, gave_up;
     Offers offers;
 } Failure;
 
-static LogClaim claim_of_log(const Assessment *assessment, const char *stdout_path)
+/* A failed call that a probe saw, or the end of a wrapper's child, says as much as the log. */
+static GpuComplaint complaint_of(const Assessment *assessment)
 {
-    Arena *arena = assessment->arena;
-    const Slot *slot = assessment->slot;
-    const Profile *profile = slot->task->profile;
-    KnownLines known = {0};
-    if (profile)
-        known = (KnownLines){profile->harmless_lines, profile->crash_lines};
-    Reason reason =
-        reason_in_log(arena, slot_path(arena, slot, STDERR_FILE), slot_stderr_offset(slot), known);
-    if (!reason.is_complaint && stdout_path)
-        reason = reason_in_log(arena, stdout_path, 0, known);
-    if (!reason.is_complaint)
-        return LOG_GIVES_NO_REASON;
-    const char *text = text_format(arena, " %s ", text_lower(arena, reason.text));
-    text = text_replace(arena, text, DISK_ERROR, "");
-    return matches_any(about_finding_device, text) ? LOG_FINDS_NO_DEVICE
-           : matches_any(about_gpu, text)          ? LOG_BLAMES_GPU
-                                                   : LOG_BLAMES_OTHER;
+    const char *event = assessment->event.text,
+               *obstacle = assessment->observation->later.startup_obstacle;
+    if (obstacle)
+        return strstr(obstacle, "libcuda.so") ? COMPLAINT_NO_DEVICE : COMPLAINT_UNRELATED;
+    if (event && gpu_complaint_in(event) == COMPLAINT_NO_DEVICE)
+        return COMPLAINT_NO_DEVICE;
+    if (assessment->reason.is_complaint)
+        return gpu_complaint_in(assessment->reason.text);
+    return event || assessment->unfollowed_links.count ? COMPLAINT_UNRELATED : COMPLAINT_NONE;
+}
+
+/* `options` may be NULL. Otherwise the next step is a new run with them. */
+static void blame(const Failure *failure, const char *text, const char *next_step,
+                  const char *options)
+{
+    add_earlier_event(failure->assessment, EVENT_DRIVER, next_step, "%s", text);
+    failure->assessment->event.next_options = options;
 }
 
 static Answer app_tried(const Failure *failure, const Driver *driver)
@@ -81,30 +63,35 @@ static bool is_fatal(const Failure *failure, const Driver *driver)
         (text_equal(driver->api, API_OPENCL) && loader_works(failure)))
         return false;
     bool ended_alike = driver->state == DRIVER_HANGS ? failure->hung : failure->crashed;
-    if (failure->claim == LOG_BLAMES_OTHER)
+    if (failure->complaint == COMPLAINT_UNRELATED)
         return ended_alike && tried == YES && !driver->platforms.count;
     return ended_alike || (driver->state == DRIVER_CRASHES && failure->gave_up);
 }
 
-static const char *way_round(const Failure *failure, const Driver *broken)
+static const Driver *working_neighbour(const Failure *failure, const Driver *broken)
 {
     FOR_EACH (driver, failure->findings->drivers)
-        if (!broken->is_loader && !driver->is_loader && text_equal(driver->api, broken->api) &&
+        if (!driver->is_loader && text_equal(driver->api, broken->api) &&
             driver->state == DRIVER_WORKS && driver->platforms.count &&
             driver->platforms.items[0].devices.count)
-            return text_format(failure->assessment->arena,
-                               "%s To run without it, add --opencl-driver %s", broken->remedy,
-                               shell_quote(failure->assessment->arena, driver_name(driver)));
-    return broken->remedy;
+            return driver;
+    return NULL;
 }
 
 static bool blame_fatal_driver(const Failure *failure)
 {
+    Arena *arena = failure->assessment->arena;
     FOR_EACH (driver, failure->findings->drivers) {
         if (!is_fatal(failure, driver))
             continue;
-        add_earlier_event(failure->assessment, EVENT_DRIVER, way_round(failure, driver), "%s",
-                          driver_problem_text(failure->assessment->arena, driver));
+        const Driver *other = failure->findings->choice ? NULL : working_neighbour(failure, driver);
+        const char *text = driver_problem_text(arena, driver);
+        if (other)
+            blame(failure, text,
+                  text_format(arena, "%s Meanwhile, run with one that works", driver->remedy),
+                  shell_command(arena, WORDS(arena, "--opencl-driver", driver_name(other))));
+        else
+            blame(failure, text, driver->remedy, NULL);
         return true;
     }
     return false;
@@ -138,20 +125,26 @@ static bool lacks_device(const Failure *failure)
     return !findings->gpu_types.count || (findings->is_packed && !findings->apis.count);
 }
 
-/* Where the log gives no reason, the lack counts only if nothing else is known. An app that was
- * offered any device at all may have been using it when it crashed. */
+/* An app may complain and then make do with the processor. So the lack counts only if it had not
+ * begun its work, and it counts for less if the app was offered any device at all. boinc_finish
+ * itself reports a fraction of 1. */
 static bool end_fits_lack(const Failure *failure)
 {
     const DriverFindings *findings = failure->findings;
+    const WorkDone *work = &failure->assessment->observation->work;
     bool tried = findings->use.tried_opencl == YES || findings->use.tried_cuda == YES;
-    if (failure->claim == LOG_FINDS_NO_DEVICE)
-        return true;
-    if (failure->claim == LOG_BLAMES_GPU)
-        return !failure->offers.count || *wanted_type(failure);
-    if (failure->claim == LOG_BLAMES_OTHER || failure->assessment->event.text ||
-        (!findings->apis.count && !tried) || (findings->choice && failure->offers.count))
+    bool has_other_device = failure->offers.count;
+    if (failure->complaint == COMPLAINT_UNRELATED ||
+        (!findings->apis.count && !findings->is_packed) || work->checkpoints ||
+        (work->first_fraction > 0 && work->first_fraction < 1))
         return false;
-    return failure->gave_up || (failure->crashed && tried && !failure->offers.count);
+    if (failure->complaint == COMPLAINT_NO_DEVICE)
+        return !failure->hung || !has_other_device;
+    if (failure->complaint == COMPLAINT_ABOUT_GPU)
+        return !has_other_device;
+    if ((!findings->apis.count && !tried) || (findings->choice && has_other_device))
+        return false;
+    return failure->gave_up || (failure->crashed && tried && !has_other_device);
 }
 
 static bool could_have_served(const Failure *failure, const Driver *driver)
@@ -164,7 +157,7 @@ static bool could_have_served(const Failure *failure, const Driver *driver)
     if (findings->gpu_types.count && !wants_processor(failure) &&
         !words_contain(findings->card_types, wanted))
         return false;
-    return failure->claim != LOG_GIVES_NO_REASON ||
+    return failure->complaint != COMPLAINT_NONE ||
            (app_tried(failure, driver) != NO && (!failure->offers.count || *wanted));
 }
 
@@ -180,7 +173,8 @@ static bool blame_broken_drivers(const Failure *failure)
         remedy = remedy ? remedy : driver->remedy;
     }
     if (problems.count)
-        add_earlier_event(failure->assessment, EVENT_DRIVER, remedy, "the app got no GPU, and %s",
+        add_earlier_event(failure->assessment, EVENT_DRIVER, remedy,
+                          "%s. No other driver offers a device that the app can use",
                           words_join(arena, problems, "; "));
     return problems.count;
 }
@@ -199,7 +193,7 @@ static bool blame_driver_without_device(const Failure *failure)
     }
     if (!findings->forbidden_file || wants_processor(failure) || findings->gpu_types.count)
         return false;
-    add_earlier_event(assessment, EVENT_DRIVER, DEVICE_FILE_REMEDY,
+    add_earlier_event(assessment, EVENT_DRIVER, "Run " DEVICE_FILE_REMEDY ".",
                       "this account may not use the GPU: it has no permission for %s",
                       findings->forbidden_file);
     return true;
@@ -207,58 +201,57 @@ static bool blame_driver_without_device(const Failure *failure)
 
 static void blame_gpu_type(const Failure *failure)
 {
-    Assessment *assessment = failure->assessment;
-    Arena *arena = assessment->arena;
-    const char *type = shell_quote(arena, most_capable_gpu_type(failure->findings->gpu_types));
-    const char *next = text_format(arena, "Run it again with --gpu-type %s.", type);
+    Arena *arena = failure->assessment->arena;
+    const DriverFindings *findings = failure->findings;
+    const char *option = shell_command(
+        arena, WORDS(arena, "--gpu-type", most_capable_gpu_type(findings->gpu_types)));
+    const char *text =
+        "the program is packed, which hides whether it needs a GPU, so it was given none";
     if (*wanted_type(failure))
-        add_earlier_event(assessment, EVENT_DRIVER, next,
-                          "the task is for a GPU of type %s, which %s; --gpu-type %s gives it the "
-                          "one that is here",
-                          wanted_type(failure),
-                          failure->findings->choice ? "the chosen driver does not offer"
-                                                    : "this host lacks",
-                          type);
-    else
-        add_earlier_event(assessment, EVENT_DRIVER, next,
-                          "the program is packed, which hides whether it needs a GPU, so it was "
-                          "given none");
+        text = text_format(
+            arena, "the task is for a GPU of type %s, which %s; %s gives it the one that is here",
+            wanted_type(failure),
+            findings->choice ? "the chosen driver does not offer" : "this host lacks", option);
+    blame(failure, text, "Run it on this host's GPU", option);
 }
 
+/* A packed program shows no API, and one that complains of its GPU may use any. */
 static void blame_lack_of_gpu(const Failure *failure)
 {
-    Assessment *assessment = failure->assessment;
-    Arena *arena = assessment->arena;
+    Arena *arena = failure->assessment->arena;
     const DriverFindings *findings = failure->findings;
-    Words apis = findings->apis;
-    bool has_opencl = words_contain(apis, API_OPENCL) || (!apis.count && findings->is_packed);
+    Words apis = findings->apis, cards = findings->card_types;
+    bool has_opencl = !apis.count || words_contain(apis, API_OPENCL);
+    bool has_choice = has_opencl && findings->choice;
+    const char *vendor = has_opencl ? NULL : vendor_of_api(apis.items[0]);
     const char *names = apis.count ? words_join(arena, apis, " or ") : "a GPU";
-    const char *lack = "this host has no GPU", *next = "Run it on a computer with a GPU.";
-    if (findings->choice && has_opencl) {
-        lack = "the chosen driver offers no GPU";
-    } else if (findings->card_types.count) {
-        lack = text_format(arena, "no driver offers it this host's %s GPU",
-                           findings->card_types.items[0]);
-        next = text_format(arena, "Install the card's driver for %s.", names);
-    }
+    bool lacks_driver = !has_choice && cards.count && (!vendor || words_contain(cards, vendor));
+    const char *lack = has_choice     ? "the chosen driver offers no GPU"
+                       : lacks_driver ? text_format(arena, "no driver offers it this host's %s GPU",
+                                                    vendor ? vendor : cards.items[0])
+                       : cards.count
+                           ? text_format(arena, "this host's GPU is of type %s", cards.items[0])
+                           : "this host has no GPU";
+    const char *text =
+        text_format(arena, "the program uses %s, and %s; --cpu-as-gpu %s", names, lack,
+                    has_opencl ? "runs it on the processor instead"
+                               : "can stand in for one only with an OpenCL build");
     if (has_opencl && wants_processor(failure))
-        add_earlier_event(assessment, EVENT_DRIVER,
-                          findings->choice ? "Leave out --cpu-as-gpu, or choose another driver."
-                                           : "Install pocl-opencl-icd.",
-                          "the app was offered no OpenCL driver for the processor, which "
-                          "--cpu-as-gpu needs");
+        blame(failure,
+              "the app was offered no OpenCL driver for the processor, which --cpu-as-gpu needs",
+              has_choice ? "Leave out --cpu-as-gpu, or choose another driver."
+                         : "Install pocl-opencl-icd.",
+              NULL);
+    else if (lacks_driver)
+        blame(failure, text,
+              text_format(arena, "Install the card's driver for %s.",
+                          apis.count ? names : "OpenCL and CUDA"),
+              NULL);
     else if (has_opencl)
-        add_earlier_event(
-            assessment, EVENT_DRIVER,
-            findings->card_types.count && !findings->choice ? next
-                                                            : "Run it again with --cpu-as-gpu.",
-            "the program uses %s, and %s; --cpu-as-gpu runs it on the processor instead", names,
-            lack);
+        blame(failure, text, "Run it on the processor", "--cpu-as-gpu");
     else
-        add_earlier_event(assessment, EVENT_DRIVER, next,
-                          "the program uses %s, and %s; --cpu-as-gpu can stand in for one only "
-                          "with an OpenCL build",
-                          names, lack);
+        blame(failure, text,
+              text_format(arena, "Run it on a computer with a GPU of type %s.", vendor), NULL);
 }
 
 void explain_driver_failure(Assessment *assessment)
@@ -268,18 +261,19 @@ void explain_driver_failure(Assessment *assessment)
     Exit exit = app_or_tool_exit(start);
     Failure failure = {.assessment = assessment,
                        .findings = findings,
-                       .claim = claim_of_log(assessment, findings->stdout_path),
+                       .complaint = complaint_of(assessment),
                        .hung = start->ending != ENDED_BY_ITSELF,
                        .offers = offered_devices(assessment->arena, findings->drivers)};
     failure.crashed = assessment->log.crash_line || start->runtime_end.crash ||
                       (!failure.hung && exit.known && WIFSIGNALED(exit.status));
     failure.gave_up =
         !failure.hung && !failure.crashed && (exit.status || assessment->log.finish_code);
-    if (blame_fatal_driver(&failure) || !lacks_device(&failure) || !end_fits_lack(&failure) ||
+    if (blame_fatal_driver(&failure) || !task_may_use_gpu(assessment->slot->task) ||
+        !lacks_device(&failure) || !end_fits_lack(&failure) ||
         blame_driver_without_device(&failure) || blame_broken_drivers(&failure))
         return;
     if (findings->gpu_types.count && !wants_processor(&failure))
         blame_gpu_type(&failure);
-    else if (findings->apis.count || findings->is_packed)
+    else
         blame_lack_of_gpu(&failure);
 }

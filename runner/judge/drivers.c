@@ -1,14 +1,9 @@
 #include "judge/drivers.h"
 
 #include "driver/findings.h"
+#include "judge/wrapper.h"
 
 #define CHECK "opencl-driver"
-
-static bool may_use_opencl(const Assessment *assessment, const DriverFindings *findings)
-{
-    return words_contain(findings->apis, API_OPENCL) || findings->is_packed ||
-           (!findings->apis.count && task_uses_gpu(assessment->slot->task));
-}
 
 static bool has_failed_check(const Assessment *assessment)
 {
@@ -37,20 +32,34 @@ static void check_choice_works(Assessment *assessment, const DriverFindings *fin
                           "the app ran without the chosen driver, because %s", problems.items[0]);
 }
 
+/* Any process may have opened the other driver. An app that failed may not have got as far as
+ * OpenCL, so its failure stands unless its loader is one that we could not see beforehand. */
+static void check_other_driver(Assessment *assessment, const DriverFindings *findings)
+{
+    const char *text = text_format(
+        assessment->arena,
+        "the app did not load the chosen driver, but %s was loaded while it ran, so this run says "
+        "nothing about \"%s\"",
+        findings->use.other_driver, findings->choice->given);
+    if (has_failed_check(assessment) && !findings->is_packed && !ran_wrapper(assessment))
+        add_warning(assessment, "%s", text);
+    else
+        add_check(assessment, CHECK, CAUSE_CANNOT_START,
+                  "%s; move the other drivers' files out of /etc/OpenCL/vendors instead", text);
+}
+
 static void check_choice(Assessment *assessment, const DriverFindings *findings)
 {
     const DriverUse *use = &findings->use;
+    bool may_use_opencl = words_contain(findings->apis, API_OPENCL) || findings->is_packed;
     if (use->read_choice == YES || (use->loaded_choice && !use->other_driver))
         check_choice_works(assessment, findings);
-    else if (use->other_driver && may_use_opencl(assessment, findings))
-        add_check(assessment, CHECK, CAUSE_CANNOT_START,
-                  "the app ignored --opencl-driver and loaded %s, so this run says nothing about "
-                  "\"%s\"; move the other drivers' files out of /etc/OpenCL/vendors instead",
-                  use->other_driver, findings->choice->given);
+    else if (use->other_driver && may_use_opencl)
+        check_other_driver(assessment, findings);
     else if (use->read_choice == UNKNOWN)
         add_warning(assessment, "it could not be checked that the app obeyed --opencl-driver");
     else if (!has_failed_check(assessment))
-        add_caveat(assessment, "--opencl-driver had no effect: the app loaded no OpenCL driver");
+        add_warning(assessment, "--opencl-driver had no effect: the app did not load that driver");
 }
 
 void assess_drivers(Assessment *assessment)

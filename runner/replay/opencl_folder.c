@@ -16,11 +16,19 @@ static bool obeys_variables(const char *path)
     return mapped_holds_any(file, "OCL_ICD_VENDORS|OPENCL_VENDOR_PATH");
 }
 
-static bool has_loader_inside(const char *path)
+/* The loader may be built into the program, or into one of its libraries. */
+static bool has_old_loader_inside(Arena *arena, const LibrarySearch *search)
 {
-    AUTO_UNMAP MappedFile file = file_map(path);
-    return mapped_holds_any(file, "/etc/OpenCL/vendors") &&
-           mapped_holds_any(file, "clIcdGetPlatformIDsKHR");
+    Words paths = linked_libraries(arena, search);
+    words_add(arena, &paths, search->program);
+    FOR_EACH (path, paths) {
+        AUTO_UNMAP MappedFile file = file_map(*path);
+        if (!starts_with(path_name(*path), "libOpenCL.") &&
+            mapped_holds_any(file, "clIcdGetPlatformIDsKHR") &&
+            mapped_holds_any(file, "/etc/OpenCL/vendors") && !obeys_variables(*path))
+            return true;
+    }
+    return false;
 }
 
 static bool write_icd_files(Arena *arena, const OpenclChoice *choice, const char *folder,
@@ -52,11 +60,9 @@ static const char *obedient_loader(Arena *arena)
     return path && obeys_variables(path) ? path : NULL;
 }
 
-static bool replace_old_loader(Arena *arena, const char *folder, const Slot *slot, Words *variables,
-                               Words *warnings, Error *error)
+static bool replace_old_loader(Arena *arena, const char *folder, LibrarySearch search,
+                               Words *variables, Words *warnings, Error *error)
 {
-    LibrarySearch search = {slot->program, slot->directory,
-                            variable_value(*variables, LIBRARY_PATH)};
     const char *old = find_library(arena, &search, OPENCL_LOADER);
     if (!old || obeys_variables(old))
         return true;
@@ -85,11 +91,13 @@ bool opencl_folder_prepare(Arena *arena, const OpenclChoice *choice, const char 
                            const Slot *slot, Words *variables, Words *warnings, Error *error)
 {
     const char *folder = path_join(arena, run_directory, "opencl/driver");
-    if (has_loader_inside(slot->program) && !obeys_variables(slot->program))
+    LibrarySearch search = {slot->program, slot->directory,
+                            variable_value(*variables, LIBRARY_PATH)};
+    if (has_old_loader_inside(arena, &search))
         return FAIL(error, CAUSE_CANNOT_START,
                     CANNOT_CHOOSE "its built-in OpenCL loader reads only /etc/OpenCL/vendors; move "
                                   "the other drivers' files out of that folder instead");
     put_variables(arena, folder, variables);
     return write_icd_files(arena, choice, folder, error) &&
-           replace_old_loader(arena, folder, slot, variables, warnings, error);
+           replace_old_loader(arena, folder, search, variables, warnings, error);
 }

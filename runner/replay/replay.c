@@ -153,6 +153,8 @@ static const char *startup_obstacle(Arena *arena, const Setup *setup, const AppS
 static DriverFindings *new_driver_findings(Arena *arena, const Setup *setup,
                                            const ReplayOptions *options)
 {
+    if (!task_may_use_gpu(setup->slot.task) && !options->opencl)
+        return NULL;
     GpuNeeds needs = task_gpu_needs(arena, setup->slot.task);
     if (!needs.apis.count && !needs.is_packed && !options->opencl)
         return NULL;
@@ -172,12 +174,11 @@ static bool observe_with_drivers(Arena *arena, WatchRequest *request, const Repl
     DriverWatch watch = driver_findings_begin(arena, drivers);
     bool observed = observe(arena, request, options, observation, error);
     driver_findings_end(arena, &watch, drivers);
-    drivers->stdout_path = request->launch.stdout_path;
     observation->later.drivers = drivers;
     return observed;
 }
 
-/* Asking the drivers takes time, so it is done only for an app that failed before it did any work.
+/* Asking the drivers takes time, so it is done only for an app that failed with no work on a GPU.
  */
 static const Verdict *judge_with_drivers(Arena *arena, const Setup *setup, const ToolPlan *tool,
                                          Observation *observation)
@@ -186,8 +187,7 @@ static const Verdict *judge_with_drivers(Arena *arena, const Setup *setup, const
     VerdictKind kind = cause_verdict(verdict->cause);
     const GpuFacts *gpu = observation->gpu;
     if (!observation->later.drivers || (kind != VERDICT_FAIL && kind != VERDICT_HANG) ||
-        !last_start(observation)->launches.count || observation->later.startup_obstacle ||
-        observation->work.fraction_done > 0 || gpu->outside.seen_working ||
+        !last_start(observation)->launches.count || gpu->outside.seen_working ||
         (gpu->trace && gpu->trace->launches))
         return verdict;
     DriverFindings *drivers = ARENA_COPY(arena, *observation->later.drivers);

@@ -131,10 +131,26 @@ static void choose_gpu_type(Arena *arena, Task *task, const TaskRequest *request
     }
 }
 
+/* The client calls another vendor's GPU by the device's name, but the BOINC API finds it by its
+ * vendor. */
+static const char *type_for_api(Arena *arena, const char *type, const TaskRequest *request)
+{
+    if (!*type || !text_equal(opencl_vendor_of_gpu_type(type), type))
+        return type;
+    Drivers drivers =
+        survey_drivers(arena, WORDS(arena, API_OPENCL), chosen_drivers(request->opencl),
+                       &(DriverUser){.variables = request->environment});
+    FOR_EACH (offer, offered_devices(arena, drivers))
+        if (text_equal(offer->device->name, type))
+            return offer->device->type;
+    return type;
+}
+
 bool task_assign_devices(Arena *arena, Task *task, const TaskRequest *request, Error *error)
 {
     Usage *usage = &task->version.usage;
     choose_gpu_type(arena, task, request);
+    usage->gpu_type = type_for_api(arena, usage->gpu_type, request);
     if (!task_uses_gpu(task)) {
         task->devices = (Devices){0};
         return true;
@@ -160,11 +176,14 @@ bool task_assign_devices(Arena *arena, Task *task, const TaskRequest *request, E
     return true;
 }
 
+bool task_may_use_gpu(const Task *task)
+{
+    return task_uses_gpu(task) || is_bare_program(task) || task_program(task)->chosen_by_user;
+}
+
 GpuNeeds task_gpu_needs(Arena *arena, const Task *task)
 {
     GpuNeeds needs = {0};
-    if (!task_uses_gpu(task) && !is_bare_program(task) && !task_program(task)->chosen_by_user)
-        return needs;
     needs.apis = task_gpu_apis(arena, task);
     FOR_EACH (file, task->files)
         needs.is_packed |= may_hold_code(file) && binary_facts(arena, file->source).packer;

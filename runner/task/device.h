@@ -12,5 +12,6 @@ typedef struct {
     bool is_packed; /* One of its programs is, and so may use other APIs too. */
 } GpuNeeds;
 
-/* A task that a server made a CPU task needs nothing. */
+/* Gives false for a task that a server made a CPU task. */
+bool task_may_use_gpu(const Task *task);
 GpuNeeds task_gpu_needs(Arena *arena, const Task *task);
