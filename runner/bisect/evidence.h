@@ -5,6 +5,7 @@
 
 typedef struct {
     size_t runs, failures;
+    size_t other_failures; /* These runs failed in another way than the first failure. */
 } RunCount;
 
 /* An answer is given only once its chance is below this. Eight failures of one command and eight

@@ -66,8 +66,8 @@ static const char *why_claim_failed(Trials *trials, const Claim *claim,
     if (verification->conclusion == CLAIM_APP_ALSO_PASSES)
         return text_format(arena,
                            "The failure comes and goes with the app alone: it failed in %zu of %zu "
-                           "runs, and did not fail again in the same way in the rest.",
-                           ever.failures, ever.runs);
+                           "runs, and did not fail again in the rest.",
+                           ever.failures + ever.other_failures, ever.runs);
     return text_format(arena,
                        "The answer did not fail again often enough when it was checked (%zu of %zu "
                        "runs), so the failure comes and goes. Add --trials N, or a larger N.",
@@ -88,6 +88,8 @@ static Finding search_and_verify(Trials *trials, SearchOnce *search, const void 
         pass_on_reason(&trials->failure, &finding);
         return finding;
     }
+    if (verification.counts_any_failure || verification.failing.other_failures)
+        words_add(trials->arena, &finding.notes, "It does not fail in the same way in every run.");
     /* The tool's variables were verified only if they are the culprit. Otherwise, with a failure
      * that comes and goes, they may have been picked by chance. */
     if (verification.failing.failures < verification.failing.runs &&

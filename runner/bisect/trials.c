@@ -55,6 +55,7 @@ static Outcome try_once(Trials *trials, Words words, const char *round)
     trials->verifications += trials->is_verifying;
     command->count.runs++;
     command->count.failures += outcome == OUTCOME_BAD;
+    command->count.other_failures += outcome == OUTCOME_OTHER;
     if (outcome == OUTCOME_BAD)
         command->failure = result;
     return outcome;

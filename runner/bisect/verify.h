@@ -18,9 +18,11 @@ typedef struct {
         CLAIM_HOLDS,
         CLAIM_WORKING_FAILED, /* A lucky pass has misled the search. */
         CLAIM_FAILS_TOO_RARELY,
+        CLAIM_FAILS_IN_SEVERAL_WAYS, /* This one is never the last word. */
         CLAIM_APP_ALSO_PASSES
     } conclusion;
     RunCount failing, working; /* The second counts all the working commands together. */
+    bool counts_any_failure;   /* Otherwise only failures like the first one count. */
     double chance;             /* A claim that holds is wrong with at most this chance. */
 } Verification;
 

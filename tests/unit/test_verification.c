@@ -11,6 +11,7 @@ typedef struct {
     unsigned background, with_culprit;
     unsigned period, pattern; /* With a period, a run fails if its bit in the pattern is set. */
     unsigned runs, abort_at;  /* Unless `abort_at` is 0, that run aborts the search. */
+    unsigned ways;            /* Unless it is 0, a failure has one of this many exit statuses. */
     uint64_t seed;
 } App;
 
@@ -37,6 +38,9 @@ static const TrialResult *simulate(Trials *trials, TriedCommand *command, const 
     if (++app->runs == app->abort_at)
         return NULL;
     TrialResult result = {.signature.cause = fails ? CAUSE_EXIT_STATUS : CAUSE_OK, .summary = ""};
+    if (app->ways)
+        result.signature.code =
+            text_format(trials->arena, "%u", next_random(&app->seed, app->ways));
     return ARENA_COPY(trials->arena, result);
 }
 
@@ -123,6 +127,14 @@ TEST(a_culprit_among_random_failures_is_not_mistaken)
         assert_int_equal(bisect_many((App){100, 900, .seed = 2}, kind, 2000).wrong, 0);
 }
 
+TEST(a_failure_of_many_kinds_is_blamed_only_if_it_has_a_culprit)
+{
+    for (Kind kind = 0; kind < KINDS; kind++)
+        assert_int_equal(bisect_many((App){500, 500, .ways = 5, .seed = 3}, kind, 700).wrong, 0);
+    App app = {.with_culprit = CERTAIN, .ways = 30, .seed = 3};
+    assert_int_equal(bisect_many(app, OF_CHECKPOINT, 100).right, 100);
+}
+
 TEST(a_search_ends_without_another_trial_wherever_it_is_aborted)
 {
     for (Kind kind = 0; kind < KINDS; kind++) {
@@ -147,7 +159,8 @@ static double exact_chance_of_acceptance(double rate)
         for (size_t failures = round + 1; failures--;) {
             double *chance = &undecided[failures];
             *chance = (*chance * (1 - rate) + (failures ? chance[-1] * rate : 0)) * (1 - rate);
-            if (chance_of_coincidence((RunCount){round, failures}, round, 1) < ACCEPTED_CHANCE) {
+            if (chance_of_coincidence((RunCount){.runs = round, .failures = failures}, round, 1) <
+                ACCEPTED_CHANCE) {
                 accepted += *chance;
                 *chance = 0;
             }
@@ -170,6 +183,7 @@ int main(void)
         cmocka_unit_test(an_app_that_fails_in_a_rhythm_has_no_culprit),
         cmocka_unit_test(a_culprit_that_fails_only_sometimes_is_found_or_not_named),
         cmocka_unit_test(a_culprit_among_random_failures_is_not_mistaken),
+        cmocka_unit_test(a_failure_of_many_kinds_is_blamed_only_if_it_has_a_culprit),
         cmocka_unit_test(a_search_ends_without_another_trial_wherever_it_is_aborted),
         cmocka_unit_test(the_stated_chance_holds_at_every_failure_rate),
     };
