@@ -21,13 +21,29 @@ bool confirm_failure(Trials *trials, Words command, const char *description, Fin
     return outcome != OUTCOME_GOOD && !trials->is_aborted;
 }
 
-/* A run may advise a bisect, which is of no use after one. */
-void pass_on_reason(const TrialResult *failure, Finding *finding)
+static const char *command_with(Arena *arena, Words command, const char *options)
 {
-    finding->own_reason = failure->summary;
-    if (!finding->next_step && failure->next_step &&
-        !matches_any("*boinc-replay bisect*", failure->next_step))
-        finding->next_step = failure->next_step;
+    Words words = {0};
+    size_t at = 0;
+    for (; at < command.count && !text_equal(command.items[at], "--"); at++)
+        words_add(arena, &words, command.items[at]);
+    words_extend(arena, &words, text_split(arena, options, " "));
+    for (; at < command.count; at++)
+        words_add(arena, &words, command.items[at]);
+    return text_format(arena, "boinc-replay %s", shell_command(arena, words));
+}
+
+/* A trial keeps no inputs and cannot be repeated, so the advice comes with a whole command. Advice
+ * to try what a bisect has just tried is left out. */
+const char *advice_of_trial(Arena *arena, const TrialResult *result, Words command)
+{
+    const char *step = result->next_step, *options = result->next_options;
+    if (!step || matches_any("*boinc-replay bisect*|*rerun.sh*", step) ||
+        text_equal(options, "--copy-inputs"))
+        return text_format(arena, "Run it once more, and make a bug report of that run: %s",
+                           command_with(arena, command, ""));
+    return options ? text_format(arena, "%s: %s", step, command_with(arena, command, options))
+                   : step;
 }
 
 /* The finding names `command` as the working one only if it does work. */
@@ -82,12 +98,10 @@ static Finding search_and_verify(Trials *trials, SearchOnce *search, const void 
     if (!finding.culprit.count)
         return finding;
     Verification verification = finding.verification = verify_claim(trials, &claim);
-    if (verification.conclusion != CLAIM_HOLDS) {
-        finding = (Finding){.reason = why_claim_failed(trials, &claim, &verification),
-                            .verification = verification};
-        pass_on_reason(&trials->failure, &finding);
-        return finding;
-    }
+    if (verification.conclusion != CLAIM_HOLDS)
+        return (Finding){.reason = why_claim_failed(trials, &claim, &verification),
+                         .own_reason = trials->failure.summary,
+                         .verification = verification};
     if (verification.counts_any_failure || verification.failing.other_failures)
         words_add(trials->arena, &finding.notes, "It does not fail in the same way in every run.");
     /* The tool's variables were verified only if they are the culprit. Otherwise, with a failure

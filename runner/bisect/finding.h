@@ -38,8 +38,8 @@ Finding bisect_ordered(Trials *trials, Words command, Series series);
  * works, and aborts the trials if it cannot be run. */
 bool confirm_failure(Trials *trials, Words command, const char *description, Finding *finding);
 
-/* Gives the finding the reason and the advice of a run that failed. */
-void pass_on_reason(const TrialResult *failure, Finding *finding);
+/* Returns what the user should do about a trial of `command` that did not pass. */
+const char *advice_of_trial(Arena *arena, const TrialResult *result, Words command);
 
 /* Makes one search, and fills in the claim that is to be verified. It leaves `finding->culprit`
  * empty if it finds none. */

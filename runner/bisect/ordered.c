@@ -42,7 +42,7 @@ static void search_order(Trials *trials, const void *context, Finding *finding, 
     if (try_position(order, ends.good) != OUTCOME_GOOD) {
         finding->reason = text_format(arena, "The first one, %s, must be good, but is not: %s",
                                       label_of(order, ends.good), trials->latest.summary);
-        finding->next_step = trials->latest.next_step;
+        finding->next_step = advice_of_trial(arena, &trials->latest, command_at(order, ends.good));
         return;
     }
     Boundary boundary = narrow(ends, try_position, order);

@@ -124,11 +124,14 @@ static void conclude_without_working_run(const PartSearch *search, Finding *find
     } else if (!trials->is_aborted) {
         finding->reason = "No change that was tried made it work.";
         words_format(arena, &finding->notes, "Without %s: %s", remainder, trials->latest.summary);
-        if (trials->latest.signature.cause == CAUSE_NO_EVIDENCE)
+        if (trials->latest.signature.cause == CAUSE_NO_EVIDENCE && !trials->latest.next_options)
             finding->next_step = trials->latest.next_step;
     }
-    if (trials_try(trials, finding->failing) == OUTCOME_BAD)
-        pass_on_reason(&trials->latest, finding);
+    if (trials_try(trials, finding->failing) != OUTCOME_BAD)
+        return;
+    finding->own_reason = trials->latest.summary;
+    if (!finding->next_step)
+        finding->next_step = advice_of_trial(arena, &trials->latest, finding->failing);
 }
 
 static bool works_without_tool(Trials *trials, const SplitCommand *command)

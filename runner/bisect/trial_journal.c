@@ -22,12 +22,13 @@ json_t *bisect_journal_line(const char *key, const char *fingerprint, const Tria
 {
     const FailureSignature *signature = &result->signature;
     return json_pack(
-        "{s:I s:o s:s s:s s:s s:s s:o s:o s:o s:o s:o s:o s:b s:b s:f s:f s:f s:f s:o}", "trial",
-        (json_int_t)result->number, "key", json_text(key), "fingerprint", fingerprint, "outcome",
-        outcome_word(outcome), "cause", cause_word(signature->cause), "phase", signature->phase,
-        "module", json_text(signature->module), "function", json_text(signature->function), "code",
-        json_text(signature->code), "reason", json_text(signature->reason), "summary",
-        json_text(result->summary), "next_step", json_text(result->next_step), "rejected",
+        "{s:I s:o s:s s:s s:s s:s s:o s:o s:o s:o s:o s:o s:o s:b s:b s:f s:f s:f s:f s:o}",
+        "trial", (json_int_t)result->number, "key", json_text(key), "fingerprint", fingerprint,
+        "outcome", outcome_word(outcome), "cause", cause_word(signature->cause), "phase",
+        signature->phase, "module", json_text(signature->module), "function",
+        json_text(signature->function), "code", json_text(signature->code), "reason",
+        json_text(signature->reason), "summary", json_text(result->summary), "next_step",
+        json_text(result->next_step), "next_options", json_text(result->next_options), "rejected",
         result->rejected, "got_past", result->got_past, "fraction_done", result->fraction_done,
         "startup_seconds", result->startup_seconds, "longest_quiet", result->longest_quiet,
         "seconds", result->seconds, "injected", json_words(result->injected));
@@ -45,6 +46,7 @@ static bool read_result(Arena *arena, const char *directory, json_t *line, Journ
                       .code = text_copy(arena, json_text_at(line, "code")),
                       .reason = text_copy(arena, json_text_at(line, "reason"))},
         .next_step = json_member_text(arena, line, "next_step"),
+        .next_options = json_member_text(arena, line, "next_options"),
         .summary = json_member_text(arena, line, "summary"),
         .seconds = fmax(json_number_at(line, "seconds"), 0)};
     if (json_unpack(line, "{s:i s:b s:b s:F s:F s:F s:o}", "trial", &number, "rejected", &rejected,

@@ -69,9 +69,11 @@ static TrialResult result_of(Arena *arena, const Report *report, bool may_end_ea
     const Observation *observation = report->observation;
     const Verdict *verdict = report->verdict;
     AUTO_JSON json_t *json = json_parse(REPORT_FILE, report_json(&scratch, report), IGNORED_ERROR);
-    TrialResult result = {.signature = failure_signature(arena, json),
-                          .summary = text_copy(arena, verdict->summary),
-                          .next_step = json_member_text(arena, json, "next_step")};
+    TrialResult result = {
+        .signature = failure_signature(arena, json),
+        .summary = text_copy(arena, verdict->summary),
+        .next_step = verdict->next_step ? text_copy(arena, verdict->next_step) : NULL,
+        .next_options = verdict->next_options ? text_copy(arena, verdict->next_options) : NULL};
     if (!observation)
         return result;
     const AppStart *start = last_start(observation);
@@ -100,6 +102,7 @@ static void discount_short_start(const TrialResult *failure, TrialResult *result
     result->signature.cause = CAUSE_NO_EVIDENCE;
     result->summary =
         "--stop-after ended the clean start, perhaps before the place of the failure.";
+    result->next_options = NULL;
     result->next_step = "Run the same bisect without --stop-after.";
 }
 

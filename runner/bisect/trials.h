@@ -12,8 +12,9 @@ typedef struct {
     size_t number; /* This is the number in the name of its run directory. */
     FailureSignature signature;
     const char *summary;
-    const char *next_step; /* This is the run's own advice, or NULL. */
-    bool rejected;         /* The tool refused its options. */
+    /* This is the run's own advice, which may be to run it with more options. Each may be NULL. */
+    const char *next_step, *next_options;
+    bool rejected; /* The tool refused its options. */
     bool got_past; /* The trial was ended early, once it was past the point of the failure. */
     double fraction_done, startup_seconds, longest_quiet, seconds;
     Words injected; /* The tool added these NAME=VALUE pairs to the app's environment. */

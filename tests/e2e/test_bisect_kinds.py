@@ -151,3 +151,19 @@ def test_other_modes_of_a_tool(replay, tool, tool_script, culprit, words):
     found = replay.json("bisect", *task)
     assert found["culprit"] == [culprit]
     assert words in found["summary"]
+
+
+def test_without_a_cure_it_gives_the_reason_and_a_command_that_runs(replay):
+    task = [*plain_app(replay, "sleep 0.2; kill -FPE $$"), "--env", "A=1"]
+    found = replay.json("bisect", *task)
+    assert found["culprit"] == ["app"]
+    assert "SIGFPE" in found["summary"]
+    assert found["next_step"].endswith(f": boinc-replay --app {task[2]} --plain --tool gdb")
+
+
+def test_another_reason_in_the_log_is_another_failure(replay):
+    body = """[ $1 -lt 3 ] && exit
+        [ $1 -lt 6 ] && why="cannot open stars.txt" || why="libdrv.so.$1 is too old"
+        echo "$(date +%T) ($$) error: $why" >&2; exit 1"""
+    task = [*plain_app(replay, body), "--cmdline", "{n}", "--range", "1..9"]
+    assert replay.json("bisect", *task)["culprit"] == ["6"]
