@@ -176,9 +176,10 @@ static void note_result(const Trials *trials, Words command, const TrialResult *
 {
     SCOPED_ARENA(scratch);
     const TrialRunner *runner = trials->context;
-    const char *varied =
-        text_trim(&scratch, text_replace(&scratch, shell_command(&scratch, command),
-                                         shell_command(&scratch, runner->fixed_words), ""));
+    const char *fixed = text_format(&scratch, "%s ", shell_command(&scratch, runner->fixed_words));
+    const char *line = text_format(&scratch, "%s ", shell_command(&scratch, command));
+    const char *varied = text_trim(
+        &scratch, runner->fixed_words.count ? text_replace(&scratch, line, fixed, "") : line);
     experiment_note(runner->experiment, "trial %zu%s: %s (%s): %s", result->number,
                     trials->is_verifying ? ", to verify" : "",
                     outcome_word(trials_classify(trials, result)),

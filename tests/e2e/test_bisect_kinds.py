@@ -1,10 +1,13 @@
 """bisect must blame checkpoints, links, modes, build flags and drivers, and only with cause."""
+import json
 import shutil
+from pathlib import Path
 
 import pytest
 from boinc_files import ref, work_unit
-from harness import TRAP, script
+from harness import ROOT, TRAP, script, skip_unless_in_ci
 
+POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 MAD, FAST = "-cl-mad-enable", "-cl-fast-relaxed-math"
 FAILS_IF_FAST = f'case "$* $FLAGS" in *{FAST}*) exit 3;; esac'
 # A script that ends so passes for a BOINC app, without the sleep of boinc_finish.
@@ -15,22 +18,28 @@ def plain_app(replay, body):
     return ["--plain", "--app", script(replay.directory / "app", body)]
 
 
+def compiled(replay, source, *libraries):
+    (replay.directory / "app.c").write_text(source)
+    replay.shell("cc", "app.c", "-o", "app", *libraries).check_returncode()
+    return ["--plain", "--app", replay.directory / "app"]
+
+
 def unit_of_script(replay, body, command_line="", **options):
     program = script(replay.directory / "app", body)
     return work_unit(replay.directory / "wu", command_line, program=program, **options)
 
 
 def test_a_hang_in_a_library_is_the_same_in_each_version(replay):
-    app = replay.directory / "app"
-    source = "#include <dlfcn.h>\n#include <stdlib.h>\nint main(void) {"
-    source += 'void *driver = dlopen(getenv("DRIVER"), RTLD_NOW);'
-    source += 'if (driver) ((void (*)(void))dlsym(driver, "trap_block"))(); }'
-    app.with_suffix(".c").write_text(source)
-    replay.shell("cc", "app.c", "-o", "app", "-ldl").check_returncode()
+    source = """#include <dlfcn.h>
+        #include <stdlib.h>
+        int main(void) {
+            void *driver = dlopen(getenv("DRIVER"), RTLD_NOW);
+            if (driver) ((void (*)(void))dlsym(driver, "trap_block"))();
+        }"""
     for version in (2, 3):
         shutil.copy(TRAP, replay.directory / f"libdriver.so.{version}")
     driver = f"DRIVER={replay.directory}/libdriver.so.{{n}}"
-    task = ["--plain", "--app", app, "--stall-timeout", "0.5", "--env", driver]
+    task = [*compiled(replay, source, "-ldl"), "--stall-timeout", "0.5", "--env", driver]
     found = replay.json("bisect", *task, "--range", "1..3")
     assert found["culprit"] == ["2"]
     assert found["failure"]["module"] == "libdriver.so.3"
@@ -167,3 +176,48 @@ def test_another_reason_in_the_log_is_another_failure(replay):
         echo "$(date +%T) ($$) error: $why" >&2; exit 1"""
     task = [*plain_app(replay, body), "--cmdline", "{n}", "--range", "1..9"]
     assert replay.json("bisect", *task)["culprit"] == ["6"]
+
+
+@pytest.fixture
+def needs_a_platform(replay):
+    """1.icd is the real PoCL, and 2.icd and 3.icd name a library that is no driver."""
+    if not POCL.exists():
+        skip_unless_in_ci("PoCL is not installed")
+    shutil.copy(POCL, replay.directory / "1.icd")
+    for name in ("2.icd", "3.icd"):
+        (replay.directory / name).write_text(f"{TRAP}\n")
+    source = """int clGetPlatformIDs(unsigned, void *, unsigned *);
+        int main(void) { unsigned count = 0; clGetPlatformIDs(0, 0, &count); return !count; }"""
+    return compiled(replay, source, "-lOpenCL")
+
+
+def test_first_driver_that_fails(replay, needs_a_platform):
+    drivers = [word for name in "123" for word in ("--opencl-driver", f"{name}.icd")]
+    found = replay.json("bisect", *needs_a_platform, *drivers)
+    assert found["culprit"] == ["2.icd"]
+    assert found["working_command"][:2] == ["--opencl-driver", "1.icd"]
+    both = replay.json("bisect", *needs_a_platform, *drivers, "--app", "/bin/true", status=2)
+    assert "only one of" in both["summary"]
+
+
+def test_one_driver_against_the_default(replay, needs_a_platform):
+    replay.env["OCL_ICD_VENDORS"] = str(POCL)
+    found = replay.json("bisect", *needs_a_platform, "--opencl-driver", "2.icd")
+    assert found["culprit"] == ["--opencl-driver 2.icd"]
+
+
+def test_journal_from_before_the_checkpoint_was_a_part_resumes(replay):
+    resumed(replay, "[ -e state ] && exit 3")
+    words = ["--resume", "--plain", "--wu", "wu", "--cmdline", "--cl '-a -b'"]
+    shutil.copytree(ROOT / "tests/frozen/marks-1/bisect", replay.directory / "out")
+    header = {"format": 1, "bisect": [*words, "range 0..0"]}
+    (replay.directory / "out/journal.jsonl").write_text(json.dumps(header) + "\n")
+    assert replay.json("bisect", *words, "--out", "out")["culprit"] == ["--resume"]
+
+
+def test_frozen_journal_with_reasons_resumes(replay):
+    shutil.copytree(ROOT / "tests/frozen/bisect-1-reasons", replay.directory / "out")
+    task = ["--plain", "--app", "/usr/bin/expr", "--cmdline", "100 / ( 7 > {n} )"]
+    done = replay.raw("bisect", *task, "--range", "0..16", "--out", "out")
+    assert "Resuming after 3 trials" in done.stderr
+    assert done.stdout.splitlines()[0].endswith(": 7")

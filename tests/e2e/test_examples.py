@@ -14,6 +14,7 @@ STATUSES = {
     "-- rcprof": {1},  # Nothing is wrong with this task, so bisect finds nothing.
     "-- ncu": {1},
     "POCL_EXTRA_BUILD_FLAGS": {1},
+    "--wu brp4-rusticl.tar.gz": {1},  # The reported failure comes back.
     "--max-slowdown": {0, 1},  # The outcome depends on the host's load.
 }
 
@@ -43,6 +44,8 @@ def make_example_files(replay, page):
         work_unit(here / "test-set/one", COPY)
     if page.stem == "comparing":
         replay.run("--wu", "TASK_NAME", "--out", "earlier-run")
+    if page.stem == "bug-reports":
+        replay.misbehave("init _exit=3", "--out", "run")
     if page.stem == "wine":
         zip_windows_client(replay, data)
     return data
