@@ -183,7 +183,10 @@ static void ask_driver(FILE *channel, void *driver)
             *(void **)&call.get_devices = find_in_platform(platforms[i], "clGetDeviceIDs");
             *(void **)&call.device_info = find_in_platform(platforms[i], "clGetDeviceInfo");
         }
-        describe_platform(channel, &call, platforms[i]);
+        if (call.platform_info && call.get_devices && call.device_info)
+            describe_platform(channel, &call, platforms[i]);
+        else
+            SEND(channel, "no-driver");
     }
 }
 
