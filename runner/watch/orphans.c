@@ -112,9 +112,10 @@ bool orphan_wait_is_over(Watch *watch)
     if (watch->request->tool && tool_idle < tool_idle_seconds &&
         (!left.count || waited < tool_total_seconds))
         return false;
-    /* A run that was stopped early has no result to wait for. */
+    /* A run that was stopped early has no result to wait for. However, a wrapper kills its child as
+     * it quits, and does not wait until that has gone. */
     if (watch->start->ending == ENDED_AT_STOP_POINT)
-        return true;
+        return waited >= idle_seconds;
     return waited >= (busy ? busy_seconds : left.count ? idle_seconds : 0);
 }
 
