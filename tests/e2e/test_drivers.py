@@ -48,6 +48,9 @@ CUDA_DRIVER = """
 int cuInit(unsigned flags) { return %d; }
 void cuDeviceGet(void) {} void cuDeviceGetName(void) {} void cuDeviceGetPCIBusId(void) {}
 """
+NEEDS_OCLGRIND = pytest.mark.skipif(
+    not shutil.which("oclgrind"), reason="Oclgrind is not installed; Debian 13 has none"
+)
 CRASH = "*(volatile int *)0 = 1"
 NO_DEVICE = "fail 'Error: no OpenCL device found'"
 
@@ -117,11 +120,15 @@ def platforms(report):
 
 @pytest.mark.parametrize(
     "given, platform",
-    [("pocl", POCL), ("COMPUTING lang", POCL), ("rusti", "rusticl"), ("oclgrind", "Oclgrind")],
+    [
+        ("pocl", POCL),
+        ("COMPUTING lang", POCL),
+        ("rusti", "rusticl"),
+        pytest.param("oclgrind", "Oclgrind", marks=NEEDS_OCLGRIND),
+    ],
 )
 def test_a_name_chooses_the_only_driver(replay, app, given, platform):
     system_icd("rusticl")
-    need("oclgrind")
     report = run(replay, app, "--opencl-driver", given)
     assert report.outcome == PASS
     assert platforms(report) == [platform]
@@ -204,7 +211,9 @@ def test_an_old_loader_that_is_built_in_is_refused(replay, app):
 
 def test_a_run_on_another_driver_gives_no_verdict(replay, app):
     old = old_loader(replay.directory / "old")
-    report = run(replay, app, "--env", f"OTHER_LOADER={old}", "--opencl-driver", "oclgrind")
+    report = run(
+        replay, app, "--env", f"OTHER_LOADER={old}", "--opencl-driver", system_icd("rusticl")
+    )
     assert POCL in platforms(report)
     assert report.outcome == ("error", "cannot-start")
     assert "did not load the chosen driver" in report["summary"]
@@ -217,8 +226,8 @@ def test_an_app_that_did_without_the_chosen_driver_does_not_pass(replay, app):
     assert "there is no library libgone.so" in report["summary"]
 
 
+@NEEDS_OCLGRIND
 def test_another_vendors_device_is_known_by_its_vendor(replay, app):
-    need("oclgrind")
     options = ["--opencl-driver", "oclgrind", "--gpu-type", "Oclgrind Simulator"]
     slot = Report(replay.json("prepare", "--app", app, "--cmdline", "", *options))
     assert slot.init_data("gpu_type") == "Oclgrind"
