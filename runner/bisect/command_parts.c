@@ -149,6 +149,12 @@ Words split_command_words(Arena *arena, const SplitCommand *command)
     return words;
 }
 
+Words words_without_tool(Arena *arena, const SplitCommand *command)
+{
+    SplitCommand no_tool = split_command_without(arena, command, PART_TOOL_OPTION);
+    return split_command_words(arena, &no_tool);
+}
+
 const char *part_text(Arena *arena, const CommandPart *part)
 {
     return words_join(arena, tool_option_words(arena, &part->option), " ");

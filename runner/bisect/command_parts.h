@@ -55,6 +55,7 @@ void split_command_add_defaults(Arena *arena, SplitCommand *command);
 ToolCommand split_command_tool(Arena *arena, const SplitCommand *command);
 /* Returns the arguments for `boinc-replay run`. */
 Words split_command_words(Arena *arena, const SplitCommand *command);
+Words words_without_tool(Arena *arena, const SplitCommand *command);
 
 /* Returns the part as the user would write it: "--trace=osrt", "-c 4" or "NAME=1". */
 const char *part_text(Arena *arena, const CommandPart *part);

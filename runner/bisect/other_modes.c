@@ -83,10 +83,8 @@ void blame_mode_or_tool(Trials *trials, const SplitCommand *smallest, const Spli
         claim->fullest = fullest_in_mode(trials, whole, mode->name, words);
         return;
     }
-    SplitCommand least = split_command_without(arena, smallest, PART_TOOL_OPTION),
-                 most = split_command_without(arena, whole, PART_TOOL_OPTION);
     words_add(arena, &finding->culprit, "tool");
     finding->reason = why_tool(arena, smallest, failed_modes);
-    *LIST_ADD(arena, &claim->working) = split_command_words(arena, &least);
-    claim->fullest = split_command_words(arena, &most);
+    *LIST_ADD(arena, &claim->working) = words_without_tool(arena, smallest);
+    claim->fullest = words_without_tool(arena, whole);
 }

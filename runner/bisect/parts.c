@@ -1,4 +1,5 @@
 /* Searches among the parts of a command, and draws the conclusion. */
+#include "base/escape.h"
 #include "bisect/alternatives.h"
 #include "bisect/part_search.h"
 
@@ -87,57 +88,58 @@ static void blame_parts(const PartSearch *search, const SplitCommand *searched,
 static void blame_injections(Arena *arena, const SplitCommand *whole, Finding *finding,
                              Claim *claim)
 {
-    SplitCommand no_tool = split_command_without(arena, whole, PART_TOOL_OPTION);
     finding->culprit = finding->injected;
     finding->reason = "No option is to blame, but what the tool puts into the app's environment.";
-    claim->fullest = split_command_words(arena, &no_tool);
+    claim->fullest = words_without_tool(arena, whole);
 }
 
-/* Returns what the smallest command still has, or NULL, and tries the command without it. */
-static const char *try_without_remainder(const PartSearch *search)
+/* Tells what happens without the tool or the first part that the smallest command still has.
+ * Returns false if it has none. */
+static bool explain_remainder(const PartSearch *search, const SplitCommand *given, Finding *finding)
 {
-    Arena *arena = search->trials->arena;
+    Trials *trials = search->trials;
+    Arena *arena = trials->arena;
     if (search->command.has_tool) {
-        SplitCommand no_tool = split_command_without(arena, &search->command, PART_TOOL_OPTION);
-        trials_try_split(search->trials, &no_tool);
-        return "the tool";
+        Words command = words_without_tool(arena, given);
+        Outcome outcome = trials_try(trials, words_without_tool(arena, &search->command));
+        words_format(arena, &finding->notes, "Without the tool: %s", trials->latest.summary);
+        if (outcome == OUTCOME_OTHER)
+            finding->next_step =
+                text_format(arena, "boinc-replay bisect %s", shell_command(arena, command));
+        return true;
     }
     FOR_EACH (part, search->command.parts) {
         if (part->dropped || part->is_pinned)
             continue;
         try_without_part(search, (size_t)(part - search->command.parts.items));
-        return part_text(arena, part);
+        const TrialResult *result = &trials->latest;
+        words_format(arena, &finding->notes, "Without %s: %s", part_text(arena, part),
+                     result->summary);
+        if (result->signature.cause == CAUSE_NO_EVIDENCE && !result->next_options)
+            finding->next_step = result->next_step;
+        return true;
     }
-    return NULL;
+    return false;
 }
 
 /* A part without which it merely fails in another way may be one that the app needs, such as the
  * name of its input. So neither that part nor the app can be blamed. */
-static void conclude_without_working_run(const PartSearch *search, Finding *finding)
+static void conclude_without_working_run(const PartSearch *search, const SplitCommand *given,
+                                         Finding *finding)
 {
     Trials *trials = search->trials;
     Arena *arena = trials->arena;
-    const char *remainder = try_without_remainder(search);
-    if (!remainder) {
+    if (explain_remainder(search, given, finding)) {
+        finding->reason = "No change that was tried made it work.";
+    } else {
         words_add(arena, &finding->culprit, "app");
         finding->reason = "The app fails by itself, with no tool, variable or extra argument.";
-    } else if (!trials->is_aborted) {
-        finding->reason = "No change that was tried made it work.";
-        words_format(arena, &finding->notes, "Without %s: %s", remainder, trials->latest.summary);
-        if (trials->latest.signature.cause == CAUSE_NO_EVIDENCE && !trials->latest.next_options)
-            finding->next_step = trials->latest.next_step;
     }
     if (trials_try(trials, finding->failing) != OUTCOME_BAD)
         return;
     finding->own_reason = trials->latest.summary;
     if (!finding->next_step)
         finding->next_step = advice_of_trial(arena, &trials->latest, finding->failing);
-}
-
-static bool works_without_tool(Trials *trials, const SplitCommand *command)
-{
-    SplitCommand no_tool = split_command_without(trials->arena, command, PART_TOOL_OPTION);
-    return command->has_tool && trials_try_split(trials, &no_tool) == OUTCOME_GOOD;
 }
 
 static void search_parts(Trials *trials, const void *context, Finding *finding, Claim *claim)
@@ -160,10 +162,11 @@ static void search_parts(Trials *trials, const void *context, Finding *finding, 
         blame_parts(&search, &searched, whole, finding, claim);
     else if (finding->injected.count)
         blame_injections(arena, whole, finding, claim);
-    else if (works_without_tool(trials, &search.command))
+    else if (search.command.has_tool &&
+             trials_try(trials, words_without_tool(arena, &search.command)) == OUTCOME_GOOD)
         blame_mode_or_tool(trials, &search.command, whole, finding, claim);
     else if (!blame_links(trials, &search.command, whole, finding, claim))
-        conclude_without_working_run(&search, finding);
+        conclude_without_working_run(&search, command, finding);
 }
 
 Finding bisect_parts(Trials *trials, const SplitCommand *command)

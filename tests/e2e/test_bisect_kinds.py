@@ -58,6 +58,13 @@ def test_an_argument_that_the_app_needs_is_not_blamed(replay):
     assert found["notes"][0].startswith("Without -i data: ")
 
 
+def test_a_tool_that_only_changes_the_failure_is_not_blamed(replay):
+    task = plain_app(replay, "exit ${STATUS:-3}")
+    tool = script(replay.directory / "tool", 'STATUS=4 exec "$@"')
+    found = replay.json("bisect", *task, "--", tool, status=1)
+    assert found["next_step"] == f"boinc-replay bisect --app {task[2]} --plain"
+
+
 def test_the_text_begins_with_the_answer_and_the_next_command(replay):
     task = [*plain_app(replay, FAILS_IF_FAST), "--env", f"FLAGS={MAD} {FAST}"]
     answer, reason, next_step = replay.raw("bisect", *task).stdout.splitlines()[:3]
