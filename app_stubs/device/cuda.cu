@@ -107,6 +107,10 @@ void device_special(const char *name)
         launch_graph();
     if (!strcmp(name, "context"))
         make_own_context();
+    if (!strcmp(name, "empty-grid"))
+        short_kernel<<<0, 1>>>(buffer);
+    if (!strcmp(name, "fault"))
+        short_kernel<<<1, 1>>>(NULL);
     if (!strcmp(name, "spin"))
         check(cudaSetDeviceFlags(cudaDeviceScheduleSpin));
 }

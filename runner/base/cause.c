@@ -28,6 +28,7 @@ static const char *const words[CAUSE_COUNT] = {
     [CAUSE_NO_FINISH_FILE] = "no-finish-file",
     [CAUSE_NO_STDERR] = "no-stderr",
     [CAUSE_NOT_ATTACHED] = "not-attached",
+    [CAUSE_GPU_CALLS_FAILED] = "gpu-calls-failed",
     [CAUSE_NO_PROGRESS] = "no-progress",
     [CAUSE_LINK_READ] = "link-read",
     [CAUSE_MISSING_OUTPUT] = "missing-output",

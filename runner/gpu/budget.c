@@ -6,16 +6,16 @@
 
 const BudgetName budget_names[BUDGET_PARTS] = {
     {"startup", "start-up"},
-    {"context", "context creation"},
-    {"compile", "kernel compilation"},
-    {"allocation", "allocation"},
-    {"copies", "copies"},
-    {"launches", "launches"},
+    {"context", "setting up the GPU"},
+    {"compile", "compiling kernels"},
+    {"allocation", "getting GPU memory"},
+    {"copies", "copying data"},
+    {"launches", "launching kernels"},
     {"waiting", "waiting for the GPU"},
-    {"host", "host work between calls"},
-    {"finish_sleep", "the boinc_finish sleep"},
+    {"host", "work on the processor"},
+    {"finish_sleep", "BOINC's pause at the end"},
     {"exit", "exiting"},
-    {"unattributed", "unattributed time"},
+    {"unattributed", "other things"},
 };
 
 static const BudgetPart part_of[CALL_KINDS] = {
@@ -66,7 +66,7 @@ Budget budget_of(const ThreadTimes *thread, const BudgetTimes *times)
     return budget;
 }
 
-const char *budget_sentence(Arena *arena, const Budget *budget, double busy_seconds)
+const char *budget_sentence(Arena *arena, const Budget *budget, const GpuTrace *trace)
 {
     Budget rest = *budget;
     double wall = 0;
@@ -82,10 +82,15 @@ const char *budget_sentence(Arena *arena, const Budget *budget, double busy_seco
                             fine_duration_text(arena, rest.seconds[top]));
         rest.seconds[top] = -1;
     }
+    const char *clock = fine_duration_text(arena, wall);
+    const char *busy = isnan(trace->busy_seconds)
+                           ? text_format(arena, "an unknown part of the run's %s", clock)
+                           : text_format(arena, "%s%s of the run's %s",
+                                         trace->launches_passed_over ? "about " : "",
+                                         fine_duration_text(arena, trace->busy_seconds), clock);
     return text_format(arena,
-                       "The GPU was busy for %s of the clock's %s: the app waited %s for it, and "
-                       "spent most of the rest on %s, %s and %s.",
-                       fine_duration_text(arena, busy_seconds), fine_duration_text(arena, wall),
-                       fine_duration_text(arena, budget->seconds[BUDGET_WAIT]), largest[0],
+                       "The GPU was busy for %s: the app waited %s for it, and spent most of the "
+                       "rest on %s, %s and %s.",
+                       busy, fine_duration_text(arena, budget->seconds[BUDGET_WAIT]), largest[0],
                        largest[1], largest[2]);
 }

@@ -37,4 +37,4 @@ typedef struct {
 Budget budget_of(const ThreadTimes *thread, const BudgetTimes *times);
 
 /* Explains why the GPU was busy for less than the run's wall time. */
-const char *budget_sentence(Arena *arena, const Budget *budget, double busy_seconds);
+const char *budget_sentence(Arena *arena, const Budget *budget, const GpuTrace *trace);

@@ -16,6 +16,7 @@ bool gpu_watch_open(Arena *arena, const GpuRequest *request, Words *variables, G
                         .request = *request,
                         .variables = words_copy(arena, *variables),
                         .monitor = gpu_monitor_begin(arena, request->under_tool)};
+    watch->monitor.own_directory = request->slot->data_directory;
     return probes_open(arena, &request->options, request->slot, variables, &watch->probes, error) &&
            (!request->options.timeline ||
             timeline_open(arena, path_join(arena, request->run_directory, TIMELINE_FILE),
@@ -36,7 +37,8 @@ bool gpu_watch_look(GpuWatch *watch, pid_t app, bool finished)
     timeline_drain(&watch->timeline, shared, false);
     uint64_t before = watch->completions;
     watch->completions = shared->completions;
-    return watch->completions != before;
+    SCOPED_ARENA(scratch);
+    return watch->completions != before && !flood_size(failed_calls_read(&scratch, shared));
 }
 
 /* Until the app opens a device, the pauses start short and grow with the run's age, so that
@@ -88,6 +90,7 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, BudgetTimes times)
     gpu_monitor_end(&watch->monitor);
     GpuFacts facts = {.outside = watch->monitor.seen,
                       .options = watch->request.options,
+                      .run_directory = watch->request.run_directory,
                       .timeline = watch->timeline.path,
                       .warnings = watch->probes.warnings};
     facts.wrong_card =
@@ -102,6 +105,7 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, BudgetTimes times)
     GpuTrace trace = trace_read(arena, shared);
     facts.trace = ARENA_COPY(arena, trace);
     words_extend(arena, &facts.warnings, trace.problems);
+    facts.programs = programs_save(arena, shared, facts.run_directory, &facts.warnings);
     facts.budget = budget_of(trace.busiest, &times);
     return facts;
 }

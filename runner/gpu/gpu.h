@@ -5,6 +5,7 @@
 #include "gpu/budget.h"
 #include "gpu/monitor.h"
 #include "gpu/probes.h"
+#include "gpu/programs.h"
 #include "gpu/timeline.h"
 #include "inspect/diagnosis.h"
 
@@ -13,9 +14,11 @@ typedef struct {
     const char *wrong_card; /* This says how the card differs from the task's, or is NULL. */
     ProbeOptions options;
     const GpuTrace *trace; /* This is NULL unless probes were asked for. */
-    Budget budget;         /* This is filled in only if there is a trace. */
-    double finish_sleep;   /* This is NAN if the app did not get through boinc_finish. */
-    const char *timeline;  /* This is the file's path, or NULL. */
+    KeptBuilds programs;
+    const char *run_directory;
+    Budget budget;        /* This is filled in only if there is a trace. */
+    double finish_sleep;  /* This is NAN if the app did not get through boinc_finish. */
+    const char *timeline; /* This is the file's path, or NULL. */
     Words warnings;
 } GpuFacts;
 
@@ -42,8 +45,8 @@ typedef struct {
  * even if this fails. */
 bool gpu_watch_open(Arena *arena, const GpuRequest *request, Words *variables, GpuWatch *watch,
                     Error *error);
-/* Returns true if kernels have ended since the last call. `gpu_monitor_look` explains the
- * arguments. */
+/* Returns true if kernels have ended since the last call, and not amid a flood of failing calls.
+ * `gpu_monitor_look` explains the arguments. */
 bool gpu_watch_look(GpuWatch *watch, pid_t app, bool finished);
 /* Returns how many seconds may pass before the next `gpu_watch_look`, when the run is `age` seconds
  * old. */

@@ -13,9 +13,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static long major_version(const char *path)
+static const char *version_of(const char *path)
 {
-    return strtol(strstr(path_name(path), ".so.") + strlen(".so."), NULL, 10);
+    return strstr(path_name(path), ".so.") + strlen(".so.");
+}
+
+static bool holds_same_file(Words paths, const char *path)
+{
+    FOR_EACH (other, paths)
+        if (same_file(*other, path))
+            return true;
+    return false;
 }
 
 Words find_cupti(Arena *arena, Words library_directories)
@@ -35,14 +43,12 @@ Words find_cupti(Arena *arena, Words library_directories)
     words_extend(arena, &found, cached_libraries(arena, name));
     FOR_EACH_ROW (toolkit, toolkits)
         words_extend(arena, &found, paths_matching(arena, path_join(arena, *toolkit, name)));
-    /* One library of each major version is kept. Names such as libcupti.so.2025.3.1 are left out,
-     * since they are other names for the same files. */
-    for (long major = 99; major >= 9; major--) {
-        size_t before = sorted.count;
+    /* Names such as libcupti.so.2025.3.1 are left out, since they are other names for the same
+     * files. Only the probe learns the driver's version, so it chooses among the rest. */
+    for (long major = 99; major >= 9; major--)
         FOR_EACH (path, found)
-            if (sorted.count == before && major_version(*path) == major)
+            if (strtol(version_of(*path), NULL, 10) == major && !holds_same_file(sorted, *path))
                 words_add(arena, &sorted, *path);
-    }
     return sorted;
 }
 

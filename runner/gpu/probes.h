@@ -24,6 +24,6 @@ bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Wo
                  Probes *probes, Error *error);
 void probes_close(Probes *probes);
 
-/* Returns the paths of the CUPTI libraries on this host, with the newest version first. */
+/* Returns the paths of the CUPTI libraries on this host, with the newest major version first. */
 Words find_cupti(Arena *arena, Words library_directories);
 bool loader_has_layers(const char *path);

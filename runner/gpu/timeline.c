@@ -51,6 +51,32 @@ static const char *name_as_json(Timeline *timeline, const ProbeMemory *shared, C
     return *name;
 }
 
+/* A queue's first track has the queue's own number. */
+static uint32_t track_for(Timeline *timeline, const Span *span)
+{
+    enum { MOST_TRACKS = 1024, FIRST_ADDED_ID = 1000000 };
+    size_t full_tracks = 0;
+    FOR_EACH (track, timeline->tracks) {
+        if (track->queue != span->track)
+            continue;
+        if (track->free_from <= span->start) {
+            track->free_from = span->end;
+            return track->id;
+        }
+        full_tracks++;
+    }
+    if (timeline->tracks.count == MOST_TRACKS)
+        return span->track;
+    uint32_t id = full_tracks ? FIRST_ADDED_ID + (uint32_t)timeline->tracks.count : span->track;
+    *LIST_ADD(timeline->arena, &timeline->tracks) = (QueueTrack){span->track, id, span->end};
+    const char *name = text_format(timeline->arena, "Queue %" PRIu32 "%s", span->track,
+                                   full_tracks ? ", overlapping" : "");
+    json_writer_add(&timeline->writer, NULL,
+                    json_pack("{s:s s:i s:I s:s s:{s:s}}", "ph", "M", "pid", QUEUES_PID, "tid",
+                              (json_int_t)id, "name", "thread_name", "args", "name", name));
+    return id;
+}
+
 /* Jansson encodes the name, which is the only part that can need escaping. The rest is printed
  * directly, because a Jansson object for each event takes seven times as long, about 2
  * microseconds, and a CUDA app can make two events every 6 microseconds. */
@@ -64,10 +90,11 @@ static void write_span(Timeline *timeline, const ProbeMemory *shared, const Span
     uint64_t start = span->start > timeline->origin ? span->start - timeline->origin : 0;
     uint64_t length = span->end - span->start;
     bool is_kernel = span->on_device && span->kind == CALL_LAUNCH;
+    uint32_t track = span->on_device ? track_for(timeline, span) : span->track;
     fprintf(timeline->writer.file,
             ",\n{\"ph\":\"X\",\"pid\":%d,\"tid\":%" PRIu32 ",\"ts\":%" PRIu64 ".%03" PRIu64
             ",\"dur\":%" PRIu64 ".%03" PRIu64 ",\"cat\":\"%s\",\"name\":%s}",
-            span->on_device ? QUEUES_PID : THREADS_PID, span->track, start / 1000, start % 1000,
+            span->on_device ? QUEUES_PID : THREADS_PID, track, start / 1000, start % 1000,
             length / 1000, length % 1000,
             is_kernel ? "kernel" : categories[span->kind % CALL_KINDS],
             name_as_json(timeline, shared, name));

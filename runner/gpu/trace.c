@@ -21,6 +21,19 @@ const char *counter_name(Arena *arena, const ProbeMemory *shared, CounterId id)
     return demangled(arena, text_format(arena, "%.*s", length, shared->text + offset));
 }
 
+uint64_t trusted_count(uint64_t count)
+{
+    return count & INT64_MAX >> 16;
+}
+
+uint64_t launches_made(const ProbeMemory *shared)
+{
+    uint64_t sum = 0;
+    FOR_EACH_ROW (probe, shared->probes)
+        sum += trusted_count(probe->launches) + trusted_count(probe->graph_launches);
+    return sum;
+}
+
 static int by_time_then_count(const void *a, const void *b)
 {
     const NamedCount *left = a, *right = b;
@@ -38,30 +51,42 @@ static NamedCounts counts_of_kind(Arena *arena, const ProbeMemory *shared, Count
     NamedCounts counts = {0};
     for (CounterId id = 1; id < MOST_COUNTERS; id++) {
         const Counter *counter = &shared->counters[id];
-        uint64_t count = counter->count & INT64_MAX >> 16, timed = counter->timed & INT64_MAX >> 16;
-        if ((id < COUNTER_KINDS ? id : counter->kind) == kind && (count || timed))
-            *LIST_ADD(arena, &counts) =
-                (NamedCount){counter_name(arena, shared, id), MAX(count, timed), timed,
-                             (double)counter->device_ns / 1e9};
+        uint64_t count = trusted_count(counter->count), timed = trusted_count(counter->timed);
+        if ((id < COUNTER_KINDS ? id : counter->kind) != kind || !(count || timed))
+            continue;
+        double variance = isfinite(counter->variance) ? fmax(counter->variance, 0) : 0;
+        *LIST_ADD(arena, &counts) = (NamedCount){counter_name(arena, shared, id),
+                                                 MAX(count, timed),
+                                                 timed,
+                                                 trusted_count(counter->passed_over),
+                                                 trusted_count(counter->without_time),
+                                                 (double)counter->device_ns / 1e9,
+                                                 2 * sqrt(variance) / 1e9};
     }
     LIST_SORT(counts, by_time_then_count);
     return counts;
 }
 
+/* Many a CUDA app lists OpenCL's devices too, and NVIDIA's OpenCL starts CUDA. Neither makes it an
+ * app of that API, and neither says anything of its kernels if the other probe could not trace. */
 static void read_probes(Arena *arena, const ProbeMemory *shared, GpuTrace *trace)
 {
     uint64_t most = 0;
+    FOR_EACH_ROW (probe, shared->probes)
+        if (*probe->problem)
+            words_format(arena, &trace->problems, "the %s probe traced nothing: %s",
+                         api_names[probe - shared->probes], SHARED_TEXT(arena, probe->problem));
     for (ProbeKind kind = 0; kind < PROBE_COUNT; kind++) {
         const ProbeState *probe = &shared->probes[kind];
-        if (*probe->problem)
-            words_format(arena, &trace->problems, "the %s probe traced nothing: %.*s",
-                         api_names[kind], (int)sizeof probe->problem, probe->problem);
-        if (!probe->is_loaded || *probe->problem)
+        if (!probe->is_loaded || *probe->problem || (trace->problems.count && !probe->is_used))
             continue;
         words_add(arena, &trace->probes, api_names[kind]);
-        if (probe->launches >= most)
+        trace->graph_launches += trusted_count(probe->graph_launches);
+        uint64_t launches = probe->launches + probe->graph_launches;
+        if (probe->is_used && (!trace->api || launches > most)) {
             trace->api = api_names[kind];
-        most = MAX(most, probe->launches);
+            most = launches;
+        }
     }
     if (shared->too_many_threads)
         words_format(arena, &trace->problems,
@@ -101,7 +126,8 @@ static void read_threads(Arena *arena, const ProbeMemory *shared, GpuTrace *trac
 GpuTrace trace_read(Arena *arena, const ProbeMemory *shared)
 {
     GpuTrace trace = {.kernels = counts_of_kind(arena, shared, COUNTER_KERNEL),
-                      .errors = counts_of_kind(arena, shared, COUNTER_ERROR),
+                      .failures = failed_calls_read(arena, shared),
+                      .cupti = SHARED_TEXT(arena, shared->cupti_in_use),
                       .launches_on_processor = shared->cpu_launches,
                       .busy_seconds = (double)shared->busy_ns / 1e9,
                       .cpu_shown_as_gpu = shared->cpu_shown_as_gpu,
@@ -111,13 +137,35 @@ GpuTrace trace_read(Arena *arena, const ProbeMemory *shared)
     FOR_EACH (kernel, trace.kernels) {
         trace.launches += kernel->count;
         trace.timed_launches += kernel->timed;
+        trace.launches_passed_over += kernel->passed_over;
+        trace.launches_without_time += kernel->without_time;
         trace.kernel_seconds += kernel->seconds;
     }
+    if (trace.launches_without_time && !trace.timed_launches)
+        trace.kernel_seconds = trace.busy_seconds = NAN;
+    trace.flood = flood_size(trace.failures);
+    trace.cost = tracing_cost(shared, trace.busiest);
     FOR_EACH (device, counts_of_kind(arena, shared, COUNTER_DEVICE))
         words_add(arena, &trace.devices, device->name);
     for (CopyDirection direction = 0; direction < COPY_DIRECTIONS; direction++)
         trace.copied_bytes[direction] = shared->copied_bytes[direction] & INT64_MAX;
     return trace;
+}
+
+bool times_are_estimated(const GpuTrace *trace)
+{
+    return trace->timed_launches && trace->launches_passed_over;
+}
+
+/* Gives a kernel's name, or "a or b" if the sampling leaves open which is running, or NULL. */
+static const char *running_kernels(Arena *arena, const ProbeMemory *shared)
+{
+    Words names = {0};
+    FOR_EACH_ROW (kernel, shared->running.kernels)
+        if (*kernel)
+            words_add(arena, &names,
+                      *kernel == COUNTER_KERNEL ? "another" : counter_name(arena, shared, *kernel));
+    return names.count ? words_join(arena, names, " or ") : NULL;
 }
 
 GpuState trace_in_flight(Arena *arena, const ProbeMemory *shared, pid_t tid)
@@ -126,12 +174,15 @@ GpuState trace_in_flight(Arena *arena, const ProbeMemory *shared, pid_t tid)
     FOR_EACH_ROW (thread, shared->threads)
         if (thread->depth && process_is_running(thread->tid, 0) && (!chosen || thread->tid == tid))
             chosen = thread;
-    CounterId kernel = shared->running_kernel;
-    GpuState state = {.kernel = kernel ? counter_name(arena, shared, kernel) : NULL};
+    /* In a flood, a call that happens to be under way is not stuck. */
+    if (flood_size(failed_calls_read(arena, shared)))
+        return (GpuState){0};
+    GpuState state = {.kernel = running_kernels(arena, shared)};
     if (!chosen)
         return state;
     state.call = counter_name(arena, shared, chosen->calls[0].call);
-    state.is_awaited = kernel && !shared->cpu_launches && chosen->calls[0].kind >= CALL_ALLOCATE;
+    state.is_awaited =
+        state.kernel && !shared->cpu_launches && chosen->calls[0].kind >= CALL_ALLOCATE;
     for (uint32_t i = 0; !state.kernel && i < chosen->depth && i < MOST_OPEN_CALLS; i++)
         if (chosen->calls[i].kernel)
             state.kernel = counter_name(arena, shared, chosen->calls[i].kernel);
@@ -140,8 +191,7 @@ GpuState trace_in_flight(Arena *arena, const ProbeMemory *shared, pid_t tid)
 
 void trace_flush(ProbeMemory *shared)
 {
-    bool has_collector =
-        shared->probes[PROBE_CUDA].launches || shared->probes[PROBE_OPENCL].launches;
+    bool has_collector = launches_made(shared);
     uint32_t asked = ++shared->flush_asked;
     for (double end = monotonic_seconds() + 0.4;
          has_collector && shared->flush_served != asked && monotonic_seconds() < end;)

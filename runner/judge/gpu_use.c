@@ -1,7 +1,8 @@
 /* Decides whether the app used a GPU. A "no" needs evidence as much as a "yes" does. */
-#include "judge/assessment.h"
+#include "judge/gpu_failures.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static GpuAnswer answer(Answer used, const char *evidence)
 {
@@ -18,13 +19,16 @@ static GpuAnswer answer_of_probes(Arena *arena, const GpuFacts *facts)
                                        trace->cpu_shown_as_gpu
                                            ? " on the processor, which passed for a GPU"
                                            : ""));
+    if (trace->graph_launches)
+        return answer(YES, text_format(arena, "it launched %" PRIu64 " graph%s of kernels",
+                                       trace->graph_launches, plural(trace->graph_launches)));
     /* The app may have a second process, or use a second API, that no probe saw. */
     if (facts->outside.seen_working ||
         (outside_api && !words_contain(trace->probes, outside_api) && !facts->outside.opened_none))
         return answer(UNKNOWN, NULL);
     if (trace->launches)
         return answer(NO, "its kernels ran on an OpenCL device that is no GPU");
-    return answer(NO, "the probe saw it launch no kernel");
+    return answer(NO, trace->flood ? "every launch of a kernel failed" : "it launched no kernel");
 }
 
 static GpuAnswer answer_from_outside(Arena *arena, const GpuUse *seen)
@@ -48,26 +52,28 @@ static void warn_of_idle_probes(Assessment *assessment, const GpuFacts *facts)
 {
     const GpuTrace *trace = facts->trace;
     if (!trace->probes.count && !trace->problems.count)
-        add_warning(assessment,
-                    "no probe was loaded, so kernels are unknown: the app started neither "
-                    "CUDA nor OpenCL, is a 32-bit program, or brings its own OpenCL loader");
+        add_caveat(assessment,
+                   "no probe was loaded, so kernels are unknown: the app started neither "
+                   "CUDA nor OpenCL, is a 32-bit program, or brings its own OpenCL loader");
     if (facts->options.cpu_as_gpu)
-        add_warning(
+        add_caveat(
             assessment, "%s",
             trace->cpu_shown_as_gpu
                 ? "the processor passed for the GPU, so the times say nothing about a real one"
                 : "--cpu-as-gpu had no effect: the app asked OpenCL for no GPU, or no "
                   "OpenCL driver for the processor, such as pocl-opencl-icd, is installed");
     if (facts->options.block_on_wait && !trace->waits_block)
-        add_warning(assessment, "--gpu-wait block had no effect: the app made no CUDA context");
-    if (trace->timed_launches < trace->launches)
-        add_warning(assessment,
-                    "%" PRIu64 " of %" PRIu64 " kernels were not seen to end, and have no time",
-                    trace->launches - trace->timed_launches, trace->launches);
-    FOR_EACH (error, trace->errors)
-        if (error < trace->errors.items + 5)
-            add_warning(assessment, "GPU API error, %" PRIu64 " time%s: %s", error->count,
-                        plural(error->count), error->name);
+        add_caveat(assessment, "--gpu-wait block had no effect: the app made no CUDA context");
+    uint64_t accounted_for =
+        trace->timed_launches + trace->launches_passed_over + trace->launches_without_time;
+    if (accounted_for < trace->launches)
+        add_caveat(assessment,
+                   "%" PRIu64 " of %" PRIu64 " kernels were not seen to end, and have no time",
+                   trace->launches - accounted_for, trace->launches);
+    const Diagnosis *hang = assessment->start->limit.diagnosis;
+    if (hang && hang->gpu.kernel && trace->launches_passed_over && strstr(hang->gpu.kernel, " or "))
+        add_warning(assessment, "only some launches were watched; to learn which kernel did not "
+                                "end, run again with --gpu-timeline");
 }
 
 void assess_gpu_use(Assessment *assessment)
@@ -81,18 +87,20 @@ void assess_gpu_use(Assessment *assessment)
         *gpu = answer_of_probes(assessment->arena, facts);
     if (gpu->used == UNKNOWN)
         *gpu = answer_from_outside(assessment->arena, &facts->outside);
-    gpu->api = traced ? facts->trace->api : facts->outside.api;
+    gpu->api = traced && facts->trace->api ? facts->trace->api : facts->outside.api;
 
     words_extend(assessment->arena, &assessment->verdict.warnings, facts->warnings);
     if (!assessment->start->launches.count)
         return;
     if (facts->trace)
         warn_of_idle_probes(assessment, facts);
+    if (traced)
+        assess_gpu_failures(assessment, facts);
     if (facts->outside.shared_with_client)
         words_add_once(assessment->arena, &assessment->verdict.warnings, LIVE_CLIENT_WARNING);
     if (facts->wrong_card)
         add_warning(assessment, "%s", facts->wrong_card);
     if (gpu->used == NO && task_uses_gpu(assessment->slot->task))
-        add_warning(assessment, "this is a GPU task, but the app did no GPU work: %s",
-                    gpu->evidence);
+        add_caveat(assessment, "this is a GPU task, but the app did no GPU work: %s",
+                   gpu->evidence);
 }

@@ -41,10 +41,11 @@ static void *keep_collecting(void *unused)
 /* exit() may have been called from a signal handler that interrupted the driver, whose locks are
  * then never released. So the collector thread does the last collection, and we wait for it only
  * for a limited time. */
-static void collect_at_exit(void)
+void collector_stop(void)
 {
     if (getpid() != collecting_pid)
         return;
+    collecting_pid = 0;
     sem_post(&exiting);
     for (uint64_t end = now_ns() + EXIT_TIMEOUT_MS * 1000000ULL;
          now_ns() < end && !posted_within(&finished, PERIOD_MS);)
@@ -54,7 +55,6 @@ static void collect_at_exit(void)
 void collector_start(void (*function)(bool last))
 {
     collect = function;
-    collecting_pid = getpid();
     sem_init(&exiting, 0, 0);
     sem_init(&finished, 0, 0);
     /* The new thread blocks all signals, because the BOINC API's timer signal must keep reaching
@@ -65,7 +65,8 @@ void collector_start(void (*function)(bool last))
     pthread_t thread;
     if (pthread_create(&thread, NULL, keep_collecting, NULL) == 0) {
         pthread_detach(thread);
-        atexit(collect_at_exit);
+        collecting_pid = getpid();
+        atexit(collector_stop);
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }

@@ -2,7 +2,6 @@
  * locks. */
 #include "probe/recorder.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 1000 };
@@ -12,11 +11,11 @@ static const uint32_t most_of_kind[COUNTER_KINDS] = {
     [COUNTER_CALL] = 1536, [COUNTER_KERNEL] = 4096, [COUNTER_ERROR] = 256, [COUNTER_DEVICE] = 64};
 
 /* This is FNV-1a. With 64 bits a collision is so unlikely that the names need not be compared. */
-static uint64_t hash_of(CounterKind kind, const char *name)
+uint64_t hash_of_bytes(uint64_t seed, const void *bytes, size_t length)
 {
-    uint64_t hash = 0xcbf29ce484222325 + kind;
-    for (const unsigned char *at = (const unsigned char *)name; *at; at++)
-        hash = (hash ^ *at) * 0x100000001b3;
+    uint64_t hash = 0xcbf29ce484222325 + seed;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3;
     return hash ? hash : 1;
 }
 
@@ -33,7 +32,7 @@ static void store_name(Counter *counter, CounterKind kind, const char *name)
 
 CounterId counter_named(CounterKind kind, const char *name)
 {
-    uint64_t hash = hash_of(kind, name);
+    uint64_t hash = hash_of_bytes(kind, name, strlen(name));
     for (uint64_t step = 0; step < MOST_COUNTERS; step++) {
         CounterId id = (CounterId)(((hash >> 16) + step) % MOST_COUNTERS);
         uint64_t found = shared->hashes[id];
@@ -49,11 +48,4 @@ CounterId counter_named(CounterKind kind, const char *name)
             return id;
     }
     return kind;
-}
-
-void record_error(const char *where, const char *what)
-{
-    char text[400];
-    snprintf(text, sizeof text, "%s: %s", where, what);
-    shared->counters[counter_named(COUNTER_ERROR, text)].count++;
 }

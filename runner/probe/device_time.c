@@ -23,8 +23,9 @@ static void forget_older_half(void)
     memmove(intervals, intervals + count, count * sizeof *intervals);
 }
 
-static void add_busy_time(Interval added)
+void record_busy_time(uint64_t start, uint64_t end)
 {
+    Interval added = {start, end};
     if (count == KEPT_INTERVALS)
         forget_older_half();
     if (added.start < forgotten_until)
@@ -53,12 +54,12 @@ void record_kernel_time(CounterId kernel, uint64_t start, uint64_t end, uint32_t
     shared->counters[kernel].timed++;
     shared->counters[kernel].device_ns += end - start;
     shared->completions++;
-    add_busy_time((Interval){start, end});
+    record_busy_time(start, end);
     record_span(kernel, start, end, queue, CALL_LAUNCH, true);
 }
 
 void record_copy_time(uint64_t start, uint64_t end, uint32_t queue)
 {
-    add_busy_time((Interval){start, end});
+    record_busy_time(start, end);
     record_span(counter_named(COUNTER_CALL, "copy"), start, end, queue, CALL_COPY, true);
 }

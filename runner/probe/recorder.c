@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 ProbeMemory *shared;
+ProbeState *own_state;
 
 static ProbeMemory *map_shared_memory(const char *path)
 {
@@ -28,8 +29,11 @@ bool recorder_attach(ProbeKind kind)
     int saved_errno = errno;
     if (!shared && thread_times_init())
         shared = map_shared_memory(getenv(PROBE_MEMORY_VARIABLE));
-    if (shared)
-        shared->probes[kind].is_loaded = true;
+    if (shared) {
+        own_state = &shared->probes[kind];
+        own_state->is_loaded = true;
+        measure_cost_of_a_call();
+    }
     errno = saved_errno;
     return shared;
 }

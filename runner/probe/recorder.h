@@ -10,6 +10,7 @@
 
 /* recorder.c */
 extern ProbeMemory *shared;
+extern ProbeState *own_state;
 /* Returns false if the shared memory cannot be mapped. The probe must then leave the app alone. */
 bool recorder_attach(ProbeKind kind);
 uint64_t now_ns(void);
@@ -18,7 +19,24 @@ void record_span(CounterId name, uint64_t start, uint64_t end, uint32_t track, C
 
 /* counters.c */
 CounterId counter_named(CounterKind kind, const char *name);
-void record_error(const char *where, const char *what);
+uint64_t hash_of_bytes(uint64_t seed, const void *bytes, size_t length);
+
+/* failures.c */
+typedef struct {
+    CounterId call;
+    const char *error;
+    CounterId kernel;
+    bool has_argument, follows_kernel;
+    uint32_t argument;
+} FailedCall;
+
+/* Returns the entry if this is the first failure of its kind, so that the caller can describe it
+ * further. Otherwise it returns NULL. */
+FailureRecord *record_failure(FailedCall call);
+void record_success(CounterId call);
+/* `argument` is -1 if it is the kernel itself that has now been made. */
+void record_repair(CounterId kernel, int32_t argument);
+uint64_t launches_so_far(void);
 
 /* thread_times.c. Each function accepts NULL for `thread`, which is what `this_thread` returns when
  * the app has more threads than can be timed. */
@@ -38,12 +56,16 @@ void call_end(ThreadTimes *thread, Call call);
 void first_call_ended(const char *name);
 /* Returns NULL if the thread is not in a call. */
 OpenCall *current_call(ThreadTimes *thread);
-void record_launch(ThreadTimes *thread, ProbeKind probe, CounterId kernel);
+void record_launch(ThreadTimes *thread, CounterId kernel);
+void measure_cost_of_a_call(void);
 
 /* device_time.c. Only one thread at a time may call these. */
 void record_kernel_time(CounterId kernel, uint64_t start, uint64_t end, uint32_t queue);
 void record_copy_time(uint64_t start, uint64_t end, uint32_t queue);
+void record_busy_time(uint64_t start, uint64_t end);
 
 /* collector.c starts a thread that calls `function` twenty times a second. `last` is set when the
  * app exits or is about to be ended. */
 void collector_start(void (*function)(bool last));
+/* Collects for the last time. This happens by itself when the app exits. */
+void collector_stop(void);

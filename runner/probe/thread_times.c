@@ -88,8 +88,11 @@ static uint64_t cpu_ns_for(Call call)
 
 void call_begin(ThreadTimes *thread, Call call)
 {
+    if (call.kind > CALL_CONTEXT && call.kind != CALL_PROBE && !own_state->is_used)
+        own_state->is_used = true;
     if (!thread)
         return;
+    thread->calls_made++;
     uint64_t now = count_elapsed_time(thread);
     if (thread->depth < MOST_OPEN_CALLS)
         thread->calls[thread->depth] =
@@ -127,10 +130,30 @@ void first_call_ended(const char *name)
     call_end(thread, call);
 }
 
-void record_launch(ThreadTimes *thread, ProbeKind probe, CounterId kernel)
+void record_launch(ThreadTimes *thread, CounterId kernel)
 {
     shared->counters[kernel].count++;
-    shared->probes[probe].launches++;
+    own_state->launches++;
+    atomic_store_explicit(&shared->last_kernel, kernel, memory_order_relaxed);
     if (thread)
         thread->launches++;
+}
+
+/* The quickest round counts, since the thread may be interrupted in any other. */
+void measure_cost_of_a_call(void)
+{
+    enum { ROUNDS = 8, CALLS = 16 };
+    ThreadTimes scratch = {0};
+    Call call = {COUNTER_CALL, CALL_HOST, false};
+    uint64_t least = UINT64_MAX;
+    for (int round = 0; round < ROUNDS; round++) {
+        uint64_t began = now_ns();
+        for (int i = 0; i < CALLS; i++) {
+            call_begin(&scratch, call);
+            call_end(&scratch, call);
+        }
+        uint64_t took = now_ns() - began;
+        least = took < least ? took : least;
+    }
+    shared->cost.ns_per_call = least / CALLS;
 }

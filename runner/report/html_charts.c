@@ -11,7 +11,7 @@ void write_budget_chart(FILE *file, const json_t *report)
     SCOPED_ARENA(scratch);
     const json_t *budget = json_at(report, "time.budget");
     double wall = json_number_at(report, "time.wall");
-    if (!budget || !(wall > 0))
+    if (!budget || !(wall > 0) || !text_equal(json_text_at(report, "verdict"), "pass"))
         return;
     fputs("<h3>Time budget</h3>\n", file);
     write_element(file, "p", NULL, json_text_at(report, "gpu.explanation"));

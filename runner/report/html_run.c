@@ -1,5 +1,5 @@
-#include "base/clock.h"
 #include "base/escape.h"
+#include "report/gpu_report.h"
 #include "report/html.h"
 
 #include <math.h>
@@ -78,7 +78,24 @@ static void write_stacks(FILE *file, const json_t *hang)
     }
 }
 
-static void write_gpu(FILE *file, const json_t *gpu)
+static void write_failed_calls(FILE *file, const json_t *failures)
+{
+    SCOPED_ARENA(scratch);
+    size_t rows = 0;
+    FOR_EACH_JSON (calls, failures) {
+        if (json_is_true(json_at(calls, "routine")) || rows++ >= SHOWN_ROWS)
+            continue;
+        fputs(rows == 1 ? "<h3>GPU calls that failed</h3>\n<table>\n<tr>" : "<tr>", file);
+        write_element(file, "td", "number",
+                      text_format(&scratch, "%.0f", json_number_at(calls, "count")));
+        write_element(file, "td", NULL, json_text_at(calls, "text"));
+        fputs("</tr>\n", file);
+    }
+    if (rows)
+        fputs("</table>\n", file);
+}
+
+static void write_gpu_section(FILE *file, const json_t *gpu)
 {
     SCOPED_ARENA(scratch);
     const json_t *used = json_at(gpu, "used");
@@ -87,6 +104,7 @@ static void write_gpu(FILE *file, const json_t *gpu)
     write_element(file, "p", NULL,
                   text_format(&scratch, "GPU used: %s; %s.", word_for(used, "yes", "no", "unknown"),
                               json_text_at(gpu, "evidence")));
+    write_failed_calls(file, json_at(gpu, "failed_calls"));
     if (!json_array_size(json_at(gpu, "kernels")))
         return;
     fputs("<h3>Kernels</h3>\n<table "
@@ -94,16 +112,19 @@ static void write_gpu(FILE *file, const json_t *gpu)
           "class=\"number\">Time</th></tr>\n",
           file);
     FOR_EACH_SHOWN (kernel, json_at(gpu, "kernels"), SHOWN_ROWS) {
-        double seconds = json_number_at(kernel, "seconds");
         fputs("<tr>", file);
         write_element(file, "td", "code", json_text_at(kernel, "name"));
         write_element(file, "td", "number",
                       text_format(&scratch, "%.0f", json_number_at(kernel, "count")));
         write_element(file, "td", "number",
-                      isnan(seconds) ? "unknown" : fine_duration_text(&scratch, seconds));
+                      kernel_time_text(&scratch, json_number_at(kernel, "seconds"),
+                                       json_is_true(json_at(kernel, "estimated")),
+                                       json_number_at(kernel, "margin_seconds")));
         fputs("</tr>\n", file);
     }
     fputs("</table>\n", file);
+    if (*json_text_at(gpu, "accuracy"))
+        write_element(file, "p", "note", json_text_at(gpu, "accuracy"));
 }
 
 static void write_cpu_modules(FILE *file, const json_t *modules)
@@ -130,7 +151,7 @@ void write_run_details(FILE *file, const json_t *report)
     if (json_at(report, "hang"))
         write_stacks(file, json_at(report, "hang"));
     write_history_charts(file, report);
-    write_gpu(file, json_at(report, "gpu"));
+    write_gpu_section(file, json_at(report, "gpu"));
     write_budget_chart(file, report);
     if (json_at(report, "cpu.modules"))
         write_cpu_modules(file, json_at(report, "cpu.modules"));

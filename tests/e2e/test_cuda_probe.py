@@ -107,7 +107,10 @@ def test_a_graphs_kernels_count_when_it_runs_and_not_when_it_is_captured(traced,
             "gpu-special=allocate-too-much gpu-special=last-error",
             {"cudaMalloc: CUDA_ERROR_OUT_OF_MEMORY (2)": 1},
         ),
+        ("times=3:gpu-err", {"cudaGetLastError: error 9": 3}),
         ("gpu-special=poll", {}),
+        ("gpu-special=old-poll", {}),
+        ("gpu-special=old-error", {"cudaMemcpy: error 1": 1}),
     ],
 )
 def test_each_error_is_listed_once_under_the_call_that_the_app_sees(traced, actions, errors):
@@ -170,6 +173,31 @@ def test_the_timeline_has_the_kernels_on_the_same_clock_as_the_calls(traced):
     assert on_gpu[-1]["ts"] < wait["ts"] + wait["dur"] + 10000
 
 
+def test_overlapping_kernels_get_tracks_of_their_own(traced):
+    actions = "gpu-open times=8:gpu-long=1e7 gpu-wait"
+    report = traced(actions, "--gpu-timeline", "--env=FAKE_CUPTI=overlaps")
+    events = json.loads((report.directory / "timeline.json").read_text())["traceEvents"]
+    tracks = [event["tid"] for event in events if event.get("cat") == "kernel"]
+    assert [track == 7 for track in tracks] == 2 * [True, True, True, False]
+
+
+def test_a_graph_that_never_ends_is_gpu_work(traced):
+    capture = f"gpu-special=begin-capture {ENDLESS} gpu-special=end-capture"
+    actions = f"gpu-open {capture} gpu-special=launch-graph gpu-wait"
+    report = traced(actions, "--stall-timeout", "1")
+    assert (report["gpu"]["used"], report["gpu"]["graph_launches"]) == (True, 1)
+    assert report["hang"]["kernel"] == LONG
+
+
+def test_an_app_that_only_lists_opencls_devices_is_a_cuda_app(traced):
+    actions = "gpu-special=list-opencl gpu-open"
+    gpu = traced(actions, "--opencl-driver", "pocl")["gpu"]
+    assert (gpu["api"], gpu["probes"]) == ("cuda", ["cuda", "opencl"])
+    gpu = traced(actions, "--opencl-driver", "pocl", "--env=FAKE_CUPTI=subscribed")["gpu"]
+    assert gpu["api"] != "opencl"
+    assert gpu["launches"] is None
+
+
 # A sleeping wait uses far less CPU time than this, and a spinning one uses more on any busy host.
 SPINNING_SECONDS = 0.005
 
@@ -227,3 +255,32 @@ def test_a_newer_cupti_that_does_not_load_is_passed_over(replay, traced):
     (libraries / "libcupti.so.13").write_text("damaged")
     report = traced("gpu-open gpu-short=1", "--env=FAKE_CUDA_VERSION=13000", libraries=libraries)
     assert counts(report) == {SHORT: 1}
+
+
+@pytest.mark.parametrize(
+    "driver, installed, chosen",
+    [
+        (11080, "a/11.0 a/11.8 a/11.7 a/12.0", "a/11.8"),
+        (11040, "a/10.2 a/11.0 a/11.3 a/11.8", "a/11.3"),
+        (12020, "a/12.9 a/12.2 a/11.8", "a/12.2"),
+        (12020, "toolkit-12.9/12 toolkit-12.2/12", "toolkit-12.2/12"),
+        (12020, "a/12.9 a/12.4 a/11.8", "a/12.4"),
+        (11080, "incompatible/11.8 a/11.7", "a/11.7"),
+    ],
+)
+def test_cupti_is_chosen_by_its_full_version_with_a_second_try(
+    replay, traced, driver, installed, chosen
+):
+    def path_of(short):
+        return replay.directory / short.replace("/", "/libcupti.so.")
+
+    paths = [path_of(short) for short in installed.split()]
+    for path in paths:
+        path.parent.mkdir(exist_ok=True)
+        shutil.copy(FAKES / "libcupti.so.12", path)
+    shutil.copy(FAKES / "libcuda.so.1", paths[0].parent)
+    libraries = ":".join(str(path.parent) for path in paths)
+    version = f"--env=FAKE_CUDA_VERSION={driver}"
+    report = traced("gpu-open gpu-short=1 gpu-wait", version, libraries=libraries)
+    assert report["gpu"]["cupti"] == str(path_of(chosen))
+    assert kernels(report) == {SHORT: (1, 1, pytest.approx(2e-6))}

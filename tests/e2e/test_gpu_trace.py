@@ -1,10 +1,13 @@
 """These tests run the OpenCL probe on PoCL, an OpenCL driver for the CPU."""
+import ctypes
 import json
+import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
-from harness import BIN, BUILD, PASS, SAMPLE_INPUT, need
+from harness import BIN, BUILD, PASS, SAMPLE_INPUT, need, skip_unless_in_ci
 
 LINKED, DLOPEN = BIN / "misbehave-opencl", BIN / "misbehave-opencl-dlopen"
 SLOW_LAYER = f"--env=OPENCL_LAYERS={BUILD}/lib/libslow_layer.so"
@@ -22,6 +25,14 @@ def traced(replay):
         )
 
     return run
+
+
+def need_driver(name):
+    """Oclgrind's package installs no .icd file."""
+    if name == "oclgrind":
+        need(name)
+    elif not Path(f"/etc/OpenCL/vendors/{name}.icd").exists():
+        skip_unless_in_ci(f"the OpenCL driver {name} is not installed")
 
 
 def counts(report):
@@ -139,6 +150,79 @@ def test_a_hang_names_the_call_and_the_kernel(traced):
     assert sum(kernel["timed"] for kernel in report["gpu"]["kernels"]) == 6
     assert report.warns("3 of 9 kernels were not seen to end")
     assert budget(report)["waiting"] > 5
+
+
+def test_many_launches_are_counted_exactly_and_a_sample_is_timed(replay, traced):
+    actions = "gpu-open gpu-short=9 gpu-wait times=20:gpu-short=1000,gpu-long=3e5 gpu-read=8"
+    report = traced(actions, "--plain", "--html", "page.html")
+    kernels = {kernel["name"]: kernel for kernel in report["gpu"]["kernels"]}
+    short, long = kernels["short_kernel"], kernels["long_kernel"]
+    assert "counted 20009" in report.result("stderr.txt")
+    assert (short["count"], short["estimated"], report["gpu"]["estimated"]) == (20009, True, True)
+    assert short["timed"] < 10000
+    assert (long["count"], long["timed"], long["estimated"]) == (20, 20, False)
+    assert 0 < report["gpu"]["probe_cost"]["seconds"] < report["time"]["wall"]
+    assert not report.warns("not seen to end")
+    assert ">about " in (replay.directory / "page.html").read_text()
+    text = replay.raw("--plain", "--app", LINKED, "--cmdline", actions, "--gpu-trace").stdout
+    assert re.search(r"about .* 20009 x  short_kernel", text)
+    assert "Tracing itself took" in text
+
+
+def test_the_app_gets_its_events_for_untimed_launches_too(traced):
+    actions = "gpu-open gpu-short=9 gpu-wait gpu-special=events gpu-short=20000 gpu-special=queue"
+    report = traced(actions, "--plain")
+    assert report.outcome == PASS
+    assert (report["gpu"]["launches"], report["gpu"]["estimated"]) == (20010, True)
+
+
+def test_the_timeline_times_every_launch(traced):
+    actions = "gpu-open gpu-short=9 gpu-wait gpu-short=5000 gpu-wait"
+    gpu = traced(actions, "--plain", "--gpu-timeline")["gpu"]
+    assert (gpu["kernels"][0]["timed"], gpu["estimated"]) == (5009, False)
+
+
+def test_a_hang_amid_untimed_launches_names_its_kernel(traced):
+    warm_up = "gpu-open times=3000:gpu-short=1,gpu-long=1 gpu-wait"
+    actions = f"{warm_up} times=500:gpu-short=1,gpu-long=1 gpu-long=1e15 gpu-short=300 gpu-wait"
+    assert traced(actions, "--plain", "--stall-timeout", "4")["hang"]["kernel"] == "long_kernel"
+
+
+def test_untimed_launches_that_have_ended_are_not_blamed_for_a_hang(traced):
+    actions = "gpu-open gpu-short=9 gpu-wait gpu-short=9000 sleep"
+    assert traced(actions, "--plain", "--stall-timeout", "3")["hang"]["kernel"] is None
+
+
+def test_times_that_the_driver_gives_as_zero_are_unknown(traced):
+    need_driver("rusticl")
+    options = ["--plain", "--opencl-driver", "rusticl", "--env=RUSTICL_ENABLE=llvmpipe"]
+    report = traced("gpu-open gpu-short=7 gpu-wait", *options)
+    gpu = report["gpu"]
+    if gpu["kernels"][0]["timed"]:
+        pytest.skip("this version of rusticl times its kernels")
+    assert (gpu["launches"], gpu["kernels"][0]["seconds"]) == (7, None)
+    assert (gpu["kernel_seconds"], gpu["busy_seconds"]) == (None, None)
+    assert not report.warns("not seen to end")
+
+
+def test_oclgrind_passes_for_a_gpu(replay):
+    need_driver("oclgrind")
+    task = ["--app", LINKED, "--cmdline", "gpu-open gpu-short=7 gpu-read=8", "--plain"]
+    report = replay.run(*task, "--cpu-as-gpu", "--opencl-driver", "oclgrind")
+    assert (report["gpu"]["cpu_as_gpu"], report["gpu"]["launches"]) == (True, 7)
+    assert "counted 7" in report.result("stderr.txt")
+
+
+def test_the_layer_starts_and_stops_as_khronos_loader_asks_since_2026():
+    """No package holds that loader yet, so this test makes its two calls."""
+    layer = ctypes.CDLL(str(BUILD / "lib/boinc-replay/libreplay-opencl.so"))
+    target, count, table = (ctypes.c_void_p * 3)(1, 2, 3), ctypes.c_uint(), ctypes.c_void_p()
+    started = layer.clInitLayerWithProperties(
+        3, target, ctypes.byref(count), ctypes.byref(table), None
+    )
+    assert (started, count.value) == (0, 3)
+    assert list((ctypes.c_void_p * 3).from_address(table.value)) == [1, 2, 3]
+    assert layer.clDeinitLayer() == 0
 
 
 def test_kernels_that_end_are_progress(traced):

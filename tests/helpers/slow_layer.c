@@ -1,8 +1,10 @@
 /* This OpenCL layer plants delays and messages. SLOW_CALL names a function that takes 0.6 s longer,
- * and the callback of each new context is told twice that the device is out of memory. */
+ * and the callback of each new context is told twice that the device is out of memory. With
+ * CRASHING_COMPILER set, every build crashes. */
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -33,6 +35,14 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
 {
     delay_if_slow("clCreateProgramWithSource");
     return real.clCreateProgramWithSource(context, count, sources, lengths, status);
+}
+
+static cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,
+                            const char *options, void (*notice)(cl_program, void *), void *user)
+{
+    if (getenv("CRASHING_COMPILER") && signal(SIGSEGV, SIG_DFL) != SIG_ERR)
+        raise(SIGSEGV);
+    return real.clBuildProgram(program, count, devices, options, notice, user);
 }
 
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
@@ -83,6 +93,7 @@ cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
     ours = real = *target_dispatch;
     ours.clCreateContext = create_context;
     ours.clCreateProgramWithSource = create_program;
+    ours.clBuildProgram = build_program;
     ours.clCreateBuffer = create_buffer;
     ours.clEnqueueWriteBuffer = write_buffer;
     ours.clEnqueueNDRangeKernel = run_range;

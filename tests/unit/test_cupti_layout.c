@@ -21,9 +21,8 @@
     SAME_PLACE(CuptiCopy, stream, Theirs, streamId);                                               \
     SAME_PLACE(CuptiCopy, correlation, Theirs, correlationId)
 
-static void declarations_match(void **state)
+static void layouts_match(void)
 {
-    (void)state;
     SAME_KERNEL(CUpti_ActivityKernel4);
     SAME_KERNEL(CUpti_ActivityKernel9);
     SAME_COPY(CUpti_ActivityMemcpy);
@@ -35,6 +34,16 @@ static void declarations_match(void **state)
     SAME_PLACE(CuptiCall, kernel, CUpti_CallbackData, symbolName);
     SAME_PLACE(CuptiCall, scratch, CUpti_CallbackData, correlationData);
     SAME_PLACE(CuptiCall, correlation, CUpti_CallbackData, correlationId);
+    SAME_PLACE(LaunchArguments, grid, cuLaunchKernel_params, gridDimX);
+    SAME_PLACE(LaunchArguments, block, cuLaunchKernel_params, blockDimX);
+    SAME_PLACE(LaunchArguments, grid, cudaLaunchKernel_v7000_params, gridDim);
+    SAME_PLACE(LaunchArguments, block, cudaLaunchKernel_v7000_params, blockDim);
+}
+
+static void declarations_match(void **state)
+{
+    (void)state;
+    layouts_match();
     const int pairs[][2] = {
         {DOMAIN_DRIVER, CUPTI_CB_DOMAIN_DRIVER_API},
         {DOMAIN_RUNTIME, CUPTI_CB_DOMAIN_RUNTIME_API},
@@ -49,6 +58,7 @@ static void declarations_match(void **state)
         {ARRAY_FROM_HOST, CUPTI_ACTIVITY_MEMCPY_KIND_HTOA},
         {ARRAY_TO_HOST, CUPTI_ACTIVITY_MEMCPY_KIND_ATOH},
         {STATUS_NOT_READY, CUDA_ERROR_NOT_READY},
+        {RESULT_OTHER_SUBSCRIBER, CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED},
         {CONTEXT_SCHEDULING, CU_CTX_SCHED_MASK},
         {CONTEXT_BLOCKS, CU_CTX_SCHED_BLOCKING_SYNC},
         {EVENT_BLOCKS, CU_EVENT_BLOCKING_SYNC},

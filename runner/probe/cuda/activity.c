@@ -51,7 +51,7 @@ static void read_kernel(const CuptiKernel *record)
         record_kernel_time(kernel, record->start + clock_offset, end, record->stream);
         latest_kernel_end = end > latest_kernel_end ? end : latest_kernel_end;
     } else if (atomic_exchange(&seeks_running_kernel, false)) {
-        shared->running_kernel = kernel;
+        shared->running = (KernelSet){{kernel}};
     }
 }
 
@@ -113,7 +113,7 @@ static void on_buffer_completed(void *context, uint32_t stream, uint8_t *buffer,
 }
 
 /* A forced flush loses the times of kernels that have not ended, so it is used only at the end. */
-static void collect(bool last)
+void activity_collect(bool last)
 {
     seeks_running_kernel = last;
     cupti.flush(last ? FLUSH_FORCED : 0);
@@ -121,14 +121,18 @@ static void collect(bool last)
 
 bool activity_begin(void)
 {
-    if (!cupti_succeeded(cupti.register_buffers(on_buffer_requested, on_buffer_completed)) ||
-        !cupti_succeeded(cupti.enable_activity(ACTIVITY_KERNEL)) ||
-        !cupti_succeeded(cupti.enable_activity(ACTIVITY_COPY)) ||
-        !cupti_succeeded(cupti.enable_activity(ACTIVITY_FILL)))
-        return false;
     began_at = now_ns();
-    collector_start(collect);
-    return true;
+    return cupti_succeeded(cupti.register_buffers(on_buffer_requested, on_buffer_completed)) &&
+           cupti_succeeded(cupti.enable_activity(ACTIVITY_KERNEL)) &&
+           cupti_succeeded(cupti.enable_activity(ACTIVITY_COPY)) &&
+           cupti_succeeded(cupti.enable_activity(ACTIVITY_FILL));
+}
+
+void activity_cancel(void)
+{
+    cupti.disable_activity(ACTIVITY_KERNEL);
+    cupti.disable_activity(ACTIVITY_COPY);
+    cupti.disable_activity(ACTIVITY_FILL);
 }
 
 void activity_note_copy(ThreadTimes *thread, uint32_t correlation)

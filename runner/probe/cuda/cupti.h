@@ -13,6 +13,7 @@ enum { ACTIVITY_COPY = 1, ACTIVITY_FILL = 2, ACTIVITY_KERNEL = 10 };
 enum { FLUSH_FORCED = 1 };
 enum { FROM_HOST = 1, TO_HOST = 2, ARRAY_FROM_HOST = 3, ARRAY_TO_HOST = 4 };
 enum { STATUS_NOT_READY = 600 };
+enum { RESULT_OTHER_SUBSCRIBER = 39 };
 enum { CONTEXT_SCHEDULING = 7, CONTEXT_BLOCKS = 4, EVENT_BLOCKS = 1 };
 
 typedef struct {
@@ -26,6 +27,12 @@ typedef struct {
     uint64_t *scratch;
     uint32_t correlation;
 } CuptiCall;
+
+/* The arguments of cuLaunchKernel and of cudaLaunchKernel begin like this. */
+typedef struct {
+    const void *function;
+    uint32_t grid[3], block[3];
+} LaunchArguments;
 
 typedef struct {
     uint32_t kind, unused[3];
@@ -50,10 +57,12 @@ typedef void CuptiBufferReturn(void *context, uint32_t stream, uint8_t *buffer, 
 
 typedef struct {
     int (*subscribe)(void **subscriber, CuptiCallback *callback, void *user);
+    int (*unsubscribe)(void *subscriber);
     int (*enable_domain)(uint32_t enable, void *subscriber, uint32_t domain);
     int (*enable_callback)(uint32_t enable, void *subscriber, uint32_t domain, uint32_t id);
     int (*register_buffers)(CuptiBufferRequest *request, CuptiBufferReturn *give_back);
     int (*enable_activity)(uint32_t kind);
+    int (*disable_activity)(uint32_t kind);
     int (*next_record)(uint8_t *buffer, size_t used, void **record);
     int (*flush)(uint32_t flags);
     int (*timestamp)(uint64_t *now);
@@ -63,8 +72,9 @@ typedef struct {
 
 extern Cupti cupti;
 
-/* Loads the first library in `cupti_paths` that is not newer than the driver. */
-bool cupti_load(void);
+/* Loads the libraries of `cupti_paths` in turn, the best for the driver first, until `start`
+ * succeeds with one. */
+bool cupti_start(bool (*start)(void));
 /* Returns true for 0. Any other result is recorded as the reason why nothing is traced. */
 bool cupti_succeeded(int result);
 /* Returns the CUDA driver's function of that name, or NULL. */

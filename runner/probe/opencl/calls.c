@@ -23,7 +23,7 @@ static Call call_named(_Atomic CounterId *cached_id, const char *name, CallKind 
     static cl_int timed_##name(PARAMETERS(__VA_ARGS__))                                            \
     {                                                                                              \
         TIMED(kind, name, cl_int status, __VA_ARGS__);                                             \
-        record_status(#name, status);                                                              \
+        record_status(call, #name, status);                                                        \
         return status;                                                                             \
     }
 
@@ -33,7 +33,7 @@ static Call call_named(_Atomic CounterId *cached_id, const char *name, CallKind 
         cl_int status = CL_SUCCESS;                                                                \
         p1 = p1 ? p1 : &status;                                                                    \
         TIMED(kind, name, Object object, __VA_ARGS__);                                             \
-        record_status(#name, object ? CL_SUCCESS : *p1);                                           \
+        record_status(call, #name, object ? CL_SUCCESS : *p1);                                     \
         return object;                                                                             \
     }
 
@@ -57,6 +57,8 @@ void probe_install(cl_icd_dispatch *table)
         install_cpu_as_gpu(table);
     driver = *table;
     install_contexts(table);
+    install_programs(table);
+    install_kernels(table);
     install_commands(table);
     inner = *table;
     OPENCL_FUNCTIONS(INSTALL, INSTALL, INSTALL)

@@ -2,21 +2,43 @@
  * each new queue. */
 #include "probe/opencl/queues.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 enum { MOST_PROPERTIES = 32 };
 
-typedef struct {
+typedef struct AppCallback {
     ContextCallback *callback;
     void *user;
+    const struct AppCallback *next;
 } AppCallback;
 
-static void on_context_error(const char *message, const void *data, size_t size, void *saved)
+static const AppCallback *_Atomic app_callbacks;
+
+/* A message may run over several lines. */
+static void record_message(const char *message)
 {
-    const AppCallback *app = saved;
-    record_error("context callback", message ? message : "");
-    if (app->callback)
-        app->callback(message, data, size, app->user);
+    char line[400];
+    size_t length = 0;
+    for (const char *at = message ? message : ""; *at && length < sizeof line - 1; at++)
+        if (!isspace((unsigned char)*at))
+            line[length++] = *at;
+        else if (length && at[1] && !isspace((unsigned char)at[1]))
+            line[length++] = ' ';
+    line[length] = '\0';
+    record_failure(
+        (FailedCall){.call = counter_named(COUNTER_CALL, CONTEXT_CALLBACK), .error = line});
+}
+
+/* Oclgrind passes the user's pointer in the place of `data`. The app gets its own wherever the
+ * driver put ours. */
+static void on_context_error(const char *message, const void *data, size_t size, void *user)
+{
+    record_message(message);
+    for (const AppCallback *app = app_callbacks; app; app = app->next)
+        if (app->callback && (app == user || app == data))
+            app->callback(message, app == data ? app->user : data, size,
+                          app == user ? app->user : user);
 }
 
 /* The app's callback is saved in memory that is never freed, since the driver may call it at any
@@ -27,7 +49,9 @@ static void intercept_callback(ContextCallback **callback, void **user)
     AppCallback *saved = *callback || !*user ? malloc(sizeof *saved) : NULL;
     if (!saved)
         return;
-    *saved = (AppCallback){*callback, *user};
+    *saved = (AppCallback){*callback, *user, app_callbacks};
+    while (!atomic_compare_exchange_weak(&app_callbacks, &saved->next, saved))
+        continue;
     *callback = on_context_error;
     *user = saved;
 }

@@ -1,6 +1,7 @@
 #include "probe/opencl/probe.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define NAMED(code) [-(code)] = #code
 
@@ -69,17 +70,46 @@ static const char *const names[] = {
     NAMED(CL_MAX_SIZE_RESTRICTION_EXCEEDED),
 };
 
-void record_status(const char *where, cl_int status)
+StatusText status_text(cl_int status)
 {
     enum { NO_PLATFORM = -1001 };
-    if (status == CL_SUCCESS)
-        return;
     size_t index = (size_t) - (long)status;
-    char text[96];
-    snprintf(text, sizeof text, "%s (%d)",
+    StatusText result;
+    snprintf(result.text, sizeof result.text, "%s (%d)",
              index < COUNT_OF(names) && names[index] ? names[index]
              : status == NO_PLATFORM                 ? "CL_PLATFORM_NOT_FOUND_KHR"
                                                      : "error",
              status);
-    record_error(where, text);
+    return result;
+}
+
+FailureRecord *record_described(const char *function, cl_int status, FailedCall call)
+{
+    StatusText error = status_text(status);
+    call.call = counter_named(COUNTER_CALL, function);
+    call.error = error.text;
+    return record_failure(call);
+}
+
+static bool is_described_elsewhere(const char *function)
+{
+    static const char *const functions[] = {
+        "clCreateKernel",         "clSetKernelArg", "clSetKernelArgSVMPointer",
+        "clEnqueueNDRangeKernel", "clEnqueueTask",  "clCreateBuffer"};
+    FOR_EACH_ROW (described, functions)
+        if (strcmp(*described, function) == 0)
+            return true;
+    return false;
+}
+
+void record_status(Call call, const char *function, cl_int status)
+{
+    /* These errors can come from a kernel's fault, which is reported by the next wait. */
+    bool may_be_fault =
+        call.kind == CALL_WAIT ||
+        (call.kind == CALL_COPY && status != CL_INVALID_VALUE && status != CL_INVALID_MEM_OBJECT);
+    if (status == CL_SUCCESS)
+        record_success(call.name);
+    else if (!is_described_elsewhere(function))
+        record_described(function, status, (FailedCall){.follows_kernel = may_be_fault});
 }

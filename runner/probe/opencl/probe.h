@@ -16,9 +16,22 @@ void probe_install(cl_icd_dispatch *table);
 /* Each of these replaces some functions in `table`. */
 void install_cpu_as_gpu(cl_icd_dispatch *table);
 void install_contexts(cl_icd_dispatch *table);
+void install_programs(cl_icd_dispatch *table);
+void install_kernels(cl_icd_dispatch *table);
 void install_commands(cl_icd_dispatch *table);
 
 #define REPLACE(table, name, function) ((table)->name = (table)->name ? function : NULL)
 
+/* programs.c notes that the app relied on a program, which matters if its build had failed. */
+void note_program_needed(cl_program program);
+
 /* errors.c */
-void record_status(const char *where, cl_int status);
+typedef struct {
+    char text[96];
+} StatusText;
+
+StatusText status_text(cl_int status);
+/* Records the outcome of any call, except a failure that `record_described` is called for. */
+void record_status(Call call, const char *function, cl_int status);
+/* Fills in the function and the error of `call`, and returns what `record_failure` does. */
+FailureRecord *record_described(const char *function, cl_int status, FailedCall call);

@@ -1,27 +1,10 @@
-#include "probe/opencl/queues.h"
+#include "probe/opencl/queue_state.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
-typedef struct Pending {
-    Command command;
-    struct Pending *next;
-} Pending;
-
-typedef struct QueueState {
-    Queue queue;
-    uint32_t number;
-    bool is_profiling_forced, on_gpu;
-    uint64_t clock_offset;
-    Pending *oldest, *newest;
-    struct QueueState *next;
-} QueueState;
-
-/* `list_lock` guards the lists and is never held during a call to the driver. `collect_lock` lets
- * only one thread collect at a time. */
-static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER,
-                       collect_lock = PTHREAD_MUTEX_INITIALIZER;
-static QueueState *_Atomic queues;
+pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+QueueState *_Atomic queues;
+_Atomic uint64_t pending_count, added_since_collecting;
 
 static QueueState *state_of(Queue queue)
 {
@@ -31,96 +14,7 @@ static QueueState *state_of(Queue queue)
     return state;
 }
 
-/* A command is queued at some moment during its call. That gives the offset between the device's
- * clock and ours. */
-static void compare_clocks(QueueState *state, const Command *command, uint64_t queued)
-{
-    enum { SLACK_NS = 100000 };
-    uint64_t on_host_clock = queued + state->clock_offset;
-    if (on_host_clock + SLACK_NS < command->call_began ||
-        on_host_clock > command->call_ended + SLACK_NS)
-        state->clock_offset = command->call_began - queued;
-}
-
-static uint64_t device_time(cl_event event, cl_profiling_info moment)
-{
-    cl_ulong time = 0;
-    driver.clGetEventProfilingInfo(event, moment, sizeof time, &time, NULL);
-    return time;
-}
-
-static void record_times(QueueState *state, const Command *command)
-{
-    uint64_t queued = device_time(command->event, CL_PROFILING_COMMAND_QUEUED);
-    uint64_t start = device_time(command->event, CL_PROFILING_COMMAND_START);
-    uint64_t end = device_time(command->event, CL_PROFILING_COMMAND_END);
-    if (!start || end < start) {
-        shared->completions += command->kernel != 0;
-        return;
-    }
-    queued = queued && queued < start ? queued : start;
-    compare_clocks(state, command, queued);
-    uint64_t offset = state->clock_offset, call_ns = command->call_ended - command->call_began;
-    if (command->kernel)
-        record_kernel_time(command->kernel, start + offset, end + offset, state->number);
-    else
-        record_copy_time(start + offset, end + offset, state->number);
-    if (command->blocked_thread)
-        command->blocked_thread->copy_wait_ns +=
-            start - queued < call_ns ? start - queued : call_ns;
-}
-
-static Pending *next_pending(QueueState *state, Pending *done)
-{
-    pthread_mutex_lock(&list_lock);
-    if (done)
-        state->oldest = done->next;
-    Pending *next = state->oldest;
-    pthread_mutex_unlock(&list_lock);
-    free(done);
-    return next;
-}
-
-/* Returns the first unfinished command's kernel. It returns 0 if that is a copy, or if all have
- * finished. */
-static CounterId collect_queue(QueueState *state)
-{
-    for (Pending *pending = NULL; (pending = next_pending(state, pending));) {
-        const Command *command = &pending->command;
-        cl_int status = CL_COMPLETE;
-        driver.clGetEventInfo(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
-                              &status, NULL);
-        if (status > CL_COMPLETE)
-            return command->kernel;
-        if (status == CL_COMPLETE)
-            record_times(state, command);
-        record_status(command->kernel ? "a kernel" : "a copy", status);
-        driver.clReleaseEvent(command->event);
-    }
-    return 0;
-}
-
-static void collect(bool last)
-{
-    (void)last;
-    CounterId running = 0;
-    pthread_mutex_lock(&collect_lock);
-    for (QueueState *state = queues; state; state = state->next) {
-        CounterId kernel = collect_queue(state);
-        running = kernel ? kernel : running;
-    }
-    shared->running_kernel = running;
-    pthread_mutex_unlock(&collect_lock);
-}
-
-void collect_commands(ThreadTimes *thread)
-{
-    Call call = {counter_named(COUNTER_CALL, "collecting records"), CALL_PROBE, true};
-    call_begin(thread, call);
-    collect(false);
-    call_end(thread, call);
-}
-
+/* Oclgrind's simulated device claims to be of every type at once. */
 static bool describe_device(cl_device_id device)
 {
     char name[256] = "";
@@ -128,7 +22,7 @@ static bool describe_device(cl_device_id device)
     driver.clGetDeviceInfo(device, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
     driver.clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     shared->counters[counter_named(COUNTER_DEVICE, name)].count++;
-    return type & CL_DEVICE_TYPE_GPU;
+    return type & CL_DEVICE_TYPE_GPU && !(type & CL_DEVICE_TYPE_CPU);
 }
 
 /* Entries are never removed. The list stays short because a driver reuses the address of a released
@@ -138,6 +32,8 @@ void queue_created(Queue queue, cl_device_id device, bool is_profiling_forced)
     if (!queue)
         return;
     bool on_gpu = describe_device(device), is_first = false;
+    cl_command_queue_properties flags = 0;
+    driver.clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof flags, &flags, NULL);
     pthread_mutex_lock(&list_lock);
     QueueState *state = state_of(queue);
     if (!state && (state = malloc(sizeof *state))) {
@@ -148,10 +44,12 @@ void queue_created(Queue queue, cl_device_id device, bool is_profiling_forced)
     if (state) {
         state->is_profiling_forced = is_profiling_forced;
         state->on_gpu = on_gpu;
+        state->is_out_of_order = flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+        state->latest = (Untimed){0};
     }
     pthread_mutex_unlock(&list_lock);
     if (is_first)
-        collector_start(collect);
+        collector_start(collect_in_background);
 }
 
 bool profiling_is_ours(Queue queue)
@@ -160,25 +58,207 @@ bool profiling_is_ours(Queue queue)
     return state && state->is_profiling_forced;
 }
 
-void command_enqueued(Queue queue, const Command *command)
+/* An extension's function may have created the queue, and no layer sees those. */
+static QueueState *known_or_new_state(Queue queue)
 {
-    /* An extension's function created the queue, and no layer sees those. */
-    if (!state_of(queue)) {
-        cl_device_id device = NULL;
-        driver.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
-        queue_created(queue, device, false);
-    }
     QueueState *state = state_of(queue);
-    Pending *pending = state ? malloc(sizeof *pending) : NULL;
+    cl_device_id device = NULL;
+    if (state || !queue ||
+        driver.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL))
+        return state;
+    queue_created(queue, device, false);
+    return state_of(queue);
+}
+
+void add_to_set(KernelSet *set, CounterId kernel)
+{
+    size_t place = 0;
+    while (place < MOST_KERNELS_IN_FLIGHT - 1 && set->kernels[place] &&
+           set->kernels[place] != kernel)
+        place++;
+    if (kernel)
+        set->kernels[place] = place < MOST_KERNELS_IN_FLIGHT - 1 ? kernel : COUNTER_KERNEL;
+}
+
+/* Takes over one reference to the command's event. */
+static void add_pending(const Command *command)
+{
+    QueueState *state = command->queue;
+    Pending *pending = malloc(sizeof *pending);
     if (!pending) {
         driver.clReleaseEvent(command->event);
         return;
     }
-    if (command->kernel && !state->on_gpu)
-        shared->cpu_launches++;
-    *pending = (Pending){*command, NULL};
     pthread_mutex_lock(&list_lock);
+    *pending = (Pending){*command, state->latest, NULL};
+    state->latest = (Untimed){0};
     *(state->oldest ? &state->newest->next : &state->oldest) = pending;
     state->newest = pending;
+    pending_count++;
+    added_since_collecting++;
     pthread_mutex_unlock(&list_lock);
+}
+
+static bool has_untimed_kernels(QueueState *state)
+{
+    pthread_mutex_lock(&list_lock);
+    bool has_any = state->latest.kernels.kernels[0];
+    pthread_mutex_unlock(&list_lock);
+    return has_any;
+}
+
+void marker_enqueued(Queue queue, cl_event event)
+{
+    Command marker = {.queue = state_of(queue), .event = event};
+    if (marker.queue && has_untimed_kernels(marker.queue) && !driver.clRetainEvent(event))
+        add_pending(&marker);
+}
+
+/* Should a rare or long kernel hang, this marker shows that the untimed ones before it did not. */
+static void mark_end_of_untimed(QueueState *state)
+{
+    Command marker = {.queue = state};
+    if (has_untimed_kernels(state) && driver.clEnqueueMarker &&
+        driver.clEnqueueMarker(state->queue, &marker.event) == CL_SUCCESS) {
+        shared->cost.events++;
+        add_pending(&marker);
+    }
+}
+
+cl_event *command_begin(Queue queue, Command *command)
+{
+    QueueState *state = command->queue = known_or_new_state(queue);
+    if (!state)
+        return command->app_event;
+    const OpenCall *call = current_call(command->thread);
+    command->call_began = call ? call->began : now_ns();
+    pthread_mutex_lock(&list_lock);
+    Group *group = command->group = group_of(command->kernel, command->shape);
+    command->earlier = command->kernel ? shared->counters[command->kernel].count : group->commands;
+    /* In a queue that is out of order, the end of one command says nothing about another. */
+    command->choice = shared->settings.wants_spans || state->is_out_of_order
+                          ? TIME_ALONE
+                          : sampling_choose(group, command->earlier, command->call_began);
+    pthread_mutex_unlock(&list_lock);
+    if (command->choice != PASS_OVER) {
+        collect_if_due(command->thread, command->call_began);
+        if (command->choice == TIME_ALONE && command->kernel)
+            mark_end_of_untimed(state);
+        command->call_began = now_ns();
+    }
+    if (command->blocking)
+        state->waiting_threads++;
+    return command->choice == PASS_OVER ? command->app_event : &command->event;
+}
+
+/* A call that takes longer than this was held up by a full queue, and says nothing of an event's
+ * cost. */
+static void note_launch_time(CallTimes *times, const Command *command)
+{
+    enum { LONGEST_NS = 100000 };
+    uint64_t ns = command->call_ended - command->call_began;
+    if (command->kernel && !command->app_event && ns < LONGEST_NS) {
+        times->count++;
+        times->ns += ns;
+    }
+}
+
+static void untimed_have_ended(QueueState *state)
+{
+    pthread_mutex_lock(&list_lock);
+    if (state->latest.kernels.kernels[0])
+        shared->completions++;
+    state->latest.kernels = (KernelSet){0};
+    pthread_mutex_unlock(&list_lock);
+}
+
+static void pass_over(Command *command)
+{
+    enum { LAUNCHES_BETWEEN_READINGS = 16 };
+    QueueState *state = command->queue;
+    pthread_mutex_lock(&list_lock);
+    uint64_t assumed_ns =
+        sampling_note(command->group, PASS_OVER, command->earlier, command->call_began).assumed_ns;
+    uint64_t own_call_ns = command->group->own_call_ns;
+    add_to_set(&state->latest.kernels, command->kernel);
+    state->latest.assumed_ns += assumed_ns;
+    pthread_mutex_unlock(&list_lock);
+    if (command->kernel) {
+        shared->counters[command->kernel].passed_over++;
+        shared->counters[command->kernel].device_ns += assumed_ns;
+    }
+    if (!command->blocking && command->earlier % LAUNCHES_BETWEEN_READINGS)
+        return;
+    command->call_ended = now_ns();
+    note_launch_time(&shared->cost.launches_without, command);
+    if (!command->blocking)
+        return;
+    untimed_have_ended(state);
+    uint64_t call_ns = command->call_ended - command->call_began;
+    if (command->thread && assumed_ns && call_ns > own_call_ns)
+        command->thread->copy_wait_ns += call_ns - own_call_ns;
+}
+
+static void follow_event(Command *command)
+{
+    command->call_ended = now_ns();
+    if (command->app_event) {
+        *command->app_event = command->event;
+        driver.clRetainEvent(command->event);
+    } else {
+        shared->cost.events++;
+        note_launch_time(&shared->cost.launches_with_event, command);
+    }
+    pthread_mutex_lock(&list_lock);
+    command->sample =
+        sampling_note(command->group, command->choice, command->earlier, command->call_began);
+    pthread_mutex_unlock(&list_lock);
+    add_pending(command);
+}
+
+void command_end(Command *command, bool is_accepted)
+{
+    QueueState *state = command->queue;
+    if (state && command->blocking)
+        state->waiting_threads--;
+    if (is_accepted && command->kernel)
+        record_launch(command->thread, command->kernel);
+    if (!state || !is_accepted)
+        return;
+    if (command->kernel && !state->on_gpu)
+        shared->cpu_launches++;
+    if (command->choice == PASS_OVER)
+        pass_over(command);
+    else if (command->event)
+        follow_event(command);
+    if (command->blocking)
+        collect_commands(command->thread);
+}
+
+cl_int finish_queue(Queue queue)
+{
+    QueueState *state = state_of(queue);
+    if (!state)
+        return driver.clFinish(queue);
+    state->waiting_threads++;
+    cl_int status = driver.clFinish(queue);
+    state->waiting_threads--;
+    if (status == CL_SUCCESS)
+        untimed_have_ended(state);
+    return status;
+}
+
+/* The events may belong to untimed commands of the first one's queue. */
+cl_int await_events(cl_uint count, Events events)
+{
+    Queue queue = NULL;
+    if (count && events && *events)
+        driver.clGetEventInfo(*events, CL_EVENT_COMMAND_QUEUE, sizeof(Queue), &queue, NULL);
+    QueueState *state = state_of(queue);
+    if (!state)
+        return driver.clWaitForEvents(count, events);
+    state->waiting_threads++;
+    cl_int status = driver.clWaitForEvents(count, events);
+    state->waiting_threads--;
+    return status;
 }

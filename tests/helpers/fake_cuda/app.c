@@ -4,12 +4,15 @@
 #include "device/device.h"
 #include "driver.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define RUNTIME_CALL(...) API_CALL(RUNTIME_API, __VA_ARGS__)
 
+enum { OLD_MISSING_CONFIGURATION = 1, OLD_NOT_READY = 34 };
 enum { INVALID_CONFIGURATION = 9, APP_FLAGS = SCHED_SPIN | MAP_HOST };
 
 static const char short_kernel[] = "_Z12short_kernelPf", long_kernel[] = "_Z11long_kernelPfy";
@@ -72,10 +75,50 @@ void device_read(unsigned long bytes)
 }
 
 /* The runtime refuses this launch by itself, so the driver never sees it. */
+static void launch_too_many_threads(void)
+{
+    LaunchParameters arguments = {short_kernel, {1, 1, 1}, {100000, 1, 1}};
+    RUNTIME_CALL(cudaLaunchKernel, .arguments = &arguments, .kernel = short_kernel);
+    last_error = call.status = INVALID_CONFIGURATION;
+}
+
+/* Here the refusal shows only when the app asks, as when the launch call has no callback. */
 void device_refused_launch(void)
 {
     last_error = INVALID_CONFIGURATION;
     cudaGetLastError();
+}
+
+/* These two return the numbers of a runtime before CUDA 10.1. */
+static int old_query(void)
+{
+    RUNTIME_CALL(cudaStreamQuery, .status = 0);
+    return call.status = cuStreamQuery() == NOT_READY ? OLD_NOT_READY : 0;
+}
+
+static void old_copy(void)
+{
+    RUNTIME_CALL(cudaMemcpy, .status = OLD_MISSING_CONFIGURATION);
+}
+
+static void fail_in_runtime(const char *name)
+{
+    if (!strcmp(name, "too-many-threads"))
+        launch_too_many_threads();
+    while (!strcmp(name, "old-poll") && old_query())
+        usleep(1000);
+    if (!strcmp(name, "old-error"))
+        old_copy();
+}
+
+/* This is how an app finds out which GPUs there are, before it uses CUDA. */
+static void list_opencl_platforms(void)
+{
+    int (*get_platforms)(unsigned size, void *platforms, unsigned *count);
+    unsigned count;
+    *(void **)&get_platforms = dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), "clGetPlatformIDs");
+    if (!get_platforms || get_platforms(0, NULL, &count))
+        abort();
 }
 
 static void set_up(const char *name)
@@ -98,6 +141,9 @@ void device_special(const char *name)
     int active;
     cuInit();
     set_up(name);
+    fail_in_runtime(name);
+    if (!strcmp(name, "list-opencl"))
+        list_opencl_platforms();
     if (!strcmp(name, "print-flags") && !cuDevicePrimaryCtxGetState(0, &flags, &active))
         printf("%u\n", flags);
     if (!strcmp(name, "event")) {

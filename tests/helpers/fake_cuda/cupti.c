@@ -4,9 +4,11 @@
  *   subscribed    another tool has subscribed already
  *   incompatible  activity records cannot be enabled
  *   drops         the record of every fourth kernel is dropped
- *   untimed       the record of every fourth kernel has no times */
+ *   untimed       the record of every fourth kernel has no times
+ *   overlaps      every fourth kernel starts before the one before it has ended */
 #include "driver.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,6 +101,8 @@ static void on_work(const GpuWork *work)
         record->name = work->kernel;
         if (is_fourth_kernel && has_fault("untimed"))
             record->start = record->end = 0;
+        if (is_fourth_kernel && has_fault("overlaps"))
+            record->start -= 3 * (work->end - work->start);
     } else {
         CopyRecord *record = add_record(work);
         FILL_SHARED_FIELDS(record, work);
@@ -117,6 +121,28 @@ int cuptiSubscribe(void **subscriber, Callback *function, void *user)
     callback = function;
     callback_user = user;
     fake_on_call = on_call;
+    return 0;
+}
+
+int cuptiUnsubscribe(void *subscriber)
+{
+    if (subscriber != &callback)
+        return INVALID_PARAMETER;
+    callback = NULL;
+    fake_on_call = NULL;
+    return 0;
+}
+
+/* The tests make several versions by copying this library into folders that are named for them. */
+static bool is_in_folder(const char *name)
+{
+    Dl_info library;
+    return dladdr(&callback, &library) && strstr(library.dli_fname, name);
+}
+
+int cuptiGetVersion(uint32_t *version)
+{
+    *version = is_in_folder("/toolkit-12.2/") ? 20 : is_in_folder("/toolkit-12.9/") ? 27 : 26;
     return 0;
 }
 
@@ -171,9 +197,17 @@ int cuptiActivityRegisterCallbacks(BufferRequested *requested, BufferCompleted *
 
 int cuptiActivityEnable(uint32_t kind)
 {
-    if (kind > CONCURRENT_KERNEL || has_fault("incompatible"))
+    if (kind > CONCURRENT_KERNEL || has_fault("incompatible") || is_in_folder("/incompatible/"))
         return NOT_COMPATIBLE;
     kind_enabled[kind] = true;
+    return 0;
+}
+
+int cuptiActivityDisable(uint32_t kind)
+{
+    if (kind > CONCURRENT_KERNEL)
+        return NOT_COMPATIBLE;
+    kind_enabled[kind] = false;
     return 0;
 }
 

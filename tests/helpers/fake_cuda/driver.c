@@ -107,6 +107,7 @@ int cuGetErrorName(int status, const char **name)
 {
     *name = status == INVALID_VALUE   ? "CUDA_ERROR_INVALID_VALUE"
             : status == OUT_OF_MEMORY ? "CUDA_ERROR_OUT_OF_MEMORY"
+            : status == STUB_LIBRARY  ? "CUDA_ERROR_STUB_LIBRARY"
                                       : NULL;
     return *name ? 0 : INVALID_VALUE;
 }
@@ -229,7 +230,9 @@ void cuMemsetD8_v2(uint64_t bytes)
 
 int cuLaunchKernel(const char *kernel, uint64_t nanoseconds)
 {
-    DRIVER_CALL(cuLaunchKernel, .kernel = kernel, .status = nanoseconds ? 0 : INVALID_VALUE);
+    LaunchParameters arguments = {kernel, {nanoseconds != 0, 1, 1}, {1, 1, 1}};
+    DRIVER_CALL(cuLaunchKernel, .arguments = &arguments, .kernel = kernel,
+                .status = nanoseconds ? 0 : INVALID_VALUE);
     GpuWork work = {.kind = CONCURRENT_KERNEL, .kernel = kernel, .end = nanoseconds};
     if (capturing)
         graph[graph_size++] = work;

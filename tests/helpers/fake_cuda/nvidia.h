@@ -15,7 +15,8 @@
         X(cuCtxCreate_v3, 645), X(cuCtxSetFlags, 705), X(cuCtxCreate_v4, 757)
 #define RUNTIME_CALLS(X)                                                                           \
     X(cudaGetLastError, 10, _v3020), X(cudaMalloc, 20, _v3020), X(cudaMemcpy, 31, _v3020),         \
-        X(cudaDeviceSynchronize, 165, _v3020), X(cudaLaunchKernel, 211, _v7000)
+        X(cudaStreamQuery, 132, _v3020), X(cudaDeviceSynchronize, 165, _v3020),                    \
+        X(cudaLaunchKernel, 211, _v7000)
 #define DRIVER_ID(name, number) ID_##name = number
 #define RUNTIME_ID(name, number, version) ID_##name = number
 enum { DRIVER_CALLS(DRIVER_ID), RUNTIME_CALLS(RUNTIME_ID) };
@@ -23,7 +24,7 @@ enum { DRIVER_CALLS(DRIVER_ID), RUNTIME_CALLS(RUNTIME_ID) };
 enum { DRIVER_API = 1, RUNTIME_API = 2, RESOURCE = 3, INIT_FINISHED = 5 };
 enum { MEMCPY = 1, MEMSET = 2, CONCURRENT_KERNEL = 10 };
 enum { HTOD = 1, DTOH = 2, DTOD = 8 };
-enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NOT_READY = 600 };
+enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, STUB_LIBRARY = 34, NOT_READY = 600 };
 enum { SCHED_SPIN = 1, SCHED_BLOCKING_SYNC = 4, SCHED_MASK = 7, MAP_HOST = 8, BLOCKING_EVENT = 1 };
 enum { FLAG_FLUSH_FORCED = 1 };
 enum { INVALID_PARAMETER = 1, NO_MORE_RECORDS = 12, NOT_COMPATIBLE = 14, OTHER_SUBSCRIBER = 39 };
@@ -37,6 +38,12 @@ typedef struct {
     uint64_t *correlationData;
     uint32_t correlationId;
 } CallbackData;
+
+/* The driver's launch call and the runtime's both begin with these. */
+typedef struct {
+    const void *f;
+    uint32_t grid[3], block[3];
+} LaunchParameters;
 
 typedef struct {
     uint32_t kind;
