@@ -99,7 +99,7 @@ static bool read_glibc_frame(Arena *arena, const char *line, Frame *frame)
 
 /* gdb writes "#1  0x7f00 in FUNCTION (ARGUMENTS) from PATH", or "at FILE:LINE" where it has debug
  * information. It names no module for the program itself. */
-static bool read_gdb_frame(Arena *arena, const char *line, Frame *frame)
+static bool read_gdb_frame(Arena *arena, const char *line, const char *program, Frame *frame)
 {
     if (!matches_any("#[0-9]* (*", line))
         return false;
@@ -115,6 +115,8 @@ static bool read_gdb_frame(Arena *arena, const char *line, Frame *frame)
     /* With its debug information installed, the C library shows only by the form of its paths. */
     if (matches_any("./*/*.[chS]:*|../sysdeps/*", frame->source))
         frame->module = "libc.so.6";
+    if (!from && !at && frame->function)
+        frame->module = path_name(program);
     frame->source = frame->source ? path_name(frame->source) : NULL;
     return true;
 }
@@ -167,27 +169,43 @@ static void look_up(Arena *arena, Frame *frame, const char *directory, bool is_r
     frame->source = found.source;
 }
 
+typedef struct {
+    Frames frames;
+    int signal_number;
+    bool is_from_debugger;
+} Backtrace;
+
+/* gdb lists every thread under a heading, after it has said which one got the signal. */
+static Backtrace read_backtrace(Arena *arena, const char *path, off_t offset, const char *program)
+{
+    off_t tail = file_tail_offset(path, TAIL_BYTES);
+    Backtrace trace = {0};
+    Frame frame;
+    long crashed_thread = 0, listed_thread = 0;
+    SCOPED_LINES(lines, path, tail > offset ? tail : offset);
+    FOR_EACH_LINE (line, lines) {
+        if (starts_with(line, "Thread ") && !trace.frames.count)
+            *(strstr(line, " received signal ") ? &crashed_thread : &listed_thread) =
+                strtol(line + strlen("Thread "), NULL, 10);
+        if (crashed_thread && listed_thread && listed_thread != crashed_thread)
+            continue;
+        bool by_gdb = read_gdb_frame(arena, line, program, &frame);
+        trace.is_from_debugger |= by_gdb;
+        if (trace.frames.count < MOST_FRAMES && (by_gdb || read_glibc_frame(arena, line, &frame)))
+            *LIST_ADD(arena, &trace.frames) = frame;
+        else if (trace.frames.count)
+            break;
+        else if (signal_named_in(line))
+            trace.signal_number = signal_named_in(line);
+    }
+    return trace;
+}
+
 Crash crash_in_log(Arena *arena, const char *path, off_t offset, const char *program,
                    const char *directory)
 {
-    off_t tail = file_tail_offset(path, TAIL_BYTES);
-    Frames frames = {0};
-    Frame frame;
-    int signal_number = 0;
-    bool is_from_debugger = false;
-    SCOPED_LINES(lines, path, tail > offset ? tail : offset);
-    FOR_EACH_LINE (line, lines) {
-        bool by_gdb = read_gdb_frame(arena, line, &frame);
-        is_from_debugger |= by_gdb;
-        if (frames.count < MOST_FRAMES && (by_gdb || read_glibc_frame(arena, line, &frame)))
-            *LIST_ADD(arena, &frames) = frame;
-        else if (frames.count)
-            break;
-        else if (signal_named_in(line))
-            signal_number = signal_named_in(line);
-    }
-    if (!is_from_debugger)
-        frames = below_handler(frames, program);
+    Backtrace trace = read_backtrace(arena, path, offset, program);
+    Frames frames = trace.is_from_debugger ? trace.frames : below_handler(trace.frames, program);
     FOR_EACH (each, frames)
         if (!is_runtime_library(each->module)) {
             look_up(arena, each, directory, each != frames.items);
@@ -195,6 +213,6 @@ Crash crash_in_log(Arena *arena, const char *path, off_t offset, const char *pro
                 break;
         }
     Crash crash = crash_in_frames(frames);
-    crash.signal_number = signal_number;
+    crash.signal_number = trace.signal_number;
     return crash;
 }

@@ -19,10 +19,11 @@ static const char recoveries[] =
     "*using*default*|*falling back*|*fall back*|*fallback*|*retrying*|*trying again*|*ignor[ei]*|"
     "*continuing*|*switching to*|*from scratch*|* instead[ .]*|*recovered*|*disabling*";
 static const char good_news[] = "* no error*|* 0 error*|*error*[:=] 0 ";
-/* The BOINC API and the C library write these in runs that go well too. */
+/* The BOINC API, its wrapper, the C library and gdb write these in runs that go well too. */
 static const char routine_lines[] =
     "*standalone mode*|*called boinc_finish*|*shmget in attach_shmem*|*mmap: *boinc_mmap_file*|"
     "* wrapper: *|* wrapper (*): starting*|* app exit status: 0x*|* exited; cpu time *|"
+    " \\[inferior *| \\[*thread *\\] | using host libthread_db*| \\[detaching *| no stack. |"
     "*backtrace: |*== backtrace*|*memory map: ==*";
 
 /* A line that has no other words says only that the program is about to end. */
@@ -99,7 +100,9 @@ static bool is_farewell(const char *line)
 
 static bool is_last_line_to_read(const char *line, KnownLines known)
 {
-    return is_crash_line(line, known) || says("*caught signal*", line) ||
+    static const char fatal_signals[] = "*caught signal*|* signal sigsegv,*|* signal sigabrt,*|"
+                                        "* signal sigbus,*|* signal sigill,*|* signal sigfpe,*";
+    return is_crash_line(line, known) || says(fatal_signals, line) ||
            matches_any("*called boinc_finish([-1-9]*", line);
 }
 
@@ -181,7 +184,7 @@ Reason reason_in_log(Arena *arena, const char *path, off_t offset, KnownLines kn
         words_add(&scratch, &quoted, shortened(&scratch, last));
     else if (!says(" usage:*", last))
         words_extend(&scratch, &quoted, rest);
-    return (Reason){words_join(arena, quoted, " / "), end > 0};
+    return (Reason){words_join(arena, quoted, " / "), end > 0, rest.count};
 }
 
 const char *reason_quote(Arena *arena, Reason reason)

@@ -9,8 +9,9 @@
 #include <sys/types.h>
 
 typedef struct {
-    const char *text;  /* It has a few lines, joined into one. It is "" if there is none. */
-    bool is_complaint; /* Otherwise it is merely the last thing that the program said. */
+    const char *text;   /* It has a few lines, joined into one. It is "" if there is none. */
+    bool is_complaint;  /* Otherwise it is merely the last thing that the program said. */
+    size_t later_lines; /* So many messages came after the complaint. */
 } Reason;
 
 /* These are parts of lines that have a special meaning in one app's log. */

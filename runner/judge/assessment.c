@@ -40,5 +40,7 @@ const char *quote_log(const Assessment *assessment)
 
 const char *quote_complaint(const Assessment *assessment)
 {
-    return assessment->reason.is_complaint ? quote_log(assessment) : "";
+    return assessment->reason.is_complaint && assessment->reason.later_lines <= 1
+               ? quote_log(assessment)
+               : "";
 }

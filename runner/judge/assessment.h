@@ -64,7 +64,7 @@ void add_earlier_event(Assessment *assessment, EventKind kind, const char *next_
 /* A note asks nothing of the user, who sees it only with --verbose. */
 #define add_note(assessment, ...)                                                                  \
     words_format((assessment)->arena, &(assessment)->verdict.notes, __VA_ARGS__)
-/* Gives words such as "; the log says: ...", or "". The second quotes only a complaint, for a
+/* Gives words such as "; the log says: ...", or "". The second quotes only a late complaint, for a
  * failure that the app's last words need not be about. */
 const char *quote_log(const Assessment *assessment);
 const char *quote_complaint(const Assessment *assessment);

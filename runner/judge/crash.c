@@ -105,16 +105,41 @@ static const char *place_text(const Assessment *assessment, const Crash *crash)
 static const char *how_text(Assessment *assessment, const Crash *crash, const char *sign)
 {
     Arena *arena = assessment->arena;
-    Reason reason = assessment->reason;
-    bool quotes = reason.is_complaint;
+    bool quotes = false;
     FOR_EACH_ROW (known, signals) {
         if (known->number != crash->signal_number || assessment->start->runtime_end.crash)
             continue;
         sign = text_format(arena, "SIG%s, %s", sigabbrev_np(known->number), known->meaning);
-        quotes |= known->gives_reason;
+        quotes = known->gives_reason;
         assessment->verdict.next_step = known->next_step;
     }
-    return text_format(arena, "%s%s", sign, quotes ? quote_log(assessment) : "");
+    return text_format(arena, "%s%s", sign,
+                       quotes ? quote_log(assessment) : quote_complaint(assessment));
+}
+
+/* The C library notices a damaged heap only at some later call, which may be anyone's. */
+static bool is_heap_damage(const Assessment *assessment)
+{
+    return matches_any("*malloc(): *|*free(): *|*realloc(): *|*double free or corruption*|"
+                       "*corrupted size vs*|*corrupted double-linked*|*munmap_chunk(): *|"
+                       "*malloc_consolidate(): *|*malloc.c:*Assertion*|*malloc assertion failure*",
+                       assessment->reason.text);
+}
+
+static void check_heap_damage(Assessment *assessment, Crash crash)
+{
+    Verdict *verdict = &assessment->verdict;
+    const char *place = place_text(assessment, &crash);
+    add_check(assessment, "no-crash", CAUSE_CRASH,
+              "the app crashed because its memory had been damaged, by its own code or a "
+              "library's. That showed only later%s: SIGABRT%s",
+              place, quote_log(assessment));
+    crash = (Crash){.signal_number = crash.signal_number};
+    verdict->crash = ARENA_COPY(assessment->arena, crash);
+    if (assessment->tool || assessment->start->ending == ENDED_UNWATCHED)
+        return;
+    verdict->next_step = "Find out what damages it";
+    verdict->next_options = "--tool valgrind";
 }
 
 void check_crash(Assessment *assessment, Exit ended)
@@ -130,8 +155,12 @@ void check_crash(Assessment *assessment, Exit ended)
         assessment->log.crash_line
             ? assessment->log.crashed_after_finish
             : path_exists(slot_path(assessment->arena, assessment->slot, FINISH_FILE));
-    add_check(assessment, "no-crash", after_finish ? CAUSE_CRASH_AT_EXIT : CAUSE_CRASH,
-              "the app crashed%s%s: %s", place_text(assessment, &crash),
-              after_finish ? " after boinc_finish, in the exit handlers where profilers flush" : "",
-              how_text(assessment, &crash, sign));
+    if (crash.signal_number == SIGABRT && !after_finish && is_heap_damage(assessment))
+        check_heap_damage(assessment, crash);
+    else
+        add_check(assessment, "no-crash", after_finish ? CAUSE_CRASH_AT_EXIT : CAUSE_CRASH,
+                  "the app crashed%s%s: %s", place_text(assessment, &crash),
+                  after_finish ? " after boinc_finish, in the exit handlers where profilers flush"
+                               : "",
+                  how_text(assessment, &crash, sign));
 }

@@ -138,8 +138,8 @@ static Reason find_reason(const Assessment *assessment)
         reason = other.is_complaint || !*reason.text ? other : reason;
     }
     if (!assessment->log.bytes && assessment->tool)
-        reason =
-            (Reason){assessment->tool_log.reason_line, assessment->tool_log.reason_is_complaint};
+        reason = (Reason){.text = assessment->tool_log.reason_line,
+                          .is_complaint = assessment->tool_log.reason_is_complaint};
     return reason;
 }
 

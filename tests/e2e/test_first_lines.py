@@ -130,6 +130,9 @@ ENDS = {
     "app with the API that just returns": Row(
         "init log=done", "no-finish-file", ["without calling boinc_finish"], FALSE_ADVICE
     ),
+    "the same under gdb": Row(
+        "init", "no-finish-file", ["without calling"], ["Inferior", "Thread"], "--tool gdb"
+    ),
     "killed": Row(
         "init log=working raise=9",
         "killed",
@@ -163,6 +166,28 @@ CRASHES = {
         "crash",
         ["SIGABRT", "std::length_error", "vector::reserve", "libfaults.so"],
         ["cache", "Stack trace", *FALSE_ADVICE],
+    ),
+    "damaged heap": Row(
+        f"init {call('heap')}",
+        "crash",
+        ["memory had been damaged", "--tool valgrind"],
+        ["crashed in", *FALSE_ADVICE],
+    ),
+    "abort under gdb, beside the API's thread": Row(
+        f"init {call('abort')}",
+        "crash",
+        ["fault_abort", "vector::reserve"],
+        ["boinc_sleep", "#"],
+        "--tool gdb",
+    ),
+    "abort of a plain program under gdb": Row(
+        call("abort"), "crash", ["vector::reserve"], ["#", "Thread"], "--plain --tool gdb"
+    ),
+    "crash long after a complaint": Row(
+        f"init {logs('Error in the tuning file', 'Stage one', 'Stage two')} {call('null')}",
+        "crash",
+        ["libfaults.so"],
+        ["tuning"],
     ),
     "illegal instruction": Row(
         "init raise=4", "crash", ["SIGILL", "older processor"], ["libc.so", *FALSE_ADVICE]

@@ -12,6 +12,7 @@
 void fault_null(void);
 void fault_in_libc(void);
 void fault_abort(void);
+void fault_heap(void);
 void fault_in_silent_handler(void);
 void fault_in_loud_handler(void);
 void fault_lock_order(void);
@@ -45,6 +46,13 @@ void fault_abort(void)
           "  what():  vector::reserve\n",
           stderr);
     abort();
+}
+
+void fault_heap(void)
+{
+    nowhere = malloc(2000);
+    memset(nowhere, 0xff, 2000 + 32 * (size_t)forever);
+    free(nowhere);
 }
 
 static void take_held_lock(int signal_number)
