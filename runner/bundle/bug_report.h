@@ -2,12 +2,15 @@
 #pragma once
 
 #include "bundle/conditions.h"
+#include "task/slot_files.h"
 #include "task/task.h"
 
 #define BUG_REPORT_FILE "bug-report.json"
 #define BUG_REPORT_TEXT_FILE "bug-report.txt"
 /* This has the layout of a run directory. Nothing in it is ever taken as an expected result. */
 #define FAILED_RUN_FOLDER "failed-run"
+#define MAIN_LOG "results/" STDERR_FILE
+#define TOOL_LOG "tool/tool.log"
 
 enum { STATE_COMPUTE_ERROR = 3 }; /* The client gives a task this state when its app fails. */
 

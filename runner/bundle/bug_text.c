@@ -4,7 +4,6 @@
 #include "base/path.h"
 #include "bundle/bug_report.h"
 #include "report/page.h"
-#include "task/slot_files.h"
 
 #include <string.h>
 
@@ -77,9 +76,9 @@ const char *bug_report_text(Arena *arena, const BugReport *bug, const Task *task
     write_host(&page, &bug->conditions.host);
     /* Under a tool, what a program without the BOINC API says is in the tool's log. */
     const char *run = path_join(arena, folder, FAILED_RUN_FOLDER);
-    Words log = end_of_log(arena, path_join(arena, run, "results/" STDERR_FILE));
+    Words log = end_of_log(arena, path_join(arena, run, MAIN_LOG));
     write_fields(&page, "Log ends",
-                 log.count ? log : end_of_log(arena, path_join(arena, run, "tool/tool.log")));
+                 log.count ? log : end_of_log(arena, path_join(arena, run, TOOL_LOG)));
     write_field(&page, "Replay",
                 text_format(arena, "boinc-replay --wu %s", shell_quote(arena, name)));
     return buffer_text(&page.text);

@@ -46,7 +46,7 @@ HostFacts this_host(Arena *arena)
         [HOST_PROCESSOR] = processor_name(arena),
         [HOST_MEMORY] =
             text_format(arena, "%.0f GiB", (double)memory.totalram * memory.mem_unit / (1 << 30)),
-        [HOST_RELEASE] = "boinc-replay " BOINC_REPLAY_VERSION,
+        [HOST_RELEASE] = text_format(arena, "boinc-replay %s", BOINC_REPLAY_VERSION),
     };
     HostFacts host = {0};
     for (HostFact fact = 0; fact < HOST_FACT_COUNT; fact++)

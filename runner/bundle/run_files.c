@@ -11,7 +11,6 @@
 #include <string.h>
 
 #define SLOT_FOLDER "data/slots/0"
-#define MAIN_LOG "results/" STDERR_FILE
 
 /* A log that is more than twice this long keeps this much of its start and of its end. */
 enum { LOG_PART_BYTES = 1 << 20 };

@@ -1,6 +1,7 @@
 #include "replay/recurrence.h"
 
 #include "base/escape.h"
+#include "base/file.h"
 #include "base/lines.h"
 #include "base/path.h"
 #include "bundle/private.h"
@@ -10,9 +11,11 @@
 #include "replay/run_directory.h"
 #include "report/failure.h"
 #include "report/stable_words.h"
-#include "task/slot_files.h"
 
 #include <math.h>
+#include <string.h>
+
+enum { SEARCHED_LOG_BYTES = 1 << 20 };
 
 typedef struct {
     RecurrenceKind kind;
@@ -26,21 +29,44 @@ static Finding came_back_unless(Arena *arena, const char *difference)
                       : (Finding){FAILURE_SAME, "The same failure came back."};
 }
 
-static bool log_has_line(const char *path, const char *wanted)
+static const char *stable_text(Arena *arena, const char *line)
+{
+    return words_join(arena, stable_words_of_line(arena, line), " ");
+}
+
+/* A reason is one or more lines of a log. Returns true if a log of the run has the first. */
+static bool logs_have_reason(const char *run, const char *reason)
 {
     SCOPED_ARENA(arena);
-    SCOPED_LINES(log, path, 0);
-    Words words = stable_words_of_line(&arena, wanted);
-    FOR_EACH_LINE (line, log) {
-        SCOPED_ARENA(scratch);
-        if (words_equal(words, stable_words_of_line(&scratch, line)))
-            return true;
+    const char *end = strstr(reason, " / ");
+    const char *wanted =
+        stable_text(&arena, end ? text_slice(&arena, reason, (size_t)(end - reason)) : reason);
+    FOR_EACH (name, WORDS(&arena, MAIN_LOG, TOOL_LOG, "results/stdout.txt")) {
+        const char *path = path_join(&arena, run, *name);
+        SCOPED_LINES(log, path, file_tail_offset(path, SEARCHED_LOG_BYTES));
+        FOR_EACH_LINE (line, log) {
+            SCOPED_ARENA(scratch);
+            if (strstr(stable_text(&scratch, line), wanted))
+                return true;
+        }
     }
-    return false;
+    return !*wanted;
+}
+
+/* Two apps that both exit with status 1 have not failed alike if only one of them says why. */
+static const char *unshared_reason(Arena *arena, const BugReport *bug, const Report *report,
+                                   const char *reported, const char *here)
+{
+    if (*reported && !*here && !logs_have_reason(report->run_directory, reported))
+        return text_format(arena, "this run's log has no line like \"%s\"", reported);
+    if (*here && !*reported && !logs_have_reason(bug->folder, here))
+        return text_format(arena, "the reported log has no line like \"%s\"", here);
+    return NULL;
 }
 
 /* The client judges nothing, so only the app's status and its log can be compared. */
-static Finding compare_with_client(Arena *arena, const BugReport *bug, const json_t *now)
+static Finding compare_with_client(Arena *arena, const BugReport *bug, const Report *report,
+                                   const json_t *now)
 {
     static const char *const paths[] = {"app.exit.status", "app.exit.signal",
                                         "app.windows_exit_code"};
@@ -48,45 +74,45 @@ static Finding compare_with_client(Arena *arena, const BugReport *bug, const jso
         double code = json_number_at(bug->report, *path);
         if (isnan(code))
             continue;
-        const char *reason = failure_signature(arena, now).reason;
-        if (code != json_number_at(now, *path))
-            return came_back_unless(arena, "the app did not end as it did under the client");
-        if (*reason && !log_has_line(path_join(arena, bug->folder, "results/" STDERR_FILE), reason))
-            return came_back_unless(
-                arena, text_format(arena, "the reported log has no line like \"%s\"", reason));
-        return came_back_unless(arena, NULL);
+        return came_back_unless(arena, code != json_number_at(now, *path)
+                                           ? "the app did not end as it did under the client"
+                                           : unshared_reason(arena, bug, report, "",
+                                                             failure_signature(arena, now).reason));
     }
     return (Finding){FAILURE_UNKNOWN, "The task fails here too, but the client recorded too little "
                                       "to tell whether in the same way."};
 }
 
-/* The reported run has been scrubbed, so this one must be too. Otherwise a line that names the host
- * would differ. */
-static void scrub_as_reported(Scrubber *scrubber, const Task *task, json_t *value)
+static Finding compare_reports(Arena *arena, const BugReport *bug, const Report *report,
+                               const json_t *now)
 {
-    Treatment treatment = treatments_for(task, false).description;
-    scrub_json(scrubber, &treatment, value, "");
-}
-
-static Finding compare_failures(Scrubber *scrubber, const BugReport *bug, const Report *report)
-{
-    Arena *arena = scrubber->arena;
-    AUTO_JSON json_t *now = json_parse(REPORT_FILE, report_json(arena, report), IGNORED_ERROR);
     if (failed_under_client(bug))
-        return compare_with_client(arena, bug, now);
+        return compare_with_client(arena, bug, report, now);
     FailureSignature earlier = failure_signature(arena, bug->report),
-                     as_seen = failure_signature(arena, now);
-    if (!failure_difference(arena, &earlier, &as_seen))
-        return came_back_unless(arena, NULL);
-    scrub_as_reported(scrubber, report->task, now);
-    FailureSignature scrubbed = failure_signature(arena, now);
-    const char *difference = failure_difference(arena, &earlier, &scrubbed);
-    return came_back_unless(arena,
-                            difference ? text_format(arena, "it failed %s", difference) : NULL);
+                     later = failure_signature(arena, now);
+    const char *difference = failure_difference(arena, &earlier, &later);
+    return came_back_unless(
+        arena, difference ? text_format(arena, "it failed %s", difference)
+                          : unshared_reason(arena, bug, report, earlier.reason, later.reason));
 }
 
-static Finding find_outcome(Scrubber *scrubber, const Reproduction *reproduction,
-                            const Report *report)
+/* The reported run has usually been scrubbed, so a line that names the host is the same only once
+ * this run has been scrubbed too. */
+static Finding compare_failures(Arena *arena, const BugReport *bug, const Report *report)
+{
+    AUTO_JSON json_t *now = json_parse(REPORT_FILE, report_json(arena, report), IGNORED_ERROR);
+    Finding finding = compare_reports(arena, bug, report, now);
+    if (finding.kind != FAILURE_DIFFERENT)
+        return finding;
+    Scrubber of_task = scrubber_of_task(arena, report->task),
+             scrubber = scrubber_of_failed_run(&of_task, bug);
+    Treatment treatment = treatments_for(report->task, false).description;
+    scrub_json(&scrubber, &treatment, now, "");
+    Finding scrubbed = compare_reports(arena, bug, report, now);
+    return scrubbed.kind == FAILURE_SAME ? scrubbed : finding;
+}
+
+static Finding find_outcome(Arena *arena, const Reproduction *reproduction, const Report *report)
 {
     const BugReport *bug = reproduction->bug;
     VerdictKind now = cause_verdict(report->verdict->cause);
@@ -96,7 +122,7 @@ static Finding find_outcome(Scrubber *scrubber, const Reproduction *reproduction
         return (Finding){FAILURE_UNKNOWN,
                          "The reported run came to no verdict, so the two cannot be compared."};
     if (now != VERDICT_PASS)
-        return compare_failures(scrubber, bug, report);
+        return compare_failures(arena, bug, report);
     return (Finding){FAILURE_NONE, reproduction->not_reproduced.count
                                        ? "The failure did not come back, but this run was not "
                                          "made as the reported one was."
@@ -151,9 +177,7 @@ void compare_with_bug_report(Arena *arena, const Reproduction *reproduction,
     if (!reproduction)
         return;
     const BugReport *bug = reproduction->bug;
-    Scrubber of_task = scrubber_of_task(arena, report->task);
-    Scrubber scrubber = scrubber_of_failed_run(&of_task, bug);
-    Finding finding = find_outcome(&scrubber, reproduction, report);
+    Finding finding = find_outcome(arena, reproduction, report);
     Recurrence recurrence = {
         .kind = finding.kind,
         .sentence = finding.text,

@@ -107,12 +107,16 @@ def test_the_text_names_the_outcome_and_what_differs_between_the_hosts(replay, r
         (["--app", "./fixed"], "none", "you gave --app ./fixed"),
         (["--app", "./crashing"], "different", "you gave --app ./crashing"),
         (["--app", "./other-status"], "different", "you gave --app ./other-status"),
+        (["--app", "./silent"], "different", "you gave --app ./silent"),
+        (["--app", "./other-reason"], "different", "you gave --app ./other-reason"),
     ],
 )
 def test_the_users_options_win_and_are_named(replay, report, options, failure, note):
     script(replay.directory / "fixed", "echo right > out")
     script(replay.directory / "crashing", "kill -SEGV $$")
-    script(replay.directory / "other-status", "exit 4")
+    script(replay.directory / "other-status", "echo error: cannot fold >&2; exit 4")
+    script(replay.directory / "silent", "exit 3")
+    script(replay.directory / "other-reason", "echo error: no memory >&2; exit 3")
     recurrence = replayed(replay, *options)[1]
     assert recurrence["failure"] == failure
     assert lacks(recurrence, note)
@@ -214,6 +218,14 @@ def test_nothing_private_is_in_the_report(replay):
     assert [word for word in private if word.encode() in saved] == private[3:]
 
 
+def test_a_reason_that_names_the_user_is_the_same_for_another_user(replay):
+    replay.env["USER"] = "lovelace"
+    run_app(replay, body='echo "error: $USER may not use the card" >&2; exit 3')
+    capture(replay)
+    replay.env["USER"] = "babbage"
+    assert replayed(replay)[1]["failure"] == "same"
+
+
 def test_a_link_in_the_run_brings_in_no_file(replay):
     run_app(replay, "--env", "BREAK=fold")
     (replay.directory / "diary").write_text("my diary")
@@ -286,15 +298,17 @@ def test_the_clients_success_does_not_make_a_failed_runs_output_expected(replay,
 def test_a_task_that_failed_under_the_client(replay, data, message, failure):
     log = (
         f"<stderr_out><![CDATA[<message>\n{message}</message>\n"
-        "<stderr_txt>\nerror:no-memory\n</stderr_txt>]]></stderr_out>"
+        "<stderr_txt>\n12:00:01 (77): error:no-memory\nerror:gave-up\n</stderr_txt>]]></stderr_out>"
     )
-    set_state(data.add_task("task", "init log=error:no-memory _exit=3"), 3, log)
+    set_state(data.add_task("task", "init log=error:no-memory log=error:gave-up _exit=3"), 3, log)
     text = replay.json("capture", "--all", "--out", "set")["saved"][0]["bug_report"]
     assert message in text
     assert "error:no-memory" in text
     recurrence = replayed(replay, wu="set/task_0")[1]
     assert recurrence["failure"] == failure
     assert lacks(recurrence, "the client's account")
+    other = replayed(replay, "--cmdline", "init log=error:no-input _exit=3", wu="set/task_0")[1]
+    assert other["failure"] != "same"
 
 
 @pytest.mark.parametrize("ending", ["", ".tar.gz"])
