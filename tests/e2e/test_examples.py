@@ -11,8 +11,7 @@ from harness import BIN, BUILD, MISBEHAVE, ROOT, need, private_network, script, 
 COPY = "init copy=in:out finish=0"
 # An example that holds one of these texts may end with these statuses. Any other must end with 0.
 STATUSES = {
-    "-- rcprof": {1},  # Nothing is wrong with this task, so bisect finds nothing.
-    "-- ncu": {1},
+    "-- ncu": {1},  # Nothing is wrong with this task, so bisect finds nothing.
     "POCL_EXTRA_BUILD_FLAGS": {1},
     "--wu brp4-rusticl.tar.gz": {1},  # The reported failure comes back.
     "--max-slowdown": {0, 1},  # The outcome depends on the host's load.
@@ -42,6 +41,8 @@ def make_example_files(replay, page):
     replay.env["PATH"] = f"{here}:{replay.env['PATH']}"
     if page.stem == "batch":
         work_unit(here / "test-set/one", COPY)
+    if page.stem == "bisect":
+        replay.env["FAKE_TOOL"] = "-O exit=9"
     if page.stem == "comparing":
         replay.run("--wu", "TASK_NAME", "--out", "earlier-run")
     if page.stem == "bug-reports":
