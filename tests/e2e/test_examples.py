@@ -9,9 +9,15 @@ from boinc_files import DataDirectory, work_unit
 from harness import BIN, BUILD, MISBEHAVE, ROOT, need, private_network, script, wait_until
 
 COPY = "init copy=in:out finish=0"
+# This mock of `rcprof -t -O` writes both its reports, and runs the app where -w says.
+RCPROF = """while [ "${1#-}" != "$1" ]; do
+        case $1 in -o) out=$2; shift;; -w) cd "$2"; shift;; -e) export "$2"; shift;; esac; shift
+    done
+    "$@"; printf 'titles\\nrow\\n' | tee "$out" >"${out%.*}.occupancy" """
 # An example that holds one of these texts may end with these statuses. Any other must end with 0.
 STATUSES = {
-    "-- ncu": {1},  # Nothing is wrong with this task, so bisect finds nothing.
+    "-- rcprof": {1},  # Nothing is wrong with this task, so bisect finds nothing.
+    "-- ncu": {1},
     "POCL_EXTRA_BUILD_FLAGS": {1},
     "--wu brp4-rusticl.tar.gz": {1},  # The reported failure comes back.
     "--max-slowdown": {0, 1},  # The outcome depends on the host's load.
@@ -36,13 +42,11 @@ def make_example_files(replay, page):
     for name in ("cpu.cand", "opencl.cand", "before.cand", "after.cand"):
         (here / name).write_text("1 2 3\n")
     script(here / "my-tracer", 'echo traced >"$2"; shift 2; exec "$@"')
-    replay.fake("rcprof")
+    script(here / "rcprof", RCPROF)
     replay.fake("ncu")
     replay.env["PATH"] = f"{here}:{replay.env['PATH']}"
     if page.stem == "batch":
         work_unit(here / "test-set/one", COPY)
-    if page.stem == "bisect":
-        replay.env["FAKE_TOOL"] = "-O exit=9"
     if page.stem == "comparing":
         replay.run("--wu", "TASK_NAME", "--out", "earlier-run")
     if page.stem == "bug-reports":
