@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { TAIL_BYTES = 256 << 10, QUOTED_BYTES = 240, MOST_QUOTED = 3, FARTHEST_COMPLAINT = 5 };
+enum { TAIL_BYTES = 256 << 10, QUOTED_BYTES = 240, LONGEST_ROW = 8, FARTHEST_COMPLAINT = 5 };
 
 /* Each of the next four is matched against a line in lower case, with a space at both ends. */
 static const char complaints[] =
@@ -174,10 +174,11 @@ Reason reason_in_log(Arena *arena, const char *path, off_t offset, KnownLines kn
     /* Each caller of a function that failed may complain in turn, so the first of a row of
      * complaints is the most exact. */
     while (first && is_complaint(messages.items[first - 1]) &&
-           !says(recoveries, messages.items[first - 1]) && end - first < MOST_QUOTED)
+           !says(recoveries, messages.items[first - 1]) && end - first < LONGEST_ROW)
         first--;
     for (size_t i = first; i < end; i++)
-        words_add(&scratch, &quoted, shortened(&scratch, messages.items[i]));
+        if (i < first + 2 || i == end - 1)
+            words_add(&scratch, &quoted, shortened(&scratch, messages.items[i]));
     /* What follows may give details, or be the reason in words that we do not know. */
     Words rest = {.items = messages.items + end, .count = messages.count - end};
     if (!end || strlen(words_join(&scratch, rest, "")) > QUOTED_BYTES / 2)

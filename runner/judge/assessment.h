@@ -94,6 +94,7 @@ const char *circles_text(const Assessment *assessment);
 void assess_gpu_use(Assessment *assessment);
 /* Call this after the checks, because it quotes the one that failed. */
 void explain_empty_report(Assessment *assessment);
-/* Call these two once the verdict is decided. */
+/* Call these once the verdict is decided. */
+void warn_of_odd_inputs(Assessment *assessment);
 void explain_by_links(Assessment *assessment);
 void choose_next_step(Assessment *assessment);

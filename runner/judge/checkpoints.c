@@ -25,8 +25,8 @@ static void warn_of_resume(Assessment *assessment)
         add_warning(assessment, "the app started over, in spite of --resume; the log says: %s",
                     assessment->log.fresh_start_line);
     else if (protocol_has_messages(assessment->protocol) && !(task->checkpoint.cpu_time > 0))
-        add_warning(assessment, "--resume found files in the slot, but the app had reported no "
-                                "checkpoint, so it may have started from the beginning");
+        add_caveat(assessment, "--resume found files in the slot, but the app had reported no "
+                               "checkpoint, so it may have started from the beginning");
     else if (saved >= least_compared_fraction && first > 0 && first < saved / 2)
         add_warning(
             assessment,

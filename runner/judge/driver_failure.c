@@ -29,7 +29,9 @@ static GpuComplaint complaint_of(const Assessment *assessment)
         return COMPLAINT_NO_DEVICE;
     if (assessment->reason.is_complaint)
         return gpu_complaint_in(assessment->reason.text);
-    return event || assessment->unfollowed_links.count ? COMPLAINT_UNRELATED : COMPLAINT_NONE;
+    bool printed_help = matches_any("[Uu]sage:*|USAGE:*", assessment->reason.text);
+    return event || printed_help || assessment->unfollowed_links.count ? COMPLAINT_UNRELATED
+                                                                       : COMPLAINT_NONE;
 }
 
 /* `options` may be NULL. Otherwise the next step is a new run with them. */

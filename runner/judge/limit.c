@@ -111,12 +111,19 @@ static void check_hang(Assessment *assessment, Cause cause)
                                           "in the tool"};
     const LimitFacts *limit = &assessment->start->limit;
     if (check_failure_before_limit(assessment)) {
-        add_warning(assessment, "after that, the %s never exited and had to be ended. %s",
-                    limit->phase == PHASE_TOOL ? "tool" : "app",
-                    diagnosis_sentence(assessment->arena, limit->diagnosis));
+        /* Some handlers only sleep for a few seconds before they exit. */
+        const ThreadSnapshot *thread = limit->diagnosis->thread;
+        bool sleeps = thread && matches_any("*nanosleep", thread->system_call);
+        words_format(assessment->arena,
+                     sleeps ? &assessment->verdict.notes : &assessment->verdict.warnings,
+                     "after that, the %s did not exit and had to be ended. %s",
+                     limit->phase == PHASE_TOOL ? "tool" : "app",
+                     diagnosis_sentence(assessment->arena, limit->diagnosis));
         return;
     }
-    assessment->verdict.stuck = limit->diagnosis;
+    /* Where a thread happens to be says nothing about a loop of calls that fail. */
+    const GpuFacts *gpu = assessment->observation->gpu;
+    assessment->verdict.stuck = gpu && gpu->trace && gpu->trace->flood ? NULL : limit->diagnosis;
     add_check(assessment, "in-time", cause, "%s %s, after %s: %s",
               cause == CAUSE_HANG ? "hang" : "time-out", moments[limit->phase],
               duration_text(assessment->arena, limit->reached_at), hang_detail(assessment, cause));

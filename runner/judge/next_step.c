@@ -64,6 +64,31 @@ static bool was_only_slow(const Assessment *assessment)
            assessment->start->limit.quiet_for < SLOW_NOT_STUCK_SECONDS;
 }
 
+static bool may_be_only_silent(const Assessment *assessment)
+{
+    const Diagnosis *stuck = assessment->verdict.stuck;
+    return has_cause(assessment, CAUSE_TIMEOUT) && stuck && stuck->kind != STUCK_BLOCKED &&
+           assessment->start->limit.phase == PHASE_RUNNING && !assessment->tool &&
+           !(assessment->observation->work.fraction_done > 0);
+}
+
+static bool reason_says(const Assessment *assessment, const char *patterns)
+{
+    const char *reason = assessment->verdict.reason;
+    return reason && matches_any(patterns, text_lower(assessment->arena, reason));
+}
+
+static bool refused_its_arguments(const Assessment *assessment)
+{
+    return reason_says(assessment, "*unknown option*|*unrecogni[sz]ed *option*|*invalid option*|"
+                                   "*unknown argument*|*bad arg*|usage:*");
+}
+
+static bool lacks_a_file(const Assessment *assessment)
+{
+    return reason_says(assessment, "*no such file*") && !reason_says(assessment, "*.so*");
+}
+
 static bool was_stopped_too_soon(const Assessment *assessment)
 {
     return has_cause(assessment, CAUSE_NO_EVIDENCE) && assessment->start->stop.stuck_at;
@@ -86,6 +111,12 @@ static const NextStep steps[] = {
     {shows_no_api, "If the program is no BOINC app, run it as a plain one", "--plain"},
     {ran_standalone, "Run it without a client", "--standalone"},
     {was_only_slow, "Give it more time", "--timeout none"},
+    {may_be_only_silent, "It may be only slow to report. Give it more time", "--timeout none"},
+    {refused_its_arguments,
+     "Correct the app's arguments. They come from --cmdline, --extra-args, the task and "
+     "app_config.xml.",
+     NULL},
+    {lacks_a_file, "If that file is an input, give it to the app with --input NAME=PATH.", NULL},
     {was_stopped_too_soon, "Run it again with a later --stop-after, or with none.", NULL},
     {was_killed,
      "Linux does that when memory runs out. Look for \"Killed process\" in what "

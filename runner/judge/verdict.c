@@ -154,6 +154,9 @@ static bool is_failure_of_app(const Assessment *assessment)
 
 static void lead_with_earlier_event(Assessment *assessment)
 {
+    static const char *const words[] = {
+        [EVENT_TOOL] = "tool",   [EVENT_DRIVER] = "driver",     [EVENT_INPUT] = "input",
+        [EVENT_BUILD] = "build", [EVENT_GPU_CALL] = "gpu-call", [EVENT_CHILD] = "child"};
     Arena *arena = assessment->arena;
     const EarlierEvent *event = &assessment->event;
     Verdict *verdict = &assessment->verdict;
@@ -161,6 +164,7 @@ static void lead_with_earlier_event(Assessment *assessment)
     if (*quote && (event->kind == EVENT_CHILD || strstr(event->text, assessment->reason.text)))
         verdict->summary = text_replace(arena, verdict->summary, quote, "");
     verdict->summary = text_format(arena, "%s %s", sentence(arena, event->text), verdict->summary);
+    verdict->event = words[event->kind];
     verdict->next_step = event->next_step;
     verdict->next_options = event->next_options;
 }
@@ -169,8 +173,10 @@ static void explain_failure(Assessment *assessment)
 {
     Verdict *verdict = &assessment->verdict;
     bool of_app = is_failure_of_app(assessment);
-    if (of_app)
+    if (of_app) {
         explain_by_links(assessment);
+        warn_of_odd_inputs(assessment);
+    }
     if (assessment->event.text && (of_app || (assessment->event.kind == EVENT_TOOL &&
                                               cause_verdict(verdict->cause) != VERDICT_ERROR)))
         lead_with_earlier_event(assessment);

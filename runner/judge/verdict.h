@@ -37,8 +37,9 @@ typedef struct {
     const char *summary;      /* It says what happened, beginning with the earliest event. */
     const char *next_step;    /* It tells the user what to do about a failure, or is NULL. */
     const char *next_options; /* That step is a new run with these options, or they are NULL. */
-    const char *reason;       /* The summary quotes this from a log, or it is NULL. */
-    const Crash *crash;       /* It is NULL unless the app crashed. */
+    const char *event;  /* This word names the kind of event that leads the summary, or is NULL. */
+    const char *reason; /* The summary quotes this from a log, or it is NULL. */
+    const Crash *crash; /* It is NULL unless the app crashed. */
     /* It is NULL unless the place where the app or the tool was stuck explains the verdict. */
     const Diagnosis *stuck;
     Checks checks;

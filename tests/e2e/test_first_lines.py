@@ -82,13 +82,28 @@ REASONS = {
     ),
     "help text after the reason": gives_up(
         ["unknown option --nthreads", "Usage: app [options]", "-e  stop on an error", "-h  help"],
-        ["unknown option --nthreads"],
+        ["unknown option --nthreads", "Correct the app's arguments"],
         ["stop on an error", "-h  help"],
+    ),
+    "help text of a GPU app on a host without one": Row(
+        f"init {logs('Usage: app [--device N]')} _exit=1",
+        "exit-status",
+        ["Usage: app", "Correct the app's arguments"],
+        ["no GPU", "--cpu-as-gpu"],
+        "--gpu-type ATI",
     ),
     "reason that goes on in a second line": gives_up(
         ["[WARN ] Not enough memory!", "------> It needs 2 GB."],
         ["Not enough memory! It needs 2 GB"],
         ["-->"],
+    ),
+    "long row of complaints": gives_up(
+        ["Found 1 device", "Device 3 is out of range", *[f"Failed in step {s}" for s in "ABCD"]],
+        ["Device 3 is out of range", "step D"],
+        ["Found 1"],
+    ),
+    "file that is not there": gives_up(
+        ["Opening stars.txt: No such file or directory"], ["stars.txt", "--input NAME=PATH"], []
     ),
     "count of no errors": gives_up(
         ["self-test: 0 errors", "the licence has run out"], ["licence has run out"], ["self-test"]
@@ -362,3 +377,11 @@ def test_failures_that_do_not_follow_from_each_other_are_all_shown(replay):
 def test_bound_that_was_passed_is_named(replay, name, bound, is_passed):
     saved = work_unit(replay.directory / "wu", "write=out:x", workunit=f"<{name}>{bound}</{name}>")
     assert (name in replay.raw("--wu", saved, "--plain").stdout) == is_passed
+
+
+@pytest.mark.parametrize("text, words", [("", "is empty"), ("<html>404", "is a web page")])
+def test_input_that_is_no_data_is_named_only_beside_a_failure(replay, text, words):
+    (replay.directory / "stars").write_text(text)
+    task = ["--app", MISBEHAVE, "--plain", "--input", "in=stars", "--cmdline"]
+    assert f"the input in {words}" in replay.raw(*task, "exit=1").stdout
+    assert words not in replay.raw(*task, "exit=0").stdout
