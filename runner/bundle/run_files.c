@@ -23,8 +23,7 @@ static const struct {
 } kept_files[] = {
     {"results", "*", false},
     {"tool", "tool.log", true},
-    {"opencl", "[0-9]*.cl|[0-9]*.options|[0-9]*.bin", false},
-    {"opencl", "[0-9]*.log", true},
+    {"opencl", "[0-9]*", false},
     {"wine", "*.log", true},
     {SLOT_FOLDER, "stderr?*.txt|stdout*.txt|*.log", true},
 };

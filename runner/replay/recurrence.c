@@ -83,6 +83,16 @@ static Finding compare_with_client(Arena *arena, const BugReport *bug, const Rep
                                       "to tell whether in the same way."};
 }
 
+/* An app may end alike whether its driver is missing or its program does not compile. A run without
+ * a probe sees fewer events, so having none is no difference. */
+static const char *difference_in_event(Arena *arena, const json_t *reported, const json_t *now)
+{
+    const char *earlier = json_text_at(reported, "event"), *later = json_text_at(now, "event");
+    return *earlier && *later && !text_equal(earlier, later)
+               ? text_format(arena, "after a fault of the kind \"%s\", not \"%s\"", later, earlier)
+               : NULL;
+}
+
 static Finding compare_reports(Arena *arena, const BugReport *bug, const Report *report,
                                const json_t *now)
 {
@@ -91,6 +101,7 @@ static Finding compare_reports(Arena *arena, const BugReport *bug, const Report 
     FailureSignature earlier = failure_signature(arena, bug->report),
                      later = failure_signature(arena, now);
     const char *difference = failure_difference(arena, &earlier, &later);
+    difference = difference ? difference : difference_in_event(arena, bug->report, now);
     return came_back_unless(
         arena, difference ? text_format(arena, "it failed %s", difference)
                           : unshared_reason(arena, bug, report, earlier.reason, later.reason));

@@ -192,6 +192,7 @@ const char *report_json(Arena *arena, const Report *report)
     json_object_set_new(object, "reason", json_text(verdict->reason));
     json_object_set_new(object, "crash", crash_json(arena, verdict->crash));
     json_object_set_new(object, "comparisons", comparisons_json(arena, verdict->comparisons));
+    json_object_set_new(object, "event", json_text(verdict->event));
     json_object_set_new(object, "opencl_driver", chosen_driver_json(observation));
     if (report->recurrence)
         json_object_set_new(object, "bug_report", recurrence_json(report->recurrence));

@@ -6,6 +6,7 @@ import tarfile
 import pytest
 from boinc_files import DataDirectory
 from harness import PASS, ROOT, script, tree
+from test_gpu_failures import opencl_task
 
 FAILS_IF_TOLD = (
     'echo "${VALUE:-right}" > out\n'
@@ -430,3 +431,14 @@ def test_a_driver_that_was_chosen_by_its_path_is_found_by_its_name(replay):
     report, recurrence = replayed(replay)
     assert report["opencl_driver"]["given"] == "Portable Computing Language"
     assert lacks(recurrence, "this host's driver of that name was used")
+
+
+def test_a_failed_build_is_saved_and_told_from_a_failed_call(replay):
+    del replay.env["OCL_ICD_VENDORS"]
+    replay.run(*opencl_task(replay, "@bad-build exit=1"), "--out", "run")
+    assert "Note:" not in capture(replay)["bug_report"]
+    log = (replay.directory / "report/failed-run/opencl/002.log").read_text()
+    assert "undeclared identifier" in log
+    assert replayed(replay)[1]["failure"] == "same"
+    other = replayed(replay, "--cmdline", "gpu-open gpu-err exit=1")[1]
+    assert other["failure"] == "different"
