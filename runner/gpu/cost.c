@@ -8,8 +8,8 @@ static double mean_ns(const CallTimes *times)
     return (double)times->ns / (double)times->count;
 }
 
-/* An event's cost is the difference between the launches with one and those without. That of CUPTI
- * cannot be seen from inside, since no launch is made without it. */
+/* An event's cost is the difference between the launches with one and those without. No such
+ * comparison shows the cost of CUPTI, or what profiling adds to the app's own events. */
 TracingCost tracing_cost(const ProbeMemory *shared, const ThreadTimes *thread)
 {
     enum { FEWEST_LAUNCHES = 20 };
@@ -21,6 +21,7 @@ TracingCost tracing_cost(const ProbeMemory *shared, const ThreadTimes *thread)
     if (knows_events)
         ns += (double)cost->events *
               fmax(mean_ns(&cost->launches_with_event) - mean_ns(&cost->launches_without), 0);
-    return (TracingCost){ns / 1e9, .is_lower_bound = shared->probes[PROBE_CUDA].is_used ||
-                                                     (cost->events && !knows_events)};
+    bool is_lower_bound = shared->probes[PROBE_CUDA].is_used || cost->app_events > cost->events ||
+                          (cost->events && !knows_events);
+    return (TracingCost){ns / 1e9, is_lower_bound};
 }

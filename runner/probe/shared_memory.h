@@ -173,7 +173,8 @@ typedef struct {
 /* The probes' own cost is worked out from these. */
 typedef struct {
     uint64_t ns_per_call;
-    _Atomic uint64_t events; /* The OpenCL probe added so many to the app's commands. */
+    _Atomic uint64_t events;     /* The OpenCL probe added so many to the app's commands. */
+    _Atomic uint64_t app_events; /* Our profiling made so many of the app's own dearer. */
     CallTimes launches_with_event, launches_without;
 } ProbeCost;
 

@@ -10,6 +10,7 @@ enum { LAUNCHES = 400000 };
 
 typedef struct {
     uint32_t name;
+    bool is_delayed;
     uint64_t launches, timed, now;
     double true_ns, estimate_ns, variance;
 } Kernel;
@@ -31,7 +32,7 @@ static void launch(Kernel *kernel, uint64_t shape, uint64_t ns)
         kernel->estimate_ns += (double)sample.assumed_ns;
         return;
     }
-    Correction correction = sampling_learn(group, sample, ns);
+    Correction correction = sampling_learn(group, sample, ns, kernel->is_delayed);
     kernel->timed++;
     kernel->estimate_ns += (double)ns + (double)correction.ns;
     kernel->variance += correction.variance;
@@ -83,6 +84,19 @@ TEST(a_kernel_that_has_become_long_is_timed_from_then_on)
     assert_int_equal(kernel.timed - timed, 1000);
 }
 
+TEST(a_delay_in_the_launch_call_is_not_multiplied)
+{
+    Kernel kernel = new_kernel(6);
+    for (int i = 0; i < LAUNCHES; i++) {
+        const Group *group = group_of(kernel.name, 0);
+        kernel.is_delayed = i > LAUNCHES / 2 && kernel.true_ns < 5000.0 * i + 1 &&
+                            sampling_choose(group, kernel.launches, kernel.now) == TIME_AS_SAMPLE;
+        launch(&kernel, 0, kernel.is_delayed ? 400000 : 5000);
+    }
+    assert_true(kernel.true_ns > 5000.0 * LAUNCHES);
+    assert_true(error_of(&kernel) < 1e-6);
+}
+
 TEST(a_rare_launch_is_always_timed)
 {
     Kernel kernel = new_kernel(4);
@@ -120,6 +134,7 @@ int main(void)
         cmocka_unit_test(no_period_stays_in_step_with_the_sampling),
         cmocka_unit_test(a_long_launch_with_other_arguments_is_always_timed),
         cmocka_unit_test(a_kernel_that_has_become_long_is_timed_from_then_on),
+        cmocka_unit_test(a_delay_in_the_launch_call_is_not_multiplied),
         cmocka_unit_test(a_rare_launch_is_always_timed),
         cmocka_unit_test(the_margin_covers_times_that_vary_with_the_data),
         cmocka_unit_test(shapes_without_end_share_a_group)};

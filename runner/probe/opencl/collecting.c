@@ -29,13 +29,17 @@ static uint64_t device_time(cl_event event, cl_profiling_info moment)
     return time;
 }
 
-static void learn(const Command *command, uint64_t ns, uint64_t waited_ns)
+static void learn(const Command *command, uint64_t ns, uint64_t queued_ns)
 {
     Group *group = command->group;
+    uint64_t call_ns = command->call_ended - command->call_began;
+    uint64_t waited_ns = !command->blocking ? 0 : queued_ns < call_ns ? queued_ns : call_ns;
+    if (command->thread)
+        command->thread->copy_wait_ns += waited_ns;
+    bool ran_within_call = command->kernel && queued_ns + ns <= call_ns;
     pthread_mutex_lock(&list_lock);
-    move_average(&group->own_call_ns, command->call_ended - command->call_began - waited_ns,
-                 group->ended);
-    Correction correction = sampling_learn(group, command->sample, ns);
+    move_average(&group->own_call_ns, call_ns - waited_ns, group->ended);
+    Correction correction = sampling_learn(group, command->sample, ns, ran_within_call);
     pthread_mutex_unlock(&list_lock);
     if (!command->kernel)
         return;
@@ -70,18 +74,13 @@ static void record_times(QueueState *state, const Command *command)
     }
     queued = queued && queued < start ? queued : start;
     compare_clocks(state, command, queued);
-    uint64_t offset = state->clock_offset, call_ns = command->call_ended - command->call_began;
-    uint64_t waited_ns = !command->blocking         ? 0
-                         : start - queued < call_ns ? start - queued
-                                                    : call_ns;
+    uint64_t offset = state->clock_offset;
     add_untimed_work(state, start + offset, end + offset);
     if (command->kernel)
         record_kernel_time(command->kernel, start + offset, end + offset, state->number);
     else
         record_copy_time(start + offset, end + offset, state->number);
-    learn(command, end - start, waited_ns);
-    if (command->thread)
-        command->thread->copy_wait_ns += waited_ns;
+    learn(command, end - start, start - queued);
 }
 
 static void record_end(QueueState *state, const Pending *pending, cl_int status)

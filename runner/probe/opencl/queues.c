@@ -225,6 +225,8 @@ void command_end(Command *command, bool is_accepted)
         record_launch(command->thread, command->kernel);
     if (!state || !is_accepted)
         return;
+    if (command->app_event && state->is_profiling_forced)
+        shared->cost.app_events++;
     if (command->kernel && !state->on_gpu)
         shared->cpu_launches++;
     if (command->choice == PASS_OVER)

@@ -16,6 +16,14 @@ enum {
     GROUP_PLACES = 8192 /* This leaves room for the shapes and for one more group for each name. */
 };
 
+/* An idle NVIDIA GPU starts its timer before the driver has sent the kernel, so any delay in the
+ * launch call is in the kernel's time. The first event after a pause is slow, and reads about 4 %
+ * too long. So where one group is launched back to back, its samples come in bursts, after a launch
+ * that is no sample. A far longer delay must not be multiplied either. */
+enum { BACK_TO_BACK = 16, SAMPLES_OF_BURST = 3, DELAYED_TIMES_MEAN = 10 };
+
+static const Group *latest_group;
+static uint64_t latest_repeats;
 static Group groups[GROUP_PLACES];
 static uint64_t group_count, commands_of_process;
 
@@ -62,7 +70,12 @@ Choice sampling_choose(const Group *group, uint64_t earlier, uint64_t now)
 {
     if (interval_of(group, earlier) == 1 || now > group->last_timed_at + RARE_NS)
         return TIME_ALONE;
-    return group->passed_over + 1 >= group->gap ? TIME_AS_SAMPLE : PASS_OVER;
+    if (group->burst_left)
+        return TIME_AS_SAMPLE;
+    if (group->passed_over + 1 < group->gap)
+        return PASS_OVER;
+    return group == latest_group && latest_repeats >= BACK_TO_BACK ? TIME_BEFORE_BURST
+                                                                   : TIME_AS_SAMPLE;
 }
 
 static uint32_t random_gap(uint64_t interval)
@@ -72,23 +85,35 @@ static uint32_t random_gap(uint64_t interval)
     return (uint32_t)(1 + (state >> 33) % (2 * interval - 1));
 }
 
+/* The samples of a burst share the commands that were passed over before it. The gap after it is
+ * longer, so that it costs no more than single samples would. */
+static Sample take_sample(Group *group, uint64_t earlier)
+{
+    uint32_t shares = group->burst_left ? group->burst_left : 1;
+    Sample sample = {group->passed_over / shares, group->assumed_ns / shares};
+    group->passed_over -= sample.others;
+    group->assumed_ns -= sample.assumed_ns;
+    group->gap =
+        random_gap(interval_of(group, earlier) * (group->burst_left ? SAMPLES_OF_BURST + 1 : 1));
+    group->burst_left = shares - 1;
+    return sample;
+}
+
 Sample sampling_note(Group *group, Choice choice, uint64_t earlier, uint64_t now)
 {
     commands_of_process++;
     group->commands++;
+    latest_repeats = group == latest_group ? latest_repeats + 1 : 0;
+    latest_group = group;
     if (choice == PASS_OVER) {
         group->passed_over++;
         group->assumed_ns += group->mean_ns;
         return (Sample){.assumed_ns = group->mean_ns};
     }
     group->last_timed_at = now;
-    if (choice == TIME_ALONE)
-        return (Sample){0};
-    Sample sample = {group->passed_over, group->assumed_ns};
-    group->passed_over = 0;
-    group->assumed_ns = 0;
-    group->gap = random_gap(interval_of(group, earlier));
-    return sample;
+    if (choice == TIME_BEFORE_BURST)
+        group->burst_left = SAMPLES_OF_BURST;
+    return choice == TIME_AS_SAMPLE ? take_sample(group, earlier) : (Sample){0};
 }
 
 void move_average(uint64_t *average, uint64_t value, uint64_t values_so_far)
@@ -98,8 +123,10 @@ void move_average(uint64_t *average, uint64_t value, uint64_t values_so_far)
     *average = (*average * weight + value) / (weight + 1);
 }
 
-Correction sampling_learn(Group *group, Sample sample, uint64_t ns)
+Correction sampling_learn(Group *group, Sample sample, uint64_t ns, bool ran_within_call)
 {
+    if (ran_within_call && sample.others && ns > DELAYED_TIMES_MEAN * group->mean_ns)
+        return (Correction){0};
     double deviation = (double)ns - (double)group->mean_ns;
     move_average(&group->mean_ns, ns, group->ended++);
     if (!ns)
