@@ -21,6 +21,9 @@ static const char *source = "kernel void short_kernel(global float *data) { data
                             "    for (ulong i = 0; i < rounds; i++)\n"
                             "        x = x * 0.999f + 1;\n"
                             "    data[1] = x;\n"
+                            "}\n"
+                            "kernel void gate_kernel(volatile global float *data) {\n"
+                            "    while (data[2] > 0) {}\n"
                             "}\n";
 
 static const char *faulty_source = "#ifndef FIXED\n"
@@ -33,7 +36,7 @@ static cl_context context;
 static cl_program program, faulty_program;
 static cl_command_queue queue;
 static int wants_events;
-static cl_kernel short_kernel, long_kernel;
+static cl_kernel short_kernel, long_kernel, gate_kernel;
 static cl_mem buffer;
 static float host[DEVICE_BUFFER_BYTES / sizeof(float)];
 static const size_t one = 1;
@@ -72,6 +75,8 @@ void device_open(void)
     buffer = CL(clCreateBuffer)(context, CL_MEM_READ_WRITE, sizeof host, NULL, NULL);
     check(CL(clSetKernelArg)(short_kernel, 0, sizeof(cl_mem), &buffer));
     check(CL(clSetKernelArg)(long_kernel, 0, sizeof(cl_mem), &buffer));
+    gate_kernel = CL(clCreateKernel)(program, "gate_kernel", NULL);
+    check(CL(clSetKernelArg)(gate_kernel, 0, sizeof(cl_mem), &buffer));
     device_write(2 * sizeof(float));
 }
 
@@ -198,6 +203,28 @@ static void ask_for_events(void)
     wants_events = 1;
 }
 
+static void set_gate(float closed)
+{
+    host[2] = closed;
+    device_write(3 * sizeof(float));
+}
+
+static void open_gate(void)
+{
+    set_gate(0);
+}
+
+/* The gate's kernel then never ends, though its arguments are the same as before. */
+static void close_gate(void)
+{
+    set_gate(1);
+}
+
+static void launch_gate(void)
+{
+    check(CL(clEnqueueNDRangeKernel)(queue, gate_kernel, 1, NULL, &one, NULL, 0, NULL, NULL));
+}
+
 void device_special(const char *name)
 {
     static const struct {
@@ -214,6 +241,9 @@ void device_special(const char *name)
         {"bad-binary", load_damaged_binary},
         {"bad-argument", pass_wrong_argument},
         {"bad-question", ask_for_unknown_property},
+        {"open-gate", open_gate},
+        {"close-gate", close_gate},
+        {"gate", launch_gate},
         {"events", ask_for_events},
     };
     for (size_t i = 0; i < sizeof specials / sizeof *specials; i++)

@@ -61,6 +61,7 @@ static FailedCalls read_failure(Arena *arena, const ProbeMemory *shared,
     calls.worked_later =
         failure->is_repaired ||
         (calls.argument < 0 && shared->counters[subject].count != failure->successes);
+    calls.lost_no_work = failure->is_empty_launch && calls.launches_between > calls.count;
     calls.is_routine = is_routine(&calls);
     return calls;
 }
@@ -104,12 +105,17 @@ FailedCallsList failures_by_text(Arena *arena, FailedCallsList failures)
     return sums;
 }
 
+bool may_be_to_blame(const FailedCalls *calls)
+{
+    return !calls->is_routine && !calls->worked_later && !calls->lost_no_work;
+}
+
 /* An app that tunes itself may try many sizes that fail, and then settle on another kernel. So the
  * failures must have gone on to the end, at about the pace at which they came. */
 bool is_part_of_flood(const FailedCalls *calls)
 {
     enum { FEWEST_IN_A_ROW = 10 };
-    return !calls->is_routine && !calls->worked_later && calls->in_a_row >= FEWEST_IN_A_ROW &&
+    return may_be_to_blame(calls) && calls->in_a_row >= FEWEST_IN_A_ROW &&
            calls->launches_after <= calls->launches_between;
 }
 

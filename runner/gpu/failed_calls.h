@@ -19,6 +19,7 @@ typedef struct {
     /* So many launches succeeded between the first failure and the last, and after the last. */
     uint64_t launches_between, launches_after;
     bool is_routine;   /* Healthy apps make this call to find something out, or to tidy up. */
+    bool lost_no_work; /* These launches were empty, and more others succeeded among them. */
     bool worked_later; /* The same call then succeeded. */
 } FailedCalls;
 
@@ -28,6 +29,7 @@ typedef LIST(FailedCalls) FailedCallsList;
 FailedCallsList failed_calls_read(Arena *arena, const ProbeMemory *shared);
 /* Adds up those with the same call and error. The most frequent comes first. */
 FailedCallsList failures_by_text(Arena *arena, FailedCallsList failures);
+bool may_be_to_blame(const FailedCalls *calls);
 /* Returns true if these calls have failed again and again, and the app has not got over it. */
 bool is_part_of_flood(const FailedCalls *calls);
 /* Returns how many calls failed in a flood, or 0 if there is none. */

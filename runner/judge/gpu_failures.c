@@ -24,6 +24,9 @@ static const struct {
      "compute-sanitizer in place of --gpu-trace you can show them the faulty access."},
     {"*empty grid*|*no work-items*",
      "The fault is in the app or in how it was built. Tell the project."},
+    {"*CL_INVALID_ARG_*|*CL_INVALID_KERNEL*|*CL_INVALID_MEM_OBJECT*",
+     "The app passed something that is not valid, though another driver may let it through. Tell "
+     "the project."},
     {"*", "Tell the project, or " OTHER_DRIVER "."},
 };
 
@@ -64,7 +67,7 @@ static bool worked_on_after(const Assessment *assessment, double moment)
 /* Other kernels may have been launched since, if the failure had kept coming back between them. */
 static bool is_unrecovered(const Assessment *assessment, const FailedCalls *calls)
 {
-    return !calls->is_routine && !calls->worked_later &&
+    return may_be_to_blame(calls) &&
            calls->launches_after <= calls->launches_between / calls->count * 2 &&
            !worked_on_after(assessment, calls->last_at);
 }
@@ -73,34 +76,29 @@ static bool is_unrecovered(const Assessment *assessment, const FailedCalls *call
 static const FailedCalls *root_of(FailedCallsList failures, const FailedCalls *calls)
 {
     FOR_EACH (earlier, failures)
-        if (earlier < calls && !earlier->worked_later && !earlier->is_routine && calls->kernel &&
+        if (earlier < calls && may_be_to_blame(earlier) && calls->kernel &&
             text_equal(earlier->kernel, calls->kernel))
             return earlier;
     return calls;
 }
 
+/* A flood may follow from one failure, such as a kernel's fault or a lack of memory. */
+static bool leads_to_flood(const FailedCalls *calls)
+{
+    return is_part_of_flood(calls) || (may_be_to_blame(calls) && !calls->launches_after);
+}
+
 static const FailedCalls *first_unrecovered(const Assessment *assessment, const GpuTrace *trace)
 {
     FOR_EACH (calls, trace->failures)
-        if (trace->flood ? is_part_of_flood(calls) : is_unrecovered(assessment, calls))
+        if (trace->flood ? leads_to_flood(calls) : is_unrecovered(assessment, calls))
             return root_of(trace->failures, calls);
     return NULL;
-}
-
-/* After a kernel's fault, CUDA gives the same error for every later call. */
-static const FailedCalls *first_with_error(FailedCallsList failures, const FailedCalls *calls)
-{
-    FOR_EACH (earlier, failures)
-        if (earlier->earlier_kernel && !earlier->worked_later && earlier < calls &&
-            text_equal(earlier->error, calls->error))
-            return earlier;
-    return calls;
 }
 
 static void blame_calls(Assessment *assessment, const GpuTrace *trace, const FailedCalls *first)
 {
     Arena *arena = assessment->arena;
-    first = first_with_error(trace->failures, first);
     const char *text = failed_calls_text(arena, first), *next_step = next_step_for(text);
     if (!trace->flood) {
         add_earlier_event(

@@ -90,6 +90,7 @@ typedef struct {
      * the same for `in_a_row` failures. */
     uint64_t successes;
     _Atomic uint64_t in_a_row;
+    SharedFlag is_empty_launch;
     SharedFlag is_repaired; /* The kernel has been made since, or its argument has been set. */
 } FailureRecord;
 

@@ -147,6 +147,23 @@ def test_each_refused_cuda_launch_counts_once(cuda, refusal, words):
     assert words in report["summary"]
 
 
+def test_empty_launches_among_more_that_work_are_only_a_warning(cuda):
+    report = cuda("times=2000:gpu-short=3,gpu-long=0 gpu-wait")
+    assert report.outcome == PASS
+    assert report.warns("the app carried on after 2000 failed GPU calls")
+
+
+def test_the_failure_before_a_flood_leads(cuda):
+    summary = cuda("@allocate-too-much times=2000:gpu-long=0")["summary"]
+    assert "First, cudaMalloc failed with CUDA_ERROR_OUT_OF_MEMORY" in summary
+
+
+def test_an_error_is_not_blamed_once_the_app_has_worked_on_without_the_gpu(replay):
+    actions = "init gpu-open gpu-special=allocate-too-much work=4 _exit=1"
+    task = ["--app", APP, "--cmdline", actions, f"--env=LD_LIBRARY_PATH={FAKES}"]
+    assert "cudaMalloc" not in replay.run(*task, "--gpu-trace")["summary"]
+
+
 @pytest.mark.parametrize("limit, cause", [("--stall-timeout", "hang"), ("--timeout", "timeout")])
 def test_a_flood_is_the_cause_of_a_hang_though_another_kernel_runs(cuda, limit, cause):
     report = cuda("times=2000:gpu-long=0 times=9999:gpu-long=0,gpu-short=1,sleep=0.01", limit, "1")

@@ -188,6 +188,16 @@ def test_a_hang_amid_untimed_launches_names_its_kernel(traced):
     assert traced(actions, "--plain", "--stall-timeout", "4")["hang"]["kernel"] == "long_kernel"
 
 
+def test_an_untimed_launch_that_hangs_is_among_the_kernels_named(traced):
+    both = "gpu-short=1,gpu-special=gate"
+    warm_up = f"gpu-open gpu-special=open-gate times=9:{both} gpu-wait times=20000:{both}"
+    actions = f"{warm_up} gpu-special=close-gate times=1:{both} gpu-wait"
+    report = traced(actions, "--plain", "--stall-timeout", "4")
+    names = report["hang"]["kernel"].split(" or ")
+    assert "gate_kernel" in names
+    assert report.warns("run again with --gpu-timeline") == (len(names) > 1)
+
+
 def test_untimed_launches_that_have_ended_are_not_blamed_for_a_hang(traced):
     actions = "gpu-open gpu-short=9 gpu-wait gpu-short=9000 sleep"
     assert traced(actions, "--plain", "--stall-timeout", "3")["hang"]["kernel"] is None

@@ -33,7 +33,8 @@ static void describe_launch(FailureRecord *failure, const CuptiCall *call)
 {
     const LaunchArguments *launch = call->arguments;
     const uint32_t *grid = launch->grid, *block = launch->block;
-    if (!grid[0] || !grid[1] || !grid[2])
+    failure->is_empty_launch = !grid[0] || !grid[1] || !grid[2];
+    if (failure->is_empty_launch)
         snprintf(failure->note, sizeof failure->note,
                  "the app asked for an empty grid, of %u x %u x %u blocks", grid[0], grid[1],
                  grid[2]);

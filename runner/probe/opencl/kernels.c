@@ -188,6 +188,7 @@ static void describe_sizes(FailureRecord *failure, Launch launch)
 {
     unsigned long long items = volume_of(launch, launch.global),
                        group = volume_of(launch, launch.local);
+    failure->is_empty_launch = !items;
     if (!items)
         snprintf(failure->note, sizeof failure->note, "the app asked for no work-items");
     else if (launch.local)
