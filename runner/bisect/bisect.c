@@ -64,6 +64,7 @@ static Finding search(Trials *trials, TrialRunner *runner, SplitCommand given)
     SCOPED_TRIAL(trial);
     if (load_command(arena, runner, command, &trial, IGNORED_ERROR))
         add_parts_of_task(arena, request, &trial.selection, &given);
+    add_parts_of_bug_report(arena, trial.reproduction, &given);
     runner->fixed_words = given.fixed;
     return bisect_parts(trials, &given);
 }

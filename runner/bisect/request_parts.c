@@ -36,6 +36,22 @@ static bool add_build_flags(Arena *arena, const Task *task, SplitCommand *comman
     return true;
 }
 
+void add_parts_of_bug_report(Arena *arena, const Reproduction *reproduction, SplitCommand *command)
+{
+    Words applied = reproduction ? reproduction->applied : (Words){0};
+    if (applied.count)
+        words_add(arena, &command->fixed, "--own-options");
+    for (size_t i = 0; i < applied.count; i++) {
+        const char *word = applied.items[i];
+        if (text_equal(word, "--env"))
+            split_command_add_variables(arena, command, WORDS(arena, applied.items[++i]));
+        else if (text_equal(word, DRIVER_OPTION))
+            split_command_add_run_option(arena, command, word, applied.items[++i]);
+        else
+            words_add(arena, &command->fixed, word);
+    }
+}
+
 void add_parts_of_task(Arena *arena, const BisectRequest *request, const Selection *selection,
                        SplitCommand *command)
 {

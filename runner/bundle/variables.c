@@ -31,6 +31,8 @@ static const struct {
      "it chooses the programs that are started"},
     {"HOME|TMPDIR|XDG_*|DISPLAY|WAYLAND_DISPLAY|WINEPREFIX", false,
      "it belongs to the reporter's account"},
+    {"*_LOG|*_LOG_*|*_LOGFILE|*_OUTPUT|*_OUTPUT_*|*CACHE_DIR|*CACHE_PATH|*DUMP*", false,
+     "it may say where files are written"},
     /* A scheduler sets these, to keep a job off the GPUs of other users. */
     {DEVICE_CHOICES, true, "it chooses among the GPUs of the reporter's host"},
 };

@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/interrupt.h"
 #include "base/path.h"
+#include "base/temporary.h"
 #include "base/variables.h"
 #include "driver/installed.h"
 #include "driver/query.h"
@@ -25,6 +26,7 @@ static const struct {
 
 typedef struct {
     Words argv, environment;
+    const char *directory; /* It runs here, or where we do if this is NULL. */
 } Query;
 
 /* The drivers of a Windows program or a script are loaded by a program like ours. */
@@ -77,21 +79,23 @@ static void run_query(const void *context)
 {
     const Query *query = context;
     interrupts_release();
+    if (query->directory && chdir(query->directory) != 0)
+        return;
     execve(query->argv.items[0], (char *const *)query->argv.items,
            (char *const *)query->environment.items);
     environ = (char **)query->environment.items;
     driver_query(query->argv.items + 1);
 }
 
-static Child start_query(Arena *arena, const Driver *driver, Words app_libraries, Words environment)
+static Child start_query(Arena *arena, const Driver *driver, Words app_libraries, Query query)
 {
     const char *kind = driver->is_loader                     ? QUERY_OPENCL_LOADER
                        : text_equal(driver->api, API_OPENCL) ? QUERY_OPENCL_DRIVER
                                                              : QUERY_CUDA;
-    Words argv = WORDS(arena, installed_file(arena, QUERY_PROGRAM), kind,
+    query.argv = WORDS(arena, installed_file(arena, QUERY_PROGRAM), kind,
                        driver->path ? driver->path : driver->library);
-    words_extend(arena, &argv, app_libraries);
-    return child_start(run_query, &(Query){argv, environment});
+    words_extend(arena, &query.argv, app_libraries);
+    return child_start(run_query, &query);
 }
 
 /* The files already tell all about a library that is not there, or is for another processor. */
@@ -148,10 +152,17 @@ void ask_drivers(Arena *arena, const DriverUser *user, Drivers *drivers)
                  words_join(arena, plugin_directories(arena, &search), ":"));
     Words environment = environment_with(arena, variables),
           linked = user->program ? linked_libraries(arena, &search) : (Words){0};
+    /* The start-up code of these libraries may write files, which must not land among the user's.
+     */
+    AUTO_REMOVE const char *directory = NULL;
+    if ((user->program || !is_empty(variable_value(user->variables, "LD_PRELOAD"))) &&
+        !make_temporary_directory(arena, NULL, &directory, IGNORED_ERROR))
+        return;
+    Query query = {.environment = environment, .directory = directory};
     Child *children = arena_alloc(arena, (drivers->count + 1) * sizeof *children);
     for (size_t i = 0; i < drivers->count; i++)
         children[i] = is_worth_asking(arena, &drivers->items[i])
-                          ? start_query(arena, &drivers->items[i], linked, environment)
+                          ? start_query(arena, &drivers->items[i], linked, query)
                           : NO_CHILD;
     double end = monotonic_seconds() + DRIVER_TIMEOUT_SECONDS;
     for (size_t i = 0; i < drivers->count; i++) {

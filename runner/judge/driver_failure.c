@@ -144,7 +144,11 @@ static bool end_fits_lack(const Failure *failure)
         return !failure->hung || !has_other_device;
     if (failure->complaint == COMPLAINT_ABOUT_GPU)
         return !has_other_device;
-    if ((!findings->apis.count && !tried) || (findings->choice && has_other_device))
+    /* An app that said something, and opened no driver, gave up for a reason of its own. */
+    bool never_asked = findings->use.tried_opencl == NO && findings->use.tried_cuda != YES &&
+                       !words_contain(findings->apis, API_CUDA);
+    if ((never_asked && *failure->assessment->reason.text) || (!findings->apis.count && !tried) ||
+        (findings->choice && has_other_device))
         return false;
     return failure->gave_up || (failure->crashed && tried && !has_other_device);
 }

@@ -65,7 +65,7 @@ static void check_unfollowed(Assessment *assessment, const TaskFile *file)
     if (bars_pass)
         add_unknown_check(assessment, "links", true, "%s", text);
     else
-        add_note(assessment, "%s", text);
+        add_caveat(assessment, "%s", text);
 }
 
 void check_links(Assessment *assessment)

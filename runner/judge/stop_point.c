@@ -16,8 +16,11 @@ static void check_progress(Assessment *assessment)
         observation->work.fraction_done > 0
             ? text_format(arena, " at %.1f %%", 100 * observation->work.fraction_done)
             : "";
-    /* An app that waits after a complaint may have written nothing but that. */
-    if (stop->sign_of_work && (stop->was_busy || !assessment->reason.is_complaint))
+    /* An app that waits or retries after a complaint may have written nothing but that. */
+    bool ends_with_complaint = assessment->reason.is_complaint &&
+                               (!stop->was_busy || (!assessment->reason.later_lines &&
+                                                    matches_any("*writing*", stop->sign_of_work)));
+    if (stop->sign_of_work && !ends_with_complaint)
         add_check(assessment, "progress", CAUSE_OK, "the app reported no progress, but %s",
                   stop->sign_of_work);
     else if ((stop->was_advancing && !stop->sign_of_work) ||
@@ -27,8 +30,9 @@ static void check_progress(Assessment *assessment)
         add_unknown_check(
             assessment, "progress", true,
             "the app was busy when --stop-after ended it, but had shown no progress "
-            "in %s, so it may be stuck or only silent; a later stop point can tell. %s",
-            duration_text(arena, stop->quiet_for), stop->stuck_at);
+            "in %s, so it may be stuck or only silent; a later stop point can tell%s%s%s",
+            duration_text(arena, stop->quiet_for), quote_complaint(assessment),
+            stop->stuck_at ? ". " : "", stop->stuck_at ? stop->stuck_at : "");
     else if (!observation->work.advances)
         add_check(assessment, "progress", CAUSE_NO_PROGRESS,
                   "the app had shown no progress when --stop-after ended it%s%s%s%s",

@@ -234,7 +234,7 @@ static bool has_progressed(Progress *progress, StatusChange status, SlotChange f
      * changes are, but only for an app that has no messages to report its progress with. */
     bool wrote_again = others && progress->file_changes++;
     bool goes_on = wrote_again && !protocol_has_messages(observation->protocol);
-    if (wrote_again && (files.state & counts || files.logs & (FILE_NEW_WORK | FILE_NEW_CONTENT)))
+    if (wrote_again && (files.state | files.logs) & (FILE_NEW_WORK | FILE_NEW_CONTENT))
         progress->wrote_new_at = observation->time.active;
     else if (wrote_again)
         progress->counted_at = observation->time.active;
