@@ -15,7 +15,10 @@ static const char *bisect_suggestion(Arena *arena, const TaskRequest *request,
     VerdictKind kind = cause_verdict(report->verdict->cause);
     bool has_suspects = options->tool.count || options->variables.count ||
                         request->extra_args.count || request->resume;
-    if (!has_suspects || (kind != VERDICT_HANG && kind != VERDICT_FAIL))
+    /* A debugger was asked where the app crashes, and is no suspect. */
+    bool was_debugged = report->verdict->crash && report->tool && report->tool->known &&
+                        report->tool->known->batch_flags;
+    if (!has_suspects || was_debugged || (kind != VERDICT_HANG && kind != VERDICT_FAIL))
         return NULL;
     return text_format(arena, "boinc-replay bisect %s",
                        shell_command(arena, replay_words(arena, options, options->tool)));

@@ -65,7 +65,11 @@ void driver_examine_files(Arena *arena, const LibrarySearch *search, Driver *dri
         driver->state = DRIVER_ABSENT;
     else if (!plugin.path)
         mark_unloadable(arena, driver,
-                        text_format(arena, "there is no library %s", driver->library),
+                        text_format(arena,
+                                    *driver->library == '/' && path_exists(driver->library)
+                                        ? "%s cannot be read as a library"
+                                        : "there is no library %s",
+                                    driver->library),
                         "Install the driver again.");
     else if (plugin.missing.count)
         mark_unloadable(arena, driver,

@@ -1,15 +1,15 @@
 #include "inspect/crash.h"
 
-#include "base/file.h"
 #include "base/lines.h"
 #include "base/path.h"
 #include "inspect/gpu.h"
+#include "inspect/reason.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { TAIL_BYTES = 256 << 10, MOST_FRAMES = 128 };
+enum { MOST_FRAMES = 128 };
 
 static const int crash_signals[] = {SIGSEGV, SIGABRT, SIGBUS, SIGILL, SIGFPE, SIGSYS, SIGTRAP};
 
@@ -62,7 +62,9 @@ Crash crash_in_frames(Frames frames)
 {
     Crash crash = {0};
     FOR_EACH (frame, frames) {
-        if (!crash.frame.module && !is_runtime_frame(frame))
+        /* A call through a bad pointer leads to no code at all, so its caller is the place. */
+        if (!crash.frame.module && !is_runtime_frame(frame) &&
+            (frame->function || !matches_any("\\?", *frame->module ? frame->module : "?")))
             crash.frame = *frame;
         else if (crash.frame.module && !crash.driver && is_gpu_driver(frame->module) &&
                  !is_gpu_driver(crash.frame.module))
@@ -141,12 +143,10 @@ static Frames below_handler(Frames frames, const char *program)
 static int signal_named_in(const char *line)
 {
     SCOPED_ARENA(scratch);
-    const char *number = strcasestr(line, "caught signal ");
     FOR_EACH_ROW (crash, crash_signals)
-        if (strstr(line, text_format(&scratch, "SIG%s", sigabbrev_np(*crash))) ||
-            (number && strtol(number + strlen("caught signal "), NULL, 10) == *crash))
+        if (strstr(line, text_format(&scratch, "SIG%s", sigabbrev_np(*crash))))
             return *crash;
-    return 0;
+    return caught_signal(line);
 }
 
 static void look_up(Arena *arena, Frame *frame, const char *directory, bool is_return_address)
@@ -178,11 +178,10 @@ typedef struct {
 /* gdb lists every thread under a heading, after it has said which one got the signal. */
 static Backtrace read_backtrace(Arena *arena, const char *path, off_t offset, const char *program)
 {
-    off_t tail = file_tail_offset(path, TAIL_BYTES);
     Backtrace trace = {0};
     Frame frame;
     long crashed_thread = 0, listed_thread = 0;
-    SCOPED_LINES(lines, path, tail > offset ? tail : offset);
+    SCOPED_LINES(lines, path, offset);
     FOR_EACH_LINE (line, lines) {
         if (starts_with(line, "Thread ") && !trace.frames.count)
             *(strstr(line, " received signal ") ? &crashed_thread : &listed_thread) =
@@ -201,6 +200,16 @@ static Backtrace read_backtrace(Arena *arena, const char *path, off_t offset, co
     return trace;
 }
 
+/* A function that calls itself without end fills the whole backtrace. */
+static bool is_endless(Frames frames)
+{
+    size_t repeats = 0;
+    FOR_EACH (frame, frames)
+        repeats +=
+            frame->function && text_equal(frame->function, frames.items[frames.count - 1].function);
+    return frames.count == MOST_FRAMES && repeats >= MOST_FRAMES / 4;
+}
+
 Crash crash_in_log(Arena *arena, const char *path, off_t offset, const char *program,
                    const char *directory)
 {
@@ -214,5 +223,6 @@ Crash crash_in_log(Arena *arena, const char *path, off_t offset, const char *pro
         }
     Crash crash = crash_in_frames(frames);
     crash.signal_number = trace.signal_number;
+    crash.is_overflow = is_endless(trace.frames);
     return crash;
 }

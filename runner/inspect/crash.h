@@ -9,6 +9,7 @@ typedef struct {
     int signal_number;  /* It is 0 if it is not known. */
     Frame frame;        /* It is the innermost one outside the C library. Its module may be NULL. */
     const char *driver; /* This GPU driver called that frame's module. */
+    bool is_overflow;   /* The stack is very deep, and repeats itself. */
 } Crash;
 
 /* `directory` is where the program ran. If it is not NULL, the modules that the backtrace names are

@@ -215,8 +215,9 @@ static const char *thread_sentence(Arena *arena, const Diagnosis *diagnosis)
                            diagnosis->busy_threads, 100 * thread->cpu_share, place);
     if (diagnosis->other || thread->awaits_lock)
         return sentence_of_both_sides(arena, diagnosis);
-    const char *how = thread->state == 'T'   ? "is stopped by a signal"
-                      : thread->state == 't' ? "is held by a debugger"
+    const char *how = thread->state == 'T'                             ? "is stopped by a signal"
+                      : thread->state == 't'                           ? "is held by a debugger"
+                      : matches_any("*nanosleep", thread->system_call) ? "is asleep"
                       : thread->system_call
                           ? text_format(arena, "is blocked on %s", thread->system_call)
                           : "is blocked";

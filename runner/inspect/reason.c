@@ -2,11 +2,15 @@
 
 #include "base/file.h"
 #include "base/lines.h"
+#include "inspect/crash.h"
 
 #include <ctype.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { TAIL_BYTES = 256 << 10, QUOTED_BYTES = 240, LONGEST_ROW = 8, FARTHEST_COMPLAINT = 5 };
+enum { LONGEST_BUILD_LOG = 40 };
 
 /* Each of the next four is matched against a line in lower case, with a space at both ends. */
 static const char complaints[] =
@@ -14,11 +18,20 @@ static const char complaints[] =
     "* bad *|*missing*|*unknown*|*unrecogni[sz]ed*|*unsupported*|*unexpected*|*unavailable*|"
     "*denied*|*corrupt*|*assert*|*exception*|*terminate called*|*out of *|*too [a-z]*|*illegal*|"
     "*insufficient*|*mismatch*|*wrong*|*exceed*|* must *|*fault*|*smashing*|*double free*|*panic*|"
-    "*truncated*|*timed out*|*overflow*|*already exists*";
+    "*severe*|*truncated*|*timed out*|*overflow*|*already exists*";
 static const char recoveries[] =
     "*using*default*|*falling back*|*fall back*|*fallback*|*retrying*|*trying again*|*ignor[ei]*|"
-    "*continuing*|*switching to*|*from scratch*|* instead[ .]*|*recovered*|*disabling*";
-static const char good_news[] = "* no error*|* 0 error*|*error*[:=] 0 ";
+    "*continuing*|*switching to*|*from scratch*|* instead[ .]*|*recovered*|*disabling*|"
+    "*starting a new*|*starting fresh*|*starting over*|*using the cpu*|*using cpu*";
+static const char good_news[] =
+    "* no error*|* 0 error*|*without error*|*error*[:=] 0[ ,]*|*fail*[:=] 0[ ,]*|*error\":null*|"
+    "*max* error*|*_success*| warning:*";
+/* Apps write these while they clean up, or below their reason as a backtrace. */
+static const char aftermath[] =
+    " releasing *| freeing *| closing *| destroying *| unloading *| mv: cannot stat *|"
+    "*fpu status flags*| #[0-9]* 0x*| \\[0x*\\] | \tat *|* 0000[0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
+    "[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f] *| image *routine *source |"
+    " note: run with *|*for more information*|*website at *";
 /* The BOINC API, its wrapper, the C library and gdb write these in runs that go well too. */
 static const char routine_lines[] =
     "*standalone mode*|*called boinc_finish*|*shmget in attach_shmem*|*mmap: *boinc_mmap_file*|"
@@ -53,6 +66,22 @@ bool is_crash_line(const char *line, KnownLines known)
         if (strstr(line, *banner))
             return true;
     return holds_any(line, known.crash);
+}
+
+int caught_signal(const char *line)
+{
+    const char *caught = strstr(line, "aught ");
+    if (!caught)
+        return 0;
+    caught += strlen("aught ");
+    bool says_signal = starts_with(caught, "signal ");
+    caught += says_signal ? strlen("signal ") : 0;
+    for (int number = 1; number < SIGRTMIN; number++)
+        if (is_crash_signal(number) &&
+            (starts_with(caught, "SIG") ? starts_with(caught + strlen("SIG"), sigabbrev_np(number))
+                                        : says_signal && strtol(caught, NULL, 10) == number))
+            return number;
+    return 0;
 }
 
 bool is_harmless_line(const char *line, KnownLines known)
@@ -100,10 +129,26 @@ static bool is_farewell(const char *line)
 
 static bool is_last_line_to_read(const char *line, KnownLines known)
 {
-    static const char fatal_signals[] = "*caught signal*|* signal sigsegv,*|* signal sigabrt,*|"
-                                        "* signal sigbus,*|* signal sigill,*|* signal sigfpe,*";
-    return is_crash_line(line, known) || says(fatal_signals, line) ||
+    static const char ends[] = "* signal sigsegv,*|* signal sigabrt,*|* signal sigbus,*|"
+                               "* signal sigill,*|* signal sigfpe,*| goroutine * \\[*";
+    return is_crash_line(line, known) || caught_signal(line) || says(ends, line) ||
            matches_any("*called boinc_finish([-1-9]*", line);
+}
+
+/* A terminal would show only what follows the last carriage return, and no colour codes. */
+static const char *as_shown(Arena *arena, const char *line)
+{
+    Words parts = text_split(arena, line, "\r");
+    char *shown = text_copy(arena, parts.count ? parts.items[parts.count - 1] : ""), *to = shown;
+    for (const char *from = shown; *from; from++) {
+        size_t code = starts_with(from, "\033[") ? 2 + strspn(from + 2, "0123456789;") : 0;
+        if (code && from[code])
+            from += code;
+        else
+            *to++ = *from;
+    }
+    *to = '\0';
+    return shown;
 }
 
 /* A message may go on in lines that are indented or begin with an arrow. */
@@ -126,14 +171,16 @@ static Words closing_messages(Arena *arena, const char *path, off_t offset, Know
     Words messages = {0};
     bool in_usage = false;
     SCOPED_LINES(lines, path, tail > offset ? tail : offset);
-    FOR_EACH_LINE (line, lines) {
+    FOR_EACH_LINE (written, lines) {
+        const char *line = as_shown(arena, written);
         if (is_last_line_to_read(line, known))
             break;
         /* The reason for printing a help text stands before that text, or else after it. */
         if (in_usage && !says(" error*| fatal*| *: error*", without_timestamp(line)))
             continue;
         in_usage = says(" usage:*", without_timestamp(line));
-        if (!is_farewell(line) && !is_harmless_line(line, known) && !says(routine_lines, line))
+        if (!is_farewell(line) && !is_harmless_line(line, known) && !says(routine_lines, line) &&
+            !says(aftermath, line))
             add_message(arena, &messages, line);
     }
     return messages;
@@ -149,6 +196,18 @@ static size_t end_of_complaints(Words messages)
             return end;
     }
     return 0;
+}
+
+/* An app prints a compiler's messages, and then complains that its program was not built. */
+static const char *compiler_error_before(Words messages, size_t first_complaint)
+{
+    if (!says("*build*|*compil*|* generated*", messages.items[first_complaint]))
+        return NULL;
+    for (size_t i = first_complaint > LONGEST_BUILD_LOG ? first_complaint - LONGEST_BUILD_LOG : 0;
+         i < first_complaint; i++)
+        if (says("*:[0-9]*: error: *|*error: *:[0-9]*:[0-9]*: *", messages.items[i]))
+            return messages.items[i];
+    return NULL;
 }
 
 /* The way from a slot to its project's folder says nothing, and would hide the file's name. */
@@ -176,6 +235,9 @@ Reason reason_in_log(Arena *arena, const char *path, off_t offset, KnownLines kn
     while (first && is_complaint(messages.items[first - 1]) &&
            !says(recoveries, messages.items[first - 1]) && end - first < LONGEST_ROW)
         first--;
+    const char *compiler_error = end ? compiler_error_before(messages, first) : NULL;
+    if (compiler_error)
+        words_add(&scratch, &quoted, shortened(&scratch, compiler_error));
     for (size_t i = first; i < end; i++)
         if (i < first + 2 || i == end - 1)
             words_add(&scratch, &quoted, shortened(&scratch, messages.items[i]));
@@ -185,7 +247,9 @@ Reason reason_in_log(Arena *arena, const char *path, off_t offset, KnownLines kn
         words_add(&scratch, &quoted, shortened(&scratch, last));
     else if (!says(" usage:*", last))
         words_extend(&scratch, &quoted, rest);
-    return (Reason){words_join(arena, quoted, " / "), end > 0, rest.count};
+    return (Reason){.text = words_join(arena, quoted, " / "),
+                    .is_complaint = end > 0,
+                    .later_lines = rest.count};
 }
 
 const char *reason_quote(Arena *arena, Reason reason)
@@ -194,4 +258,12 @@ const char *reason_quote(Arena *arena, Reason reason)
         return "";
     return text_format(
         arena, reason.is_complaint ? "; the log says: %s" : "; the log ends with: %s", reason.text);
+}
+
+bool ends_in_waiting(Reason reason)
+{
+    const char *last = reason.text;
+    for (const char *next; (next = strstr(last, " / "));)
+        last = next + strlen(" / ");
+    return is_complaint(last) || says("*waiting*|*retry*|*attempt*|* again*", last);
 }

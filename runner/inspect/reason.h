@@ -12,6 +12,7 @@ typedef struct {
     const char *text;   /* It has a few lines, joined into one. It is "" if there is none. */
     bool is_complaint;  /* Otherwise it is merely the last thing that the program said. */
     size_t later_lines; /* So many messages came after the complaint. */
+    const char *file;   /* It names the log, or is NULL for the usual one. */
 } Reason;
 
 /* These are parts of lines that have a special meaning in one app's log. */
@@ -26,6 +27,10 @@ const char *reason_quote(Arena *arena, Reason reason);
 
 /* Gives true for a line with which a signal handler reports a crash. */
 bool is_crash_line(const char *line, KnownLines known);
+/* Gives the signal of a crash that an app's own handler reports in this line, or 0. */
+int caught_signal(const char *line);
 bool is_harmless_line(const char *line, KnownLines known);
+/* Gives true if the reason's last line is one that an app repeats while it waits or retries. */
+bool ends_in_waiting(Reason reason);
 /* Many apps begin each line with the time and their process number, which say nothing. */
 const char *without_timestamp(const char *line);

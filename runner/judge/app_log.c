@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_RESULTS = 4096, QUOTED_BYTES = 200 };
+enum { MOST_RESULTS = 4096, QUOTED_BYTES = 200, MOST_LINES_OF_HANDLER = 1 };
 
 typedef struct {
     Arena *arena;
@@ -16,7 +16,8 @@ typedef struct {
     KnownLines known;
     AppLog log;
     bool has_result[MOST_RESULTS];
-    size_t results;
+    size_t results, lines_since_caught;
+    bool is_resumed;
 } Scan;
 
 static const char *quoted(Arena *arena, const char *line)
@@ -61,8 +62,11 @@ static void note_error_line(Scan *scan, const char *line)
 
 static bool says_it_starts_over(const char *line)
 {
-    return strstr(line, "from scratch") || strstr(line, "tarting from the beginning") ||
-           strstr(line, "tarting over");
+    SCOPED_ARENA(scratch);
+    return matches_any("*from scratch*|*start* from the beginning*|*starting over*|"
+                       "*checkpoint*ignor*|*ignor*checkpoint*|*checkpoint*discard*|"
+                       "*discard*checkpoint*",
+                       text_lower(&scratch, line));
 }
 
 static void note_line(Scan *scan, const char *line)
@@ -81,10 +85,20 @@ static void note_line(Scan *scan, const char *line)
         log->crash_line = quoted(scan->arena, line);
         log->crashed_after_finish = log->finish_logged;
     }
+    /* A handler that ends the app says little more, whereas one that lets it go on is followed by
+     * the app's other lines. */
+    scan->lines_since_caught += *line && !finish;
+    if (caught_signal(line)) {
+        log->caught_line = quoted(scan->arena, without_timestamp(line));
+        log->crashed_after_finish |= log->finish_logged && !log->crash_line;
+        scan->lines_since_caught = 0;
+    } else if (scan->lines_since_caught > MOST_LINES_OF_HANDLER) {
+        log->caught_line = NULL;
+    }
     log->standalone |= strstr(line, "standalone mode") != NULL;
     log->timer_failed |= strstr(line, "start_timer_thread(): pthread_create") != NULL;
     log->waits_for_lock |= strstr(line, "Can't acquire lockfile") != NULL;
-    if (!log->fresh_start_line && says_it_starts_over(line))
+    if (scan->is_resumed && !log->fresh_start_line && says_it_starts_over(line))
         log->fresh_start_line = quoted(scan->arena, without_timestamp(line));
     if (strcasestr(line, "error"))
         note_error_line(scan, line);
@@ -96,7 +110,10 @@ AppLog app_log_read(Arena *arena, const Slot *slot)
 {
     const char *path = slot_path(arena, slot, STDERR_FILE);
     off_t offset = slot_stderr_offset(slot);
-    Scan scan = {.arena = arena, .profile = slot->task->profile, .known = known_lines(slot->task)};
+    Scan scan = {.arena = arena,
+                 .profile = slot->task->profile,
+                 .known = known_lines(slot->task),
+                 .is_resumed = slot->has_state};
     scan.log.bytes = file_stamp(path).size - offset;
     SCOPED_LINES(of_this_run, path, offset);
     FOR_EACH_LINE (line, of_this_run)

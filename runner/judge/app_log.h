@@ -12,6 +12,7 @@ typedef struct {
     int64_t bytes;
     bool readable;
     const char *crash_line;
+    const char *caught_line; /* The log ends with this line from the app's own crash handler. */
     const char *fresh_start_line; /* The app says here that it did not resume, or it is NULL. */
     bool crashed_after_finish;
     bool finish_logged;

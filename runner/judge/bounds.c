@@ -1,8 +1,10 @@
 /* Warns if the run went past a bound that its task states. None fails the run: the client looks
  * only now and then, and might not have noticed. */
 #include "base/clock.h"
-#include "base/path.h"
 #include "judge/assessment.h"
+#include "slot/disk_use.h"
+
+#include <math.h>
 
 static void warn_of_time(Assessment *assessment)
 {
@@ -30,7 +32,8 @@ static void warn_of_time(Assessment *assessment)
 /* A tool's memory cannot be told from the app's. */
 static void warn_of_memory(Assessment *assessment)
 {
-    double used = assessment->observation->use.peak_memory_bytes;
+    const ResourceUse *use = &assessment->observation->use;
+    double used = fmax(use->peak_memory_bytes, use->history.peak_resident_bytes);
     double bound = assessment->slot->task->workunit.memory_bound;
     bool is_stated = bound > 0 && bound != task_new().workunit.memory_bound;
     if (!assessment->tool && is_stated && used > bound)
@@ -42,22 +45,14 @@ static void warn_of_memory(Assessment *assessment)
 
 static void warn_of_disk_use(Assessment *assessment)
 {
-    Arena *arena = assessment->arena;
-    const Slot *slot = assessment->slot;
-    double bytes = 0, bound = slot->task->workunit.disk_bound;
-    if (!(bound > 0))
-        return;
-    FOR_EACH (name, tree_names(arena, slot->directory))
-        if (!is_symbolic_link(slot_path(arena, slot, *name)))
-            bytes += (double)file_stamp(slot_path(arena, slot, *name)).size;
-    FOR_EACH (file, slot->task->files)
-        if (file->role == ROLE_OUTPUT)
-            bytes += (double)file_stamp(path_join(arena, slot->project_directory, file->name)).size;
-    if (bytes > bound)
+    double bound = assessment->slot->task->workunit.disk_bound;
+    double used =
+        fmax(assessment->observation->use.peak_disk_bytes, disk_bytes_of(assessment->slot));
+    if (bound > 0 && used > bound)
         add_warning(assessment,
-                    "the task uses %.0f bytes of disk, and the client aborts it above %.0f "
+                    "the task used %.1f MB of disk, and the client aborts it above %.1f MB "
                     "(rsc_disk_bound)",
-                    bytes, bound);
+                    used / (1 << 20), bound / (1 << 20));
 }
 
 void warn_of_bounds(Assessment *assessment)

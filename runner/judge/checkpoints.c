@@ -18,7 +18,7 @@ static double fraction_at_checkpoint(Arena *arena, const Task *task)
 static void warn_of_resume(Assessment *assessment)
 {
     const Task *task = assessment->slot->task;
-    double first = assessment->observation->work.first_fraction;
+    double first = assessment->observation->work.lowest_fraction;
     double saved = fraction_at_checkpoint(assessment->arena, task);
     bool went_on = first > 0 && saved > 0 && first >= saved / 2;
     if (assessment->log.fresh_start_line && !went_on)

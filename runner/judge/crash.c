@@ -8,6 +8,8 @@
 #include <signal.h>
 #include <string.h>
 
+enum { TAIL_BYTES = 256 << 10 };
+
 static const struct {
     int number;
     const char *meaning, *next_step;
@@ -15,8 +17,9 @@ static const struct {
 } signals[] = {
     {SIGSEGV, "it used memory that is not its own", NULL, false},
     {SIGABRT, "it aborted itself", NULL, true},
-    {SIGILL, "it ran an instruction that this processor lacks",
-     "Try a version of the app for an older processor, such as one without AVX.", false},
+    {SIGILL, "it ran an instruction that this processor lacks, or one that marks a bug",
+     "If there is a version of the app for an older processor, such as one without AVX, try that.",
+     false},
     {SIGFPE, "it divided a whole number by zero", NULL, false},
     {SIGBUS, "it used a part of a file that is not there, as on a full disk", NULL, false},
     {SIGSYS, "it made a system call that is forbidden here", NULL, false},
@@ -49,10 +52,15 @@ static const char *crash_sign(const Assessment *assessment, Exit ended)
     if (assessment->tool_log.crash_line && (!ended.known || ended.status != 0))
         return text_format(arena, "%s says \"%s\"", assessment->tool->name,
                            assessment->tool_log.crash_line);
-    bool crashed =
-        WIFSIGNALED(ended.status)
-            ? is_crash_signal(WTERMSIG(ended.status))
-            : ended.status && WEXITSTATUS(ended.status) == assessment->protocol->crash_status;
+    /* Some apps catch a signal on purpose, to test the processor, and then go on. */
+    bool has_failed = assessment->log.finish_code || (ended.known && ended.status);
+    if (assessment->log.caught_line && has_failed)
+        return text_format(arena, "stderr.txt says \"%s\"", assessment->log.caught_line);
+    bool crashed = WIFSIGNALED(ended.status)
+                       ? is_crash_signal(WTERMSIG(ended.status))
+                       : ended.status &&
+                             WEXITSTATUS(ended.status) == assessment->protocol->crash_status &&
+                             assessment->log.finish_code != assessment->protocol->crash_status;
     return ended.known && crashed
                ? text_format(arena, "it %s", wait_status_text(arena, ended.status))
                : NULL;
@@ -66,8 +74,9 @@ static Crash locate_crash(const Assessment *assessment, Exit ended)
         return crashed_and_stuck(assessment)->crash;
     /* A log that we did not see written may name any file of this host, so none is opened. */
     const char *directory = assessment->start->ending == ENDED_UNWATCHED ? NULL : slot->directory;
-    Crash crash = crash_in_log(arena, slot_path(arena, slot, STDERR_FILE), slot_stderr_offset(slot),
-                               slot->program, directory);
+    const char *log = slot_path(arena, slot, STDERR_FILE);
+    off_t start = slot_stderr_offset(slot), tail = file_tail_offset(log, TAIL_BYTES);
+    Crash crash = crash_in_log(arena, log, tail > start ? tail : start, slot->program, directory);
     if (!crash.frame.module && assessment->tool_log.crash_line) {
         int logged = crash.signal_number;
         crash = crash_in_log(arena, assessment->tool->log, 0, slot->program, directory);
@@ -109,7 +118,10 @@ static const char *how_text(Assessment *assessment, const Crash *crash, const ch
     FOR_EACH_ROW (known, signals) {
         if (known->number != crash->signal_number || assessment->start->runtime_end.crash)
             continue;
-        sign = text_format(arena, "SIG%s, %s", sigabbrev_np(known->number), known->meaning);
+        sign = text_format(arena, "SIG%s, %s", sigabbrev_np(known->number),
+                           crash->is_overflow && known->number == SIGSEGV
+                               ? "its stack seems to have overflowed"
+                               : known->meaning);
         quotes = known->gives_reason;
         assessment->verdict.next_step = known->next_step;
     }
@@ -142,25 +154,38 @@ static void check_heap_damage(Assessment *assessment, Crash crash)
     verdict->next_options = "--tool valgrind";
 }
 
+static bool went_on(const Assessment *assessment, bool after_finish)
+{
+    const AppLog *log = &assessment->log;
+    return !after_finish && log->finish_logged && !log->finish_code &&
+           assessment->observation->use.history.saw_children;
+}
+
 void check_crash(Assessment *assessment, Exit ended)
 {
     const char *sign = crash_sign(assessment, ended);
     if (!sign) {
         add_check(assessment, "no-crash", CAUSE_OK, "no sign of a crash");
+        if (assessment->log.caught_line)
+            add_caveat(assessment,
+                       "the app may have crashed and hidden it; its last words were: %s",
+                       assessment->log.caught_line);
         return;
     }
     Crash crash = locate_crash(assessment, ended);
     assessment->verdict.crash = ARENA_COPY(assessment->arena, crash);
     bool after_finish =
-        assessment->log.crash_line
+        assessment->log.crash_line || assessment->log.caught_line
             ? assessment->log.crashed_after_finish
             : path_exists(slot_path(assessment->arena, assessment->slot, FINISH_FILE));
     if (crash.signal_number == SIGABRT && !after_finish && is_heap_damage(assessment))
         check_heap_damage(assessment, crash);
     else
         add_check(assessment, "no-crash", after_finish ? CAUSE_CRASH_AT_EXIT : CAUSE_CRASH,
-                  "the app crashed%s%s: %s", place_text(assessment, &crash),
-                  after_finish ? " after boinc_finish, in the exit handlers where profilers flush"
-                               : "",
+                  "%s crashed%s%s: %s",
+                  went_on(assessment, after_finish) ? "the app finished, but a process of it had"
+                                                    : "the app",
+                  place_text(assessment, &crash),
+                  after_finish ? " after boinc_finish, as it was exiting" : "",
                   how_text(assessment, &crash, sign));
 }

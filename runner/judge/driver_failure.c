@@ -65,6 +65,10 @@ static bool is_fatal(const Failure *failure, const Driver *driver)
         (text_equal(driver->api, API_OPENCL) && loader_works(failure)))
         return false;
     bool ended_alike = driver->state == DRIVER_HANGS ? failure->hung : failure->crashed;
+    const char *said = failure->assessment->reason.text;
+    if (driver->state == DRIVER_CRASHES && failure->gave_up && *said &&
+        (strstr(driver->problem, said) || (driver->path && strstr(said, driver->path))))
+        return true;
     if (failure->complaint == COMPLAINT_UNRELATED)
         return ended_alike && tried == YES && !driver->platforms.count;
     return ended_alike || (driver->state == DRIVER_CRASHES && failure->gave_up);

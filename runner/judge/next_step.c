@@ -91,7 +91,8 @@ static bool lacks_a_file(const Assessment *assessment)
 
 static bool was_stopped_too_soon(const Assessment *assessment)
 {
-    return has_cause(assessment, CAUSE_NO_EVIDENCE) && assessment->start->stop.stuck_at;
+    return (has_cause(assessment, CAUSE_NO_EVIDENCE) || has_cause(assessment, CAUSE_NO_PROGRESS)) &&
+           assessment->start->stop.stuck_at && !assessment->verdict.reason;
 }
 
 static bool may_have_read_link(const Assessment *assessment)

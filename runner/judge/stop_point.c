@@ -17,10 +17,8 @@ static void check_progress(Assessment *assessment)
             ? text_format(arena, " at %.1f %%", 100 * observation->work.fraction_done)
             : "";
     /* An app that waits or retries after a complaint may have written nothing but that. */
-    bool ends_with_complaint = assessment->reason.is_complaint &&
-                               (!stop->was_busy || (!assessment->reason.later_lines &&
-                                                    matches_any("*writing*", stop->sign_of_work)));
-    if (stop->sign_of_work && !ends_with_complaint)
+    bool only_waits = stop->only_wrote && ends_in_waiting(assessment->reason);
+    if (stop->sign_of_work && !only_waits)
         add_check(assessment, "progress", CAUSE_OK, "the app reported no progress, but %s",
                   stop->sign_of_work);
     else if ((stop->was_advancing && !stop->sign_of_work) ||

@@ -1,14 +1,11 @@
 #include "judge/verdict.h"
 
 #include "base/clock.h"
-#include "base/path.h"
 #include "judge/assessment.h"
 #include "judge/drivers.h"
 #include "judge/uploads.h"
 #include "judge/wrapper.h"
 #include "task/profile.h"
-#include "task/slot_files.h"
-#include "watch/crash_watch.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -123,26 +120,6 @@ void decide_by_checks(Assessment *assessment)
                                 decisive->cause <= CAUSE_NO_FINISH_FILE;
 }
 
-/* What the app says before it opens stderr.txt goes to the tool's log. A plain program may give its
- * reason on standard output. */
-static Reason find_reason(const Assessment *assessment)
-{
-    Arena *arena = assessment->arena;
-    const Slot *slot = assessment->slot;
-    KnownLines known = known_lines(slot->task);
-    Reason reason =
-        reason_in_log(arena, slot_path(arena, slot, STDERR_FILE), slot_stderr_offset(slot), known);
-    const char *printed = assessment->observation->stdout_path;
-    if (!reason.is_complaint && printed && !assessment->tool) {
-        Reason other = reason_in_log(arena, printed, 0, known);
-        reason = other.is_complaint || !*reason.text ? other : reason;
-    }
-    if (!assessment->log.bytes && assessment->tool)
-        reason = (Reason){.text = assessment->tool_log.reason_line,
-                          .is_complaint = assessment->tool_log.reason_is_complaint};
-    return reason;
-}
-
 static bool is_failure_of_app(const Assessment *assessment)
 {
     Cause cause = assessment->verdict.cause;
@@ -180,8 +157,9 @@ static void explain_failure(Assessment *assessment)
     if (assessment->event.text && (of_app || (assessment->event.kind == EVENT_TOOL &&
                                               cause_verdict(verdict->cause) != VERDICT_ERROR)))
         lead_with_earlier_event(assessment);
-    if (*assessment->reason.text && strstr(verdict->summary, assessment->reason.text))
-        verdict->reason = assessment->reason.text;
+    FOR_EACH (text, WORDS(assessment->arena, assessment->late_reason.text, assessment->reason.text))
+        if (**text && strstr(verdict->summary, *text))
+            verdict->reason = *text;
     choose_next_step(assessment);
 }
 
@@ -196,7 +174,7 @@ const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
                              .start = last_start(observation),
                              .log = app_log_read(arena, slot),
                              .tool_log = tool_log_read(arena, tool)};
-    assessment.reason = find_reason(&assessment);
+    find_reasons(&assessment);
     gather_warnings(&assessment);
     assess_gpu_use(&assessment);
     make_checks(&assessment);

@@ -123,9 +123,11 @@ static void choose_gpu_type(Arena *arena, Task *task, const TaskRequest *request
         usage->gpu_type = likeliest_type(arena, task, request);
     } else if (request->devices.count || request->has_opencl_index || request->needs_gpu) {
         usage->gpu_type = likeliest_type(arena, task, request);
-        words_format(arena, &task->warnings,
-                     "the task names no GPU type, so %s is assumed; --gpu-type changes it",
-                     usage->gpu_type);
+        /* The processor can stand in for any type. */
+        if (request->devices.count || request->has_opencl_index)
+            words_format(arena, &task->warnings,
+                         "the task names no GPU type, so %s is assumed; --gpu-type changes it",
+                         usage->gpu_type);
     } else if (may_choose_by_program(task, request)) {
         choose_type_by_program(arena, task, request);
     }

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { TAIL_BYTES = 16 << 10 };
+enum { TAIL_BYTES = 16 << 10, MOST_FRUITLESS_STACKS = 2 };
 
 /* The API sleeps for 2 s if a handler calls boinc_finish. */
 static const double first_look = 3, longest_pause = 10;
@@ -39,31 +39,42 @@ static pid_t thread_in_handler(const Tracker *tracker, pid_t cleared)
     return 0;
 }
 
-static bool stack_shows_crash(const Tracker *tracker)
+/* A crash in the log may have been that of a child, which the app has survived. */
+static bool stack_shows_crash(const Tracker *tracker, bool is_logged)
 {
     SCOPED_ARENA(scratch);
     SnapshotRequest request = {
         .ancestor = tracker->run.ancestor, .app = tracker->app.pid, .may_disturb = !tracker->tool};
-    return diagnose(&scratch, &request, (Words){0}).crash.signal_number;
+    Diagnosis diagnosis = diagnose(&scratch, &request, (Words){0});
+    FOR_EACH (process, diagnosis.snapshot.processes)
+        FOR_EACH (thread, process->threads)
+            if (is_logged && process->of_app && interrupted_frames(thread).count)
+                return true;
+    return diagnosis.crash.signal_number;
 }
 
 bool is_stuck_after_crash(CrashWatch *watch, const Progress *progress)
 {
     const Tracker *tracker = progress->tracker;
-    if (watch->quiet_since != progress->last_progress_at)
-        *watch = (CrashWatch){progress->last_progress_at, first_look, 0, watch->cleared};
+    if (watch->quiet_since != progress->last_progress_at) {
+        watch->quiet_since = progress->last_progress_at;
+        watch->next_look = 0;
+        watch->suspect = 0;
+    }
     double quiet = progress->observation->time.active - watch->quiet_since;
     if (!tracker->running || quiet < fmax(watch->next_look, first_look))
         return false;
-    if (log_reports_crash(tracker->slot))
-        return true;
-    /* A handler that printed nothing must be seen twice, since some programs handle such signals
-     * as a matter of routine. */
     pid_t earlier = watch->suspect;
     watch->suspect = thread_in_handler(tracker, watch->cleared);
     watch->next_look = quiet + (watch->suspect ? 1 : fmin(quiet / 2, longest_pause));
+    if (log_reports_crash(tracker->slot) &&
+        (watch->suspect ||
+         (watch->fruitless_stacks++ < MOST_FRUITLESS_STACKS && stack_shows_crash(tracker, true))))
+        return true;
+    /* A handler that printed nothing must be seen twice, since some programs handle such signals
+     * as a matter of routine. */
     if (!watch->suspect || watch->suspect != earlier)
         return false;
     watch->cleared = watch->suspect;
-    return stack_shows_crash(tracker);
+    return stack_shows_crash(tracker, false);
 }

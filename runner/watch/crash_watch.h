@@ -10,6 +10,7 @@ typedef struct {
     double next_look;
     pid_t suspect; /* This thread seemed to be in a crash's handler at the last look. */
     pid_t cleared; /* This thread's stack has shown that it is in none. */
+    unsigned fruitless_stacks;
 } CrashWatch;
 
 /* Call this after each look at the progress. It takes a few seconds to give true, in which an

@@ -115,10 +115,11 @@ static void record_stop_point(Watch *watch)
     stop->was_advancing = advanced_at_stop_point(&watch->stop, &watch->limits, progress);
     stop->sign_of_work =
         progress->advances > watch->stop.advances_before ? NULL : watch->stop.signs.found;
+    stop->only_wrote = watch->stop.signs.only_wrote;
     stop->was_busy = watch->stop.signs.is_busy;
     stop->quiet_for =
         watch->observation->time.active - fmax(progress->advanced_at, progress->app_started_at);
-    if (stop->was_advancing || stop->was_abandoned)
+    if ((stop->was_advancing && !stop->only_wrote) || stop->was_abandoned)
         return;
     Diagnosis diagnosis = watch_diagnose(watch->arena, watch, false);
     stop->stuck_at = diagnosis_sentence(watch->arena, &diagnosis);

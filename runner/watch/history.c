@@ -6,19 +6,22 @@
 
 static const double first_spacing = 0.45;
 
-static double cpu_seconds_of(pid_t app, bool *has_children)
+/* Gives the CPU time of the app and its children. */
+static double measure_family(pid_t app, History *history)
 {
     SCOPED_ARENA(scratch);
     Pids family = process_descendants(&scratch, app);
     *LIST_ADD(&scratch, &family) = app;
-    double seconds = 0;
+    double seconds = 0, resident = 0;
     ProcessStatus status;
     FOR_EACH (pid, family) {
         if (!process_status(*pid, 0, &status))
             continue;
         seconds += status.user_seconds + status.system_seconds + status.reaped_seconds;
-        *has_children |= *pid != app || status.has_reaped;
+        resident += status.resident_bytes;
+        history->saw_children |= *pid != app || status.has_reaped;
     }
+    history->peak_resident_bytes = fmax(history->peak_resident_bytes, resident);
     return seconds;
 }
 
@@ -33,7 +36,7 @@ void history_add(History *history, pid_t app, HistorySample sample)
             history->samples[i] = history->samples[2 * i + 1];
         history->spacing = last / (double)history->count;
     }
-    sample.cpu_seconds = cpu_seconds_of(app, &history->saw_children);
+    sample.cpu_seconds = measure_family(app, history);
     history->samples[history->count++] = sample;
 }
 

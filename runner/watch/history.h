@@ -19,7 +19,8 @@ typedef struct {
     HistorySample samples[MOST_HISTORY_SAMPLES];
     size_t count;
     double spacing;
-    bool saw_children; /* The app has had child processes. */
+    double peak_resident_bytes; /* The app and its children held so much at one time. */
+    bool saw_children;          /* The app has had child processes. */
 } History;
 
 /* Does nothing if the last sample is too recent. It fills in `cpu_seconds` itself. */

@@ -29,9 +29,9 @@ double estimated_seconds(const Observation *observation, const Task *task)
     double gained = work->fraction_done - work->first_fraction;
     double spent = work->fraction_done_at - work->first_fraction_at;
     /* A single report gives a speed only if the app began at 0. */
-    if (gained <= 0 && !task->resume) {
+    if (gained <= 0 && !task->resume && work->zero_fraction_at > 0) {
         gained = work->fraction_done;
-        spent = work->fraction_done_at - observation->starts.items[0].startup_seconds;
+        spent = work->fraction_done_at - work->zero_fraction_at;
     }
     if (gained <= 0 || spent <= 0 || work->circles.falls || work->fraction_done >= 1)
         return NAN;

@@ -58,6 +58,7 @@ typedef struct {
      * NULL. */
     const char *sign_of_work;
     bool was_busy;
+    bool only_wrote;      /* That sign is no more than a file that changed. */
     double quiet_for;     /* It counts from the app's last advance, or else from its launch. */
     const char *stuck_at; /* A sentence says where an app that was not advancing was. */
     bool asked_to_quit, ignored_quit, needed_sigkill;
@@ -93,8 +94,10 @@ typedef struct {
     double first_fraction; /* This is the first that was above 0. */
     /* The app reported those two at these times on the `active` clock. */
     double fraction_done_at, first_fraction_at;
-    double logged_at;     /* A log last gained something new at this time on that clock. */
-    double longest_quiet; /* This is the longest pause after which progress came again. */
+    double zero_fraction_at; /* It first reported 0 then, or this is 0 if it never did. */
+    double lowest_fraction;  /* This is the lowest that was above 0. */
+    off_t log_left_behind;   /* The fraction has risen since stderr.txt had this size. */
+    double longest_quiet;    /* This is the longest pause after which progress came again. */
     Circles circles;
     unsigned checkpoints; /* The app reported so many in this run. */
     Checkpoint last_checkpoint;
@@ -111,6 +114,7 @@ typedef struct {
 typedef struct {
     double user_seconds, system_seconds; /* They cover all processes, including the tool's. */
     double peak_memory_bytes;            /* It is that of the largest process. */
+    double peak_disk_bytes;              /* This covers the slot and the outputs. */
     History history;
     const CpuProfile *cpu_profile;
     /* These two are kept up to date while the app sleeps in boinc_finish. */

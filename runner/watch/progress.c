@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "inspect/process.h"
+#include "slot/disk_use.h"
 #include "task/slot_files.h"
 
 #include <math.h>
@@ -92,6 +93,8 @@ static SlotChange look_at_files(Progress *progress)
     Observation *observation = progress->observation;
     double began_at = monotonic_seconds();
     SlotChange change = visit_slot(progress, file_progress_look);
+    observation->use.peak_disk_bytes =
+        fmax(observation->use.peak_disk_bytes, disk_bytes_of(progress->tracker->slot));
     if (progress->files.saw_finish_line)
         progress->finishing_until = observation->time.active + finish_line_seconds;
     progress->files.saw_finish_line = false;
@@ -201,6 +204,7 @@ static bool checkpoint_is_new(Progress *progress, StatusChange status, SlotChang
         return false;
     FileChange change = progress->state_change;
     progress->state_change &= ~anything_new;
+    progress->checkpoint_has_files = change & anything_new;
     return change & anything_new || (!change && !fraction_can_tell(progress->status));
 }
 
@@ -225,26 +229,37 @@ static bool has_progressed(Progress *progress, StatusChange status, SlotChange f
         fraction_can_tell(progress->status) ? FILE_NEW_WORK | FILE_NEW_CONTENT : anything_new;
     bool outputs = files.outputs & counts, others = (files.logs | files.state) & counts;
     bool checkpoint = checkpoint_is_new(progress, status, files);
+    bool has_saved = checkpoint && progress->checkpoint_has_files && !status.is_starting_point;
     observation->work.wrote_state |= (files.state | files.outputs) != 0;
-    if (files.logs)
-        observation->work.logged_at = observation->time.active;
     if (is_circling(progress, files))
         return false;
     /* Any app writes a banner or a cache as it starts, so the first change is no advance. Later
      * changes are, but only for an app that has no messages to report its progress with. */
     bool wrote_again = others && progress->file_changes++;
     bool goes_on = wrote_again && !protocol_has_messages(observation->protocol);
-    if (wrote_again && (files.state | files.logs) & (FILE_NEW_WORK | FILE_NEW_CONTENT))
+    if (wrote_again && (files.state | files.logs) & FILE_NEW_WORK)
         progress->wrote_new_at = observation->time.active;
     else if (wrote_again)
         progress->counted_at = observation->time.active;
     observation->work.advances += outputs || goes_on;
     bool is_higher = status.fraction == FRACTION_ADVANCED && !status.is_starting_point;
     progress->fraction_has_advanced |= is_higher;
-    if (!progress->status->fraction.dips &&
-        (is_higher || outputs || goes_on || (checkpoint && !status.is_starting_point)))
+    if (!progress->status->fraction.dips && (is_higher || outputs || goes_on || has_saved))
         note_advance(progress);
     return status.fraction != FRACTION_NO_HIGHER || checkpoint || outputs || others;
+}
+
+/* A fraction reaches us a second late. So only the next rise shows that the app has got on since it
+ * wrote a line. */
+static void follow_log(Progress *progress, StatusChange status)
+{
+    SCOPED_ARENA(scratch);
+    if (status.fraction == FRACTION_ADVANCED && progress->status->fraction.last < 1) {
+        progress->observation->work.log_left_behind = progress->log_bytes_before_rise;
+        progress->log_bytes_before_rise = progress->log_bytes;
+    }
+    progress->log_bytes =
+        file_stamp(slot_path(&scratch, progress->tracker->slot, STDERR_FILE)).size;
 }
 
 void progress_update(Progress *progress, bool thorough)
@@ -253,6 +268,7 @@ void progress_update(Progress *progress, bool thorough)
     if (progress->passes != progress->start->launches.count)
         begin_pass(progress);
     StatusChange status = status_poll(progress->status, progress->tracker->app.pid, observation);
+    follow_log(progress, status);
     SlotChange files = {0};
     if (thorough || status.checkpointed || observation->time.active >= progress->next_file_look)
         files = look_at_files(progress);

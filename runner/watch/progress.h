@@ -17,11 +17,15 @@ typedef struct {
     FileProgress files;
     double next_file_look;
     unsigned file_changes, passes;
-    /* These are for an app that reports no progress. The second is for a log line that differs from
-     * an earlier one only in its numbers. */
+    /* These are for an app that reports no progress. The first is for a log line with new words,
+     * and the second for any lesser change. */
     double wrote_new_at, counted_at, kernels_ended_at;
     /* This is the last change in the app's own files since its last checkpoint. */
     FileChange state_change;
+    bool checkpoint_has_files;
+    /* stderr.txt had these sizes at the last look, and at the look before the fraction last rose.
+     */
+    off_t log_bytes, log_bytes_before_rise;
     long app_bytes_written;
     double tool_wrote_at;
     double finishing_until;

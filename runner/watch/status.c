@@ -19,6 +19,10 @@ static void take_fraction(StatusReader *reader, const AppStatus *status, Observa
     change->is_starting_point |= repeats || (is_first && restart_count(observation));
     change->fraction = fraction_take(&reader->fraction, fraction);
     reader->reports_fraction = true;
+    if (fraction == 0 && work->zero_fraction_at == 0)
+        work->zero_fraction_at = observation->time.active;
+    if (fraction > 0 && (work->lowest_fraction == 0 || fraction < work->lowest_fraction))
+        work->lowest_fraction = fraction;
     if (work->first_fraction == 0) {
         work->first_fraction = fraction;
         work->first_fraction_at = observation->time.active;

@@ -3,7 +3,8 @@
 #include <math.h>
 
 static const double shortest_wait = 3, longest_wait = 60;
-/* An app that is busy gets this long for its first report. genefer makes one every 10 s. */
+/* An app that is busy, or has said that it is at 0, gets this long for its first advance. genefer
+ * makes one every 10 s. */
 static const double first_report_wait = 15;
 /* If --timeout is near, this many seconds are left for the app to quit in. */
 static const double quit_margin = 2;
@@ -60,10 +61,18 @@ static void look_for_signs(Arena *arena, StopPoint *stop, const Limits *limits,
         return;
     work_signs_look(arena, &stop->signs, progress);
     double age = progress->observation->time.active - progress->initialised_at;
-    if (stop->signs.is_busy)
+    if (stop->signs.is_busy || progress->status->reports_fraction)
         stop->wait_until =
             fmax(stop->wait_until,
                  wait_within_timeout(limits, progress, fmin(1, first_report_wait - age)));
+}
+
+/* One report does not tell how fast the app is, and the next is usually a second away. */
+static bool lacks_speed(const Limits *limits, const Progress *progress)
+{
+    const WorkDone *work = &progress->observation->work;
+    return work->fraction_done > 0 && work->fraction_done == work->first_fraction &&
+           work->zero_fraction_at == 0 && !is_at_fraction(limits, progress);
 }
 
 bool stop_point_is_due(Arena *arena, StopPoint *stop, const Limits *limits,
@@ -80,5 +89,5 @@ bool stop_point_is_due(Arena *arena, StopPoint *stop, const Limits *limits,
     double left = time_to_stop_point(stop, limits, progress);
     return left <= 0 ||
            (stop->is_reached && isfinite(left) && progress->start->ending != ENDED_AT_STOP_POINT &&
-            advanced_at_stop_point(stop, limits, progress));
+            advanced_at_stop_point(stop, limits, progress) && !lacks_speed(limits, progress));
 }

@@ -77,15 +77,16 @@ void work_signs_look(Arena *arena, WorkSigns *signs, const Progress *progress)
     if (signs->found || circles->fraction_circles || circles->output_regrows)
         return;
     double load = partial_gpu_load(signs, progress);
-    /* An idle app whose log only counts may be counting its attempts at something. */
+    /* An idle app that only changes numbers may be counting its attempts, or writing a heartbeat.
+     * A script is hardly ever busy itself, so children count as work too. */
     bool counting_is_work = signs->is_busy || progress->observation->use.history.saw_children;
     if (progress->kernels_ended_at > signs->counts_from)
         signs->found = "its kernels kept ending";
-    else if (progress->wrote_new_at > signs->counts_from ||
-             (counting_is_work && progress->counted_at > signs->counts_from))
-        signs->found = "it kept writing new things to its files";
     else if (!isnan(load))
         signs->found = text_format(arena, "it kept its GPU %.0f %% busy", 100 * load);
     else if (is_computing(arena, signs, progress))
         signs->found = "it was computing: its data kept changing";
+    else if ((signs->only_wrote = progress->wrote_new_at > signs->counts_from ||
+                                  (counting_is_work && progress->counted_at > signs->counts_from)))
+        signs->found = "it kept writing new things to its files";
 }

@@ -13,6 +13,7 @@ typedef struct {
     MemoryActivity memory;
     double memory_seen_at;
     bool is_busy;
+    bool only_wrote;   /* What was found is no more than a file that changed. */
     const char *found; /* It completes "the app reported no progress, but ...", or is NULL. */
 } WorkSigns;
 

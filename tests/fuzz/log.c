@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     SCOPED_ARENA(arena);
     const char *path = scratch_file(&arena, "stderr.txt", data, size);
     Reason reason = reason_in_log(&arena, path, 0, (KnownLines){0});
-    REQUIRE(strlen(reason.text) < 1100);
+    REQUIRE(strlen(reason.text) < 1400);
     REQUIRE(!strchr(reason.text, '\n'));
     REQUIRE(*reason.text || !reason.is_complaint);
     Crash crash = crash_in_log(&arena, path, 0, "app", NULL);

@@ -1,0 +1,59 @@
+/* Finds the app's reason for failing, wherever it may have written it. */
+#include "base/path.h"
+#include "judge/assessment.h"
+#include "task/slot_files.h"
+#include "watch/crash_watch.h"
+
+enum { MOST_OWN_LOGS = 8 };
+
+/* init_data.xml is the last file that we write before the launch, so a newer log is this run's. */
+static Reason complaint_in_own_logs(const Assessment *assessment)
+{
+    Arena *arena = assessment->arena;
+    const Slot *slot = assessment->slot;
+    FileStamp launch = file_stamp(slot_path(arena, slot, INIT_DATA_FILE));
+    int tried = 0;
+    FOR_EACH (name, directory_names(arena, slot->directory)) {
+        const char *path = slot_path(arena, slot, *name);
+        if (!matches_any("*.log|*.err|*log.txt|stdout.txt", *name) || is_symbolic_link(path) ||
+            file_stamp(path).modified_ns < launch.modified_ns || tried++ >= MOST_OWN_LOGS)
+            continue;
+        Reason reason = reason_in_log(arena, path, 0, known_lines(slot->task));
+        reason.file = *name;
+        if (reason.is_complaint && reason.later_lines <= 1)
+            return reason;
+    }
+    return (Reason){.text = ""};
+}
+
+/* What the app says before it opens stderr.txt goes to the tool's log. A plain program may give its
+ * reason on standard output. */
+static Reason reason_elsewhere(const Assessment *assessment)
+{
+    const char *printed = assessment->observation->stdout_path;
+    Reason reason = {.text = ""};
+    if (assessment->tool && !assessment->log.bytes)
+        reason = (Reason){.text = assessment->tool_log.reason_line,
+                          .is_complaint = assessment->tool_log.reason_is_complaint};
+    else if (printed && !assessment->tool)
+        reason = reason_in_log(assessment->arena, printed, 0, known_lines(assessment->slot->task));
+    /* A resumed app's logs hold the lines of its earlier runs too. */
+    if (reason.is_complaint || assessment->slot->has_state)
+        return reason;
+    Reason own = complaint_in_own_logs(assessment);
+    return own.is_complaint ? own : reason;
+}
+
+void find_reasons(Assessment *assessment)
+{
+    Arena *arena = assessment->arena;
+    const Slot *slot = assessment->slot;
+    const char *path = slot_path(arena, slot, STDERR_FILE);
+    off_t start = slot_stderr_offset(slot), behind = assessment->observation->work.log_left_behind;
+    Reason reason = reason_in_log(arena, path, start, known_lines(slot->task));
+    Reason other = reason.is_complaint ? (Reason){.text = ""} : reason_elsewhere(assessment);
+    bool takes_other = other.is_complaint || (*other.text && !*reason.text);
+    assessment->reason = assessment->late_reason = takes_other ? other : reason;
+    if (!takes_other && behind > start)
+        assessment->late_reason = reason_in_log(arena, path, behind, known_lines(slot->task));
+}
