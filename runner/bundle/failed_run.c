@@ -7,6 +7,7 @@
 #include "privacy/json.h"
 #include "privacy/variables.h"
 #include "report/report.h"
+#include "task/project_files.h"
 
 #include <string.h>
 
@@ -59,11 +60,18 @@ static Conditions scrubbed_conditions(Scrubber *scrubber, const Treatment *treat
     return clean;
 }
 
-/* A profile of the processor lists whatever else the user was running. */
+/* A profile of the processor lists whatever else the user was running, and a warning may name
+ * the user's own files. */
 static json_t *report_to_share(const json_t *report)
 {
     json_t *copy = json_deep_copy(report);
     json_object_del(json_object_get(copy, "cpu"), "other_processes");
+    json_t *warnings = json_object_get(copy, "warnings");
+    for (size_t i = json_array_size(warnings); i--;) {
+        const char *text = json_string_value(json_array_get(warnings, i));
+        if (text && starts_with(text, LEFT_OUT_OF_PROJECT))
+            json_array_remove(warnings, i);
+    }
     return copy;
 }
 
@@ -75,6 +83,11 @@ bool save_failed_run(Saving *saving, Error *error)
     const char *run = path_join(arena, saving->folder, FAILED_RUN_FOLDER);
     Conditions conditions = original->conditions;
     host_complete(arena, &conditions.host);
+    conditions.not_recorded = words_copy(arena, conditions.not_recorded);
+    FOR_EACH (warning, saving->captured->warnings)
+        if (starts_with(*warning, LEFT_OUT_OF_PROJECT " belong"))
+            words_add_once(arena, &conditions.not_recorded,
+                           "some files of the project directory that belong to no task");
     Scrubber scrubber = scrubber_of_failed_run(&saving->scrubber, original);
     json_t *report = report_to_share(original->report);
     BugReport *bug = bug_report_new(arena, report);

@@ -109,8 +109,17 @@ static void blame_calls(Assessment *assessment, const GpuTrace *trace, const Fai
     add_earlier_event(assessment, EVENT_GPU_CALL, next_step,
                       "the app's GPU calls kept failing, %" PRIu64 " times in all. First, %s",
                       trace->flood, text);
-    add_check(assessment, "gpu-calls", CAUSE_GPU_CALLS_FAILED,
-              "the app carried on regardless, so its work was not done");
+    /* An app may launch another kernel in place of each that is refused. */
+    bool may_fall_back = first->launches_between + 1 >= first->count;
+    if (may_fall_back && *assessment->slot->task->expected &&
+        assessment->start->ending == ENDED_BY_ITSELF)
+        add_caveat(assessment, "the app carried on after %" PRIu64 " failed GPU calls: %s",
+                   trace->flood, text);
+    else
+        add_check(assessment, "gpu-calls", CAUSE_GPU_CALLS_FAILED, "the app carried on%s",
+                  may_fall_back ? " with other kernels, so its result is in doubt; --expect "
+                                  "compares it with a good one"
+                                : " regardless, so its work was not done");
 }
 
 static bool is_same_code(const KeptBuild *a, const KeptBuild *b)

@@ -31,8 +31,12 @@ typedef struct {
 bool ran_wrapper(const Assessment *assessment)
 {
     SCOPED_ARENA(scratch);
-    return task_is_wrapped(assessment->slot->task) ||
-           wrapper_log_read(&scratch, assessment->slot).has_banner;
+    const Slot *slot = assessment->slot;
+    /* A wrapper announces itself at once, so an ordinary app's long log is not read through. */
+    Buffer head = file_part(&scratch, slot_path(&scratch, slot, STDERR_FILE),
+                            slot_stderr_offset(slot), 16 << 10);
+    return task_is_wrapped(slot->task) ||
+           (strstr(buffer_text(&head), "wrapper") && wrapper_log_read(&scratch, slot).has_banner);
 }
 
 /* Gives the rest of the first line that begins with `start`, or NULL. */

@@ -5,8 +5,10 @@
 #include "bundle/host.h"
 #include "bundle/variables.h"
 #include "driver/findings.h"
+#include "privacy/scrub.h"
 #include "report/driver_report.h"
 #include "slot/checkpoint_copy.h"
+#include "task/secrets.h"
 
 #include <string.h>
 
@@ -68,6 +70,10 @@ bool run_conditions_keep(const char *root, const ReplayOptions *options, const S
 {
     SCOPED_ARENA(scratch);
     Conditions conditions = conditions_of_options(&scratch, options, slot->task->resume);
+    /* The user's own options have had their secrets taken out already. */
+    Privacy privacy = task_privacy(&scratch, slot->task);
+    FOR_EACH (variable, conditions.inherited)
+        *variable = without_private_text(&scratch, &privacy, ALL_SECRETS, *variable);
     return conditions_write(path_join(&scratch, root, CONDITIONS_FILE), &conditions, error) &&
            (!slot->task->resume || keep_checkpoint(root, slot, error));
 }

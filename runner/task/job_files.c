@@ -60,8 +60,8 @@ static bool is_known(const Finder *finder, const char *name)
 /* A child knows nothing of link files, so it gets a copy of each file that it opens. */
 static bool add_input(Finder *finder, const char *name)
 {
-    const char *path = is_known(finder, name) ? NULL : find(finder, name);
-    if (!path)
+    const char *path = find(finder, name);
+    if (!path || is_known(finder, name))
         return false;
     TaskFile *file = task_add_source(finder->arena, finder->task, ROLE_INPUT, path);
     file->open_name = name;
@@ -83,8 +83,8 @@ static bool add_program(Finder *finder, const char *application)
     if (starts_with(application, IN_PROJECT))
         return add_from_project(finder, application + strlen(IN_PROJECT));
     const char *name = application + (starts_with(application, "./") ? 2 : 0);
-    const char *path = is_known(finder, name) ? NULL : find(finder, name);
-    if (path) {
+    const char *path = find(finder, name);
+    if (path && !is_known(finder, name)) {
         TaskFile *file = task_add_source(finder->arena, finder->task, ROLE_APP, path);
         file->open_name = name;
         task_add_libraries_beside(finder->arena, finder->task, path);
@@ -117,7 +117,7 @@ static void name_main_input(Finder *finder, TaskFile *input)
     const WrapperJob *job = finder->task->job;
     Words missing = {0}, words = text_split(finder->arena, job->text, " \t\r\n<>=,()\"'/");
     FOR_EACH (child, job->children)
-        if (*child->stdin_file && !is_known(finder, child->stdin_file))
+        if (missing.count < 2 && *child->stdin_file && !is_known(finder, child->stdin_file))
             words_add_once(finder->arena, &missing, child->stdin_file);
     input->copy_file = true;
     if (words_contain(words, input->open_name))

@@ -155,6 +155,10 @@ static bool add_unlisted(Arena *arena, Task *task, const char *name, int64_t *by
     if (!walk(&found, path_join(arena, directory, name), name) ||
         (bytes_left && found.bytes > *bytes_left))
         return false;
+    /* An archive is mostly a download or a backup, and searching it for keys takes long. */
+    FOR_EACH (file, found.files)
+        if (bytes_left && has_packed_content(file->source))
+            return false;
     if (bytes_left)
         *bytes_left -= found.bytes;
     FOR_EACH (file, found.files)
@@ -228,22 +232,19 @@ void task_add_project_files_for_run(Arena *arena, Task *task)
     int64_t bytes_left = MOST_UNNAMED_BYTES;
     size_t searches = 0;
     FOR_EACH (name, names) {
-        /* An archive is mostly a download or a backup, and searching it for keys takes long. */
-        const char *path = path_join(arena, task->project.contents->path, *name);
-        if (!(is_file(path) && has_packed_content(path)) &&
-            add_unlisted(arena, task, *name, &bytes_left))
+        if (add_unlisted(arena, task, *name, &bytes_left))
             continue;
         if (searches++ >= MOST_SEARCHES || !is_named_by(task, *name) ||
             !add_unlisted(arena, task, *name, NULL))
             words_add(arena, &left_out, *name);
     }
     if (left_out.count)
-        words_format(
-            arena, &task->warnings,
-            "some files in the project directory are large, packed, unreadable or links to "
-            "elsewhere, so the app runs without them: %s; --project-file PATH brings one "
-            "along",
-            some_names(arena, left_out));
+        words_format(arena, &task->warnings,
+                     LEFT_OUT_OF_PROJECT
+                     " are large, packed, unreadable or links to "
+                     "elsewhere, so the app runs without them: %s; --project-file PATH brings one "
+                     "along",
+                     some_names(arena, left_out));
 }
 
 /* A run's task has the unlisted files already, with those of one folder next to each other. */
@@ -284,7 +285,7 @@ void task_add_project_files_for_capture(Arena *arena, Task *task, Words *warning
             file->is_unlisted = file->optional = false;
     if (left_out.count)
         words_format(arena, warnings,
-                     "some files in the project directory belong to no task and were not saved: "
-                     "%s; if the app needs one, add --project-file PATH",
+                     LEFT_OUT_OF_PROJECT " belong to no task and were not saved: "
+                                         "%s; if the app needs one, add --project-file PATH",
                      some_names(arena, left_out));
 }

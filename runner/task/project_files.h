@@ -4,6 +4,9 @@
 
 #include "task/task.h"
 
+/* Each warning that names unlisted files begins with these words. */
+#define LEFT_OUT_OF_PROJECT "some files in the project directory"
+
 /* No record of the client describes this file or folder. A volunteer or an app has put it there. */
 typedef struct {
     const char *name;
