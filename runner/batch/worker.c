@@ -10,6 +10,7 @@
 #include "replay/run_directory.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -122,6 +123,11 @@ static bool attempt(Arena *arena, Worker *worker, Error *error)
         task->expected = reference;
     if (is_benchmark(plan->options) && live_client_shares_gpu(task, plan->task->data_dir))
         words_add(arena, &task->warnings, LIVE_CLIENT_WARNING);
+    const Limits *limits = &trial.options.limits;
+    if (plan->options->bless &&
+        (isfinite(limits->stop_after) || isfinite(limits->stop_at_fraction)))
+        words_add(arena, &task->warnings,
+                  "the bug report's --stop-after leaves no result to bless; add --own-options");
     if (!plan->options->no_overlap && !is_benchmark(plan->options))
         trial.options.callbacks =
             (StatusCallbacks){.status = on_status, .context = worker, .awaits_finish = true};

@@ -1,10 +1,10 @@
 /* Splits a failing command into the parts that a search can leave out, and the rest. */
 #pragma once
 
+#include "driver/choice.h"
 #include "tool/command.h"
 
 #define RESUME_OPTION "--resume"
-#define DRIVER_OPTION "--opencl-driver"
 
 typedef enum {
     PART_NONE,

@@ -2,9 +2,8 @@
  * and a bug report store them in the same form. */
 #pragma once
 
+#include "driver/choice.h"
 #include "report/host.h"
-
-#define DRIVER_OPTION "--opencl-driver"
 
 typedef struct {
     Words options;   /* Each is --NAME or --NAME=VALUE. --env is not among them. */

@@ -3,6 +3,8 @@
 
 #include "driver/driver.h"
 
+#define DRIVER_OPTION "--opencl-driver"
+
 typedef struct OpenclChoice {
     const char *given;
     /* There are several only for a folder. They have not been asked. */

@@ -164,13 +164,13 @@ void ask_drivers(Arena *arena, const DriverUser *user, Drivers *drivers)
         children[i] = is_worth_asking(arena, &drivers->items[i])
                           ? start_query(arena, &drivers->items[i], linked, query)
                           : NO_CHILD;
-    double end = monotonic_seconds() + DRIVER_TIMEOUT_SECONDS;
+    double end = running_seconds() + DRIVER_TIMEOUT_SECONDS;
     for (size_t i = 0; i < drivers->count; i++) {
         if (!children[i].pid)
             continue;
         /* Even after a driver that hung, there must be time to read the next one's answer. */
-        Buffer answer = child_finish(arena, &children[i], fmax(end - monotonic_seconds(), 0.2));
-        driver_read_answer(arena, answer.items, monotonic_seconds() >= end, &drivers->items[i]);
+        Buffer answer = child_finish(arena, &children[i], fmax(end - running_seconds(), 0.2));
+        driver_read_answer(arena, answer.items, running_seconds() >= end, &drivers->items[i]);
         driver_blame_hidden_library(arena, &search, &drivers->items[i]);
     }
     FOR_EACH (driver, *drivers)

@@ -18,7 +18,7 @@ static const char complaints[] =
     "* bad *|*missing*|*unknown*|*unrecogni[sz]ed*|*unsupported*|*unexpected*|*unavailable*|"
     "*denied*|*corrupt*|*assert*|*exception*|*terminate called*|*out of *|*too [a-z]*|*illegal*|"
     "*insufficient*|*mismatch*|*wrong*|*exceed*|* must *|*fault*|*smashing*|*double free*|*panic*|"
-    "*severe*|*truncated*|*timed out*|*overflow*|*already exists*";
+    "*severe*|* null |*fehler*|*erreur*|*truncated*|*timed out*|*overflow*|*already exists*";
 static const char recoveries[] =
     "*using*default*|*falling back*|*fall back*|*fallback*|*retrying*|*trying again*|*ignor[ei]*|"
     "*continuing*|*switching to*|*from scratch*|* instead[ .]*|*recovered*|*disabling*|"
@@ -256,8 +256,8 @@ const char *reason_quote(Arena *arena, Reason reason)
 {
     if (is_empty(reason.text))
         return "";
-    return text_format(
-        arena, reason.is_complaint ? "; the log says: %s" : "; the log ends with: %s", reason.text);
+    return text_format(arena, "; %s %s: %s", reason.file ? reason.file : "the log",
+                       reason.is_complaint ? "says" : "ends with", reason.text);
 }
 
 bool ends_in_waiting(Reason reason)

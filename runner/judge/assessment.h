@@ -38,7 +38,7 @@ typedef struct {
     Reason reason; /* It is from the app's log, or wherever else the app said its last words. */
     Reason late_reason; /* It leaves out what the app has got on since. */
     ToolLog tool_log;
-    bool report_has_only_headings, may_have_read_link;
+    bool report_has_only_headings, tool_crashed, may_have_read_link;
     Words unfollowed_links; /* These link files were opened, but not what they point to. */
     Words caveats;
     EarlierEvent event;

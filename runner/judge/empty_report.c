@@ -87,6 +87,8 @@ static EmptyReport reason_of(const Assessment *assessment, Search search, bool m
                              text_format(arena, "%s %s; %s", assessment->tool->name,
                                          refusal->problem, refusal->remedy),
                              false};
+    if (assessment->tool_crashed)
+        return (EmptyReport){"unknown", "the tool crashed", false};
     if (!assessment->start->launches.count)
         return (EmptyReport){"not-started", "the app never started", false};
     if (missing && search.misplaced_report)

@@ -57,6 +57,12 @@ static bool was_killed(const Assessment *assessment)
            WTERMSIG(assessment->start->app_exit.status) == SIGKILL;
 }
 
+static bool was_killed_by_debugger(const Assessment *assessment)
+{
+    const KnownTool *known = assessment->tool ? assessment->tool->known : NULL;
+    return was_killed(assessment) && known && known->batch_flags;
+}
+
 static bool was_only_slow(const Assessment *assessment)
 {
     return has_cause(assessment, CAUSE_TIMEOUT) &&
@@ -119,6 +125,9 @@ static const NextStep steps[] = {
      NULL},
     {lacks_a_file, "If that file is an input, give it to the app with --input NAME=PATH.", NULL},
     {was_stopped_too_soon, "Run it again with a later --stop-after, or with none.", NULL},
+    {was_killed_by_debugger,
+     "A debugger ends the app when its commands run out, as at a breakpoint. Add -ex continue.",
+     NULL},
     {was_killed,
      "Linux does that when memory runs out. Look for \"Killed process\" in what "
      "`journalctl -k` prints.",

@@ -119,11 +119,29 @@ static void check_passes(Assessment *assessment)
                  tool, launches, assessment->tool->directory);
 }
 
+/* A tool may also die of the app's signal on purpose, to pass it on. */
+static bool blame_crashed_tool(Assessment *assessment)
+{
+    const AppStart *start = assessment->start;
+    Exit ended = start->tool_exit;
+    FOR_EACH (check, assessment->verdict.checks)
+        if (check->cause != CAUSE_OK)
+            return false;
+    if (!ended.known || !WIFSIGNALED(ended.status) || !is_crash_signal(WTERMSIG(ended.status)) ||
+        start->tool_signalled)
+        return false;
+    add_earlier_event(assessment, EVENT_TOOL, NULL,
+                      "the app ended well, but then %s itself crashed and %s",
+                      assessment->tool->name, wait_status_text(assessment->arena, ended.status));
+    return true;
+}
+
 void check_tool(Assessment *assessment)
 {
     const ToolPlan *tool = assessment->tool;
     if (!tool)
         return;
+    assessment->tool_crashed = blame_crashed_tool(assessment);
     FOR_EACH (report, tool->reports)
         check_report(assessment, report);
     check_tool_status(assessment);

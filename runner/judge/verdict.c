@@ -115,9 +115,10 @@ void decide_by_checks(Assessment *assessment)
     assessment->verdict.summary = sentence(assessment->arena, decisive->detail);
     /* An app that did not get to its end leaves no results, and a tool passes its failure on. */
     FOR_EACH (check, assessment->verdict.checks)
-        check->is_consequence = check != decisive && check->cause > decisive->cause &&
-                                decisive->cause >= CAUSE_APP_NOT_STARTED &&
-                                decisive->cause <= CAUSE_NO_FINISH_FILE;
+        check->is_consequence =
+            check != decisive && check->cause > decisive->cause &&
+            decisive->cause >= CAUSE_APP_NOT_STARTED &&
+            (decisive->cause <= CAUSE_NO_FINISH_FILE || assessment->tool_crashed);
 }
 
 static bool is_failure_of_app(const Assessment *assessment)

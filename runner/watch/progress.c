@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "inspect/process.h"
+#include "inspect/reason.h"
 #include "slot/disk_use.h"
 #include "task/slot_files.h"
 
@@ -60,6 +61,10 @@ static bool tool_has_written(Progress *progress)
         FOR_EACH (path, fresh_report_files(&scratch, report))
             change |= file_progress_look(&progress->files, *path, true);
     }
+    /* A tool that counts its attempts to reach a helper gets nowhere. */
+    if (change == FILE_NEW_NUMBERS &&
+        ends_in_waiting((Reason){.text = file_last_line(&scratch, tool->log)}))
+        return false;
     return change & anything_new;
 }
 

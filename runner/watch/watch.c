@@ -34,13 +34,15 @@ static void warn_of_stall(Watch *watch)
     Diagnosis diagnosis = watch_diagnose(&scratch, watch, false);
     double limit = hang_limit(&watch->limits, progress->phase);
     const Slot *slot = watch->request->slot;
+    off_t start = slot_stderr_offset(slot), behind = watch->observation->work.log_left_behind;
     Reason reason = reason_in_log(&scratch, slot_path(&scratch, slot, STDERR_FILE),
-                                  slot_stderr_offset(slot), known_lines(slot->task));
+                                  behind > start ? behind : start, known_lines(slot->task));
+    bool is_last_word = reason.is_complaint && !reason.later_lines;
+    const char *quote = is_last_word ? reason_quote(&scratch, reason) : "";
     const char *text = text_format(
-        watch->arena, "suspected stall: %s for %s%s. %s%s", stall_description(progress->phase),
-        duration_text(&scratch, progress_quiet_for(progress)),
-        reason.is_complaint ? reason_quote(&scratch, reason) : "",
-        diagnosis_sentence(&scratch, &diagnosis),
+        watch->arena, "suspected stall: %s for %s%s%s %s%s", stall_description(progress->phase),
+        duration_text(&scratch, progress_quiet_for(progress)), quote,
+        matches_any("*[.!?]", quote) ? "" : ".", diagnosis_sentence(&scratch, &diagnosis),
         isfinite(limit) ? text_format(&scratch, ". The limit is %s", duration_text(&scratch, limit))
                         : "");
     words_add(watch->arena, &watch->observation->stalls, text);

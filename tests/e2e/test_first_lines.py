@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 from boinc_files import work_unit
-from harness import BUILD, MISBEHAVE, ROOT, need
+from harness import BUILD, MISBEHAVE, ROOT, need, script
 
 FAULTS = BUILD / "lib/libfaults.so"
 FALSE_ADVICE = ["never attached", "--standalone", "--plain", "was not written", "Exiting"]
@@ -104,6 +104,30 @@ REASONS = {
     ),
     "file that is not there": gives_up(
         ["Opening stars.txt: No such file or directory"], ["stars.txt", "--input NAME=PATH"], []
+    ),
+    "backtrace below the reason": gives_up(
+        ["Fortran runtime error: End of file", *[f"#{n}  0x7f{n} in ???" for n in range(7)]],
+        ["End of file"],
+        ["???"],
+    ),
+    "long clean-up after the reason": gives_up(
+        ["Cannot allocate 4096 MB", *[f"Releasing buffer {name}" for name in "ABCDEF"]],
+        ["Cannot allocate 4096 MB"],
+        ["Releasing"],
+    ),
+    "compiler's message above the app's complaints": gives_up(
+        ["a.cl:12:5: error: no type foo", "note one", "note two", "Failed to build the program"],
+        ["a.cl:12:5: error: no type foo", "Failed to build"],
+        ["note one"],
+    ),
+    "reason in a log of the app's own": Row(
+        "init 'write=app.log:Error: bad parameters' _exit=2",
+        "exit-status",
+        ["app.log says: Error: bad parameters"],
+        FALSE_ADVICE,
+    ),
+    "code 193 that is no crash": Row(
+        f"init {logs('out of range')} finish=193", "finish-code", ["out of range"], ["crash"]
     ),
     "count of no errors": gives_up(
         ["self-test: 0 errors", "the licence has run out"], ["licence has run out"], ["self-test"]
@@ -203,6 +227,21 @@ CRASHES = {
         "crash",
         ["libfaults.so"],
         ["tuning"],
+    ),
+    "crash after the app has got on": Row(
+        f"init {logs('Error in the tuning file')} work=4.5 {call('null')}",
+        "crash",
+        ["libfaults.so"],
+        ["tuning"],
+    ),
+    "handler of the app's own that exits": Row(
+        f"init {logs('Caught signal 11, exiting')} _exit=1", "crash", ["SIGSEGV"], FALSE_ADVICE
+    ),
+    "crash of a child that the app survives": Row(
+        "init 'sh=echo SIGSEGV: segmentation violation >&2' sleep=5 write=out:x finish=0",
+        "crash",
+        ["The app finished, but a process of it had crashed"],
+        ["had to be ended"],
     ),
     "illegal instruction": Row(
         "init raise=4", "crash", ["SIGILL", "older processor"], ["libc.so", *FALSE_ADVICE]
@@ -385,3 +424,23 @@ def test_input_that_is_no_data_is_named_only_beside_a_failure(replay, text, word
     task = ["--app", MISBEHAVE, "--plain", "--input", "in=stars", "--cmdline"]
     assert f"the input in {words}" in replay.raw(*task, "exit=1").stdout
     assert words not in replay.raw(*task, "exit=0").stdout
+
+
+def test_tool_that_crashes_after_a_good_run(replay):
+    tool = script(replay.directory / "valgrind", 'for app; do :; done; "$app"; kill -SEGV $$')
+    app = script(replay.directory / "app", "echo hi >&2; echo 0 >boinc_finish_called; sleep 0.3")
+    done = replay.raw("--standalone", "--app", app, "--cmdline", "", "--", tool)
+    check_first_lines(done, "missing-report", ["valgrind itself crashed"], ["Also", "app crashed"])
+
+
+def test_link_that_a_passing_app_never_followed_is_a_warning(replay):
+    saved = work_unit(replay.directory / "wu", "init resolve=in write=out:x finish=0")
+    assert "warning the link file in was opened" in replay.raw("--wu", saved).stdout
+
+
+def test_disk_space_that_was_given_back_counts_towards_the_bound(replay):
+    actions = "'sh=head -c 2000000 /dev/zero >big; sleep 1.5; rm big' write=out:x"
+    saved = work_unit(
+        replay.directory / "wu", actions, workunit="<rsc_disk_bound>1e6</rsc_disk_bound>"
+    )
+    assert replay.run("--wu", saved, "--plain").warns("the task used 1.9 MB of disk")

@@ -306,3 +306,25 @@ def test_resumed_app_that_says_it_starts_over_gets_a_warning(replay):
     data.begin("t", {"state": "80\n"})
     report = replay.run("--wu", "t", "--resume", "--plain")
     assert report.warns("the app started over, in spite of --resume; the log says: Checkpoint is")
+
+
+@pytest.mark.parametrize(
+    "actions",
+    [
+        "init 'sh=i=0; while sleep 0.2; do echo waiting for the GPU, $((i+=1)) s >&2; done'",
+        "init 'sh=i=0; while sleep 0.2; do echo error in launch $((i+=1)) >&2; done'",
+        "init checkpoints",
+    ],
+    ids=["waiting", "retrying", "checkpoints without files"],
+)
+def test_app_that_only_says_that_it_is_alive_does_not_pass(replay, actions):
+    assert replay.misbehave(actions, "--stop-after", "1", "--timeout", "6")["verdict"] != "pass"
+
+
+def test_resumed_app_that_first_repeats_its_checkpoint_and_then_starts_over(replay):
+    saved = "<active_task><checkpoint_cpu_time>99</checkpoint_cpu_time>"
+    saved += "<fraction_done>0.8</fraction_done></active_task>"
+    data = DataDirectory(replay.directory / "boinc")
+    data.add_task("t", "init fraction=0.8 sleep=2.2 fraction=0.1 sleep=2.2 _exit=1")
+    data.begin("t", {"state": "80\n", "boinc_task_state.xml": saved})
+    assert replay.run("--wu", "t", "--resume").warns("the app went on from 10.0 %")
