@@ -122,15 +122,17 @@ bool is_part_of_flood(const FailedCalls *calls)
 uint64_t flood_size(FailedCallsList failures)
 {
     uint64_t size = 0;
-    bool stops_work = false;
+    bool stops_work = false, ends_work = false;
     FOR_EACH (calls, failures) {
         if (!is_part_of_flood(calls))
             continue;
         size += calls->in_a_row;
         stops_work |= calls->kernel || !calls->launches_between ||
                       matches_any("*LastError|*Memcpy*|clEnqueue*Buffer*", calls->call);
+        ends_work |= calls->kernel && calls->in_a_row == calls->count && !calls->launches_between &&
+                     matches_any("*Launch*|clEnqueueNDRangeKernel|clEnqueueTask", calls->call);
     }
-    return size >= FLOOD_CALLS && stops_work ? size : 0;
+    return (size >= FLOOD_CALLS && stops_work) || ends_work ? size : 0;
 }
 
 const char *failed_calls_text(Arena *arena, const FailedCalls *calls)

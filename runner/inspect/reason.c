@@ -25,13 +25,15 @@ static const char recoveries[] =
     "*starting a new*|*starting fresh*|*starting over*|*using the cpu*|*using cpu*";
 static const char good_news[] =
     "* no error*|* 0 error*|*without error*|*error*[:=] 0[ ,]*|*fail*[:=] 0[ ,]*|*error\":null*|"
-    "*max* error*|*_success*| warning:*";
-/* Apps write these while they clean up, or below their reason as a backtrace. */
+    "*max* error*|* error [0-9].[0-9]*|* error[:=] [0-9].[0-9]*|"
+    "*_success*| warning:*";
+/* Apps write these after their reason: as they clean up, or as a backtrace and general hints. */
+static const char clean_up[] = " releasing *| freeing *| closing *| destroying *| unloading *";
 static const char aftermath[] =
-    " releasing *| freeing *| closing *| destroying *| unloading *| mv: cannot stat *|"
-    "*fpu status flags*| #[0-9]* 0x*| \\[0x*\\] | \tat *|* 0000[0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
-    "[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f] *| image *routine *source |"
-    " note: run with *|*for more information*|*website at *";
+    " mv: cannot stat *|*fpu status flags*| #[0-9]* 0x*| \\[0x*\\] | \tat *|* 0000[0-9a-f]???????"
+    "[0-9a-f][0-9a-f][0-9a-f][0-9a-f] *| image *routine *source | note: run with *|"
+    "*for more information*|*website at *| for debugging consider *| compile with *|"
+    "*might be asynchronously reported*";
 /* The BOINC API, its wrapper, the C library and gdb write these in runs that go well too. */
 static const char routine_lines[] =
     "*standalone mode*|*called boinc_finish*|*shmget in attach_shmem*|*mmap: *boinc_mmap_file*|"
@@ -142,7 +144,7 @@ static const char *as_shown(Arena *arena, const char *line)
     char *shown = text_copy(arena, parts.count ? parts.items[parts.count - 1] : ""), *to = shown;
     for (const char *from = shown; *from; from++) {
         size_t code = starts_with(from, "\033[") ? 2 + strspn(from + 2, "0123456789;") : 0;
-        if (code && from[code])
+        if (code && from[code] == 'm')
             from += code;
         else
             *to++ = *from;
@@ -180,7 +182,7 @@ static Words closing_messages(Arena *arena, const char *path, off_t offset, Know
             continue;
         in_usage = says(" usage:*", without_timestamp(line));
         if (!is_farewell(line) && !is_harmless_line(line, known) && !says(routine_lines, line) &&
-            !says(aftermath, line))
+            !says(aftermath, line) && !(says(clean_up, line) && !is_complaint(line)))
             add_message(arena, &messages, line);
     }
     return messages;
@@ -196,6 +198,14 @@ static size_t end_of_complaints(Words messages)
             return end;
     }
     return 0;
+}
+
+static bool has_fallen_back(Words messages)
+{
+    for (size_t i = messages.count; i && messages.count - i < FARTHEST_COMPLAINT; i--)
+        if (says("*fall*back*|*using the cpu*|*using cpu*", messages.items[i - 1]))
+            return true;
+    return false;
 }
 
 /* An app prints a compiler's messages, and then complains that its program was not built. */
@@ -249,7 +259,8 @@ Reason reason_in_log(Arena *arena, const char *path, off_t offset, KnownLines kn
         words_extend(&scratch, &quoted, rest);
     return (Reason){.text = words_join(arena, quoted, " / "),
                     .is_complaint = end > 0,
-                    .later_lines = rest.count};
+                    .later_lines = rest.count,
+                    .has_fallen_back = !end && has_fallen_back(messages)};
 }
 
 const char *reason_quote(Arena *arena, Reason reason)

@@ -9,10 +9,11 @@
 #include <sys/types.h>
 
 typedef struct {
-    const char *text;   /* It has a few lines, joined into one. It is "" if there is none. */
-    bool is_complaint;  /* Otherwise it is merely the last thing that the program said. */
-    size_t later_lines; /* So many messages came after the complaint. */
-    const char *file;   /* It names the log, or is NULL for the usual one. */
+    const char *text;     /* It has a few lines, joined into one. It is "" if there is none. */
+    bool is_complaint;    /* Otherwise it is merely the last thing that the program said. */
+    bool has_fallen_back; /* It has said that it makes do with something else, such as the CPU. */
+    size_t later_lines;   /* So many messages came after the complaint. */
+    const char *file;     /* It names the log, or is NULL for the usual one. */
 } Reason;
 
 /* These are parts of lines that have a special meaning in one app's log. */

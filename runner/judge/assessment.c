@@ -40,7 +40,7 @@ const char *quote_log(const Assessment *assessment)
 
 const char *quote_complaint(const Assessment *assessment)
 {
-    Reason reason = assessment->late_reason;
+    Reason reason = assessment->reason;
     return reason.is_complaint && reason.later_lines <= 1 ? reason_quote(assessment->arena, reason)
                                                           : "";
 }

@@ -36,7 +36,6 @@ typedef struct {
     const AppStart *start; /* This is the last one. */
     AppLog log;
     Reason reason; /* It is from the app's log, or wherever else the app said its last words. */
-    Reason late_reason; /* It leaves out what the app has got on since. */
     ToolLog tool_log;
     bool report_has_only_headings, tool_crashed, may_have_read_link;
     Words unfollowed_links; /* These link files were opened, but not what they point to. */
@@ -70,8 +69,7 @@ void add_earlier_event(Assessment *assessment, EventKind kind, const char *next_
 const char *quote_log(const Assessment *assessment);
 const char *quote_complaint(const Assessment *assessment);
 
-/* Fills in the two reasons. Call it before any check. */
-void find_reasons(Assessment *assessment);
+Reason find_reason(const Assessment *assessment);
 /* If any check failed, this lets the one that explains most decide the verdict. */
 void decide_by_checks(Assessment *assessment);
 /* Each of these adds the checks and warnings of one topic. The first gives false if the app never

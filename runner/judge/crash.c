@@ -34,7 +34,7 @@ static const Diagnosis *crashed_and_stuck(const Assessment *assessment)
 
 bool has_crashed_while_running(const Assessment *assessment)
 {
-    return assessment->log.crash_line || crashed_and_stuck(assessment);
+    return assessment->start->limit.log_reported_crash || crashed_and_stuck(assessment);
 }
 
 /* Gives what shows a crash, or NULL. */

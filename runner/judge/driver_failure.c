@@ -30,8 +30,9 @@ static GpuComplaint complaint_of(const Assessment *assessment)
     if (assessment->reason.is_complaint)
         return gpu_complaint_in(assessment->reason.text);
     bool printed_help = matches_any("[Uu]sage:*|USAGE:*", assessment->reason.text);
-    return event || printed_help || assessment->unfollowed_links.count ? COMPLAINT_UNRELATED
-                                                                       : COMPLAINT_NONE;
+    bool is_unrelated = event || printed_help || assessment->reason.has_fallen_back ||
+                        assessment->unfollowed_links.count;
+    return is_unrelated ? COMPLAINT_UNRELATED : COMPLAINT_NONE;
 }
 
 /* `options` may be NULL. Otherwise the next step is a new run with them. */

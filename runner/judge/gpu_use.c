@@ -55,18 +55,20 @@ static void warn_of_idle_probes(Assessment *assessment, const GpuFacts *facts)
         add_caveat(assessment,
                    "no probe was loaded, so kernels are unknown: the app started neither "
                    "CUDA nor OpenCL, is a 32-bit program, or brings its own OpenCL loader");
-    if (facts->options.cpu_as_gpu)
-        add_caveat(
-            assessment, "%s",
-            trace->cpu_shown_as_gpu
-                ? "the processor passed for the GPU, so the times say nothing about a real one"
-                : "--cpu-as-gpu had no effect: the app asked OpenCL for no GPU, or no "
-                  "OpenCL driver for the processor, such as pocl-opencl-icd, is installed");
+    /* Only --gpu-trace prints times that could mislead. */
+    if (trace->cpu_shown_as_gpu)
+        words_add(assessment->arena,
+                  facts->options.trace ? &assessment->caveats : &assessment->verdict.notes,
+                  "the processor passed for the GPU, so the times say nothing about a real one");
+    else if (facts->options.cpu_as_gpu)
+        add_caveat(assessment,
+                   "--cpu-as-gpu had no effect: the app asked OpenCL for no GPU, or no "
+                   "OpenCL driver for the processor, such as pocl-opencl-icd, is installed");
     if (facts->options.block_on_wait && !trace->waits_block)
         add_caveat(assessment, "--gpu-wait block had no effect: the app made no CUDA context");
     uint64_t accounted_for =
         trace->timed_launches + trace->launches_passed_over + trace->launches_without_time;
-    if (accounted_for < trace->launches)
+    if (accounted_for < trace->launches && assessment->start->ending != ENDED_AT_STOP_POINT)
         add_caveat(assessment,
                    "%" PRIu64 " of %" PRIu64 " kernels were not seen to end, and have no time",
                    trace->launches - accounted_for, trace->launches);

@@ -44,16 +44,14 @@ static Reason reason_elsewhere(const Assessment *assessment)
     return own.is_complaint ? own : reason;
 }
 
-void find_reasons(Assessment *assessment)
+Reason find_reason(const Assessment *assessment)
 {
-    Arena *arena = assessment->arena;
-    const Slot *slot = assessment->slot;
-    const char *path = slot_path(arena, slot, STDERR_FILE);
-    off_t start = slot_stderr_offset(slot), behind = assessment->observation->work.log_left_behind;
-    Reason reason = reason_in_log(arena, path, start, known_lines(slot->task));
-    Reason other = reason.is_complaint ? (Reason){.text = ""} : reason_elsewhere(assessment);
-    bool takes_other = other.is_complaint || (*other.text && !*reason.text);
-    assessment->reason = assessment->late_reason = takes_other ? other : reason;
-    if (!takes_other && behind > start)
-        assessment->late_reason = reason_in_log(arena, path, behind, known_lines(slot->task));
+    const LimitFacts *limit = &assessment->start->limit;
+    Reason reason = limit->diagnosis ? limit->last_words
+                                     : latest_reason(assessment->arena, assessment->slot,
+                                                     &assessment->observation->work);
+    if (reason.is_complaint)
+        return reason;
+    Reason other = reason_elsewhere(assessment);
+    return other.is_complaint || (*other.text && !*reason.text) ? other : reason;
 }

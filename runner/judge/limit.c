@@ -94,7 +94,7 @@ static const char *hang_detail(const Assessment *assessment, Cause cause)
         return tool_detail(assessment, cause);
     /* A complaint explains nothing if the app has got on since. */
     bool is_busy = limit->diagnosis && limit->diagnosis->kind != STUCK_BLOCKED;
-    bool went_on = (is_busy && assessment->late_reason.later_lines) ||
+    bool went_on = (is_busy && assessment->reason.later_lines) ||
                    (cause == CAUSE_TIMEOUT && assessment->observation->work.advances &&
                     limit->quiet_for < SLOW_NOT_STUCK_SECONDS);
     return text_format(

@@ -98,7 +98,13 @@ static bool lacks_a_file(const Assessment *assessment)
 static bool was_stopped_too_soon(const Assessment *assessment)
 {
     return (has_cause(assessment, CAUSE_NO_EVIDENCE) || has_cause(assessment, CAUSE_NO_PROGRESS)) &&
-           assessment->start->stop.stuck_at && !assessment->verdict.reason;
+           assessment->start->stop.stuck_at && !assessment->verdict.reason &&
+           !starts_with(assessment->start->stop.stuck_at, "Deadlock");
+}
+
+static bool lacks_library(const Assessment *assessment)
+{
+    return matches_any("*this host lacks*", assessment->observation->later.startup_obstacle);
 }
 
 static bool may_have_read_link(const Assessment *assessment)
@@ -109,7 +115,7 @@ static bool may_have_read_link(const Assessment *assessment)
 static bool failed_with_unwatched_gpu(const Assessment *assessment)
 {
     const GpuFacts *gpu = assessment->observation->gpu;
-    return gpu && !gpu->options.trace && !assessment->tool && assessment->verdict.gpu.api &&
+    return gpu && !gpu->trace && !assessment->tool && assessment->verdict.gpu.api &&
            assessment->verdict.cause < CAUSE_NO_STDERR;
 }
 
@@ -117,6 +123,9 @@ static bool failed_with_unwatched_gpu(const Assessment *assessment)
 static const NextStep steps[] = {
     {shows_no_api, "If the program is no BOINC app, run it as a plain one", "--plain"},
     {ran_standalone, "Run it without a client", "--standalone"},
+    {lacks_library,
+     "Install what it needs. If the app comes with that library, add it with --input NAME=PATH.",
+     NULL},
     {was_only_slow, "Give it more time", "--timeout none"},
     {may_be_only_silent, "It may be only slow to report. Give it more time", "--timeout none"},
     {refused_its_arguments,

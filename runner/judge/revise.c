@@ -57,13 +57,19 @@ const Verdict *verdict_with_warnings(Arena *arena, const Verdict *verdict, Words
  * mentioned again. */
 static void repeat_earlier_comparisons(Arena *arena, const json_t *earlier, Verdict *verdict)
 {
+    Words repeated = {0};
     FOR_EACH_JSON (check, json_at(earlier, "checks")) {
-        if (starts_with(json_text_at(check, "name"), "expected:"))
-            *LIST_ADD(arena, &verdict->checks) = (Check){
-                json_member_text(arena, check, "name"),
-                text_format(arena, "when it ran, %s", json_text_at(check, "detail")),
-                json_is_true(json_at(check, "ok")) ? CHECK_PASSED : CHECK_UNKNOWN, CAUSE_OK, false};
+        const char *detail = json_text_at(check, "detail");
+        if (!starts_with(json_text_at(check, "name"), "expected:"))
+            continue;
+        *LIST_ADD(arena, &verdict->checks) = (Check){
+            json_member_text(arena, check, "name"), text_format(arena, "when it ran, %s", detail),
+            json_is_true(json_at(check, "ok")) ? CHECK_PASSED : CHECK_UNKNOWN, CAUSE_OK, false};
+        words_format(arena, &repeated, "%s", detail);
     }
+    if (repeated.count)
+        verdict->summary = text_format(arena, "%s When it ran, %s.", verdict->summary,
+                                       words_join(arena, repeated, "; "));
 }
 
 /* Watching a run shows more than its files do, so the files cannot overturn an earlier failure. */

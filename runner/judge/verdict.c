@@ -158,9 +158,8 @@ static void explain_failure(Assessment *assessment)
     if (assessment->event.text && (of_app || (assessment->event.kind == EVENT_TOOL &&
                                               cause_verdict(verdict->cause) != VERDICT_ERROR)))
         lead_with_earlier_event(assessment);
-    FOR_EACH (text, WORDS(assessment->arena, assessment->late_reason.text, assessment->reason.text))
-        if (**text && strstr(verdict->summary, *text))
-            verdict->reason = *text;
+    if (*assessment->reason.text && strstr(verdict->summary, assessment->reason.text))
+        verdict->reason = assessment->reason.text;
     choose_next_step(assessment);
 }
 
@@ -175,7 +174,7 @@ const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
                              .start = last_start(observation),
                              .log = app_log_read(arena, slot),
                              .tool_log = tool_log_read(arena, tool)};
-    find_reasons(&assessment);
+    assessment.reason = find_reason(&assessment);
     gather_warnings(&assessment);
     assess_gpu_use(&assessment);
     make_checks(&assessment);

@@ -17,7 +17,15 @@ KnownLines known_lines(const Task *task)
     return profile ? (KnownLines){profile->harmless_lines, profile->crash_lines} : (KnownLines){0};
 }
 
-static bool log_reports_crash(const Slot *slot)
+Reason latest_reason(Arena *arena, const Slot *slot, const WorkDone *work)
+{
+    off_t start = slot_stderr_offset(slot);
+    return reason_in_log(arena, slot_path(arena, slot, STDERR_FILE),
+                         work->log_left_behind > start ? work->log_left_behind : start,
+                         known_lines(slot->task));
+}
+
+bool log_reports_crash(const Slot *slot)
 {
     SCOPED_ARENA(scratch);
     const char *path = slot_path(&scratch, slot, STDERR_FILE);

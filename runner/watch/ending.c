@@ -77,6 +77,9 @@ static void record_limit(Watch *watch)
     AppStart *start = watch->start;
     start->limit.phase = watch->progress.phase;
     start->limit.quiet_for = progress_quiet_for(&watch->progress);
+    start->limit.log_reported_crash = log_reports_crash(watch->request->slot);
+    start->limit.last_words =
+        latest_reason(watch->arena, watch->request->slot, &watch->observation->work);
     start->limit.app_left_processes =
         app_family(watch->arena, &watch->events.tracker.run, &watch->events.tracker.app).count;
     Diagnosis diagnosis = watch_diagnose(watch->arena, watch, true);

@@ -5,6 +5,7 @@
 #include "gpu/gpu.h"
 #include "inspect/cpu_profile.h"
 #include "inspect/diagnosis.h"
+#include "inspect/reason.h"
 #include "protocol/protocol.h"
 #include "runtime/runtime.h"
 #include "watch/child_exits.h"
@@ -45,7 +46,10 @@ typedef struct {
     double reached_at;
     /* The rest is filled in only for a hang or a time-out. */
     Phase phase;
-    double quiet_for;        /* The app had made no progress in that phase for so many seconds. */
+    double quiet_for; /* The app had made no progress in that phase for so many seconds. */
+    /* These two come from the log as it was then. Ending the app may make it crash or complain. */
+    bool log_reported_crash;
+    Reason last_words;
     bool app_left_processes; /* A tracer rightly waits for those. */
     const Diagnosis *diagnosis;
 } LimitFacts;

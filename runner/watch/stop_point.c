@@ -61,7 +61,8 @@ static void look_for_signs(Arena *arena, StopPoint *stop, const Limits *limits,
         return;
     work_signs_look(arena, &stop->signs, progress);
     double age = progress->observation->time.active - progress->initialised_at;
-    if (stop->signs.is_busy || progress->status->reports_fraction)
+    if (stop->signs.is_busy ||
+        (progress->status->reports_fraction && progress->observation->work.fraction_done == 0))
         stop->wait_until =
             fmax(stop->wait_until,
                  wait_within_timeout(limits, progress, fmin(1, first_report_wait - age)));

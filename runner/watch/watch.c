@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "process/terminal.h"
-#include "task/slot_files.h"
 #include "watch/ending.h"
 #include "watch/orphans.h"
 
@@ -33,10 +32,7 @@ static void warn_of_stall(Watch *watch)
     const StatusCallbacks *callbacks = &watch->request->callbacks;
     Diagnosis diagnosis = watch_diagnose(&scratch, watch, false);
     double limit = hang_limit(&watch->limits, progress->phase);
-    const Slot *slot = watch->request->slot;
-    off_t start = slot_stderr_offset(slot), behind = watch->observation->work.log_left_behind;
-    Reason reason = reason_in_log(&scratch, slot_path(&scratch, slot, STDERR_FILE),
-                                  behind > start ? behind : start, known_lines(slot->task));
+    Reason reason = latest_reason(&scratch, watch->request->slot, &watch->observation->work);
     bool is_last_word = reason.is_complaint && !reason.later_lines;
     const char *quote = is_last_word ? reason_quote(&scratch, reason) : "";
     const char *text = text_format(

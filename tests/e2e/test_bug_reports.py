@@ -442,3 +442,25 @@ def test_a_failed_build_is_saved_and_told_from_a_failed_call(replay):
     assert replayed(replay)[1]["failure"] == "same"
     other = replayed(replay, "--cmdline", "gpu-open gpu-err exit=1")[1]
     assert other["failure"] == "different"
+
+
+def test_a_variable_that_names_a_file_to_write_is_not_applied(replay):
+    log = replay.directory / "log.txt"
+    replay.env["OCLGRIND_LOG"] = str(log)
+    run_app(replay, body='echo lost >"${OCLGRIND_LOG:-/dev/null}"; exit 3')
+    capture(replay)
+    del replay.env["OCLGRIND_LOG"]
+    log.write_text("mine")
+    assert lacks(replayed(replay)[1], "OCLGRIND_LOG")
+    assert log.read_text() == "mine"
+
+
+def test_bisect_can_blame_one_of_the_report_s_variables(replay, report):
+    assert replay.json("bisect", "--wu", "report")["culprit"] == ["BREAK=fold"]
+
+
+def test_a_password_in_an_inherited_variable_is_not_kept(replay):
+    replay.env["OMP_SERVER"] = "http://bob:hunter33pw@host.invalid/"
+    run = run_app(replay, "--env", "BREAK=fold").directory
+    assert "OMP_SERVER" in (run / "conditions.json").read_text()
+    assert b"hunter33pw" not in everything_in(run)

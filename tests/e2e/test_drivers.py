@@ -400,3 +400,26 @@ def test_a_system_library_of_the_app_can_hide_the_drivers_too(replay, vendors):
     app = compile_c(replay.directory / "search", APP, "-ldl", "-Wl,--no-as-needed", "-lm")
     holds = ["undefined symbol: new", f"LD_PRELOAD={newer}"]
     check_first_lines(first_lines(replay, app, ""), "exit-status", holds, [])
+
+
+def test_asking_the_drivers_writes_nothing_into_the_user_s_folder(replay, app, vendors):
+    install(vendors, "acme", "")
+    source = '#include <stdio.h>\n__attribute__((constructor)) void f(void) { fopen("mine", "w"); }'
+    preload = library(replay.directory / "lib/libprofiler.so", source)
+    (replay.directory / "mine").write_text("kept")
+    assert (
+        run(replay, app, "--env", f"LD_PRELOAD={preload}", cmdline=NO_DEVICE)["verdict"] == "fail"
+    )
+    assert (replay.directory / "mine").read_text() == "kept"
+
+
+def test_a_driver_that_ends_the_app_with_a_message_is_named(replay, app, vendors):
+    install(vendors, "acme", 'write(2, "LLVM ERROR: bad options\\n", 24); _exit(1)')
+    done = first_lines(replay, app, "")
+    check_first_lines(done, "exit-status", ["libacme.so", "LLVM ERROR: bad options"], [])
+
+
+def test_a_broken_driver_is_not_blamed_once_the_app_has_done_without(replay, app, vendors):
+    (vendors / "acme.icd").write_text("/nowhere/libacme.so\n")
+    done = first_lines(replay, app, "fail 'No OpenCL platform found, using the CPU'")
+    check_first_lines(done, "exit-status", ["using the CPU"], ["libacme"])

@@ -21,6 +21,7 @@ STATUSES = {
     "POCL_EXTRA_BUILD_FLAGS": {1},
     "--wu brp4-rusticl.tar.gz": {1},  # The reported failure comes back.
     "--max-slowdown": {0, 1},  # The outcome depends on the host's load.
+    "--watch": {0, 130},  # Ctrl-C may come while the first task is being saved.
 }
 
 

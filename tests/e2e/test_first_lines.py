@@ -304,6 +304,13 @@ HANGS = {
         ["crash"],
         "--stall-timeout 6",
     ),
+    "crash that our request to quit brings about": Row(
+        f"init at-exit={call('abort')} sleep",
+        "hang",
+        ["no progress"],
+        ["crash", "length_error"],
+        "--stall-timeout 1.5 --tool strace",
+    ),
     "slow but healthy": Row(
         f"init {logs('Error in the cache')} work",
         "timeout",
@@ -428,7 +435,9 @@ def test_input_that_is_no_data_is_named_only_beside_a_failure(replay, text, word
 
 def test_tool_that_crashes_after_a_good_run(replay):
     tool = script(replay.directory / "valgrind", 'for app; do :; done; "$app"; kill -SEGV $$')
-    app = script(replay.directory / "app", "echo hi >&2; echo 0 >boinc_finish_called; sleep 0.3")
+    app = script(
+        replay.directory / "app", "echo hi >stderr.txt; echo 0 >boinc_finish_called; sleep 0.3"
+    )
     done = replay.raw("--standalone", "--app", app, "--cmdline", "", "--", tool)
     check_first_lines(done, "missing-report", ["valgrind itself crashed"], ["Also", "app crashed"])
 

@@ -175,3 +175,8 @@ def test_a_failure_has_no_time_budget(replay):
     text = replay.raw(*opencl_task(replay, "gpu-short=1 gpu-wait @bad-argument exit=1")).stdout
     assert "1 x  clEnqueueNDRangeKernel failed for argument 1 (rounds)" in text
     assert "budget" not in text
+
+
+@pytest.mark.parametrize("count, cause", [(20, "gpu-calls-failed"), (2, "ok")])
+def test_a_run_in_which_no_launch_works_does_not_pass(opencl, count, cause):
+    assert opencl(f"times={count}:gpu-err")["cause"] == cause

@@ -39,6 +39,8 @@ static void the_reason_is_what_stands_before_the_end(void **state)
         {"cannot read ../../projects/p.invalid/in_1\n", "cannot read in_1"},
         {"error -6 Bad header\nFile: a.cpp\nLine: 234\n",
          "error -6 Bad header / File: a.cpp / Line: 234"},
+        {"Freeing the buffer failed\nFreeing the queue\n", "Freeing the buffer failed"},
+        {"step 1, error 0.2\nstep 2, error 0.1\n", "step 2, error 0.1"},
         {"no A\nno B\nno C\nno D\n", "no A / no B / no D"},
         {"Usage: app FILE\n  -v  no effect\n", "Usage: app FILE"},
         {"usage: app FILE\napp: error: FILE is required\n", "app: error: FILE is required"},
