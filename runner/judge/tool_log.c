@@ -74,8 +74,9 @@ ToolLog tool_log_read(Arena *arena, const ToolPlan *tool)
     if (has_patterns)
         scan_tail(arena, known, tool->log, &log);
     find_reason(arena, tool, &log);
-    if (known)
-        find_refusal(known, tool->log, &log);
+    if (!known)
+        return log;
+    find_refusal(known, tool->log, &log);
     FOR_EACH (file, tool->logs) {
         FOR_EACH (path, fresh_report_files(arena, file)) {
             scan_tail(arena, known, *path, &log);

@@ -41,7 +41,9 @@ static const KnownTool rows[] = {
      .preset = {"-nx", "-batch", "-ex", "set amdgpu precise-memory on"},
      LIKE_GDB},
     {.name = "rr",
-     .syntax = {"c:hno:p:t:uv:w", "o[utput-trace-dir]=", .equals_after_letter = true},
+     .syntax = {.letters = "c:hno:p:t:uv:w",
+                .names = "o[utput-trace-dir]=",
+                .equals_after_letter = true},
      .subcommand = "record",
      .subcommand_implied = true,
      .leading_flags =

@@ -12,9 +12,11 @@
 
 static const KnownTool rows[] = {
     {.name = "nsys",
-     .syntax = {"b:c:d:e:f:n:o:p:s:t:w:x:y:Y:",
-                "ou[tput]= env[-var]= trace= sample= cpuc[txsw]= duration= ki[ll]= capture-range= "
-                "capture-range-[end]="},
+     .syntax =
+         {.letters = "b:c:d:e:f:n:o:p:s:t:w:x:y:Y:",
+          .names =
+              "ou[tput]= env[-var]= trace= sample= cpuc[txsw]= duration= ki[ll]= capture-range= "
+              "capture-range-[end]="},
      .modes = {"--trace|-t=cuda", "--trace|-t=nvtx", "--trace|-t=osrt", "--trace|-t=none"},
      .mode_flags = "-t|--trace",
      .report_names = "*.nsys-rep|*.qdrep|*.qdstrm",
@@ -45,8 +47,8 @@ static const KnownTool rows[] = {
                   "That is only a raw capture. To make a report of it: QdstrmImporter -i {file}"},
                  {"*", "To read it, open it in nsys-ui, or run: {program} stats {file}"}}},
     {.name = "ncu",
-     .syntax = {"c:fhi:k:o:p:s:v",
-                "ex[port]= log[-file]= che[ck-exit-code]= ki[ll]= rep[lay-mode]="},
+     .syntax = {.letters = "c:fhi:k:o:p:s:v",
+                .names = "ex[port]= log[-file]= che[ck-exit-code]= ki[ll]= rep[lay-mode]="},
      .modes = {"--replay-mode kernel", "--replay-mode application"},
      .mode_flags = "--replay-mode",
      .has_default_mode = true,
@@ -66,8 +68,9 @@ static const KnownTool rows[] = {
      .routine_parts = "The application returned an error code|==PROF== ",
      .viewers = {{"*", "To read it: {program} --import {file}"}}},
     {.name = "compute-sanitizer",
-     .syntax = {"c:hqs:v", "lo[g-file]= save= to[ol]= check-e[xit-code]= e[rror-exitcode]= "
-                           "req[uire-cuda-init]= ki[ll]"},
+     .syntax = {.letters = "c:hqs:v",
+                .names = "lo[g-file]= save= to[ol]= check-e[xit-code]= e[rror-exitcode]= "
+                         "req[uire-cuda-init]= ki[ll]"},
      .modes = {"--tool memcheck", "--tool racecheck", "--tool initcheck", "--tool synccheck"},
      .mode_flags = "--tool",
      .has_default_mode = true,
@@ -87,7 +90,7 @@ static const KnownTool rows[] = {
                     "*|the argument * is invalid",
      .routine_parts = "process didn't terminate successfully|Target application returned an error"},
     {.name = "nvprof",
-     .syntax = {"a:e:fhi:m:o:st:u:V"},
+     .syntax = {.letters = "a:e:fhi:m:o:st:u:V"},
      .report_names = "*.nvvp|*.nvprof",
      .injects_into_cuda = true,
      .traces = "cuda",
@@ -106,9 +109,10 @@ static const KnownTool rows[] = {
          "Application returned non-zero code|Application received signal|= Warning: |nvprof --help",
      .viewers = {{"*", "To read it: {program} --import-profile {file}"}}},
     {.name = "codexl",
-     .syntax = {"a:Ac:Cd:D:e:E:fF:gGhi:k:K:lLmM:nN:o:OpP:rR:s:tTvw:x:y",
-                "outputf[ile]= w[orkingdirectory]= envvar= apit[race] pe[rfcounter] hsat[race] "
-                "hsap[mc] hsaa[qlpackettrace] occupancy"},
+     .syntax = {.letters = "a:Ac:Cd:D:e:E:fF:gGhi:k:K:lLmM:nN:o:OpP:rR:s:tTvw:x:y",
+                .names =
+                    "outputf[ile]= w[orkingdirectory]= envvar= apit[race] pe[rfcounter] hsat[race] "
+                    "hsap[mc] hsaa[qlpackettrace] occupancy"},
      .modes = {"-t|--apitrace", "-p|--perfcounter", "-A|--hsatrace", "-C|--hsapmc"},
      .mode_flags = RCPROF_TRACES "|" RCPROF_COUNTERS,
      .report_names = "*.atp|*.occupancy|Session*.csv",
@@ -165,9 +169,10 @@ static const KnownTool rows[] = {
      .status = STATUS_OF_APP,
      .tables = "*.csv"},
     {.name = "rocprofv3",
-     .syntax = {"d:Di:LMo:rsSTu:",
-                "output-d[irectory]= kernel-t[race] hip-t[race] hsa-t[race] memory-c[opy-trace]",
-                .equals_after_letter = true},
+     .syntax =
+         {.letters = "d:Di:LMo:rsSTu:",
+          .names = "output-d[irectory]= kernel-t[race] hip-t[race] hsa-t[race] memory-c[opy-trace]",
+          .equals_after_letter = true},
      .modes = {"--kernel-trace", "--hip-trace", "--hsa-trace", "--memory-copy-trace"},
      .mode_flags = "--*-trace",
      .report_names = "*_kernel_trace.csv|*_results.*",
