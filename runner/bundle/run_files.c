@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/write.h"
+#include "runtime/runtime.h"
 #include "task/client_values.h"
 #include "task/slot_files.h"
 
@@ -15,16 +16,17 @@
 /* A log that is more than twice this long keeps this much of its start and of its end. */
 enum { LOG_PART_BYTES = 1 << 20 };
 
-/* A profiler's own report is not among these, because it holds the whole environment in a form that
- * cannot be searched. */
-static const struct {
+typedef struct {
     const char *folder, *names;
     bool are_logs;
-} kept_files[] = {
+} KeptFiles;
+
+/* A profiler's own report is not among these, because it holds the whole environment in a form that
+ * cannot be searched. */
+static const KeptFiles kept_files[] = {
     {"results", "*", false},
     {"tool", "tool.log", true},
     {"opencl", "[0-9]*", false},
-    {"wine", "*.log", true},
     {SLOT_FOLDER, "stderr?*.txt|stdout*.txt|*.log", true},
 };
 
@@ -75,18 +77,28 @@ static bool copy_one(const RunCopy *copy, const char *name, const char *new_name
     return true;
 }
 
+static bool copy_from_folder(const RunCopy *copy, const KeptFiles *row, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    const char *folder = path_join(&scratch, copy->source, row->folder);
+    FOR_EACH (entry, (row->are_logs ? directory_names : tree_names)(&scratch, folder)) {
+        const char *name = path_join(&scratch, row->folder, *entry);
+        if (matches_any(row->names, *entry) &&
+            !copy_one(copy, name, name, row->are_logs || is_log_name(*entry), error))
+            return false;
+    }
+    return true;
+}
+
 static bool copy_kept_files(const RunCopy *copy, Error *error)
 {
     SCOPED_ARENA(scratch);
-    FOR_EACH_ROW (row, kept_files) {
-        const char *folder = path_join(&scratch, copy->source, row->folder);
-        FOR_EACH (entry, (row->are_logs ? directory_names : tree_names)(&scratch, folder)) {
-            const char *name = path_join(&scratch, row->folder, *entry);
-            if (matches_any(row->names, *entry) &&
-                !copy_one(copy, name, name, row->are_logs || is_log_name(*entry), error))
-                return false;
-        }
-    }
+    FOR_EACH_ROW (row, kept_files)
+        if (!copy_from_folder(copy, row, error))
+            return false;
+    FOR_EACH (folder, runtime_folders(&scratch))
+        if (!copy_from_folder(copy, &(KeptFiles){*folder, "*.log", true}, error))
+            return false;
     /* A run that was cut off has not collected its results. */
     const char *log = SLOT_FOLDER "/" STDERR_FILE;
     return path_exists(path_join(&scratch, copy->target, MAIN_LOG)) ||

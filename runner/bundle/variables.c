@@ -3,9 +3,11 @@
 #include "base/index.h"
 #include "base/variables.h"
 #include "privacy/variables.h"
+#include "runtime/runtime.h"
 
 #include <unistd.h>
 
+#define CHOOSES_PROGRAMS "it chooses the programs that are started"
 #define DEVICE_CHOICES "*_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|ZE_AFFINITY_MASK|DRI_PRIME"
 
 static const char *const inherited_names[] = {
@@ -15,7 +17,6 @@ static const char *const inherited_names[] = {
     "CUDA_*|__NV_*|__GL_*",
     "AMD_*|GPU_*|HSA_*|HIP_*|ROC_*|ROCR_*",
     "NEOReadDebugKeys|Override*|IGC_*|ZE_*",
-    "WINE*",
     DEVICE_CHOICES,
 };
 
@@ -27,10 +28,8 @@ static const struct {
     bool only_if_inherited;
     const char *reason;
 } withheld[] = {
-    {"PATH|SHELL|ENV|BASH_ENV|BASH_FUNC_*|WINE|WINELOADER|WINESERVER|WINEPATH|WINEDLLPATH", false,
-     "it chooses the programs that are started"},
-    {"HOME|TMPDIR|XDG_*|DISPLAY|WAYLAND_DISPLAY|WINEPREFIX", false,
-     "it belongs to the reporter's account"},
+    {"PATH|SHELL|ENV|BASH_ENV|BASH_FUNC_*", false, CHOOSES_PROGRAMS},
+    {"HOME|TMPDIR|XDG_*|DISPLAY|WAYLAND_DISPLAY", false, "it belongs to the reporter's account"},
     {"*_LOG|*_LOG_*|*_LOGFILE|*_OUTPUT|*_OUTPUT_*|*CACHE_DIR|*CACHE_PATH|*DUMP*", false,
      "it may say where files are written"},
     /* A scheduler sets these, to keep a job off the GPUs of other users. */
@@ -57,10 +56,10 @@ Words variables_not_in(Arena *arena, Words variables, Words others)
 
 static bool is_worth_noting(const char *name)
 {
+    bool matters = runtime_reads_variable(name);
     FOR_EACH_ROW (names, inherited_names)
-        if (matches_any(*names, name))
-            return !matches_any(TOOLKIT_NAMES, name) && !is_named_as_secret(name);
-    return false;
+        matters |= matches_any(*names, name);
+    return matters && !matches_any(TOOLKIT_NAMES, name) && !is_named_as_secret(name);
 }
 
 Words inherited_variables(Arena *arena)
@@ -90,9 +89,9 @@ Words absent_paths_in(Arena *arena, const char *variable)
 const char *reason_to_withhold(const char *variable, bool was_inherited)
 {
     SCOPED_ARENA(scratch);
+    const char *name = variable_name(&scratch, variable);
     FOR_EACH_ROW (row, withheld)
-        if ((was_inherited || !row->only_if_inherited) &&
-            matches_any(row->names, variable_name(&scratch, variable)))
+        if ((was_inherited || !row->only_if_inherited) && matches_any(row->names, name))
             return row->reason;
-    return NULL;
+    return runtime_variable_chooses_programs(name) ? CHOOSES_PROGRAMS : NULL;
 }

@@ -37,6 +37,22 @@ Words runtime_environment(Arena *arena, const Runtime *runtime, Words variables)
     return variables_without(arena, environment_with(arena, variables), runtime->unset_variable);
 }
 
+bool runtime_reads_variable(const char *name)
+{
+    FOR_EACH_ROW (row, runtimes)
+        if (matches_any((*row)->variables, name))
+            return true;
+    return false;
+}
+
+bool runtime_variable_chooses_programs(const char *name)
+{
+    FOR_EACH_ROW (row, runtimes)
+        if (matches_any((*row)->program_variables, name))
+            return true;
+    return false;
+}
+
 Words runtime_folders(Arena *arena)
 {
     Words folders = {0};

@@ -61,6 +61,10 @@ typedef struct Runtime {
     const char *services;  /* These patterns match the names of the runtime's own processes. */
     bool hides_timers;     /* A process that seems to wait for ever may have a timer elsewhere. */
 
+    /* These patterns match the variables that it reads, which a bug report records, and those of
+     * them that choose programs, which the replay of a report must not set. */
+    const char *variables, *program_variables;
+
     AppView view; /* This is how the app spells paths and finds its client. */
 
     /* These read the end and clean up. `end` is called after each `begin`, even a failed one.
@@ -80,7 +84,9 @@ bool runtime_prepare(Arena *arena, const RuntimeOptions *options, const char *ru
 /* Gives our own environment with `variables` applied, less what the runtime must not inherit. */
 Words runtime_environment(Arena *arena, const Runtime *runtime, Words variables);
 
-/* These three ask every runtime. */
+/* These ask every runtime. */
+bool runtime_reads_variable(const char *name);
+bool runtime_variable_chooses_programs(const char *name);
 Words runtime_folders(Arena *arena);
 HostParts runtime_parts(Arena *arena);
 Description runtime_describe(Arena *arena, const LibrarySearch *search);

@@ -33,6 +33,8 @@ const Runtime wine_runtime = {
                 "rpcss.exe|explorer.exe|conhost.exe|start.exe|tabtip.exe|winemenubuilder",
     /* The wineserver keeps the time for a Windows process, so that always looks idle. */
     .hides_timers = true,
+    .variables = "WINE*",
+    .program_variables = "WINE|WINELOADER|WINESERVER|WINEPATH|WINEDLLPATH|WINEPREFIX",
     .view = {RUN_DRIVE "\\data", WINE_MAPPING_NAME, .has_other_pids = true},
     .end = wine_end,
     .clean_up = remove_prefix,
