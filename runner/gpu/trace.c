@@ -141,7 +141,7 @@ GpuTrace trace_read(Arena *arena, const ProbeMemory *shared)
         trace.launches_without_time += kernel->without_time;
         trace.kernel_seconds += kernel->seconds;
     }
-    if (trace.launches_without_time && !trace.timed_launches)
+    if (trace.launches && !trace.timed_launches)
         trace.kernel_seconds = trace.busy_seconds = NAN;
     trace.flood = flood_size(trace.failures);
     trace.cost = tracing_cost(shared, trace.busiest);

@@ -38,7 +38,7 @@ typedef struct {
     uint64_t flood; /* This is what `flood_size` gives. */
     TracingCost cost;
     Words devices;
-    double kernel_seconds, busy_seconds; /* They are NAN if the driver gave no times. */
+    double kernel_seconds, busy_seconds; /* They are NAN if no launch has a time. */
     uint64_t copied_bytes[COPY_DIRECTIONS];
     /* These are summed over all threads, and cover only calls that have returned. */
     double waited_seconds, cpu_while_waiting;

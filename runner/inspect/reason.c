@@ -12,7 +12,7 @@
 enum { TAIL_BYTES = 256 << 10, QUOTED_BYTES = 240, LONGEST_ROW = 8, FARTHEST_COMPLAINT = 5 };
 enum { LONGEST_BUILD_LOG = 40 };
 
-/* Each of the next four is matched against a line in lower case, with a space at both ends. */
+/* Each of the following is matched against a line in lower case, with a space at both ends. */
 static const char complaints[] =
     "*error*|*fail*|*fatal*|* cannot *|* can not *|*n't *|* not *|* no *|*unable*|*invalid*|"
     "* bad *|*missing*|*unknown*|*unrecogni[sz]ed*|*unsupported*|*unexpected*|*unavailable*|"

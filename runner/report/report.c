@@ -1,4 +1,5 @@
 #include "report/report.h"
+
 #include "base/escape.h"
 #include "base/path.h"
 

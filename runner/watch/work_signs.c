@@ -1,4 +1,5 @@
 #include "watch/work_signs.h"
+
 #include "base/clock.h"
 #include "inspect/register_activity.h"
 

@@ -206,7 +206,8 @@ def test_untimed_launches_that_have_ended_are_not_blamed_for_a_hang(traced):
 def test_times_that_the_driver_gives_as_zero_are_unknown(traced):
     need_driver("rusticl")
     options = ["--plain", "--opencl-driver", "rusticl", "--env=RUSTICL_ENABLE=llvmpipe"]
-    report = traced("gpu-open gpu-short=7 gpu-wait", *options)
+    # Its clFinish may return before the events are marked as complete.
+    report = traced("gpu-open gpu-short=7 gpu-read=8 gpu-wait sleep=0.5 gpu-wait", *options)
     gpu = report["gpu"]
     if gpu["kernels"][0]["timed"]:
         pytest.skip("this version of rusticl times its kernels")
