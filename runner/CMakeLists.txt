@@ -2,6 +2,9 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
                   libxml-2.0 icu-uc zlib libarchive jansson nettle libdw libelf)
 # Only the encoding detector is used, and loading the whole shared library adds 1 ms to every run.
 find_library(ICU_I18N NAMES libicui18n.a icui18n REQUIRED)
+# These are linked statically, so that a driver in the player can bring its own versions of them.
+find_library(ZSTD NAMES libzstd.a zstd REQUIRED)
+find_library(XXHASH NAMES libxxhash.a xxhash REQUIRED)
 
 function(read_as_literal file variable)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
@@ -32,8 +35,8 @@ set_source_files_properties(bundle/host.c PROPERTIES
                             COMPILE_DEFINITIONS BOINC_REPLAY_VERSION="${PROJECT_VERSION}")
 target_include_directories(runner PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 # The C++ runtime is there for its demangler and for ICU.
-target_link_libraries(runner PUBLIC ${ICU_I18N} PkgConfig::LIBRARIES m ${CMAKE_DL_LIBS}
-                                    -l:libstdc++.so.6)
+target_link_libraries(runner PUBLIC ${ICU_I18N} ${ZSTD} ${XXHASH} PkgConfig::LIBRARIES m
+                                    ${CMAKE_DL_LIBS} -l:libstdc++.so.6)
 if(SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_compile_options(runner PUBLIC ${sanitizers})

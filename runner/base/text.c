@@ -125,6 +125,13 @@ const char *plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
+const char *count_text(Arena *arena, unsigned long long count)
+{
+    return count < 1000
+               ? text_format(arena, "%llu", count)
+               : text_format(arena, "%s,%03llu", count_text(arena, count / 1000), count % 1000);
+}
+
 bool parse_real(const char *text, double *value)
 {
     if (!*text || text[strspn(text, "0123456789+-.eE")])

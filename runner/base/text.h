@@ -30,6 +30,8 @@ bool ends_with(const char *text, const char *suffix);
 /* `patterns` holds shell patterns joined by '|'. NULL, for either, matches nothing. */
 bool matches_any(const char *patterns, const char *text);
 const char *plural(size_t count);
+/* Writes a number for people, as in "4,211". */
+const char *count_text(Arena *arena, unsigned long long count);
 
 /* The whole text must be the number, in decimal and finite. */
 bool parse_real(const char *text, double *value);

@@ -11,11 +11,11 @@ enum { MOST_DEVICES = 16 };
 typedef struct {
     const void *bytes;
     size_t length;
-} Bytes;
+} ProgramBytes;
 
-static Bytes bytes_of(const char *text)
+static ProgramBytes bytes_of(const char *text)
 {
-    return (Bytes){text, text ? strlen(text) : 0};
+    return (ProgramBytes){text, text ? strlen(text) : 0};
 }
 
 static size_t builds_in_use(void)
@@ -23,7 +23,7 @@ static size_t builds_in_use(void)
     return shared->builds_kept > MOST_BUILDS ? MOST_BUILDS + 1 : shared->builds_kept;
 }
 
-static void store_text(BuildRecord *build, BuildTextKind kind, Bytes text)
+static void store_text(BuildRecord *build, BuildTextKind kind, ProgramBytes text)
 {
     uint32_t length = text.length < LONGEST_BUILD_TEXT ? (uint32_t)text.length : LONGEST_BUILD_TEXT;
     uint32_t offset = BUILD_TEXT_BYTES + kind * LONGEST_BUILD_TEXT;
@@ -43,7 +43,8 @@ static const BuildRecord *build_with_code(uint64_t hash)
     return NULL;
 }
 
-static BuildRecord *add_build(BuildStep step, cl_program program, Bytes code, const char *options)
+static BuildRecord *add_build(BuildStep step, cl_program program, ProgramBytes code,
+                              const char *options)
 {
     if (shared->build_text_used > BUILD_TEXT_BYTES - BUILD_TEXTS * LONGEST_BUILD_TEXT)
         shared->builds_kept = MOST_BUILDS;
@@ -207,7 +208,7 @@ static cl_program link_program(cl_context context, cl_uint count, const cl_devic
 {
     for (cl_uint i = 0; parts && i < part_count; i++)
         note_program_needed(parts[i]);
-    BuildRecord *build = add_build(STEP_LINK, NULL, (Bytes){0}, options);
+    BuildRecord *build = add_build(STEP_LINK, NULL, (ProgramBytes){0}, options);
     intercept_callback(build, &callback, &user);
     cl_program program = driver.clLinkProgram(context, count, devices, options, part_count, parts,
                                               callback, user, status);
@@ -216,9 +217,9 @@ static cl_program link_program(cl_context context, cl_uint count, const cl_devic
     return program;
 }
 
-static BuildRecord *begin_load(Bytes code)
+static BuildRecord *begin_load(ProgramBytes code)
 {
-    BuildRecord *build = add_build(STEP_LOAD, NULL, code.bytes ? code : (Bytes){0}, NULL);
+    BuildRecord *build = add_build(STEP_LOAD, NULL, code.bytes ? code : (ProgramBytes){0}, NULL);
     build->is_binary = true;
     return build;
 }
@@ -234,8 +235,8 @@ static cl_program load_binary(cl_context context, cl_uint count, const cl_device
                               Sizes lengths, const unsigned char **binaries, cl_int *statuses,
                               cl_int *status)
 {
-    BuildRecord *build =
-        begin_load(count && lengths && binaries ? (Bytes){*binaries, *lengths} : (Bytes){0});
+    BuildRecord *build = begin_load(
+        count && lengths && binaries ? (ProgramBytes){*binaries, *lengths} : (ProgramBytes){0});
     return end_load(build,
                     driver.clCreateProgramWithBinary(context, count, devices, lengths, binaries,
                                                      statuses, status),
@@ -245,7 +246,7 @@ static cl_program load_binary(cl_context context, cl_uint count, const cl_device
 static cl_program load_intermediate(cl_context context, const void *code, size_t length,
                                     cl_int *status)
 {
-    BuildRecord *build = begin_load((Bytes){code, length});
+    BuildRecord *build = begin_load((ProgramBytes){code, length});
     return end_load(build, driver.clCreateProgramWithIL(context, code, length, status), status);
 }
 

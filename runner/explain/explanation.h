@@ -1,0 +1,70 @@
+/* An explanation says what goes wrong, whose fault that is, and which experiments show it. */
+#pragma once
+
+#include "experiment/experiment.h"
+#include "reproducer/excerpt.h"
+
+typedef enum { BLAME_NOBODY, BLAME_APP, BLAME_DRIVER } Blame;
+
+typedef enum {
+    FAULT_NONE,
+    FAULT_WRONG_VALUE,
+    FAULT_UNINITIALISED_READ,
+    FAULT_OUT_OF_BOUNDS,
+    FAULT_RACE,
+    FAULT_HOST_MEMORY,
+    FAULT_MISSING_SYNC,
+    FAULT_BUILD_FAILURE,
+    FAULT_API_ERROR,
+    FAULT_CRASH, /* Reports call this "fault". */
+    FAULT_HANG,
+    FAULT_ROUNDING
+} FaultKind;
+
+typedef struct {
+    const char *name;    /* This is short, as in "guard zones". */
+    const char *outcome; /* This is one or more whole sentences. */
+} ExperimentOutcome;
+
+typedef LIST(ExperimentOutcome) ExperimentOutcomes;
+
+typedef struct {
+    const char *buffer; /* This reads like "argument 0 (uint* out)". */
+    ValueDifference difference;
+} BufferDifference;
+
+typedef LIST(BufferDifference) BufferDifferences;
+
+typedef struct {
+    Blame blame;
+    FaultKind kind;
+    uint64_t launch; /* This is 0 if no launch is named. */
+    const char *kernel;
+    /* The first line says what goes wrong, and further lines give the evidence. Without blame, the
+     * last says what would decide. No line begins with the word for the blame. */
+    Words summary;
+    BufferDifferences differences;
+    /* The difference is one that correct drivers may make, so the search has to go on. */
+    bool is_harmless;
+    bool is_unstable; /* The suspect gives different answers to the same launch. */
+} Conclusion;
+
+/* All parts of `explain` share this. */
+typedef struct {
+    Arena *arena;
+    Experiment *experiment;
+    const Recording *recording;
+    const PlayerDriver *suspect;
+    const PlayerDriver *reference; /* This is NULL if there is none. */
+    /* These are the other installed drivers that have a device, without Oclgrind. */
+    LIST(PlayerDriver) others;
+    double stall_seconds;
+    ExperimentOutcomes outcomes;
+} Inquiry;
+
+/* Adds an experiment to the report, and shows it as progress. */
+PRINTF_LIKE(3) void add_outcome(Inquiry *inquiry, const char *name, const char *format, ...);
+
+/* Each gives NULL for the first value of its type. */
+const char *blame_word(Blame blame);
+const char *fault_word(FaultKind kind);

@@ -1,0 +1,102 @@
+/* Steers a player, which is a process that carries out a recording on one driver. A driver may
+ * crash or hang at any call, so each function here can end with the player's failure.
+ *
+ * A steered player runs the commands one after another, in the recorded order. What it is asked in
+ * between makes no launch, so the driver sees the launches exactly as it did from the app. */
+#pragma once
+
+#include "driver/choice.h"
+#include "recording/state.h"
+#include "values/difference.h"
+
+typedef struct {
+    const char *name;           /* Reports call the driver this. */
+    const OpenclChoice *opencl; /* If this is NULL, the loader finds the installed drivers. */
+    Words variables;            /* Each is NAME=VALUE. */
+    /* If set, this command runs the player, as Oclgrind does. Its first word is a path. */
+    Words launcher;
+} PlayerDriver;
+
+typedef struct {
+    /* If set, new buffers hold this byte, and not what the recording says was left in them. */
+    bool fills;
+    unsigned char fill;
+    /* If not 0, each buffer lies between two zones of at least this size, full of `guard_fill`. */
+    size_t guard_bytes;
+    unsigned char guard_fill;
+    const char *more_build_options; /* It may be NULL. */
+    /* The player waits for each command, so that a crash, an error, a hang or a changed guard zone
+     * is laid to exactly the right one. */
+    bool waits_for_each;
+    double stall_seconds; /* One call or command that takes longer counts as a hang. */
+} PlayerOptions;
+
+typedef enum {
+    PLAY_OK,
+    PLAY_CANNOT,       /* The driver or the recording allows no play, through nobody's fault. */
+    PLAY_INTERRUPTED,  /* The user pressed Ctrl-C. */
+    PLAY_BUILD_FAILED, /* A program that the app had built does not build. */
+    PLAY_CALL_FAILED,  /* A call or command fails that the app got through. */
+    PLAY_CRASHED,
+    PLAY_HUNG,
+    PLAY_LEFT_BUFFER /* A command changed a guard zone. */
+} PlayEnding;
+
+/* After any ending but PLAY_OK, the player is of no more use. */
+typedef struct {
+    PlayEnding ending;
+    /* It stopped in this entry. Without `waits_for_each`, an earlier command may be the cause. */
+    EntryNumber entry;
+    int32_t status;   /* This is the API's error, or the signal of a crash. */
+    const char *text; /* This reads like "clFinish failed with CL_OUT_OF_RESOURCES (-5)". */
+    const char *log;  /* This is the build log, or "". */
+    /* For PLAY_LEFT_BUFFER, this byte was written. It is negative before the buffer's start. */
+    ObjectId buffer;
+    int64_t offset;
+} PlayStop;
+
+typedef struct {
+    EntryNumber entry; /* This is the read or the map. */
+    Checksums checksums;
+    bool is_as_recorded; /* The recording has the same bytes, or has none for this read. */
+} ReadBack;
+
+/* A call that failed for the app is made again, and the play goes on whatever comes of it. */
+typedef struct {
+    EntryNumber entry;
+    int32_t recorded, status;
+    const char *log; /* This is the build log, or "". */
+} RepeatedCall;
+
+typedef struct {
+    PlayStop stop;
+    const char *platform, *device; /* These are known once a context has been made. */
+    LIST(ReadBack) read_backs;     /* These lists grow as it plays. */
+    LIST(RepeatedCall) repeated_calls;
+    const char *output_path; /* This file gets all that the process prints. */
+    struct PlayerProcess *process;
+} Player;
+
+/* `folder` is a temporary one, which several players may share. The arena must outlive the player.
+ * Like all the following, this gives false once `player->stop` holds a failure. */
+bool player_start(Arena *arena, const char *recording, const PlayerDriver *driver,
+                  const PlayerOptions *options, const char *folder, Player *player);
+void player_end(Player *player);
+#define SCOPED_PLAYER(name) CLEANUP(player_end) Player name = {0}
+
+#define LAST_ENTRY UINT64_MAX
+
+/* Asks it to play on up to and including the entry `last`, to wait for all commands, and to take
+ * the exact checksum of each of `buffers`. It returns at once, so two players can work together. */
+bool player_ask(Player *player, EntryNumber last, ObjectIds buffers);
+/* Waits for that. `checksums` has room for one for each buffer. */
+bool player_answer(Player *player, uint64_t *checksums);
+/* Does both, with no buffers. */
+bool player_play(Player *player, EntryNumber last);
+
+/* The content is valid until the next call for this player. */
+bool player_read(Player *player, ObjectId buffer, Bytes *content);
+bool player_write(Player *player, ObjectId buffer, Bytes content);
+/* Gives the type, such as "uint*", and the name of each of a kernel's arguments. Both lists are
+ * empty where the driver does not tell. Asking never changes how the kernel itself is built. */
+bool player_argument_types(Player *player, ObjectId kernel, Words *types, Words *names);

@@ -1,0 +1,59 @@
+/* Reads a recording. It may come from anyone, so all that these functions give has been checked: an
+ * entry names only objects of the right type that exist, and earlier entries. A range that lies
+ * outside its buffer is not refused, since an app may have asked for one. */
+#pragma once
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "probe/entry.h"
+
+#define RECORDING_FOLDER "recording"
+
+typedef struct Recording Recording;
+
+/* This says where an entry's data is stored. Only `size` is for the caller. */
+typedef struct {
+    uint64_t size;
+    Bytes stored;
+} DataRef;
+
+typedef struct {
+    EntryFields fields;
+    EntryNumber number;
+    uint64_t launch;  /* This counts the app's launches up to and including this entry. */
+    int32_t status;   /* This is the error that the call gave the app, or 0. */
+    const char *text; /* It is never NULL. */
+    const uint64_t *list;
+    size_t list_count;
+    DataRef data;
+} Entry;
+
+typedef struct {
+    const char *path; /* This is the recording's folder. */
+    const char *api, *platform, *platform_version, *device, *vendor, *driver_version;
+    EntryNumber entries;
+    uint64_t first_launch, last_launch; /* Both are 0 if it has no launch. */
+    uint64_t read_backs, stored_bytes;
+    Words unsupported; /* If this names anything, the recording is incomplete. */
+    bool is_window;    /* It leaves out the start of the run, or ended at its size limit. */
+    bool is_cut_short; /* It was never closed, or its end is damaged. */
+    /* These are the words for the recorded run's verdict and cause, or NULL if they are unknown. */
+    const char *verdict, *cause;
+} RecordingFacts;
+
+/* `path` is a recording, or a run directory or saved work unit that holds one. The recording lives
+ * as long as the arena. It is read once from end to end here, in memory that does not grow with the
+ * number of launches. */
+bool recording_open(Arena *arena, const char *path, Recording **recording, Error *error);
+bool is_recording(const char *path);
+const RecordingFacts *recording_facts(const Recording *recording);
+
+/* Several cursors can be open at once. */
+typedef struct Cursor Cursor;
+Cursor *recording_cursor(Arena *arena, const Recording *recording);
+/* Gives NULL at the end. The entry is valid until the next call. */
+const Entry *cursor_next(Cursor *cursor);
+/* Copies a reference, so that it outlives its entry. */
+DataRef data_ref_copy(Arena *arena, DataRef data);
+/* Unpacks all `data.size` bytes into `target`, and checks them against their checksums. */
+bool recording_data(const Recording *recording, DataRef data, void *target, Error *error);

@@ -1,0 +1,66 @@
+/* Follows the objects of a recording from entry to entry, without any driver. */
+#pragma once
+
+#include "recording/recording.h"
+
+typedef struct {
+    const char *name, *text;
+} IncludedFile;
+
+typedef struct ProgramState ProgramState;
+typedef struct {
+    const char *name; /* This is NULL for an input of a link. */
+    const ProgramState *program;
+} ProgramPart;
+
+struct ProgramState {
+    ObjectId id;
+    const char *source; /* This is NULL for a binary and for the result of a link. */
+    Bytes binary;
+    /* If the binary was taken from an earlier program of the recording, this is that one. */
+    const ProgramState *origin;
+    LIST(IncludedFile) includes;
+    /* This is ENTRY_BUILD, ENTRY_COMPILE or ENTRY_LINK for the latest such call, or else 0. */
+    EntryType made_by;
+    const char *options;     /* It is never NULL. */
+    LIST(ProgramPart) parts; /* These are the headers of a compilation, or the inputs of a link. */
+};
+
+typedef enum { ARGUMENT_UNSET, ARGUMENT_VALUE, ARGUMENT_BUFFER, ARGUMENT_LOCAL } ArgumentKind;
+
+typedef struct {
+    ArgumentKind kind;
+    ObjectId buffer; /* This is 0 for a null buffer. */
+    size_t local_size;
+    Bytes value; /* It is valid until the argument is set again. */
+} ArgumentState;
+
+typedef struct {
+    ObjectId id;
+    const char *name;
+    const ProgramState *program;
+    LIST(ArgumentState) arguments;
+} KernelState;
+
+typedef struct {
+    ObjectId id;
+    uint64_t size, flags;
+} BufferState;
+
+typedef LIST(ObjectId) ObjectIds;
+typedef struct RecordingState RecordingState;
+
+/* Programs stay valid as long as the arena, even after the app has released them. */
+RecordingState *state_new(Arena *arena, const Recording *recording);
+/* Give this every entry in turn. A call that failed changes nothing, except that a failed build
+ * still sets its program's options. */
+bool state_apply(RecordingState *state, const Entry *entry, Error *error);
+/* Each gives NULL if there is no such object now. A released buffer is gone at once. */
+const ProgramState *state_program(const RecordingState *state, ObjectId id);
+const KernelState *state_kernel(const RecordingState *state, ObjectId id);
+const BufferState *state_buffer(const RecordingState *state, ObjectId id);
+ObjectIds state_buffers(Arena *arena, const RecordingState *state);
+/* Gives each buffer that a command may read or write, once. */
+ObjectIds buffers_of_command(Arena *arena, const RecordingState *state, const Entry *entry);
+/* Gives all the source that went into a program, through links, headers and binaries, or "". */
+const char *program_all_source(Arena *arena, const ProgramState *program);
