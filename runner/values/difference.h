@@ -39,6 +39,9 @@ typedef struct {
 
 /* Both must have the same size. The time taken is linear in it, or nearly so. */
 ValueDifference difference_between(Arena *arena, Bytes expected, Bytes actual, ValueHints hints);
+typedef LIST(uint64_t) Elements;
+/* Gives every element that differs by more than rounding, as `difference_between` counts them. */
+Elements elements_beyond_rounding(Arena *arena, Bytes expected, Bytes actual, ValueHints hints);
 /* Gives words such as "12 of 4,096 float values differ by rounding, by at most 2 ulp". */
 const char *value_difference_text(Arena *arena, const ValueDifference *difference);
 
@@ -49,3 +52,5 @@ typedef struct {
 
 uint64_t exact_checksum(Bytes bytes);
 Checksums checksums_of(Bytes bytes);
+/* Stays the same when elements of this size, which is at most 8, change places. */
+uint64_t unordered_checksum(Bytes bytes, size_t element_size);
