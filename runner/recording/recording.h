@@ -1,6 +1,8 @@
 /* Reads a recording. It may come from anyone, so all that these functions give has been checked: an
- * entry names only objects of the right type that exist, and earlier entries. A range that lies
- * outside its buffer is not refused, since an app may have asked for one. */
+ * entry names only objects of the right type that exist, and earlier entries. A call that breaks
+ * these rules, as an app's invalid call may, is given as an ENTRY_UNSUPPORTED that says so and
+ * keeps its `status`. A range that lies outside its buffer is left, since an app may have asked for
+ * one. */
 #pragma once
 
 #include "base/bytes.h"
@@ -34,9 +36,11 @@ typedef struct {
     EntryNumber entries;
     uint64_t first_launch, last_launch; /* Both are 0 if it has no launch. */
     uint64_t read_backs, stored_bytes;
-    Words unsupported; /* If this names anything, the recording is incomplete. */
-    bool is_window;    /* It leaves out the start of the run, or ended at its size limit. */
-    bool is_cut_short; /* It was never closed, or its end is damaged. */
+    ObjectId last_object; /* No object has a higher number. It is at most 2^24. */
+    Words unsupported;    /* If this names anything, the recording is incomplete. */
+    bool is_window;       /* It leaves out the start of the run, or ended at its size limit. */
+    bool reached_limit;   /* It ended at its size limit. */
+    bool is_cut_short;    /* It was never closed, or its end is damaged. */
     /* These are the words for the recorded run's verdict and cause, or NULL if they are unknown. */
     const char *verdict, *cause;
 } RecordingFacts;
@@ -45,6 +49,8 @@ typedef struct {
  * as long as the arena. It is read once from end to end here, in memory that does not grow with the
  * number of launches. */
 bool recording_open(Arena *arena, const char *path, Recording **recording, Error *error);
+/* Gives the folder of the recording that `path` is or holds, or NULL. */
+const char *recording_folder(Arena *arena, const char *path);
 bool is_recording(const char *path);
 const RecordingFacts *recording_facts(const Recording *recording);
 
@@ -53,6 +59,8 @@ typedef struct Cursor Cursor;
 Cursor *recording_cursor(Arena *arena, const Recording *recording);
 /* Gives NULL at the end. The entry is valid until the next call. */
 const Entry *cursor_next(Cursor *cursor);
+/* Fails if the cursor ended early, because the file could not be read as it was at the opening. */
+bool cursor_check(const Cursor *cursor, Error *error);
 /* Copies a reference, so that it outlives its entry. */
 DataRef data_ref_copy(Arena *arena, DataRef data);
 /* Unpacks all `data.size` bytes into `target`, and checks them against their checksums. */

@@ -21,3 +21,14 @@ bool writer_open(Arena *arena, const char *folder, RecordingWriter **writer, Err
 bool writer_add(RecordingWriter *writer, const NewEntry *entry, Error *error);
 /* Adds ENTRY_END with these flags, and writes what is left. */
 bool writer_close(RecordingWriter *writer, uint64_t end_flags, Error *error);
+
+/* Data that is too large to hold can be given in parts of any size. It goes in front of the `data`
+ * of the next entry that is added, unless it is dropped first. */
+bool writer_add_data(RecordingWriter *writer, Bytes part, Error *error);
+void writer_drop_data(RecordingWriter *writer);
+/* Writes the entries so far, which a reader then finds even if the recording is never closed. */
+bool writer_flush(RecordingWriter *writer, Error *error);
+/* Waits until what was flushed is on the disk. Only this may be called from another thread. */
+void writer_sync(const RecordingWriter *writer);
+/* Gives the size of the files so far. */
+uint64_t writer_stored_bytes(const RecordingWriter *writer);
