@@ -77,6 +77,8 @@ const Option option_table[] = {
      "trace, and write timeline.json for Perfetto"},
     {"--cpu-as-gpu", NULL, RUNS, OF_RUN, take_cpu_as_gpu, 0,
      "present OpenCL's CPU device as the task's GPU"},
+    {"--opencl-force", "HOW", RUNS, OF_RUN, take_opencl_force, 0,
+     "make the driver act in another legal way, such as serial, late or fill=0; repeatable"},
     {"--range", "LO..HI", COMMAND_BISECT, 0, take_range, 0, "find the first bad value of {n}"},
     {"--trials", "N", COMMAND_BISECT, 0, READ(take_count, bisect.attempts),
      "runs before a command counts as good (default: 1)"},

@@ -1,6 +1,7 @@
 #include "cli/option_values.h"
 
 #include "base/path.h"
+#include "gpu/forcing.h"
 #include "inspect/binary.h"
 #include "task/arguments.h"
 
@@ -178,6 +179,13 @@ bool take_gpu_timeline(const GivenOption *given)
     ProbeOptions *probes = &given->options->replay.probes;
     probes->trace = probes->timeline = true;
     return true;
+}
+
+bool take_opencl_force(const GivenOption *given)
+{
+    return forcing_add(given->value, &given->options->replay.probes.forcing) ||
+           refuse(given, text_format(given->arena, "one of %s, each with an optional @N or @N..M",
+                                     force_names(given->arena)));
 }
 
 bool take_cpu_as_gpu(const GivenOption *given)

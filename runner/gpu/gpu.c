@@ -106,6 +106,7 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, BudgetTimes times)
     facts.trace = ARENA_COPY(arena, trace);
     words_extend(arena, &facts.warnings, trace.problems);
     facts.programs = programs_save(arena, shared, facts.run_directory, &facts.warnings);
+    facts.forced = forcing_results(arena, &facts.options.forcing, &shared->forced, &facts.warnings);
     facts.budget = budget_of(trace.busiest, &times);
     return facts;
 }

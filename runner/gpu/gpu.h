@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gpu/budget.h"
+#include "gpu/forcing.h"
 #include "gpu/monitor.h"
 #include "gpu/probes.h"
 #include "gpu/programs.h"
@@ -15,6 +16,7 @@ typedef struct {
     ProbeOptions options;
     const GpuTrace *trace; /* This is NULL unless probes were asked for. */
     KeptBuilds programs;
+    ForceResults forced;
     const char *run_directory;
     Budget budget;        /* This is filled in only if there is a trace. */
     double finish_sleep;  /* This is NAN if the app did not get through boinc_finish. */

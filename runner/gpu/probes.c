@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "gpu/forcing.h"
 #include "inspect/gpu_vendors.h"
 #include "inspect/libraries.h"
 #include "slot/environment.h"
@@ -149,13 +150,15 @@ bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Wo
                  Probes *probes, Error *error)
 {
     *probes = (Probes){.descriptor = -1};
-    if (!options->trace && !options->cpu_as_gpu)
+    bool changes_opencl = options->cpu_as_gpu || forces_anything(&options->forcing);
+    if (!options->trace && !changes_opencl)
         return true;
     if (!create_shared_memory(probes, error))
         return false;
     ProbeSettings *settings = &probes->shared->settings;
     settings->block_on_wait = options->block_on_wait;
     settings->wants_spans = options->timeline;
+    settings->forcing = options->forcing;
     if (options->cpu_as_gpu)
         set_up_cpu_as_gpu(slot->task, settings);
     LibrarySearch search = {slot->program, slot->directory,
@@ -167,7 +170,7 @@ bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Wo
     if (load_opencl_probe(arena, &search, variables, error))
         return true;
     words_add(arena, &probes->warnings, text_copy(arena, error->text));
-    return !options->cpu_as_gpu; /* A CUDA app can be traced without the OpenCL probe. */
+    return !changes_opencl; /* A CUDA app can be traced without the OpenCL probe. */
 }
 
 void probes_close(Probes *probes)

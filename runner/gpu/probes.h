@@ -8,6 +8,7 @@
 typedef struct {
     /* `block_on_wait` and `timeline` are set only together with `trace`. */
     bool trace, block_on_wait, timeline, cpu_as_gpu;
+    Forcing forcing;
 } ProbeOptions;
 
 typedef struct {

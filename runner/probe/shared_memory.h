@@ -6,6 +6,8 @@
  * calls exit() from a signal handler and a process may be killed at any point. */
 #pragma once
 
+#include "probe/forcing.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -158,6 +160,7 @@ typedef struct {
     char cupti_paths[16384];     /* Each line is a path. */
     char cpu_as_gpu_vendor[256]; /* This is "" unless --cpu-as-gpu was given. */
     uint32_t cpu_as_gpu_count;
+    Forcing forcing;
 } ProbeSettings;
 
 typedef struct {
@@ -186,6 +189,7 @@ typedef struct {
     _Atomic uint32_t flush_asked, flush_served;
     char cupti_in_use[4096];
     ProbeCost cost;
+    ForcingRecord forced;
     _Atomic CounterId last_kernel;
     KernelSet running;             /* One of these has not ended. Sampling may leave open which. */
     _Atomic uint64_t cpu_launches; /* These ran on an OpenCL device that is not a GPU. */

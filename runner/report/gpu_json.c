@@ -91,6 +91,23 @@ static void add_trace(Arena *arena, json_t *object, const GpuFacts *facts)
                   programs_json(facts->programs), "cupti", json_text(trace->cupti)));
 }
 
+static json_t *forced_json(ForceResults results)
+{
+    json_t *forced = json_object();
+    FOR_EACH (result, results) {
+        json_t *object =
+            json_pack("{s:I s:I s:I s:o}", "calls", (json_int_t)result->calls, "changed",
+                      (json_int_t)result->changed, "skipped", (json_int_t)result->skipped,
+                      "callers", json_words(result->callers));
+        if (result->kind == FORCE_FULL_WAITS)
+            json_object_update_new(
+                object, json_pack("{s:I s:I}", "early_writes", (json_int_t)result->early_writes,
+                                  "early_other_waits", (json_int_t)result->early_other_waits));
+        json_object_set_new(forced, force_name(result->kind), object);
+    }
+    return forced;
+}
+
 json_t *gpu_json(Arena *arena, const Report *report)
 {
     const GpuAnswer *answer = &report->verdict->gpu;
@@ -107,6 +124,8 @@ json_t *gpu_json(Arena *arena, const Report *report)
                                              trace && trace->cpu_shown_as_gpu, "probes",
                                              json_words(trace ? trace->probes : (Words){0}),
                                              "timeline", json_text(facts->timeline)));
+    if (facts->forced.count)
+        json_object_set_new(object, "forced", forced_json(facts->forced));
     if (trace && trace->probes.count)
         add_trace(arena, object, facts);
     return object;

@@ -60,6 +60,7 @@ void probe_install(cl_icd_dispatch *table)
     install_programs(table);
     install_kernels(table);
     install_commands(table);
+    install_forcing(table);
     inner = *table;
     OPENCL_FUNCTIONS(INSTALL, INSTALL, INSTALL)
 }

@@ -19,6 +19,7 @@ void install_contexts(cl_icd_dispatch *table);
 void install_programs(cl_icd_dispatch *table);
 void install_kernels(cl_icd_dispatch *table);
 void install_commands(cl_icd_dispatch *table);
+void install_forcing(cl_icd_dispatch *table);
 
 #define REPLACE(table, name, function) ((table)->name = (table)->name ? function : NULL)
 
