@@ -48,6 +48,12 @@ if(CUPTI_HEADERS)
 endif()
 
 add_library(slow_layer MODULE helpers/slow_layer.c)
+file(GLOB faulty_driver CONFIGURE_DEPENDS helpers/faulty_driver/*.c)
+add_library(faulty_driver MODULE ${faulty_driver})
+set_target_properties(faulty_driver PROPERTIES C_VISIBILITY_PRESET hidden)
+# Without this, the loader's functions would take the place of those that have their names.
+target_link_options(faulty_driver PRIVATE -Wl,-Bsymbolic)
+target_link_libraries(faulty_driver ${CMAKE_DL_LIBS})
 add_library(fake_nvidia MODULE helpers/fake_nvidia.c)
 add_executable(probe client_rig/probe.c)
 add_library(fake_opencl MODULE client_rig/fake_opencl.c)

@@ -39,8 +39,11 @@ static void uninitialised_global(Job *job)
     from_data_into(job, "accumulate", new_buffer(job, 0, BYTES, NULL));
 }
 
+/* The first launch leaves something other than zeros in local memory. */
 static void uninitialised_local(Job *job)
 {
+    launch(job, (Launch){.kernel = "reverse",
+                         .arguments = {BUFFER(job->data), {GROUP * sizeof(cl_uint), NULL}}});
     in_place(job, (Launch){.kernel = "look_up_local"});
 }
 

@@ -52,7 +52,7 @@ const char buggy_source[] =
     "{\n"
     "    local uint table[128];\n"
     "    size_t i = get_global_id(0);\n"
-    "    table[get_local_id(0)] = data[i];\n"
+    "    table[64 + get_local_id(0)] = data[i];\n"
     "    barrier(CLK_LOCAL_MEM_FENCE);\n"
     "    data[i] += table[data[i] % 128];\n"
     "}\n"
