@@ -28,6 +28,16 @@ read_as_literal(report/page.js js)
 file(CONFIGURE OUTPUT generated/page_assets.h
      CONTENT "static const char page_css[] = @css@;\nstatic const char page_js[] = @js@;\n" @ONLY)
 
+file(GLOB fixed_text CONFIGURE_DEPENDS reproducer/fixed_text/* reproducer/value_rule.[ch])
+set(literals "")
+foreach(file IN LISTS fixed_text)
+  read_as_literal(${file} literal)
+  cmake_path(GET file FILENAME name)
+  string(MAKE_C_IDENTIFIER ${name} name)
+  string(APPEND literals "static const char ${name}[] = ${literal};\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/reproducer_text.h CONTENT "@literals@" @ONLY)
+
 file(GLOB sources CONFIGURE_DEPENDS */*.c runtime/*/*.c)
 list(FILTER sources EXCLUDE REGEX "/(cli/main|probe/[^/]*).c$")
 add_library(runner STATIC ${sources})
@@ -57,6 +67,13 @@ install(TARGETS driver-query DESTINATION lib/boinc-replay)
 add_dependencies(boinc-replay driver-query)
 
 add_subdirectory(probe)
+
+# Nothing links this. It is compiled so that a mistake in it shows here, and not in a reproducer.
+if(OPENCL_HEADERS)
+  add_library(reproducer-text OBJECT ${fixed_text})
+  target_include_directories(reproducer-text PRIVATE .)
+  target_include_directories(reproducer-text SYSTEM PRIVATE ${OPENCL_HEADERS})
+endif()
 
 # The binary finds its files in ../lib, so neither folder can be renamed.
 install(TARGETS boinc-replay DESTINATION bin)

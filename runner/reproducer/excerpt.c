@@ -273,3 +273,9 @@ Excerpt excerpt_copy(Arena *arena, const Excerpt *excerpt)
     LIST_EXTEND(arena, &copy.buffers, excerpt->buffers);
     return copy;
 }
+
+bool is_all_zeros(Bytes bytes)
+{
+    return !bytes.start || !bytes.size ||
+           (!bytes.start[0] && !memcmp(bytes.start, bytes.start + 1, bytes.size - 1));
+}

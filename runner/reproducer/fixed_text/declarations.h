@@ -1,0 +1,71 @@
+/* The files of this folder are the fixed text of reproduce.c. They are joined, without their
+ * opening comments and their #includes, around the part that is written for one call. */
+#pragma once
+
+#include "reproducer/fixed_text/system_headers.h"
+#include "reproducer/value_rule.h"
+
+typedef struct {
+    const char *name;
+    size_t size;
+    cl_mem_flags flags;
+    const char *input;    /* This file has its content before the call. NULL means zeros. */
+    const char *expected; /* This file has its content afterwards. NULL means that it stays. */
+    bool is_not_compared;
+    ValueRule rule;
+    /* This file is not 0 at each byte that the app had never written. Those bytes get `fill`. */
+    const char *unwritten;
+    unsigned char fill;
+    /* The rest is set when the program runs. */
+    cl_mem memory, with_guards, saved;
+    unsigned char *before, *after, *is_unwritten;
+} DeviceBuffer;
+
+typedef struct {
+    const char *platform, *device; /* Each is a number or part of a name, or NULL for any. */
+    const char *more_options;      /* These are added to the build options. */
+    unsigned long unchecked_calls; /* They come first, and have the same inputs as the others. */
+    unsigned long checked_calls;
+    unsigned long seconds; /* A call that takes longer counts as a hang. A build gets ten times. */
+    size_t guard_bytes;    /* Each buffer lies between two zones of this size. */
+    unsigned char guard_fill;
+    bool lists, is_exact, fills_with_zeros, is_bare;
+} Settings;
+
+enum { PASSED = 0, FAILED = 1, COULD_NOT_TRY = 2 };
+
+extern Settings settings;
+extern DeviceBuffer *const buffers[];
+extern cl_device_id device;
+extern cl_context context;
+extern cl_command_queue queue;
+extern cl_kernel kernel;
+extern cl_int status;
+
+#define CHECK(call) check(call, #call)
+#define SET_BUFFER(index, buffer)                                                                  \
+    CHECK(clSetKernelArg(kernel, index, sizeof(cl_mem), &(buffer).memory))
+#define SET_LOCAL(index, bytes) CHECK(clSetKernelArg(kernel, index, bytes, NULL))
+#define SET_VALUE(index, Type, ...)                                                                \
+    CHECK(clSetKernelArg(kernel, index, sizeof((Type[]){__VA_ARGS__}), (Type[]){__VA_ARGS__}))
+
+void check(cl_int result, const char *call);
+void finish(int verdict) __attribute__((noreturn));
+void allow_time(unsigned long times);
+void *allocate(size_t size);
+unsigned char *read_file(const char *path, size_t *size);
+unsigned char *read_data(const char *path, size_t size);
+void open_device(void);
+cl_program program_from_source(const char *path);
+cl_program program_from_binary(const char *path);
+void build_program(cl_program program, const char *options);
+void compile_program(cl_program program, const char *options, cl_uint count,
+                     const cl_program *headers, const char **names);
+cl_program link_programs(const char *options, cl_uint count, const cl_program *inputs);
+void create_buffer(DeviceBuffer *buffer);
+void write_input(const DeviceBuffer *buffer);
+void restore_input(const DeviceBuffer *buffer);
+bool has_expected_values(const DeviceBuffer *buffer);
+void check_read(const DeviceBuffer *buffer, size_t offset, size_t size, const void *bytes);
+void prepare(void);
+void make_call(void);

@@ -1,0 +1,85 @@
+#include "reproducer/fixed_text/declarations.h"
+
+/* ---- Errors and files ---- */
+
+cl_int status;
+
+static const char *error_name(cl_int error)
+{
+#define NAME(code)                                                                                 \
+    case code:                                                                                     \
+        return #code
+    switch (error) {
+        NAME(CL_DEVICE_NOT_AVAILABLE);
+        NAME(CL_COMPILER_NOT_AVAILABLE);
+        NAME(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+        NAME(CL_OUT_OF_RESOURCES);
+        NAME(CL_OUT_OF_HOST_MEMORY);
+        NAME(CL_BUILD_PROGRAM_FAILURE);
+        NAME(CL_COMPILE_PROGRAM_FAILURE);
+        NAME(CL_LINK_PROGRAM_FAILURE);
+        NAME(CL_INVALID_VALUE);
+        NAME(CL_INVALID_COMMAND_QUEUE);
+        NAME(CL_INVALID_BINARY);
+        NAME(CL_INVALID_BUILD_OPTIONS);
+        NAME(CL_INVALID_KERNEL_NAME);
+        NAME(CL_INVALID_ARG_INDEX);
+        NAME(CL_INVALID_ARG_VALUE);
+        NAME(CL_INVALID_ARG_SIZE);
+        NAME(CL_INVALID_KERNEL_ARGS);
+        NAME(CL_INVALID_WORK_GROUP_SIZE);
+        NAME(CL_INVALID_WORK_ITEM_SIZE);
+        NAME(CL_INVALID_BUFFER_SIZE);
+    default:
+        return "see CL/cl.h";
+    }
+}
+
+void allow_time(unsigned long times)
+{
+    alarm((unsigned)(settings.seconds * times));
+}
+
+void check(cl_int result, const char *call)
+{
+    allow_time(1);
+    if (result == CL_SUCCESS)
+        return;
+    printf("%.*s failed with %d (%s)\n", (int)strcspn(call, "("), call, result, error_name(result));
+    finish(FAILED);
+}
+
+void *allocate(size_t size)
+{
+    void *memory = calloc(size + 1, 1);
+    if (!memory) {
+        printf("There is no memory for %zu bytes.\n", size);
+        finish(COULD_NOT_TRY);
+    }
+    return memory;
+}
+
+unsigned char *read_file(const char *path, size_t *size)
+{
+    FILE *file = fopen(path, "rb");
+    long length = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
+    *size = length < 0 ? 0 : (size_t)length;
+    unsigned char *bytes = allocate(*size);
+    if (length < 0 || fseek(file, 0, SEEK_SET) != 0 || fread(bytes, 1, *size, file) != *size) {
+        printf("Cannot read %s. Run this program in the folder of reproduce.c.\n", path);
+        finish(COULD_NOT_TRY);
+    }
+    fclose(file);
+    return bytes;
+}
+
+unsigned char *read_data(const char *path, size_t size)
+{
+    size_t found;
+    unsigned char *bytes = read_file(path, &found);
+    if (found != size) {
+        printf("%s has %zu bytes, and should have %zu.\n", path, found, size);
+        finish(COULD_NOT_TRY);
+    }
+    return bytes;
+}
