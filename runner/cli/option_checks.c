@@ -135,6 +135,9 @@ bool options_complete(Arena *arena, CommandId command, Options *options, Error *
         {isfinite(options->replay.limits.stop_at_fraction) &&
              !protocol_has_messages(options->replay.protocol),
          "--stop-after N% needs shared memory; give seconds instead"},
+        {options->replay.probes.window.from_checkpoint &&
+             !protocol_has_messages(options->replay.protocol),
+         "--record-from checkpoint needs shared memory; give the number of a launch instead"},
         {!isnan(options->batch.max_slowdown) && !options->batch.baseline,
          "--max-slowdown needs --baseline"},
     };

@@ -194,6 +194,45 @@ bool take_cpu_as_gpu(const GivenOption *given)
     return true;
 }
 
+bool take_record_from(const GivenOption *given)
+{
+    ProbeOptions *probes = &given->options->replay.probes;
+    long launch = 0;
+    probes->record = true;
+    probes->window.from_checkpoint = text_equal(given->value, "checkpoint");
+    if (!probes->window.from_checkpoint && !parse_between(given->value, 1, LONG_MAX, &launch))
+        return refuse(given, "the number of a launch, counted from 1, or the word checkpoint");
+    probes->window.first_launch = (uint64_t)launch;
+    return true;
+}
+
+/* The units are powers of 1000, as in the reports. */
+static bool parse_size(Arena *arena, const char *text, double *bytes)
+{
+    static const char *const units[] = {"b", "k|kb", "m|mb", "g|gb", "t|tb"};
+    size_t digits = strspn(text, "0123456789.");
+    const char *unit = text_trim(arena, text_lower(arena, text + digits));
+    if (!parse_real(text_slice(arena, text, digits), bytes))
+        return false;
+    FOR_EACH_ROW (names, units) {
+        if (!*unit || matches_any(*names, unit))
+            return true;
+        *bytes *= 1000;
+    }
+    return false;
+}
+
+bool take_record_limit(const GivenOption *given)
+{
+    ProbeOptions *probes = &given->options->replay.probes;
+    double bytes;
+    if (!parse_size(given->arena, given->value, &bytes) || bytes < 1e4 || bytes > 1e15)
+        return refuse(given, "a size from 10k to 1000T, such as 500M or 2G");
+    probes->record = true;
+    probes->window.most_bytes = (uint64_t)bytes;
+    return true;
+}
+
 bool take_range(const GivenOption *given)
 {
     Options *options = given->options;

@@ -4,6 +4,7 @@
 #include "base/ownership.h"
 #include "base/path.h"
 #include "base/write.h"
+#include "recording/recording.h"
 #include "replay/run_directory.h"
 
 #include <fcntl.h>
@@ -36,7 +37,8 @@ void remove_all_but_reports(const char *path)
 {
     SCOPED_ARENA(scratch);
     FOR_EACH (name, directory_names(&scratch, path))
-        if (!matches_any(MARK_FILE "|" REPORT_FILE "|" TIMELINE_FILE "|tool", *name))
+        if (!matches_any(MARK_FILE "|" REPORT_FILE "|" TIMELINE_FILE "|tool|" RECORDING_FOLDER,
+                         *name))
             remove_tree(path_join(&scratch, path, *name));
 }
 

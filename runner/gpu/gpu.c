@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "recording/recording.h"
 #include "task/slot_files.h"
 
 #include <math.h>
@@ -12,12 +13,16 @@
 bool gpu_watch_open(Arena *arena, const GpuRequest *request, Words *variables, GpuWatch *watch,
                     Error *error)
 {
-    *watch = (GpuWatch){.arena = arena,
-                        .request = *request,
-                        .variables = words_copy(arena, *variables),
-                        .monitor = gpu_monitor_begin(arena, request->under_tool)};
+    *watch = (GpuWatch){
+        .arena = arena,
+        .request = *request,
+        .variables = words_copy(arena, *variables),
+        .monitor = gpu_monitor_begin(arena, request->under_tool || request->options.record)};
     watch->monitor.own_directory = request->slot->data_directory;
     return probes_open(arena, &request->options, request->slot, variables, &watch->probes, error) &&
+           (!request->options.record ||
+            storer_start(arena, path_join(arena, request->run_directory, RECORDING_FOLDER),
+                         request->options.window, variables, &watch->storer, error)) &&
            (!request->options.timeline ||
             timeline_open(arena, path_join(arena, request->run_directory, TIMELINE_FILE),
                           &watch->timeline, error));
@@ -31,6 +36,7 @@ bool gpu_watch_look(GpuWatch *watch, pid_t app, bool finished)
         watch->next_look =
             monotonic_seconds() + (watch->monitor.seen.device_files.count ? 0.9 : 0.09);
     }
+    storer_look(&watch->storer);
     ProbeMemory *shared = watch->probes.shared;
     if (!shared)
         return false;
@@ -99,6 +105,10 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, BudgetTimes times)
     facts.finish_sleep = times.finish_returned - times.finish_called;
     if (facts.finish_sleep < 0 || facts.finish_sleep > times.wall)
         facts.finish_sleep = NAN;
+    if (facts.options.record) {
+        RecordOutcome outcome = storer_finish(arena, &watch->storer, facts.outside.api);
+        facts.recording = ARENA_COPY(arena, outcome);
+    }
     if (!shared)
         return facts;
     timeline_close(&watch->timeline, shared, &facts.warnings);
@@ -117,4 +127,5 @@ void gpu_watch_close(GpuWatch *watch)
     close_descriptor(&watch->monitor.open_events);
     timeline_close(&watch->timeline, watch->probes.shared, &watch->probes.warnings);
     probes_close(&watch->probes);
+    storer_close(&watch->storer);
 }

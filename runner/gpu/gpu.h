@@ -18,9 +18,10 @@ typedef struct {
     KeptBuilds programs;
     ForceResults forced;
     const char *run_directory;
-    Budget budget;        /* This is filled in only if there is a trace. */
-    double finish_sleep;  /* This is NAN if the app did not get through boinc_finish. */
-    const char *timeline; /* This is the file's path, or NULL. */
+    Budget budget;                  /* This is filled in only if there is a trace. */
+    double finish_sleep;            /* This is NAN if the app did not get through boinc_finish. */
+    const char *timeline;           /* This is the file's path, or NULL. */
+    const RecordOutcome *recording; /* This is NULL without --record. */
     Words warnings;
 } GpuFacts;
 
@@ -38,6 +39,7 @@ typedef struct {
     GpuMonitor monitor;
     Probes probes;
     Timeline timeline;
+    Storer storer;
     uint64_t completions;
     double next_look;
     bool saw_finish;

@@ -151,8 +151,10 @@ bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Wo
 {
     *probes = (Probes){.descriptor = -1};
     bool changes_opencl = options->cpu_as_gpu || forces_anything(&options->forcing);
+    LibrarySearch search = {slot->program, slot->directory,
+                            variable_value(*variables, "LD_LIBRARY_PATH")};
     if (!options->trace && !changes_opencl)
-        return true;
+        return !options->record || load_opencl_probe(arena, &search, variables, error);
     if (!create_shared_memory(probes, error))
         return false;
     ProbeSettings *settings = &probes->shared->settings;
@@ -161,8 +163,6 @@ bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Wo
     settings->forcing = options->forcing;
     if (options->cpu_as_gpu)
         set_up_cpu_as_gpu(slot->task, settings);
-    LibrarySearch search = {slot->program, slot->directory,
-                            variable_value(*variables, "LD_LIBRARY_PATH")};
     words_format(arena, variables, PROBE_MEMORY_VARIABLE "=/proc/%d/fd/%d", getpid(),
                  probes->descriptor);
     if (options->trace && !load_cuda_probe(arena, &search, variables, settings, error))
@@ -170,7 +170,8 @@ bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Wo
     if (load_opencl_probe(arena, &search, variables, error))
         return true;
     words_add(arena, &probes->warnings, text_copy(arena, error->text));
-    return !changes_opencl; /* A CUDA app can be traced without the OpenCL probe. */
+    /* A CUDA app can be traced without the OpenCL probe. */
+    return !changes_opencl && !options->record;
 }
 
 void probes_close(Probes *probes)

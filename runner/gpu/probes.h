@@ -3,16 +3,19 @@
 
 #include "base/error.h"
 #include "probe/shared_memory.h"
+#include "recording/storer.h"
 #include "slot/slot.h"
 
 typedef struct {
     /* `block_on_wait` and `timeline` are set only together with `trace`. */
     bool trace, block_on_wait, timeline, cpu_as_gpu;
+    bool record;
+    RecordWindow window;
     Forcing forcing;
 } ProbeOptions;
 
 typedef struct {
-    ProbeMemory *shared; /* This is NULL if no probe was asked for. */
+    ProbeMemory *shared; /* This is NULL if no probe was asked for, or only `record`. */
     int descriptor;
     Words warnings;
 } Probes;

@@ -200,7 +200,11 @@ void writer_sync(const RecordingWriter *writer)
     fdatasync(writer->entries_file);
 }
 
-uint64_t writer_stored_bytes(const RecordingWriter *writer)
+/* The margins are for the manifest, the last headers and entries, and data that grows when it is
+ * compressed. */
+uint64_t writer_most_bytes(const RecordingWriter *writer, uint64_t more)
 {
-    return writer->entries_size + pieces_end(writer->pieces);
+    const ComingData *data = &writer->data;
+    uint64_t waiting = more + writer->header.raw_size + data->rest_size + data->pieces.count;
+    return writer->entries_size + pieces_end(writer->pieces) + waiting + waiting / 128 + 4096;
 }

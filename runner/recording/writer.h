@@ -30,5 +30,5 @@ void writer_drop_data(RecordingWriter *writer);
 bool writer_flush(RecordingWriter *writer, Error *error);
 /* Waits until what was flushed is on the disk. Only this may be called from another thread. */
 void writer_sync(const RecordingWriter *writer);
-/* Gives the size of the files so far. */
-uint64_t writer_stored_bytes(const RecordingWriter *writer);
+/* Gives a size that the files cannot pass if `more` bytes are added and the recording is closed. */
+uint64_t writer_most_bytes(const RecordingWriter *writer, uint64_t more);

@@ -7,6 +7,8 @@
 #include "base/write.h"
 #include "bundle/expected.h"
 #include "compare/results.h"
+#include "recording/manifest.h"
+#include "recording/recording.h"
 #include "replay/out_directory.h"
 #include "replay/run_conditions.h"
 #include "runtime/runtime.h"
@@ -46,7 +48,7 @@ void run_directory_discard(const RunDirectory *run)
     Words names =
         text_split(&scratch,
                    "data results expected validator tool opencl task.xml run.json " CONDITIONS_FILE
-                   " rerun.sh timeline.json report.json",
+                   " rerun.sh timeline.json report.json " RECORDING_FOLDER,
                    " ");
     words_extend(&scratch, &names, runtime_folders(&scratch));
     FOR_EACH (name, names)
@@ -125,11 +127,23 @@ bool run_directory_write_report(Arena *arena, const char *root, const Report *re
     return file_write(path_join(arena, root, REPORT_FILE), report_json(arena, report), 0666, error);
 }
 
+/* A recording whose verdict could not be written is still good, so that is no error of the run. */
+static void put_verdict_in_recording(const Report *report)
+{
+    const GpuFacts *gpu = report->observation ? report->observation->gpu : NULL;
+    Cause cause = report->verdict->cause;
+    if (gpu && gpu->recording && gpu->recording->path)
+        manifest_write(gpu->recording->path,
+                       &(Manifest){verdict_word(cause_verdict(cause)), cause_word(cause)},
+                       IGNORED_ERROR);
+}
+
 void run_directory_amend(Arena *arena, Report *report, const Error *failure)
 {
     Error error;
     if (failure)
         report->verdict = verdict_with_error(arena, report->verdict, failure);
+    put_verdict_in_recording(report);
     if (run_directory_write_report(arena, report->run_directory, report, &error))
         return;
     report->verdict = verdict_with_error(arena, report->verdict, &error);

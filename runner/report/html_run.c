@@ -155,6 +155,8 @@ void write_run_details(FILE *file, const json_t *report)
     write_budget_chart(file, report);
     if (json_at(report, "cpu.modules"))
         write_cpu_modules(file, json_at(report, "cpu.modules"));
+    FOR_EACH (line, words_of_json(&scratch, json_at(report, "recording.text")))
+        write_element(file, "p", NULL, *line);
     if (*json_text_at(report, "run_directory"))
         write_element(file, "p", "note", json_text_at(report, "run_directory"));
 }

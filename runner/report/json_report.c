@@ -2,6 +2,7 @@
 #include "report/comparison_report.h"
 #include "report/driver_report.h"
 #include "report/gpu_report.h"
+#include "report/recording_report.h"
 #include "report/report.h"
 #include "task/arguments.h"
 #include "task/profile.h"
@@ -194,6 +195,7 @@ const char *report_json(Arena *arena, const Report *report)
     json_object_set_new(object, "comparisons", comparisons_json(arena, verdict->comparisons));
     json_object_set_new(object, "event", json_text(verdict->event));
     json_object_set_new(object, "opencl_driver", chosen_driver_json(observation));
+    json_object_set_new(object, "recording", recording_json(arena, report));
     if (report->recurrence)
         json_object_set_new(object, "bug_report", recurrence_json(report->recurrence));
     if (watched)

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "report/comparison_report.h"
 #include "report/gpu_report.h"
+#include "report/recording_report.h"
 #include "report/report.h"
 #include "tool/viewers.h"
 
@@ -159,6 +160,7 @@ const char *report_text(Arena *arena, const Report *report, TextOptions options)
         page_line(&page, "Tool report: %s", shown_path(arena, *path));
     FOR_EACH (line, how_to_open_reports(arena, report->tool))
         page_line(&page, "%s", *line);
+    write_recording(&page, report);
     if (report->run_directory)
         page_line(&page, "Run directory: %s", shown_path(arena, report->run_directory));
     return buffer_text(&page.text);

@@ -274,6 +274,8 @@ void progress_update(Progress *progress, bool thorough)
         begin_pass(progress);
     StatusChange status = status_poll(progress->status, progress->tracker->app.pid, observation);
     follow_log(progress, status);
+    if (status.checkpointed)
+        storer_note_checkpoint(&progress->gpu->storer);
     SlotChange files = {0};
     if (thorough || status.checkpointed || observation->time.active >= progress->next_file_look)
         files = look_at_files(progress);

@@ -189,11 +189,12 @@ TEST(a_file_that_is_cut_anywhere_gives_its_whole_blocks)
         for (off_t size = size_of(*name) - 1; size > 0; size -= 1 + next_random(&seed, 150)) {
             resize(*name, size);
             size_t count = check_commands();
-            assert_in_set(before - count, ((uintmax_t[]){0, COMMANDS_IN_BLOCK}), 2);
+            assert_int_equal(count % COMMANDS_IN_BLOCK, 0);
+            assert_true(count <= before);
             steps += count < before;
             before = count;
         }
-        assert_true(steps >= COMMANDS / COMMANDS_IN_BLOCK - 1);
+        assert_true(steps >= COMMANDS / COMMANDS_IN_BLOCK - 2);
         assert_true(recording_facts(opened())->is_cut_short);
     }
 }

@@ -1,0 +1,168 @@
+#include "recording/ring.h"
+
+#include "base/file.h"
+#include "recording/checker.h"
+#include "recording/format.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+/* The sender learns of free room in steps, since each store takes the cache line away from it. */
+enum { ROOM_STEP_BYTES = 256 << 10, CLOSING_ENTRIES = 2 };
+
+RecordRing *ring_create(uint64_t first_launch, int *descriptor, Error *error)
+{
+    *descriptor = memfd_create("boinc-replay-recording", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    RecordRing *ring = MAP_FAILED;
+    if (*descriptor >= 0 && ftruncate(*descriptor, sizeof *ring) == 0)
+        ring = mmap(NULL, sizeof *ring, PROT_READ | PROT_WRITE, MAP_SHARED, *descriptor, 0);
+    if (ring == MAP_FAILED) {
+        error_set_errno(error, CAUSE_SYSTEM_ERROR, "cannot create shared memory for the recording");
+        close_descriptor(descriptor);
+        return NULL;
+    }
+    /* If the app could shrink the memory, our next read of it would crash with SIGBUS. */
+    fcntl(*descriptor, F_ADD_SEALS, F_SEAL_SHRINK);
+    ring->size = sizeof *ring;
+    ring->first_launch = first_launch;
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(&ring->lock, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+    return ring;
+}
+
+void ring_unmap(RecordRing *ring)
+{
+    munmap(ring, sizeof *ring);
+}
+
+struct RingReader {
+    RecordRing *ring;
+    RecordingWriter *writer;
+    Checker *checker;
+    uint64_t most_bytes, consumed;
+    EntryNumber entries;
+    uint64_t data_size;     /* So much data has come for the next entry. */
+    unsigned char *message; /* This has room for the largest one, and a NUL. */
+};
+
+RingReader *ring_reader_new(Arena *arena, RecordRing *ring, RecordingWriter *writer,
+                            uint64_t most_bytes)
+{
+    RingReader reader = {ring, writer, checker_new(arena), most_bytes,
+                         .message = malloc(RING_BYTES + 1)};
+    if (!reader.message)
+        out_of_memory();
+    arena_on_release(arena, free, reader.message);
+    return ARENA_COPY(arena, reader);
+}
+
+static void copy_out(const RecordRing *ring, uint64_t position, void *target, size_t size)
+{
+    size_t start = position % RING_BYTES, first = MIN(size, RING_BYTES - start);
+    memcpy(target, ring->bytes + start, first);
+    memcpy((char *)target + first, ring->bytes, size - first);
+}
+
+static RingResult written_if(bool is_written)
+{
+    return is_written ? RING_HAD_MESSAGES : RING_WRITE_FAILED;
+}
+
+static RingResult store_entry(RingReader *reader, size_t length, Error *error)
+{
+    RingEntry sent;
+    if (length < sizeof sent)
+        return RING_OVERWRITTEN;
+    memcpy(&sent, reader->message, sizeof sent);
+    uint64_t text_at = sizeof sent + (uint64_t)sent.list_count * sizeof(uint64_t);
+    if (text_at + sent.text_length > length || !sent.fields.type ||
+        sent.fields.type >= ENTRY_TYPE_COUNT || sent.fields.type == ENTRY_END)
+        return RING_OVERWRITTEN;
+    char *text = (char *)reader->message + text_at;
+    text[MIN(sent.text_length, MOST_TEXT_BYTES)] = 0;
+    NewEntry added = {sent.fields, text, (const uint64_t *)(reader->message + sizeof sent),
+                      .list_count = sent.list_count};
+    /* Only a build log is still of use without its end. */
+    if (sent.list_count > MOST_LIST_ITEMS ||
+        (sent.text_length > MOST_TEXT_BYTES && sent.fields.type != ENTRY_FAILED)) {
+        added = (NewEntry){.fields.type = ENTRY_UNSUPPORTED,
+                           .text = "a call with too long a list or text"};
+        writer_drop_data(reader->writer);
+        reader->data_size = 0;
+    }
+    checker_add(reader->checker, &(Entry){.fields = added.fields,
+                                          .number = ++reader->entries,
+                                          .text = added.text,
+                                          .list = added.list,
+                                          .list_count = added.list_count,
+                                          .data = {.size = reader->data_size}});
+    reader->data_size = 0;
+    if (reader->entries > MOST_ENTRIES - CLOSING_ENTRIES ||
+        checker_held_bytes(reader->checker) > MOST_HELD_BYTES)
+        return RING_AT_LIMIT;
+    return written_if(writer_add(reader->writer, &added, error));
+}
+
+/* What is not yet compressed counts in full, so a flush may make room. */
+static RingResult make_room(RingReader *reader, size_t length, Error *error)
+{
+    if (writer_most_bytes(reader->writer, length) <= reader->most_bytes)
+        return RING_HAD_MESSAGES;
+    if (!writer_flush(reader->writer, error))
+        return RING_WRITE_FAILED;
+    return writer_most_bytes(reader->writer, length) <= reader->most_bytes ? RING_HAD_MESSAGES
+                                                                           : RING_AT_LIMIT;
+}
+
+static RingResult store_message(RingReader *reader, RingMessage message, Error *error)
+{
+    RingResult room = make_room(reader, message.length, error);
+    if (room != RING_HAD_MESSAGES)
+        return room;
+    switch (message.kind) {
+    case MESSAGE_ENTRY:
+        return store_entry(reader, message.length, error);
+    case MESSAGE_DATA:
+        reader->data_size += message.length;
+        if (reader->data_size > MOST_DATA_BYTES)
+            return RING_AT_LIMIT;
+        return written_if(
+            writer_add_data(reader->writer, (Bytes){reader->message, message.length}, error));
+    case MESSAGE_DISCARD:
+        writer_drop_data(reader->writer);
+        reader->data_size = 0;
+        return RING_HAD_MESSAGES;
+    default:
+        return RING_OVERWRITTEN;
+    }
+}
+
+RingResult ring_drain(RingReader *reader, Error *error)
+{
+    RecordRing *ring = reader->ring;
+    uint64_t written = ring->written, announced = reader->consumed;
+    if (written - reader->consumed > RING_BYTES)
+        return RING_OVERWRITTEN;
+    RingResult result = RING_EMPTY;
+    while (reader->consumed < written && result <= RING_HAD_MESSAGES) {
+        RingMessage message;
+        copy_out(ring, reader->consumed, &message, sizeof message);
+        uint64_t padded = sizeof message + ((uint64_t)message.length + 7) / 8 * 8;
+        if (padded > written - reader->consumed)
+            return RING_OVERWRITTEN;
+        copy_out(ring, reader->consumed + sizeof message, reader->message, message.length);
+        reader->consumed += padded;
+        if (reader->consumed - announced >= ROOM_STEP_BYTES)
+            ring->consumed = announced = reader->consumed;
+        result = store_message(reader, message, error);
+    }
+    ring->consumed = reader->consumed;
+    return result;
+}
