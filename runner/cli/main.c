@@ -38,9 +38,10 @@ static bool make_room_for_exports(Arena *arena, Options *options, Error *error)
 static bool name_sole_task(Arena *arena, CommandId command, Words *words, Options *options,
                            Error *error)
 {
-    bool takes_many = options->captures_all || options->capture.keeps_watching;
+    bool is_named =
+        options->captures_all || options->capture.keeps_watching || options->operands.count;
     const char *name =
-        command & TAKES_ONE_TASK && !takes_many ? sole_task_name(arena, &options->task) : NULL;
+        command & TAKES_ONE_TASK && !is_named ? sole_task_name(arena, &options->task) : NULL;
     if (!name)
         return true;
     Words named = WORDS(arena, "--wu", name);

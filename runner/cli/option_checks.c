@@ -24,6 +24,7 @@ static bool check_operands(CommandId command, Words operands, Error *error)
     } rules[] = {
         {COMMAND_CHECK, 1, 1, "name the run directory to check"},
         {COMMAND_COMPARE, 2, 2, "name the expected result and then the one to compare with it"},
+        {COMMAND_EXPLAIN, 0, 1, NULL},
         {COMMAND_BATCH, 1, SIZE_MAX, "name saved work units, or folders of them"},
         {COMMAND_MERGE, 1, SIZE_MAX, "name the shards' directories"},
     };
@@ -138,6 +139,8 @@ bool options_complete(Arena *arena, CommandId command, Options *options, Error *
         {options->replay.probes.window.from_checkpoint &&
              !protocol_has_messages(options->replay.protocol),
          "--record-from checkpoint needs shared memory; give the number of a launch instead"},
+        {command == COMMAND_EXPLAIN && options->operands.count && options->replay.task_words.count,
+         "give either a recording or a task with its options, not both"},
         {!isnan(options->batch.max_slowdown) && !options->batch.baseline,
          "--max-slowdown needs --baseline"},
     };

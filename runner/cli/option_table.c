@@ -41,6 +41,8 @@ const Option option_table[] = {
      "NVIDIA, ATI, intel_gpu or an OpenCL vendor"},
     {"--opencl-driver", "DRIVER", BUILDS_SLOT | COMMAND_DOCTOR, OF_RUN | VARIED, take_opencl_driver,
      0, "the only OpenCL driver: part of its name, an .icd file, a folder or a library"},
+    {"--reference", "DRIVER", COMMAND_EXPLAIN, 0, STORE(reference),
+     "an OpenCL driver that you trust (default: another installed one)"},
     {"--plain", NULL, BUILDS_SLOT, OF_RUN, take_mode, 0, "the program has no BOINC API"},
     {"--standalone", NULL, BUILDS_SLOT, OF_RUN, take_mode, 0, "give the app no shared memory"},
     {"--resume", NULL, BUILDS_SLOT, OF_TASK, STORE(task.resume),
@@ -134,7 +136,8 @@ const Option option_table[] = {
      "for Slurm: any other, such as --time=60; repeatable"},
     {"--junit", "FILE", EXPORTS, LOCAL, STORE(exports.junit), "also write JUnit XML"},
     {"--csv", "FILE", EXPORTS, LOCAL, STORE(exports.csv), "also write CSV"},
-    {"--html", "FILE", EXPORTS, LOCAL, STORE(exports.html), "also write one HTML page"},
+    {"--html", "FILE", EXPORTS | COMMAND_EXPLAIN, LOCAL, STORE(exports.html),
+     "also write one HTML page"},
     {"--help", NULL, EVERY_COMMAND, 0, STORE(help), "show this text"},
     {0},
 };

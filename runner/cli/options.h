@@ -18,7 +18,10 @@ typedef enum {
     COMMAND_CAPTURE = 64,
     COMMAND_COMPARE = 128,
     COMMAND_BATCH = 256,
-    COMMAND_MERGE = 512
+    COMMAND_MERGE = 512,
+    COMMAND_EXPLAIN = 1024,
+    COMMAND_PLAY = 2048,
+    COMMAND_EXTRACT = 4096
 } CommandId;
 
 typedef struct {
@@ -31,6 +34,7 @@ typedef struct {
     Words builds;         /* These are all values of --app that are paths. */
     Words opencl_drivers; /* These are all values of --opencl-driver. */
     BisectRequest bisect;
+    const char *reference; /* Explain compares with this driver. */
     /* Capture uses these. */
     Collection capture;
     bool captures_all;

@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     Inquiry *inquiry;
-    Trial trial; /* This has been loaded. Each run changes a copy of its options. */
+    Trial trial; /* This is as the user gave it. Each run loads a copy, and changes its options. */
     /* The first is recorded. The second has no directory if there is no reference. */
     LiveRun on_suspect, on_reference;
 } LiveApp;
@@ -19,9 +19,11 @@ typedef struct {
 /* Runs the app on a driver. `name` is the trial's key, and names its folder. */
 bool live_run(LiveApp *app, const char *name, const PlayerDriver *driver, ProbeOptions probes,
               LiveRun *run, Error *error);
-/* Gives true if both runs passed, with results that agree by the task's own rule. It is
+/* Gives YES if both runs passed, with results that agree by the task's own rule. It is
  * UNKNOWN if both passed and there is nothing to compare. */
 Answer live_results_agree(LiveApp *app, const LiveRun *expected, const LiveRun *actual);
+
+extern const JournalFormat live_journal;
 
 /* This is in host_side.c. It looks for faults that only the live app has: host memory that is used
  * while the driver owns it, missing waits, and a reliance on what new buffers hold. The conclusion

@@ -126,6 +126,21 @@ bool write_exports(const Exports *exports, const Batch *batch, Error *error)
     return true;
 }
 
+bool export_page(const Exports *exports, void (*write)(FILE *file, const void *content),
+                 const void *content, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED_OUTPUT(output);
+    Exports resolved = {.html = exports->html};
+    if (!resolved.html)
+        return true;
+    if (!exports_make_room(&scratch, &resolved, &(Words){0}, error) ||
+        !open_export(&scratch, resolved.html, &output, error))
+        return false;
+    write(output.file, content);
+    return output_commit(&output, error);
+}
+
 bool export_run(const Exports *exports, const Report *report, Error *error)
 {
     SCOPED_ARENA(scratch);

@@ -19,6 +19,9 @@ typedef struct {
 bool exports_make_room(Arena *arena, Exports *exports, Words *notes, Error *error);
 bool write_exports(const Exports *exports, const Batch *batch, Error *error);
 bool export_run(const Exports *exports, const Report *report, Error *error);
+/* Writes the --html file of a command that has a page of its own. */
+bool export_page(const Exports *exports, void (*write)(FILE *file, const void *content),
+                 const void *content, Error *error);
 /* Writes report.json, and benchmark.json if there is one, into the batch's directory. */
 bool write_batch_report(const Batch *batch, Error *error);
 

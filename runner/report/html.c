@@ -154,6 +154,25 @@ static void write_batch(FILE *file, const Batch *batch)
                 write_details(file, &batch->jobs.items[i], i);
 }
 
+void begin_page(FILE *file, const char *verdict, const char *class_name, const char *title)
+{
+    SCOPED_ARENA(scratch);
+    title = as_markup(&scratch, title);
+    fprintf(file,
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
+            "'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+            "<title>%s: %s - boinc-replay</title>\n<style>\n%s</style>\n</head>\n<body>\n"
+            "<h1><span class=\"%s\">%s</span> %s</h1>\n",
+            verdict, title, page_css, class_name, verdict, title);
+}
+
+void end_page(FILE *file)
+{
+    fprintf(file, "<script>\n%s</script>\n</body>\n</html>\n", page_js);
+}
+
 void write_html(FILE *file, const Batch *batch)
 {
     SCOPED_ARENA(scratch);
@@ -163,22 +182,15 @@ void write_html(FILE *file, const Batch *batch)
                           : cause_verdict(cause) == VERDICT_ERROR
                               ? "incomplete"
                               : verdict_word(cause_verdict(cause));
-    const char *title = as_markup(&scratch, run                ? run->work_unit
-                                            : batch->benchmark ? "Benchmark"
-                                                               : "Batch");
-    fprintf(file,
-            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
-            "'unsafe-inline'; script-src 'unsafe-inline'\">\n"
-            "<title>%s: %s - boinc-replay</title>\n<style>\n%s</style>\n</head>\n<body>\n"
-            "<h1><span class=\"%s\">%s</span> %s</h1>\n",
-            verdict, title, page_css, verdict, verdict, title);
+    begin_page(file, verdict, verdict,
+               run                ? run->work_unit
+               : batch->benchmark ? "Benchmark"
+                                  : "Batch");
     write_element(file, "p", "lead", run ? run->summary : batch_sentence(&scratch, batch));
     AUTO_JSON json_t *report = run ? job_report(run) : NULL;
     if (run)
         write_run_details(file, report);
     else
         write_batch(file, batch);
-    fprintf(file, "<script>\n%s</script>\n</body>\n</html>\n", page_js);
+    end_page(file);
 }

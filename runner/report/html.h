@@ -5,6 +5,10 @@
 
 #include <stdio.h>
 
+/* Only `title` is escaped here. */
+void begin_page(FILE *file, const char *verdict, const char *class_name, const char *title);
+void end_page(FILE *file);
+
 /* Writes everything that one report says. */
 void write_run_details(FILE *file, const json_t *report);
 /* Each of these writes nothing if the report has no such figures. */

@@ -1,0 +1,151 @@
+#include "explain/explain.h"
+
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "base/write.h"
+#include "explain/drivers.h"
+#include "explain/hand_over.h"
+#include "explain/steps.h"
+
+#include <math.h>
+
+static json_t *journal_header_of(Arena *arena, const ExplainRequest *request)
+{
+    Words words = words_copy(arena, request->replay->task_words);
+    words_extend(arena, &words, request->replay->run_words);
+    return json_pack("{s:i s:o s:o s:o}", "format", 1, "explain", json_words(words), "recording",
+                     json_text(request->recording), "reference", json_text(request->reference));
+}
+
+static bool start_or_resume(Arena *arena, const ExplainRequest *request, Experiment *experiment,
+                            Error *error)
+{
+    AUTO_JSON json_t *header = journal_header_of(arena, request);
+    if (!experiment_open(arena, experiment, request->replay->out, &explain_kind, &live_journal,
+                         header, error))
+        return false;
+    if (experiment->earlier.is_finished)
+        return FAIL(error, CAUSE_USAGE, "the explanation in %s is finished; choose another --out",
+                    experiment->directory.path);
+    size_t count = experiment->earlier.entries.count;
+    if (count)
+        experiment_note(experiment, "Resuming after %zu run%s of the app.", count, plural(count));
+    return experiment_start(experiment, header, experiment->earlier.entries, error);
+}
+
+static bool choose_reference(Inquiry *inquiry, const ExplainRequest *request, Error *error)
+{
+    Arena *arena = inquiry->arena;
+    Words variables = request->replay->variables;
+    if (!request->reference)
+        return true;
+    OpenclChoice *choice = arena_alloc(arena, sizeof *choice);
+    if (!opencl_choose(arena, request->reference, variables, choice, error))
+        return FAIL(error, error->cause, "%s",
+                    text_replace(arena, error->text, DRIVER_OPTION, "--reference"));
+    PlayerDriver reference = *driver_of_choice(arena, choice, variables);
+    if (text_equal(reference.name, inquiry->suspect->name))
+        reference.name = text_format(arena, "the reference %s", request->reference);
+    inquiry->reference = ARENA_COPY(arena, reference);
+    return check_driver_works(inquiry->reference, error);
+}
+
+static bool record_task(LiveApp *app, Error *error)
+{
+    Inquiry *inquiry = app->inquiry;
+    ProbeOptions probes = app->trial.options.probes;
+    const LiveRun *run = &app->on_suspect;
+    probes.record = true;
+    if (!live_run(app, "suspect", inquiry->suspect, probes, &app->on_suspect, error))
+        return false;
+    if (cause_verdict(run->cause) == VERDICT_ERROR && run->cause != CAUSE_NO_EVIDENCE)
+        return FAIL(error, run->cause, "%s", run->summary);
+    if (!is_recording(run->directory))
+        return FAIL(error, CAUSE_NO_EVIDENCE,
+                    "the app did no OpenCL work, so there is no launch to explain. The run: %s",
+                    run->summary);
+    add_outcome(inquiry, "the app on the suspect", "On %s: %s", inquiry->suspect->name,
+                run->summary);
+    return true;
+}
+
+/* No single command can take longer than the whole run did, unless that hung. */
+static double stall_limit(const Limits *limits, const LiveApp *app)
+{
+    static const double least = 5, least_by_default = 30, unknown = 120;
+    bool is_known = app && cause_verdict(app->on_suspect.cause) != VERDICT_HANG;
+    double wanted = is_known ? fmax(least_by_default, 5 * app->on_suspect.seconds) : unknown;
+    return limits->stall != default_limits().stall ? fmax(limits->stall, least) : wanted;
+}
+
+static bool add_reproducer(Inquiry *inquiry, Lead *lead, Explanation *explanation, Error *error)
+{
+    Arena *arena = inquiry->arena;
+    const char *base = path_join(arena, explanation->directory, "reproducer"), *folder = base;
+    for (unsigned number = 2; path_exists(folder); number++)
+        folder = text_format(arena, "%s-%u", base, number);
+    if (!lead->has_excerpt)
+        return true;
+    Error failure;
+    if (hand_over(inquiry, &lead->excerpt, &lead->conclusion, folder, &failure))
+        explanation->reproducer = folder;
+    else
+        add_outcome(inquiry, "reproducer", "None could be written: %s.", failure.text);
+    return check_interrupt(error);
+}
+
+static bool inquire(Inquiry *inquiry, const ExplainRequest *request, Explanation *explanation,
+                    Error *error)
+{
+    LiveApp live = {.inquiry = inquiry,
+                    .trial = {.request = *request->task, .options = *request->replay}};
+    LiveApp *app = request->recording ? NULL : &live;
+    Recording *recording;
+    Diagnosed found;
+    if ((app && !record_task(app, error)) ||
+        !recording_open(inquiry->arena, app ? app->on_suspect.directory : request->recording,
+                        &recording, error))
+        return false;
+    inquiry->recording = recording;
+    inquiry->stall_seconds = stall_limit(&request->replay->limits, app);
+    /* An experiment that Ctrl-C cut short proves nothing, so nothing is concluded after one. */
+    if (!find_other_drivers(inquiry, error) ||
+        !take_steps(inquiry, app, fmax(request->replay->limits.stall, inquiry->stall_seconds),
+                    &found, error) ||
+        !check_interrupt(error))
+        return false;
+    *explanation = (Explanation){.names_cause = found.names_cause,
+                                 .recording = recording,
+                                 .suspect = inquiry->suspect->name,
+                                 .reference = inquiry->reference ? inquiry->reference->name : NULL,
+                                 .directory = inquiry->experiment->directory.path};
+    if (!add_reproducer(inquiry, &found.lead, explanation, error))
+        return false;
+    explanation->conclusion = found.lead.conclusion;
+    explanation->outcomes = inquiry->outcomes;
+    return true;
+}
+
+bool explain(Arena *arena, const ExplainRequest *request, Experiment *experiment,
+             Explanation *explanation, Error *error)
+{
+    const ReplayOptions *options = request->replay;
+    Inquiry inquiry = {.arena = arena,
+                       .experiment = experiment,
+                       .suspect = driver_of_choice(arena, options->opencl, options->variables)};
+    if (!choose_reference(&inquiry, request, error) ||
+        (request->recording && !check_driver_works(inquiry.suspect, error)) ||
+        !start_or_resume(arena, request, experiment, error))
+        return false;
+    const char *directory = experiment->directory.path;
+    bool finished = inquire(&inquiry, request, explanation, error) &&
+                    file_write(path_join(arena, directory, EXPLANATION_FILE),
+                               explanation_json(arena, explanation), 0666, error) &&
+                    journal_mark_finished(directory, error);
+    if (!finished && !path_exists(path_join(arena, directory, "suspect")) && !experiment->kept)
+        experiment_discard(experiment, JOURNAL_FILE);
+    else
+        experiment_stop(experiment, !finished && (error->cause == CAUSE_INTERRUPTED ||
+                                                  error->cause == CAUSE_SYSTEM_ERROR));
+    return finished;
+}

@@ -1,0 +1,177 @@
+/* Finds the call in which a play or the app itself failed, and has it examined. */
+#include "explain/examine.h"
+#include "explain/search.h"
+#include "explain/walk.h"
+
+enum { MOST_FIRST_LAUNCHES = 16 };
+
+/* A play that does not get so far leaves the lead without an excerpt. */
+static bool take_excerpt(Inquiry *inquiry, Player *player, const Walk *walk, Lead *lead,
+                         Error *error)
+{
+    lead->has_excerpt = player_play(player, walk->entry->number - 1) &&
+                        excerpt_take(inquiry->arena, inquiry->recording, walk->state, walk->entry,
+                                     player, &lead->excerpt, IGNORED_ERROR);
+    return check_not_interrupted(&player->stop, error);
+}
+
+static FaultKind kind_of_stop(const PlayStop *stop)
+{
+    static const FaultKind kinds[] = {[PLAY_BUILD_FAILED] = FAULT_BUILD_FAILURE,
+                                      [PLAY_CALL_FAILED] = FAULT_API_ERROR,
+                                      [PLAY_CRASHED] = FAULT_CRASH,
+                                      [PLAY_HUNG] = FAULT_HANG,
+                                      [PLAY_LEFT_BUFFER] = FAULT_OUT_OF_BOUNDS};
+    return kinds[stop->ending];
+}
+
+static Conclusion unrepeatable(Arena *arena, const Side *side, const PlayStop *stop)
+{
+    Conclusion conclusion = {.kind = kind_of_stop(stop)};
+    words_format(arena, &conclusion.summary,
+                 "a play on %s failed, and no single call could be shown to do it: %s.", side->name,
+                 stop->text);
+    words_add(arena, &conclusion.summary,
+              "The failure comes and goes. Run the same command again, since it can be examined "
+              "only if it comes twice at the same call.");
+    return conclusion;
+}
+
+static bool examine_stop(Inquiry *inquiry, const Side *side, const PlayStop *stop, Lead *lead,
+                         Error *error)
+{
+    SCOPED_ARENA(scratch);
+    Walk walk = walk_begin(&scratch, inquiry->recording);
+    if (stop->entry && walk_to(&walk, stop->entry)) {
+        SCOPED_PLAYER(player);
+        add_outcome(inquiry, "the failing call", "On %s it is %s: %s.", side->name,
+                    walk_call_text(&scratch, &walk), stop->text);
+        start_player(&scratch, inquiry, side, &player);
+        if (!take_excerpt(inquiry, &player, &walk, lead, error))
+            return false;
+    }
+    lead->conclusion = lead->has_excerpt ? examine_failure(inquiry, &lead->excerpt, stop)
+                                         : unrepeatable(inquiry->arena, side, stop);
+    return walk_check(&walk, error);
+}
+
+bool trace_stop(Inquiry *inquiry, Side side, PlayStop stop, Lead *lead, Error *error)
+{
+    if (!side.options.waits_for_each && stop.ending != PLAY_BUILD_FAILED) {
+        SCOPED_PLAYER(player);
+        Side waiting = side;
+        waiting.options.waits_for_each = true;
+        experiment_status(inquiry->experiment, "playing again, with a wait after each command");
+        if (start_player(inquiry->arena, inquiry, &waiting, &player) &&
+            player_play(&player, LAST_ENTRY)) {
+            lead->conclusion = unrepeatable(inquiry->arena, &side, &stop);
+            return true;
+        }
+        stop = player.stop;
+    }
+    side.options.waits_for_each = false;
+    return check_not_interrupted(&stop, error) &&
+           (stop.ending == PLAY_CANNOT || examine_stop(inquiry, &side, &stop, lead, error));
+}
+
+typedef struct {
+    EntryNumber entry;
+    const char *purpose;
+} FailedEntry;
+
+/* An app that tries again does so with a call of the same type, for the same kernel or argument. */
+static const char *purpose_of(Arena *arena, const Walk *walk)
+{
+    const Entry *entry = walk->entry;
+    const char *kernel = walk_kernel(walk);
+    return text_format(arena, "%d %u %s", entry->fields.type, entry->fields.index,
+                       kernel                               ? kernel
+                       : entry->fields.type == ENTRY_KERNEL ? entry->text
+                                                            : "");
+}
+
+EntryNumber first_lasting_failure(const Recording *recording)
+{
+    SCOPED_ARENA(arena);
+    Index by_purpose = {0};
+    LIST(EntryNumber *) firsts = {0};
+    Walk walk = walk_begin(&arena, recording);
+    for (const Entry *entry; (entry = walk_next(&walk));) {
+        if ((!entry->status && !firsts.count) || entry->fields.type == ENTRY_FAILED)
+            continue;
+        SCOPED_ARENA(scratch);
+        const char *purpose = purpose_of(&scratch, &walk);
+        EntryNumber *first = (EntryNumber *)index_find(&by_purpose, purpose);
+        if (!first && entry->status) {
+            *LIST_ADD(&arena, &firsts) = first = arena_alloc(&arena, sizeof *first);
+            index_add(&arena, &by_purpose, text_copy(&arena, purpose), first);
+        }
+        if (first)
+            *first = !entry->status ? 0 : *first ? *first : entry->number;
+    }
+    EntryNumber earliest = 0;
+    FOR_EACH (first, firsts)
+        if (**first && (!earliest || **first < earliest))
+            earliest = **first;
+    return earliest;
+}
+
+PlayStop stop_of_failed_call(Arena *arena, const Entry *entry)
+{
+    EntryType type = entry->fields.type;
+    bool is_build = type == ENTRY_BUILD || type == ENTRY_COMPILE || type == ENTRY_LINK;
+    return (PlayStop){.ending = is_build ? PLAY_BUILD_FAILED : PLAY_CALL_FAILED,
+                      .entry = entry->number,
+                      .status = entry->status,
+                      .text = text_format(arena, "the app got the error %d", entry->status),
+                      .log = ""};
+}
+
+bool trace_failed_call(Inquiry *inquiry, EntryNumber entry, Lead *lead, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    Walk walk = walk_begin(&scratch, inquiry->recording);
+    if (!walk_to(&walk, entry))
+        return walk_check(&walk, error);
+    PlayStop stop = stop_of_failed_call(inquiry->arena, walk.entry);
+    Side side = suspect_side(inquiry);
+    return examine_stop(inquiry, &side, &stop, lead, error);
+}
+
+bool search_first_launches(Inquiry *inquiry, Lead *lead, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED_PLAYER(player);
+    Side side = suspect_side(inquiry);
+    Walk walk = walk_begin(&scratch, inquiry->recording);
+    Words seen = {0};
+    start_player(&scratch, inquiry, &side, &player);
+    while (!player.stop.ending && seen.count < MOST_FIRST_LAUNCHES && walk_next(&walk)) {
+        const char *kernel = walk_kernel(&walk);
+        if (!kernel || walk.entry->status || words_contain(seen, kernel))
+            continue;
+        words_add(&scratch, &seen, text_copy(&scratch, kernel));
+        if (!take_excerpt(inquiry, &player, &walk, lead, error))
+            return false;
+        if (lead->has_excerpt)
+            lead->conclusion = examine_launch(inquiry, &lead->excerpt);
+        if (is_lead(lead) && !lead->conclusion.is_harmless)
+            return true;
+        *lead = (Lead){0};
+    }
+    return walk_check(&walk, error);
+}
+
+bool excerpt_of_launch(Inquiry *inquiry, uint64_t launch, Lead *lead, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    SCOPED_PLAYER(player);
+    Side side = suspect_side(inquiry);
+    Walk walk = walk_begin(&scratch, inquiry->recording);
+    while (walk_next(&walk) && walk.entry->launch < launch)
+        continue;
+    if (!walk.entry)
+        return walk_check(&walk, error);
+    start_player(&scratch, inquiry, &side, &player);
+    return take_excerpt(inquiry, &player, &walk, lead, error);
+}

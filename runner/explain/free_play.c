@@ -1,0 +1,116 @@
+#include "explain/free_play.h"
+
+#include "explain/walk.h"
+
+#include <math.h>
+#include <string.h>
+
+Side suspect_side(const Inquiry *inquiry)
+{
+    return (Side){.name = inquiry->suspect->name,
+                  .driver = inquiry->suspect,
+                  .options = {.stall_seconds = inquiry->stall_seconds}};
+}
+
+bool start_player(Arena *arena, const Inquiry *inquiry, const Side *side, Player *player)
+{
+    return player_start(arena, recording_facts(inquiry->recording)->path, side->driver,
+                        &side->options, inquiry->experiment->temporary, player);
+}
+
+bool check_not_interrupted(const PlayStop *stop, Error *error)
+{
+    return stop->ending != PLAY_INTERRUPTED || FAIL(error, CAUSE_INTERRUPTED, "interrupted");
+}
+
+void show_launch(const Inquiry *inquiry, const char *activity, uint64_t launch)
+{
+    SCOPED_ARENA(scratch);
+    const RecordingFacts *facts = recording_facts(inquiry->recording);
+    experiment_status(inquiry->experiment, text_format(&scratch, "%s: launch %s of %s", activity,
+                                                       count_text(&scratch, launch),
+                                                       count_text(&scratch, facts->last_launch)));
+}
+
+/* The buffers are compared once for each stretch here, and later once for each launch of one
+ * stretch. The square root makes the sum of both smallest. */
+static uint64_t launches_in_stretch(const RecordingFacts *facts)
+{
+    return (uint64_t)ceil(sqrt((double)(facts->last_launch - facts->first_launch + 1)));
+}
+
+static void compare_new_read_backs(FreePlay *play, const Player *players)
+{
+    size_t tested = players[TESTED].read_backs.count, trusted = players[TRUSTED].read_backs.count;
+    for (; play->compared < tested && play->compared < trusted; play->compared++) {
+        const ReadBack *one = &players[TESTED].read_backs.items[play->compared],
+                       *other = &players[TRUSTED].read_backs.items[play->compared];
+        play->differing +=
+            one->entry != other->entry || one->checksums.exact != other->checksums.exact;
+    }
+}
+
+/* A side that has stopped is left out, and the other goes on. */
+static void play_stretch(FreePlay *play, Player *players, EntryNumber last, ObjectIds buffers)
+{
+    SCOPED_ARENA(scratch);
+    uint64_t *checksums[SIDE_COUNT];
+    size_t size = buffers.count * sizeof(uint64_t);
+    bool both = true;
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        checksums[side] = arena_alloc(&scratch, size + 1);
+        if (!players[side].stop.ending)
+            player_ask(&players[side], last, buffers);
+    }
+    for (int side = 0; side < SIDE_COUNT; side++)
+        both &= !players[side].stop.ending && player_answer(&players[side], checksums[side]);
+    compare_new_read_backs(play, players);
+    play->buffers_differ |= both && memcmp(checksums[TESTED], checksums[TRUSTED], size) != 0;
+    if (both && !play->buffers_differ && !play->differing)
+        play->same_until = last;
+}
+
+static bool is_over(const Player *players)
+{
+    return (players[TESTED].stop.ending && players[TRUSTED].stop.ending) ||
+           players[TESTED].stop.ending == PLAY_INTERRUPTED ||
+           players[TRUSTED].stop.ending == PLAY_INTERRUPTED;
+}
+
+bool play_freely(Inquiry *inquiry, Side tested, Side trusted, FreePlay *play, Error *error)
+{
+    SCOPED_ARENA(walking);
+    *play = (FreePlay){.sides = {tested, trusted}};
+    Player players[SIDE_COUNT] = {0};
+    for (int side = 0; side < SIDE_COUNT; side++)
+        start_player(inquiry->arena, inquiry, &play->sides[side], &players[side]);
+    uint64_t stretch = launches_in_stretch(recording_facts(inquiry->recording));
+    Walk walk = walk_begin(&walking, inquiry->recording);
+    while (!is_over(players) && walk_next(&walk)) {
+        if (walk.entry->fields.type != ENTRY_LAUNCH || walk.entry->launch % stretch)
+            continue;
+        SCOPED_ARENA(scratch);
+        bool has_parted = play->buffers_differ || play->differing;
+        show_launch(inquiry, "playing", walk.entry->launch);
+        play_stretch(play, players, walk.entry->number,
+                     has_parted ? (ObjectIds){0} : state_buffers(&scratch, walk.state));
+    }
+    if (!is_over(players) && !walk.has_failed)
+        play_stretch(play, players, LAST_ENTRY, (ObjectIds){0});
+    for (int side = 0; side < SIDE_COUNT; side++) {
+        play->stops[side] = players[side].stop;
+        play->read_backs[side] = (ReadBacks){.items = players[side].read_backs.items,
+                                             .count = players[side].read_backs.count};
+        player_end(&players[side]);
+    }
+    return walk_check(&walk, error) && check_not_interrupted(&play->stops[TESTED], error) &&
+           check_not_interrupted(&play->stops[TRUSTED], error);
+}
+
+const ReadBack *first_not_as_recorded(const FreePlay *play, int side)
+{
+    FOR_EACH (read_back, play->read_backs[side])
+        if (!read_back->is_as_recorded)
+            return read_back;
+    return NULL;
+}

@@ -1,0 +1,262 @@
+#include "explain/search.h"
+
+#include "explain/examine.h"
+#include "explain/step_difference.h"
+
+#include <math.h>
+
+/* Examining a launch takes seconds, and some kernels differ harmlessly in each launch. After this
+ * many, a kernel is examined again only for a difference that is several times larger. */
+enum { EXAMINED_AT_LEAST = 2, EXAMINED_AT_MOST = 6, SEVERAL_TIMES = 4 };
+
+typedef struct {
+    unsigned examined;
+    double most_differing, most_relative;
+} KernelHistory;
+
+typedef struct {
+    Inquiry *inquiry;
+    const FreePlay *play;
+    KernelHints hints;
+    Index histories;
+    uint64_t commands, reordered, rounded, unexamined;
+    Conclusion rounding; /* This is about the first launch that rounds differently. */
+    double most_ulps, most_relative;
+    /* The lockstep must begin again after this entry, or it is 0. */
+    EntryNumber go_on_after;
+} Search;
+
+static KernelHistory *history_of(Search *search, const Walk *walk)
+{
+    Arena *arena = search->inquiry->arena;
+    const char *kernel = walk_kernel(walk) ? walk_kernel(walk) : "";
+    KernelHistory *history = (KernelHistory *)index_find(&search->histories, kernel);
+    if (!history) {
+        history = arena_alloc(arena, sizeof *history);
+        index_add(arena, &search->histories, text_copy(arena, kernel), history);
+    }
+    return history;
+}
+
+static bool is_worth_examining(KernelHistory *history, const ValueDifference *difference)
+{
+    bool is_larger = (double)difference->differing > SEVERAL_TIMES * history->most_differing ||
+                     difference->most_relative > SEVERAL_TIMES * history->most_relative;
+    if (history->examined >= (is_larger ? EXAMINED_AT_MOST : EXAMINED_AT_LEAST))
+        return false;
+    history->examined++;
+    history->most_differing = fmax(history->most_differing, (double)difference->differing);
+    history->most_relative = fmax(history->most_relative, difference->most_relative);
+    return true;
+}
+
+static Conclusion conclusion_at(Arena *arena, const Walk *walk, FaultKind kind)
+{
+    const char *kernel = walk_kernel(walk);
+    return (Conclusion){.kind = kind,
+                        .launch = kernel ? walk->entry->launch : 0,
+                        .kernel = kernel ? text_copy(arena, kernel) : NULL};
+}
+
+static void note_rounding(Search *search, Lockstep *lockstep, const StepDifference *step)
+{
+    Arena *arena = search->inquiry->arena;
+    search->rounded++;
+    FOR_EACH (buffer, step->buffers) {
+        search->most_ulps = fmax(search->most_ulps, buffer->difference.most_ulps);
+        search->most_relative = fmax(search->most_relative, buffer->difference.most_relative);
+    }
+    if (search->rounding.kind)
+        return;
+    StepDifference kept = step_difference(arena, lockstep, &search->hints);
+    search->rounding = conclusion_at(arena, &lockstep->walk, FAULT_ROUNDING);
+    search->rounding.differences = kept.buffers;
+    words_format(arena, &search->rounding.summary,
+                 "%s and %s round differently, which both may. It enters at %s, where %s.",
+                 lockstep->sides[TESTED].name, lockstep->sides[TRUSTED].name,
+                 walk_call_text(arena, &lockstep->walk), value_difference_text(arena, kept.worst));
+}
+
+static bool follow_to_app(Search *search, Lockstep *lockstep, const char *call, Lead *lead,
+                          Error *error)
+{
+    Inquiry *inquiry = search->inquiry;
+    EntryNumber entry = lockstep->walk.entry->number;
+    bool reaches = lockstep_reaches_app(lockstep, search->play->read_backs[TRUSTED],
+                                        recording_uses_atomics(inquiry->recording));
+    if (!lockstep_check(lockstep, error))
+        return false;
+    add_outcome(inquiry, "following the difference", "The difference in %s %s.", call,
+                reaches ? "changes what the app reads back"
+                        : "never reaches what the app reads back, so the search goes on");
+    if (!reaches) {
+        *lead = (Lead){0};
+        search->go_on_after = entry;
+    }
+    return true;
+}
+
+/* Fills in the lead's conclusion for the present command. */
+typedef void Examiner(Search *search, Lockstep *lockstep, Contents actual, Lead *lead);
+
+static void examine_drivers_differ(Search *search, Lockstep *lockstep, Contents actual, Lead *lead)
+{
+    Inquiry *inquiry = search->inquiry;
+    const Entry *entry = lockstep->walk.entry;
+    PlayStop stop = stop_of_failed_call(inquiry->arena, entry);
+    lead->conclusion = entry->status ? examine_failure(inquiry, &lead->excerpt, &stop)
+                                     : examine_difference(inquiry, &lead->excerpt, actual);
+}
+
+/* The two sides differ only in their fills, which lie in new buffers and around all buffers. */
+static void examine_fills_differ(Search *search, Lockstep *lockstep, Contents actual, Lead *lead)
+{
+    (void)actual;
+    Arena *arena = search->inquiry->arena;
+    lead->conclusion = examine_launch(search->inquiry, &lead->excerpt);
+    if (lead->conclusion.blame == BLAME_APP || !walk_kernel(&lockstep->walk))
+        return;
+    Conclusion *conclusion = &lead->conclusion;
+    *conclusion = conclusion_at(arena, &lockstep->walk, FAULT_UNINITIALISED_READ);
+    conclusion->blame = BLAME_APP;
+    conclusion->differences = step_difference(arena, lockstep, &search->hints).buffers;
+    words_format(arena, &conclusion->summary,
+                 "%s reads memory of a buffer that nothing has written.",
+                 walk_call_text(arena, &lockstep->walk));
+    words_format(arena, &conclusion->summary,
+                 "Its %s changes with what new buffers hold, which each driver is free to choose.",
+                 conclusion->differences.items->buffer);
+}
+
+static bool look_into(Search *search, Lockstep *lockstep, Examiner *examine, Lead *lead,
+                      Error *error)
+{
+    SCOPED_ARENA(scratch);
+    Inquiry *inquiry = search->inquiry;
+    StepDifference step = step_difference(&scratch, lockstep, &search->hints);
+    search->reordered += step.kind == SAME_IN_OTHER_ORDER;
+    if (step.kind == ROUNDING_ONLY && !lockstep->sides[TESTED].options.fills)
+        note_rounding(search, lockstep, &step);
+    else if (step.kind >= ROUNDING_ONLY) {
+        if (!is_worth_examining(history_of(search, &lockstep->walk), step.worst)) {
+            search->unexamined++;
+            return true;
+        }
+        const char *call = walk_call_text(&scratch, &lockstep->walk);
+        add_outcome(inquiry, "same inputs", "In %s, %s.", call,
+                    value_difference_text(&scratch, step.worst));
+        Contents actual;
+        if (!lockstep_excerpt(inquiry->arena, lockstep, &lead->excerpt, &actual, error))
+            return false;
+        lead->has_excerpt = true;
+        examine(search, lockstep, actual, lead);
+        if (is_lead(lead) && !lead->conclusion.is_harmless)
+            return follow_to_app(search, lockstep, call, lead, error);
+        if (lead->conclusion.kind == FAULT_ROUNDING)
+            note_rounding(search, lockstep, &step);
+        *lead = (Lead){0};
+    }
+    return true;
+}
+
+static bool run_search(Search *search, Examiner *examine, Lead *lead, Error *error)
+{
+    EntryNumber after = search->play->same_until;
+    do {
+        SCOPED_LOCKSTEP(lockstep);
+        search->go_on_after = 0;
+        lockstep_begin(&lockstep, search->inquiry, search->play, after);
+        while (!is_lead(lead) && !search->go_on_after && lockstep_next_difference(&lockstep))
+            if (!look_into(search, &lockstep, examine, lead, error))
+                return false;
+        search->commands += lockstep.commands;
+        if (lockstep.stray_changes)
+            add_outcome(search->inquiry, "stray writes",
+                        "A buffer changed on one side between the commands that use it.");
+        if (!lockstep_check(&lockstep, error))
+            return false;
+        after = search->go_on_after;
+    } while (after);
+    return true;
+}
+
+static void report_search(const Search *search)
+{
+    SCOPED_ARENA(scratch);
+    const char *unexamined =
+        search->unexamined
+            ? text_format(&scratch,
+                          " %s more differed as earlier launches of their kernels harmlessly had, "
+                          "and were not examined.",
+                          count_text(&scratch, search->unexamined))
+            : "";
+    add_outcome(search->inquiry, "launch by launch",
+                "Of %s commands that were compared from the same inputs, %s differed only in the "
+                "order of a list, and %s only by rounding.%s",
+                count_text(&scratch, search->commands), count_text(&scratch, search->reordered),
+                count_text(&scratch, search->rounded), unexamined);
+}
+
+bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Conclusion *rounding,
+                        Error *error)
+{
+    Search search = {.inquiry = inquiry, .play = play};
+    if (!run_search(&search, examine_drivers_differ, lead, error))
+        return false;
+    report_search(&search);
+    *rounding = search.rounding;
+    if (search.rounded > 1)
+        words_format(inquiry->arena, &rounding->summary,
+                     "%s launches differ in this way. The largest error in one of them is %.2g of "
+                     "the values around it.",
+                     count_text(inquiry->arena, search.rounded), search.most_relative);
+    return true;
+}
+
+static Side filled_side(const Inquiry *inquiry, const char *name, unsigned char fill)
+{
+    enum { GUARD_BYTES = 4096 };
+    Side side = suspect_side(inquiry);
+    side.name = name;
+    side.options.fills = true;
+    side.options.fill = side.options.guard_fill = fill;
+    side.options.guard_bytes = GUARD_BYTES;
+    return side;
+}
+
+bool search_memory_faults(Inquiry *inquiry, Lead *lead, Error *error)
+{
+    static const char name[] = "fills and guard zones";
+    FreePlay play;
+    if (!play_freely(inquiry, filled_side(inquiry, "the play with 0xa5", 0xa5),
+                     filled_side(inquiry, "the play with zeros", 0), &play, error))
+        return false;
+    const PlayStop *stops = play.stops;
+    int leaving = stops[TRUSTED].ending == PLAY_LEFT_BUFFER ? TRUSTED : TESTED;
+    if (stops[leaving].ending == PLAY_LEFT_BUFFER)
+        return trace_stop(inquiry, play.sides[leaving], stops[leaving], lead, error);
+    Search search = {.inquiry = inquiry, .play = &play};
+    if (play.differing && !run_search(&search, examine_fills_differ, lead, error))
+        return false;
+    const PlayStop *stop = stops[TRUSTED].ending ? &stops[TRUSTED] : &stops[TESTED];
+    if (!is_lead(lead) && stop->ending)
+        add_outcome(inquiry, name, "A play with them did not get to the end: %s.", stop->text);
+    else if (!is_lead(lead))
+        add_outcome(inquiry, name,
+                    "No launch writes outside its buffers, and none computes what the app reads "
+                    "back from what lies in new buffers or around them.");
+    return true;
+}
+
+bool search_earlier_overrun(Inquiry *inquiry, EntryNumber last, Lead *lead, Error *error)
+{
+    SCOPED_PLAYER(player);
+    Side side = filled_side(inquiry, inquiry->suspect->name, 0xa5);
+    side.options.fills = false;
+    experiment_status(inquiry->experiment, "playing with guard zones");
+    if (start_player(inquiry->arena, inquiry, &side, &player) && player_play(&player, last))
+        add_outcome(inquiry, "earlier launches", "None of them writes outside its buffers.");
+    return player.stop.ending == PLAY_LEFT_BUFFER
+               ? trace_stop(inquiry, side, player.stop, lead, error)
+               : check_not_interrupted(&player.stop, error);
+}
