@@ -49,7 +49,8 @@ target_link_libraries(runner PUBLIC ${ICU_I18N} ${ZSTD} ${XXHASH} PkgConfig::LIB
                                     ${CMAKE_DL_LIBS} -l:libstdc++.so.6)
 if(SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
-  target_compile_options(runner PUBLIC ${sanitizers})
+  # -O1 compiles a third faster than -O2, and removes fewer of the accesses that are to be checked.
+  target_compile_options(runner PUBLIC ${sanitizers} -O1)
   target_link_options(runner PUBLIC ${sanitizers})
 endif()
 

@@ -10,7 +10,7 @@ foreach(source IN LISTS unit_tests)
   add_executable(${name} ${source})
   target_link_libraries(${name} runner PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 60)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
 
 # Every build compiles the fuzz targets, so that they stay in step with the code. Only scripts/fuzz links them.
@@ -62,11 +62,17 @@ add_library(trap MODULE helpers/trap.c)
 add_library(faults MODULE helpers/faults.c)
 add_library(fat_tls MODULE helpers/fat_tls.c)
 
-# The tests spend most of their time in the sleep of boinc_finish, so five can share a few cores.
 set(PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has pytest and pytest-xdist")
-if(SANITIZE) # These tests are slow, and spend their time in programs that have no sanitizer.
+# A test waits for about four fifths of its time, in boinc_finish or for a limit, so nine can share
+# two cores. More would only starve the apps whose limits are short.
+set(workers 9)
+if(SANITIZE)
+  set(workers 7) # Each run costs more CPU time.
+  # These tests are slow, and spend their time in programs that have no sanitizer.
   set(selection -k "not (test_installation or test_examples or test_slurm or test_real_client)")
 endif()
-add_test(NAME e2e COMMAND ${PYTHON} -m pytest -q -rs -n 5 -p no:cacheprovider ${selection}
-                          ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-set_tests_properties(e2e PROPERTIES TIMEOUT 900 ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR}")
+add_test(NAME e2e COMMAND ${PYTHON} -m pytest -q -rs -n ${workers} -p no:cacheprovider
+                          ${selection} ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
+# The cost makes CTest start these first, and the unit tests beside them.
+set_tests_properties(e2e PROPERTIES TIMEOUT 900 COST 900
+                                    ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR}")

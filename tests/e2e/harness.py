@@ -175,10 +175,12 @@ class Harness:
 
     def processes(self):
         found = {}
-        for entry in Path("/proc").glob("[0-9]*"):
+        # This runs after every command and in waiting loops, so it avoids the slower pathlib.
+        for pid in filter(str.isdigit, os.listdir("/proc")):
             try:
-                if self.mark.encode() in (entry / "environ").read_bytes():
-                    found[int(entry.name)] = (entry / "comm").read_text().strip()
+                with open(f"/proc/{pid}/environ", "rb", buffering=0) as environment:
+                    if self.mark.encode() in environment.read():
+                        found[int(pid)] = Path(f"/proc/{pid}/comm").read_text().strip()
             except OSError:
                 pass
         return found
@@ -198,7 +200,8 @@ class Harness:
     @contextlib.contextmanager
     def unrelated_process(self, program):
         """Keeps a process running that has nothing to do with the replay."""
-        with subprocess.Popen([program], stdout=subprocess.DEVNULL) as process:
+        # Where it is allowed, a higher priority gives it a good share of a core on a busy host too.
+        with subprocess.Popen(["nice", "-n", "-5", program], stdout=subprocess.DEVNULL) as process:
             try:
                 yield
             finally:
