@@ -1,0 +1,1 @@
+"""The seeded faults and clean pairs on which scripts/bench scores `explain`."""
