@@ -62,6 +62,12 @@ add_custom_target(samples ALL
   DEPENDS pulsar-standin-cpu)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/workunits/pulsar DESTINATION lib/boinc-replay/samples)
 install(TARGETS pulsar-standin-cpu DESTINATION lib/boinc-replay/samples/pulsar/files)
+if(TARGET kernel-bugs) # It is the sample of `explain`.
+  add_dependencies(samples kernel-bugs)
+  add_custom_command(TARGET samples POST_BUILD COMMAND ${CMAKE_COMMAND} -E copy_if_different
+                     $<TARGET_FILE:kernel-bugs> ${PROJECT_BINARY_DIR}/workunits)
+  install(TARGETS kernel-bugs DESTINATION lib/boinc-replay/samples)
+endif()
 
 set(bin ${PROJECT_BINARY_DIR}/bin)
 if(MINGW_x86_64)

@@ -6,8 +6,10 @@
 const Option option_table[] = {
     {"--wu", "WU", TAKES_ONE_TASK, OF_TASK, STORE(task.wu),
      "saved work unit, run or slot directory, task name, or input file"},
-    {"--sample", NULL, TAKES_ONE_TASK, OF_TASK, take_sample, 0,
+    {"--sample", NULL, TAKES_ONE_TASK & ~COMMAND_EXPLAIN, OF_TASK, take_sample, 0,
      "instead of --wu: the small pulsar search that comes with boinc-replay"},
+    {"--sample", NULL, COMMAND_EXPLAIN, OF_TASK, take_buggy_sample, 0,
+     "instead of --wu: the small OpenCL program with a bug that comes with boinc-replay"},
     {"--app", "APP", SHAPES_TASK | COMMAND_COMPARE | COMMAND_DOCTOR, OF_TASK | VARIED, take_app, 0,
      "a program's path, or a name such as einstein"},
     {"--data-dir", "DIR", SHAPES_TASK | COMMAND_LIST | COMMAND_DOCTOR, OF_TASK,

@@ -37,6 +37,23 @@ bool take_sample(const GivenOption *given)
                 sample);
 }
 
+bool take_buggy_sample(const GivenOption *given)
+{
+    Options *options = given->options;
+    TaskRequest *task = &options->task;
+    task->program = installed_file(given->arena, "samples/kernel-bugs");
+    task->cmdline = task->cmdline ? task->cmdline : "read-past-end";
+    task->plain = true;
+    words_add(given->arena, &task->outputs, "result.txt");
+    words_add(given->arena, &options->replay.run_words, "--plain");
+    options->replay.protocol = &plain_protocol;
+    return is_file(task->program) ||
+           FAIL(given->error, CAUSE_MISSING_INPUT,
+                "cannot find the sample %s; it is built only where the BOINC API and an OpenCL "
+                "loader are installed",
+                task->program);
+}
+
 bool take_extra_args(const GivenOption *given)
 {
     words_extend(given->arena, &given->options->task.extra_args,

@@ -49,6 +49,7 @@ def test_installation(unprivileged, tmp_path, install):
         "lib/boinc-replay/libreplay-cuda.so",
         "lib/boinc-replay/loader/libOpenCL.so.1",
         "lib/boinc-replay/bridge-x86_64.exe",
+        "lib/boinc-replay/samples/kernel-bugs",
         "share/man/man1/boinc-replay.1",
         "share/bash-completion/completions/boinc-replay",
         "share/doc/boinc-replay/LICENSE",

@@ -134,7 +134,7 @@ static cl_int write_without_waiting(cl_command_queue queue, cl_mem buffer, cl_bo
                                     size_t offset, size_t size, const void *host, cl_uint count,
                                     const cl_event *earlier, cl_event *event)
 {
-    if (!blocking || !host || event)
+    if (!blocking || !host)
         return write_late(queue, buffer, blocking, offset, size, host, count, earlier, event);
     cl_event done;
     void *copy = memcpy(allocate(size), host, size);
@@ -145,7 +145,10 @@ static cl_int write_without_waiting(cl_command_queue queue, cl_mem buffer, cl_bo
         return status;
     }
     real.clSetEventCallback(done, CL_COMPLETE, free_copy, copy);
-    real.clReleaseEvent(done);
+    if (event)
+        *event = done;
+    else
+        real.clReleaseEvent(done);
     return status;
 }
 
