@@ -156,7 +156,8 @@ static bool fill(Saving *saving, Error *error)
         (saving->bug &&
          !copy_failed_run(&saving->scrubber, saving->bug,
                           path_join(arena, saving->folder, FAILED_RUN_FOLDER), error)) ||
-        !scrub_work_unit(saving, error) || (saving->bug && !save_failed_run(saving, error)))
+        !scrub_work_unit(saving, error) || !save_recording(saving, error) ||
+        (saving->bug && !save_failed_run(saving, error)))
         return false;
     return write_description(saving, error);
 }
@@ -184,6 +185,7 @@ static bool saving_end(Saving *saving, bool is_saved, Error *error)
     Captured *captured = saving->captured;
     captured->has_checkpoint = is_saved && saving->task.resume;
     captured->has_expected = is_saved && saving->results.count;
+    captured->has_recording &= is_saved;
     captured->bug_report = is_saved ? captured->bug_report : NULL;
     if (is_saved)
         report_privacy(saving);

@@ -18,11 +18,14 @@ typedef struct {
     CaptureSeries *series; /* This may be NULL. */
     /* This failure is saved too. If it is NULL, one that the client has recorded is. */
     const BugReport *bug_report;
+    /* The task was read from this run directory or saved work unit, whose recording is saved too.
+     * It may be NULL. */
+    const char *source_folder;
 } CaptureOptions;
 
 typedef struct {
     const char *name, *path;
-    bool has_checkpoint, has_expected;
+    bool has_checkpoint, has_expected, has_recording;
     const char *bug_report; /* This is the text to paste, or NULL if no failure was saved. */
     Words warnings;
     const char *problem; /* This says why the task was not saved, or is NULL. */

@@ -8,6 +8,7 @@
 #include "bundle/bug_report.h"
 #include "bundle/expected.h"
 #include "compare/validator_files.h"
+#include "recording/recording.h"
 #include "task/task_file.h"
 
 #include <string.h>
@@ -33,7 +34,7 @@ bool is_saved_work_unit(const char *path)
 bool is_part_of_work_unit(const char *name)
 {
     return matches_any(TASK_FILE "|files|" EXPECTED_FOLDER "|checkpoint|" VALIDATOR_FOLDER
-                                 "|data|results|" FAILED_RUN_FOLDER,
+                                 "|data|results|" FAILED_RUN_FOLDER "|" RECORDING_FOLDER,
                        name);
 }
 

@@ -27,3 +27,6 @@ void report_privacy(Saving *saving);
 /* Scrubs the copy of the failed run, and writes the rest of the bug report. Call this when the work
  * unit has been scrubbed. It is in failed_run.c. */
 bool save_failed_run(Saving *saving, Error *error);
+/* Copies the recording of `source_folder` without its private text, if there is one. It is in
+ * copy_recording.c. */
+bool save_recording(Saving *saving, Error *error);

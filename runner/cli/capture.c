@@ -24,9 +24,10 @@ static bool saves_many(const Options *options)
 static const char *saved_text(Arena *arena, const Options *options, const Captured *captured)
 {
     Buffer text = {0};
-    buffer_format(arena, &text, "Saved %s%s%s%s\n", printable(arena, captured->path),
+    buffer_format(arena, &text, "Saved %s%s%s%s%s\n", printable(arena, captured->path),
                   captured->bug_report ? " as a bug report" : "",
                   captured->has_checkpoint ? ", with its checkpoint" : "",
+                  captured->has_recording ? ", with its recording" : "",
                   !captured->has_expected ? ""
                   : captured->bug_report  ? ", with the results that were expected"
                                           : ", with its results");
@@ -46,12 +47,12 @@ static void announce(void *context, const Captured *captured)
     if (captured->problem)
         print_note("not saved: %s", captured->problem);
     if (tally->options->json)
-        json_append(tally->saved, "{s:o s:o s:b s:b s:o s:o s:o}", "name",
-                    json_text(captured->name), "path",
-                    json_text(captured->problem ? NULL : captured->path), "checkpoint",
-                    captured->has_checkpoint, "expected", captured->has_expected, "warnings",
-                    json_words(captured->warnings), "problem", json_text(captured->problem),
-                    "bug_report", json_text(captured->bug_report));
+        json_append(
+            tally->saved, "{s:o s:o s:b s:b s:o s:o s:o s:b}", "name", json_text(captured->name),
+            "path", json_text(captured->problem ? NULL : captured->path), "checkpoint",
+            captured->has_checkpoint, "expected", captured->has_expected, "warnings",
+            json_words(captured->warnings), "problem", json_text(captured->problem), "bug_report",
+            json_text(captured->bug_report), "recording", captured->has_recording);
     else if (!captured->problem)
         print_result(saved_text(&scratch, tally->options, captured), 0);
 }

@@ -61,3 +61,10 @@ bool file_make_replacements(const char *path, MappedFile data, Matches matches, 
     write_replaced(output.file, data, matches, kinds);
     return output_commit(&output, error);
 }
+
+void replace_in_place(char *data, Matches matches, unsigned kinds)
+{
+    FOR_EACH (match, matches)
+        for (size_t at = match->start; match->kind & kinds && at < match->end; at++)
+            data[at] = filler_at(match, at);
+}

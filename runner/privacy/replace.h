@@ -9,3 +9,5 @@ const char *text_with_replacements(Arena *arena, const char *text, Matches match
 /* `data` is the content of the file at `path`, which a new file replaces. */
 bool file_make_replacements(const char *path, MappedFile data, Matches matches, unsigned kinds,
                             Error *error);
+/* Keeps the length of the data. */
+void replace_in_place(char *data, Matches matches, unsigned kinds);

@@ -130,6 +130,17 @@ const char *scrub_text(Scrubber *scrubber, const Treatment *treatment, const cha
     return text;
 }
 
+unsigned scrub_memory(Scrubber *scrubber, const Treatment *treatment, char *bytes, size_t size,
+                      const char *name)
+{
+    SCOPED_ARENA(scratch);
+    Scrub scrub = {.scrubber = scrubber, .treatment = treatment};
+    replace_in_place(bytes, search(&scratch, &scrub, (MappedFile){bytes, size}),
+                     treatment->removed);
+    note_findings(&scrub, name);
+    return scrub.removed;
+}
+
 static bool map_file(const char *path, MappedFile *data, Error *error)
 {
     *data = file_map(path);

@@ -44,6 +44,9 @@ const char *without_private_text(Arena *arena, const Privacy *privacy, unsigned 
 /* `name` is what the warnings call the text or the file. */
 const char *scrub_text(Scrubber *scrubber, const Treatment *treatment, const char *text,
                        const char *name);
+/* Overwrites private text where it stands, and gives the kinds that it took out. */
+unsigned scrub_memory(Scrubber *scrubber, const Treatment *treatment, char *bytes, size_t size,
+                      const char *name);
 /* Replaces the file if need be, however deeply the text is packed. Binary data and UTF-16 keep
  * their length. Fails if it holds a secret that cannot be taken out. `changed` may be NULL. */
 bool scrub_file(Scrubber *scrubber, const Treatment *treatment, const char *path, const char *name,

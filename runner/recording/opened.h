@@ -17,3 +17,6 @@ struct Recording {
 bool find_whole_blocks(Recording *recording, Error *error);
 /* Sets the error for a file of the recording that is damaged there, and gives false. */
 bool is_damaged_at(const Recording *recording, const char *name, uint64_t offset, Error *error);
+/* Unpacks the next piece of the data, which has that size, and moves `data` past it. */
+bool take_data_piece(const Recording *recording, DataRef *data, void *target, size_t size,
+                     Error *error);

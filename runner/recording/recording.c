@@ -13,9 +13,7 @@ enum { MOST_UNSUPPORTED = 50, MOST_FACT_BYTES = 400 };
 
 const char *recording_folder(Arena *arena, const char *path)
 {
-    /* A bug report keeps the files of its run in a folder of their own. */
-    const char *const folders[] = {path, path_join(arena, path, RECORDING_FOLDER),
-                                   path_join(arena, path, "failed-run/" RECORDING_FOLDER)};
+    const char *const folders[] = {path, path_join(arena, path, RECORDING_FOLDER)};
     FOR_EACH_ROW (folder, folders)
         if (path_exists(path_join(arena, *folder, MANIFEST_FILE)))
             return text_copy(arena, *folder);
@@ -156,19 +154,24 @@ DataRef data_ref_copy(Arena *arena, DataRef data)
     return data;
 }
 
-bool recording_data(const Recording *recording, DataRef data, void *target, Error *error)
+bool take_data_piece(const Recording *recording, DataRef *data, void *target, size_t size,
+                     Error *error)
 {
-    if (!piece_count(data.size)) {
-        if (data.size)
-            memcpy(target, data.stored.start, data.size);
+    if (!piece_count(data->size)) {
+        memcpy(target, data->stored.start, size);
         return true;
     }
-    for (uint64_t done = 0; done < data.size; done += PIECE_BYTES) {
-        Piece piece = {0};
-        if (!decode_piece(&data.stored, &piece) ||
-            !piece_load(recording->pieces, &piece, (char *)target + done,
-                        MIN(PIECE_BYTES, data.size - done)))
-            return is_damaged_at(recording, DATA_FILE, piece.offset, error);
-    }
+    Piece piece = {0};
+    return (decode_piece(&data->stored, &piece) &&
+            piece_load(recording->pieces, &piece, target, size)) ||
+           is_damaged_at(recording, DATA_FILE, piece.offset, error);
+}
+
+bool recording_data(const Recording *recording, DataRef data, void *target, Error *error)
+{
+    for (uint64_t done = 0; done < data.size; done += PIECE_BYTES)
+        if (!take_data_piece(recording, &data, (char *)target + done,
+                             MIN(PIECE_BYTES, data.size - done), error))
+            return false;
     return true;
 }

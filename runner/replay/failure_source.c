@@ -130,7 +130,7 @@ bool find_failure(Arena *arena, const TaskRequest *request, const ReplayOptions 
     BugReport *bug = NULL;
     if (!folder)
         return true;
-    folder = path_real(arena, folder);
+    how->source_folder = folder = path_real(arena, folder);
     bool is_run = is_directory(path_join(arena, folder, "data/projects")) &&
                   path_exists(path_join(arena, folder, RUN_FILE));
     /* The run has the client's state of the task, which says nothing about the run's results. */

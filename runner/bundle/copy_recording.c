@@ -1,0 +1,118 @@
+/* Adds a run's recording to a work unit that is being saved. Its files are compressed, so no search
+ * of them would find a secret. It is therefore unpacked, scrubbed and written anew. */
+#include "base/access.h"
+#include "base/path.h"
+#include "base/write.h"
+#include "bundle/saving.h"
+#include "recording/rewrite.h"
+
+#include <string.h>
+
+#define PLACE "the recording"
+
+typedef struct {
+    Scrubber *scrubber;
+    const Treatments *treatments;
+    /* This is for what must still compile. A name may be a word of the code by chance, so it is
+     * only reported, unless a label shows it to be one, as in a home directory's path. */
+    Treatment of_code;
+    bool lost_secret;
+    Buffer name; /* This holds the latest name that was scrubbed. */
+} RecordingScrub;
+
+static bool is_program_data(EntryType type)
+{
+    return type == ENTRY_SOURCE || type == ENTRY_INCLUDE || type == ENTRY_BINARY ||
+           type == ENTRY_BINARY_TAKEN;
+}
+
+static void change_data(void *context, const Entry *entry, char *part, size_t size)
+{
+    RecordingScrub *scrub = context;
+    const Treatment *treatment =
+        is_program_data(entry->fields.type) ? &scrub->of_code : &scrub->treatments->input;
+    scrub->lost_secret |=
+        (scrub_memory(scrub->scrubber, treatment, part, size, PLACE) & ALL_SECRETS) != 0;
+}
+
+/* The name of a kernel or of an included file must change exactly as the source that uses it. */
+static const char *change_text(void *context, const Entry *entry)
+{
+    RecordingScrub *scrub = context;
+    EntryType type = entry->fields.type;
+    if (type == ENTRY_KERNEL || type == ENTRY_INCLUDE) {
+        scrub->name.count = 0;
+        buffer_add(scrub->scrubber->arena, &scrub->name, entry->text, strlen(entry->text));
+        scrub_memory(scrub->scrubber, &scrub->of_code, scrub->name.items, scrub->name.count, PLACE);
+        return scrub->name.items;
+    }
+    if (type == ENTRY_BUILD || type == ENTRY_COMPILE || type == ENTRY_LINK) {
+        SCOPED_ARENA(scratch);
+        scrub->lost_secret |= without_private_text(&scratch, &scrub->scrubber->privacy, ALL_SECRETS,
+                                                   entry->text) != entry->text;
+    }
+    return scrub_text(scrub->scrubber, &scrub->treatments->log, entry->text, PLACE);
+}
+
+/* A play may now give other values than the app got, which must not be blamed on a driver. */
+static const char *omission(void *context)
+{
+    const RecordingScrub *scrub = context;
+    return scrub->lost_secret ? "a key or a password, which was taken out of its data" : NULL;
+}
+
+/* A run that passed has no bug report, but its path and its variables are just as private. */
+static Scrubber scrubber_of_run(const Saving *saving)
+{
+    Arena *arena = saving->arena;
+    const char *folder = saving->options->source_folder;
+    if (saving->bug)
+        return scrubber_of_failed_run(&saving->scrubber, saving->bug);
+    BugReport *run = bug_report_new(arena, json_pack("{s:o}", "run_directory", json_text(folder)));
+    if (!conditions_read(arena, path_join(arena, folder, CONDITIONS_FILE), &run->conditions,
+                         IGNORED_ERROR))
+        run->conditions = (Conditions){0};
+    return scrubber_of_failed_run(&saving->scrubber, run);
+}
+
+static bool copy_scrubbed(Saving *saving, const Recording *recording, const char *target,
+                          Error *error)
+{
+    const Treatments *treatments = &saving->treatments;
+    Scrubber scrubber = scrubber_of_run(saving);
+    RecordingScrub scrub = {&scrubber, treatments, .of_code = treatments->app_file};
+    scrub.of_code.removed |= treatments->log.removed & PRIVATE_LIKELY_NAME;
+    scrub.of_code.warning = "private text was replaced in a program of {}";
+    do {
+        remove_tree(target);
+        if (!recording_rewrite(recording,
+                               &(RecordingChanges){change_text, change_data, omission, &scrub},
+                               target, error))
+            return false;
+    } while (scrubber_must_repeat(&scrubber));
+    scrubber_report(&scrubber, &saving->captured->warnings);
+    return true;
+}
+
+/* A recording that is damaged does not keep the task itself from being saved. */
+bool save_recording(Saving *saving, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    const char *folder = saving->options->source_folder;
+    const char *source = folder ? path_join(&scratch, folder, RECORDING_FOLDER) : NULL;
+    if (!source || !is_recording(source))
+        return true;
+    const char *target = path_join(&scratch, saving->folder, RECORDING_FOLDER);
+    Recording *recording;
+    saving->captured->has_recording = check_tree_stays_inside(source, folder, error) &&
+                                      recording_open(&scratch, source, &recording, error) &&
+                                      copy_scrubbed(saving, recording, target, error);
+    if (saving->captured->has_recording)
+        return true;
+    if (error->cause != CAUSE_BAD_INPUT)
+        return false;
+    remove_tree(target);
+    words_format(saving->arena, &saving->captured->warnings, "its recording was left out: %s",
+                 error->text);
+    return true;
+}
