@@ -5,6 +5,8 @@
 #include "driver/choice.h"
 #include "report/host.h"
 
+#define CONDITIONS_FILE "conditions.json" /* This is their name in a run directory. */
+
 typedef struct {
     Words options;   /* Each is --NAME or --NAME=VALUE. --env is not among them. */
     Words variables; /* --env gave these. */

@@ -76,7 +76,7 @@ static HostChecks parts_of_build(Arena *arena)
         {"CUPTI", cupti.count ? cupti.items[0] : NULL, "--gpu-trace cannot see into CUDA apps",
          "install the CUDA Toolkit's cuda-cupti package, or Debian's libcupti-dev"},
         {"OpenCL probe", installed_file(arena, OPENCL_PROBE),
-         "--gpu-trace cannot see into OpenCL apps, and --cpu-as-gpu does not work",
+         "--gpu-trace cannot see into OpenCL apps, and --cpu-as-gpu and --record do not work",
          "install opencl-c-headers and build again"}};
     HostParts of_runtimes = runtime_parts(arena);
     HostChecks parts = {0};

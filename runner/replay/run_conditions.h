@@ -4,7 +4,6 @@
 #include "bundle/conditions.h"
 #include "replay/replay.h"
 
-#define CONDITIONS_FILE "conditions.json"
 /* This holds checkpoint/ and files/ as they were before a resumed app changed them. */
 #define RESUMED_FROM_FOLDER "data/resumed-from"
 
