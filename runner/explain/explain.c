@@ -6,6 +6,7 @@
 #include "explain/drivers.h"
 #include "explain/hand_over.h"
 #include "explain/steps.h"
+#include "reproducer/early_write.h"
 
 #include <math.h>
 
@@ -84,10 +85,13 @@ static bool add_reproducer(Inquiry *inquiry, Lead *lead, Explanation *explanatio
     const char *base = path_join(arena, explanation->directory, "reproducer"), *folder = base;
     for (unsigned number = 2; path_exists(folder); number++)
         folder = text_format(arena, "%s-%u", base, number);
-    if (!lead->has_excerpt)
+    const Conclusion *conclusion = &lead->conclusion;
+    uint64_t size = conclusion->early_write_size;
+    if (!lead->has_excerpt && !size)
         return true;
     Error failure;
-    if (hand_over(inquiry, &lead->excerpt, &lead->conclusion, folder, &failure))
+    if (size ? early_write_reproducer(size, conclusion->summary, folder, &failure)
+             : hand_over(inquiry, &lead->excerpt, &lead->conclusion, folder, &failure))
         explanation->reproducer = folder;
     else
         add_outcome(inquiry, "reproducer", "None could be written: %s.", failure.text);

@@ -29,3 +29,5 @@ extern const JournalFormat live_journal;
  * while the driver owns it, missing waits, and a reliance on what new buffers hold. The conclusion
  * has FAULT_NONE if it finds none. */
 bool examine_host_side(LiveApp *app, Conclusion *conclusion, Error *error);
+/* This is the part of it that needs only the recording. It blames nobody. */
+bool examine_hazards(Inquiry *inquiry, Conclusion *conclusion, Error *error);

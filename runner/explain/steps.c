@@ -160,6 +160,20 @@ static bool find_undefined_behaviour(Steps *steps, Error *error)
            search_first_launches(steps->inquiry, &steps->lead, error);
 }
 
+/* Without the app, a hazard is worth naming only if something has gone wrong. */
+static bool find_hazard(Steps *steps, Error *error)
+{
+    Conclusion hazard;
+    if (steps->app)
+        return true;
+    if (!examine_hazards(steps->inquiry, &hazard, error))
+        return false;
+    if (recorded_run_failed(steps) ||
+        (first_not_as_recorded(&steps->play, TESTED) && !steps->rounding.kind))
+        steps->lead.conclusion = hazard;
+    return true;
+}
+
 /* An earlier launch that wrote outside its buffers may have broken anything, the driver too. */
 static bool rule_out_earlier_overrun(Steps *steps, Error *error)
 {
@@ -244,9 +258,9 @@ bool take_steps(Inquiry *inquiry, LiveApp *app, double stall_seconds, Diagnosed 
                 Error *error)
 {
     static bool (*const order[])(Steps *, Error *) = {
-        play_on_both,          find_wrong_value,        find_stop,
-        find_failed_call,      find_host_fault,         find_memory_fault,
-        find_by_playing_again, find_undefined_behaviour};
+        play_on_both,          find_wrong_value,         find_stop,
+        find_failed_call,      find_host_fault,          find_memory_fault,
+        find_by_playing_again, find_undefined_behaviour, find_hazard};
     Steps steps = {.inquiry = inquiry, .app = app, .stall_seconds = stall_seconds};
     *result = (Diagnosed){0};
     FOR_EACH_ROW (step, order)
