@@ -1,0 +1,74 @@
+/* Looks for the buffers that can be zeros or cut short while a driver's fault still shows. */
+#include "explain/hand_over_steps.h"
+
+enum { CUT_STEP = 256, LEAST_SAVING = 1024 };
+
+/* A change gives false if it has nothing to do to this buffer. */
+typedef bool BufferChange(const HandOver *hand, ExcerptBuffer *buffer);
+
+static bool make_zeros(const HandOver *hand, ExcerptBuffer *buffer)
+{
+    if (is_all_zeros(buffer->before))
+        return false;
+    buffer->before.start = arena_alloc(hand->inquiry->arena, buffer->before.size);
+    return true;
+}
+
+/* Keeps all that the launch writes, and as much of the rest as was kept of the work range. */
+static bool cut_short(const HandOver *hand, ExcerptBuffer *buffer)
+{
+    const unsigned char *before = buffer->before.start, *after = buffer->expected.start;
+    size_t used = buffer->before.size, share = (size_t)(hand->range_part * (double)used);
+    while (used > 1 && before[used - 1] == after[used - 1] && (used > share || !before[used - 1]))
+        used--;
+    used = (used + CUT_STEP - 1) / CUT_STEP * CUT_STEP;
+    if (used + LEAST_SAVING > buffer->before.size)
+        return false;
+    buffer->before.size = used;
+    return true;
+}
+
+/* Makes the change to all buffers from `first` to before `end`, or else to each half of them. */
+static void change_buffers(HandOver *hand, BufferChange *change, size_t first, size_t end)
+{
+    Excerpt smaller = excerpt_copy(hand->inquiry->arena, &hand->reproducer.excerpt);
+    size_t changed = 0;
+    for (size_t i = first; i < end && has_time_to_shrink(hand); i++)
+        changed += change(hand, &smaller.buffers.items[i]);
+    if (!changed || adopt_smaller_case(hand, &smaller) || changed == 1)
+        return;
+    change_buffers(hand, change, first, (first + end) / 2);
+    change_buffers(hand, change, (first + end) / 2, end);
+}
+
+static uint64_t bytes_of_buffers(const Excerpt *excerpt, bool counts_zeros)
+{
+    uint64_t bytes = 0;
+    FOR_EACH (buffer, excerpt->buffers)
+        bytes += counts_zeros || !is_all_zeros(buffer->before) ? buffer->before.size : 0;
+    return bytes;
+}
+
+void shrink_data(HandOver *hand)
+{
+    Arena *arena = hand->inquiry->arena;
+    const Excerpt *excerpt = &hand->reproducer.excerpt;
+    uint64_t size = bytes_of_buffers(excerpt, true), filled = bytes_of_buffers(excerpt, false);
+    if (!size || !has_time_to_shrink(hand))
+        return;
+    change_buffers(hand, cut_short, 0, excerpt->buffers.count);
+    change_buffers(hand, make_zeros, 0, excerpt->buffers.count);
+    uint64_t new_size = bytes_of_buffers(excerpt, true),
+             new_filled = bytes_of_buffers(excerpt, false);
+    if (new_size == size && new_filled == filled) {
+        add_outcome(hand->inquiry, "the data", "No buffer was found that can be zeros or shorter.");
+        return;
+    }
+    const char *outcome = text_format(
+        arena,
+        "The fault still shows with buffers of %s bytes, where the app has %s. %s of those bytes "
+        "are the app's data, and the rest are zeros.",
+        count_text(arena, new_size), count_text(arena, size), count_text(arena, new_filled));
+    add_outcome(hand->inquiry, "the data", "%s", outcome);
+    add_note(hand, false, "%s", outcome);
+}

@@ -1,0 +1,77 @@
+/* Decides whether a smaller case may take the reproducer's place. A kernel that is given another
+ * range or other data may do what the app never lets it do, and a reproducer with undefined
+ * behaviour would blame the driver for nothing. */
+#include "base/path.h"
+#include "explain/hand_over_steps.h"
+
+enum { GUARD_BYTES = 1 << 16, SIMULATED_SECONDS = 4 };
+
+/* Gives true if the launch writes nothing but what it wrote before the case was made smaller. */
+static bool does_part_of_same_work(const Excerpt *whole, const Excerpt *part)
+{
+    for (size_t i = 0; i < part->buffers.count; i++) {
+        const ExcerptBuffer *was = &whole->buffers.items[i], *is = &part->buffers.items[i];
+        if (is->before.size != was->before.size)
+            return false;
+        for (size_t at = 0; at < is->before.size; at++)
+            if (is->expected.start[at] != is->before.start[at] &&
+                is->expected.start[at] != was->expected.start[at])
+                return false;
+    }
+    return true;
+}
+
+static bool is_clean_under_oclgrind(const HandOver *hand, const Reproducer *smaller)
+{
+    SCOPED_ARENA(scratch);
+    const char *path = path_of_command(&scratch, "oclgrind");
+    if (!path)
+        return false;
+    PlayerDriver driver = {.name = "Oclgrind",
+                           .launcher = WORDS(&scratch, path, "--data-races", "--uninitialized")};
+    PlayerOptions options = {.stall_seconds = SIMULATED_SECONDS};
+    ExcerptRun run = excerpt_run(&scratch, &smaller->excerpt, &driver, &options, 1,
+                                 hand->inquiry->experiment->temporary);
+    return run.rounds.count && is_empty(run.output) &&
+           reproducer_accepts(smaller, run.rounds.items[0]);
+}
+
+/* The good driver goes first and has guard zones, so that the suspect never gets a wild launch. */
+static bool make_expected(Arena *arena, const HandOver *hand, Reproducer *smaller)
+{
+    PlayerOptions options = {
+        .guard_bytes = GUARD_BYTES, .guard_fill = 0xa5, .stall_seconds = hand->stall_seconds};
+    ExcerptRun run = excerpt_run(arena, &smaller->excerpt, hand->good, &options, 2,
+                                 hand->inquiry->experiment->temporary);
+    if (run.stop.ending != PLAY_OK)
+        return false;
+    set_expected(&smaller->excerpt, run.rounds.items[0]);
+    return reproducer_accepts(smaller, run.rounds.items[1]);
+}
+
+bool adopt_smaller_case(HandOver *hand, Excerpt *excerpt)
+{
+    SCOPED_ARENA(scratch);
+    Arena *arena = hand->inquiry->arena;
+    Reproducer smaller = hand->reproducer;
+    smaller.excerpt = *excerpt;
+    smaller.checks = (__typeof__(smaller.checks)){0};
+    LIST_EXTEND(arena, &smaller.checks, hand->reproducer.checks);
+    reproducer_allow(&smaller, ALLOW_LOOSE_MATH);
+    if (!make_expected(&scratch, hand, &smaller) ||
+        !(does_part_of_same_work(&hand->reproducer.excerpt, excerpt) ||
+          is_clean_under_oclgrind(hand, &smaller)))
+        return false;
+    PlayerOptions options = hand_over_options(hand);
+    Showing showing = try_on_suspect(&scratch, hand, &smaller, &options, 0);
+    if (!shows_same_fault(hand, &showing))
+        return false;
+    Contents expected = {0};
+    FOR_EACH (buffer, excerpt->buffers)
+        *LIST_ADD(&scratch, &expected) = buffer->expected;
+    set_expected(excerpt, contents_copy(arena, excerpt, expected));
+    if (showing.run.rounds.count)
+        hand->actual = contents_copy(arena, excerpt, showing.run.rounds.items[0]);
+    hand->reproducer = smaller;
+    return true;
+}

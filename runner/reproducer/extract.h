@@ -1,0 +1,22 @@
+/* Plays a recording up to one launch, and writes that launch as a reproducer. */
+#pragma once
+
+#include "reproducer/reproducer.h"
+
+typedef struct {
+    const char *recording;
+    uint64_t launch;
+    PlayerDriver driver;
+    const char *out; /* This is the folder as the user named it. */
+    double stall_seconds;
+} ExtractRequest;
+
+typedef struct {
+    const char *folder, *kernel;
+    const char *platform, *device; /* The expected values are those of this device. */
+    bool has_expected;             /* This is false if the launch goes wrong there. */
+    Words warnings;                /* Each is one or more sentences. */
+} Extraction;
+
+bool extract_launch(Arena *arena, const ExtractRequest *request, Extraction *extraction,
+                    Error *error);
