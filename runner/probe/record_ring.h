@@ -46,6 +46,7 @@ typedef struct {
     EntryNumber entries;
     uint64_t launches;
     ObjectId objects;
+    uint32_t is_under_way; /* A sender has begun the window, or has recorded from the start. */
 
     /* These count bytes from the start of the run. `written` moves only by whole messages. Each
      * side sleeps briefly when it cannot go on, so that sending costs no system call. */

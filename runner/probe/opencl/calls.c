@@ -2,6 +2,7 @@
 #include "probe/opencl/probe.h"
 
 cl_icd_dispatch driver;
+bool probe_is_installed;
 static cl_icd_dispatch inner;
 
 static Call call_named(_Atomic CounterId *cached_id, const char *name, CallKind kind)
@@ -48,10 +49,8 @@ OPENCL_FUNCTIONS(TIME_STATUS, TIME_OBJECT, TIME_ADDRESS)
 
 #define INSTALL(kind, name, ...) REPLACE(table, name, timed_##name);
 
-void probe_install(cl_icd_dispatch *table)
+static void install_tracing(cl_icd_dispatch *table)
 {
-    if (shared || !recorder_attach(PROBE_OPENCL))
-        return;
     first_call_ended("clGetPlatformIDs");
     if (*shared->settings.cpu_as_gpu_vendor)
         install_cpu_as_gpu(table);
@@ -61,6 +60,24 @@ void probe_install(cl_icd_dispatch *table)
     install_kernels(table);
     install_commands(table);
     install_forcing(table);
+}
+
+static void install_timing(cl_icd_dispatch *table)
+{
     inner = *table;
     OPENCL_FUNCTIONS(INSTALL, INSTALL, INSTALL)
+}
+
+/* A run that is only recorded has no memory for measurements, and pays for none. */
+void probe_install(cl_icd_dispatch *table)
+{
+    if (probe_is_installed)
+        return;
+    const cl_icd_dispatch real = *table;
+    bool traces = recorder_attach(PROBE_OPENCL);
+    if (traces)
+        install_tracing(table);
+    probe_is_installed = install_recording(table, &real) || traces;
+    if (traces)
+        install_timing(table);
 }

@@ -40,7 +40,7 @@ static cl_int start_layer(const void *caller, cl_uint count, const cl_icd_dispat
 {
     static cl_icd_dispatch table;
     /* This is a second loader in the same process, and it cannot share the first one's tables. */
-    if (shared)
+    if (probe_is_installed)
         return CL_INVALID_OPERATION;
     cl_uint known = sizeof table / sizeof(void *);
     *own_count = count < known ? count : known;

@@ -1,17 +1,18 @@
-/* This is the OpenCL probe. A call passes through up to three tables of functions on its way to the
- * driver. The first times the call, the second follows the work that it enqueues, and the third
- * shows a processor as a GPU. */
+/* This is the OpenCL probe. A call passes through up to five tables of functions on its way to the
+ * driver. In that order they time the call, record it, force another behaviour, follow the work
+ * that it enqueues, and show a processor as a GPU. */
 #pragma once
 
 #include "probe/opencl/functions.h"
 #include "probe/recorder.h"
 
-/* The probe calls these functions to reach the driver. With --cpu-as-gpu they include the third
+/* The probe calls these functions to reach the driver. With --cpu-as-gpu they include the last
  * table's. */
 extern cl_icd_dispatch driver;
 
 /* calls.c puts the probe in front of the functions in `table`, some of which may be NULL. */
 void probe_install(cl_icd_dispatch *table);
+extern bool probe_is_installed;
 
 /* Each of these replaces some functions in `table`. */
 void install_cpu_as_gpu(cl_icd_dispatch *table);
@@ -20,6 +21,8 @@ void install_programs(cl_icd_dispatch *table);
 void install_kernels(cl_icd_dispatch *table);
 void install_commands(cl_icd_dispatch *table);
 void install_forcing(cl_icd_dispatch *table);
+/* `real` has the loader's own functions. It returns false if no recording is wanted. */
+bool install_recording(cl_icd_dispatch *table, const cl_icd_dispatch *real);
 
 #define REPLACE(table, name, function) ((table)->name = (table)->name ? function : NULL)
 

@@ -1,0 +1,178 @@
+#include "probe/sender.h"
+
+#include "probe/app_memory.h"
+#include "probe/record_ring.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { LONGEST_TEXT = 512 << 10, PAUSE_NS = 200000 };
+
+static RecordRing *ring;
+/* The consumer's count is read again only when the ring seems full, which saves a cache miss. */
+static uint64_t known_consumed;
+
+bool sender_attach(void)
+{
+    const char *path = getenv(RECORD_RING_VARIABLE);
+    int descriptor = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return false;
+    struct stat status;
+    RecordRing *mapped = MAP_FAILED;
+    if (fstat(descriptor, &status) == 0 && status.st_size == sizeof *mapped)
+        mapped = mmap(NULL, sizeof *mapped, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    close(descriptor);
+    ring = mapped != MAP_FAILED && mapped->size == sizeof *mapped ? mapped : NULL;
+    return ring;
+}
+
+bool sender_is_closed(void)
+{
+    return ring->is_closed;
+}
+
+static bool wait_for_room(uint64_t end)
+{
+    while (end - known_consumed > RING_BYTES) {
+        if (ring->is_closed)
+            return false;
+        known_consumed = ring->consumed;
+        if (end - known_consumed > RING_BYTES)
+            nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+    }
+    return true;
+}
+
+static void put(uint64_t *position, const void *bytes, size_t size)
+{
+    size_t start = *position % RING_BYTES;
+    size_t first = size < RING_BYTES - start ? size : RING_BYTES - start;
+    if (first)
+        memcpy(ring->bytes + start, bytes, first);
+    if (first < size)
+        memcpy(ring->bytes, (const char *)bytes + first, size - first);
+    *position += size;
+}
+
+typedef struct {
+    const void *bytes;
+    size_t size;
+} MessagePart;
+
+static bool send_message(uint32_t kind, const MessagePart *parts, size_t count)
+{
+    RingMessage head = {kind, 0};
+    for (size_t i = 0; i < count; i++)
+        head.length += (uint32_t)parts[i].size;
+    uint64_t position = ring->written, end = position + (sizeof head + head.length + 7) / 8 * 8;
+    if (!wait_for_room(end))
+        return false;
+    put(&position, &head, sizeof head);
+    for (size_t i = 0; i < count; i++)
+        put(&position, parts[i].bytes, parts[i].size);
+    atomic_store_explicit(&ring->written, end, memory_order_release);
+    return true;
+}
+
+static void lock_ring(void)
+{
+    if (pthread_mutex_lock(&ring->lock) != EOWNERDEAD)
+        return;
+    pthread_mutex_consistent(&ring->lock);
+    send_message(MESSAGE_DISCARD, NULL, 0);
+}
+
+static bool send_data(const Outgoing *entry)
+{
+    for (uint64_t done = 0; done < entry->data_size; done += RING_PIECE_BYTES) {
+        uint64_t left = entry->data_size - done;
+        MessagePart piece = {.size = left < RING_PIECE_BYTES ? left : RING_PIECE_BYTES};
+        piece.bytes = entry->read ? entry->read(entry->data, done, piece.size)
+                                  : (const char *)entry->data + done;
+        if (!piece.bytes && done)
+            send_message(MESSAGE_DISCARD, NULL, 0);
+        if (!piece.bytes || ring->is_closed || !send_message(MESSAGE_DATA, &piece, 1))
+            return false;
+    }
+    return true;
+}
+
+static EntryNumber send_while_locked(Outgoing *entry)
+{
+    if (entry->list_count > LONGEST_SENT_LIST || !send_data(entry))
+        return 0;
+    if (entry->is_new_object)
+        entry->fields.object = ring->objects + 1;
+    RingEntry head = {entry->fields, (uint32_t)entry->list_count,
+                      entry->text ? (uint32_t)strnlen(entry->text, LONGEST_TEXT) : 0};
+    MessagePart parts[] = {{&head, sizeof head},
+                           {entry->list, entry->list_count * sizeof *entry->list},
+                           {entry->text, head.text_length}};
+    if (!send_message(MESSAGE_ENTRY, parts, 3))
+        return 0;
+    ring->objects += entry->is_new_object;
+    ring->launches += entry->fields.type == ENTRY_LAUNCH;
+    return ++ring->entries;
+}
+
+EntryNumber send_entry(Outgoing *entry)
+{
+    lock_ring();
+    EntryNumber number = send_while_locked(entry);
+    pthread_mutex_unlock(&ring->lock);
+    return number;
+}
+
+bool records_from_start(void)
+{
+    lock_ring();
+    if (ring->first_launch <= 1 && !ring->launches)
+        ring->is_under_way = true;
+    bool is_under_way = ring->is_under_way;
+    pthread_mutex_unlock(&ring->lock);
+    return is_under_way;
+}
+
+bool window_begins_with_next_launch(void)
+{
+    lock_ring();
+    bool is_due = ring->is_under_way || ring->launches + 1 >= ring->first_launch;
+    pthread_mutex_unlock(&ring->lock);
+    return is_due;
+}
+
+void count_launch_before_window(void)
+{
+    lock_ring();
+    ring->launches++;
+    pthread_mutex_unlock(&ring->lock);
+}
+
+void send_window(void)
+{
+    lock_ring();
+    if (!ring->is_under_way)
+        send_while_locked(&(Outgoing){.fields = {ENTRY_WINDOW, .size = ring->launches}});
+    ring->is_under_way = true;
+    pthread_mutex_unlock(&ring->lock);
+}
+
+const void *read_app_memory(const void *source, uint64_t offset, size_t size)
+{
+    static char piece[RING_PIECE_BYTES];
+    return copy_from_app(piece, (const char *)source + offset, size) ? piece : NULL;
+}
+
+const void *read_zeros(const void *source, uint64_t offset, size_t size)
+{
+    static char zeros[RING_PIECE_BYTES];
+    (void)source, (void)offset, (void)size;
+    return zeros;
+}
