@@ -1,7 +1,6 @@
 /* Writes the part of reproduce.c that is about one OpenCL call. */
 #include "reproducer/c_text.h"
 #include "reproducer/draft.h"
-#include "reproducer/excerpt_recording.h"
 
 #include <inttypes.h>
 #include <string.h>

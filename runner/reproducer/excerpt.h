@@ -37,6 +37,8 @@ bool excerpt_take(Arena *arena, const Recording *recording, const RecordingState
 
 /* Gives the position in `buffers`, or their count if the buffer is not among them. */
 size_t excerpt_buffer_index(const Excerpt *excerpt, ObjectId id);
+/* Gives false if the buffer is known to be the same after the call. */
+bool buffer_may_change(const ExcerptBuffer *buffer);
 /* Content that is left to the player counts as zeros too. */
 bool is_all_zeros(Bytes bytes);
 /* Gives a copy whose lists can be changed. The contents of the buffers are shared. */

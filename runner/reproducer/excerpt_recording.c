@@ -208,14 +208,6 @@ static void add_unchecked(Writing *writing, uint64_t launches, ExcerptLayout *la
     }
 }
 
-bool buffer_may_change(const ExcerptBuffer *buffer)
-{
-    Bytes before = buffer->before, expected = buffer->expected;
-    return !before.start || expected.size != before.size ||
-           (expected.start != before.start &&
-            memcmp(expected.start, before.start, before.size) != 0);
-}
-
 bool excerpt_write_recording(Arena *arena, const Excerpt *excerpt, const Repetition *repetition,
                              const char *folder, ExcerptLayout *layout, Error *error)
 {

@@ -17,5 +17,3 @@ enum { STRETCH_LAUNCHES = 64 };
 
 bool excerpt_write_recording(Arena *arena, const Excerpt *excerpt, const Repetition *repetition,
                              const char *folder, ExcerptLayout *layout, Error *error);
-/* Gives false if the buffer is known to be the same after the call. */
-bool buffer_may_change(const ExcerptBuffer *buffer);
