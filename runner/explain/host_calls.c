@@ -116,10 +116,8 @@ static const char *unordered_text(Arena *arena, HostCall *call, HostCall later)
     HostCall earlier = *call;
     if (later.type == ENTRY_LAUNCH || !earlier.launch)
         *call = later;
-    return text_format(arena,
-                       "No queue, event or wait orders %s and %s, which share the buffer that is "
-                       "%s.",
-                       earlier.text, later.text, call->launch ? call->buffer : "no argument");
+    return text_format(arena, "No queue, event or wait orders %s and %s, which share %s.",
+                       earlier.text, later.text, call->buffer);
 }
 
 const char *describe_hazard(Arena *arena, const Recording *recording, const Hazards *hazards,
