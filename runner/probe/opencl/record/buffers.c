@@ -3,6 +3,9 @@
 
 #include <stdlib.h>
 
+/* Such a buffer is copied after each wait and compared before the next launch. */
+enum { LARGEST_WATCHED_AGAIN = 256 << 10 };
+
 static Object *host_buffers;
 
 static Object *begin_buffer(cl_context handle, cl_mem_flags flags, size_t size)
@@ -101,13 +104,28 @@ bool is_memory_of_a_buffer(const void *address, size_t size)
     return false;
 }
 
-/* Once a command has used the buffer, the driver may change its host memory at any time. So that is
- * watched only from the buffer's creation or an unmap until the next use. */
+/* Once a command has written to the buffer, the driver may change its host memory at any time. So
+ * that is watched only until the next use. */
 void watch_host_memory(Object *buffer, size_t offset, size_t size)
 {
     snapshot_drop(&buffer->buffer.snapshot);
     if (buffer->buffer.host && !buffer->buffer.mappings)
         buffer->buffer.snapshot = snapshot_take(buffer->buffer.host + offset, size);
+}
+
+/* The driver has nothing to write back from a buffer that only the host has written. It is watched
+ * only while no command runs, or a kernel's stray write would count as the app's. */
+void watch_read_only_buffers(void)
+{
+    for (Object *buffer = host_buffers; buffer; buffer = buffer->buffer.next_with_host) {
+        const BufferPart *part = &buffer->buffer;
+        if (!buffer->id || !buffer->app_references || part->is_written || part->snapshot.copy ||
+            part->mappings || part->size > LARGEST_WATCHED_AGAIN)
+            continue;
+        if (!have_all_commands_ended())
+            return;
+        watch_host_memory(buffer, 0, part->size);
+    }
 }
 
 /* Drivers differ in whether they see such a change, so the recording gets what this one has. */
@@ -120,7 +138,7 @@ static void compare_host_memory(RecordedCommand *command, Object *buffer, Buffer
         offset += (size_t)(snapshot->address - buffer->buffer.host);
         if (use.reads)
             send_entry(&(Outgoing){.fields = {ENTRY_HOST_CHANGE, buffer->id, .offset = offset}});
-        if (buffer->buffer.uses)
+        if (buffer->buffer.uses && !is_in_callback())
             wait_for_predecessors(command);
         send_contents(buffer, 0);
     }
@@ -132,8 +150,10 @@ void use_buffer(RecordedCommand *command, Object *buffer, BufferUse use)
     BufferPart *part = &buffer->buffer;
     if (part->snapshot.copy)
         compare_host_memory(command, buffer, use);
-    if (part->host && use.writes)
+    if (part->host && use.writes) {
+        part->is_written = true;
         driver_takes_memory(part->host, part->size);
+    }
     part->uses++;
     if (!part->is_untouched)
         return;

@@ -16,13 +16,20 @@ void forget_commands(void)
     forget_host_buffers();
 }
 
+static bool begins_window(const RecordedCommand *command)
+{
+    if (session.is_in_window || is_in_callback())
+        return false;
+    if (command->entry.fields.type == ENTRY_LAUNCH && !is_window_due)
+        is_window_due = window_begins_with_next_launch();
+    return is_window_due;
+}
+
 static bool must_wait(const RecordedCommand *command, const QueuePart *queue)
 {
-    if (!session.is_in_window && command->entry.fields.type == ENTRY_LAUNCH)
-        is_window_due = is_window_due || window_begins_with_next_launch();
     if (queue->turn && pthread_equal(queue->thread, pthread_self()))
         return false; /* This is a callback from within the thread's own call. */
-    return is_window_due ? turns_held : queue->turn;
+    return begins_window(command) ? turns_held : queue->turn;
 }
 
 /* The driver must get a queue's commands in the order of their entries, so only one thread at a
@@ -38,10 +45,8 @@ static void take_turn(RecordedCommand *command, QueuePart *queue)
         if (!session_sleep(&deadline) && awaited == queue->turn)
             break;
     }
-    if (is_window_due) {
-        is_window_due = false;
+    if (is_window_due && begins_window(command))
         begin_window();
-    }
     turns_held += !queue->turn;
     queue->turn = command->turn = ++turns_given;
     queue->thread = pthread_self();
@@ -156,6 +161,8 @@ void command_close(RecordedCommand *command, cl_int status)
         accepted(command);
     if (command->is_open)
         end_turn(command, &command->pending.queue->queue);
+    if (command->entry.fields.flags & FLAG_BLOCKING && command->entry.fields.type != ENTRY_WRITE)
+        watch_read_only_buffers();
     snapshot_drop(&command->pending.source);
     wait_list_free(&command->pending.waits);
     FOR_EACH_ROW (buffer, command->buffers)
@@ -174,6 +181,8 @@ cl_int command_returned(RecordedCommand *command, cl_int status)
 /* With a user event, which makes a recording incomplete, this wait might never end. */
 void wait_for_predecessors(RecordedCommand *command)
 {
+    if (is_in_callback())
+        note_unsupported("a callback that passes on data which a read has yet to give");
     if (session.is_incomplete)
         return;
     Object *queue = command->pending.queue;
@@ -187,4 +196,34 @@ void wait_for_predecessors(RecordedCommand *command)
             mark_event_ended(command->pending.waits.events[i]);
     own_wait_ends();
     settle_ended();
+}
+
+void prepare_blocking_write(RecordedCommand *command)
+{
+    compare_pending_writes();
+    command->may_be_early = has_pending_commands();
+}
+
+cl_event *event_for_driver(RecordedCommand *command)
+{
+    return command->may_be_early && !command->event ? &command->own_event : command->event;
+}
+
+void check_early_return(RecordedCommand *command, cl_int status)
+{
+    cl_int state = CL_COMPLETE;
+    if (command->may_be_early && status == CL_SUCCESS)
+        onward.clGetEventInfo(*event_for_driver(command), CL_EVENT_COMMAND_EXECUTION_STATUS,
+                              sizeof state, &state, NULL);
+    if (command->own_event)
+        onward.clReleaseEvent(command->own_event);
+    command->is_early = state != CL_COMPLETE;
+}
+
+bool have_all_commands_ended(void)
+{
+    FOR_EACH_OBJECT (queue)
+        if (queue->kind == OBJECT_QUEUE && queue->queue.ended_through < queue->queue.accepted)
+            return false;
+    return !turns_held;
 }

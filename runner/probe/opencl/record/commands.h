@@ -17,6 +17,8 @@ typedef struct {
     bool is_open;    /* The queue and the events are known, and this thread has its turn. */
     bool is_covered; /* It is in the recording, or needs no entry since it precedes the window. */
     bool is_early;   /* Its call blocks, but has returned before the command ended. */
+    bool may_be_early;
+    cl_event own_event;
     uint64_t turn;
     Pending pending;
     Object *buffers[2]; /* These are held until the command is closed. */
@@ -40,7 +42,14 @@ cl_int command_returned(RecordedCommand *command, cl_int status);
 /* Waits for all that the command itself will wait for. This changes the app's timing, so it is only
  * for data that does not exist yet. */
 void wait_for_predecessors(RecordedCommand *command);
+bool have_all_commands_ended(void);
 void forget_commands(void);
+
+/* Some drivers copy a blocking write's data aside and return at once. Earlier transfers then still
+ * own their host memory, which only the write's event shows. Only the first needs the lock. */
+void prepare_blocking_write(RecordedCommand *command);
+cl_event *event_for_driver(RecordedCommand *command);
+void check_early_return(RecordedCommand *command, cl_int status);
 
 /* buffers.c */
 typedef struct {
@@ -51,6 +60,8 @@ typedef struct {
 /* Sends whatever a player must know about the buffer before this command can use it. */
 void use_buffer(RecordedCommand *command, Object *buffer, BufferUse use);
 void watch_host_memory(Object *buffer, size_t offset, size_t size);
+/* Call this when the app has waited. */
+void watch_read_only_buffers(void);
 bool is_memory_of_a_buffer(const void *address, size_t size);
 void forget_host_buffers(void);
 

@@ -3,25 +3,50 @@
 
 #include "probe/record_ring.h"
 
+enum { PATIENCE_NS = 1000000000, PAUSE_NS = 100000 };
+
 typedef struct {
     Queue queue;
     cl_mem buffer;
     cl_mem staging; /* A buffer that the host may not read is copied through this one. */
 } DeviceSource;
 
+/* Within a callback the read may never end, so it is given up after a while, and not tried again.
+ * Should it end later, it does so before any other read of the queue. */
+static cl_int read_in_callback(Queue queue, cl_mem buffer, size_t offset, size_t size, void *piece)
+{
+    static bool has_given_up;
+    cl_event event;
+    if (has_given_up ||
+        direct.clEnqueueReadBuffer(queue, buffer, false, offset, size, piece, 0, NULL, &event))
+        return CL_INVALID_OPERATION;
+    cl_int state = CL_QUEUED;
+    direct.clFlush(queue);
+    for (uint64_t end = now_ns() + PATIENCE_NS; state > CL_COMPLETE && now_ns() < end;) {
+        nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+        direct.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    }
+    direct.clReleaseEvent(event);
+    has_given_up = state > CL_COMPLETE;
+    return state;
+}
+
 static const void *read_piece(const void *source, uint64_t offset, size_t size)
 {
     static char piece[RING_PIECE_BYTES];
     const DeviceSource *from = source;
+    cl_mem buffer = from->staging ? from->staging : from->buffer;
     cl_int status = CL_SUCCESS;
     own_wait_begins();
-    if (from->staging)
-        status = direct.clEnqueueCopyBuffer(from->queue, from->buffer, from->staging, offset, 0,
-                                            size, 0, NULL, NULL);
+    if (from->staging) {
+        status = direct.clEnqueueCopyBuffer(from->queue, from->buffer, buffer, offset, 0, size, 0,
+                                            NULL, NULL);
+        offset = 0;
+    }
     if (status == CL_SUCCESS)
-        status = direct.clEnqueueReadBuffer(from->queue,
-                                            from->staging ? from->staging : from->buffer, true,
-                                            from->staging ? 0 : offset, size, piece, 0, NULL, NULL);
+        status = is_in_callback() ? read_in_callback(from->queue, buffer, offset, size, piece)
+                                  : direct.clEnqueueReadBuffer(from->queue, buffer, true, offset,
+                                                               size, piece, 0, NULL, NULL);
     own_wait_ends();
     return status == CL_SUCCESS ? piece : NULL;
 }

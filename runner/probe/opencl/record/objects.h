@@ -74,6 +74,7 @@ typedef struct {
     /* The rest is for CL_MEM_USE_HOST_PTR. The snapshot is of a part that must not change now. */
     const char *host;
     Snapshot snapshot;
+    bool is_written; /* A command has changed it on the device. */
     Object *next_with_host;
 } BufferPart;
 

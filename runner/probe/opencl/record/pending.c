@@ -118,7 +118,7 @@ static void compare_source(Pending *write)
 static void settle(Pending *command)
 {
     compare_source(command);
-    if (command->target)
+    if (command->target && !command->is_unread)
         send_entry(&(Outgoing){.fields = {ENTRY_READ_BACK, .refers_to = command->number},
                                .data = command->target,
                                .data_size = command->target_size,
@@ -147,8 +147,8 @@ void settle_ended(void)
     for (size_t i = 0; i < pending_count; i++)
         if (pending[i].has_ended)
             settle(&pending[i]);
-        else
-            pending[kept++] = pending[i];
+        else if (kept++ != i)
+            pending[kept - 1] = pending[i];
     pending_count = kept;
 }
 

@@ -26,6 +26,7 @@ typedef struct {
     const void *target;
     size_t target_size;
     bool is_safe;
+    bool is_unread; /* It is a map only for writing, which has no read-back. */
     /* A write takes its data from here, and puts it into this buffer at this offset. */
     Snapshot source;
     ObjectId buffer;

@@ -66,11 +66,8 @@ static void begin_rectangle(RecordedCommand *command, const Rectangle *shape)
     fields->other = source ? source->id : 0;
     fields->size = shape->region[0];
     command->is_covered = true;
-    /* A driver may return from a blocking write before the commands in front of it have ended. */
-    if (fields->type == ENTRY_WRITE && fields->flags) {
-        stop_watching_writes(UINT64_MAX);
-        command->is_early = true;
-    }
+    if (fields->type == ENTRY_WRITE && fields->flags)
+        prepare_blocking_write(command);
 }
 
 static void send_row(RecordedCommand *command, const Rectangle *shape, size_t row)
@@ -102,6 +99,7 @@ static void send_row(RecordedCommand *command, const Rectangle *shape, size_t ro
  * turn. A marker after them stands for the whole command. */
 static cl_int end_rectangle(RecordedCommand *command, const Rectangle *shape, cl_int status)
 {
+    check_early_return(command, status);
     SCOPED_LOCK(is_locked);
     if (!is_locked)
         return status;
@@ -137,10 +135,11 @@ static cl_int end_rectangle(RecordedCommand *command, const Rectangle *shape, cl
                            NULL,                                                                   \
                            host};                                                                  \
         begin_rectangle(&command, &shape);                                                         \
-        return end_rectangle(&command, &shape,                                                     \
-                             onward.clEnqueue##Verb##BufferRect(                                   \
-                                 queue, buffer, blocking, origin, host_origin, region, row, slice, \
-                                 host_row, host_slice, host, count, earlier, event));              \
+        return end_rectangle(                                                                      \
+            &command, &shape,                                                                      \
+            onward.clEnqueue##Verb##BufferRect(queue, buffer, blocking, origin, host_origin,       \
+                                               region, row, slice, host_row, host_slice, host,     \
+                                               count, earlier, event_for_driver(&command)));       \
     }
 
 TRANSFER(read, Read, ENTRY_READ, void *)

@@ -15,6 +15,7 @@ Session session;
 
 static pthread_mutex_t lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static pthread_cond_t wakeup = PTHREAD_COND_INITIALIZER;
+static pthread_key_t callback_key;
 static bool has_begun;
 static _Atomic bool has_missed_a_call;
 static _Atomic uint64_t own_wait_began;
@@ -89,6 +90,16 @@ bool is_in_own_wait(void)
     return own_wait_began;
 }
 
+void set_in_callback(bool is_inside)
+{
+    pthread_setspecific(callback_key, is_inside ? &callback_key : NULL);
+}
+
+bool is_in_callback(void)
+{
+    return pthread_getspecific(callback_key);
+}
+
 void note_unsupported(const char *text)
 {
     static uint64_t noted[MOST_UNSUPPORTED];
@@ -133,7 +144,7 @@ static void start_afresh_in_child(void)
 bool install_recording(cl_icd_dispatch *table, const cl_icd_dispatch *real)
 {
     int saved_errno = errno;
-    bool is_wanted = sender_attach();
+    bool is_wanted = sender_attach() && pthread_key_create(&callback_key, NULL) == 0;
     errno = saved_errno;
     if (!is_wanted)
         return false;

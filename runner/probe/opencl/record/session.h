@@ -37,6 +37,10 @@ void own_wait_begins(void);
 void own_wait_ends(void);
 bool is_in_own_wait(void);
 
+/* An event's callback may run on the one thread that the driver has, so it must not wait. */
+void set_in_callback(bool is_inside);
+bool is_in_callback(void);
+
 /* Sends ENTRY_UNSUPPORTED, once for each text. */
 void note_unsupported(const char *text);
 /* Notes the outcome of a call. If it has no entry, it could not be put into one. That loses nothing

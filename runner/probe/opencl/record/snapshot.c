@@ -28,16 +28,17 @@ static char *allocate(size_t size)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-/* The caller has just sent these bytes, so they can be read. */
 Snapshot snapshot_take(const void *address, size_t size)
 {
     size = size < LARGEST_SNAPSHOT ? size : LARGEST_SNAPSHOT;
     size = size < MOST_BYTES - bytes_in_use ? size : MOST_BYTES - bytes_in_use;
-    char *copy = size ? allocate(size) : NULL;
-    if (!copy)
+    Snapshot snapshot = {address, size, size ? allocate(size) : NULL};
+    if (!snapshot.copy)
         return (Snapshot){0};
     bytes_in_use += size;
-    return (Snapshot){address, size, memcpy(copy, address, size)};
+    if (!copy_from_app(snapshot.copy, address, size))
+        snapshot_drop(&snapshot);
+    return snapshot;
 }
 
 static bool is_unmapped(const char *address, size_t size)

@@ -73,20 +73,19 @@ static void set_data(Outgoing *entry, const void *host, size_t size)
     entry->read = size > LARGEST_TRUSTED ? read_app_memory : NULL;
 }
 
-/* Returns true if commands are under way that a blocking write should outlast. */
-static bool begin_write(RecordedCommand *command, cl_mem handle, const void *host)
+static void begin_write(RecordedCommand *command, cl_mem handle, const void *host)
 {
     SCOPED_LOCK(is_locked);
     Object *buffer = is_locked && host ? open_on_buffer(command, handle) : NULL;
     const EntryFields *fields = &command->entry.fields;
     if (!buffer || fields->size > buffer->buffer.size + LARGEST_EXCESS)
-        return false;
+        return;
     bool is_valid = is_inside(buffer, fields), blocks = fields->flags & FLAG_BLOCKING;
     if (is_valid && is_awaited(host, fields->size))
         wait_for_predecessors(command);
     use_as_target(command, buffer);
     if (blocks)
-        compare_pending_writes();
+        prepare_blocking_write(command);
     set_data(&command->entry, host, fields->size);
     if (!is_valid)
         command->entry.read = read_zeros;
@@ -97,27 +96,17 @@ static bool begin_write(RecordedCommand *command, cl_mem handle, const void *hos
         command->pending.buffer = buffer->id;
         command->pending.offset = fields->offset;
     }
-    return blocks && has_pending_commands();
 }
 
-/* Some drivers copy a blocking write's data aside and return at once. Earlier transfers then still
- * own their host memory, which only the write's event shows. */
 static cl_int write_buffer(Queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t size,
                            const void *host, EVENTS)
 {
     RecordedCommand command = COMMAND(clEnqueueWriteBuffer, ENTRY_WRITE,
                                       .flags = BLOCKING(blocking), .offset = offset, .size = size);
-    bool needs_event = begin_write(&command, buffer, host);
-    cl_event own = NULL, *wanted = needs_event && !event ? &own : event;
+    begin_write(&command, buffer, host);
     cl_int status = onward.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, count,
-                                                earlier, wanted);
-    cl_int state = CL_COMPLETE;
-    if (needs_event && status == CL_SUCCESS)
-        onward.clGetEventInfo(*wanted, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
-                              NULL);
-    if (own)
-        onward.clReleaseEvent(own);
-    command.is_early = state != CL_COMPLETE;
+                                                earlier, event_for_driver(&command));
+    check_early_return(&command, status);
     return command_returned(&command, status);
 }
 
@@ -195,11 +184,10 @@ static void note_mapping(RecordedCommand *command, BufferPart *buffer, void *add
                          command->pending.number,
                          buffer->uses};
     buffer->mappings = mapping;
-    if (fields->flags & FLAG_READS) {
-        command->pending.target = address;
-        command->pending.target_size = fields->size;
-        command->pending.is_safe = fields->flags & FLAG_BLOCKING;
-    }
+    command->pending.target = address;
+    command->pending.target_size = fields->size;
+    command->pending.is_safe = fields->flags & FLAG_BLOCKING;
+    command->pending.is_unread = !(fields->flags & FLAG_READS);
 }
 
 /* Drivers take a map without flags as one for reading and writing. */

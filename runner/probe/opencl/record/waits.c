@@ -1,5 +1,5 @@
 /* Records each way in which the app learns that commands have ended. */
-#include "probe/opencl/record/pending.h"
+#include "probe/opencl/record/commands.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -71,6 +71,7 @@ static void conclude(const Wait *wait, cl_int status)
         mark_event_ended(wait->waits.events[i]);
     }
     settle_ended();
+    watch_read_only_buffers();
 }
 
 static cl_int end_wait(Wait *wait, cl_int status)
@@ -199,8 +200,12 @@ static void on_event(cl_event handle, cl_int state, void *saved)
     AppCallback *app = saved;
     app->handle = handle;
     app->state = state;
-    if (!is_in_own_wait() || !hand_to_new_thread(app))
-        call_app(app);
+    if (is_in_own_wait() && hand_to_new_thread(app))
+        return;
+    bool was_in_callback = is_in_callback();
+    set_in_callback(true);
+    call_app(app);
+    set_in_callback(was_in_callback);
 }
 
 static AppCallback *save_callback(cl_event handle, EventCallback *callback, void *user)
