@@ -28,7 +28,7 @@ typedef struct {
     .invalid = "an invalid " what, .makes = type, .parent = in, .is_kept = true
 
 static const Rule rules[ENTRY_TYPE_COUNT] = {
-    [ENTRY_PROCESS] = {"an invalid start of a process"},
+    [ENTRY_PROCESS] = {.invalid = "an invalid start of a process"},
     [ENTRY_CONTEXT] = {NEW("context", CONTEXT, NOTHING)},
     [ENTRY_QUEUE] = {NEW("queue", QUEUE, CONTEXT)},
     [ENTRY_SOURCE] = {NEW("program", PROGRAM, CONTEXT), .most_data = MOST_SOURCE_BYTES},
@@ -40,9 +40,12 @@ static const Rule rules[ENTRY_TYPE_COUNT] = {
     [ENTRY_BINARY_TAKEN] = {OF_PROGRAM("request for a binary"), .most_data = MOST_BINARY_BYTES,
                             .is_harmless = true},
     [ENTRY_KERNEL] = {NEW("kernel", KERNEL, PROGRAM)},
-    [ENTRY_ARGUMENT] = {"an invalid argument", .object = KERNEL, .most_data = MOST_VALUE_BYTES},
+    [ENTRY_ARGUMENT] = {.invalid = "an invalid argument",
+                        .object = KERNEL,
+                        .most_data = MOST_VALUE_BYTES},
     [ENTRY_BUFFER] = {NEW("buffer", BUFFER, CONTEXT)},
-    [ENTRY_CONTENTS] = {"invalid contents of a buffer", .object = BUFFER,
+    [ENTRY_CONTENTS] = {.invalid = "invalid contents of a buffer",
+                        .object = BUFFER,
                         .most_data = MOST_DATA_BYTES},
     [ENTRY_WRITE] = {COMMAND("write", BUFFER), .most_data = MOST_DATA_BYTES},
     [ENTRY_READ] = {COMMAND("read", BUFFER)},
@@ -53,14 +56,14 @@ static const Rule rules[ENTRY_TYPE_COUNT] = {
     [ENTRY_LAUNCH] = {COMMAND("launch", KERNEL)},
     [ENTRY_MARKER] = {COMMAND("marker", NOTHING)},
     [ENTRY_BARRIER] = {COMMAND("barrier", NOTHING)},
-    [ENTRY_WAIT] = {"an invalid wait"},
-    [ENTRY_READ_BACK] = {"an invalid read-back", .most_data = MOST_DATA_BYTES},
-    [ENTRY_RELEASE] = {"an invalid release", .is_harmless = true},
-    [ENTRY_FAILED] = {"a failure of an unknown call"},
-    [ENTRY_HOST_CHANGE] = {"a change to unknown memory", .is_harmless = true},
-    [ENTRY_UNSUPPORTED] = {"something unknown"},
-    [ENTRY_WINDOW] = {"an invalid window"},
-    [ENTRY_END] = {"an invalid end"},
+    [ENTRY_WAIT] = {.invalid = "an invalid wait"},
+    [ENTRY_READ_BACK] = {.invalid = "an invalid read-back", .most_data = MOST_DATA_BYTES},
+    [ENTRY_RELEASE] = {.invalid = "an invalid release", .is_harmless = true},
+    [ENTRY_FAILED] = {.invalid = "a failure of an unknown call"},
+    [ENTRY_HOST_CHANGE] = {.invalid = "a change to unknown memory", .is_harmless = true},
+    [ENTRY_UNSUPPORTED] = {.invalid = "something unknown"},
+    [ENTRY_WINDOW] = {.invalid = "an invalid window"},
+    [ENTRY_END] = {.invalid = "an invalid end"},
 };
 
 typedef struct {

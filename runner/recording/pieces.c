@@ -47,26 +47,35 @@ PieceWriter *piece_writer_new(Arena *arena, int file, const char *path)
     return writer;
 }
 
-bool piece_store(PieceWriter *writer, Bytes content, Piece *piece, Error *error)
+static uint64_t key_of(const Piece *piece)
+{
+    return piece->hash[0] | 1;
+}
+
+size_t piece_prepare(PieceWriter *writer, Bytes content, Piece *piece)
 {
     XXH128_hash_t hash = XXH3_128bits(content.start, content.size);
-    uint64_t key = hash.low64 | 1;
-    const Piece *known = table_find(writer->known, key);
+    *piece = (Piece){.offset = writer->end, .hash = {hash.low64, hash.high64}};
+    const Piece *known = table_find(writer->known, key_of(piece));
     if (known && known->hash[0] == hash.low64 && known->hash[1] == hash.high64) {
         *piece = *known;
-        return true;
+        return 0;
     }
     size_t size = ZSTD_compressCCtx(writer->compressor, writer->frame, FRAME_BYTES, content.start,
                                     content.size, COMPRESSION_LEVEL);
     if (ZSTD_isError(size))
         out_of_memory();
-    if (!write_all(writer->file, writer->frame, size))
+    return piece->stored_size = size;
+}
+
+bool piece_commit(PieceWriter *writer, const Piece *piece, Error *error)
+{
+    if (!write_all(writer->file, writer->frame, piece->stored_size))
         return FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot write %s", writer->path);
-    XXH3_64bits_update(writer->written, writer->frame, size);
-    *piece = (Piece){writer->end, size, {hash.low64, hash.high64}};
-    writer->end += size;
+    XXH3_64bits_update(writer->written, writer->frame, piece->stored_size);
+    writer->end += piece->stored_size;
     if (table_count(writer->known) < MOST_KNOWN_PIECES)
-        *(Piece *)table_put(writer->known, key) = *piece;
+        *(Piece *)table_put(writer->known, key_of(piece)) = *piece;
     return true;
 }
 

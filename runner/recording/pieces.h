@@ -7,8 +7,10 @@ typedef struct PieceWriter PieceWriter;
 
 /* The caller keeps the file open. `path` is for errors. */
 PieceWriter *piece_writer_new(Arena *arena, int file, const char *path);
-/* `content` has at most PIECE_BYTES. */
-bool piece_store(PieceWriter *writer, Bytes content, Piece *piece, Error *error);
+/* Fills in the piece for `content`, which has at most PIECE_BYTES, and gives how many bytes the
+ * file must grow by. Unless that is 0, the piece exists only after `piece_commit`. */
+size_t piece_prepare(PieceWriter *writer, Bytes content, Piece *piece);
+bool piece_commit(PieceWriter *writer, const Piece *piece, Error *error);
 uint64_t pieces_end(const PieceWriter *writer);
 /* Gives the XXH3-64 of what was written since the last call. */
 uint64_t pieces_take_hash(PieceWriter *writer);

@@ -46,17 +46,15 @@ struct RingReader {
     RecordRing *ring;
     RecordingWriter *writer;
     Checker *checker;
-    uint64_t most_bytes, consumed;
+    uint64_t consumed;
     EntryNumber entries;
     uint64_t data_size;     /* So much data has come for the next entry. */
     unsigned char *message; /* This has room for the largest one, and a NUL. */
 };
 
-RingReader *ring_reader_new(Arena *arena, RecordRing *ring, RecordingWriter *writer,
-                            uint64_t most_bytes)
+RingReader *ring_reader_new(Arena *arena, RecordRing *ring, RecordingWriter *writer)
 {
-    RingReader reader = {ring, writer, checker_new(arena), most_bytes,
-                         .message = malloc(RING_BYTES + 1)};
+    RingReader reader = {ring, writer, checker_new(arena), .message = malloc(RING_BYTES + 1)};
     if (!reader.message)
         out_of_memory();
     arena_on_release(arena, free, reader.message);
@@ -70,9 +68,11 @@ static void copy_out(const RecordRing *ring, uint64_t position, void *target, si
     memcpy((char *)target + first, ring->bytes, size - first);
 }
 
-static RingResult written_if(bool is_written)
+static RingResult written_if(const RingReader *reader, bool is_written)
 {
-    return is_written ? RING_HAD_MESSAGES : RING_WRITE_FAILED;
+    if (is_written)
+        return RING_HAD_MESSAGES;
+    return writer_is_full(reader->writer) ? RING_AT_LIMIT : RING_WRITE_FAILED;
 }
 
 static RingResult store_entry(RingReader *reader, size_t length, Error *error)
@@ -107,25 +107,11 @@ static RingResult store_entry(RingReader *reader, size_t length, Error *error)
     if (reader->entries > MOST_ENTRIES - CLOSING_ENTRIES ||
         checker_held_bytes(reader->checker) > MOST_HELD_BYTES)
         return RING_AT_LIMIT;
-    return written_if(writer_add(reader->writer, &added, error));
-}
-
-/* What is not yet compressed counts in full, so a flush may make room. */
-static RingResult make_room(RingReader *reader, size_t length, Error *error)
-{
-    if (writer_most_bytes(reader->writer, length) <= reader->most_bytes)
-        return RING_HAD_MESSAGES;
-    if (!writer_flush(reader->writer, error))
-        return RING_WRITE_FAILED;
-    return writer_most_bytes(reader->writer, length) <= reader->most_bytes ? RING_HAD_MESSAGES
-                                                                           : RING_AT_LIMIT;
+    return written_if(reader, writer_add(reader->writer, &added, error));
 }
 
 static RingResult store_message(RingReader *reader, RingMessage message, Error *error)
 {
-    RingResult room = make_room(reader, message.length, error);
-    if (room != RING_HAD_MESSAGES)
-        return room;
     switch (message.kind) {
     case MESSAGE_ENTRY:
         return store_entry(reader, message.length, error);
@@ -133,8 +119,8 @@ static RingResult store_message(RingReader *reader, RingMessage message, Error *
         reader->data_size += message.length;
         if (reader->data_size > MOST_DATA_BYTES)
             return RING_AT_LIMIT;
-        return written_if(
-            writer_add_data(reader->writer, (Bytes){reader->message, message.length}, error));
+        return written_if(reader, writer_add_data(reader->writer,
+                                                  (Bytes){reader->message, message.length}, error));
     case MESSAGE_DISCARD:
         writer_drop_data(reader->writer);
         reader->data_size = 0;

@@ -20,7 +20,6 @@ typedef enum {
     RING_WRITE_FAILED
 } RingResult;
 
-RingReader *ring_reader_new(Arena *arena, RecordRing *ring, RecordingWriter *writer,
-                            uint64_t most_bytes);
+RingReader *ring_reader_new(Arena *arena, RecordRing *ring, RecordingWriter *writer);
 /* Stores the messages that are in the ring now. Only RING_WRITE_FAILED sets the error. */
 RingResult ring_drain(RingReader *reader, Error *error);

@@ -72,7 +72,8 @@ static bool store_run(Arena *arena, const Work *work, Error *error)
         return false;
     write_all(STDOUT_FILENO, &(char){READY}, 1);
     pthread_create(&(pthread_t){0}, NULL, keep_syncing, writer);
-    RingReader *reader = ring_reader_new(arena, storer->ring, writer, storer->window.most_bytes);
+    writer_set_limit(writer, storer->window.most_bytes);
+    RingReader *reader = ring_reader_new(arena, storer->ring, writer);
     bool has_ended = false;
     RingResult result = follow_run(work, reader, writer, &has_ended, error);
     storer->ring->is_closed = true;
@@ -82,6 +83,7 @@ static bool store_run(Arena *arena, const Work *work, Error *error)
         writer_flush(writer, IGNORED_ERROR);
         return false;
     case RING_OVERWRITTEN:
+        writer_set_limit(writer, UINT64_MAX); /* This entry is short enough for the margin. */
         return writer_add(writer,
                           &(NewEntry){.fields.type = ENTRY_UNSUPPORTED, .text = OVERWRITTEN},
                           error) &&
@@ -146,13 +148,12 @@ void storer_look(Storer *storer)
         storer->ring->is_closed = true;
 }
 
-/* The lowest number that still asks for a window is 2. */
 void storer_note_checkpoint(Storer *storer)
 {
     if (!storer->ring || !storer->window.from_checkpoint || storer->saw_checkpoint)
         return;
     storer->saw_checkpoint = true;
-    storer->ring->first_launch = 2;
+    storer->ring->first_launch = 1; /* The next launch is then due, whatever its number. */
 }
 
 static const char *end_storer(Arena *arena, Storer *storer)

@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <zstd.h>
 
-enum { USUAL_BLOCK_BYTES = 1 << 20, COMPRESSION_LEVEL = 1 };
+enum { USUAL_BLOCK_BYTES = 1 << 20, COMPRESSION_LEVEL = 1, MARGIN_BYTES = 1024 };
 
 _Static_assert(USUAL_BLOCK_BYTES + (MOST_LIST_ITEMS + 100) * MOST_NUMBER_BYTES + MOST_TEXT_BYTES +
                        MOST_DATA_BYTES / PIECE_BYTES * MOST_PIECE_BYTES <=
@@ -32,7 +32,8 @@ struct RecordingWriter {
     Arena *arena;
     const char *entries_path;
     int entries_file, data_file;
-    uint64_t entries_size;
+    uint64_t entries_size, most_bytes;
+    bool is_full;
     bool has_failed; /* Another block would then turn the cut end into a damaged middle. */
     PieceWriter *pieces;
     ComingData data;
@@ -59,6 +60,7 @@ bool writer_open(Arena *arena, const char *folder, RecordingWriter **opened, Err
                                 .entries_path = path_join(arena, folder, ENTRIES_FILE),
                                 .entries_file = -1,
                                 .data_file = -1,
+                                .most_bytes = UINT64_MAX,
                                 .data = {.rest = arena_alloc(arena, PIECE_BYTES)},
                                 .raw = malloc(MOST_BLOCK_BYTES),
                                 .block = malloc(most_block_size(MOST_BLOCK_BYTES)),
@@ -76,11 +78,33 @@ bool writer_open(Arena *arena, const char *folder, RecordingWriter **opened, Err
     return true;
 }
 
+/* The margins are for entries that grow when they are compressed, and for the manifest, the numbers
+ * of one entry, and the end. */
+static bool fits(const RecordingWriter *writer, uint64_t more)
+{
+    uint64_t waiting = writer->header.raw_size + more;
+    return writer->entries_size + pieces_end(writer->pieces) + waiting + waiting / 128 +
+               MARGIN_BYTES <=
+           writer->most_bytes;
+}
+
+/* Entries count in full until they are compressed, so a flush may make room. */
+static bool make_room(RecordingWriter *writer, uint64_t more, Error *error)
+{
+    if (!fits(writer, more) && !writer_flush(writer, error))
+        return false;
+    writer->is_full |= !fits(writer, more);
+    return fits(writer, more) ||
+           FAIL(error, CAUSE_SYSTEM_ERROR, "%s has reached its limit", writer->entries_path);
+}
+
 static bool store_piece(RecordingWriter *writer, Bytes content, Error *error)
 {
     Piece piece;
     unsigned char encoded[MOST_PIECE_BYTES];
-    if (!piece_store(writer->pieces, content, &piece, error))
+    size_t growth = piece_prepare(writer->pieces, content, &piece);
+    if (growth &&
+        !(make_room(writer, growth, error) && piece_commit(writer->pieces, &piece, error)))
         return false;
     buffer_add(writer->arena, &writer->data.pieces, (const char *)encoded,
                (size_t)(encode_piece(encoded, &piece) - encoded));
@@ -176,7 +200,11 @@ bool writer_add(RecordingWriter *writer, const NewEntry *added, Error *error)
                     writer->entries_path);
     if (writer->has_failed)
         return writer_flush(writer, error);
-    if (!finish_data(writer, added->data, &entry.data, error))
+    if (!finish_data(writer, added->data, &entry.data, error) ||
+        !make_room(writer,
+                   entry.data.stored.size + strlen(entry.text) +
+                       entry.list_count * MOST_NUMBER_BYTES,
+                   error))
         return false;
     header->raw_size =
         (uint32_t)(encode_entry(writer->raw + header->raw_size, &entry) - writer->raw);
@@ -189,6 +217,7 @@ bool writer_add(RecordingWriter *writer, const NewEntry *added, Error *error)
 bool writer_close(RecordingWriter *writer, uint64_t end_flags, Error *error)
 {
     writer_drop_data(writer);
+    writer->most_bytes = UINT64_MAX;
     return writer_add(writer, &(NewEntry){.fields = {.type = ENTRY_END, .flags = end_flags}},
                       error) &&
            writer_flush(writer, error);
@@ -200,11 +229,12 @@ void writer_sync(const RecordingWriter *writer)
     fdatasync(writer->entries_file);
 }
 
-/* The margins are for the manifest, the last headers and entries, and data that grows when it is
- * compressed. */
-uint64_t writer_most_bytes(const RecordingWriter *writer, uint64_t more)
+void writer_set_limit(RecordingWriter *writer, uint64_t most_bytes)
 {
-    const ComingData *data = &writer->data;
-    uint64_t waiting = more + writer->header.raw_size + data->rest_size + data->pieces.count;
-    return writer->entries_size + pieces_end(writer->pieces) + waiting + waiting / 128 + 4096;
+    writer->most_bytes = most_bytes;
+}
+
+bool writer_is_full(const RecordingWriter *writer)
+{
+    return writer->is_full;
 }

@@ -30,5 +30,7 @@ void writer_drop_data(RecordingWriter *writer);
 bool writer_flush(RecordingWriter *writer, Error *error);
 /* Waits until what was flushed is on the disk. Only this may be called from another thread. */
 void writer_sync(const RecordingWriter *writer);
-/* Gives a size that the files cannot pass if `more` bytes are added and the recording is closed. */
-uint64_t writer_most_bytes(const RecordingWriter *writer, uint64_t more);
+/* From now on, an addition fails if the folder might grow past that size. The writer is then full.
+ * There is always room for `writer_close`. */
+void writer_set_limit(RecordingWriter *writer, uint64_t most_bytes);
+bool writer_is_full(const RecordingWriter *writer);

@@ -4,7 +4,7 @@
 #include "recording/recording.h"
 #include "recording/ring.h"
 
-enum { MOST_BYTES = 8000 };
+enum { MOST_BYTES = 2000 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -22,7 +22,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     RecordingWriter *writer;
     remove_tree(folder);
     REQUIRE(writer_open(&arena, folder, &writer, &error));
-    RingReader *reader = ring_reader_new(&arena, ring, writer, MOST_BYTES);
+    writer_set_limit(writer, MOST_BYTES);
+    RingReader *reader = ring_reader_new(&arena, ring, writer);
     REQUIRE(ring_drain(reader, &error) != RING_WRITE_FAILED);
     REQUIRE(writer_close(writer, 0, &error));
 

@@ -18,7 +18,9 @@ static uint64_t write_data_file(Arena *arena, uint64_t *hash)
     static const unsigned char content[INLINE_BYTES + 1] = "kernel void k() {}";
     AUTO_CLOSE int file = open(scratch_file(arena, DATA_FILE, "", 0), O_WRONLY | O_CLOEXEC);
     PieceWriter *pieces = piece_writer_new(arena, file, DATA_FILE);
-    REQUIRE(piece_store(pieces, (Bytes){content, sizeof content}, &(Piece){0}, IGNORED_ERROR));
+    Piece piece;
+    piece_prepare(pieces, (Bytes){content, sizeof content}, &piece);
+    REQUIRE(piece_commit(pieces, &piece, IGNORED_ERROR));
     *hash = pieces_take_hash(pieces);
     return pieces_end(pieces);
 }

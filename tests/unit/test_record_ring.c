@@ -9,6 +9,7 @@
 
 #include <signal.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -21,8 +22,9 @@ static Storer storer;
 
 static void put_bytes(uint64_t position, const void *bytes, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        storer.ring->bytes[(position + i) % RING_BYTES] = ((const unsigned char *)bytes)[i];
+    size_t start = position % RING_BYTES, first = MIN(size, RING_BYTES - start);
+    memcpy(storer.ring->bytes + start, bytes, first);
+    memcpy(storer.ring->bytes, (const char *)bytes + first, size - first);
 }
 
 /* Gives false once no more is wanted. */

@@ -6,7 +6,6 @@
 #include "base/write.h"
 #include "recording/format.h"
 #include "recording/state.h"
-#include "recording/table.h"
 #include "recording/writer.h"
 
 #include <fcntl.h>
@@ -22,18 +21,19 @@ static RecordingWriter *writer;
 
 #define TEXT_DATA(text) .data = {(const unsigned char *)(text), sizeof(text) - 1}
 #define ADD(...) assert_true(writer_add(writer, &(NewEntry){__VA_ARGS__}, &error))
-#define LAUNCH(kernel) .fields = {ENTRY_LAUNCH, kernel, QUEUE, .range = {1, .global = {64}}}
+#define LAUNCH(kernel)                                                                             \
+    .fields = {.type = ENTRY_LAUNCH, kernel, QUEUE, .range = {.dimensions = 1, .global = {64}}}
 
 static void begin(void)
 {
     folder = path_join(&arena, parent, unique_name(&arena));
     assert_true(writer_open(&arena, folder, &writer, &error));
-    ADD(.fields = {ENTRY_CONTEXT, CONTEXT}, .text = "Platform\n3.0\nCard\nVendor\n1.2");
-    ADD(.fields = {ENTRY_QUEUE, QUEUE, CONTEXT});
-    ADD(.fields = {ENTRY_SOURCE, PROGRAM, CONTEXT}, TEXT_DATA("kernel void k() {}"));
-    ADD(.fields = {ENTRY_BUILD, PROGRAM}, .text = "-DN=1");
-    ADD(.fields = {ENTRY_KERNEL, KERNEL, PROGRAM}, .text = "k");
-    ADD(.fields = {ENTRY_BUFFER, BUFFER, CONTEXT, .size = 4});
+    ADD(.fields = {.type = ENTRY_CONTEXT, CONTEXT}, .text = "Platform\n3.0\nCard\nVendor\n1.2");
+    ADD(.fields = {.type = ENTRY_QUEUE, QUEUE, CONTEXT});
+    ADD(.fields = {.type = ENTRY_SOURCE, PROGRAM, CONTEXT}, TEXT_DATA("kernel void k() {}"));
+    ADD(.fields = {.type = ENTRY_BUILD, PROGRAM}, .text = "-DN=1");
+    ADD(.fields = {.type = ENTRY_KERNEL, KERNEL, PROGRAM}, .text = "k");
+    ADD(.fields = {.type = ENTRY_BUFFER, BUFFER, CONTEXT, .size = 4});
 }
 
 static Recording *opened(void)
@@ -93,7 +93,8 @@ static NewEntry random_command(uint64_t *seed, EntryNumber number)
     if (next_random(seed, 2))
         return entry;
     entry.data.size = 0;
-    entry.fields = (EntryFields){ENTRY_LAUNCH, KERNEL, QUEUE, .range = {1 + next_random(seed, 3)}};
+    entry.fields = (EntryFields){ENTRY_LAUNCH, KERNEL, QUEUE,
+                                 .range = {.dimensions = 1 + next_random(seed, 3)}};
     for (size_t i = 0; i < 3; i++) {
         entry.fields.range.offset[i] = random_number(seed);
         entry.fields.range.global[i] = random_number(seed);
@@ -226,9 +227,10 @@ TEST(equal_data_is_stored_once_and_checked_when_it_is_read)
 {
     Bytes data = random_bytes(&(uint64_t){3}, 2 * PIECE_BYTES + 5);
     begin();
-    ADD(.fields = {ENTRY_WRITE, BUFFER, QUEUE}, .data = data);
+    ADD(.fields = {.type = ENTRY_WRITE, BUFFER, QUEUE}, .data = data);
     assert_true(writer_add_data(writer, (Bytes){data.start, 1000}, &error));
-    ADD(.fields = {ENTRY_WRITE, BUFFER, QUEUE}, .data = {data.start + 1000, data.size - 1000});
+    ADD(.fields = {.type = ENTRY_WRITE, BUFFER, QUEUE},
+        .data = {data.start + 1000, data.size - 1000});
     Recording *recording = closed();
     assert_in_range(size_of(DATA_FILE), data.size, data.size + 1000);
     DataRef second = entry_numbered(recording, FIRST_ENTRIES + 2)->data;
@@ -249,7 +251,7 @@ TEST(an_invalid_call_that_failed_leaves_the_recording_complete)
 {
     begin();
     ADD(LAUNCH(0));
-    ADD(.fields = {ENTRY_FAILED, .status = -48, .refers_to = FIRST_ENTRIES + 1});
+    ADD(.fields = {.type = ENTRY_FAILED, .status = -48, .refers_to = FIRST_ENTRIES + 1});
     ADD(LAUNCH(KERNEL));
     Recording *recording = closed();
     const Entry *invalid = entry_numbered(recording, FIRST_ENTRIES + 1);
@@ -263,16 +265,16 @@ TEST(an_entry_that_cannot_be_played_makes_the_recording_incomplete)
 {
     const NewEntry invalid[] = {
         {LAUNCH(BUFFER)},
-        {.fields = {ENTRY_LAUNCH, KERNEL, QUEUE, .range = {4}}},
+        {.fields = {.type = ENTRY_LAUNCH, KERNEL, QUEUE, .range = {.dimensions = 4}}},
         {LAUNCH(KERNEL), .list = (uint64_t[]){FIRST_ENTRIES + 1}, .list_count = 1},
-        {.fields = {ENTRY_BUFFER, UINT32_MAX, CONTEXT}},
-        {.fields = {ENTRY_BUFFER, BUFFER, CONTEXT}},
-        {.fields = {ENTRY_CONTENTS, BUFFER}, TEXT_DATA("too long")},
-        {.fields = {ENTRY_ARGUMENT, KERNEL, .index = UINT32_MAX}},
-        {.fields = {ENTRY_INCLUDE, PROGRAM}, .text = "../escapes.h"},
-        {.fields = {ENTRY_READ_BACK, .refers_to = 1}},
-        {.fields = {ENTRY_UNMAP, BUFFER, QUEUE, .refers_to = FIRST_ENTRIES}},
-        {.fields = {ENTRY_FAILED, .status = -5, .refers_to = 1}},
+        {.fields = {.type = ENTRY_BUFFER, UINT32_MAX, CONTEXT}},
+        {.fields = {.type = ENTRY_BUFFER, BUFFER, CONTEXT}},
+        {.fields = {.type = ENTRY_CONTENTS, BUFFER}, TEXT_DATA("too long")},
+        {.fields = {.type = ENTRY_ARGUMENT, KERNEL, .index = UINT32_MAX}},
+        {.fields = {.type = ENTRY_INCLUDE, PROGRAM}, .text = "../escapes.h"},
+        {.fields = {.type = ENTRY_READ_BACK, .refers_to = 1}},
+        {.fields = {.type = ENTRY_UNMAP, BUFFER, QUEUE, .refers_to = FIRST_ENTRIES}},
+        {.fields = {.type = ENTRY_FAILED, .status = -5, .refers_to = 1}},
     };
     FOR_EACH_ROW (entry, invalid) {
         begin();
@@ -289,7 +291,7 @@ TEST(programs_that_would_fill_the_memory_are_refused)
     Bytes zeros = {arena_alloc(&arena, 60 << 20), 60 << 20};
     begin();
     for (ObjectId id = NEXT_OBJECT; id < NEXT_OBJECT + 18; id++)
-        ADD(.fields = {ENTRY_SOURCE, id, CONTEXT}, .data = zeros);
+        ADD(.fields = {.type = ENTRY_SOURCE, id, CONTEXT}, .data = zeros);
     assert_true(writer_close(writer, 0, &error));
     assert_refused("GiB of memory");
 }
@@ -298,15 +300,16 @@ TEST(the_state_follows_a_binary_to_its_source_and_a_launch_to_its_buffers)
 {
     enum { COPY = NEXT_OBJECT, SECOND };
     begin();
-    ADD(.fields = {ENTRY_INCLUDE, PROGRAM}, .text = "a.h", TEXT_DATA("int a;"));
-    ADD(.fields = {ENTRY_BINARY_TAKEN, PROGRAM}, TEXT_DATA("code"));
-    ADD(.fields = {ENTRY_BUILD, PROGRAM}, .text = "-DN=2");
-    ADD(.fields = {ENTRY_BINARY, COPY, CONTEXT}, TEXT_DATA("code"));
-    ADD(.fields = {ENTRY_KERNEL, SECOND, COPY}, .text = "k");
-    ADD(.fields = {ENTRY_RELEASE, COPY});
+    ADD(.fields = {.type = ENTRY_INCLUDE, PROGRAM}, .text = "a.h", TEXT_DATA("int a;"));
+    ADD(.fields = {.type = ENTRY_BINARY_TAKEN, PROGRAM}, TEXT_DATA("code"));
+    ADD(.fields = {.type = ENTRY_BUILD, PROGRAM}, .text = "-DN=2");
+    ADD(.fields = {.type = ENTRY_BINARY, COPY, CONTEXT}, TEXT_DATA("code"));
+    ADD(.fields = {.type = ENTRY_KERNEL, SECOND, COPY}, .text = "k");
+    ADD(.fields = {.type = ENTRY_RELEASE, COPY});
     for (uint32_t i = 0; i < 2; i++)
-        ADD(.fields = {ENTRY_ARGUMENT, SECOND, .other = BUFFER, .index = i, .flags = FLAG_BUFFER});
-    ADD(.fields = {ENTRY_ARGUMENT, SECOND, .index = 3}, TEXT_DATA("1234"));
+        ADD(.fields = {
+                .type = ENTRY_ARGUMENT, SECOND, .other = BUFFER, .index = i, .flags = FLAG_BUFFER});
+    ADD(.fields = {.type = ENTRY_ARGUMENT, SECOND, .index = 3}, TEXT_DATA("1234"));
     ADD(LAUNCH(SECOND));
     Recording *recording = closed();
     RecordingState *objects = state_new(&arena, recording);
@@ -325,22 +328,6 @@ TEST(the_state_follows_a_binary_to_its_source_and_a_launch_to_its_buffers)
     assert_int_equal(buffers_of_command(&arena, objects, entry).count, 1);
 }
 
-TEST(a_table_agrees_with_an_array)
-{
-    uint64_t seed = 1, values[200] = {0};
-    Table *table = table_new(&arena, sizeof(uint64_t));
-    for (uint64_t step = 1; step < 20000; step++) {
-        unsigned key = 1 + next_random(&seed, COUNT_OF(values) - 1);
-        const uint64_t *found = table_find(table, key);
-        assert_int_equal(found ? *found : 0, values[key]);
-        values[key] = next_random(&seed, 3) ? step : 0;
-        if (values[key])
-            *(uint64_t *)table_put(table, key) = step;
-        else
-            table_remove(table, key);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -354,7 +341,6 @@ int main(void)
         cmocka_unit_test(an_entry_that_cannot_be_played_makes_the_recording_incomplete),
         cmocka_unit_test(programs_that_would_fill_the_memory_are_refused),
         cmocka_unit_test(the_state_follows_a_binary_to_its_source_and_a_launch_to_its_buffers),
-        cmocka_unit_test(a_table_agrees_with_an_array),
     };
     if (!make_temporary_directory(&arena, NULL, &parent, &error))
         return 1;
