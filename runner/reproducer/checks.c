@@ -115,7 +115,7 @@ void reproducer_allow(Reproducer *reproducer, Allowance allowance)
         return;
     bool is_loose = allowance == ALLOW_LOOSE_MATH && has_loose_math(excerpt);
     ValueHints hints = excerpt_hints(excerpt, 0);
-    for (size_t i = 0; i < excerpt->buffers.count; i++) {
+    for (size_t i = 0; i < reproducer->checks.count; i++) {
         ValueRule *rule = &reproducer->checks.items[i].rule;
         hints.type_name = type_of_buffer(excerpt, i);
         *rule = rule_for(excerpt->buffers.items[i].before.size, hints, is_loose);

@@ -70,9 +70,9 @@ static bool is_sought(Running *running)
 /* The time is counted from the end of the first call, since that is when many drivers compile. */
 static bool has_time(Running *running)
 {
-    if (!running->repetition->seconds || !running->run.calls)
+    if (running->repetition->seconds == 0 || !running->run.calls)
         return true;
-    if (!running->deadline)
+    if (running->deadline == 0)
         running->deadline = running_seconds() + running->repetition->seconds;
     return running_seconds() < running->deadline;
 }

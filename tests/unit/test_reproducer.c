@@ -13,7 +13,7 @@
 enum { COUNT = 96, TRIALS = 400, NO_DEVICE = 2 };
 
 #define BYTES(value) ((Bytes){(const unsigned char *)&(value), sizeof(value)})
-#define HOSTILE "*/ \n#error escaped\n\" ?\?/\n /* \xe2\x80\xae \\"
+#define HOSTILE "*/ \n#error escaped\n\" ?\?/\n /* \xff\x1b \\"
 
 static void add_buffer(Arena *arena, Excerpt *excerpt, const char *type, Bytes before,
                        Bytes expected)

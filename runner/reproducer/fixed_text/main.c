@@ -126,7 +126,8 @@ int main(int count, char **words)
     else if (WTERMSIG(ending) == SIGALRM)
         printf("It hangs: a call did not end within the time limit.\n");
     else
-        printf("It crashes with signal %d (%s).\n", WTERMSIG(ending), strsignal(WTERMSIG(ending)));
+        printf("It crashes with signal %d%s.\n", WTERMSIG(ending),
+               WTERMSIG(ending) == SIGSEGV ? " (SIGSEGV)" : "");
     printf("FAIL\n");
     return FAILED;
 }
