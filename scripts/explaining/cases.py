@@ -76,7 +76,9 @@ def fault_row(number: int, task: Task | None) -> tuple[str, str, str, str] | Non
     """Gives None where it is the turn of a bug in the app."""
     if task:
         rows = [row for row in DRIVER_FAULTS if suits(row, task)]
-        return rows[(number // 2 - 1) % len(rows)] if task.words else Random(number).choice(rows)
+        # The apps take turns too, so each round starts a row further on.
+        turn = number // 2 - 1
+        return rows[(turn + turn // len(REAL_TURNS)) % len(rows)]
     rows = DRIVER_FAULTS + STAND_IN_FAULTS
     return rows[number // 4 % len(rows)] if number % 4 < 2 else None
 
