@@ -61,11 +61,12 @@ bool read_at(int file, uint64_t offset, void *target, size_t size)
     return true;
 }
 
-bool block_read(int file, uint64_t offset, BlockHeader *header, unsigned char *block)
+const unsigned char *block_read(int file, uint64_t offset, BlockHeader *header, Room *room)
 {
+    unsigned char *block = room_for(room, BLOCK_HEADER_BYTES);
     if (!read_at(file, offset, block, BLOCK_HEADER_BYTES) ||
         memcmp(block, magic, sizeof magic) != 0)
-        return false;
+        return NULL;
     const unsigned char *from = block + AT_CHECKSUM;
     uint64_t checksum = take(&from, 8);
     header->stored_size = (uint32_t)take(&from, 4);
@@ -75,15 +76,18 @@ bool block_read(int file, uint64_t offset, BlockHeader *header, unsigned char *b
     header->entries_before = take(&from, 8);
     header->data_end = take(&from, 8);
     header->data_hash = take(&from, 8);
-    return header->raw_size <= MOST_BLOCK_BYTES &&
-           header->stored_size <= ZSTD_compressBound(header->raw_size) &&
-           read_at(file, offset + BLOCK_HEADER_BYTES, block + BLOCK_HEADER_BYTES,
-                   header->stored_size) &&
-           checksum_of(block, header) == checksum;
+    if (header->raw_size > MOST_BLOCK_BYTES ||
+        header->stored_size > ZSTD_compressBound(header->raw_size))
+        return NULL;
+    block = room_for(room, BLOCK_HEADER_BYTES + header->stored_size);
+    unsigned char *frame = block + BLOCK_HEADER_BYTES;
+    bool is_whole = read_at(file, offset + BLOCK_HEADER_BYTES, frame, header->stored_size) &&
+                    checksum_of(block, header) == checksum;
+    return is_whole ? frame : NULL;
 }
 
 /* Many things that only look like a block are taken for one, so that the search stays short. */
-bool block_follows(int file, uint64_t offset, unsigned char *block)
+bool block_follows(int file, uint64_t offset, Room *room)
 {
     char chunk[64 << 10];
     unsigned false_starts = 0;
@@ -93,7 +97,7 @@ bool block_follows(int file, uint64_t offset, unsigned char *block)
             return false;
         const char *found = memmem(chunk, (size_t)length, magic, sizeof magic);
         offset += found ? (size_t)(found - chunk) : (size_t)length - sizeof magic;
-        if (found && (block_read(file, offset++, &(BlockHeader){0}, block) ||
+        if (found && (block_read(file, offset++, &(BlockHeader){0}, room) ||
                       ++false_starts > MOST_FALSE_STARTS))
             return true;
     }

@@ -1,8 +1,7 @@
 /* The file of entries is a row of blocks. Each is a header and one zstd frame of whole entries. */
 #pragma once
 
-#include "base/bytes.h"
-#include "base/text.h"
+#include "recording/room.h"
 
 #include <stdint.h>
 
@@ -22,11 +21,11 @@ size_t most_block_size(size_t raw_size);
 /* Writes the header in front of the frame, which must be at `block + BLOCK_HEADER_BYTES`. */
 void block_seal(unsigned char *block, const BlockHeader *header);
 
-/* `block` has room for `most_block_size(MOST_BLOCK_BYTES)`. This fails unless a whole block with
- * the right checksum is at that offset of the file. */
-bool block_read(int file, uint64_t offset, BlockHeader *header, unsigned char *block);
+/* Gives the block's frame, which is in `room`. It gives NULL unless a whole block with the right
+ * checksum is at that offset of the file. */
+const unsigned char *block_read(int file, uint64_t offset, BlockHeader *header, Room *room);
 /* Tells whether a whole block begins anywhere after that offset. */
-bool block_follows(int file, uint64_t offset, unsigned char *block);
+bool block_follows(int file, uint64_t offset, Room *room);
 
 /* Fails unless all the bytes are there. */
 bool read_at(int file, uint64_t offset, void *target, size_t size);

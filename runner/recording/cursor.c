@@ -2,6 +2,7 @@
 #include "recording/format.h"
 #include "recording/opened.h"
 
+#include <sys/param.h>
 #include <zstd.h>
 
 struct Cursor {
@@ -11,31 +12,26 @@ struct Cursor {
     uint32_t unread_count;
     bool has_failed;
     Entry entry;
-    /* These are not zeroed, so that only the part that is used takes memory. */
-    unsigned char *block, *raw;
+    Room *block_room, *raw_room, *list_room;
     uint64_t *list;
     ZSTD_DCtx *decompressor;
 };
 
-static void release(void *resource)
+static void release(void *decompressor)
 {
-    Cursor *cursor = resource;
-    free(cursor->block);
-    free(cursor->raw);
-    free(cursor->list);
-    ZSTD_freeDCtx(cursor->decompressor);
+    ZSTD_freeDCtx(decompressor);
 }
 
 Cursor *recording_cursor(Arena *arena, const Recording *recording)
 {
     Cursor *cursor = arena_alloc(arena, sizeof *cursor);
     *cursor = (Cursor){.recording = recording,
-                       .block = malloc(most_block_size(MOST_BLOCK_BYTES)),
-                       .raw = malloc(MOST_BLOCK_BYTES),
-                       .list = malloc(MOST_LIST_ITEMS * sizeof(uint64_t)),
+                       .block_room = room_new(arena),
+                       .raw_room = room_new(arena),
+                       .list_room = room_new(arena),
                        .decompressor = ZSTD_createDCtx()};
-    arena_on_release(arena, release, cursor);
-    if (!cursor->block || !cursor->raw || !cursor->list || !cursor->decompressor)
+    arena_on_release(arena, release, cursor->decompressor);
+    if (!cursor->decompressor)
         out_of_memory();
     return cursor;
 }
@@ -44,15 +40,18 @@ static bool load_block(Cursor *cursor)
 {
     BlockHeader header;
     cursor->block_offset = cursor->next_offset;
-    if (!block_read(cursor->recording->entries_file, cursor->block_offset, &header,
-                    cursor->block) ||
-        header.entries_before != cursor->entry.number || !header.entry_count ||
-        ZSTD_decompressDCtx(cursor->decompressor, cursor->raw, header.raw_size,
-                            cursor->block + BLOCK_HEADER_BYTES,
+    const unsigned char *frame = block_read(cursor->recording->entries_file, cursor->block_offset,
+                                            &header, cursor->block_room);
+    if (!frame || header.entries_before != cursor->entry.number || !header.entry_count)
+        return false;
+    unsigned char *raw = room_for(cursor->raw_room, header.raw_size);
+    if (ZSTD_decompressDCtx(cursor->decompressor, raw, header.raw_size, frame,
                             header.stored_size) != header.raw_size)
         return false;
+    cursor->list =
+        room_for(cursor->list_room, MIN(header.raw_size, MOST_LIST_ITEMS) * sizeof(uint64_t));
     cursor->next_offset += BLOCK_HEADER_BYTES + header.stored_size;
-    cursor->unread = (Bytes){cursor->raw, header.raw_size};
+    cursor->unread = (Bytes){raw, header.raw_size};
     cursor->unread_count = header.entry_count;
     return true;
 }

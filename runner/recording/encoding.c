@@ -94,6 +94,12 @@ static uint64_t relative(uint64_t value, EntryNumber own)
     return value && value < own ? own - value : value;
 }
 
+size_t most_encoded_size(const Entry *entry)
+{
+    return (2 + NUMBER_COUNT + entry->list_count) * MOST_NUMBER_BYTES + strlen(entry->text) + 1 +
+           entry->data.stored.size;
+}
+
 static void numbers_of_entry(const Entry *entry, uint64_t *numbers)
 {
     const EntryFields *fields = &entry->fields;
@@ -195,9 +201,10 @@ bool decode_entry(Bytes *input, Entry *entry, uint64_t *list)
     entry->list = list;
     entry->list_count = numbers[AT_LIST_COUNT];
     for (size_t i = 0; i < entry->list_count; i++) {
-        if (!take_number(input, &list[i]))
+        uint64_t stored;
+        if (!take_number(input, &stored))
             return false;
-        list[i] = relative(list[i], entry->number);
+        list[i] = relative(stored, entry->number);
     }
     return take_text(input, numbers[AT_TEXT_LENGTH], &entry->text) &&
            take_data(input, numbers[AT_DATA_SIZE], &entry->data);

@@ -16,7 +16,8 @@ uint64_t piece_count(uint64_t data_size);
 unsigned char *encode_piece(unsigned char *to, const Piece *piece);
 bool decode_piece(Bytes *input, Piece *piece);
 
+size_t most_encoded_size(const Entry *entry);
 unsigned char *encode_entry(unsigned char *to, const Entry *entry);
-/* The caller sets `entry->number`. `list` has room for MOST_LIST_ITEMS. The entry points into it
- * and into the input. */
+/* The caller sets `entry->number`. `list` has room for MOST_LIST_ITEMS, or for as many items as the
+ * input has bytes. The entry points into it and into the input. */
 bool decode_entry(Bytes *input, Entry *entry, uint64_t *list);

@@ -20,7 +20,7 @@ static uint64_t size_of(int file)
     return fstat(file, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
-static bool walk_blocks(Recording *recording, unsigned char *block, bool *is_closed, Error *error)
+static bool walk_blocks(Recording *recording, Room *block, bool *is_closed, Error *error)
 {
     uint64_t offset = 0, entries = 0, data_end = 0, data_size = size_of(recording->data_file),
              size = size_of(recording->entries_file);
@@ -48,7 +48,7 @@ static bool walk_blocks(Recording *recording, unsigned char *block, bool *is_clo
 }
 
 /* After a power cut, a block may be on the disk although the data that it needs is not. */
-static bool drop_blocks_without_data(Recording *recording, unsigned char *block, Error *error)
+static bool drop_blocks_without_data(Recording *recording, Room *block, Error *error)
 {
     uint64_t end = recording->entries_end, data_start = 0, first_bad = UINT64_MAX;
     BlockHeader header;
@@ -72,13 +72,11 @@ static bool drop_blocks_without_data(Recording *recording, unsigned char *block,
 
 bool find_whole_blocks(Recording *recording, Error *error)
 {
-    unsigned char *block = malloc(most_block_size(MOST_BLOCK_BYTES));
-    if (!block)
-        out_of_memory();
+    SCOPED_ARENA(scratch);
+    Room *block = room_new(&scratch);
     bool is_closed;
     bool found = walk_blocks(recording, block, &is_closed, error) &&
                  (is_closed || drop_blocks_without_data(recording, block, error));
-    free(block);
     recording->facts.is_cut_short = !is_closed;
     recording->facts.stored_bytes =
         size_of(recording->entries_file) + size_of(recording->data_file);

@@ -2,7 +2,6 @@
 
 #include "base/write.h"
 #include "recording/block.h"
-#include "recording/format.h"
 #include "recording/table.h"
 
 #include <sys/param.h>
@@ -12,7 +11,7 @@
 
 /* The fastest ordinary level is used, because the app waits whenever the writer falls behind. Past
  * the limit, which takes 20 MB, new pieces are stored but not remembered. */
-enum { COMPRESSION_LEVEL = 1, MOST_KNOWN_PIECES = 390 * 1000, FRAME_BYTES = 2 * PIECE_BYTES };
+enum { COMPRESSION_LEVEL = 1, MOST_KNOWN_PIECES = 390 * 1000 };
 
 struct PieceWriter {
     int file;
@@ -21,7 +20,7 @@ struct PieceWriter {
     Table *known;
     ZSTD_CCtx *compressor;
     XXH3_state_t *written;
-    unsigned char *frame;
+    Room *frame;
 };
 
 static void release_writer(void *resource)
@@ -39,7 +38,7 @@ PieceWriter *piece_writer_new(Arena *arena, int file, const char *path)
                             .known = table_new(arena, sizeof(Piece)),
                             .compressor = ZSTD_createCCtx(),
                             .written = XXH3_createState(),
-                            .frame = arena_alloc(arena, FRAME_BYTES)};
+                            .frame = room_new(arena)};
     if (!writer->compressor || !writer->written)
         out_of_memory();
     arena_on_release(arena, release_writer, writer);
@@ -61,8 +60,9 @@ size_t piece_prepare(PieceWriter *writer, Bytes content, Piece *piece)
         *piece = *known;
         return 0;
     }
-    size_t size = ZSTD_compressCCtx(writer->compressor, writer->frame, FRAME_BYTES, content.start,
-                                    content.size, COMPRESSION_LEVEL);
+    size_t most = ZSTD_compressBound(content.size);
+    size_t size = ZSTD_compressCCtx(writer->compressor, room_for(writer->frame, most), most,
+                                    content.start, content.size, COMPRESSION_LEVEL);
     if (ZSTD_isError(size))
         out_of_memory();
     return piece->stored_size = size;
@@ -70,9 +70,10 @@ size_t piece_prepare(PieceWriter *writer, Bytes content, Piece *piece)
 
 bool piece_commit(PieceWriter *writer, const Piece *piece, Error *error)
 {
-    if (!write_all(writer->file, writer->frame, piece->stored_size))
+    const void *frame = room_for(writer->frame, piece->stored_size);
+    if (!write_all(writer->file, frame, piece->stored_size))
         return FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot write %s", writer->path);
-    XXH3_64bits_update(writer->written, writer->frame, piece->stored_size);
+    XXH3_64bits_update(writer->written, frame, piece->stored_size);
     writer->end += piece->stored_size;
     if (table_count(writer->known) < MOST_KNOWN_PIECES)
         *(Piece *)table_put(writer->known, key_of(piece)) = *piece;
@@ -109,7 +110,7 @@ bool pieces_have_hash(int file, uint64_t start, uint64_t end, uint64_t hash)
 struct PieceReader {
     int file;
     ZSTD_DCtx *decompressor;
-    unsigned char *frame;
+    Room *frame;
 };
 
 static void release_reader(void *reader)
@@ -120,7 +121,7 @@ static void release_reader(void *reader)
 PieceReader *piece_reader_new(Arena *arena, int file)
 {
     PieceReader *reader = arena_alloc(arena, sizeof *reader);
-    *reader = (PieceReader){file, ZSTD_createDCtx(), arena_alloc(arena, FRAME_BYTES)};
+    *reader = (PieceReader){file, ZSTD_createDCtx(), room_new(arena)};
     if (!reader->decompressor)
         out_of_memory();
     arena_on_release(arena, release_reader, reader);
@@ -129,10 +130,9 @@ PieceReader *piece_reader_new(Arena *arena, int file)
 
 bool piece_load(PieceReader *reader, const Piece *piece, void *target, size_t size)
 {
-    if (piece->stored_size > FRAME_BYTES ||
-        !read_at(reader->file, piece->offset, reader->frame, piece->stored_size) ||
-        ZSTD_decompressDCtx(reader->decompressor, target, size, reader->frame,
-                            piece->stored_size) != size)
+    void *frame = room_for(reader->frame, piece->stored_size);
+    if (!read_at(reader->file, piece->offset, frame, piece->stored_size) ||
+        ZSTD_decompressDCtx(reader->decompressor, target, size, frame, piece->stored_size) != size)
         return false;
     XXH128_hash_t hash = XXH3_128bits(target, size);
     return hash.low64 == piece->hash[0] && hash.high64 == piece->hash[1];

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "recording/checker.h"
 #include "recording/format.h"
+#include "recording/room.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -48,16 +49,14 @@ struct RingReader {
     Checker *checker;
     uint64_t consumed;
     EntryNumber entries;
-    uint64_t data_size;     /* So much data has come for the next entry. */
-    unsigned char *message; /* This has room for the largest one, and a NUL. */
+    uint64_t data_size; /* So much data has come for the next entry. */
+    Room *room;
+    unsigned char *message; /* This is the present one, in that room, with space for a NUL. */
 };
 
 RingReader *ring_reader_new(Arena *arena, RecordRing *ring, RecordingWriter *writer)
 {
-    RingReader reader = {ring, writer, checker_new(arena), .message = malloc(RING_BYTES + 1)};
-    if (!reader.message)
-        out_of_memory();
-    arena_on_release(arena, free, reader.message);
+    RingReader reader = {ring, writer, checker_new(arena), .room = room_new(arena)};
     return ARENA_COPY(arena, reader);
 }
 
@@ -143,6 +142,7 @@ RingResult ring_drain(RingReader *reader, Error *error)
         uint64_t padded = sizeof message + ((uint64_t)message.length + 7) / 8 * 8;
         if (padded > written - reader->consumed)
             return RING_OVERWRITTEN;
+        reader->message = room_for(reader->room, (size_t)message.length + 1);
         copy_out(ring, reader->consumed + sizeof message, reader->message, message.length);
         reader->consumed += padded;
         if (reader->consumed - announced >= ROOM_STEP_BYTES)

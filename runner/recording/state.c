@@ -1,5 +1,6 @@
 #include "recording/state.h"
 
+#include "recording/room.h"
 #include "recording/table.h"
 
 #include <string.h>
@@ -14,13 +15,8 @@ typedef struct {
 } Program;
 
 typedef struct {
-    unsigned char *bytes;
-    size_t capacity;
-} ValueRoom;
-
-typedef struct {
     KernelState state;
-    LIST(ValueRoom) rooms; /* An argument's room is used again, so memory does not grow. */
+    LIST(Room *) rooms; /* An argument's room is used again, so memory does not grow. */
 } Kernel;
 
 struct RecordingState {
@@ -172,7 +168,7 @@ static bool set_argument(RecordingState *state, const Entry *entry, Error *error
         return true;
     while (kernel->state.arguments.count <= fields->index) {
         *LIST_ADD(state->arena, &kernel->state.arguments) = (ArgumentState){0};
-        *LIST_ADD(state->arena, &kernel->rooms) = (ValueRoom){0};
+        *LIST_ADD(state->arena, &kernel->rooms) = room_new(state->arena);
     }
     ArgumentState *argument = &kernel->state.arguments.items[fields->index];
     if (fields->flags & (FLAG_BUFFER | FLAG_LOCAL)) {
@@ -181,13 +177,9 @@ static bool set_argument(RecordingState *state, const Entry *entry, Error *error
                         : (ArgumentState){ARGUMENT_LOCAL, .local_size = fields->size};
         return true;
     }
-    ValueRoom *room = &kernel->rooms.items[fields->index];
-    if (!room->bytes || room->capacity < entry->data.size) {
-        room->capacity = (2 * entry->data.size | 15) + 1;
-        room->bytes = arena_alloc(state->arena, room->capacity);
-    }
-    *argument = (ArgumentState){ARGUMENT_VALUE, .value = {room->bytes, entry->data.size}};
-    return recording_data(state->recording, entry->data, room->bytes, error);
+    unsigned char *value = room_for(kernel->rooms.items[fields->index], entry->data.size);
+    *argument = (ArgumentState){ARGUMENT_VALUE, .value = {value, entry->data.size}};
+    return recording_data(state->recording, entry->data, value, error);
 }
 
 static void make_kernel(RecordingState *state, const Entry *entry)

@@ -23,8 +23,8 @@ _Static_assert(USUAL_BLOCK_BYTES + (MOST_LIST_ITEMS + 100) * MOST_NUMBER_BYTES +
 /* This is the data of the coming entry. */
 typedef struct {
     uint64_t size;
-    Buffer pieces;       /* These are the encoded references to what has been stored. */
-    unsigned char *rest; /* This is less than a piece. */
+    Buffer pieces; /* These are the encoded references to what has been stored. */
+    Room *rest;    /* This is less than a piece. */
     size_t rest_size;
 } ComingData;
 
@@ -38,7 +38,7 @@ struct RecordingWriter {
     PieceWriter *pieces;
     ComingData data;
     BlockHeader header; /* This describes `raw`, the block that is being filled. */
-    unsigned char *raw, *block;
+    Room *raw, *block;
     ZSTD_CCtx *compressor;
 };
 
@@ -48,8 +48,6 @@ static void release(void *resource)
     close_descriptor(&writer->entries_file);
     close_descriptor(&writer->data_file);
     ZSTD_freeCCtx(writer->compressor);
-    free(writer->raw);
-    free(writer->block);
 }
 
 bool writer_open(Arena *arena, const char *folder, RecordingWriter **opened, Error *error)
@@ -61,12 +59,12 @@ bool writer_open(Arena *arena, const char *folder, RecordingWriter **opened, Err
                                 .entries_file = -1,
                                 .data_file = -1,
                                 .most_bytes = UINT64_MAX,
-                                .data = {.rest = arena_alloc(arena, PIECE_BYTES)},
-                                .raw = malloc(MOST_BLOCK_BYTES),
-                                .block = malloc(most_block_size(MOST_BLOCK_BYTES)),
+                                .data = {.rest = room_new(arena)},
+                                .raw = room_new(arena),
+                                .block = room_new(arena),
                                 .compressor = ZSTD_createCCtx()};
     arena_on_release(arena, release, writer);
-    if (!writer->raw || !writer->block || !writer->compressor)
+    if (!writer->compressor)
         out_of_memory();
     if (!make_new_directory(folder, 0777, error) ||
         (writer->entries_file = file_create(writer->entries_path, 0666, error)) < 0 ||
@@ -78,8 +76,8 @@ bool writer_open(Arena *arena, const char *folder, RecordingWriter **opened, Err
     return true;
 }
 
-/* The margins are for entries that grow when they are compressed, and for the manifest, the numbers
- * of one entry, and the end. */
+/* The margins are for entries that grow when they are compressed, and for the manifest and the end.
+ */
 static bool fits(const RecordingWriter *writer, uint64_t more)
 {
     uint64_t waiting = writer->header.raw_size + more;
@@ -89,7 +87,7 @@ static bool fits(const RecordingWriter *writer, uint64_t more)
 }
 
 /* Entries count in full until they are compressed, so a flush may make room. */
-static bool make_room(RecordingWriter *writer, uint64_t more, Error *error)
+static bool check_limit(RecordingWriter *writer, uint64_t more, Error *error)
 {
     if (!fits(writer, more) && !writer_flush(writer, error))
         return false;
@@ -104,16 +102,21 @@ static bool store_piece(RecordingWriter *writer, Bytes content, Error *error)
     unsigned char encoded[MOST_PIECE_BYTES];
     size_t growth = piece_prepare(writer->pieces, content, &piece);
     if (growth &&
-        !(make_room(writer, growth, error) && piece_commit(writer->pieces, &piece, error)))
+        !(check_limit(writer, growth, error) && piece_commit(writer->pieces, &piece, error)))
         return false;
     buffer_add(writer->arena, &writer->data.pieces, (const char *)encoded,
                (size_t)(encode_piece(encoded, &piece) - encoded));
     return true;
 }
 
+static Bytes rest_of(const ComingData *data)
+{
+    return (Bytes){room_for(data->rest, data->rest_size), data->rest_size};
+}
+
 static bool store_rest(RecordingWriter *writer, Error *error)
 {
-    Bytes rest = {writer->data.rest, writer->data.rest_size};
+    Bytes rest = rest_of(&writer->data);
     writer->data.rest_size = 0;
     return !rest.size || store_piece(writer, rest, error);
 }
@@ -128,7 +131,8 @@ bool writer_add_data(RecordingWriter *writer, Bytes part, Error *error)
     while (part.size) {
         size_t size = MIN(part.size, PIECE_BYTES - data->rest_size);
         if (size < PIECE_BYTES) {
-            memcpy(data->rest + data->rest_size, part.start, size);
+            char *rest = room_for(data->rest, data->rest_size + size);
+            memcpy(rest + data->rest_size, part.start, size);
             data->rest_size += size;
         } else if (!store_piece(writer, (Bytes){part.start, size}, error)) {
             return false;
@@ -153,18 +157,19 @@ bool writer_flush(RecordingWriter *writer, Error *error)
                     writer->entries_path);
     if (!header->entry_count)
         return true;
-    size_t size = ZSTD_compressCCtx(writer->compressor, writer->block + BLOCK_HEADER_BYTES,
-                                    ZSTD_compressBound(header->raw_size), writer->raw,
-                                    header->raw_size, COMPRESSION_LEVEL);
+    unsigned char *block = room_for(writer->block, most_block_size(header->raw_size));
+    size_t size = ZSTD_compressCCtx(
+        writer->compressor, block + BLOCK_HEADER_BYTES, ZSTD_compressBound(header->raw_size),
+        room_for(writer->raw, header->raw_size), header->raw_size, COMPRESSION_LEVEL);
     if (ZSTD_isError(size))
         out_of_memory();
     header->stored_size = (uint32_t)size;
     header->data_end = pieces_end(writer->pieces);
     header->data_hash = pieces_take_hash(writer->pieces);
-    block_seal(writer->block, header);
+    block_seal(block, header);
     *header = (BlockHeader){.entries_before = header->entries_before + header->entry_count};
     writer->entries_size += BLOCK_HEADER_BYTES + size;
-    if (write_all(writer->entries_file, writer->block, BLOCK_HEADER_BYTES + size))
+    if (write_all(writer->entries_file, block, BLOCK_HEADER_BYTES + size))
         return true;
     error_set_errno(error, CAUSE_SYSTEM_ERROR, "cannot write %s", writer->entries_path);
     writer->has_failed = true;
@@ -176,7 +181,7 @@ static bool finish_data(RecordingWriter *writer, Bytes last, DataRef *ref, Error
     const ComingData *data = &writer->data;
     if (!writer_add_data(writer, last, error))
         return false;
-    *ref = (DataRef){data->size, {data->rest, data->rest_size}};
+    *ref = (DataRef){data->size, rest_of(data)};
     if (!piece_count(data->size))
         return true;
     if (!store_rest(writer, error))
@@ -201,13 +206,10 @@ bool writer_add(RecordingWriter *writer, const NewEntry *added, Error *error)
     if (writer->has_failed)
         return writer_flush(writer, error);
     if (!finish_data(writer, added->data, &entry.data, error) ||
-        !make_room(writer,
-                   entry.data.stored.size + strlen(entry.text) +
-                       entry.list_count * MOST_NUMBER_BYTES,
-                   error))
+        !check_limit(writer, most_encoded_size(&entry), error))
         return false;
-    header->raw_size =
-        (uint32_t)(encode_entry(writer->raw + header->raw_size, &entry) - writer->raw);
+    unsigned char *raw = room_for(writer->raw, header->raw_size + most_encoded_size(&entry));
+    header->raw_size = (uint32_t)(encode_entry(raw + header->raw_size, &entry) - raw);
     header->entry_count++;
     header->is_last = entry.fields.type == ENTRY_END;
     writer_drop_data(writer);
