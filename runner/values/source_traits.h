@@ -14,7 +14,9 @@ enum {
     TRAIT_LOOPS = 256,
     TRAIT_ASSEMBLY = 512,
     TRAIT_TOKEN_PASTING = 1024,
-    ALL_TRAITS = 2047
+    TRAIT_LOCAL_MEMORY = 2048,
+    TRAIT_EXCHANGES = 4096, /* It has the atomics that locks are made of. */
+    ALL_TRAITS = 8191
 };
 
 /* The arguments are those of `hints_of_source`. */

@@ -1,0 +1,213 @@
+/* Asks Oclgrind and further drivers what a launch should give. */
+#include "explain/simulation.h"
+#include "explain/value_trial.h"
+
+/* The search for the work-groups that make one element. */
+typedef struct {
+    ValueTrial *trial;
+    const Excerpt *excerpt;
+    size_t buffer;
+    uint64_t element;
+} Target;
+
+static bool differs_from_before(const DisputedBuffer *buffer, Bytes content, uint64_t element)
+{
+    return element_bits(content, buffer->type, element) !=
+           element_bits(buffer->before, buffer->type, element);
+}
+
+static bool makes_target(const Target *target, GroupBox box)
+{
+    SCOPED_ARENA(scratch);
+    Examination exam = target->trial->exam;
+    Excerpt part;
+    exam.arena = &scratch;
+    if (!variant_of_groups(&scratch, target->excerpt, box, &part))
+        return false;
+    ExcerptRun run = run_on(&exam, &part, target->trial->control, (PlayerOptions){0}, 1);
+    return got_through(&run) &&
+           differs_from_before(&target->trial->dispute.buffers.items[target->buffer],
+                               run.rounds.items->items[target->buffer], target->element);
+}
+
+static bool choose_target(Target *target)
+{
+    const Dispute *dispute = &target->trial->dispute;
+    for (target->buffer = 0; target->buffer < dispute->buffers.count; target->buffer++) {
+        const DisputedBuffer *buffer = &dispute->buffers.items[target->buffer];
+        FOR_EACH (element, buffer->elements) {
+            target->element = *element;
+            if (differs_from_before(buffer, target->trial->baseline.items[target->buffer],
+                                    *element))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* Most kernels make their elements in the order of their work-items. */
+static GroupBox likely_groups(const Target *target, GroupBox box, uint64_t most)
+{
+    const DisputedBuffer *buffer = &target->trial->dispute.buffers.items[target->buffer];
+    const WorkRange *range = &target->excerpt->call.range;
+    uint64_t elements = buffer->actual.size / buffer->type->size, items = work_item_count(range);
+    uint64_t each = (elements + items / 2) / items;
+    uint64_t group = target->element / (each ? each : 1) / range->local[0];
+    box.first[0] =
+        group - group % most + most > box.count[0] ? box.count[0] - most : group - group % most;
+    box.count[0] = most;
+    return box;
+}
+
+static bool find_groups(void *context, const Excerpt *excerpt, uint64_t most, GroupBox *box)
+{
+    Target target = {.trial = context, .excerpt = excerpt};
+    if (target.trial->dispute.uses_atomics || !target.trial->control ||
+        is_simulator(target.trial->control) || !choose_target(&target))
+        return false;
+    if (box->count[0] == box_size(*box) && box->count[0] > most &&
+        makes_target(&target, likely_groups(&target, *box, most))) {
+        *box = likely_groups(&target, *box, most);
+        return true;
+    }
+    while (box_size(*box) > most) {
+        size_t longest = box->count[1] > box->count[0];
+        longest = box->count[2] > box->count[longest] ? 2 : longest;
+        GroupBox lower = *box;
+        lower.count[longest] /= 2;
+        box->first[longest] += lower.count[longest];
+        box->count[longest] -= lower.count[longest];
+        if (makes_target(&target, lower))
+            *box = lower;
+    }
+    return makes_target(&target, *box);
+}
+
+typedef struct {
+    const ValueTrial *trial;
+    Siding siding; /* This is Oclgrind's own. */
+} Weighing;
+
+static bool is_explained_by(const ValueEvidence *evidence, Effect effect)
+{
+    return effect >= CHANGES_SOME && !evidence->uses_atomics;
+}
+
+/* A report bears on the dispute if it names a disputed element, or if the values change with what
+ * it is about. It is unrelated only if an experiment that would have shown it did not. */
+static Bearing weigh_report(const void *context, const OclgrindReport *report)
+{
+    const Weighing *weighing = context;
+    const ValueTrial *trial = weighing->trial;
+    const ValueEvidence *evidence = &trial->evidence;
+    bool is_in_dispute = report->is_global && disputes_byte(&trial->dispute, report->offset);
+    bool is_exact = (!evidence->uses_reals || evidence->nudging == CHANGES_NONE) &&
+                    (!evidence->uses_atomics || evidence->reversing == CHANGES_NONE);
+    bool varies = is_explained_by(evidence, evidence->reversing) ||
+                  (!evidence->control_is_suspect && is_explained_by(evidence, evidence->repeating));
+    bool dissents = is_exact && evidence->has_reference && weighing->siding >= SIDES_WITH_ACTUAL;
+    Bearing unless_shown = varies || dissents ? REPORT_BEARS : REPORT_MAY_BEAR;
+    switch (report->kind) {
+    case OCLGRIND_BAD_READ:
+        if (!is_near_buffer(&trial->exam, report) || !evidence->guard_fill)
+            return unless_shown;
+        return evidence->guard_fill == CHANGES_NONE ? REPORT_UNRELATED : REPORT_BEARS;
+    case OCLGRIND_BAD_WRITE:
+        return evidence->write_may_reach ? REPORT_BEARS : unless_shown;
+    case OCLGRIND_WRITE_RACE:
+    case OCLGRIND_READ_RACE:
+        if (varies || (is_in_dispute && report->kind == OCLGRIND_WRITE_RACE))
+            return REPORT_BEARS;
+        /* An update that is lost is lost in either order. */
+        if (is_in_dispute || (!report->is_global && report->kind == OCLGRIND_WRITE_RACE))
+            return unless_shown;
+        return evidence->reversing == CHANGES_NONE ? REPORT_UNRELATED : REPORT_MAY_BEAR;
+    case OCLGRIND_UNINITIALISED_STORE:
+        return is_in_dispute ? REPORT_BEARS : REPORT_UNRELATED;
+    case OCLGRIND_BAD_INDEX:
+    case OCLGRIND_MISALIGNED:
+        return evidence->suspect == NEVER_AS_IN_PLAY ? REPORT_UNRELATED : unless_shown;
+    default:
+        return unless_shown;
+    }
+}
+
+static void count_witness(ValueTrial *trial, const char *name, Siding siding, Contents contents)
+{
+    static const char *const texts[] = {[SIDES_UNKNOWN] = "made none of the differing values",
+                                        [SIDES_WITH_EXPECTED] = "gives the expected values",
+                                        [SIDES_WITH_ACTUAL] = "gives the suspect's values",
+                                        [SIDES_WITH_NEITHER] = "gives values of its own"};
+    Examination *exam = &trial->exam;
+    ValueEvidence *evidence = &trial->evidence;
+    evidence->for_reference += siding == SIDES_WITH_EXPECTED;
+    evidence->for_suspect += siding == SIDES_WITH_ACTUAL;
+    tell_outcome(exam, "second witness", "%s %s.", name, texts[siding]);
+    if (siding == SIDES_WITH_EXPECTED)
+        words_add(exam->arena, &trial->agreeing, name);
+    else if (siding != SIDES_UNKNOWN)
+        add_fact(exam, "As a witness, %s %s.", name, texts[siding]);
+    if (siding == SIDES_WITH_NEITHER && contents.count && trial->control) {
+        movement_add(&trial->dispute, trial->baseline, contents, &trial->scatter);
+        evidence->scatter = movement_effect(&trial->dispute, trial->scatter, 8);
+    }
+}
+
+void ask_simulator(ValueTrial *trial)
+{
+    const PlayerDriver *reference = trial->exam.inquiry->reference;
+    Simulation simulation = simulate(&trial->exam, find_groups, trial);
+    bool is_partial = simulation.coverage != SIMULATED_WHOLE;
+    Weighing weighing = {.trial = trial};
+    if (simulation.coverage)
+        weighing.siding = siding_of(&trial->dispute, *simulation.run.rounds.items, is_partial);
+    /* A part of the launch may lack what other work-groups add to an element. */
+    if (is_partial && weighing.siding == SIDES_WITH_NEITHER)
+        weighing.siding = SIDES_UNKNOWN;
+    trial->evidence.simulated =
+        weigh_simulation(&trial->exam, &simulation, weigh_report, &weighing);
+    if (weighing.siding && trial->evidence.simulated.bearing != REPORT_BEARS &&
+        !(reference && is_simulator(reference)))
+        count_witness(trial, SIMULATOR_NAME, weighing.siding, *simulation.run.rounds.items);
+}
+
+static bool needs_witness(const ValueTrial *trial)
+{
+    Ground ground = decide_difference(&trial->evidence).ground;
+    return ground == OPEN_NO_WITNESS || ground == OPEN_PARTLY_ROUNDING;
+}
+
+/* The suspect speaks only against itself, since it may well be wrong without its optimiser too. */
+static void ask_without_optimiser(ValueTrial *trial)
+{
+    Examination *exam = &trial->exam;
+    const PlayerDriver *suspect = exam->inquiry->suspect;
+    const char *name = text_format(exam->arena, "%s with -cl-opt-disable", suspect->name);
+    PlayerOptions options = {.more_build_options = "-cl-opt-disable"};
+    ExcerptRun run = run_on(exam, exam->excerpt, suspect, options, 1);
+    if (got_through(&run) &&
+        siding_of(&trial->dispute, *run.rounds.items, false) == SIDES_WITH_EXPECTED)
+        count_witness(trial, name, SIDES_WITH_EXPECTED, (Contents){0});
+    else
+        tell_outcome(exam, "second witness", "%s does not give the expected values either.", name);
+}
+
+void ask_witnesses(ValueTrial *trial)
+{
+    Examination *exam = &trial->exam;
+    FOR_EACH (driver, drivers_besides_suspect(exam)) {
+        bool is_unopposed = !trial->evidence.for_reference && !trial->evidence.for_suspect;
+        if (*driver == exam->inquiry->reference || trial->evidence.suspect != AS_IN_PLAY ||
+            !(is_unopposed || needs_witness(trial)))
+            continue;
+        ExcerptRun run = run_on(exam, exam->excerpt, *driver, (PlayerOptions){0}, 1);
+        if (got_through(&run))
+            count_witness(trial, (*driver)->name,
+                          siding_of(&trial->dispute, *run.rounds.items, false), *run.rounds.items);
+        else
+            tell_outcome(exam, "second witness", "%s did not get through it: %s.", (*driver)->name,
+                         run.stop.text);
+    }
+    if (decide_difference(&trial->evidence).ground == OPEN_NO_WITNESS)
+        ask_without_optimiser(trial);
+}

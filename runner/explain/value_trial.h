@@ -1,0 +1,36 @@
+/* These are the experiments on a launch that gave other values. Each adds to the evidence. */
+#pragma once
+
+#include "explain/dispute.h"
+
+typedef struct {
+    Examination exam;
+    Dispute dispute;
+    ValueEvidence evidence;
+    /* Variants of the launch run on this driver. It is the reference, or else another driver that
+     * gets through the launch, or else the suspect. It is NULL if none does. */
+    const PlayerDriver *control;
+    Contents baseline; /* The launch gives this on the control by itself. */
+    Words agreeing;    /* These are the names of those that give the expected values. */
+    Movement scatter;
+    const char *stray_write;
+} ValueTrial;
+
+/* The experiments after these two are made only if there is a control. */
+void repeat_on_suspect(ValueTrial *trial);
+void repeat_on_control(ValueTrial *trial);
+
+void try_reversed_order(ValueTrial *trial);
+void try_group_sizes(ValueTrial *trial);
+void try_guard_zones(ValueTrial *trial);
+void try_buffer_flags(ValueTrial *trial);
+
+void try_other_rounding(ValueTrial *trial);
+void try_precise_functions(ValueTrial *trial);
+void note_what_is_left_to_driver(ValueTrial *trial);
+
+void ask_simulator(ValueTrial *trial);
+void ask_witnesses(ValueTrial *trial);
+
+/* Gives words that go on from "changes", such as "none of the differing values". */
+const char *effect_text(Effect effect);
