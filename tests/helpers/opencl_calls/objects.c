@@ -93,7 +93,7 @@ static void refused(void)
     REQUIRE(clEnqueueWriteBuffer(queue, buffer, true, 0, BYTES, numbers, 1, &none, NULL));
     REQUIRE(clEnqueueReadBuffer(queue, buffer, false, 8, BYTES, numbers, 0, NULL, NULL));
     REQUIRE(clEnqueueUnmapMemObject(queue, buffer, numbers, 0, NULL, NULL));
-    REQUIRE(clEnqueueTask(queue, NULL, 0, NULL, NULL));
+    REQUIRE(clSetKernelArg(NULL, 0, 4, numbers));
     REQUIRE(clEnqueueNDRangeKernel(queue, kernel, 9, NULL, &(size_t){1}, NULL, 0, NULL, NULL));
     change(buffer);
     read_back(buffer);

@@ -28,6 +28,7 @@ static Object *define_context(cl_device_id device)
     Object *context = object_new(OBJECT_CONTEXT, NULL);
     if (!context)
         return NULL;
+    note_process();
     context->context.device = device;
     /* An older driver lacks the function, and the loader would crash on it. */
     context->context.has_argument_info =

@@ -51,9 +51,15 @@ bool session_lock(void)
     if (!has_begun) {
         has_begun = true;
         session.is_in_window = records_from_start();
-        send_entry(&(Outgoing){.fields.type = ENTRY_PROCESS, .text = "OpenCL"});
     }
     return true;
+}
+
+void note_process(void)
+{
+    if (!session.is_noted)
+        send_entry(&(Outgoing){.fields.type = ENTRY_PROCESS, .text = "OpenCL"});
+    session.is_noted = true;
 }
 
 void session_unlock(const bool *is_locked)
@@ -104,6 +110,7 @@ void note_unsupported(const char *text)
 {
     static uint64_t noted[MOST_UNSUPPORTED];
     session.is_incomplete = true;
+    note_process();
     uint64_t hash = hash_of_bytes(0, text, strlen(text));
     FOR_EACH_ROW (place, noted) {
         if (*place == hash)

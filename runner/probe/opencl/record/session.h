@@ -18,6 +18,7 @@ typedef struct {
     bool is_in_window;
     /* The app has used something that is left out, so it may know and wait for more than we see. */
     bool is_incomplete;
+    bool is_noted;
 } Session;
 
 extern Session session;
@@ -41,6 +42,8 @@ bool is_in_own_wait(void);
 void set_in_callback(bool is_inside);
 bool is_in_callback(void);
 
+/* Sends ENTRY_PROCESS, once. A process that only looks for devices gets none. */
+void note_process(void);
 /* Sends ENTRY_UNSUPPORTED, once for each text. */
 void note_unsupported(const char *text);
 /* Notes the outcome of a call. If it has no entry, it could not be put into one. That loses nothing
