@@ -12,6 +12,8 @@ foreach(source IN LISTS unit_tests)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
+target_compile_definitions(test_frozen_recording PRIVATE
+                           FROZEN_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/frozen")
 
 # Every build compiles the fuzz targets, so that they stay in step with the code. Only scripts/fuzz links them.
 option(FUZZ "Link the fuzz targets with libFuzzer, which needs clang" OFF)

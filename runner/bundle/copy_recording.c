@@ -26,11 +26,18 @@ static bool is_program_data(EntryType type)
            type == ENTRY_BINARY_TAKEN;
 }
 
+/* What a driver left in a new buffer is nobody's input, and may be any memory of the app. */
+static const Treatment *treatment_of_data(const RecordingScrub *scrub, const EntryFields *fields)
+{
+    if (fields->type == ENTRY_CONTENTS && fields->flags & FLAG_UNINITIALISED)
+        return &scrub->treatments->description;
+    return is_program_data(fields->type) ? &scrub->of_code : &scrub->treatments->input;
+}
+
 static void change_data(void *context, const Entry *entry, char *part, size_t size)
 {
     RecordingScrub *scrub = context;
-    const Treatment *treatment =
-        is_program_data(entry->fields.type) ? &scrub->of_code : &scrub->treatments->input;
+    const Treatment *treatment = treatment_of_data(scrub, &entry->fields);
     scrub->lost_secret |=
         (scrub_memory(scrub->scrubber, treatment, part, size, PLACE) & ALL_SECRETS) != 0;
 }
