@@ -68,6 +68,7 @@ install(TARGETS driver-query DESTINATION lib/boinc-replay)
 add_dependencies(boinc-replay driver-query)
 
 add_subdirectory(probe)
+add_subdirectory(player/program)
 
 # Nothing links this. It is compiled so that a mistake in it shows here, and not in a reproducer.
 if(OPENCL_HEADERS)

@@ -46,6 +46,11 @@ static void wait_for_end(Command *command)
 
 void fork_below_reaper(void)
 {
+    fork_below_reaper_noting(&(int){0});
+}
+
+void fork_below_reaper_noting(int *wait_status)
+{
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
@@ -61,6 +66,7 @@ void fork_below_reaper(void)
     if (command.pid < 0)
         _exit(126);
     wait_for_end(&command);
+    *wait_status = command.has_ended ? command.status : SIGKILL;
     kill_own_descendants((Pids){0}, reap, &command, kill_seconds);
     if (command.has_ended && WIFEXITED(command.status))
         _exit(WEXITSTATUS(command.status));

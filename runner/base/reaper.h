@@ -6,3 +6,5 @@
  * come or its own parent has died. Then it kills all its remaining descendants, and exits with the
  * command's status. */
 void fork_below_reaper(void);
+/* Does the same, and stores how the command ended, which is of use in shared memory. */
+void fork_below_reaper_noting(int *wait_status);

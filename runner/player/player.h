@@ -28,7 +28,9 @@ typedef struct {
     /* The player waits for each command, so that a crash, an error, a hang or a changed guard zone
      * is laid to exactly the right one. */
     bool waits_for_each;
-    double stall_seconds; /* One call or command that takes longer counts as a hang. */
+    /* One call or command that takes longer counts as a hang. A build may take ten times as long,
+     * and 0 sets no limit. A processor's driver compiles a kernel during its first launch. */
+    double stall_seconds;
 } PlayerOptions;
 
 typedef enum {
@@ -50,6 +52,9 @@ typedef struct {
     int32_t status;   /* This is the API's error, or the signal of a crash. */
     const char *text; /* This reads like "clFinish failed with CL_OUT_OF_RESOURCES (-5)". */
     const char *log;  /* This is the build log, or "". */
+    /* If the call asks for more than the device says it has, this says so, and is otherwise NULL.
+     * The ending is then PLAY_CANNOT. */
+    const char *limit;
     /* For PLAY_LEFT_BUFFER, this byte was written. It is negative before the buffer's start. */
     ObjectId buffer;
     int64_t offset;
@@ -58,7 +63,9 @@ typedef struct {
 typedef struct {
     EntryNumber entry; /* This is the read or the map. */
     Checksums checksums;
-    bool is_as_recorded; /* The recording has the same bytes, or has none for this read. */
+    /* The recording has the same bytes, or has none for this read. This can turn false later, when
+     * the play passes the read's ENTRY_READ_BACK. */
+    bool is_as_recorded;
 } ReadBack;
 
 /* A call that failed for the app is made again, and the play goes on whatever comes of it. */
@@ -73,9 +80,14 @@ typedef struct {
     const char *platform, *device; /* These are known once a context has been made. */
     LIST(ReadBack) read_backs;     /* These lists grow as it plays. */
     LIST(RepeatedCall) repeated_calls;
+    Words
+        remarks; /* These say where the play departs from the recording, as by a dropped option. */
     const char *output_path; /* This file gets all that the process prints. */
     struct PlayerProcess *process;
 } Player;
+
+/* Finds the player program, which a build without OpenCL's headers lacks. */
+bool player_program(Arena *arena, const char **path, Error *error);
 
 /* `folder` is a temporary one, which several players may share. The arena must outlive the player.
  * Like all the following, this gives false once `player->stop` holds a failure. */

@@ -3,18 +3,12 @@
 #include "base/path.h"
 #include "base/variables.h"
 #include "base/write.h"
-#include "driver/installed.h"
+#include "driver/icd_folder.h"
 
 #include <string.h>
 
 #define LIBRARY_PATH "LD_LIBRARY_PATH"
 #define CANNOT_CHOOSE "--opencl-driver cannot be used with this app: "
-
-static bool obeys_variables(const char *path)
-{
-    AUTO_UNMAP MappedFile file = file_map(path);
-    return mapped_holds_any(file, "OCL_ICD_VENDORS|OPENCL_VENDOR_PATH");
-}
 
 /* The loader may be built into the program, or into one of its libraries. */
 static bool has_old_loader_inside(Arena *arena, const LibrarySearch *search)
@@ -25,31 +19,10 @@ static bool has_old_loader_inside(Arena *arena, const LibrarySearch *search)
         AUTO_UNMAP MappedFile file = file_map(*path);
         if (!starts_with(path_name(*path), "libOpenCL.") &&
             mapped_holds_any(file, "clIcdGetPlatformIDsKHR") &&
-            mapped_holds_any(file, "/etc/OpenCL/vendors") && !obeys_variables(*path))
+            mapped_holds_any(file, "/etc/OpenCL/vendors") && !loader_obeys_variables(*path))
             return true;
     }
     return false;
-}
-
-static bool write_icd_files(Arena *arena, const OpenclChoice *choice, const char *folder,
-                            Error *error)
-{
-    if (!make_directories(folder, 0777, error))
-        return false;
-    for (size_t i = 0; i < choice->drivers.count; i++)
-        if (!file_write(text_format(arena, "%s/%zu" ICD_SUFFIX, folder, i + 1),
-                        text_format(arena, "%s\n", choice->drivers.items[i].library), 0666, error))
-            return false;
-    return true;
-}
-
-/* ocl-icd and Khronos's loader read the first, and AMD's the second. Some versions put no slash
- * between the folder and a file's name. Khronos's also loads all that the third names. */
-static void put_variables(Arena *arena, const char *folder, Words *variables)
-{
-    variables_put(arena, variables, text_format(arena, "OCL_ICD_VENDORS=%s/", folder));
-    variables_put(arena, variables, text_format(arena, "OPENCL_VENDOR_PATH=%s/", folder));
-    variables_put(arena, variables, "OCL_ICD_FILENAMES=");
 }
 
 /* The app's own library path comes before the host's, and may hold an old loader. */
@@ -57,14 +30,14 @@ static const char *obedient_loader(Arena *arena)
 {
     LibrarySearch search = {"/proc/self/exe", ".", NULL};
     const char *path = find_library(arena, &search, OPENCL_LOADER);
-    return path && obeys_variables(path) ? path : NULL;
+    return path && loader_obeys_variables(path) ? path : NULL;
 }
 
 static bool replace_old_loader(Arena *arena, const char *folder, LibrarySearch search,
                                Words *variables, Words *warnings, Error *error)
 {
     const char *old = find_library(arena, &search, OPENCL_LOADER);
-    if (!old || obeys_variables(old))
+    if (!old || loader_obeys_variables(old))
         return true;
     const char *ours = obedient_loader(arena), *link = path_join(arena, folder, OPENCL_LOADER);
     if (!ours)
@@ -97,7 +70,6 @@ bool opencl_folder_prepare(Arena *arena, const OpenclChoice *choice, const char 
         return FAIL(error, CAUSE_CANNOT_START,
                     CANNOT_CHOOSE "its built-in OpenCL loader reads only /etc/OpenCL/vendors; move "
                                   "the other drivers' files out of that folder instead");
-    put_variables(arena, folder, variables);
-    return write_icd_files(arena, choice, folder, error) &&
+    return icd_folder_write(arena, choice, folder, variables, error) &&
            replace_old_loader(arena, folder, search, variables, warnings, error);
 }

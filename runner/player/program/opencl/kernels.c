@@ -1,0 +1,142 @@
+/* Makes kernels, sets their arguments, and tells what those are. */
+#include "player/program/opencl/opencl.h"
+
+/* A kernel's first launches each get an event, until it is known how long they take. */
+enum { WATCHED_LAUNCHES = 4, NAME_BYTES = 512 };
+
+cl_int make_kernel(BackEnd *cl, const Entry *entry)
+{
+    Object *program;
+    cl_int status = object_get(cl, entry->fields.parent, ENTRY_SOURCE, &program);
+    if (status || (status = realise_program(cl, program)))
+        return status;
+    /* Some drivers compile a kernel only now. */
+    play_enter_phase(cl->play, PHASE_BUILDING);
+    cl_kernel kernel = CALL(cl, clCreateKernel, program->handle, entry->text, &status);
+    if (!status)
+        object_add(cl, entry->fields.object, ENTRY_KERNEL, program->context, kernel);
+    return status;
+}
+
+cl_int set_argument(BackEnd *cl, const Entry *entry)
+{
+    const EntryFields *fields = &entry->fields;
+    Object *kernel, *buffer = NULL;
+    cl_int status = object_get(cl, fields->object, ENTRY_KERNEL, &kernel);
+    if (status)
+        return status;
+    if (fields->flags & FLAG_BUFFER) {
+        if (fields->other && (status = buffer_get(cl, fields->other, &buffer)))
+            return status;
+        cl_mem memory = buffer ? buffer->handle : NULL;
+        return CALL(cl, clSetKernelArg, kernel->handle, fields->index, sizeof(cl_mem), &memory);
+    }
+    if (fields->flags & FLAG_LOCAL) {
+        kernel->fits_local_memory = false;
+        return CALL(cl, clSetKernelArg, kernel->handle, fields->index, fields->size, NULL);
+    }
+    AUTO_FREE void *value = NULL;
+    return play_unpack(cl->play, entry->data, &value)
+               ? CALL(cl, clSetKernelArg, kernel->handle, fields->index, entry->data.size, value)
+               : STOPPED;
+}
+
+/* This is checked beforehand, since some drivers abort instead of refusing the launch. */
+static cl_int check_local_memory(BackEnd *cl, Object *kernel, const KernelState *state)
+{
+    const Device *device = &kernel->context->device;
+    cl_ulong needed = 0, in_arguments = 0;
+    cl->api.clGetKernelWorkGroupInfo(kernel->handle, device->id, CL_KERNEL_LOCAL_MEM_SIZE,
+                                     sizeof needed, &needed, NULL);
+    FOR_EACH (argument, state->arguments)
+        in_arguments += argument->kind == ARGUMENT_LOCAL ? argument->local_size : 0;
+    needed = needed > in_arguments ? needed : in_arguments;
+    kernel->fits_local_memory = needed <= device->local_memory_bytes;
+    cl->exceeds_limit = !kernel->fits_local_memory;
+    return kernel->fits_local_memory
+               ? CL_SUCCESS
+               : STOP(cl, PLAY_CANNOT, "kernel %s needs %s bytes of local memory, and %s has %s",
+                      state->name, count_text(cl->play->arena, needed), device->name,
+                      count_text(cl->play->arena, device->local_memory_bytes));
+}
+
+cl_int prepare_launch(BackEnd *cl, const Entry *entry, Object **kernel, bool *may_be_slow)
+{
+    const KernelState *state = state_kernel(cl->play->state, entry->fields.object);
+    cl_int status = object_get(cl, state ? state->id : 0, ENTRY_KERNEL, kernel);
+    if (status || !state)
+        return STOPPED;
+    FOR_EACH (argument, state->arguments) {
+        if (argument->kind != ARGUMENT_BUFFER || !argument->buffer)
+            continue;
+        Object *buffer = object_find(cl, argument->buffer, ENTRY_BUFFER);
+        if (!buffer)
+            return STOP(cl, PLAY_CANNOT,
+                        "the app launched kernel %s with a buffer that it had "
+                        "released",
+                        state->name);
+        buffer->is_touched = true;
+    }
+    uint64_t items = 1;
+    for (size_t i = 0; i < entry->fields.range.dimensions && i < 3; i++)
+        items *= entry->fields.range.global[i];
+    if (items / 2 > (*kernel)->most_items) {
+        (*kernel)->most_items = items;
+        (*kernel)->launches = 0;
+    }
+    *may_be_slow = (*kernel)->launches < WATCHED_LAUNCHES;
+    (*kernel)->launches += *may_be_slow;
+    return entry->status || (*kernel)->fits_local_memory ||
+                   (*kernel)->context->device.is_recorded_one
+               ? CL_SUCCESS
+               : check_local_memory(cl, *kernel, state);
+}
+
+static const char *describe_arguments(BackEnd *cl, Arena *arena, cl_kernel kernel)
+{
+    cl_uint count = 0;
+    Buffer lines = {0};
+    cl->api.clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    for (cl_uint i = 0; i < count; i++) {
+        char type[NAME_BYTES] = "", name[NAME_BYTES] = "";
+        if (cl->api.clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_TYPE_NAME, NAME_BYTES - 1, type,
+                                       NULL) ||
+            cl->api.clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_NAME, NAME_BYTES - 1, name, NULL) ||
+            !*type)
+            return NULL;
+        buffer_format(arena, &lines, "%s\t%s\n", type, name);
+    }
+    return buffer_text(&lines);
+}
+
+/* The option that makes a driver tell could change the code, so it goes to a copy of the program.
+ * Whatever comes of that build is no failure of the play. */
+static cl_program described_copy(BackEnd *cl, const Object *context, const ProgramState *state)
+{
+    FOR_EACH (copy, cl->described_copies)
+        if (copy->state == state)
+            return copy->program;
+    cl_program program = NULL;
+    if (rebuild_program(cl, context, state, "-cl-kernel-arg-info", &program))
+        program = NULL;
+    cl->play->stop = (PlayStop){0};
+    *LIST_ADD(cl->play->arena, &cl->described_copies) = (DescribedCopy){state, program};
+    return program;
+}
+
+const char *back_end_arguments(Play *play, Arena *arena, ObjectId id)
+{
+    BackEnd *cl = play->back_end;
+    const KernelState *state = state_kernel(play->state, id);
+    const Object *kernel = object_find(cl, id, ENTRY_KERNEL);
+    if (!state || !kernel || kernel->context->device.is_before_1_2)
+        return "";
+    const char *lines = describe_arguments(cl, arena, kernel->handle);
+    cl_program program = lines ? NULL : described_copy(cl, kernel->context, state->program);
+    cl_kernel copy = program ? cl->api.clCreateKernel(program, state->name, NULL) : NULL;
+    if (copy) {
+        lines = describe_arguments(cl, arena, copy);
+        cl->api.clReleaseKernel(copy);
+    }
+    return lines ? lines : "";
+}

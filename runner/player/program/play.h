@@ -1,0 +1,51 @@
+/* Goes through a recording and has the back end carry out each entry. Both ways of running the
+ * player, steered and by itself, are built on this. */
+#pragma once
+
+#include "player/channel.h"
+
+typedef struct Play Play;
+struct Play {
+    Arena *arena;
+    Recording *recording;
+    RecordingState *state;
+    Cursor *cursor;
+    PlayerOptions options;
+    /* If this is set, the recorded queues, wait lists and waits are kept. It has a bit for each
+     * entry whose end a later entry depends on. Otherwise the commands run one after another. */
+    unsigned char *awaited;
+    volatile PlayProgress *progress;
+    PlayStop stop;
+    void (*notify)(Play *play, MessageType type, uint64_t number, Bytes first, Bytes second);
+    void *listener; /* This is for `notify`. */
+    struct BackEnd *back_end;
+};
+
+/* Maps `progress` from a file that is long enough. */
+bool play_share_progress(Play *play, int descriptor);
+/* The caller has set the arena, the options, `progress` and `notify`. Like all that gives a bool in
+ * this program, this gives false once `play->stop` is set. */
+bool play_open(Play *play, const char *recording);
+/* Reads the recording once more to fill in `awaited`. */
+void play_keep_order(Play *play);
+bool is_awaited(const Play *play, EntryNumber entry);
+
+/* Plays the next entry. `*entry` is NULL at the end. */
+bool play_next(Play *play, const Entry **entry);
+/* Says whether the entry asked for bytes that `back_end_read_back` can now give. */
+bool reads_back(const Entry *entry);
+
+PRINTF_LIKE(3) bool play_stop(Play *play, PlayEnding ending, const char *format, ...);
+PRINTF_LIKE(2) void play_remark(Play *play, const char *format, ...);
+void play_enter_phase(Play *play, PlayPhase phase);
+
+void free_memory(void **memory);
+#define AUTO_FREE CLEANUP(free_memory)
+/* A recording can ask for any size, so these stop the play where memory is lacking. The caller
+ * frees what they give. Unpacked data is followed by a NUL. */
+bool play_allocate(Play *play, uint64_t size, void **memory);
+bool play_unpack(Play *play, DataRef data, void **memory);
+bool play_unpack_into(Play *play, DataRef data, void *target);
+
+/* These are the two ways of running. Each gives the exit status. */
+int run_steered(const char *recording);
