@@ -21,6 +21,11 @@ const Command command_table[] = {
      "  boinc-replay bisect --wu TASK_NAME --opencl-driver old.icd --opencl-driver new.icd\n"
      "  boinc-replay bisect --wu TASK_NAME --app ./v1 --app ./v2 --app ./v3\n",
      "find the smallest cause of a hang or a failure"},
+    {"explain", COMMAND_EXPLAIN, explain_command,
+     "explain (RECORDING | run's options) [--opencl-driver DRIVER] [--reference DRIVER]",
+     "  boinc-replay explain --wu TASK_NAME --opencl-driver new.icd --reference old.icd\n"
+     "  boinc-replay explain good-host/recording\n",
+     "find the first OpenCL launch that goes wrong, and whose fault it is"},
     {"capture", COMMAND_CAPTURE, capture_command, "capture (--wu WU | --all | --watch) --out PATH",
      "  boinc-replay capture --wu TASK_NAME --out reproducer.tar.gz\n"
      "  boinc-replay capture --watch --out test-set\n",
