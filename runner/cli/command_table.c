@@ -26,6 +26,10 @@ const Command command_table[] = {
      "  boinc-replay explain --wu TASK_NAME --opencl-driver new.icd --reference old.icd\n"
      "  boinc-replay explain good-host/recording\n",
      "find the first OpenCL launch that goes wrong, and whose fault it is"},
+    {"extract", COMMAND_EXTRACT, extract_command,
+     "extract RECORDING --launch N --out DIR [--opencl-driver DRIVER]",
+     "  boinc-replay extract run/recording --launch 12 --out launch-12\n",
+     "write one launch of a recording as a C program"},
     {"capture", COMMAND_CAPTURE, capture_command, "capture (--wu WU | --all | --watch) --out PATH",
      "  boinc-replay capture --wu TASK_NAME --out reproducer.tar.gz\n"
      "  boinc-replay capture --watch --out test-set\n",

@@ -25,6 +25,7 @@ static bool check_operands(CommandId command, Words operands, Error *error)
         {COMMAND_CHECK, 1, 1, "name the run directory to check"},
         {COMMAND_COMPARE, 2, 2, "name the expected result and then the one to compare with it"},
         {COMMAND_EXPLAIN, 0, 1, NULL},
+        {COMMAND_EXTRACT, 1, 1, "name the recording to extract a launch from"},
         {COMMAND_BATCH, 1, SIZE_MAX, "name saved work units, or folders of them"},
         {COMMAND_MERGE, 1, SIZE_MAX, "name the shards' directories"},
     };
@@ -141,6 +142,8 @@ bool options_complete(Arena *arena, CommandId command, Options *options, Error *
          "--record-from checkpoint needs shared memory; give the number of a launch instead"},
         {command == COMMAND_EXPLAIN && options->operands.count && options->replay.task_words.count,
          "give either a recording or a task with its options, not both"},
+        {command == COMMAND_EXTRACT && !options->extracted_launch, "--launch is missing"},
+        {command == COMMAND_EXTRACT && !options->replay.out, "--out is missing"},
         {!isnan(options->batch.max_slowdown) && !options->batch.baseline,
          "--max-slowdown needs --baseline"},
     };

@@ -250,6 +250,15 @@ bool take_record_limit(const GivenOption *given)
     return true;
 }
 
+bool take_extracted_launch(const GivenOption *given)
+{
+    long launch;
+    if (!parse_between(given->value, 1, LONG_MAX, &launch))
+        return refuse(given, "the number of a launch, counted from 1");
+    given->options->extracted_launch = (uint64_t)launch;
+    return true;
+}
+
 bool take_range(const GivenOption *given)
 {
     Options *options = given->options;

@@ -35,6 +35,7 @@ typedef struct {
     Words opencl_drivers; /* These are all values of --opencl-driver. */
     BisectRequest bisect;
     const char *reference; /* Explain compares with this driver. */
+    uint64_t extracted_launch;
     /* Capture uses these. */
     Collection capture;
     bool captures_all;
