@@ -108,12 +108,15 @@ Answer live_results_agree(LiveApp *app, const LiveRun *expected, const LiveRun *
 {
     SCOPED_ARENA(scratch);
     Comparisons comparisons = {0};
+    /* The runs have kept their task's rules. */
+    TaskRequest request = {.exact = app->trial.request.exact,
+                           .trust_validator = app->trial.request.trust_validator};
     if (cause_verdict(expected->cause) != VERDICT_PASS ||
         cause_verdict(actual->cause) != VERDICT_PASS)
         return NO;
     if (expected->cause != CAUSE_OK || actual->cause != CAUSE_OK ||
-        !compare_given(&scratch, &app->trial.request, expected->directory, actual->directory,
-                       &comparisons, IGNORED_ERROR))
+        !compare_given(&scratch, &request, expected->directory, actual->directory, &comparisons,
+                       IGNORED_ERROR))
         return UNKNOWN;
     return comparisons_match(comparisons);
 }

@@ -191,10 +191,11 @@ static void report_search(const Search *search)
                           count_text(&scratch, search->unexamined))
             : "";
     add_outcome(search->inquiry, "launch by launch",
-                "Of %s commands that were compared from the same inputs, %s differed only in the "
-                "order of a list, and %s only by rounding.%s",
-                count_text(&scratch, search->commands), count_text(&scratch, search->reordered),
-                count_text(&scratch, search->rounded), unexamined);
+                "Of %s command%s compared from the same inputs, %s differed only in the order of a "
+                "list, and %s only by rounding.%s",
+                count_text(&scratch, search->commands), plural(search->commands),
+                count_text(&scratch, search->reordered), count_text(&scratch, search->rounded),
+                unexamined);
 }
 
 bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Conclusion *rounding,
