@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import tarfile
+import time
 import zipfile
 
 import pytest
@@ -151,18 +152,31 @@ def test_a_checkpoint_is_saved_only_when_asked_for_and_resumes(replay, data):
     assert not (report.slot / ".md5sums").exists()
 
 
-def test_a_checkpoint_is_copied_between_two_writes(replay, data):
-    slot = data.begin("first", {})
-    processes = [replay.start("capture", "--wu", "first", "--checkpoint", "--out", "saved")]
-    count = 0
-    while processes[0].poll() is None and count < 150:
+def write_in_steps(slot, process):
+    """Writes a and b in turn while the process runs, and gives the longest gap between writes."""
+    count, longest, last = 0, 0, time.monotonic()
+    while process.poll() is None and count < 150:
         count += 1
         for name in "ab":
+            began = time.monotonic()
             (slot / name).write_text(str(count))
-            wait_until(iter([False, True]).__next__)
-    assert replay.finish(processes[0]).returncode == 0
-    saved = replay.directory / "saved/checkpoint"
-    assert (saved / "a").read_text() == (saved / "b").read_text() != ""
+            longest, last = max(longest, time.monotonic() - last), began
+            time.sleep(0.02)
+    return longest
+
+
+def test_a_checkpoint_is_copied_between_two_writes(replay, data):
+    slot = data.begin("first", {})
+    for attempt in range(5):
+        out = replay.directory / f"saved{attempt}"
+        process = replay.start("capture", "--wu", "first", "--checkpoint", "--out", out)
+        longest_gap = write_in_steps(slot, process)
+        assert replay.finish(process).returncode == 0
+        a, b = ((out / "checkpoint" / name).read_text() for name in "ab")
+        # A busy host can hold this writer up for 0.1 s, which capture rightly takes for a pause.
+        if a == b or longest_gap < 0.1:
+            break
+    assert a == b != ""
 
 
 @pytest.mark.parametrize("name", ["files/first.dat", "expected/out", "checkpoint/state"])
