@@ -165,6 +165,8 @@ static Contents defined_contents(Arena *arena, const Excerpt *excerpt)
     Contents contents = {0};
     FOR_EACH (buffer, excerpt->buffers)
         *LIST_ADD(arena, &contents) = buffer->before;
+    if (!contents.items)
+        return contents;
     size_t target = excerpt_buffer_index(excerpt, call->object);
     size_t origin = excerpt_buffer_index(excerpt, call->other);
     Bytes data = excerpt->data;

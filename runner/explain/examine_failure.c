@@ -53,6 +53,7 @@ static void repeat_failure(FailureTrial *trial)
     ExcerptRun run = run_on(exam, exam->excerpt, inquiry->suspect, options, 1);
     evidence->suspect = end_of(trial, &run);
     trial->log = is_empty(trial->stop->log) ? run.stop.log : trial->stop->log;
+    trial->limit = trial->stop->limit ? trial->stop->limit : run.stop.limit;
     trial->repeated = run.stop;
     if (evidence->suspect != RUN_PASSES) {
         tell_outcome(exam, name, "on %s: %s.", inquiry->suspect->name, run.stop.text);

@@ -266,7 +266,7 @@ unsigned traits_of_source(const char *source, const char *options, const char *k
     unsigned all = scanner.all_traits | given.traits;
     LIST_SORT(scanner.definitions, by_name);
     size_t found = kernel ? first_definition(&scanner, kernel) : scanner.definitions.count;
-    if (scanner.is_unbalanced || found == scanner.definitions.count ||
+    if (scanner.is_unbalanced || !scanner.definitions.items || found == scanner.definitions.count ||
         !text_equal(scanner.definitions.items[found].name, kernel))
         return all;
     words_add(&arena, &given.uses, kernel);
