@@ -1,5 +1,6 @@
 /* Looks for the fewest work-groups that still show a driver's fault. */
 #include "explain/hand_over_steps.h"
+#include "explain/variants.h"
 
 #include <string.h>
 
@@ -16,14 +17,6 @@ static uint64_t step_of(const WorkRange *range, uint64_t dimension)
 static uint64_t steps_in(const WorkRange *range, uint64_t dimension)
 {
     return range->global[dimension] / step_of(range, dimension);
-}
-
-static uint64_t work_items(const WorkRange *range)
-{
-    uint64_t items = 1;
-    for (uint64_t i = 0; i < range->dimensions; i++)
-        items *= range->global[i];
-    return items;
 }
 
 /* An offset keeps the global ids of the work-items that stay. */
@@ -83,7 +76,7 @@ static double part_up_to_end(const WorkRange *whole, const WorkRange *kept)
     uint64_t last = 0;
     for (uint64_t i = whole->dimensions; i-- > 0;)
         last = last * whole->global[i] + kept->offset[i] - whole->offset[i] + kept->global[i] - 1;
-    return (double)(last + 1) / (double)work_items(whole);
+    return (double)(last + 1) / (double)work_item_count(whole);
 }
 
 static bool can_be_cut(const WorkRange *range)
@@ -112,7 +105,8 @@ void shrink_range(HandOver *hand)
     for (uint64_t dimension = whole.dimensions; dimension-- > 0;)
         while (adopt_half(hand, dimension, &attempts))
             continue;
-    uint64_t before = work_items(&whole), now = work_items(&hand->reproducer.excerpt.call.range);
+    uint64_t before = work_item_count(&whole),
+             now = work_item_count(&hand->reproducer.excerpt.call.range);
     if (now == before) {
         add_outcome(hand->inquiry, "the work range",
                     "No smaller range was found that shows the fault.");

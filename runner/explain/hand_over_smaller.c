@@ -3,8 +3,11 @@
  * behaviour would blame the driver for nothing. */
 #include "base/path.h"
 #include "explain/hand_over_steps.h"
+#include "explain/oclgrind_log.h"
+#include "explain/variants.h"
 
 enum { GUARD_BYTES = 1 << 16, SIMULATED_SECONDS = 4 };
+enum { MOST_SIMULATED_BYTES = 16 << 20, MOST_SIMULATED_ITEMS = 1 << 14 };
 
 /* Gives true if the launch writes nothing but what it wrote before the case was made smaller. */
 static bool does_part_of_same_work(const Excerpt *whole, const Excerpt *part)
@@ -21,18 +24,31 @@ static bool does_part_of_same_work(const Excerpt *whole, const Excerpt *part)
     return true;
 }
 
+static bool can_be_simulated(const Excerpt *excerpt)
+{
+    size_t bytes = 0;
+    FOR_EACH (buffer, excerpt->buffers)
+        bytes += buffer->before.size;
+    return bytes <= MOST_SIMULATED_BYTES &&
+           work_item_count(&excerpt->call.range) <= MOST_SIMULATED_ITEMS;
+}
+
+/* Here any report counts, since the worst that a false alarm does is to keep the case larger. */
 static bool is_clean_under_oclgrind(const HandOver *hand, const Reproducer *smaller)
 {
     SCOPED_ARENA(scratch);
     const char *path = path_of_command(&scratch, "oclgrind");
-    if (!path)
+    if (!path || !can_be_simulated(&smaller->excerpt))
         return false;
-    PlayerDriver driver = {.name = "Oclgrind",
-                           .launcher = WORDS(&scratch, path, "--data-races", "--uninitialized")};
-    PlayerOptions options = {.stall_seconds = SIMULATED_SECONDS};
+    PlayerDriver driver = {
+        .name = "Oclgrind",
+        .launcher = WORDS(&scratch, path, "--max-errors", "10", "--data-races", "--uninitialized")};
+    PlayerOptions options = {.stall_seconds = SIMULATED_SECONDS,
+                             .more_build_options = "-cl-opt-disable"};
     ExcerptRun run = excerpt_run(&scratch, &smaller->excerpt, &driver, &options, 1,
                                  hand->inquiry->experiment->temporary);
-    return run.rounds.count && is_empty(run.output) &&
+    OclgrindLog log = oclgrind_log_read(&scratch, run.output);
+    return run.rounds.count && !log.reports.count && !log.fatal_error &&
            reproducer_accepts(smaller, run.rounds.items[0]);
 }
 

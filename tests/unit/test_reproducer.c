@@ -103,7 +103,7 @@ static const ProgramState *linked_program(Arena *arena)
         "}\n";
     static const ProgramState header = {.source = "#define ONE 1\n", .options = ""};
     ProgramState compiled = {
-        .source = source, .made_by = ENTRY_COMPILE, .options = "-DUNUSED=?\?/*/"};
+        .source = source, .made_by = ENTRY_COMPILE, .options = "-cl-nv-verbose -DUNUSED=?\?/*/"};
     *LIST_ADD(arena, &compiled.includes) =
         (IncludedFile){"it's here/word.h", "#define WORD ulong\n"};
     *LIST_ADD(arena, &compiled.parts) = (ProgramPart){"header.h", &header};

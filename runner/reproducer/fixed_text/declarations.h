@@ -36,6 +36,7 @@ enum { PASSED = 0, FAILED = 1, COULD_NOT_TRY = 2 };
 
 extern Settings settings;
 extern DeviceBuffer *const buffers[];
+extern char chosen_platform[];
 extern cl_device_id device;
 extern cl_context context;
 extern cl_command_queue queue;

@@ -4,6 +4,7 @@
 
 enum { MOST_DEVICES = 64, TEXT_SIZE = 1024 };
 
+char chosen_platform[TEXT_SIZE];
 cl_device_id device;
 cl_context context;
 cl_command_queue queue;
@@ -47,6 +48,7 @@ static void consider_platform(cl_platform_id platform, cl_uint number, char *cho
             (device && (has_gpu || !(type & CL_DEVICE_TYPE_GPU))))
             continue;
         device = devices[i];
+        memcpy(chosen_platform, platform_name, TEXT_SIZE);
         has_gpu = type & CL_DEVICE_TYPE_GPU;
         snprintf(chosen, room, "%s (%s, driver %s)", name, platform_name, version);
     }

@@ -27,13 +27,46 @@ cl_program program_from_binary(const char *path)
     return program;
 }
 
-static char *begin_build(const char *options)
+/* These only tune one vendor's compiler, and another's refuses them. */
+static bool is_for_other_vendor(const char *option)
 {
-    const char *more = settings.more_options ? settings.more_options : "";
+    static const char *const vendors[][2] = {{"-cl-nv-*", "*NVIDIA*"},
+                                             {"-nv-*", "*NVIDIA*"},
+                                             {"-cl-intel-*", "Intel*Graphics*"},
+                                             {"-ze-*", "Intel*Graphics*"},
+                                             {"-O[0-5]", "A[MT][DI]*"},
+                                             {"-f*bin-*", "A[MT][DI]*"},
+                                             {"-save-temps*", "A[MT][DI]*"},
+                                             {"-legacy", "A[MT][DI]*"},
+                                             {"-f*per-pointer-uav", "A[MT][DI]*"}};
+    for (size_t i = 0; i < sizeof vendors / sizeof vendors[0]; i++)
+        if (fnmatch(vendors[i][0], option, 0) == 0)
+            return fnmatch(vendors[i][1], chosen_platform, 0) != 0;
+    return false;
+}
+
+static void blank_options_for_other_vendors(char *options)
+{
+    while (*(options += strspn(options, " \t\n"))) {
+        size_t length = strcspn(options, " \t\n");
+        char end = options[length];
+        options[length] = 0;
+        if (is_for_other_vendor(options))
+            memset(options, ' ', length);
+        options[length] = end;
+        options += length;
+    }
+}
+
+static char *begin_build(const char *step, const char *options, const char *more)
+{
+    more = more ? more : "";
     size_t size = strlen(options) + strlen(more) + 2;
     char *all = allocate(size);
-    snprintf(all, size, "%s%s%s", options, *more ? " " : "", more);
-    printf("Building with the options \"%s\"\n", all);
+    snprintf(all, size, "%s", options);
+    blank_options_for_other_vendors(all);
+    snprintf(all + strlen(all), size - strlen(all), "%s%s", *more ? " " : "", more);
+    printf("%s with the options \"%s\"\n", step, all);
     allow_time(10);
     return all;
 }
@@ -54,7 +87,7 @@ static void check_build(cl_program program, const char *call)
 
 void build_program(cl_program program, const char *options)
 {
-    char *all = begin_build(options);
+    char *all = begin_build("Building", options, settings.more_options);
     status = clBuildProgram(program, 1, &device, all, NULL, NULL);
     free(all);
     check_build(program, "clBuildProgram");
@@ -63,7 +96,7 @@ void build_program(cl_program program, const char *options)
 void compile_program(cl_program program, const char *options, cl_uint count,
                      const cl_program *headers, const char **names)
 {
-    char *all = begin_build(options);
+    char *all = begin_build("Building", options, settings.more_options);
     status = clCompileProgram(program, 1, &device, all, count, headers, names, NULL, NULL);
     free(all);
     check_build(program, "clCompileProgram");
@@ -71,10 +104,10 @@ void compile_program(cl_program program, const char *options, cl_uint count,
 
 cl_program link_programs(const char *options, cl_uint count, const cl_program *inputs)
 {
-    printf("Linking\n");
-    allow_time(10);
+    char *all = begin_build("Linking", options, NULL);
     cl_program program =
-        clLinkProgram(context, 1, &device, options, count, inputs, NULL, NULL, &status);
+        clLinkProgram(context, 1, &device, all, count, inputs, NULL, NULL, &status);
+    free(all);
     check_build(program, "clLinkProgram");
     return program;
 }

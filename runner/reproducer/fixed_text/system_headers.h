@@ -5,6 +5,7 @@
 #include <CL/cl.h>
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <signal.h>
 #include <stdbool.h>
