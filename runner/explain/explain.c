@@ -102,6 +102,7 @@ static bool inquire(Inquiry *inquiry, const ExplainRequest *request, Explanation
                     Error *error)
 {
     LiveApp live = {.inquiry = inquiry,
+                    .reference = inquiry->reference,
                     .trial = {.request = *request->task, .options = *request->replay}};
     LiveApp *app = request->recording ? NULL : &live;
     Recording *recording;

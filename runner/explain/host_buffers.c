@@ -51,8 +51,8 @@ Conclusion examine_private_buffers(HostSearch *search)
     Words evidence = {0};
     bool has_reference = search->app->on_reference.directory;
     /* The reference comes first, since what shows there is evidence against the app. */
-    if (has_reference && private_copy_matters(search, inquiry->reference, &evidence))
-        return host_memory_fault(search, inquiry->reference, evidence);
+    if (has_reference && private_copy_matters(search, search->app->reference, &evidence))
+        return host_memory_fault(search, search->app->reference, evidence);
     if ((search->has_symptom || !has_reference) &&
         private_copy_matters(search, inquiry->suspect, &evidence))
         return host_memory_fault(search, inquiry->suspect, evidence);

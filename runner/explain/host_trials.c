@@ -38,7 +38,7 @@ static const char *run_name(const HostSearch *search, Setup setup, unsigned roun
     Arena *arena = search->arena;
     const Inquiry *inquiry = search->inquiry;
     Words parts = {0};
-    if (setup.driver == inquiry->suspect || setup.driver == inquiry->reference)
+    if (setup.driver == inquiry->suspect || setup.driver == search->app->reference)
         words_add(arena, &parts, setup.driver == inquiry->suspect ? "suspect" : "reference");
     else
         words_format(arena, &parts, "other%td", setup.driver - inquiry->others.items + 1);
@@ -53,7 +53,7 @@ LiveRun run_of(HostSearch *search, Setup setup, unsigned round)
     bool is_made = round == 1 && !forces_anything(&setup.forcing);
     if (is_made && setup.driver == search->inquiry->suspect)
         return app->on_suspect;
-    if (is_made && setup.driver == search->inquiry->reference && app->on_reference.directory)
+    if (is_made && setup.driver == search->app->reference && app->on_reference.directory)
         return app->on_reference;
     KeptRun made = {.name = run_name(search, setup, round)};
     FOR_EACH (kept, search->runs)
@@ -115,8 +115,9 @@ bool ends_otherwise(HostSearch *search, Setup a, Setup b)
     return first_rounds_alike(search, a, b) == NO;
 }
 
-static const char *ending_text(Arena *arena, LiveRun run, LiveRun usual, Answer is_alike)
+static const char *ending_text(HostSearch *search, LiveRun run, LiveRun usual, Answer is_alike)
 {
+    Arena *arena = search->arena;
     const char *cause = cause_word(run.cause);
     if (is_alike == UNKNOWN)
         return text_format(arena, "cannot be judged (%s) beside the run",
@@ -126,7 +127,11 @@ static const char *ending_text(Arena *arena, LiveRun run, LiveRun usual, Answer 
                            is_alike == YES ? "as it does" : "which it does not do");
     if (!has_passed(usual))
         return "passes, whereas it fails";
-    return is_alike == YES ? "ends as it does" : "gives other results than";
+    if (is_alike == NO)
+        return "gives other results than";
+    return live_results_agree(search->app, &usual, &run) == YES
+               ? "gives the same results as"
+               : "passes, with no results to compare, as it does";
 }
 
 bool try_setup(HostSearch *search, const char *name, Setup setup, Setup usual)
@@ -137,7 +142,7 @@ bool try_setup(HostSearch *search, const char *name, Setup setup, Setup usual)
         add_outcome(
             search->inquiry, name, "On %s with %s, the app %s with %s.", setup.driver->name,
             forcing_text(arena, setup),
-            ending_text(arena, run_of(search, setup, 1), run_of(search, usual, 1), is_alike),
+            ending_text(search, run_of(search, setup, 1), run_of(search, usual, 1), is_alike),
             forcing_text(arena, usual));
     return is_alike == NO;
 }
@@ -170,7 +175,7 @@ bool confirm_effect(HostSearch *search, Setup steady, Setup other, Words *summar
     const char *text =
         is_steady ? text_format(arena, "On %s, all %u runs with %s %s, and %u of %u with %s %s.",
                                 steady.driver->name, rounds, forcing_text(arena, steady),
-                                has_passed(expected) ? "pass and agree" : "fail alike", odd, rounds,
+                                has_passed(expected) ? "pass alike" : "fail alike", odd, rounds,
                                 forcing_text(arena, other), "do not")
                   : text_format(arena, "On %s, run %u with %s ends otherwise than the first.",
                                 steady.driver->name, rounds, forcing_text(arena, steady));
@@ -198,7 +203,10 @@ void name_caller(HostSearch *search, Setup setup, ForceKind kind, uint64_t call,
         forced_report(search, with_calls(setup, kind, (CallRange){call, call}), kind);
     Words callers = words_of_json(arena, json_at(forced, "callers"));
     if (callers.count)
-        words_format(arena, summary, "The call that has not ended is made in %s.",
+        words_format(arena, summary, "The app makes that %s in %s.",
+                     kind == FORCE_BLOCKING_WRITES  ? "non-blocking write"
+                     : kind == FORCE_BLOCKING_READS ? "transfer"
+                                                    : "earlier call",
                      words_join(arena, callers, ", called from "));
 }
 
@@ -207,7 +215,7 @@ DriverList drivers_in_question(const HostSearch *search)
     DriverList drivers = {0};
     *LIST_ADD(search->arena, &drivers) = search->inquiry->suspect;
     if (search->has_symptom && search->app->on_reference.directory)
-        *LIST_ADD(search->arena, &drivers) = search->inquiry->reference;
+        *LIST_ADD(search->arena, &drivers) = search->app->reference;
     return drivers;
 }
 
@@ -216,7 +224,7 @@ DriverList witnesses(const HostSearch *search)
     enum { MOST_WITNESSES = 2 };
     DriverList drivers = {0};
     if (search->app->on_reference.directory)
-        *LIST_ADD(search->arena, &drivers) = search->inquiry->reference;
+        *LIST_ADD(search->arena, &drivers) = search->app->reference;
     FOR_EACH (other, search->inquiry->others)
         if (drivers.count < MOST_WITNESSES && other->opencl)
             *LIST_ADD(search->arena, &drivers) = other;
@@ -231,7 +239,7 @@ bool removes_symptom(HostSearch *search, Setup cure)
     if (cure.driver == inquiry->suspect && !has_passed(search->app->on_suspect))
         return passes(search, cure);
     Setup other = cure;
-    other.driver = cure.driver == inquiry->suspect ? inquiry->reference : inquiry->suspect;
+    other.driver = cure.driver == inquiry->suspect ? search->app->reference : inquiry->suspect;
     return search->app->on_reference.directory &&
            (ends_alike(search, plain_on(other.driver), cure) || ends_alike(search, other, cure));
 }

@@ -12,6 +12,9 @@ typedef struct {
 typedef struct {
     Inquiry *inquiry;
     Trial trial; /* This is as the user gave it. Each run loads a copy, and changes its options. */
+    /* The app may run on a reference that cannot play the recording, since it adapts to the device.
+     * This is NULL if there is none. */
+    const PlayerDriver *reference;
     /* The first is recorded. The second has no directory if there is no reference. */
     LiveRun on_suspect, on_reference;
 } LiveApp;

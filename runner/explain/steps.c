@@ -38,10 +38,12 @@ static bool ask_if_task_goes_wrong(Steps *steps, Error *error)
         return true;
     steps->has_asked = true;
     steps->goes_wrong = recorded_run_failed(steps) ? YES : UNKNOWN;
-    if (!app || !inquiry->reference || !inquiry->reference->opencl)
+    if (app && inquiry->reference && inquiry->reference->opencl)
+        app->reference = inquiry->reference;
+    if (!app || !app->reference)
         return true;
     ProbeOptions probes = {.forcing = app->trial.options.probes.forcing};
-    if (!live_run(app, "reference", inquiry->reference, probes, &app->on_reference, error))
+    if (!live_run(app, "reference", app->reference, probes, &app->on_reference, error))
         return false;
     static const char *const results[] = {[UNKNOWN] = " Its results cannot be compared.",
                                           [NO] = " Its results differ from the suspect's.",
@@ -51,7 +53,7 @@ static bool ask_if_task_goes_wrong(Steps *steps, Error *error)
     Answer agree = live_results_agree(app, &app->on_reference, &app->on_suspect);
     if (both_passed && agree != UNKNOWN)
         steps->goes_wrong = agree == YES ? NO : YES;
-    add_outcome(inquiry, "the app on the reference", "On %s: %s%s", inquiry->reference->name,
+    add_outcome(inquiry, "the app on the reference", "On %s: %s%s", app->reference->name,
                 app->on_reference.summary, both_passed ? results[agree] : "");
     return true;
 }
