@@ -47,6 +47,8 @@ target_include_directories(runner PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/g
 # The C++ runtime is there for its demangler and for ICU.
 target_link_libraries(runner PUBLIC ${ICU_I18N} ${ZSTD} ${XXHASH} PkgConfig::LIBRARIES m
                                     ${CMAKE_DL_LIBS} -l:libstdc++.so.6)
+# Otherwise the system's zstd, which libarchive loads, would be made to call parts of our copy.
+target_link_options(runner INTERFACE LINKER:--exclude-libs,libzstd.a:libxxhash.a)
 if(SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   # -O1 compiles a third faster than -O2, and removes fewer of the accesses that are to be checked.

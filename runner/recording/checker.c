@@ -313,6 +313,11 @@ const char *invalid_entry_text(EntryType type)
     return rules[type].invalid;
 }
 
+bool is_harmless_to_omit(EntryType type)
+{
+    return rules[type].is_harmless;
+}
+
 uint64_t checker_held_bytes(const Checker *checker)
 {
     return checker->kept_bytes +

@@ -21,6 +21,8 @@ const EntryNote *checker_note(const Checker *checker, EntryNumber number);
  * driver refused did nothing, so it is not among them. */
 Words checker_omissions(Arena *arena, const Checker *checker);
 const char *invalid_entry_text(EntryType type);
+/* Tells whether a play loses nothing if an invalid entry of this type is left out. */
+bool is_harmless_to_omit(EntryType type);
 
 /* This estimates the memory that it takes to follow the objects so far. A reader refuses more than
  * the limit, so a writer must stop before it. */

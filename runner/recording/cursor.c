@@ -72,12 +72,13 @@ static void annotate(Entry *entry, const Checker *checker)
     entry->status = note ? note->status : 0;
     entry->launch += type == ENTRY_LAUNCH;
     if (note && note->is_invalid)
-        *entry = (Entry){.fields = {.type = ENTRY_UNSUPPORTED},
-                         .number = entry->number,
-                         .launch = entry->launch,
-                         .status = entry->status,
-                         .text = invalid_entry_text(type),
-                         .list = entry->list};
+        *entry =
+            (Entry){.fields = {.type = is_harmless_to_omit(type) ? ENTRY_WAIT : ENTRY_UNSUPPORTED},
+                    .number = entry->number,
+                    .launch = entry->launch,
+                    .status = entry->status,
+                    .text = invalid_entry_text(type),
+                    .list = entry->list};
     else if (type == ENTRY_WINDOW && entry->fields.size > entry->launch &&
              entry->fields.size <= MOST_LAUNCHES)
         entry->launch = entry->fields.size;

@@ -1,8 +1,8 @@
 /* Reads a recording. It may come from anyone, so all that these functions give has been checked: an
  * entry names only objects of the right type that exist, and earlier entries. A call that breaks
  * these rules, as an app's invalid call may, is given as an ENTRY_UNSUPPORTED that says so and
- * keeps its `status`. A range that lies outside its buffer is left, since an app may have asked for
- * one. */
+ * keeps its `status`, or if nothing is lost with it, as a wait for nothing. A range that lies
+ * outside its buffer is left, since an app may have asked for one. */
 #pragma once
 
 #include "base/bytes.h"

@@ -261,6 +261,16 @@ TEST(an_invalid_call_that_failed_leaves_the_recording_complete)
     assert_int_equal(recording_facts(recording)->last_launch, 2);
 }
 
+TEST(a_second_release_does_not_stop_a_play)
+{
+    begin();
+    ADD(.fields = {.type = ENTRY_RELEASE, BUFFER});
+    ADD(.fields = {.type = ENTRY_RELEASE, BUFFER});
+    Recording *recording = closed();
+    assert_int_equal(entry_numbered(recording, FIRST_ENTRIES + 2)->fields.type, ENTRY_WAIT);
+    assert_int_equal(recording_facts(recording)->unsupported.count, 0);
+}
+
 TEST(an_entry_that_cannot_be_played_makes_the_recording_incomplete)
 {
     const NewEntry invalid[] = {
@@ -338,6 +348,7 @@ int main(void)
         cmocka_unit_test(equal_data_is_stored_once_and_checked_when_it_is_read),
         cmocka_unit_test(a_later_format_is_refused),
         cmocka_unit_test(an_invalid_call_that_failed_leaves_the_recording_complete),
+        cmocka_unit_test(a_second_release_does_not_stop_a_play),
         cmocka_unit_test(an_entry_that_cannot_be_played_makes_the_recording_incomplete),
         cmocka_unit_test(programs_that_would_fill_the_memory_are_refused),
         cmocka_unit_test(the_state_follows_a_binary_to_its_source_and_a_launch_to_its_buffers),
