@@ -68,7 +68,7 @@ static bool shows_after(HandOver *hand, uint64_t earlier)
     Answer shows = earlier ? try_repetition(hand, earlier, 1, COUNT_SECONDS, &calls) : UNKNOWN;
     const char *count = count_text(arena, earlier + 1);
     if (shows == YES) {
-        add_outcome(hand->inquiry, "earlier launches",
+        add_outcome(hand->inquiry, "as many launches",
                     "The launch is right by itself, and goes wrong when it is made %s times.",
                     count);
         add_note(hand, true,
@@ -76,7 +76,7 @@ static bool shows_after(HandOver *hand, uint64_t earlier)
                  "makes it %s times.",
                  count);
     } else if (shows == NO) {
-        add_outcome(hand->inquiry, "earlier launches",
+        add_outcome(hand->inquiry, "as many launches",
                     calls > earlier ? "Made %s times, the launch is still right the last time."
                                     : "Making the launch %s times would take too long.",
                     count);
@@ -105,11 +105,16 @@ static bool shows_by_chance(HandOver *hand)
     if (shows != YES)
         return false;
     calls += hand->ending != PLAY_OK;
-    hand->reproducer.rounds = (unsigned)fmax(LEAST_CHANCE_ROUNDS, CHANCE_FACTOR * (double)calls);
+    const Excerpt *excerpt = &hand->reproducer.excerpt;
+    bool is_as_in_app = calls > 1 && excerpt->launch &&
+                        calls == count_earlier_launches(hand->inquiry->recording, excerpt).all + 1;
+    uint64_t rounds = is_as_in_app ? calls : CHANCE_FACTOR * calls;
+    hand->reproducer.rounds = rounds > LEAST_CHANCE_ROUNDS ? (unsigned)rounds : LEAST_CHANCE_ROUNDS;
     add_outcome(hand->inquiry, "many calls",
                 "Made again and again, the call goes wrong in round %s.", count_text(arena, calls));
-    add_note(hand, true,
-             "The call does not always go wrong, so the reproducer makes it up to %s times.",
+    add_note(hand, true, "%s, so the reproducer makes it up to %s times.",
+             is_as_in_app ? "The launch goes wrong after as many launches as in the app"
+                          : "The call does not always go wrong",
              count_text(arena, hand->reproducer.rounds));
     return true;
 }

@@ -53,22 +53,27 @@ void shrink_data(HandOver *hand)
 {
     Arena *arena = hand->inquiry->arena;
     const Excerpt *excerpt = &hand->reproducer.excerpt;
-    uint64_t size = bytes_of_buffers(excerpt, true), filled = bytes_of_buffers(excerpt, false);
+    uint64_t size = bytes_of_buffers(excerpt, true);
     if (!size || !has_time_to_shrink(hand))
         return;
     change_buffers(hand, cut_short, 0, excerpt->buffers.count);
+    uint64_t filled = bytes_of_buffers(excerpt, false);
     change_buffers(hand, make_zeros, 0, excerpt->buffers.count);
     uint64_t new_size = bytes_of_buffers(excerpt, true),
-             new_filled = bytes_of_buffers(excerpt, false);
-    if (new_size == size && new_filled == filled) {
+             zeroed = filled - bytes_of_buffers(excerpt, false);
+    if (new_size == size && !zeroed) {
         add_outcome(hand->inquiry, "the data", "No buffer was found that can be zeros or shorter.");
         return;
     }
-    const char *outcome = text_format(
-        arena,
-        "The fault still shows with buffers of %s bytes, where the app has %s. %s of those bytes "
-        "are the app's data, and the rest are zeros.",
-        count_text(arena, new_size), count_text(arena, size), count_text(arena, new_filled));
+    Words changes = {0};
+    if (new_size < size)
+        words_format(arena, &changes, "the buffers cut from %s to %s bytes",
+                     count_text(arena, size), count_text(arena, new_size));
+    if (zeroed)
+        words_format(arena, &changes, "zeros in place of %s bytes of the app's data",
+                     count_text(arena, zeroed));
+    const char *outcome =
+        text_format(arena, "The fault still shows with %s.", words_join(arena, changes, ", and "));
     add_outcome(hand->inquiry, "the data", "%s", outcome);
     add_note(hand, false, "%s", outcome);
 }
