@@ -10,7 +10,7 @@ from test_gpu_trace import loader_without_layers, need_driver
 FAULTY_DRIVER = BUILD / "lib/libfaulty_driver.so"
 FLAG_BUFFER, FLAG_LOCAL, FLAG_UNINITIALISED = 8, 16, 32
 MEMORY = "one-array maps written-host-pointer uninitialised rectangles open-maps"
-ORDER = "learning out-of-order threads reentering"
+ORDER = "learning blocking-write out-of-order threads reentering"
 OBJECTS = "arguments churn forked from-binary refused failed-build"
 
 
@@ -56,7 +56,7 @@ def test_tracing_adds_nothing_to_a_recording(record):
 
 
 def test_every_way_to_learn_of_a_read_gives_its_data(record):
-    recorded = record("learning out-of-order")
+    recorded = record("learning blocking-write out-of-order")
     given = {entry["refers_to"] for entry in recorded.of_type("READ_BACK")}
     assert given == {entry["number"] for entry in recorded.of_type("READ")}
 

@@ -108,8 +108,8 @@ void read_back(cl_mem buffer)
 
 static const Case *case_named(const char *name)
 {
-    const Case *const lists[] = {memory_cases, order_cases, object_cases};
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+    const Case *const lists[] = {memory_cases, order_cases, object_cases, NULL};
+    for (size_t i = 0; lists[i]; i++)
         for (const Case *each = lists[i]; each->name; each++)
             if (strcmp(each->name, name) == 0)
                 return each;

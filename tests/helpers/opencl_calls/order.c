@@ -88,6 +88,21 @@ static void learning(void)
     }
 }
 
+/* Since OpenCL 2.2, a blocking write returns only after the commands in front of it. */
+static void blocking_write(void)
+{
+    static Numbers given, taken, other;
+    cl_mem buffer = new_buffer(0, NULL), second = new_buffer(0, NULL);
+    for (cl_uint i = 0; i < 20; i++) {
+        fill_numbers(given, i);
+        start_write(queue, buffer, given, NULL);
+        change(buffer);
+        start_read(queue, buffer, taken, NULL);
+        CHECK(clEnqueueWriteBuffer(queue, second, true, 0, BYTES, other, 0, NULL, NULL));
+        memset(taken, 0xff, BYTES);
+    }
+}
+
 static void out_of_order(void)
 {
     static Numbers given[2], taken[2];
@@ -157,8 +172,6 @@ static void reentering(void)
     read_back(made_in_callback);
 }
 
-const Case order_cases[] = {{"learning", learning},
-                            {"out-of-order", out_of_order},
-                            {"threads", threads},
-                            {"reentering", reentering},
-                            {0}};
+const Case order_cases[] = {{"learning", learning},         {"blocking-write", blocking_write},
+                            {"out-of-order", out_of_order}, {"threads", threads},
+                            {"reentering", reentering},     {0}};

@@ -32,7 +32,7 @@ static void take_first_contents(Object *buffer, const void *host)
     }
     if (!session.is_in_window)
         return;
-    if (send_entry(&(Outgoing){.fields = {ENTRY_CONTENTS, buffer->id},
+    if (send_entry(&(Outgoing){.fields = {ENTRY_CONTENTS, .object = buffer->id},
                                .data = host,
                                .data_size = part->size,
                                .read = read_app_memory}))

@@ -10,7 +10,7 @@ typedef struct {
     const char *function;
     cl_int failure;
     bool is_link, has_ended;
-    int users;
+    _Atomic int users;
     Object *program;
     EntryNumber entry;
     size_t first_definition;
@@ -63,7 +63,7 @@ static void define_includes(Build *build, const BuildCall *call, Object *const *
 {
     static Includes includes;
     includes = (Includes){0};
-    for (cl_uint i = 0; i < call->part_count; i++)
+    for (cl_uint i = 0; call->names && i < call->part_count; i++)
         add_given_header(&includes, call->names[i], headers[i]->program.source);
     find_includes(&includes, build->program->program.source, call->options);
     for (const Include *file = includes.files; file < includes.files + includes.count; file++)
@@ -173,9 +173,10 @@ static void end_build(Build *build, cl_program handle, cl_int status)
 static void leave_build(Build *build)
 {
     SCOPED_LOCK(is_locked);
-    if (!is_locked || --build->users)
+    if (--build->users)
         return;
-    object_let_go(build->program);
+    if (is_locked)
+        object_let_go(build->program);
     free(build);
 }
 

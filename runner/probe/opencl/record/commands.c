@@ -198,28 +198,6 @@ void wait_for_predecessors(RecordedCommand *command)
     settle_ended();
 }
 
-void prepare_blocking_write(RecordedCommand *command)
-{
-    compare_pending_writes();
-    command->may_be_early = has_pending_commands();
-}
-
-cl_event *event_for_driver(RecordedCommand *command)
-{
-    return command->may_be_early && !command->event ? &command->own_event : command->event;
-}
-
-void check_early_return(RecordedCommand *command, cl_int status)
-{
-    cl_int state = CL_COMPLETE;
-    if (command->may_be_early && status == CL_SUCCESS)
-        onward.clGetEventInfo(*event_for_driver(command), CL_EVENT_COMMAND_EXECUTION_STATUS,
-                              sizeof state, &state, NULL);
-    if (command->own_event)
-        onward.clReleaseEvent(command->own_event);
-    command->is_early = state != CL_COMPLETE;
-}
-
 bool have_all_commands_ended(void)
 {
     FOR_EACH_OBJECT (queue)

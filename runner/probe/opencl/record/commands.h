@@ -17,7 +17,7 @@ typedef struct {
     bool is_open;    /* The queue and the events are known, and this thread has its turn. */
     bool is_covered; /* It is in the recording, or needs no entry since it precedes the window. */
     bool is_early;   /* Its call blocks, but has returned before the command ended. */
-    bool may_be_early;
+    bool may_be_early, asks_by_callback;
     cl_event own_event;
     uint64_t turn;
     Pending pending;
@@ -28,7 +28,7 @@ typedef struct {
 #define COMMAND(name, ...)                                                                         \
     (RecordedCommand)                                                                              \
     {                                                                                              \
-#name, queue, count, earlier, event, .entry.fields = { __VA_ARGS__ }                       \
+#name, queue, count, earlier, event, .entry.fields = {.type = __VA_ARGS__ }                \
     }
 
 /* Returns false if the command cannot be put into an entry. */
@@ -45,8 +45,9 @@ void wait_for_predecessors(RecordedCommand *command);
 bool have_all_commands_ended(void);
 void forget_commands(void);
 
-/* Some drivers copy a blocking write's data aside and return at once. Earlier transfers then still
- * own their host memory, which only the write's event shows. Only the first needs the lock. */
+/* blocking_writes.c. Some drivers copy a blocking write's data aside and return at once. Earlier
+ * transfers then still own their host memory, which only the write's event shows. Only the first
+ * needs the lock. */
 void prepare_blocking_write(RecordedCommand *command);
 cl_event *event_for_driver(RecordedCommand *command);
 void check_early_return(RecordedCommand *command, cl_int status);

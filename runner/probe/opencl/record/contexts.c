@@ -30,9 +30,7 @@ static Object *define_context(cl_device_id device)
         return NULL;
     note_process();
     context->context.device = device;
-    /* An older driver lacks the function, and the loader would crash on it. */
-    context->context.has_argument_info =
-        direct.clGetKernelArgInfo && strcmp(version, "OpenCL 1.2") >= 0;
+    context->context.is_at_least_1_2 = strcmp(version, "OpenCL 1.2") >= 0;
     define(context, (Outgoing){.fields.type = ENTRY_CONTEXT, .text = text}, (Parts){0});
     return context;
 }

@@ -140,7 +140,7 @@ static cl_kernel clone_kernel(cl_kernel handle, cl_int *status)
 static Taking taking_of_null(const Object *kernel, cl_uint index)
 {
     cl_kernel_arg_address_qualifier space = CL_KERNEL_ARG_ADDRESS_LOCAL;
-    if (kernel->parent->parent->context.has_argument_info)
+    if (kernel->parent->parent->context.is_at_least_1_2 && direct.clGetKernelArgInfo)
         direct.clGetKernelArgInfo(kernel->handle, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER,
                                   sizeof space, &space, NULL);
     return space == CL_KERNEL_ARG_ADDRESS_GLOBAL || space == CL_KERNEL_ARG_ADDRESS_CONSTANT

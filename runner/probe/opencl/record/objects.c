@@ -73,7 +73,7 @@ static void end_if_unused(Object *object)
     if (object->app_references || object->holders)
         return;
     if (object->id)
-        send_entry(&(Outgoing){.fields = {ENTRY_RELEASE, object->id}});
+        send_entry(&(Outgoing){.fields = {ENTRY_RELEASE, .object = object->id}});
     if (object->kind == OBJECT_BUFFER)
         released_buffers[released_count++ % REMEMBERED_BUFFERS] = object->handle;
     remove_handle(object);

@@ -1,6 +1,7 @@
 /* Follows the app's objects by their handles. Call these functions only with the session's lock. */
 #pragma once
 
+#include "base/answer.h"
 #include "probe/opencl/record/session.h"
 #include "probe/opencl/record/snapshot.h"
 
@@ -20,7 +21,8 @@ typedef struct Object Object;
 
 typedef struct {
     cl_device_id device;
-    bool has_argument_info;
+    bool is_at_least_1_2; /* An older driver lacks functions, and the loader would crash on them. */
+    Answer has_prompt_callbacks;
     Queue own_queue; /* The probe reads buffers on this, so that it waits for none of the app's. */
 } ContextPart;
 

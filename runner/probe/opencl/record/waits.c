@@ -77,8 +77,10 @@ static void conclude(const Wait *wait, cl_int status)
 static cl_int end_wait(Wait *wait, cl_int status)
 {
     SCOPED_LOCK(is_locked);
-    if (!is_locked)
+    if (!is_locked) {
+        free(wait->waits.events);
         return status;
+    }
     if (wait->entry)
         conclude(wait, status);
     wait_list_free(&wait->waits);
