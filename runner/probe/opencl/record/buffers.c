@@ -110,7 +110,7 @@ void watch_host_memory(Object *buffer, size_t offset, size_t size)
 {
     snapshot_drop(&buffer->buffer.snapshot);
     if (buffer->buffer.host && !buffer->buffer.mappings)
-        buffer->buffer.snapshot = snapshot_take(buffer->buffer.host + offset, size);
+        buffer->buffer.snapshot = snapshot_take(buffer->buffer.host + offset, size, false);
 }
 
 /* The driver has nothing to write back from a buffer that only the host has written. It is watched

@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-/* A call that has been in the driver for so long has enqueued its command, and is only waiting. */
-enum { LONGEST_TURN_MS = 200 };
+/* A call that has been in the driver for so long has enqueued its command, and is only waiting. The
+ * shorter time is for a thread that this call may be waiting for, as with a user event. */
+enum { LONGEST_TURN_MS = 5000, SHORTER_TURN_MS = 200 };
 
 static uint64_t turns_given;
 static size_t turns_held;
@@ -39,8 +40,9 @@ static void take_turn(RecordedCommand *command, QueuePart *queue)
     uint64_t awaited = UINT64_MAX;
     struct timespec deadline;
     while (must_wait(command, queue)) {
+        bool is_needed = session.is_incomplete || is_in_callback();
         if (awaited != queue->turn)
-            deadline = deadline_after(LONGEST_TURN_MS);
+            deadline = deadline_after(is_needed ? SHORTER_TURN_MS : LONGEST_TURN_MS);
         awaited = queue->turn;
         if (!session_sleep(&deadline) && awaited == queue->turn)
             break;

@@ -28,7 +28,7 @@ static char *allocate(size_t size)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-Snapshot snapshot_take(const void *address, size_t size)
+Snapshot snapshot_take(const void *address, size_t size, bool is_readable)
 {
     size = size < LARGEST_SNAPSHOT ? size : LARGEST_SNAPSHOT;
     size = size < MOST_BYTES - bytes_in_use ? size : MOST_BYTES - bytes_in_use;
@@ -36,7 +36,9 @@ Snapshot snapshot_take(const void *address, size_t size)
     if (!snapshot.copy)
         return (Snapshot){0};
     bytes_in_use += size;
-    if (!copy_from_app(snapshot.copy, address, size))
+    if (is_readable)
+        memcpy(snapshot.copy, address, size);
+    else if (!copy_from_app(snapshot.copy, address, size))
         snapshot_drop(&snapshot);
     return snapshot;
 }

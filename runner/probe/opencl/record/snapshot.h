@@ -10,8 +10,9 @@ typedef struct {
     char *copy; /* This is NULL if nothing is watched. */
 } Snapshot;
 
-/* The memory for all snapshots is limited, so this may cover only the start, or nothing. */
-Snapshot snapshot_take(const void *address, size_t size);
+/* The memory for all snapshots is limited, so this may cover only the start, or nothing. With
+ * `is_readable`, the caller has just read the memory, which saves a system call. */
+Snapshot snapshot_take(const void *address, size_t size, bool is_readable);
 /* Gives the offset of the first byte that has changed, or that has been unmapped. */
 bool snapshot_find_change(const Snapshot *snapshot, size_t *offset);
 void snapshot_drop(Snapshot *snapshot);

@@ -92,7 +92,7 @@ static void begin_write(RecordedCommand *command, cl_mem handle, const void *hos
     command_send(command);
     if (command->pending.number && is_valid && !blocks && !is_awaited(host, fields->size) &&
         !is_memory_of_a_buffer(host, fields->size)) {
-        command->pending.source = snapshot_take(host, fields->size);
+        command->pending.source = snapshot_take(host, fields->size, true);
         command->pending.buffer = buffer->id;
         command->pending.offset = fields->offset;
     }
