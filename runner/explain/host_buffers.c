@@ -17,8 +17,9 @@ static bool private_copy_matters(HostSearch *search, const PlayerDriver *driver,
     Setup plain = plain_on(driver), private = with(plain, FORCE_PRIVATE_BUFFERS);
     if (!try_setup(search, "private buffers", private, plain) || !removes_symptom(search, private))
         return false;
-    return passes(search, plain) ? confirm_effect(search, plain, private, evidence)
-                                 : confirm_effect(search, private, plain, evidence);
+    Setup control = probed_on(driver);
+    return passes(search, plain) ? confirm_effect(search, control, private, evidence)
+                                 : confirm_effect(search, private, control, evidence);
 }
 
 static Conclusion host_memory_fault(HostSearch *search, const PlayerDriver *driver, Words evidence)

@@ -146,6 +146,13 @@ static bool is_cured_by_waits(HostSearch *search, const PlayerDriver *driver)
            passes(search, serial_on(driver)) && removes_symptom(search, serial_on(driver));
 }
 
+static Conclusion trace_without_witness(HostSearch *search, const PlayerDriver *driver)
+{
+    if (try_setup(search, "the probe alone", probed_on(driver), serial_on(driver)))
+        return trace_to_call(search, probed_on(driver), false);
+    return (Conclusion){0};
+}
+
 static Conclusion examine_cure(HostSearch *search, const PlayerDriver *driver)
 {
     bool is_suspect = driver == search->inquiry->suspect;
@@ -154,7 +161,7 @@ static Conclusion examine_cure(HostSearch *search, const PlayerDriver *driver)
     if (found.kind == FAULT_NONE && early.kind != FAULT_NONE)
         return early;
     if (found.kind == FAULT_NONE)
-        found = trace_to_call(search, plain_on(driver), false);
+        found = trace_without_witness(search, driver);
     else if (!confirm_effect(search, serial_on(driver), plain_on(driver), &found.summary) &&
              search->has_symptom) {
         found.blame = BLAME_NOBODY;

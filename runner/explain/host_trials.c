@@ -8,6 +8,11 @@ Setup plain_on(const PlayerDriver *driver)
     return (Setup){.driver = driver};
 }
 
+Setup probed_on(const PlayerDriver *driver)
+{
+    return with_calls(plain_on(driver), FORCE_LATE, (CallRange){UINT64_MAX, UINT64_MAX});
+}
+
 Setup with_calls(Setup setup, ForceKind kind, CallRange calls)
 {
     setup.forcing.calls[kind] = calls;
@@ -25,12 +30,22 @@ Setup with_fill(Setup setup, uint8_t byte)
     return with(setup, FORCE_FILL);
 }
 
+static Words values_of(Arena *arena, Setup setup)
+{
+    if (setup.forcing.calls[FORCE_LATE].first == UINT64_MAX)
+        setup.forcing.calls[FORCE_LATE] = (CallRange){0};
+    return forcing_values(arena, &setup.forcing);
+}
+
 const char *forcing_text(Arena *arena, Setup setup)
 {
     Words words = {0};
-    FOR_EACH (value, forcing_values(arena, &setup.forcing))
+    bool has_probe = forces_anything(&setup.forcing);
+    FOR_EACH (value, values_of(arena, setup))
         words_format(arena, &words, FORCE_OPTION " %s", *value);
-    return words.count ? words_join(arena, words, " ") : "nothing forced";
+    return words.count ? words_join(arena, words, " ")
+           : has_probe ? "only the probe"
+                       : "nothing forced";
 }
 
 static const char *run_name(const HostSearch *search, Setup setup, unsigned round)
@@ -42,7 +57,9 @@ static const char *run_name(const HostSearch *search, Setup setup, unsigned roun
         words_add(arena, &parts, setup.driver == inquiry->suspect ? "suspect" : "reference");
     else
         words_format(arena, &parts, "other%td", setup.driver - inquiry->others.items + 1);
-    words_extend(arena, &parts, forcing_values(arena, &setup.forcing));
+    words_extend(arena, &parts, values_of(arena, setup));
+    if (setup.forcing.calls[FORCE_LATE].first == UINT64_MAX)
+        words_add(arena, &parts, "probed");
     words_format(arena, &parts, "round%u", round);
     return words_join(arena, parts, "_");
 }

@@ -28,6 +28,9 @@ typedef struct {
 } HostSearch;
 
 Setup plain_on(const PlayerDriver *driver);
+/* The probe adds events to some commands, which may hide a driver's fault all by itself. This loads
+ * it and forces nothing. */
+Setup probed_on(const PlayerDriver *driver);
 Setup with_calls(Setup setup, ForceKind kind, CallRange calls);
 Setup with(Setup setup, ForceKind kind);
 Setup with_fill(Setup setup, uint8_t byte);
