@@ -70,13 +70,19 @@ Conclusion examine_early_waits(HostSearch *search)
         return (Conclusion){0};
     json_int_t writes = json_integer_value(json_at(forced, "early_writes"));
     json_int_t others = json_integer_value(json_at(forced, "early_other_waits"));
-    const char *seen = text_format(
-        arena, "By the driver's own events, %s of the app's %s waits returned too early.",
-        writes + others ? count_text(arena, (uint64_t)(writes + others)) : "none",
-        count_text(arena, (uint64_t)json_integer_value(json_at(forced, "changed"))));
+    /* The recorder goes on watching a write only if the blocking write behind it was incomplete. */
+    bool was_recorded = search->hazards.of_kind[HAZARD_TRUSTED_WRITE].count && !writes && !others;
+    const char *seen =
+        was_recorded
+            ? "By the driver's own event, a blocking write returned too early in the recorded run."
+            : text_format(
+                  arena, "By the driver's own events, %s of the app's %s waits returned too early.",
+                  writes + others ? count_text(arena, (uint64_t)(writes + others)) : "none",
+                  count_text(arena, (uint64_t)json_integer_value(json_at(forced, "changed"))));
     add_outcome(search->inquiry, "checked waits", "%s", seen);
     Words evidence = WORDS(arena, seen);
-    if (!(writes + others) || !ends_alike(search, with(plain, FORCE_SERIAL), full) ||
+    if (!(writes || others || was_recorded) ||
+        !ends_alike(search, with(plain, FORCE_SERIAL), full) ||
         !confirm_effect(search, full, plain, &evidence))
         return (Conclusion){0};
     Conclusion found = {.blame = BLAME_DRIVER, .kind = FAULT_MISSING_SYNC};

@@ -2,6 +2,16 @@
  * specification demands. */
 #include "explain/host_trials.h"
 
+#include <ctype.h>
+
+/* A summary goes on from the word for the blame. */
+static void begin_in_lower_case(Arena *arena, Conclusion *conclusion)
+{
+    const char **line = conclusion->summary.items;
+    if (conclusion->summary.count && matches_any("The *|No *", *line))
+        *line = text_format(arena, "%c%s", tolower((unsigned char)**line), *line + 1);
+}
+
 static bool report_hazards(Inquiry *inquiry, Hazards *hazards, Error *error)
 {
     if (!find_hazards(inquiry->recording, hazards, error))
@@ -41,6 +51,7 @@ bool examine_hazards(Inquiry *inquiry, Conclusion *conclusion, Error *error)
         .summary = WORDS(inquiry->arena, hazard,
                          "A recording cannot show whether that changes the app's results. Giving "
                          "explain the task itself would.")};
+    begin_in_lower_case(inquiry->arena, conclusion);
     return true;
 }
 
@@ -97,5 +108,6 @@ bool examine_host_side(LiveApp *app, Conclusion *conclusion, Error *error)
         if (found.blame != BLAME_NOBODY)
             break;
     }
+    begin_in_lower_case(search.arena, conclusion);
     return !search.has_failed;
 }

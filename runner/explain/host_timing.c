@@ -114,7 +114,9 @@ static Conclusion trace_to_call(HostSearch *search, Setup wrong, bool is_on_witn
     bool has_hazard = found.kind != FAULT_NONE;
     if (!has_hazard)
         found = narrowest_cure(search, wrong, &cure);
-    if (found.kind == FAULT_NONE || !confirm_effect(search, cure, wrong, &found.summary))
+    if (found.kind == FAULT_NONE ||
+        !(has_hazard && is_on_witness ? confirm_expected_effect
+                                      : confirm_effect)(search, cure, wrong, &found.summary))
         return (Conclusion){0};
     found.blame = has_hazard || is_on_witness ? BLAME_APP : BLAME_NOBODY;
     if (found.blame == BLAME_NOBODY)
@@ -153,6 +155,22 @@ static Conclusion trace_without_witness(HostSearch *search, const PlayerDriver *
     return (Conclusion){0};
 }
 
+/* Chance does not give the very results that lateness gives, so a race that is seldom lost needs no
+ * further runs. */
+static bool lateness_is_cause(HostSearch *search, const PlayerDriver *driver, Words *summary)
+{
+    LiveRun wrong = run_of(search, plain_on(driver), 1);
+    LiveRun late = run_of(search, with(plain_on(driver), FORCE_LATE), 1);
+    if (search->has_failed || live_results_agree(search->app, &late, &wrong) != YES ||
+        runs_end_alike(search, run_of(search, serial_on(driver), 1),
+                       run_of(search, serial_on(driver), 2)) != YES)
+        return confirm_effect(search, serial_on(driver), plain_on(driver), summary);
+    words_format(search->arena, summary,
+                 "On %s, the wrong results are those that lateness gives, and waits cure them.",
+                 driver->name);
+    return true;
+}
+
 static Conclusion examine_cure(HostSearch *search, const PlayerDriver *driver)
 {
     bool is_suspect = driver == search->inquiry->suspect;
@@ -162,8 +180,7 @@ static Conclusion examine_cure(HostSearch *search, const PlayerDriver *driver)
         return early;
     if (found.kind == FAULT_NONE)
         found = trace_without_witness(search, driver);
-    else if (!confirm_effect(search, serial_on(driver), plain_on(driver), &found.summary) &&
-             search->has_symptom) {
+    else if (search->has_symptom && !lateness_is_cause(search, driver, &found.summary)) {
         found.blame = BLAME_NOBODY;
         words_format(
             search->arena, &found.summary,

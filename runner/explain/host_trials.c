@@ -173,10 +173,9 @@ static double chance_of(unsigned odd, unsigned rounds)
     return chance;
 }
 
-bool confirm_effect(HostSearch *search, Setup steady, Setup other, Words *summary)
+static bool confirm(HostSearch *search, Setup steady, Setup other, double small_chance,
+                    Words *summary)
 {
-    /* Four rounds are enough for an effect that shows every time. */
-    static const double small_chance = 0.015;
     enum { MOST_ROUNDS = 12, FEWEST_ODD_RUNS = 6 };
     Arena *arena = search->arena;
     LiveRun expected = run_of(search, steady, 1);
@@ -204,6 +203,17 @@ bool confirm_effect(HostSearch *search, Setup steady, Setup other, Words *summar
     return is_confirmed;
 }
 
+/* An effect that shows every time takes four rounds here, and two in the next function. */
+bool confirm_effect(HostSearch *search, Setup steady, Setup other, Words *summary)
+{
+    return confirm(search, steady, other, 0.015, summary);
+}
+
+bool confirm_expected_effect(HostSearch *search, Setup steady, Setup other, Words *summary)
+{
+    return confirm(search, steady, other, 0.17, summary);
+}
+
 json_t *forced_report(HostSearch *search, Setup setup, ForceKind kind)
 {
     const char *directory = run_of(search, setup, 1).directory;
@@ -223,7 +233,7 @@ void name_caller(HostSearch *search, Setup setup, ForceKind kind, uint64_t call,
         words_format(arena, summary, "The app makes that %s in %s.",
                      kind == FORCE_BLOCKING_WRITES  ? "non-blocking write"
                      : kind == FORCE_BLOCKING_READS ? "transfer"
-                                                    : "earlier call",
+                                                    : "command, which needs the wait,",
                      words_join(arena, callers, ", called from "));
 }
 

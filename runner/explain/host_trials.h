@@ -52,6 +52,8 @@ bool try_setup(HostSearch *search, const char *name, Setup setup, Setup usual);
 /* Repeats both until it is clear whether `steady` always ends alike while `other` does not. It
  * reports that, and adds the evidence to `summary` if it is so. */
 bool confirm_effect(HostSearch *search, Setup steady, Setup other, Words *summary);
+/* This asks for fewer rounds, and is for an effect that the recording has foretold. */
+bool confirm_expected_effect(HostSearch *search, Setup steady, Setup other, Words *summary);
 /* Gives what the first round's report says of a kind, or NULL. The caller frees it. */
 json_t *forced_report(HostSearch *search, Setup setup, ForceKind kind);
 

@@ -125,7 +125,10 @@ static bool find_host_fault(Steps *steps, Error *error)
     if (!search_memory_faults(steps->inquiry, &found, error))
         return false;
     if (found.conclusion.blame == BLAME_APP) {
-        words_extend(steps->inquiry->arena, &found.conclusion.summary, conclusion->summary);
+        /* The first line says nothing that the launch's own does not. */
+        for (size_t i = 1; i < conclusion->summary.count; i++)
+            words_add(steps->inquiry->arena, &found.conclusion.summary,
+                      conclusion->summary.items[i]);
         steps->lead = found;
     }
     return true;

@@ -54,3 +54,29 @@ def test_a_bad_value_is_refused(replay, value):
     report = replay.run(*task("awkward-host"), "--opencl-force", value)
     assert report.outcome == ("error", "usage")
     assert "blocking-writes, blocking-reads" in report["summary"]
+
+
+def explain(replay, case, fault):
+    replay.env["FAULTY_DRIVER"] = fault
+    drivers = ["--opencl-driver", FAULTY_DRIVER, "--reference", "pocl"]
+    return replay.json("explain", *task("kernel-bugs", case), *drivers)
+
+
+def test_a_blocking_write_that_returns_early_is_the_drivers_fault(replay):
+    found = explain(replay, "chained-writes", "fault=early-return")
+    assert (found["blame"], found["kind"]) == ("driver", "host-memory")
+    assert found["launch"]["kernel"] == "blend"
+    assert "chained_writes" in found["summary"]
+    source = replay.directory / found["reproducer"] / "reproduce.c"
+    assert replay.shell("cc", source, "-lOpenCL").returncode == 0
+    replay.env["OCL_ICD_VENDORS"] = str(FAULTY_DRIVER)
+    assert replay.shell("./a.out").returncode == 1
+    replay.env["FAULTY_DRIVER"] = "fault=late-transfers"
+    assert replay.shell("./a.out").returncode == 0
+
+
+def test_a_read_that_is_used_too_soon_is_named(replay):
+    found = explain(replay, "unawaited-read", "fault=late-transfers")
+    assert (found["blame"], found["kind"]) == ("app", "missing-sync")
+    assert "read 1 (4,096 bytes, non-blocking)" in found["summary"]
+    assert "in unawaited_read" in found["summary"]
