@@ -26,6 +26,10 @@ const Command command_table[] = {
      "  boinc-replay explain --wu TASK_NAME --opencl-driver new.icd --reference old.icd\n"
      "  boinc-replay explain good-host/recording\n",
      "find the first OpenCL launch that goes wrong, and whose fault it is"},
+    {"play", COMMAND_PLAY, play_command, "play RECORDING [options] [-- TOOL...]",
+     "  boinc-replay play run/recording --opencl-driver new.icd\n"
+     "  boinc-replay play run/recording --launch 4211 -- oclgrind --data-races\n",
+     "run a recording's kernels with no app, and compare what they give"},
     {"extract", COMMAND_EXTRACT, extract_command,
      "extract RECORDING --launch N --out DIR [--opencl-driver DRIVER]",
      "  boinc-replay extract run/recording --launch 12 --out launch-12\n",

@@ -25,6 +25,7 @@ static bool check_operands(CommandId command, Words operands, Error *error)
         {COMMAND_CHECK, 1, 1, "name the run directory to check"},
         {COMMAND_COMPARE, 2, 2, "name the expected result and then the one to compare with it"},
         {COMMAND_EXPLAIN, 0, 1, NULL},
+        {COMMAND_PLAY, 1, 1, "name the recording to play"},
         {COMMAND_EXTRACT, 1, 1, "name the recording to extract a launch from"},
         {COMMAND_BATCH, 1, SIZE_MAX, "name saved work units, or folders of them"},
         {COMMAND_MERGE, 1, SIZE_MAX, "name the shards' directories"},

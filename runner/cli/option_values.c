@@ -250,6 +250,19 @@ bool take_record_limit(const GivenOption *given)
     return true;
 }
 
+bool take_played_launches(const GivenOption *given)
+{
+    const char *value = given->value, *dots = strstr(value, "..");
+    long first, last;
+    if (!parse_between(dots ? text_slice(given->arena, value, (size_t)(dots - value)) : value, 1,
+                       LONG_MAX, &first) ||
+        !parse_between(dots ? dots + 2 : value, first, LONG_MAX, &last))
+        return refuse(given, "a launch, counted from 1, or a range of them such as 5..20");
+    given->options->played_launches.first = (uint64_t)first;
+    given->options->played_launches.last = (uint64_t)last;
+    return true;
+}
+
 bool take_extracted_launch(const GivenOption *given)
 {
     long launch;

@@ -69,7 +69,7 @@ static bool apply(const Option *option, const GivenOption *given)
 static bool take_tool_words(Arena *arena, CommandId command, const char *const *words,
                             Options *options, Error *error)
 {
-    if (!(command & RUNS))
+    if (!(command & WATCHES))
         return FAIL(error, CAUSE_USAGE, "this command takes no tool");
     if (options->replay.tool.count)
         return FAIL(error, CAUSE_USAGE, "give either --tool or a command after --, not both");

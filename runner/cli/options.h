@@ -36,6 +36,9 @@ typedef struct {
     BisectRequest bisect;
     const char *reference; /* Explain compares with this driver. */
     uint64_t extracted_launch;
+    struct {
+        uint64_t first, last;
+    } played_launches;
     /* Capture uses these. */
     Collection capture;
     bool captures_all;

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "driver/survey.h"
 #include "gpu/probes.h"
+#include "player/channel.h"
 #include "runtime/runtime.h"
 #include "slot/environment.h"
 #include "task/adjust.h"
@@ -77,6 +78,8 @@ static HostChecks parts_of_build(Arena *arena)
          "install the CUDA Toolkit's cuda-cupti package, or Debian's libcupti-dev"},
         {"OpenCL probe", installed_file(arena, OPENCL_PROBE),
          "--gpu-trace cannot see into OpenCL apps, and --cpu-as-gpu and --record do not work",
+         "install opencl-c-headers and build again"},
+        {"Player", installed_file(arena, PLAYER_PROGRAM), "play, extract and explain do not work",
          "install opencl-c-headers and build again"}};
     HostParts of_runtimes = runtime_parts(arena);
     HostChecks parts = {0};

@@ -28,11 +28,6 @@ CommandOrder *order_new(Arena *arena)
     return order;
 }
 
-bool is_command(EntryType type)
-{
-    return type >= ENTRY_WRITE && type <= ENTRY_BARRIER;
-}
-
 static void merge(Clock *clock, const Clock *other)
 {
     for (unsigned lane = 0; lane < ORDER_LANES; lane++)

@@ -21,7 +21,6 @@ typedef struct {
 typedef struct CommandOrder CommandOrder;
 
 CommandOrder *order_new(Arena *arena);
-bool is_command(EntryType type);
 /* Give this every entry that did not fail, in turn. For a command it gives its position. */
 Position order_add(CommandOrder *order, const Entry *entry);
 /* Says whether a command ends before the one that was added last starts. */

@@ -14,6 +14,8 @@ typedef struct {
     uint64_t steps; /* This grows whenever a call returns or a command is seen to end. */
     uint64_t phase; /* This is a PlayPhase. */
     EntryNumber entry, ended_entry; /* All commands up to the second are known to have ended. */
+    EntryNumber awaited_entry;      /* The player waits for this command, or it is 0. */
+    EntryNumber entries;            /* The recording has so many. */
     uint64_t launch, ended_launch;
     int wait_status; /* The reaper of a steered player sets this. */
 } PlayProgress;
@@ -40,6 +42,7 @@ typedef enum {
     REQUEST_WRITE,
     /* `number` is a kernel. The reply has a line for each argument: its type, a tab, its name. */
     REQUEST_ARGUMENTS,
+    REQUEST_OUTCOME, /* The reply is JSON. */
 
     REPLY_DONE,
     REPLY_STOPPED, /* The body is StopFields, the text, a NUL and the log. */

@@ -216,3 +216,13 @@ bool player_argument_types(Player *player, ObjectId kernel, Words *types, Words 
     }
     return true;
 }
+
+bool player_outcome(Player *player, const char **outcome)
+{
+    MessageHeader header;
+    Bytes body;
+    if (!ask(player, REQUEST_OUTCOME, 0, NO_BYTES, NO_BYTES) || !await(player, &header, &body))
+        return false;
+    *outcome = text_of(player->process->arena, body);
+    return true;
+}

@@ -28,6 +28,8 @@ typedef struct {
     /* The player waits for each command, so that a crash, an error, a hang or a changed guard zone
      * is laid to exactly the right one. */
     bool waits_for_each;
+    /* The player compares read-backs value by value for `player_outcome`, and lists none. */
+    bool compares_values;
     /* One call or command that takes longer counts as a hang. A build may take ten times as long,
      * and 0 sets no limit. A processor's driver compiles a kernel during its first launch. */
     double stall_seconds;
@@ -112,3 +114,5 @@ bool player_write(Player *player, ObjectId buffer, Bytes content);
 /* Gives the type, such as "uint*", and the name of each of a kernel's arguments. Both lists are
  * empty where the driver does not tell. Asking never changes how the kernel itself is built. */
 bool player_argument_types(Player *player, ObjectId kernel, Words *types, Words *names);
+/* Gives the outcome so far, as a text for `outcome_parse` of player/outcome.h. */
+bool player_outcome(Player *player, const char **outcome);

@@ -90,7 +90,9 @@ bool connection_open(Connection *connection, Error *error)
 AppStatus connection_exchange(Connection *connection, pid_t app)
 {
     const Protocol *protocol = connection->protocol;
-    return protocol->exchange ? protocol->exchange(connection, app) : (AppStatus){0};
+    if (protocol->exchange)
+        return protocol->exchange(connection, app);
+    return protocol->read_status ? protocol->read_status(connection->slot) : (AppStatus){0};
 }
 
 bool connection_ask_to_quit(const Connection *connection)

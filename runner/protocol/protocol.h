@@ -43,6 +43,9 @@ typedef struct Protocol {
                             double fraction_done);
     bool (*ask_to_quit)(const Connection *connection);
 
+    /* This reads the progress of an app that exchanges no messages. It may be NULL. */
+    AppStatus (*read_status)(const Slot *slot);
+
     /* `has_worked` says that the app has shown progress or was seen to be initialised before. */
     bool (*is_initialised)(const Slot *slot, bool attached, bool has_worked);
 

@@ -30,6 +30,11 @@ typedef struct {
     DataRef data;
 } Entry;
 
+static inline bool is_command(EntryType type)
+{
+    return type >= ENTRY_WRITE && type <= ENTRY_BARRIER;
+}
+
 typedef struct {
     const char *path; /* This is the recording's folder. */
     const char *api, *platform, *platform_version, *device, *vendor, *driver_version;

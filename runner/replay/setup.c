@@ -17,7 +17,9 @@
  * run directory, which outlives the client's copy. Only a checkpoint must come from the source. */
 static const char *replay_script(Arena *arena, const Task *task, const ReplayOptions *options)
 {
-    const char *source = task->resume ? shell_command(arena, options->task_words) : "--wu \"$run\"";
+    const char *source = task->resume || options->play.read
+                             ? shell_command(arena, options->task_words)
+                             : "--wu \"$run\"";
     return text_format(
         arena,
         "#!/bin/sh\n"
@@ -26,10 +28,11 @@ static const char *replay_script(Arena *arena, const Task *task, const ReplayOpt
         "program=%s\n"
         "[ -x \"$program\" ] || program=boinc-replay\n"
         "cd %s 2>/dev/null || :\n"
-        "exec \"$program\" run %s %s \"$@\"%s%s\n",
+        "exec \"$program\" %s%s %s \"$@\"%s%s\n",
         shell_quote(arena, path_real(arena, "/proc/self/exe")),
-        shell_quote(arena, path_real(arena, ".")), source, shell_command(arena, options->run_words),
-        options->tool.count ? " -- " : "", shell_command(arena, options->tool));
+        shell_quote(arena, path_real(arena, ".")), options->play.read ? "" : "run ", source,
+        shell_command(arena, options->run_words), options->tool.count ? " -- " : "",
+        shell_command(arena, options->tool));
 }
 
 static const char *start_script(Arena *arena, const Setup *setup)

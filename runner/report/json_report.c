@@ -2,6 +2,7 @@
 #include "report/comparison_report.h"
 #include "report/driver_report.h"
 #include "report/gpu_report.h"
+#include "report/play_report.h"
 #include "report/recording_report.h"
 #include "report/report.h"
 #include "task/arguments.h"
@@ -196,6 +197,8 @@ const char *report_json(Arena *arena, const Report *report)
     json_object_set_new(object, "event", json_text(verdict->event));
     json_object_set_new(object, "opencl_driver", chosen_driver_json(observation));
     json_object_set_new(object, "recording", recording_json(arena, report));
+    if (observation && observation->later.play)
+        json_object_set_new(object, "play", play_json(report));
     if (report->recurrence)
         json_object_set_new(object, "bug_report", recurrence_json(report->recurrence));
     if (watched)

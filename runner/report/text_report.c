@@ -127,7 +127,9 @@ static void write_next_steps(Page *page, const Report *report, const char *bisec
     if (report->trace_command)
         page_line(page, "To see its kernels: %s", report->trace_command);
     bool is_reported = report->recurrence && report->recurrence->kind == FAILURE_SAME;
-    if (run && !is_reported && (kind == VERDICT_FAIL || kind == VERDICT_HANG))
+    /* The bug report of a play is its recording. */
+    bool is_play = report->observation && report->observation->later.play;
+    if (run && !is_reported && !is_play && (kind == VERDICT_FAIL || kind == VERDICT_HANG))
         page_line(page, "%s boinc-replay capture --wu %s --out %s",
                   step || bisect_command ? "To make a bug report:" : "Next: Make a bug report:",
                   shell_quote(arena, run), unused_report_name(arena));

@@ -143,6 +143,7 @@ typedef struct {
     Answer report_holds_work;     /* The tool itself says whether its report holds kernels. */
     const char *startup_obstacle; /* It says what the app lacks in order to start, or is NULL. */
     const struct DriverFindings *drivers; /* It is NULL unless the app may use a GPU driver. */
+    const struct PlayFindings *play;      /* It is NULL unless the app is the player. */
 } LaterFindings;
 
 typedef struct {

@@ -8,7 +8,8 @@ endif()
 set(runner_folder ${PROJECT_SOURCE_DIR}/runner)
 file(GLOB shared_sources CONFIGURE_DEPENDS
      ${runner_folder}/base/*.c ${runner_folder}/recording/*.c ${runner_folder}/values/*.c)
-add_library(player-base STATIC ${shared_sources} ../channel.c ${runner_folder}/probe/opencl/errors.c)
+add_library(player-base STATIC ${shared_sources} ../channel.c ../outcome.c
+            ${runner_folder}/probe/opencl/errors.c)
 target_include_directories(player-base PUBLIC ${runner_folder})
 target_include_directories(player-base SYSTEM PUBLIC ${OPENCL_HEADERS})
 target_include_directories(player-base PRIVATE ${LIBRARIES_INCLUDE_DIRS})

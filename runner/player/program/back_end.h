@@ -3,11 +3,6 @@
 
 #include "player/program/play.h"
 
-static inline bool is_command(EntryType type)
-{
-    return type >= ENTRY_WRITE && type <= ENTRY_BARRIER;
-}
-
 /* The driver itself is not loaded before the first context is made. */
 bool back_end_open(Play *play);
 /* `play->state` has already been given the entry. */
@@ -26,5 +21,6 @@ void back_end_forget_read(Play *play, EntryNumber read);
 bool back_end_read(Play *play, ObjectId buffer, void *target);
 bool back_end_write(Play *play, ObjectId buffer, const void *source);
 
-/* Gives a line for each argument with its type, a tab and its name, or "" if they are unknown. */
-const char *back_end_arguments(Play *play, Arena *arena, ObjectId kernel);
+/* Gives a line for each argument with its type, a tab and its name, or "" if they are unknown.
+ * The kernel may have been released. */
+const char *back_end_arguments(Play *play, Arena *arena, const KernelState *kernel);

@@ -82,6 +82,7 @@ bool play_open(Play *play, const char *recording)
     Error error;
     if (!recording_open(play->arena, recording, &play->recording, &error))
         return play_stop(play, PLAY_CANNOT, "%s", error.text);
+    play->progress->entries = recording_facts(play->recording)->entries;
     play->state = state_new(play->arena, play->recording);
     play->cursor = recording_cursor(play->arena, play->recording);
     return back_end_open(play);
@@ -99,7 +100,7 @@ bool is_awaited(const Play *play, EntryNumber entry)
            play->awaited[entry / CHAR_BIT] >> entry % CHAR_BIT & 1;
 }
 
-void play_keep_order(Play *play)
+void play_find_awaited(Play *play)
 {
     SCOPED_ARENA(scratch);
     play->awaited =
@@ -131,6 +132,14 @@ bool reads_back(const Entry *entry)
             (entry->fields.type == ENTRY_MAP && entry->fields.flags & FLAG_READS));
 }
 
+const char *play_describe_arguments(Play *play, Arena *arena, const KernelState *kernel)
+{
+    play_enter_phase(play, PHASE_DESCRIBING);
+    const char *lines = kernel ? back_end_arguments(play, arena, kernel) : "";
+    play_enter_phase(play, PHASE_PLAYING);
+    return lines;
+}
+
 bool play_next(Play *play, const Entry **entry)
 {
     const Entry *next = *entry = cursor_next(play->cursor);
@@ -138,6 +147,7 @@ bool play_next(Play *play, const Entry **entry)
     if (!next)
         return cursor_check(play->cursor, &error) || play_stop(play, PLAY_CANNOT, "%s", error.text);
     play->progress->entry = next->number;
+    play->progress->awaited_entry = 0;
     play->progress->launch = next->launch;
     play_enter_phase(play, PHASE_PLAYING);
     /* A call that failed for the app changed nothing, so the play is sound without it. */

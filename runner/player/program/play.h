@@ -11,8 +11,10 @@ struct Play {
     RecordingState *state;
     Cursor *cursor;
     PlayerOptions options;
-    /* If this is set, the recorded queues, wait lists and waits are kept. It has a bit for each
-     * entry whose end a later entry depends on. Otherwise the commands run one after another. */
+    /* The recorded queues, wait lists and waits are kept. Otherwise the commands run one after
+     * another. */
+    bool keeps_order;
+    /* This has a bit for each entry whose end a later one depends on, or it is NULL. */
     unsigned char *awaited;
     volatile PlayProgress *progress;
     PlayStop stop;
@@ -27,13 +29,16 @@ bool play_share_progress(Play *play, int descriptor);
  * this program, this gives false once `play->stop` is set. */
 bool play_open(Play *play, const char *recording);
 /* Reads the recording once more to fill in `awaited`. */
-void play_keep_order(Play *play);
+void play_find_awaited(Play *play);
 bool is_awaited(const Play *play, EntryNumber entry);
 
 /* Plays the next entry. `*entry` is NULL at the end. */
 bool play_next(Play *play, const Entry **entry);
 /* Says whether the entry asked for bytes that `back_end_read_back` can now give. */
 bool reads_back(const Entry *entry);
+
+/* Gives what `back_end_arguments` does. `kernel` may be NULL. */
+const char *play_describe_arguments(Play *play, Arena *arena, const KernelState *kernel);
 
 PRINTF_LIKE(3) bool play_stop(Play *play, PlayEnding ending, const char *format, ...);
 PRINTF_LIKE(2) void play_remark(Play *play, const char *format, ...);
@@ -49,3 +54,4 @@ bool play_unpack_into(Play *play, DataRef data, void *target);
 
 /* These are the two ways of running. Each gives the exit status. */
 int run_steered(const char *recording);
+int run_unsteered(const char *recording);

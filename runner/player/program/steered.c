@@ -1,5 +1,6 @@
 /* Runs the player on the requests of player/player.c. */
 #include "player/program/back_end.h"
+#include "player/program/comparer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,12 +21,15 @@ typedef struct {
     Play play;
     int socket, notices;
     SharedView contents;
+    Comparer *comparer;        /* This is NULL without the option `compares_values`. */
     LIST(OpenRead) open_reads; /* The recording's bytes for these are still to come. */
 } Steered;
 
 static void append_notice(Play *play, MessageType type, uint64_t number, Bytes first, Bytes second)
 {
     const Steered *steered = play->listener;
+    if (steered->comparer)
+        comparer_see_notice(steered->comparer, type, number, first);
     if (!message_send(steered->notices, type, number, first, second))
         out_of_memory();
 }
@@ -67,6 +71,15 @@ static bool compare_read_back(Steered *steered, const Entry *entry)
     return true;
 }
 
+static bool see_entry(Steered *steered, const Entry *entry)
+{
+    if (steered->comparer)
+        return comparer_see_entry(steered->comparer, entry);
+    if (reads_back(entry))
+        return note_read_back(steered, entry->number);
+    return entry->fields.type != ENTRY_READ_BACK || compare_read_back(steered, entry);
+}
+
 static bool play_until(Steered *steered, EntryNumber last)
 {
     Play *play = &steered->play;
@@ -76,8 +89,7 @@ static bool play_until(Steered *steered, EntryNumber last)
             return false;
         if (!entry)
             return back_end_conclude(play) && back_end_finish(play);
-        if ((reads_back(entry) && !note_read_back(steered, entry->number)) ||
-            (entry->fields.type == ENTRY_READ_BACK && !compare_read_back(steered, entry)))
+        if (!see_entry(steered, entry))
             return false;
     }
     return back_end_finish(play);
@@ -138,11 +150,12 @@ static bool serve(Steered *steered, Arena *arena, const MessageHeader *request, 
         served = read_buffer(steered, request->number, &number);
     } else if (request->type == REQUEST_WRITE) {
         served = write_buffer(steered, request->number, body);
-    } else {
-        play_enter_phase(&steered->play, PHASE_DESCRIBING);
-        buffer_format(arena, &reply, "%s",
-                      back_end_arguments(&steered->play, arena, (ObjectId)request->number));
-        play_enter_phase(&steered->play, PHASE_PLAYING);
+    } else if (request->type == REQUEST_ARGUMENTS) {
+        const KernelState *kernel = state_kernel(steered->play.state, (ObjectId)request->number);
+        buffer_format(arena, &reply, "%s", play_describe_arguments(&steered->play, arena, kernel));
+    } else if (steered->comparer) {
+        AUTO_JSON json_t *outcome = outcome_json(comparer_outcome(steered->comparer));
+        buffer_format(arena, &reply, "%s", json_render_line(arena, outcome));
     }
     fflush(stdout);
     return served && message_send(steered->socket, REPLY_DONE, number,
@@ -211,7 +224,12 @@ int run_steered(const char *recording)
         fputs(PLAYER_PROGRAM ": only boinc-replay can steer this program\n", stderr);
         return cause_exit_status(CAUSE_USAGE);
     }
-    for (bool goes_on = play_open(&steered.play, recording); goes_on;) {
+    bool goes_on = play_open(&steered.play, recording);
+    if (goes_on && steered.play.options.compares_values) {
+        play_find_awaited(&steered.play);
+        steered.comparer = comparer_new(&steered.play);
+    }
+    while (goes_on) {
         SCOPED_ARENA(scratch);
         MessageHeader request;
         Bytes body;

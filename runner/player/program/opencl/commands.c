@@ -213,7 +213,7 @@ cl_int enqueue_command(BackEnd *cl, const Entry *entry)
     if (command.buffer)
         command.buffer->is_touched = true;
     /* A command that is no longer pending has ended, so nothing needs to wait for it. */
-    for (size_t i = 0; cl->play->awaited && i < entry->list_count; i++)
+    for (size_t i = 0; cl->play->keeps_order && i < entry->list_count; i++)
         if (pending_of(cl, entry->list[i]))
             *LIST_ADD(&scratch, &command.wait_list) = pending_of(cl, entry->list[i])->event;
     command.needs_event = wants_event(cl, command.queue, entry);

@@ -160,6 +160,7 @@ cl_int make_context(BackEnd *cl, const Entry *entry)
     cl_int status = load_functions(cl);
     if (status || (status = choose_device(cl, &recorded, &device)))
         return status;
+    cl->last_context = entry->fields.object;
     cl->last_device = device;
     play->notify(play, NOTICE_DEVICE, device.is_recorded_one,
                  bytes_of_text(text_format(play->arena, "%s\n%s", device.platform, device.name)),
@@ -186,7 +187,7 @@ cl_int make_queue(BackEnd *cl, const Entry *entry)
     if (!entry->status)
         properties &= context->device.queue_properties &
                       (CL_QUEUE_PROFILING_ENABLE |
-                       (cl->play->awaited ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0));
+                       (cl->play->keeps_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0));
     cl_command_queue queue =
         CALL(cl, clCreateCommandQueue, context->handle, context->device.id, properties, &status);
     if (!status)

@@ -124,15 +124,16 @@ static cl_program described_copy(BackEnd *cl, const Object *context, const Progr
     return program;
 }
 
-const char *back_end_arguments(Play *play, Arena *arena, ObjectId id)
+const char *back_end_arguments(Play *play, Arena *arena, const KernelState *state)
 {
     BackEnd *cl = play->back_end;
-    const KernelState *state = state_kernel(play->state, id);
-    const Object *kernel = object_find(cl, id, ENTRY_KERNEL);
-    if (!state || !kernel || kernel->context->device.is_before_1_2)
+    const Object *kernel = object_find(cl, state->id, ENTRY_KERNEL);
+    const Object *context =
+        kernel ? kernel->context : object_find(cl, cl->last_context, ENTRY_CONTEXT);
+    if (!context || context->device.is_before_1_2)
         return "";
-    const char *lines = describe_arguments(cl, arena, kernel->handle);
-    cl_program program = lines ? NULL : described_copy(cl, kernel->context, state->program);
+    const char *lines = kernel ? describe_arguments(cl, arena, kernel->handle) : NULL;
+    cl_program program = lines ? NULL : described_copy(cl, context, state->program);
     cl_kernel copy = program ? cl->api.clCreateKernel(program, state->name, NULL) : NULL;
     if (copy) {
         lines = describe_arguments(cl, arena, copy);

@@ -7,20 +7,20 @@
 
 #define PLAYER_FUNCTIONS(X)                                                                        \
     X(clGetPlatformIDs)                                                                            \
-    X(clGetPlatformInfo) X(clGetDeviceIDs) X(clGetDeviceInfo) X(clCreateContext)                   \
-        X(clReleaseContext) X(clCreateCommandQueue) X(clReleaseCommandQueue)                       \
-            X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clBuildProgram)            \
-                X(clCompileProgram) X(clLinkProgram) X(clGetProgramBuildInfo) X(clReleaseProgram)  \
-                    X(clCreateKernel) X(clSetKernelArg) X(clGetKernelInfo) X(clGetKernelArgInfo)   \
-                        X(clGetKernelWorkGroupInfo) X(clReleaseKernel) X(clCreateBuffer)           \
-                            X(clCreateSubBuffer) X(clReleaseMemObject) X(clEnqueueWriteBuffer)     \
-                                X(clEnqueueReadBuffer) X(clEnqueueFillBuffer)                      \
-                                    X(clEnqueueCopyBuffer) X(clEnqueueMapBuffer)                   \
-                                        X(clEnqueueUnmapMemObject) X(clEnqueueNDRangeKernel)       \
-                                            X(clEnqueueMarkerWithWaitList)                         \
-                                                X(clEnqueueBarrierWithWaitList) X(clWaitForEvents) \
-                                                    X(clGetEventInfo) X(clReleaseEvent) X(clFlush) \
-                                                        X(clFinish)
+    X(clGetPlatformInfo)                                                                           \
+    X(clGetDeviceIDs) X(clGetDeviceInfo) X(clCreateContext) X(clReleaseContext)                    \
+        X(clCreateCommandQueue) X(clReleaseCommandQueue) X(clCreateProgramWithSource)              \
+            X(clCreateProgramWithBinary) X(clBuildProgram) X(clCompileProgram) X(clLinkProgram)    \
+                X(clGetProgramBuildInfo) X(clReleaseProgram) X(clCreateKernel) X(clSetKernelArg)   \
+                    X(clGetKernelInfo) X(clGetKernelArgInfo) X(clGetKernelWorkGroupInfo)           \
+                        X(clReleaseKernel) X(clCreateBuffer) X(clCreateSubBuffer)                  \
+                            X(clReleaseMemObject) X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer)   \
+                                X(clEnqueueFillBuffer) X(clEnqueueCopyBuffer)                      \
+                                    X(clEnqueueMapBuffer) X(clEnqueueUnmapMemObject)               \
+                                        X(clEnqueueNDRangeKernel) X(clEnqueueMarkerWithWaitList)   \
+                                            X(clEnqueueBarrierWithWaitList) X(clWaitForEvents)     \
+                                                X(clGetEventInfo) X(clReleaseEvent) X(clFlush)     \
+                                                    X(clFinish)
 
 #define DECLARE_FUNCTION(name) __typeof__(name) *name;
 typedef struct {
@@ -110,8 +110,9 @@ typedef struct BackEnd {
     Play *play;
     Api api;
     const char *last_call, *build_log;
-    Device last_device; /* The newest context has this one. */
-    Table *objects;     /* Each value is a pointer to an Object. */
+    ObjectId last_context; /* This is the newest, which has that device. */
+    Device last_device;
+    Table *objects; /* Each value is a pointer to an Object. */
     LIST(Object *) buffers;
     LIST(Transfer) transfers;
     LIST(DescribedCopy) described_copies;

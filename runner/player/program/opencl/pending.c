@@ -41,6 +41,7 @@ static void drop_ended(BackEnd *cl)
 static cl_int wait_for_pending(BackEnd *cl, Pending *pending)
 {
     double began = monotonic_seconds();
+    cl->play->progress->awaited_entry = pending->entry;
     cl_int status = CALL(cl, clWaitForEvents, 1, &pending->event);
     if (monotonic_seconds() - began > slow_seconds)
         cl->slow_commands_left = COMMANDS_AFTER_SLOW_ONE;
@@ -52,8 +53,10 @@ static cl_int wait_for_pending(BackEnd *cl, Pending *pending)
     }
     cl->api.clReleaseEvent(pending->event);
     pending->event = NULL;
-    if (!status)
+    if (!status) {
         free(pending->memory);
+        cl->play->progress->awaited_entry = 0;
+    }
     cl->pending_bytes -= pending->memory_bytes;
     cl->play->progress->steps++;
     return status;
@@ -97,8 +100,12 @@ cl_int wait_for_events(BackEnd *cl, const Object *queue)
 cl_int finish_queue(BackEnd *cl, const Object *queue)
 {
     cl_int status = wait_for_events(cl, queue);
-    if (status || (status = CALL(cl, clFinish, queue->handle)))
+    if (status)
         return status;
+    cl->play->progress->awaited_entry = cl->play->progress->entry;
+    if ((status = CALL(cl, clFinish, queue->handle)))
+        return status;
+    cl->play->progress->awaited_entry = 0;
     if (queue == cl->busy_queue) {
         cl->busy_queue = NULL;
         cl->commands_without_event = 0;
@@ -121,7 +128,7 @@ cl_int make_room(BackEnd *cl, Object *queue)
     cl_int status = CL_SUCCESS;
     /* A command may wait for one of another queue only once that queue has been flushed. */
     if (cl->busy_queue && cl->busy_queue != queue)
-        status = cl->play->awaited ? CALL(cl, clFlush, cl->busy_queue->handle) : finish_all(cl);
+        status = cl->play->keeps_order ? CALL(cl, clFlush, cl->busy_queue->handle) : finish_all(cl);
     while (!status && cl->pending_count &&
            (cl->pending_count == MOST_PENDING || cl->pending_commands > MOST_PENDING_COMMANDS ||
             cl->pending_bytes > MOST_PENDING_BYTES))
@@ -158,7 +165,7 @@ void add_pending(BackEnd *cl, Object *queue, const Entry *entry, cl_event event,
 
 cl_int repeat_wait(BackEnd *cl, const Entry *entry)
 {
-    if (!cl->play->awaited)
+    if (!cl->play->keeps_order)
         return entry->fields.parent || entry->status ? finish_all(cl) : CL_SUCCESS;
     cl_int status = CL_SUCCESS;
     for (size_t i = 0; !status && i < entry->list_count; i++)

@@ -1,0 +1,160 @@
+#include "play/play.h"
+
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/temporary.h"
+#include "play/place.h"
+#include "replay/select.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_OUTCOME_BYTES = 16 << 20 };
+/* A longer play is not repeated only to narrow down where it stopped. */
+static const double most_repeated_seconds = 120;
+
+typedef struct {
+    SidePlay side; /* Its recording is the one that the player is given. */
+    PlayFindings findings;
+} Playing;
+
+static PlayProgress progress_in(const Slot *slot)
+{
+    SCOPED_ARENA(scratch);
+    PlayProgress progress = {0};
+    Buffer bytes =
+        file_part(&scratch, slot_path(&scratch, slot, PROGRESS_FILE), 0, sizeof progress);
+    if (bytes.count == sizeof progress)
+        memcpy(&progress, bytes.items, sizeof progress);
+    return progress;
+}
+
+/* The fraction rises both when the driver takes a call and when it ends a command. */
+static AppStatus read_status(const Slot *slot)
+{
+    PlayProgress progress = progress_in(slot);
+    return (AppStatus){.is_fresh = progress.entries > 0,
+                       .mentions_fraction = true,
+                       .fraction_done = ((double)progress.entry + (double)progress.ended_entry) /
+                                        (2 * (double)progress.entries + 1),
+                       .checkpoint_cpu_time = NAN};
+}
+
+static const PlayFindings *read_findings(Arena *arena, void *context, const Slot *slot,
+                                         const Observation *observation)
+{
+    Playing *playing = context;
+    PlayFindings *findings = ARENA_COPY(arena, playing->findings);
+    const AppStart *start = last_start(observation);
+    const PlayOutcome *outcome = findings->outcome = outcome_parse(
+        arena, file_head(arena, slot_path(arena, slot, OUTCOME_FILE), MOST_OUTCOME_BYTES));
+    PlayProgress progress = progress_in(slot);
+    bool cannot_play = outcome && *outcome->stop_text && !outcome->has_failed;
+    if (!progress.entries || progress.phase == PHASE_DONE || cannot_play ||
+        start->ending == ENDED_BY_INTERRUPT)
+        return findings;
+    /* A call that the driver refuses has nothing to do with the launches that still run. */
+    if (outcome && outcome->has_failed && !progress.awaited_entry)
+        progress.ended_entry = progress.entry;
+    find_place(arena, &playing->side, &progress, start->ending != ENDED_BY_ITSELF,
+               start->ending != ENDED_AT_TIMEOUT &&
+                   observation->time.active - start->limit.quiet_for < most_repeated_seconds,
+               findings);
+    return findings;
+}
+
+static bool check_launches(Arena *arena, const PlayRequest *request, const RecordingFacts *facts,
+                           Error *error)
+{
+    if (request->first_launch >= facts->first_launch && request->last_launch <= facts->last_launch)
+        return true;
+    return facts->last_launch
+               ? FAIL(error, CAUSE_BAD_INPUT, "--launch: the recording has launches %s to %s",
+                      count_text(arena, facts->first_launch), count_text(arena, facts->last_launch))
+               : FAIL(error, CAUSE_BAD_INPUT, "--launch: the recording has no launch");
+}
+
+static bool prepare(Arena *arena, const PlayRequest *request, Playing *playing, Error *error)
+{
+    Recording *recording;
+    if (!recording_open(arena, request->recording, &recording, error))
+        return false;
+    playing->side.recording = recording;
+    playing->findings.recording = recording_facts(recording);
+    if (!request->first_launch)
+        return true;
+    const char *window = path_join(arena, playing->side.folder, RECORDING_FOLDER);
+    if (!check_launches(arena, request, recording_facts(recording), error) ||
+        !window_write(arena, &playing->side, window, &playing->findings, error) ||
+        !recording_open(arena, window, &recording, error))
+        return false;
+    playing->side.recording = recording;
+    return true;
+}
+
+/* These are the words that begin the same command again. */
+static Words command_words(Arena *arena, const PlayRequest *request)
+{
+    Words words = WORDS(arena, "play", path_absolute(arena, request->given));
+    if (request->first_launch)
+        words_format(arena, &words, "--launch=%llu..%llu",
+                     (unsigned long long)request->first_launch,
+                     (unsigned long long)request->last_launch);
+    if (request->is_exact)
+        words_add(arena, &words, "--exact");
+    return words;
+}
+
+static const char *explain_command(Arena *arena, const PlayRequest *request,
+                                   const ReplayOptions *options)
+{
+    Words words = WORDS(arena, "boinc-replay", "explain", request->given);
+    if (options->opencl)
+        words_extend(arena, &words, WORDS(arena, DRIVER_OPTION, options->opencl->given));
+    FOR_EACH (variable, options->variables)
+        words_extend(arena, &words, WORDS(arena, "--env", *variable));
+    return shell_command(arena, words);
+}
+
+static bool make_task(Arena *arena, const Recording *recording, Selection *selection, Error *error)
+{
+    TaskRequest request = {.plain = true, .expect = "none"};
+    if (!player_program(arena, &request.program, error) ||
+        !select_task(arena, &request, selection, error))
+        return false;
+    selection->task.name = "play";
+    words_add(arena, &selection->task.extra_args,
+              path_absolute(arena, recording_facts(recording)->path));
+    return true;
+}
+
+Report play_recording(Arena *arena, const PlayRequest *request, const ReplayOptions *options)
+{
+    Error error;
+    AUTO_REMOVE const char *folder = NULL;
+    SCOPED_SELECTION(selection);
+    if (!make_temporary_directory(arena, NULL, &folder, &error))
+        return report_of_error(arena, NULL, &error);
+    const Limits *limits = &options->limits;
+    Playing playing = {
+        .side = {.driver = {.opencl = options->opencl, .variables = options->variables},
+                 .stall_seconds = fmin(limits->stall, limits->total),
+                 .total_seconds = limits->total,
+                 .folder = folder},
+        .findings = {.is_exact = request->is_exact,
+                     .first_launch = request->first_launch,
+                     .last_launch = request->last_launch,
+                     .explain_command = explain_command(arena, request, options)}};
+    if (!prepare(arena, request, &playing, &error) ||
+        !make_task(arena, playing.side.recording, &selection, &error))
+        return report_of_error(arena, NULL, &error);
+
+    Protocol *protocol = ARENA_COPY(arena, plain_protocol);
+    protocol->read_status = read_status;
+    ReplayOptions as_task = *options;
+    as_task.protocol = protocol;
+    as_task.task_words = command_words(arena, request);
+    as_task.play = (PlayHook){read_findings, &playing};
+    return replay(arena, ARENA_COPY(arena, selection.task), &as_task);
+}

@@ -1,0 +1,7 @@
+/* Writes what a report says of a play. */
+#pragma once
+
+#include "report/report.h"
+
+/* Gives NULL for a run that is no play. */
+json_t *play_json(const Report *report);
