@@ -38,6 +38,7 @@ static Answer try_repetition(HandOver *hand, uint64_t unchecked, unsigned rounds
         return showing.shows;
     hand->reproducer = repeated;
     hand->ending = showing.run.stop.ending;
+    hand->status = showing.run.stop.status;
     if (showing.run.rounds.count)
         hand->actual =
             contents_copy(hand->inquiry->arena, &repeated.excerpt, showing.run.rounds.items[0]);

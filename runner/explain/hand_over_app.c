@@ -71,7 +71,7 @@ static bool shows_with_pattern(HandOver *hand, Reproducer *reproducer, unsigned 
 {
     SCOPED_ARENA(scratch);
     unsigned others = 0;
-    reproducer->guard_fill = pattern;
+    reproducer->guard_fill = reproducer->excerpt.leftover = pattern;
     FOR_EACH (check, reproducer->checks)
         if (check->unwritten.size)
             check->fill = (unsigned char)(pattern - others++ % 64);
@@ -85,24 +85,49 @@ static bool shows_with_pattern(HandOver *hand, Reproducer *reproducer, unsigned 
     return showing.shows == YES;
 }
 
+static bool add_guard_zones(const HandOver *hand, Reproducer *reproducer)
+{
+    (void)hand;
+    reproducer->guard_bytes = GUARD_BYTES;
+    return true;
+}
+
+static bool add_leftovers(const HandOver *hand, Reproducer *reproducer)
+{
+    reproducer->excerpt.has_leftovers = hand->reproducer.excerpt.call.type == ENTRY_LAUNCH;
+    return reproducer->excerpt.has_leftovers;
+}
+
+static const struct {
+    FaultKind kind;
+    bool (*prepare)(const HandOver *hand, Reproducer *reproducer);
+    const char *note;
+} exposures[] = {
+    {FAULT_OUT_OF_BOUNDS, add_guard_zones,
+     "The program puts guard zones around the buffers, so that the fault shows on any driver."},
+    {FAULT_UNINITIALISED_READ, mark_unwritten_bytes,
+     "The program puts a pattern where the app never wrote, so that the fault shows on any "
+     "driver."},
+    {FAULT_UNINITIALISED_READ, add_leftovers,
+     "The program first has another kernel leave a pattern in local and private memory. Not every "
+     "driver lets the app's kernel see it."},
+};
+
 bool expose_app_fault(HandOver *hand)
 {
-    FaultKind kind = hand->conclusion->kind;
-    Reproducer exposed = reproducer_of(hand->inquiry->arena, &hand->reproducer.excerpt);
-    exposed.notes = hand->reproducer.notes;
-    if (kind == FAULT_OUT_OF_BOUNDS)
-        exposed.guard_bytes = GUARD_BYTES;
-    else if (kind != FAULT_UNINITIALISED_READ || !mark_unwritten_bytes(hand, &exposed))
-        return false;
-    expect_values_from_zeros(hand, &exposed);
-    FOR_EACH_ROW (pattern, patterns) {
-        if (!shows_with_pattern(hand, &exposed, *pattern))
+    FOR_EACH_ROW (exposure, exposures) {
+        Reproducer exposed = reproducer_of(hand->inquiry->arena, &hand->reproducer.excerpt);
+        exposed.notes = hand->reproducer.notes;
+        if (exposure->kind != hand->conclusion->kind || !exposure->prepare(hand, &exposed))
             continue;
-        hand->reproducer = exposed;
-        add_note(hand, false, "The program %s, so that the fault should show on any driver.",
-                 exposed.guard_bytes ? "puts guard zones around the buffers"
-                                     : "puts a pattern where the app never wrote");
-        return true;
+        expect_values_from_zeros(hand, &exposed);
+        FOR_EACH_ROW (pattern, patterns) {
+            if (!shows_with_pattern(hand, &exposed, *pattern))
+                continue;
+            hand->reproducer = exposed;
+            add_note(hand, false, "%s", exposure->note);
+            return true;
+        }
     }
     return false;
 }

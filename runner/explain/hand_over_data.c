@@ -3,9 +3,7 @@
 
 enum { CUT_STEP = 256, LEAST_SAVING = 1024 };
 
-/* A change gives false if it has nothing to do to this buffer. */
-typedef bool BufferChange(const HandOver *hand, ExcerptBuffer *buffer);
-
+/* This and the next give false if there is nothing to do to the buffer. */
 static bool make_zeros(const HandOver *hand, ExcerptBuffer *buffer)
 {
     if (is_all_zeros(buffer->before))
@@ -29,16 +27,16 @@ static bool cut_short(const HandOver *hand, ExcerptBuffer *buffer)
 }
 
 /* Makes the change to all buffers from `first` to before `end`, or else to each half of them. */
-static void change_buffers(HandOver *hand, BufferChange *change, size_t first, size_t end)
+static void change_buffers(HandOver *hand, Reduction reduction, size_t first, size_t end)
 {
     Excerpt smaller = excerpt_copy(hand->inquiry->arena, &hand->reproducer.excerpt);
     size_t changed = 0;
     for (size_t i = first; i < end && has_time_to_shrink(hand); i++)
-        changed += change(hand, &smaller.buffers.items[i]);
-    if (!changed || adopt_smaller_case(hand, &smaller) || changed == 1)
+        changed += (reduction == ZEROS ? make_zeros : cut_short)(hand, &smaller.buffers.items[i]);
+    if (!changed || adopt_smaller_case(hand, &smaller, reduction) || changed == 1)
         return;
-    change_buffers(hand, change, first, (first + end) / 2);
-    change_buffers(hand, change, (first + end) / 2, end);
+    change_buffers(hand, reduction, first, (first + end) / 2);
+    change_buffers(hand, reduction, (first + end) / 2, end);
 }
 
 static uint64_t bytes_of_buffers(const Excerpt *excerpt, bool counts_zeros)
@@ -56,9 +54,9 @@ void shrink_data(HandOver *hand)
     uint64_t size = bytes_of_buffers(excerpt, true);
     if (!size || !has_time_to_shrink(hand))
         return;
-    change_buffers(hand, cut_short, 0, excerpt->buffers.count);
+    change_buffers(hand, SHORTER_BUFFERS, 0, excerpt->buffers.count);
     uint64_t filled = bytes_of_buffers(excerpt, false);
-    change_buffers(hand, make_zeros, 0, excerpt->buffers.count);
+    change_buffers(hand, ZEROS, 0, excerpt->buffers.count);
     uint64_t new_size = bytes_of_buffers(excerpt, true),
              zeroed = filled - bytes_of_buffers(excerpt, false);
     if (new_size == size && !zeroed) {

@@ -33,7 +33,7 @@ static bool adopt_range(HandOver *hand, WorkRange range, unsigned *attempts)
         return false;
     Excerpt smaller = excerpt_copy(hand->inquiry->arena, &hand->reproducer.excerpt);
     smaller.call.range = range;
-    return adopt_smaller_case(hand, &smaller);
+    return adopt_smaller_case(hand, &smaller, FEWER_GROUPS);
 }
 
 /* Gives how far into its buffer the first wrong byte lies, from 0 to 1. */

@@ -6,22 +6,29 @@
 #include "explain/oclgrind_log.h"
 #include "explain/variants.h"
 
+#include <string.h>
+
 enum { GUARD_BYTES = 1 << 16, SIMULATED_SECONDS = 4 };
 enum { MOST_SIMULATED_BYTES = 16 << 20, MOST_SIMULATED_ITEMS = 1 << 14 };
 
-/* Gives true if the launch writes nothing but what it wrote before the case was made smaller. */
-static bool does_part_of_same_work(const Excerpt *whole, const Excerpt *part)
+/* Gives true if each byte that `one` changes is what `other` leaves there. */
+static bool outputs_are_among(const Excerpt *one, const Excerpt *other)
 {
-    for (size_t i = 0; i < part->buffers.count; i++) {
-        const ExcerptBuffer *was = &whole->buffers.items[i], *is = &part->buffers.items[i];
-        if (is->before.size != was->before.size)
-            return false;
-        for (size_t at = 0; at < is->before.size; at++)
-            if (is->expected.start[at] != is->before.start[at] &&
-                is->expected.start[at] != was->expected.start[at])
+    for (size_t i = 0; i < one->buffers.count; i++) {
+        const ExcerptBuffer *own = &one->buffers.items[i], *its = &other->buffers.items[i];
+        for (size_t at = 0; at < own->before.size; at++)
+            if (own->expected.start[at] != own->before.start[at] &&
+                (at >= its->expected.size || own->expected.start[at] != its->expected.start[at]))
                 return false;
     }
     return true;
+}
+
+static bool can_see_range(const Excerpt *excerpt)
+{
+    SCOPED_ARENA(scratch);
+    const char *source = program_all_source(&scratch, excerpt->program);
+    return !*source || strstr(source, "get_global_size") || strstr(source, "get_num_groups");
 }
 
 static bool can_be_simulated(const Excerpt *excerpt)
@@ -52,6 +59,20 @@ static bool is_clean_under_oclgrind(const HandOver *hand, const Reproducer *smal
            reproducer_accepts(smaller, run.rounds.items[0]);
 }
 
+/* Oclgrind does not report all undefined behaviour, such as a division by zero. So wrong values
+ * count only if the work-items that are left compute what they did for the app. */
+static bool is_still_defined(const HandOver *hand, const Reproducer *smaller, Reduction reduction)
+{
+    const Excerpt *whole = &hand->reproducer.excerpt, *part = &smaller->excerpt;
+    bool adds_nothing = outputs_are_among(part, whole);
+    if (reduction == FEWER_GROUPS)
+        return adds_nothing || (!can_see_range(whole) && is_clean_under_oclgrind(hand, smaller));
+    bool is_same = adds_nothing && outputs_are_among(whole, part);
+    if (reduction == SHORTER_BUFFERS)
+        return is_same && is_clean_under_oclgrind(hand, smaller);
+    return is_same || (hand->ending != PLAY_OK && is_clean_under_oclgrind(hand, smaller));
+}
+
 /* The good driver goes first and has guard zones, so that the suspect never gets a wild launch. */
 static bool make_expected(Arena *arena, const HandOver *hand, Reproducer *smaller)
 {
@@ -65,7 +86,7 @@ static bool make_expected(Arena *arena, const HandOver *hand, Reproducer *smalle
     return reproducer_accepts(smaller, run.rounds.items[1]);
 }
 
-bool adopt_smaller_case(HandOver *hand, Excerpt *excerpt)
+bool adopt_smaller_case(HandOver *hand, Excerpt *excerpt, Reduction reduction)
 {
     SCOPED_ARENA(scratch);
     Arena *arena = hand->inquiry->arena;
@@ -74,9 +95,7 @@ bool adopt_smaller_case(HandOver *hand, Excerpt *excerpt)
     smaller.checks = (__typeof__(smaller.checks)){0};
     LIST_EXTEND(arena, &smaller.checks, hand->reproducer.checks);
     reproducer_allow(&smaller, ALLOW_LOOSE_MATH);
-    if (!make_expected(&scratch, hand, &smaller) ||
-        !(does_part_of_same_work(&hand->reproducer.excerpt, excerpt) ||
-          is_clean_under_oclgrind(hand, &smaller)))
+    if (!make_expected(&scratch, hand, &smaller) || !is_still_defined(hand, &smaller, reduction))
         return false;
     PlayerOptions options = hand_over_options(hand);
     Showing showing = try_on_suspect(&scratch, hand, &smaller, &options, 0);

@@ -15,6 +15,7 @@ typedef struct {
     /* The reproducer shows the fault with this ending. For PLAY_OK, `actual` has the wrong values.
      */
     PlayEnding ending;
+    int32_t status;
     Contents actual;
     double range_part; /* The work-items that are left end this far into the range, from 0 to 1. */
     double stall_seconds;
@@ -54,6 +55,8 @@ void find_option_that_matters(HandOver *hand);
 void shrink_range(HandOver *hand);
 void shrink_data(HandOver *hand);
 
+typedef enum { FEWER_GROUPS, SHORTER_BUFFERS, ZEROS } Reduction;
+
 /* This is in hand_over_smaller.c. It makes the expected values of a smaller case anew, and adopts
  * it if it still shows the fault and has gained no undefined behaviour. */
-bool adopt_smaller_case(HandOver *hand, Excerpt *smaller);
+bool adopt_smaller_case(HandOver *hand, Excerpt *excerpt, Reduction reduction);

@@ -72,7 +72,8 @@ Showing try_on_suspect(Arena *arena, const HandOver *hand, const Reproducer *rep
 
 bool shows_same_fault(const HandOver *hand, const Showing *showing)
 {
-    return showing->shows == YES && showing->run.stop.ending == hand->ending;
+    return showing->shows == YES && showing->run.stop.ending == hand->ending &&
+           showing->run.stop.status == hand->status;
 }
 
 Contents contents_copy(Arena *arena, const Excerpt *excerpt, Contents contents)

@@ -1,6 +1,7 @@
 /* Writes the part of reproduce.c that is about one OpenCL call. */
 #include "reproducer/c_text.h"
 #include "reproducer/draft.h"
+#include "reproducer/excerpt_recording.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -159,6 +160,11 @@ static const char *add_sizes(Draft *draft, const char *name, const uint64_t *siz
 static void add_launch(Draft *draft)
 {
     const WorkRange *range = &draft->reproducer->excerpt.call.range;
+    if (draft->reproducer->excerpt.has_leftovers) {
+        draft_add_text(draft, "leftovers.cl", leftovers_source);
+        draft_code(draft, "    leave_pattern(0x%02x, %d, %d);\n",
+                   draft->reproducer->excerpt.leftover, LEFTOVER_ITEMS, LEFTOVER_GROUP);
+    }
     const char *offset = add_sizes(draft, "offset", range->offset, true);
     add_sizes(draft, "global", range->global, false);
     const char *local = add_sizes(draft, "local", range->local, true);

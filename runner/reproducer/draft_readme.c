@@ -75,7 +75,7 @@ static void add_comparisons(Arena *arena, Buffer *readme, const Reproducer *repr
         add_paragraph(arena, readme,
                       "Each buffer lies between two guard zones. A write into one fails the check, "
                       "and a read from one gets a pattern. --zeros puts zeros there instead.");
-    if (has_unwritten)
+    if (has_unwritten || reproducer->excerpt.has_leftovers)
         add_paragraph(arena, readme,
                       "Bytes that the app never wrote hold a pattern, and the expected values are "
                       "those that come out if they hold zeros. --zeros shows that.");
@@ -88,6 +88,8 @@ static void add_files(Arena *arena, Buffer *readme, const Draft *draft)
     } kinds[] = {
         {"kernel*.cl", "kernel*.cl", "the app's source, unchanged"},
         {"kernel*.bin", "kernel*.bin", "the app's binary, which only its own driver may accept"},
+        {"leftovers.cl", "leftovers.cl",
+         "a kernel that fills local and private memory; not the app's"},
         {"include*", "include*/", "the files that the source includes"},
         {"headers*", "headers*/", "the header programs"},
         {"data/*.input", "data/*.input",

@@ -28,6 +28,9 @@ typedef struct {
     const RecordingFacts *facts;
     LIST(ExcerptArgument) arguments;
     LIST(ExcerptBuffer) buffers; /* A buffer that is passed twice is here once. */
+    /* If set, another kernel first leaves this byte all over local and private memory. */
+    bool has_leftovers;
+    unsigned char leftover;
 } Excerpt;
 
 /* `state` and `player` have both come as far as the entry before `entry`, and are left there.

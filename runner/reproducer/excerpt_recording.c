@@ -12,7 +12,7 @@ typedef struct {
     const Excerpt *excerpt;
     RecordingWriter *writer;
     EntryNumber entries;
-    ObjectId objects, program, kernel;
+    ObjectId objects, program, kernel, filler;
     bool has_failed;
     Error *error;
 } Writing;
@@ -114,6 +114,19 @@ static void add_arguments(Writing *writing)
     }
 }
 
+static void add_filler(Writing *writing)
+{
+    unsigned char pattern[4];
+    memset(pattern, writing->excerpt->leftover, sizeof pattern);
+    ObjectId program = add_program(
+        writing,
+        &(ProgramState){.source = leftovers_source, .made_by = ENTRY_BUILD, .options = ""});
+    writing->filler = add_object(
+        writing, (NewEntry){{.type = ENTRY_KERNEL, .parent = program}, .text = "leave_pattern"});
+    add(writing, (NewEntry){{.type = ENTRY_ARGUMENT, .object = writing->filler},
+                            .data = {pattern, sizeof pattern}});
+}
+
 static void add_preparations(Writing *writing)
 {
     const Excerpt *excerpt = writing->excerpt;
@@ -134,6 +147,8 @@ static void add_preparations(Writing *writing)
         add_kernel(writing);
     if (excerpt->call.type == ENTRY_LAUNCH)
         add_arguments(writing);
+    if (excerpt->has_leftovers)
+        add_filler(writing);
 }
 
 /* A map and its end are made together, whichever of them the excerpt is about. */
@@ -166,6 +181,12 @@ static void add_command(Writing *writing)
 static void add_call(Writing *writing)
 {
     const Excerpt *excerpt = writing->excerpt;
+    if (writing->filler)
+        add(writing, (NewEntry){.fields = {.type = ENTRY_LAUNCH,
+                                           .object = writing->filler,
+                                           .parent = QUEUE,
+                                           .range = {1, .global = {LEFTOVER_ITEMS},
+                                                     .local = {LEFTOVER_GROUP}}}});
     if (excerpt->call.type == ENTRY_KERNEL)
         add_kernel(writing);
     else if (excerpt->call.type == ENTRY_ARGUMENT)

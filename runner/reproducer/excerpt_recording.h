@@ -14,6 +14,9 @@ typedef struct {
 } ExcerptLayout;
 
 enum { STRETCH_LAUNCHES = 64 };
+/* The kernel that makes leftovers has enough work-groups to reach each part of a large GPU. */
+enum { LEFTOVER_GROUP = 64, LEFTOVER_ITEMS = 1024 * LEFTOVER_GROUP };
+extern const char *const leftovers_source;
 
 bool excerpt_write_recording(Arena *arena, const Excerpt *excerpt, const Repetition *repetition,
                              const char *folder, ExcerptLayout *layout, Error *error);

@@ -7,6 +7,7 @@
 #include "base/write.h"
 #include "reproducer/c_text.h"
 #include "reproducer/draft.h"
+#include "reproducer/excerpt_recording.h"
 
 #pragma GCC diagnostic ignored "-Woverlength-strings"
 #include "reproducer_text.h"
@@ -14,6 +15,8 @@
 #include <string.h>
 
 static const DirectoryKind reproducer_kind = {.name = "reproducer"};
+
+const char *const leftovers_source = leftovers_cl;
 
 void draft_add_file(Draft *draft, const char *path, Bytes content)
 {
@@ -55,6 +58,8 @@ static const char *program_text(Draft *draft)
                  WORDS(arena, fixed_part(system_headers_h), fixed_part(value_rule_h),
                        fixed_part(declarations_h), "/* ---- The app's call ---- */\n",
                        buffer_text(&draft->code), fixed_part(main_c), fixed_part(device_c)));
+    if (excerpt->has_leftovers)
+        words_add(arena, &parts, fixed_part(leftovers_c));
     if (excerpt->program)
         words_add(arena, &parts, fixed_part(programs_c));
     words_extend(

@@ -68,5 +68,6 @@ void write_input(const DeviceBuffer *buffer);
 void restore_input(const DeviceBuffer *buffer);
 bool has_expected_values(const DeviceBuffer *buffer);
 void check_read(const DeviceBuffer *buffer, size_t offset, size_t size, const void *bytes);
+void leave_pattern(unsigned char fill, size_t global, size_t local);
 void prepare(void);
 void make_call(void);
