@@ -19,7 +19,8 @@ static bool cut_short(const HandOver *hand, ExcerptBuffer *buffer)
     size_t used = buffer->before.size, share = (size_t)(hand->range_part * (double)used);
     while (used > 1 && before[used - 1] == after[used - 1] && (used > share || !before[used - 1]))
         used--;
-    used = (used + CUT_STEP - 1) / CUT_STEP * CUT_STEP;
+    /* One more step is kept for kernels that look at their neighbours. */
+    used = (used + 2 * (size_t)CUT_STEP - 1) / CUT_STEP * CUT_STEP;
     if (used + LEAST_SAVING > buffer->before.size)
         return false;
     buffer->before.size = used;
