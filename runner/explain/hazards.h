@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     Hazard of_kind[HAZARD_KINDS];
     bool uses_host_memory; /* A buffer was made with CL_MEM_USE_HOST_PTR. */
+    bool has_non_blocking_reads;
 } Hazards;
 
 /* It takes time in proportion to the recording's length, and memory to its live objects. */

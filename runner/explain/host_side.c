@@ -74,6 +74,14 @@ static bool withstands_everything(HostSearch *search)
     return !try_setup(search, "late commands and filled buffers", upsetting, plain);
 }
 
+/* An app that looks at a read's data too soon may get the same wrong values on every driver. */
+static bool reads_matter(HostSearch *search)
+{
+    Setup plain = plain_on(search->inquiry->suspect);
+    return search->hazards.has_non_blocking_reads &&
+           try_setup(search, "blocking reads", with(plain, FORCE_BLOCKING_READS), plain);
+}
+
 /* Recording slows the app's calls, which may hide a race with the driver. */
 static void look_for_hidden_symptom(HostSearch *search)
 {
@@ -99,7 +107,8 @@ bool examine_host_side(LiveApp *app, Conclusion *conclusion, Error *error)
     search.has_symptom = has_symptom(&search);
     if (!search.has_symptom && has_hazards(&search.hazards))
         look_for_hidden_symptom(&search);
-    if (!search.has_symptom && !has_hazards(&search.hazards) && withstands_everything(&search))
+    search.may_race = search.has_symptom || has_hazards(&search.hazards) || reads_matter(&search);
+    if (!search.may_race && withstands_everything(&search))
         return !search.has_failed;
     FOR_EACH_ROW (examine, examinations) {
         Conclusion found = (*examine)(&search);

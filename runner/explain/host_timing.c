@@ -20,8 +20,7 @@ static bool breaks_when_late(HostSearch *search, const PlayerDriver *driver)
 {
     Setup late = with(plain_on(driver), FORCE_LATE), usual = plain_on(driver);
     /* The plain run is at hand, and saves a slow one where lateness changes nothing. */
-    bool may_race = has_hazards(&search->hazards) || search->has_symptom;
-    if (may_race || ends_otherwise(search, usual, late))
+    if (search->may_race || ends_otherwise(search, usual, late))
         usual = serial_on(driver);
     return passes(search, usual) && try_setup(search, "late commands", late, usual);
 }
@@ -193,7 +192,7 @@ static Conclusion examine_cure(HostSearch *search, const PlayerDriver *driver)
 
 Conclusion examine_timing(HostSearch *search)
 {
-    if (search->has_symptom || has_hazards(&search->hazards))
+    if (search->may_race)
         FOR_EACH (driver, drivers_in_question(search))
             if (is_cured_by_waits(search, *driver))
                 return examine_cure(search, *driver);

@@ -22,6 +22,7 @@ typedef struct {
     Arena *arena;
     Hazards hazards;
     bool has_symptom; /* The app failed on the suspect, or ended otherwise on the reference. */
+    bool may_race;    /* Something suggests that the plain runs depend on timing. */
     LIST(KeptRun) runs;
     bool has_failed;
     Error *error;
