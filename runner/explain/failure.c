@@ -74,11 +74,6 @@ bool trace_stop(Inquiry *inquiry, Side side, PlayStop stop, Lead *lead, Error *e
            (stop.ending == PLAY_CANNOT || examine_stop(inquiry, &side, &stop, lead, error));
 }
 
-typedef struct {
-    EntryNumber entry;
-    const char *purpose;
-} FailedEntry;
-
 /* An app that tries again does so with a call of the same type, for the same kernel or argument. */
 static const char *purpose_of(Arena *arena, const Walk *walk)
 {
@@ -90,14 +85,19 @@ static const char *purpose_of(Arena *arena, const Walk *walk)
                                                             : "");
 }
 
-EntryNumber first_lasting_failure(const Recording *recording)
+EntryNumber first_lasting_failure(const Recording *recording, bool *was_ignored)
 {
     SCOPED_ARENA(arena);
     Index by_purpose = {0};
     LIST(EntryNumber *) firsts = {0};
+    EntryNumber last_launch = 0;
     Walk walk = walk_begin(&arena, recording);
     for (const Entry *entry; (entry = walk_next(&walk));) {
-        if ((!entry->status && !firsts.count) || entry->fields.type == ENTRY_FAILED)
+        EntryType type = entry->fields.type;
+        last_launch = type == ENTRY_LAUNCH && !entry->status ? entry->number : last_launch;
+        /* Real apps unmap and release too often, without harm. */
+        if ((!entry->status && !firsts.count) || type == ENTRY_FAILED || type == ENTRY_UNMAP ||
+            type == ENTRY_RELEASE)
             continue;
         SCOPED_ARENA(scratch);
         const char *purpose = purpose_of(&scratch, &walk);
@@ -113,6 +113,7 @@ EntryNumber first_lasting_failure(const Recording *recording)
     FOR_EACH (first, firsts)
         if (**first && (!earliest || **first < earliest))
             earliest = **first;
+    *was_ignored = earliest < last_launch;
     return earliest;
 }
 
@@ -160,18 +161,4 @@ bool search_first_launches(Inquiry *inquiry, Lead *lead, Error *error)
         *lead = (Lead){0};
     }
     return walk_check(&walk, error);
-}
-
-bool excerpt_of_launch(Inquiry *inquiry, uint64_t launch, Lead *lead, Error *error)
-{
-    SCOPED_ARENA(scratch);
-    SCOPED_PLAYER(player);
-    Side side = suspect_side(inquiry);
-    Walk walk = walk_begin(&scratch, inquiry->recording);
-    while (walk_next(&walk) && walk.entry->launch < launch)
-        continue;
-    if (!walk.entry)
-        return walk_check(&walk, error);
-    start_player(&scratch, inquiry, &side, &player);
-    return take_excerpt(inquiry, &player, &walk, lead, error);
 }

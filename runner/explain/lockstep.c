@@ -171,6 +171,20 @@ static bool has_stopped(const Lockstep *lockstep)
     return lockstep->players[TESTED].stop.ending || lockstep->players[TRUSTED].stop.ending;
 }
 
+static bool reads_right(const Lockstep *lockstep, int side)
+{
+    const Entry *entry = lockstep->walk.entry;
+    const Player *player = &lockstep->players[side];
+    uint64_t offset = entry->fields.offset, size = entry->fields.size;
+    if (!player->read_backs.count || !lockstep->buffers.count)
+        return true;
+    const ReadBack *last = &player->read_backs.items[player->read_backs.count - 1];
+    Bytes held = lockstep->buffers.items->before;
+    return last->entry != entry->number || offset > held.size || size > held.size - offset ||
+           last->checksums.exact ==
+               exact_checksum((Bytes){.start = held.start + offset, .size = size});
+}
+
 bool lockstep_next_difference(Lockstep *lockstep)
 {
     const Entry *entry;
@@ -179,7 +193,9 @@ bool lockstep_next_difference(Lockstep *lockstep)
         EntryType type = entry->fields.type;
         if (type == ENTRY_CONTENTS || type == ENTRY_RELEASE)
             release_copy(copy_of(lockstep, entry->fields.object));
-        if (!changes_buffers(entry))
+        bool is_read =
+            type == ENTRY_READ && !entry->status && !lockstep->sides[TESTED].options.fills;
+        if (!is_read && !changes_buffers(entry))
             continue;
         if (lockstep->commands++ % COMMANDS_PER_STATUS == 0)
             show_launch(lockstep->inquiry, "comparing", entry->launch);
@@ -190,6 +206,10 @@ bool lockstep_next_difference(Lockstep *lockstep)
         FOR_EACH (buffer, lockstep->buffers)
             if (buffer->after[TESTED].size)
                 return true;
+        lockstep->read_is_wrong =
+            is_read && !reads_right(lockstep, TESTED) && reads_right(lockstep, TRUSTED);
+        if (lockstep->read_is_wrong)
+            return true;
     }
     return false;
 }

@@ -26,6 +26,7 @@ typedef struct {
     Walk walk;
     Index copies; /* This holds what each buffer was last seen to hold. */
     SteppedBuffers buffers;
+    bool read_is_wrong; /* The present command is a read that only the tested side gets wrong. */
     EntryNumber last;
     uint64_t commands;
     /* This many times a buffer had changed on one side between the commands that use it. */

@@ -74,13 +74,6 @@ bool play_beside_reference(Inquiry *inquiry, Side tested, double stall_seconds, 
     return play_freely(inquiry, tested, again, play, error);
 }
 
-const char *read_back_text(Arena *arena, const Recording *recording, const ReadBack *read_back)
-{
-    SCOPED_ARENA(scratch);
-    Walk walk = walk_begin(&scratch, recording);
-    return walk_to(&walk, read_back->entry) ? walk_call_text(arena, &walk) : "a read";
-}
-
 static const char *side_text(Arena *arena, const Inquiry *inquiry, const FreePlay *play, int side)
 {
     const char *name = play->sides[side].name;
@@ -88,7 +81,7 @@ static const char *side_text(Arena *arena, const Inquiry *inquiry, const FreePla
     if (play->stops[side].ending)
         return text_format(arena, "With %s the play stops: %s.", name, play->stops[side].text);
     return odd ? text_format(arena, "With %s, %s is the first that is not as recorded.", name,
-                             read_back_text(arena, inquiry->recording, odd))
+                             entry_text(arena, inquiry->recording, odd->entry))
                : text_format(arena, "With %s all is as recorded.", name);
 }
 

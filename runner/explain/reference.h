@@ -10,5 +10,3 @@ bool play_beside_reference(Inquiry *inquiry, Side tested, double stall_seconds, 
                            Error *error);
 /* Adds the experiment that tells how the plays agree with each other and with the recording. */
 void report_free_play(Inquiry *inquiry, const FreePlay *play);
-/* Gives words such as "a read after launch 12". */
-const char *read_back_text(Arena *arena, const Recording *recording, const ReadBack *read_back);

@@ -19,9 +19,9 @@ typedef struct {
     const FreePlay *play;
     KernelHints hints;
     Index histories;
-    uint64_t commands, reordered, rounded, unexamined;
+    uint64_t commands, differing, reordered, rounded, unexamined;
     Conclusion rounding; /* This is about the first launch that rounds differently. */
-    double most_ulps, most_relative;
+    double most_relative;
     /* The lockstep must begin again after this entry, or it is 0. */
     EntryNumber go_on_after;
 } Search;
@@ -62,10 +62,8 @@ static void note_rounding(Search *search, Lockstep *lockstep, const StepDifferen
 {
     Arena *arena = search->inquiry->arena;
     search->rounded++;
-    FOR_EACH (buffer, step->buffers) {
-        search->most_ulps = fmax(search->most_ulps, buffer->difference.most_ulps);
+    FOR_EACH (buffer, step->buffers)
         search->most_relative = fmax(search->most_relative, buffer->difference.most_relative);
-    }
     if (search->rounding.kind)
         return;
     StepDifference kept = step_difference(arena, lockstep, &search->hints);
@@ -134,6 +132,7 @@ static bool look_into(Search *search, Lockstep *lockstep, Examiner *examine, Lea
     SCOPED_ARENA(scratch);
     Inquiry *inquiry = search->inquiry;
     StepDifference step = step_difference(&scratch, lockstep, &search->hints);
+    search->differing++;
     search->reordered += step.kind == SAME_IN_OTHER_ORDER;
     if (step.kind == ROUNDING_ONLY && !lockstep->sides[TESTED].options.fills)
         note_rounding(search, lockstep, &step);
@@ -159,6 +158,21 @@ static bool look_into(Search *search, Lockstep *lockstep, Examiner *examine, Lea
     return true;
 }
 
+/* The API defines what a read gives, so this needs no witness. */
+static Conclusion conclude_wrong_read(Inquiry *inquiry, const Lockstep *lockstep)
+{
+    Arena *arena = inquiry->arena;
+    Conclusion conclusion = {.blame = BLAME_DRIVER, .kind = FAULT_WRONG_VALUE};
+    words_format(arena, &conclusion.summary, "%s gives other bytes on %s than its buffer holds.",
+                 walk_call_text(arena, &lockstep->walk), lockstep->sides[TESTED].name);
+    words_format(arena, &conclusion.summary,
+                 "Before and after it, the buffer is the same as with %s, where the read is right.",
+                 lockstep->sides[TRUSTED].name);
+    add_outcome(inquiry, "same inputs", "The first difference is in %s.",
+                walk_call_text(arena, &lockstep->walk));
+    return conclusion;
+}
+
 static bool run_search(Search *search, Examiner *examine, Lead *lead, Error *error)
 {
     EntryNumber after = search->play->same_until;
@@ -167,7 +181,9 @@ static bool run_search(Search *search, Examiner *examine, Lead *lead, Error *err
         search->go_on_after = 0;
         lockstep_begin(&lockstep, search->inquiry, search->play, after);
         while (!is_lead(lead) && !search->go_on_after && lockstep_next_difference(&lockstep))
-            if (!look_into(search, &lockstep, examine, lead, error))
+            if (lockstep.read_is_wrong)
+                lead->conclusion = conclude_wrong_read(search->inquiry, &lockstep);
+            else if (!look_into(search, &lockstep, examine, lead, error))
                 return false;
         search->commands += lockstep.commands;
         if (lockstep.stray_changes)
@@ -198,16 +214,17 @@ static void report_search(const Search *search)
                 unexamined);
 }
 
-bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Conclusion *rounding,
+bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Passed *passed,
                         Error *error)
 {
     Search search = {.inquiry = inquiry, .play = play};
     if (!run_search(&search, examine_drivers_differ, lead, error))
         return false;
     report_search(&search);
-    *rounding = search.rounding;
+    *passed = (Passed){
+        .count = search.differing, .unexamined = search.unexamined, .rounding = search.rounding};
     if (search.rounded > 1)
-        words_format(inquiry->arena, &rounding->summary,
+        words_format(inquiry->arena, &passed->rounding.summary,
                      "%s launches differ in this way. The largest error in one of them is %.2g of "
                      "the values around it.",
                      count_text(inquiry->arena, search.rounded), search.most_relative);

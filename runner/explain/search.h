@@ -14,9 +14,15 @@ static inline bool is_lead(const Lead *lead)
     return lead->conclusion.kind != FAULT_NONE;
 }
 
+/* These are the differences that a search went past. */
+typedef struct {
+    uint64_t count, unexamined;
+    Conclusion rounding; /* This is about the first launch that rounds differently, if any does. */
+} Passed;
+
 /* These are in search.c. The first looks for a command that gives other values from the same
- * inputs, where that reaches the app. If rounding is all that it finds, that goes in `rounding`. */
-bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Conclusion *rounding,
+ * inputs, where that reaches the app. */
+bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Passed *passed,
                         Error *error);
 /* Plays on the suspect with guard zones, and with different bytes in new buffers. */
 bool search_memory_faults(Inquiry *inquiry, Lead *lead, Error *error);
@@ -25,11 +31,10 @@ bool search_earlier_overrun(Inquiry *inquiry, EntryNumber last, Lead *lead, Erro
 
 /* These are in failure.c. The first finds the call in which a side's play stopped. */
 bool trace_stop(Inquiry *inquiry, Side side, PlayStop stop, Lead *lead, Error *error);
-/* Gives the first call that failed for the app and that the app did not get through later, or 0. */
-EntryNumber first_lasting_failure(const Recording *recording);
+/* Gives the first call that failed for the app and that the app did not get through later, or 0.
+ * `was_ignored` says whether the app went on to launch kernels all the same. */
+EntryNumber first_lasting_failure(const Recording *recording, bool *was_ignored);
 PlayStop stop_of_failed_call(Arena *arena, const Entry *entry);
 bool trace_failed_call(Inquiry *inquiry, EntryNumber entry, Lead *lead, Error *error);
 /* Looks for undefined behaviour in the first launch of each kernel. */
 bool search_first_launches(Inquiry *inquiry, Lead *lead, Error *error);
-/* Takes the excerpt of a launch from a new play on the suspect, if that gets so far. */
-bool excerpt_of_launch(Inquiry *inquiry, uint64_t launch, Lead *lead, Error *error);

@@ -1,33 +1,10 @@
 #include "explain/steps.h"
 
 #include "explain/reference.h"
-#include "explain/step_difference.h"
+#include "explain/steps_taken.h"
 
 /* A card that goes wrong by chance may be right in any one play. */
 enum { MOST_PLAYS = 4 };
-
-typedef struct {
-    Inquiry *inquiry;
-    LiveApp *app;
-    double stall_seconds;
-    FreePlay play;
-    Lead lead;
-    Conclusion rounding;
-    bool has_asked;
-    Answer goes_wrong; /* This is valid once `has_asked` is set. */
-} Steps;
-
-static bool recorded_run_failed(const Steps *steps)
-{
-    const char *verdict = recording_facts(steps->inquiry->recording)->verdict;
-    return text_equal(verdict, verdict_word(VERDICT_FAIL)) ||
-           text_equal(verdict, verdict_word(VERDICT_HANG));
-}
-
-static bool can_play(const Steps *steps)
-{
-    return steps->play.stops[TESTED].ending != PLAY_CANNOT;
-}
 
 /* A run on the reference may take far longer than the suspect's, so it is made only if needed. */
 static bool ask_if_task_goes_wrong(Steps *steps, Error *error)
@@ -81,19 +58,47 @@ static bool drop_if_results_agree(Steps *steps, Error *error)
         return true;
     add_outcome(steps->inquiry, "effect on the results", "This does not change the results: %s",
                 steps->lead.conclusion.summary.items[0]);
+    steps->without_effect = steps->lead.conclusion.summary.items[0];
     steps->lead = (Lead){0};
     return true;
 }
 
+/* A wrong value may be what makes a later launch crash or hang. */
 static bool find_wrong_value(Steps *steps, Error *error)
 {
     const FreePlay *play = &steps->play;
     PlayEnding ending = play->stops[TESTED].ending;
-    /* A wrong value may be what makes a later launch crash or hang. */
-    bool may_differ = play->differing || (ending && ending != PLAY_BUILD_FAILED);
-    return !can_play(steps) || !may_differ ||
-           (search_differences(steps->inquiry, play, &steps->lead, &steps->rounding, error) &&
-            (ending || drop_if_results_agree(steps, error)));
+    bool has_failed = ending && ending != PLAY_CANNOT;
+    if (!play->differing && (!has_failed || ending == PLAY_BUILD_FAILED))
+        return true;
+    if (!search_differences(steps->inquiry, play, &steps->lead, &steps->passed, error))
+        return false;
+    steps->has_unexplained_difference |=
+        play->differing && !steps->passed.count && !is_lead(&steps->lead);
+    return has_failed || drop_if_results_agree(steps, error);
+}
+
+/* With no second driver, the suspect without its optimiser stands in for one. */
+static bool find_miscompilation(Steps *steps, Error *error)
+{
+    Inquiry *inquiry = steps->inquiry;
+    if (inquiry->reference || !can_play(steps))
+        return true;
+    PlayerDriver unoptimised = *inquiry->suspect;
+    unoptimised.name = text_format(inquiry->arena, "%s with -cl-opt-disable", unoptimised.name);
+    unoptimised.build_options = "-cl-opt-disable";
+    Side trusted = {.name = unoptimised.name,
+                    .driver = &unoptimised,
+                    .options = {.stall_seconds = steps->stall_seconds}};
+    FreePlay play;
+    if (!play_freely(inquiry, suspect_side(inquiry), trusted, &play, error))
+        return false;
+    report_free_play(inquiry, &play);
+    inquiry->reference = &unoptimised;
+    bool searched =
+        !play.differing || search_differences(inquiry, &play, &steps->lead, &(Passed){0}, error);
+    inquiry->reference = NULL;
+    return searched;
 }
 
 static bool find_stop(Steps *steps, Error *error)
@@ -104,12 +109,38 @@ static bool find_stop(Steps *steps, Error *error)
                       error);
 }
 
-/* Real apps make calls that fail without harm, such as an unmap too many. */
-static bool find_failed_call(Steps *steps, Error *error)
+static bool find_fatal_call(Steps *steps, Error *error)
 {
-    EntryNumber entry = first_lasting_failure(steps->inquiry->recording);
-    return !entry || !can_play(steps) || !recorded_run_failed(steps) ||
-           trace_failed_call(steps->inquiry, entry, &steps->lead, error);
+    if (!can_play(steps) || !recorded_run_failed(steps))
+        return true;
+    bool was_ignored;
+    EntryNumber entry = first_lasting_failure(steps->inquiry->recording, &was_ignored);
+    return !entry || was_ignored || trace_failed_call(steps->inquiry, entry, &steps->lead, error);
+}
+
+/* An app that goes on after a failed call may have expected it, so this is looked at late. */
+static bool find_ignored_call(Steps *steps, Error *error)
+{
+    if (!can_play(steps) || steps->goes_wrong != YES)
+        return true;
+    Arena *arena = steps->inquiry->arena;
+    Conclusion *conclusion = &steps->lead.conclusion;
+    bool was_ignored;
+    EntryNumber entry = first_lasting_failure(steps->inquiry->recording, &was_ignored);
+    if (!entry || !was_ignored)
+        return true;
+    if (!trace_failed_call(steps->inquiry, entry, &steps->lead, error))
+        return false;
+    const LiveApp *app = steps->app;
+    if (conclusion->blame == BLAME_APP && app && app->on_reference.directory &&
+        cause_verdict(app->on_reference.cause) == VERDICT_PASS) {
+        conclusion->blame = BLAME_NOBODY;
+        words_format(arena, &conclusion->summary,
+                     "The app goes on after that, and passes on %s, so this need not be the cause. "
+                     "A build of the app without that call would decide.",
+                     app->reference->name);
+    }
+    return true;
 }
 
 static bool find_host_fault(Steps *steps, Error *error)
@@ -147,8 +178,9 @@ static bool find_memory_fault(Steps *steps, Error *error)
 static bool find_by_playing_again(Steps *steps, Error *error)
 {
     FreePlay *play = &steps->play;
-    if (!can_play(steps) || steps->goes_wrong == NO || steps->rounding.kind ||
-        (!first_not_as_recorded(play, TESTED) && !first_not_as_recorded(play, TRUSTED)))
+    bool is_unlike_recording = steps->goes_wrong != NO && !steps->passed.rounding.kind &&
+                               first_not_as_recorded(play, TESTED);
+    if (!can_play(steps) || (!is_unlike_recording && !steps->has_unexplained_difference))
         return true;
     for (int count = 1; count < MOST_PLAYS && !is_lead(&steps->lead); count++)
         if (!play_freely(steps->inquiry, play->sides[TESTED], play->sides[TRUSTED], play, error) ||
@@ -161,7 +193,7 @@ static bool find_by_playing_again(Steps *steps, Error *error)
 
 static bool find_undefined_behaviour(Steps *steps, Error *error)
 {
-    return !can_play(steps) || steps->goes_wrong == NO || steps->rounding.kind ||
+    return !can_play(steps) || steps->goes_wrong == NO || steps->passed.rounding.kind ||
            search_first_launches(steps->inquiry, &steps->lead, error);
 }
 
@@ -174,7 +206,7 @@ static bool find_hazard(Steps *steps, Error *error)
     if (!examine_hazards(steps->inquiry, &hazard, error))
         return false;
     if (recorded_run_failed(steps) ||
-        (first_not_as_recorded(&steps->play, TESTED) && !steps->rounding.kind))
+        (first_not_as_recorded(&steps->play, TESTED) && !steps->passed.rounding.kind))
         steps->lead.conclusion = hazard;
     return true;
 }
@@ -195,89 +227,24 @@ static bool rule_out_earlier_overrun(Steps *steps, Error *error)
     return true;
 }
 
-static Words what_was_seen(const Steps *steps)
-{
-    const Inquiry *inquiry = steps->inquiry;
-    Arena *arena = inquiry->arena;
-    const FreePlay *play = &steps->play;
-    const ReadBack *odd = first_not_as_recorded(play, TESTED);
-    Words lines = {0};
-    if (!can_play(steps))
-        words_format(arena, &lines, "the recording cannot be played on %s: %s.",
-                     inquiry->suspect->name, play->stops[TESTED].text);
-    else if (!play->compared)
-        words_add(arena, &lines, "the app read nothing back while it was recorded.");
-    else if (steps->goes_wrong == YES)
-        words_add(arena, &lines, "the task goes wrong, but no launch or call was shown to do so.");
-    else if (steps->goes_wrong == UNKNOWN && odd && !recording_uses_atomics(inquiry->recording))
-        words_format(arena, &lines, "on %s, %s gives other values than the recording has.",
-                     inquiry->suspect->name, read_back_text(arena, inquiry->recording, odd));
-    return lines;
-}
-
-static const char *what_would_decide(const Steps *steps)
-{
-    if (!can_play(steps))
-        return "A recording that plays on this driver would decide.";
-    if (!steps->play.compared)
-        return "A longer recording would decide; see --record-limit and --stop-after.";
-    if (!steps->inquiry->reference)
-        return "A second driver would decide. PoCL needs no GPU: install pocl-opencl-icd.";
-    if (!steps->app)
-        return "The fault may lie in the live app, or in the card that made the recording. "
-               "Explaining the task itself, with --wu, would decide.";
-    return "The cause may lie outside OpenCL, or come by chance. A second `explain` would show the "
-           "latter, and `bisect` tests the other differences between a good and a bad run.";
-}
-
-static void conclude_without_lead(Steps *steps, Diagnosed *result)
-{
-    const Inquiry *inquiry = steps->inquiry;
-    Arena *arena = inquiry->arena;
-    Conclusion *conclusion = &result->lead.conclusion;
-    if (steps->rounding.kind) {
-        *conclusion = steps->rounding;
-        result->names_cause = steps->goes_wrong != NO;
-        words_add(arena, &conclusion->summary,
-                  steps->goes_wrong == NO
-                      ? "The task's results agree all the same, so nothing is wrong."
-                      : "Nothing else was found. If the project's validator refuses such results, "
-                        "its tolerance is narrower than OpenCL's.");
-        return;
-    }
-    conclusion->summary = what_was_seen(steps);
-    conclusion->is_harmless = !conclusion->summary.count;
-    if (conclusion->is_harmless)
-        words_format(arena, &conclusion->summary, "no launch or call goes wrong on %s, %s.",
-                     inquiry->suspect->name,
-                     inquiry->reference
-                         ? text_format(arena, "compared with %s", inquiry->reference->name)
-                         : "as far as one driver can show");
-    if (steps->goes_wrong == YES && steps->app && recorded_run_failed(steps))
-        words_format(arena, &conclusion->summary, "The run: %s", steps->app->on_suspect.summary);
-    if (!conclusion->is_harmless || !inquiry->reference)
-        words_add(arena, &conclusion->summary, what_would_decide(steps));
-}
-
 bool take_steps(Inquiry *inquiry, LiveApp *app, double stall_seconds, Diagnosed *result,
                 Error *error)
 {
     static bool (*const order[])(Steps *, Error *) = {
-        play_on_both,          find_wrong_value,         find_stop,
-        find_failed_call,      find_host_fault,          find_memory_fault,
-        find_by_playing_again, find_undefined_behaviour, find_hazard};
+        play_on_both,      find_wrong_value,         find_stop,         find_fatal_call,
+        find_host_fault,   find_miscompilation,      find_memory_fault, find_by_playing_again,
+        find_ignored_call, find_undefined_behaviour, find_hazard};
     Steps steps = {.inquiry = inquiry, .app = app, .stall_seconds = stall_seconds};
-    *result = (Diagnosed){0};
     FOR_EACH_ROW (step, order)
         if (!is_lead(&steps.lead) && !(*step)(&steps, error))
             return false;
     if (!is_lead(&steps.lead)) {
-        conclude_without_lead(&steps, result);
+        *result = conclude_without_lead(&steps);
         return true;
     }
     if (!rule_out_earlier_overrun(&steps, error))
         return false;
-    result->lead = steps.lead;
-    result->names_cause = steps.lead.conclusion.blame != BLAME_NOBODY;
+    *result =
+        (Diagnosed){.lead = steps.lead, .names_cause = steps.lead.conclusion.blame != BLAME_NOBODY};
     return true;
 }

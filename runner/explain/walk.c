@@ -60,3 +60,10 @@ const char *walk_call_text(Arena *arena, const Walk *walk)
     return entry->launch ? text_format(arena, "%s after launch %s", call ? call : "a call", number)
                          : text_format(arena, "%s before the first launch", call ? call : "a call");
 }
+
+const char *entry_text(Arena *arena, const Recording *recording, EntryNumber number)
+{
+    SCOPED_ARENA(scratch);
+    Walk walk = walk_begin(&scratch, recording);
+    return walk_to(&walk, number) ? walk_call_text(arena, &walk) : "a call";
+}

@@ -24,3 +24,5 @@ bool changes_buffers(const Entry *entry);
 const char *walk_kernel(const Walk *walk);
 /* Gives words such as "launch 4,211 (kernel fft_pass)" or "a copy after launch 12". */
 const char *walk_call_text(Arena *arena, const Walk *walk);
+/* Does the same for any entry, which takes a walk of its own. */
+const char *entry_text(Arena *arena, const Recording *recording, EntryNumber number);

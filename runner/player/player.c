@@ -128,9 +128,11 @@ bool player_start(Arena *arena, const char *recording, const PlayerDriver *drive
                              .notices = -1,
                              .stall_seconds = options->stall_seconds};
     *player = (Player){.stop = {.text = "", .log = ""}, .process = ARENA_COPY(arena, process)};
+    const char *more = options->more_build_options;
+    if (driver->build_options)
+        more = text_format(arena, "%s %s", driver->build_options, more ? more : "");
     return process_start(recording, driver, folder, player) &&
-           ask(player, REQUEST_START, 0, BYTES_OF(*options),
-               bytes_of_text(options->more_build_options));
+           ask(player, REQUEST_START, 0, BYTES_OF(*options), bytes_of_text(more));
 }
 
 void player_end(Player *player)

@@ -15,6 +15,7 @@ typedef struct {
     Words variables;            /* Each is NAME=VALUE. */
     /* If set, this command runs the player, as Oclgrind does. Its first word is a path. */
     Words launcher;
+    const char *build_options; /* If set, these are added to all builds. */
 } PlayerDriver;
 
 typedef struct {
