@@ -44,6 +44,9 @@ static bool shows_app_fault(const ValueEvidence *evidence, Decision *decision)
         *decision = on_app(BECAUSE_OF_STRAY_WRITE, FAULT_OUT_OF_BOUNDS);
     else if (is_telling && changes(evidence->guard_fill) && !changes(evidence->reversing))
         *decision = on_app(BECAUSE_OF_STRAY_READ, FAULT_OUT_OF_BOUNDS);
+    else if (is_telling && changes(evidence->leftovers) && evidence->guard_fill == CHANGES_NONE &&
+             !evidence->uses_atomics)
+        *decision = on_app(BECAUSE_OF_LEFTOVERS, FAULT_UNINITIALISED_READ);
     else if (is_telling && changes(evidence->reversing) && !evidence->uses_atomics &&
              !changes(evidence->nudging))
         *decision = on_app(BECAUSE_OF_RACE, FAULT_RACE);
@@ -77,7 +80,8 @@ static bool leaves_app_in_doubt(const ValueEvidence *evidence, Ground *ground)
     Coverage coverage = evidence->simulated.coverage;
     bool is_all_tried = evidence->guard_fill && evidence->reversing;
     bool is_clean = !evidence->writes_outside && !changes(evidence->group_size) &&
-                    !changes(evidence->guard_fill) && !changes(evidence->reversing) &&
+                    !changes(evidence->leftovers) && !changes(evidence->guard_fill) &&
+                    !changes(evidence->reversing) &&
                     (evidence->control_is_suspect || !changes(evidence->repeating));
     if (evidence->simulated.bearing == REPORT_MAY_BEAR)
         *ground = OPEN_REPORT;

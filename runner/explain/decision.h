@@ -29,7 +29,7 @@ typedef struct {
     Repeats suspect;
     Answer reference_repeats; /* By itself, the launch gives what it gave in the play. */
     /* These are measured on the control, which is the reference if there is one. */
-    Effect repeating, reversing, group_size, guard_fill, nudging;
+    Effect repeating, reversing, group_size, guard_fill, leftovers, nudging;
     bool control_is_suspect;
     bool writes_outside, write_may_reach, flags_matter;
     Simulated simulated;
@@ -57,6 +57,7 @@ typedef enum {
     BECAUSE_OF_REPORT,
     BECAUSE_OF_STRAY_WRITE,
     BECAUSE_OF_STRAY_READ,
+    BECAUSE_OF_LEFTOVERS,
     BECAUSE_OF_FLAGS,
     BECAUSE_OF_RACE,
     BECAUSE_OF_INVALID_CALL,

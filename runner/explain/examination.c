@@ -136,6 +136,15 @@ PlayerOptions with_guard_zones(const Examination *exam, unsigned char fill)
     return (PlayerOptions){.guard_bytes = bytes, .guard_fill = fill};
 }
 
+const PlayerDriver *with_filled_heap(const Examination *exam, const PlayerDriver *driver,
+                                     unsigned char fill)
+{
+    PlayerDriver copy = *driver;
+    copy.variables = words_copy(exam->arena, driver->variables);
+    words_format(exam->arena, &copy.variables, "MALLOC_PERTURB_=%d", fill ^ 0xff);
+    return ARENA_COPY(exam->arena, copy);
+}
+
 const char *stray_write_text(const Examination *exam, const PlayStop *stop)
 {
     const Excerpt *excerpt = exam->excerpt;
@@ -143,9 +152,10 @@ const char *stray_write_text(const Examination *exam, const PlayStop *stop)
     if (buffer == excerpt->buffers.count)
         return "writes outside its buffers";
     if (stop->offset < 0)
-        return text_format(exam->arena, "writes before the start of %s, at byte %" PRId64,
+        return text_format(exam->arena, "writes before the start of %s: at offset %" PRId64,
                            buffer_label(exam, buffer), stop->offset);
-    return text_format(exam->arena, "writes past the end of %s, at byte %s of %s",
+    return text_format(exam->arena,
+                       "writes past the end of %s: at offset %s, where it has %s bytes",
                        buffer_label(exam, buffer), count_text(exam->arena, (uint64_t)stop->offset),
                        count_text(exam->arena, excerpt->buffers.items[buffer].before.size));
 }

@@ -15,7 +15,7 @@ const char *effect_text(Effect effect)
 {
     return effect == CHANGES_MOST   ? "the differing values as much"
            : effect == CHANGES_SOME ? "some of the differing values as much"
-                                    : "none of the differing values as much";
+                                    : "nothing that would explain the difference";
 }
 
 /* A value that the suspect does not repeat is a better lead than one that it may only round in
@@ -49,7 +49,7 @@ void repeat_on_suspect(ValueTrial *trial)
                                 suspect->name, run.rounds.count);
     tell_outcome(exam, name, "%s.", text);
     if (otherwise)
-        add_fact(exam, "Given the launch by itself, %s.", text);
+        trial->repeats = text;
 }
 
 static bool take_as_control(ValueTrial *trial, const PlayerDriver *driver)
@@ -202,6 +202,31 @@ void try_guard_zones(ValueTrial *trial)
     if (evidence->guard_fill != CHANGES_NONE && evidence->repeating == CHANGES_NONE)
         add_fact(exam, "On %s, what lies around its buffers changes %s.", trial->control->name,
                  effect_text(evidence->guard_fill));
+}
+
+/* Guard zones keep the fill away from what a read outside a buffer would find. */
+void try_other_leftovers(ValueTrial *trial)
+{
+    static const char name[] = "filled local memory";
+    Examination *exam = &trial->exam;
+    if (!trial->evidence.uses_local_memory || trial->evidence.control_is_suspect ||
+        !trial->evidence.guard_fill)
+        return;
+    ExcerptRun run = run_on(exam, exam->excerpt, with_filled_heap(exam, trial->control, ODD_FILL),
+                            with_guard_zones(exam, 0), 1);
+    if (!got_through(&run)) {
+        tell_outcome(exam, name, "this failed on %s: %s.", trial->control->name, run.stop.text);
+        return;
+    }
+    Movement movement = {0};
+    movement_add(&trial->dispute, trial->baseline, *run.rounds.items, &movement);
+    Effect effect = trial->evidence.leftovers =
+        movement_effect(&trial->dispute, movement, LIKE_SIZE_FACTOR);
+    tell_outcome(exam, name, "filling the memory that %s allocates changes %s.",
+                 trial->control->name, effect_text(effect));
+    if (effect != CHANGES_NONE && trial->evidence.guard_fill == CHANGES_NONE)
+        add_fact(exam, "On %s, what its local memory holds at the start changes %s.",
+                 trial->control->name, effect_text(effect));
 }
 
 void try_buffer_flags(ValueTrial *trial)

@@ -1,6 +1,5 @@
 /* Puts the experiments on differing values in order, and words their conclusion. */
 #include "explain/examine.h"
-#include "explain/simulation.h"
 #include "explain/value_trial.h"
 
 #include <math.h>
@@ -109,7 +108,7 @@ static const char *first_line(const ValueTrial *trial, Decision decision)
     }
 }
 
-static ValueTrial trial_of(Examination exam, Contents expected, Contents actual)
+ValueTrial trial_of(Examination exam, Contents expected, Contents actual)
 {
     const PlayerDriver *reference = exam.inquiry->reference;
     ValueTrial trial = {exam, .dispute = dispute_between(&exam, expected, actual)};
@@ -124,11 +123,11 @@ static ValueTrial trial_of(Examination exam, Contents expected, Contents actual)
 
 /* Oclgrind is left out only for rounding. Where another experiment has shown a fault of the app, it
  * still tells which kind that is, and in which line. */
-static Conclusion run_trial(ValueTrial *trial)
+Conclusion run_trial(ValueTrial *trial)
 {
     static void (*const with_control[])(ValueTrial *) = {try_other_rounding, try_precise_functions,
                                                          try_reversed_order, try_group_sizes,
-                                                         try_guard_zones};
+                                                         try_guard_zones,    try_other_leftovers};
     const ValueEvidence *evidence = &trial->evidence;
     repeat_on_suspect(trial);
     repeat_on_control(trial);
@@ -145,6 +144,8 @@ static Conclusion run_trial(ValueTrial *trial)
         ask_witnesses(trial);
         decision = decide_difference(evidence);
     }
+    if (trial->repeats && decision.blame != BLAME_APP)
+        add_fact(&trial->exam, "Given the launch by itself, %s.", trial->repeats);
     add_first_value(&trial->exam, &trial->dispute, trial->agreeing);
     if (decision.kind == FAULT_ROUNDING)
         add_rounding_size(&trial->exam, &trial->dispute);
@@ -226,70 +227,4 @@ Conclusion examine_difference(Inquiry *inquiry, const Excerpt *excerpt, Contents
                  "the same values lie in other places, up to rounding.");
     return conclude(&exam, (Decision){BECAUSE_OF_ORDER, .is_harmless = true},
                     "gives the same values in another order, up to rounding");
-}
-
-static Bearing weigh_without_dispute(const void *context, const OclgrindReport *report)
-{
-    (void)context;
-    (void)report;
-    return REPORT_MAY_BEAR;
-}
-
-static bool is_unlike(const Examination *exam, Contents baseline, const ExcerptRun *run,
-                      Contents *unlike)
-{
-    FOR_EACH (round, run->rounds) {
-        *unlike = *round;
-        if (dispute_between(exam, baseline, *round).count)
-            return true;
-    }
-    return false;
-}
-
-/* Looks for a second result of the launch, which the experiments can then hold against the first.
- */
-static bool find_unlike(Examination *exam, const ExcerptRun *plain, const ExcerptRun *guarded,
-                        Contents *unlike)
-{
-    const PlayerDriver *suspect = exam->inquiry->suspect;
-    Contents baseline = *plain->rounds.items;
-    Excerpt reversed;
-    if (is_unlike(exam, baseline, plain, unlike) || is_unlike(exam, baseline, guarded, unlike))
-        return true;
-    if (!(exam->traits & TRAIT_ATOMICS) &&
-        variant_reversed(exam->arena, exam->excerpt, &reversed)) {
-        ExcerptRun run = run_on(exam, &reversed, suspect, (PlayerOptions){0}, 1);
-        if (is_unlike(exam, baseline, &run, unlike))
-            return true;
-    }
-    tell_outcome(exam, "repeats, guard zones and order", "none of them changes the values.");
-    Simulation simulation = simulate(exam, NULL, NULL);
-    Examination apart = *exam;
-    apart.facts = (Words){0};
-    return weigh_simulation(&apart, &simulation, weigh_without_dispute, NULL).bearing &&
-           simulation.coverage == SIMULATED_WHOLE &&
-           is_unlike(exam, baseline, &simulation.run, unlike);
-}
-
-Conclusion examine_launch(Inquiry *inquiry, const Excerpt *excerpt)
-{
-    enum { ROUNDS = 4, ODD_FILL = 0x5a };
-    SCOPED_ARENA(arena);
-    Examination exam = examination_of(&arena, inquiry, excerpt);
-    ExcerptRun guarded =
-        run_on(&exam, excerpt, inquiry->suspect, with_guard_zones(&exam, ODD_FILL), 1);
-    if (guarded.stop.ending == PLAY_LEFT_BUFFER) {
-        Excerpt copy = excerpt_copy(inquiry->arena, excerpt);
-        return examine_failure(inquiry, &copy, &guarded.stop);
-    }
-    ExcerptRun plain = run_on(&exam, excerpt, inquiry->suspect, (PlayerOptions){0}, ROUNDS);
-    Contents unlike;
-    if (!got_through(&plain))
-        tell_outcome(&exam, "the launch repeated", "this failed: %s.", plain.stop.text);
-    if (!got_through(&plain) || !find_unlike(&exam, &plain, &guarded, &unlike))
-        return (Conclusion){0};
-    ValueTrial trial = trial_of(exam, *plain.rounds.items, unlike);
-    trial.agreeing = WORDS(&arena, "another run");
-    Conclusion conclusion = run_trial(&trial);
-    return conclusion.blame == BLAME_APP ? conclusion : (Conclusion){0};
 }

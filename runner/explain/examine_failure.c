@@ -53,7 +53,7 @@ static void repeat_failure(FailureTrial *trial)
     ExcerptRun run = run_on(exam, exam->excerpt, inquiry->suspect, options, 1);
     evidence->suspect = end_of(trial, &run);
     trial->log = is_empty(trial->stop->log) ? run.stop.log : trial->stop->log;
-    trial->limit = trial->stop->limit ? trial->stop->limit : run.stop.limit;
+    trial->limit = run.stop.limit ? run.stop.text : trial->stop->limit;
     trial->repeated = run.stop;
     if (evidence->suspect != RUN_PASSES) {
         tell_outcome(exam, name, "on %s: %s.", inquiry->suspect->name, run.stop.text);
@@ -104,7 +104,10 @@ static void ask_other_drivers(FailureTrial *trial, Excerpt *excerpt)
             const char *text = stray_write_text(exam, &run.stop);
             evidence->leaves_buffer = true;
             tell_outcome(exam, "guard zones", "on %s it %s.", (*driver)->name, text);
-            add_fact(exam, "On %s it %s.", (*driver)->name, text);
+            if (evidence->kind == FAULT_OUT_OF_BOUNDS)
+                add_fact(exam, "It does so on %s too.", (*driver)->name);
+            else
+                add_fact(exam, "On %s it %s.", (*driver)->name, text);
             return;
         }
         count_run(trial, (*driver)->name, &run);
@@ -258,7 +261,7 @@ static const char *first_line(const FailureTrial *trial)
     const PlayStop *stop = trial->evidence.suspect == RUN_FAILS ? &trial->repeated : trial->stop;
     switch (trial->evidence.kind) {
     case FAULT_OUT_OF_BOUNDS:
-        return text_format(exam->arena, "%s, on %s", stray_write_text(exam, stop), suspect);
+        return text_format(exam->arena, "on %s %s", suspect, stray_write_text(exam, stop));
     case FAULT_HANG:
         return text_format(exam->arena, "%s on %s",
                            trial->evidence.is_slow ? "is very slow" : "does not end", suspect);

@@ -104,6 +104,7 @@ static Bearing weigh_report(const void *context, const OclgrindReport *report)
     bool is_exact = (!evidence->uses_reals || evidence->nudging == CHANGES_NONE) &&
                     (!evidence->uses_atomics || evidence->reversing == CHANGES_NONE);
     bool varies = is_explained_by(evidence, evidence->reversing) ||
+                  is_explained_by(evidence, evidence->leftovers) ||
                   (!evidence->control_is_suspect && is_explained_by(evidence, evidence->repeating));
     bool dissents = is_exact && evidence->has_reference && weighing->siding >= SIDES_WITH_ACTUAL;
     Bearing unless_shown = varies || dissents ? REPORT_BEARS : REPORT_MAY_BEAR;
@@ -119,7 +120,7 @@ static Bearing weigh_report(const void *context, const OclgrindReport *report)
         if (varies || (is_in_dispute && report->kind == OCLGRIND_WRITE_RACE))
             return REPORT_BEARS;
         /* An update that is lost is lost in either order. */
-        if (is_in_dispute || (!report->is_global && report->kind == OCLGRIND_WRITE_RACE))
+        if (!report->is_global && report->kind == OCLGRIND_WRITE_RACE)
             return unless_shown;
         return evidence->reversing == CHANGES_NONE ? REPORT_UNRELATED : REPORT_MAY_BEAR;
     case OCLGRIND_UNINITIALISED_STORE:

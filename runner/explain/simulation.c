@@ -18,11 +18,11 @@ enum {
     MOST_LOG_BYTES = 32 << 20
 };
 
-static const double whole_seconds = 10, most_part_seconds = 30;
+static const double whole_seconds = 6, least_part_seconds = 10, most_part_seconds = 30;
 
 static double part_seconds(const Examination *exam)
 {
-    return fmax(whole_seconds, fmin(exam->inquiry->stall_seconds, most_part_seconds));
+    return fmax(least_part_seconds, fmin(exam->inquiry->stall_seconds, most_part_seconds));
 }
 
 typedef struct {

@@ -14,7 +14,12 @@ typedef struct {
     Words agreeing;    /* These are the names of those that give the expected values. */
     Movement scatter;
     const char *stray_write;
+    const char *repeats; /* This says how the suspect did not repeat itself, or is NULL. */
 } ValueTrial;
+
+ValueTrial trial_of(Examination exam, Contents expected, Contents actual);
+/* Makes the experiments below as far as they are needed. There must be a disputed element. */
+Conclusion run_trial(ValueTrial *trial);
 
 /* The experiments after these two are made only if there is a control. */
 void repeat_on_suspect(ValueTrial *trial);
@@ -23,6 +28,7 @@ void repeat_on_control(ValueTrial *trial);
 void try_reversed_order(ValueTrial *trial);
 void try_group_sizes(ValueTrial *trial);
 void try_guard_zones(ValueTrial *trial);
+void try_other_leftovers(ValueTrial *trial);
 void try_buffer_flags(ValueTrial *trial);
 
 void try_other_rounding(ValueTrial *trial);

@@ -69,6 +69,7 @@ TEST(an_app_is_blamed_only_for_what_bears_on_the_values)
     VALUE(APP, BECAUSE_OF_REPORT, e.simulated.bearing = REPORT_BEARS);
     VALUE(APP, BECAUSE_OF_STRAY_WRITE, e.writes_outside = e.write_may_reach = true);
     VALUE(APP, BECAUSE_OF_STRAY_READ, e.guard_fill = CHANGES_SOME, e.simulated.coverage = 0);
+    VALUE(APP, BECAUSE_OF_LEFTOVERS, e.leftovers = CHANGES_SOME, e.simulated.coverage = 0);
     VALUE(APP, BECAUSE_OF_RACE, e.reversing = CHANGES_SOME, e.simulated.coverage = 0);
     VALUE(NOBODY, OPEN_APP_NOT_CLEAN, e.reversing = CHANGES_MOST);
     VALUE(NOBODY, BECAUSE_OF_ORDER, e.reversing = CHANGES_MOST, e.uses_atomics = true);
