@@ -44,8 +44,7 @@ static bool shows_app_fault(const ValueEvidence *evidence, Decision *decision)
         *decision = on_app(BECAUSE_OF_STRAY_WRITE, FAULT_OUT_OF_BOUNDS);
     else if (is_telling && changes(evidence->guard_fill) && !changes(evidence->reversing))
         *decision = on_app(BECAUSE_OF_STRAY_READ, FAULT_OUT_OF_BOUNDS);
-    else if (is_telling && changes(evidence->leftovers) && evidence->guard_fill == CHANGES_NONE &&
-             !evidence->uses_atomics)
+    else if (is_telling && changes(evidence->leftovers) && !evidence->uses_atomics)
         *decision = on_app(BECAUSE_OF_LEFTOVERS, FAULT_UNINITIALISED_READ);
     else if (is_telling && changes(evidence->reversing) && !evidence->uses_atomics &&
              !changes(evidence->nudging))

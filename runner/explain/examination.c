@@ -1,27 +1,17 @@
 #include "explain/examination.h"
 
 #include "base/interrupt.h"
+#include "explain/walk.h"
 
 #include <inttypes.h>
 
-static const char *call_name(EntryType type)
+static const char *call_text(Arena *arena, const Inquiry *inquiry, const Excerpt *excerpt)
 {
-    static const char *const names[ENTRY_TYPE_COUNT] = {[ENTRY_SOURCE] = "the making of a program",
-                                                        [ENTRY_BINARY] = "the loading of a binary",
-                                                        [ENTRY_BUILD] = "the build",
-                                                        [ENTRY_COMPILE] = "the compilation",
-                                                        [ENTRY_LINK] = "the link",
-                                                        [ENTRY_KERNEL] = "the making of a kernel",
-                                                        [ENTRY_ARGUMENT] =
-                                                            "the setting of an argument",
-                                                        [ENTRY_BUFFER] = "the making of a buffer",
-                                                        [ENTRY_WRITE] = "the write",
-                                                        [ENTRY_READ] = "the read",
-                                                        [ENTRY_FILL] = "the fill",
-                                                        [ENTRY_COPY] = "the copy",
-                                                        [ENTRY_MAP] = "the map",
-                                                        [ENTRY_UNMAP] = "the unmap"};
-    return names[type] ? names[type] : "the call";
+    SCOPED_ARENA(scratch);
+    if (excerpt->launch)
+        return text_format(arena, "launch %s", count_text(arena, excerpt->launch));
+    Walk walk = walk_begin(&scratch, inquiry->recording);
+    return walk_to(&walk, excerpt->entry) ? walk_call_text(arena, &walk) : "a call";
 }
 
 static const char *all_options(Arena *arena, const ProgramState *program)
@@ -35,10 +25,7 @@ static const char *all_options(Arena *arena, const ProgramState *program)
 Examination examination_of(Arena *arena, Inquiry *inquiry, const Excerpt *excerpt)
 {
     Examination exam = {inquiry, arena, excerpt, .source = "", .options = ""};
-    exam.number = excerpt->launch
-                      ? text_format(arena, "launch %s", count_text(arena, excerpt->launch))
-                      : text_format(arena, "%s in entry %s", call_name(excerpt->call.type),
-                                    count_text(arena, excerpt->entry));
+    exam.number = call_text(arena, inquiry, excerpt);
     exam.call = excerpt->kernel ? text_format(arena, "%s (kernel %s)", exam.number, excerpt->kernel)
                                 : exam.number;
     if (excerpt->program) {
@@ -134,15 +121,6 @@ PlayerOptions with_guard_zones(const Examination *exam, unsigned char fill)
             bytes *= 2;
     }
     return (PlayerOptions){.guard_bytes = bytes, .guard_fill = fill};
-}
-
-const PlayerDriver *with_filled_heap(const Examination *exam, const PlayerDriver *driver,
-                                     unsigned char fill)
-{
-    PlayerDriver copy = *driver;
-    copy.variables = words_copy(exam->arena, driver->variables);
-    words_format(exam->arena, &copy.variables, "MALLOC_PERTURB_=%d", fill ^ 0xff);
-    return ARENA_COPY(exam->arena, copy);
 }
 
 const char *stray_write_text(const Examination *exam, const PlayStop *stop)

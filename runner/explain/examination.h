@@ -40,9 +40,6 @@ static inline bool got_through(const ExcerptRun *run)
     return run->stop.ending == PLAY_OK && run->rounds.count;
 }
 PlayerOptions with_guard_zones(const Examination *exam, unsigned char fill);
-/* A driver for the processor takes local memory from the C library, which then fills it first. */
-const PlayerDriver *with_filled_heap(const Examination *exam, const PlayerDriver *driver,
-                                     unsigned char fill);
 /* Gives words such as "writes 4 bytes past the end of argument 0 (uint* out)". */
 const char *stray_write_text(const Examination *exam, const PlayStop *stop);
 

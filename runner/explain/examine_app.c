@@ -11,11 +11,26 @@ enum {
     OVERRUN_REACH = 4096
 };
 
-const char *effect_text(Effect effect)
+const char *effect_sentence(const ValueTrial *trial, const char *cause, Effect effect)
 {
-    return effect == CHANGES_MOST   ? "the differing values as much"
-           : effect == CHANGES_SOME ? "some of the differing values as much"
-                                    : "nothing that would explain the difference";
+    return text_format(trial->exam.arena, "%s %s on %s", cause,
+                       effect == CHANGES_MOST   ? "changes the same values"
+                       : effect == CHANGES_SOME ? "changes some of the same values"
+                                                : "causes no such difference",
+                       trial->control->name);
+}
+
+static const char *repeats_text(const ValueTrial *trial, size_t rounds, size_t expected)
+{
+    Arena *arena = trial->exam.arena;
+    const char *suspect = trial->exam.inquiry->suspect->name;
+    if (trial->evidence.suspect == AS_IN_PLAY)
+        return text_format(arena, "%s gives the same differing values in all %zu repeats", suspect,
+                           rounds);
+    if (!expected)
+        return text_format(arena, "%s gives yet other values when it is repeated", suspect);
+    return text_format(arena, "%s gives the expected values in %zu of %zu repeats", suspect,
+                       expected, rounds);
 }
 
 /* A value that the suspect does not repeat is a better lead than one that it may only round in
@@ -40,16 +55,8 @@ void repeat_on_suspect(ValueTrial *trial)
     trial->evidence.suspect = !otherwise                     ? AS_IN_PLAY
                               : expected == run.rounds.count ? NEVER_AS_IN_PLAY
                                                              : SOMETIMES_OTHERWISE;
-    const char *text =
-        otherwise ? text_format(exam->arena,
-                                "%s gives other values than in the play in %zu of %zu repeats, and "
-                                "the expected ones in %zu",
-                                suspect->name, otherwise, run.rounds.count, expected)
-                  : text_format(exam->arena, "%s gives the same as in the play in all %zu repeats",
-                                suspect->name, run.rounds.count);
-    tell_outcome(exam, name, "%s.", text);
-    if (otherwise)
-        trial->repeats = text;
+    trial->repeats = repeats_text(trial, run.rounds.count, expected);
+    tell_outcome(exam, name, "%s.", trial->repeats);
 }
 
 static bool take_as_control(ValueTrial *trial, const PlayerDriver *driver)
@@ -128,11 +135,11 @@ void try_reversed_order(ValueTrial *trial)
         tell_outcome(exam, name, "this failed on %s: %s.", trial->control->name, run.stop.text);
         return;
     }
-    const char *effect = effect_text(trial->evidence.reversing);
-    tell_outcome(exam, name, "the opposite order on %s changes %s.", trial->control->name, effect);
+    const char *text = effect_sentence(trial, "running the work-items in the opposite order",
+                                       trial->evidence.reversing);
+    tell_outcome(exam, name, "%s.", text);
     if (trial->evidence.reversing != CHANGES_NONE)
-        add_fact(exam, "Running its work-items in the opposite order on %s changes %s.",
-                 trial->control->name, effect);
+        trial->signs[FAULT_RACE] = text;
 }
 
 void try_group_sizes(ValueTrial *trial)
@@ -152,8 +159,8 @@ void try_group_sizes(ValueTrial *trial)
     if (!effect)
         tell_outcome(exam, name, "%s accepts no other size.", trial->control->name);
     else
-        tell_outcome(exam, name, "the app leaves it to the driver, and another changes %s.",
-                     effect_text(effect));
+        tell_outcome(exam, name, "the app leaves it to the driver, and %s.",
+                     effect_sentence(trial, "another size", effect));
 }
 
 /* What is written beside one buffer can only land at an end of another. */
@@ -196,37 +203,30 @@ void try_guard_zones(ValueTrial *trial)
         }
     }
     evidence->guard_fill = movement_effect(&trial->dispute, movement, LIKE_SIZE_FACTOR);
-    tell_outcome(exam, name,
-                 "nothing is written around the buffers, and what lies there changes %s.",
-                 effect_text(evidence->guard_fill));
-    if (evidence->guard_fill != CHANGES_NONE && evidence->repeating == CHANGES_NONE)
-        add_fact(exam, "On %s, what lies around its buffers changes %s.", trial->control->name,
-                 effect_text(evidence->guard_fill));
+    const char *text = effect_sentence(trial, "what lies around the buffers", evidence->guard_fill);
+    tell_outcome(exam, name, "nothing is written outside, and %s.", text);
+    if (evidence->guard_fill != CHANGES_NONE)
+        trial->signs[FAULT_OUT_OF_BOUNDS] = text;
 }
 
-/* Guard zones keep the fill away from what a read outside a buffer would find. */
 void try_other_leftovers(ValueTrial *trial)
 {
-    static const char name[] = "filled local memory";
+    static const char name[] = "leftovers";
     Examination *exam = &trial->exam;
-    if (!trial->evidence.uses_local_memory || trial->evidence.control_is_suspect ||
-        !trial->evidence.guard_fill)
-        return;
-    ExcerptRun run = run_on(exam, exam->excerpt, with_filled_heap(exam, trial->control, ODD_FILL),
-                            with_guard_zones(exam, 0), 1);
-    if (!got_through(&run)) {
+    Excerpt variant = variant_with_leftovers(exam->arena, exam->excerpt, ODD_FILL);
+    Movement movement = {0};
+    ExcerptRun run = run_variant(trial, &variant, (PlayerOptions){0}, &movement);
+    Effect effect = trial->evidence.leftovers =
+        movement_effect(&trial->dispute, movement, LIKE_SIZE_FACTOR);
+    if (!effect) {
         tell_outcome(exam, name, "this failed on %s: %s.", trial->control->name, run.stop.text);
         return;
     }
-    Movement movement = {0};
-    movement_add(&trial->dispute, trial->baseline, *run.rounds.items, &movement);
-    Effect effect = trial->evidence.leftovers =
-        movement_effect(&trial->dispute, movement, LIKE_SIZE_FACTOR);
-    tell_outcome(exam, name, "filling the memory that %s allocates changes %s.",
-                 trial->control->name, effect_text(effect));
-    if (effect != CHANGES_NONE && trial->evidence.guard_fill == CHANGES_NONE)
-        add_fact(exam, "On %s, what its local memory holds at the start changes %s.",
-                 trial->control->name, effect_text(effect));
+    const char *text =
+        effect_sentence(trial, "what an earlier kernel left in local and private memory", effect);
+    tell_outcome(exam, name, "%s.", text);
+    if (effect != CHANGES_NONE)
+        trial->signs[FAULT_UNINITIALISED_READ] = text;
 }
 
 void try_buffer_flags(ValueTrial *trial)

@@ -96,16 +96,30 @@ static const char *first_line(const ValueTrial *trial, Decision decision)
         return "gives values that depend on the size of its work-groups, which is up to the driver";
     case BECAUSE_OF_ROUNDING:
         return text_format(arena, "rounds in another way on %s, and amplifies that", suspect);
-    case BECAUSE_UNSTABLE:
-        return text_format(arena,
-                           "gives different answers on %s from the same inputs, so that "
-                           "driver or its card is unstable",
-                           suspect);
     default:
         return decision.blame == BLAME_APP
                    ? app_fault_text(decision.kind)
                    : text_format(arena, "gives another value on %s, from the same inputs", suspect);
     }
+}
+
+/* Values that differ from process to process make every test look telling, so only the one that
+ * fits the fault is named. */
+static void add_signs(ValueTrial *trial, Decision decision)
+{
+    Examination *exam = &trial->exam;
+    for (FaultKind kind = FAULT_NONE; kind < COUNT_OF(trial->signs); kind++) {
+        if (trial->signs[kind] && trial->evidence.repeating == CHANGES_NONE &&
+            (decision.blame != BLAME_APP || kind == decision.kind))
+            add_fact(exam, "In a test, %s.", trial->signs[kind]);
+    }
+    if (trial->evidence.repeating > CHANGES_NONE && !trial->evidence.control_is_suspect)
+        add_fact(exam, "On %s too, these values change from run to run.", trial->control->name);
+    if (trial->evidence.suspect > AS_IN_PLAY && decision.blame != BLAME_APP)
+        add_fact(exam, "Given the launch by itself, %s.", trial->repeats);
+    if (decision.ground == BECAUSE_UNSTABLE)
+        add_fact(exam, "So that driver or its card is unstable: its answer depends on the launches "
+                       "before, or on chance.");
 }
 
 ValueTrial trial_of(Examination exam, Contents expected, Contents actual)
@@ -144,8 +158,7 @@ Conclusion run_trial(ValueTrial *trial)
         ask_witnesses(trial);
         decision = decide_difference(evidence);
     }
-    if (trial->repeats && decision.blame != BLAME_APP)
-        add_fact(&trial->exam, "Given the launch by itself, %s.", trial->repeats);
+    add_signs(trial, decision);
     add_first_value(&trial->exam, &trial->dispute, trial->agreeing);
     if (decision.kind == FAULT_ROUNDING)
         add_rounding_size(&trial->exam, &trial->dispute);

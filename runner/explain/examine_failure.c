@@ -4,6 +4,8 @@
 #include "explain/failure_trial.h"
 #include "explain/simulation.h"
 
+#include <string.h>
+
 enum { ODD_FILL = 0x5a, SMALL_LAUNCH_ITEMS = 1 << 16, PATIENCE = 3 };
 
 /* An error from a wait, and not from the launch's own call, is how a GPU reports a fault. */
@@ -189,15 +191,6 @@ static Answer passes(const FailureTrial *trial, const char *name, const Excerpt 
     return end == RUN_PASSES ? YES : end == RUN_FAILS ? NO : UNKNOWN;
 }
 
-static bool has_report(const Simulation *simulation, OclgrindKind kind)
-{
-    FOR_EACH (report, simulation->log.reports) {
-        if (report->kind == kind)
-            return true;
-    }
-    return false;
-}
-
 /* Work-groups that wait for earlier ones get stuck once they run in the opposite order. */
 static void test_kernel(FailureTrial *trial)
 {
@@ -208,9 +201,7 @@ static void test_kernel(FailureTrial *trial)
     Excerpt reversed;
     bool can_wait = evidence->kind == FAULT_HANG && exam->traits & TRAIT_LOOPS &&
                     exam->traits & (TRAIT_ATOMICS | TRAIT_VOLATILE);
-    if (trial->control &&
-        (can_wait || has_report(&simulation, OCLGRIND_READ_RACE) ||
-         has_report(&simulation, OCLGRIND_WRITE_RACE)) &&
+    if (trial->control && (can_wait || has_race(&simulation)) &&
         variant_reversed(exam->arena, exam->excerpt, &reversed))
         weighing.passes_in_reverse =
             passes(trial, "work-items in reverse", &reversed, trial->control);
@@ -266,7 +257,10 @@ static const char *first_line(const FailureTrial *trial)
         return text_format(exam->arena, "%s on %s",
                            trial->evidence.is_slow ? "is very slow" : "does not end", suspect);
     case FAULT_CRASH:
-        return text_format(exam->arena, "faults on %s: %s", suspect, stop->text);
+        return stop->ending == PLAY_CRASHED && stop->status > 0 && sigabbrev_np(stop->status)
+                   ? text_format(exam->arena, "crashes on %s with SIG%s", suspect,
+                                 sigabbrev_np(stop->status))
+                   : text_format(exam->arena, "faults on %s: %s", suspect, stop->text);
     default:
         return text_format(exam->arena, "fails on %s: %s", suspect, stop->text);
     }

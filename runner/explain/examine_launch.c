@@ -34,15 +34,9 @@ static bool varies_on_real_driver(Search *search)
 {
     const Examination *exam = &search->exam;
     const PlayerDriver *suspect = exam->inquiry->suspect;
-    PlayerDrivers others = drivers_besides_suspect(exam);
-    Excerpt reversed;
-    if (exam->traits & TRAIT_LOCAL_MEMORY) {
-        const PlayerDriver *driver =
-            others.count && !is_simulator(*others.items) ? *others.items : suspect;
-        if (has_unlike(search, run_on(exam, exam->excerpt, with_filled_heap(exam, driver, ODD_FILL),
-                                      (PlayerOptions){0}, 1)))
-            return true;
-    }
+    Excerpt reversed, soiled = variant_with_leftovers(exam->arena, exam->excerpt, ODD_FILL);
+    if (has_unlike(search, run_on(exam, &soiled, suspect, (PlayerOptions){0}, 1)))
+        return true;
     return !(exam->traits & TRAIT_ATOMICS) &&
            variant_reversed(exam->arena, exam->excerpt, &reversed) &&
            has_unlike(search, run_on(exam, &reversed, suspect, (PlayerOptions){0}, 1));
@@ -96,7 +90,9 @@ Conclusion examine_launch(Inquiry *inquiry, const Excerpt *excerpt)
     search.baseline = *plain.rounds.items;
     if (!has_unlike(&search, plain) && !has_unlike(&search, guarded) &&
         !varies_on_real_driver(&search)) {
-        tell_outcome(exam, "repeats, guard zones and order", "none of them changes the values.");
+        tell_outcome(
+            exam, "tests of the kernel",
+            "neither repeats, guard zones, leftovers nor another order change the values.");
         if (!varies_as_simulator_suggests(&search))
             return (Conclusion){0};
     }

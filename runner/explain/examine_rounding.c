@@ -105,10 +105,10 @@ void try_other_rounding(ValueTrial *trial)
         tell_outcome(exam, name, "no variant ran on %s.", trial->control->name);
         return;
     }
-    tell_outcome(exam, name, "on %s, %s changes %s.", trial->control->name, change,
-                 effect_text(*effect));
+    const char *text = effect_sentence(trial, change, *effect);
+    tell_outcome(exam, name, "%s.", text);
     if (*effect != CHANGES_NONE)
-        add_fact(exam, "On %s, %s changes %s.", trial->control->name, change, effect_text(*effect));
+        add_fact(exam, "In a test, %s.", text);
 }
 
 void try_precise_functions(ValueTrial *trial)

@@ -2,6 +2,10 @@
 #include "explain/simulation.h"
 #include "explain/value_trial.h"
 
+#include <string.h>
+
+enum { LIKE_SIZE_FACTOR = 8 };
+
 /* The search for the work-groups that make one element. */
 typedef struct {
     ValueTrial *trial;
@@ -85,7 +89,8 @@ static bool find_groups(void *context, const Excerpt *excerpt, uint64_t most, Gr
 
 typedef struct {
     const ValueTrial *trial;
-    Siding siding; /* This is Oclgrind's own. */
+    Siding siding;    /* This is Oclgrind's own. */
+    Bearing of_races; /* The experiments that follow up a race showed this. */
 } Weighing;
 
 static bool is_explained_by(const ValueEvidence *evidence, Effect effect)
@@ -117,12 +122,13 @@ static Bearing weigh_report(const void *context, const OclgrindReport *report)
         return evidence->write_may_reach ? REPORT_BEARS : unless_shown;
     case OCLGRIND_WRITE_RACE:
     case OCLGRIND_READ_RACE:
-        if (varies || (is_in_dispute && report->kind == OCLGRIND_WRITE_RACE))
+        if (varies || dissents || (is_in_dispute && report->kind == OCLGRIND_WRITE_RACE))
             return REPORT_BEARS;
         /* An update that is lost is lost in either order. */
-        if (!report->is_global && report->kind == OCLGRIND_WRITE_RACE)
-            return unless_shown;
-        return evidence->reversing == CHANGES_NONE ? REPORT_UNRELATED : REPORT_MAY_BEAR;
+        if (!report->is_global && report->kind == OCLGRIND_WRITE_RACE &&
+            weighing->of_races != REPORT_BEARS)
+            return REPORT_MAY_BEAR;
+        return weighing->of_races;
     case OCLGRIND_UNINITIALISED_STORE:
         return is_in_dispute ? REPORT_BEARS : REPORT_UNRELATED;
     case OCLGRIND_BAD_INDEX:
@@ -131,6 +137,51 @@ static Bearing weigh_report(const void *context, const OclgrindReport *report)
     default:
         return unless_shown;
     }
+}
+
+/* Most drivers let any barrier order all memory, whatever its flags say. */
+static bool is_cured_by_fences(const ValueTrial *trial)
+{
+    const Examination *exam = &trial->exam;
+    const PlayerDriver *suspect = exam->inquiry->suspect;
+    Excerpt variant;
+    if (trial->evidence.suspect != AS_IN_PLAY || !strstr(exam->source, "_MEM_FENCE") ||
+        !variant_with_full_fences(exam->arena, exam->excerpt, &variant))
+        return false;
+    ExcerptRun run = run_on(exam, &variant, suspect, (PlayerOptions){0}, 1);
+    bool is_cured = got_through(&run) &&
+                    siding_of(&trial->dispute, *run.rounds.items, false) == SIDES_WITH_EXPECTED;
+    tell_outcome(exam, "full barriers", "%s %s if each barrier orders all memory.", suspect->name,
+                 is_cured ? "gives the expected values" : "is no better");
+    return is_cured;
+}
+
+/* If the disputed elements were not simulated, any that the race changes stand for them. */
+static Bearing follow_up_races(const ValueTrial *trial, const Simulation *simulation, Siding siding)
+{
+    static const char name[] = "Oclgrind in reverse";
+    const Examination *exam = &trial->exam;
+    if (!simulation->coverage || !has_race(simulation))
+        return REPORT_MAY_BEAR;
+    ExcerptRun run = simulate_in_reverse(exam, simulation);
+    if (!got_through(&run)) {
+        tell_outcome(exam, name, "this failed: %s.", run.stop.text);
+        return REPORT_MAY_BEAR;
+    }
+    Contents forward = *simulation->run.rounds.items, backward = *run.rounds.items;
+    Movement movement = {0};
+    movement_add(&trial->dispute, forward, backward, &movement);
+    bool is_moved = movement_effect(&trial->dispute, movement, LIKE_SIZE_FACTOR) != CHANGES_NONE;
+    bool may_move = !siding && dispute_between(exam, forward, backward).count;
+    tell_outcome(exam, name, "the opposite order of the racing work-items %s.",
+                 is_moved   ? "changes the same values"
+                 : may_move ? "changes other values"
+                            : "causes no such difference");
+    if (is_moved || may_move)
+        return is_moved && !trial->dispute.uses_atomics ? REPORT_BEARS : REPORT_MAY_BEAR;
+    if (is_cured_by_fences(trial))
+        return REPORT_BEARS;
+    return trial->evidence.reversing == CHANGES_NONE ? REPORT_UNRELATED : REPORT_MAY_BEAR;
 }
 
 static void count_witness(ValueTrial *trial, const char *name, Siding siding, Contents contents)
@@ -150,7 +201,7 @@ static void count_witness(ValueTrial *trial, const char *name, Siding siding, Co
         add_fact(exam, "As a witness, %s %s.", name, texts[siding]);
     if (siding == SIDES_WITH_NEITHER && contents.count && trial->control) {
         movement_add(&trial->dispute, trial->baseline, contents, &trial->scatter);
-        evidence->scatter = movement_effect(&trial->dispute, trial->scatter, 8);
+        evidence->scatter = movement_effect(&trial->dispute, trial->scatter, LIKE_SIZE_FACTOR);
     }
 }
 
@@ -165,6 +216,7 @@ void ask_simulator(ValueTrial *trial)
     /* A part of the launch may lack what other work-groups add to an element. */
     if (is_partial && weighing.siding == SIDES_WITH_NEITHER)
         weighing.siding = SIDES_UNKNOWN;
+    weighing.of_races = follow_up_races(trial, &simulation, weighing.siding);
     trial->evidence.simulated =
         weigh_simulation(&trial->exam, &simulation, weigh_report, &weighing);
     if (weighing.siding && trial->evidence.simulated.bearing != REPORT_BEARS &&

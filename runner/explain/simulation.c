@@ -63,7 +63,10 @@ static const char *problem_of(const Examination *exam, const Simulation *simulat
 static Simulation run_simulator(const Examination *exam, const Excerpt *excerpt, Settings settings)
 {
     Arena *arena = exam->arena;
-    Simulation simulation = {.scope = "", .run.stop = {PLAY_CANNOT, .text = "", .log = ""}};
+    Simulation simulation = {.scope = "",
+                             .excerpt = *excerpt,
+                             .is_quick = settings.is_quick,
+                             .run.stop = {PLAY_CANNOT, .text = "", .log = ""}};
     const char *program = path_of_command(arena, "oclgrind");
     if (!program) {
         simulation.problem = "it is not installed";
@@ -152,13 +155,34 @@ Simulation simulate_acceptance(const Examination *exam)
     return run_simulator(exam, exam->excerpt, (Settings){true, .seconds = part_seconds(exam)});
 }
 
-bool breaks_buffer_flags(const Examination *exam)
+ExcerptRun simulate_in_reverse(const Examination *exam, const Simulation *simulation)
 {
-    FOR_EACH (report, simulate_acceptance(exam).log.reports) {
-        if (report->kind == OCLGRIND_AGAINST_FLAGS)
+    Excerpt reversed;
+    if (!variant_reversed_in_groups(exam->arena, &simulation->excerpt, &reversed))
+        return (ExcerptRun){.stop = {PLAY_CANNOT, .text = "the work-items cannot be renumbered"}};
+    Settings settings = {simulation->is_quick, .seconds = part_seconds(exam)};
+    return run_simulator(exam, &reversed, settings).run;
+}
+
+bool has_report(const Simulation *simulation, OclgrindKind kind)
+{
+    FOR_EACH (report, simulation->log.reports) {
+        if (report->kind == kind)
             return true;
     }
     return false;
+}
+
+bool has_race(const Simulation *simulation)
+{
+    return has_report(simulation, OCLGRIND_READ_RACE) ||
+           has_report(simulation, OCLGRIND_WRITE_RACE);
+}
+
+bool breaks_buffer_flags(const Examination *exam)
+{
+    Simulation simulation = simulate_acceptance(exam);
+    return has_report(&simulation, OCLGRIND_AGAINST_FLAGS);
 }
 
 FaultKind fault_of_report(const OclgrindReport *report)
@@ -222,7 +246,8 @@ static const char *quoted_report(const Examination *exam, const OclgrindReport *
 static const char *finding_sentence(const Examination *exam, const Simulation *simulation,
                                     const OclgrindReport *report, Bearing bearing)
 {
-    static const char *const remarks[] = {[REPORT_UNRELATED] = " That has no bearing on this.",
+    static const char *const remarks[] = {[REPORT_UNRELATED] =
+                                              " Tests show that this is not the cause.",
                                           [REPORT_MAY_BEAR] = "",
                                           [REPORT_BEARS] = ""};
     if (report)

@@ -11,6 +11,8 @@ typedef struct {
     const char *problem; /* This says why nothing was simulated, or is NULL. */
     const char *scope;   /* This reads like " in 2 of 4,096 work-groups", or is "". */
     const char *omitted; /* This names a check that could not be made, or is NULL. */
+    Excerpt excerpt;     /* This is what was run. */
+    bool is_quick;       /* Only its first and last work-groups were. */
     ExcerptRun run;
     OclgrindLog log;
 } Simulation;
@@ -22,6 +24,11 @@ typedef bool GroupFinder(void *context, const Excerpt *excerpt, uint64_t most, G
 /* A launch that is too long is simulated in the groups that `find` gives, which may be NULL, or
  * else in its first and last. */
 Simulation simulate(const Examination *exam, GroupFinder *find, void *context);
+/* Runs the same again with the work-items of each group in reverse. A real driver may run them in
+ * lockstep, which is the same in either order, but Oclgrind runs one after another. */
+ExcerptRun simulate_in_reverse(const Examination *exam, const Simulation *simulation);
+bool has_report(const Simulation *simulation, OclgrindKind kind);
+bool has_race(const Simulation *simulation);
 /* Makes the call with as little of its work as Oclgrind allows, to see whether it is accepted. */
 Simulation simulate_acceptance(const Examination *exam);
 /* Gives true if Oclgrind sees the kernel use a buffer in a way that its flags forbid. */

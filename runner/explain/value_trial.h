@@ -14,7 +14,9 @@ typedef struct {
     Words agreeing;    /* These are the names of those that give the expected values. */
     Movement scatter;
     const char *stray_write;
-    const char *repeats; /* This says how the suspect did not repeat itself, or is NULL. */
+    /* For each kind of fault, this says which test points to it, or is NULL. */
+    const char *signs[FAULT_ROUNDING + 1];
+    const char *repeats; /* This says what the suspect gave by itself, or is NULL. */
 } ValueTrial;
 
 ValueTrial trial_of(Examination exam, Contents expected, Contents actual);
@@ -38,5 +40,5 @@ void note_what_is_left_to_driver(ValueTrial *trial);
 void ask_simulator(ValueTrial *trial);
 void ask_witnesses(ValueTrial *trial);
 
-/* Gives words that go on from "changes", such as "none of the differing values". */
-const char *effect_text(Effect effect);
+/* Gives words such as "CAUSE changes the same values on pocl.icd". */
+const char *effect_sentence(const ValueTrial *trial, const char *cause, Effect effect);

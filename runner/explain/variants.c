@@ -68,6 +68,30 @@ bool variant_reversed(Arena *arena, const Excerpt *excerpt, Excerpt *variant)
     return can_renumber(excerpt) && variant_with_preamble(arena, excerpt, lines, variant);
 }
 
+/* In the second macro, get_local_id is the reversed one already. */
+bool variant_reversed_in_groups(Arena *arena, const Excerpt *excerpt, Excerpt *variant)
+{
+    static const char lines[] =
+        "#define get_local_id(d) (get_local_size(d) - 1 - get_local_id(d))\n"
+        "#define get_global_id(d) (get_global_id(d) + 2 * get_local_id(d) + 1 - "
+        "get_local_size(d))\n";
+    return can_renumber(excerpt) && variant_with_preamble(arena, excerpt, lines, variant);
+}
+
+static const char *with_full_fences(Arena *arena, const char *source, const char *lines)
+{
+    source = text_replace(arena, source, "CLK_LOCAL_MEM_FENCE", "BOTH_FENCES_");
+    return with_preamble(arena, text_replace(arena, source, "CLK_GLOBAL_MEM_FENCE", "BOTH_FENCES_"),
+                         lines);
+}
+
+bool variant_with_full_fences(Arena *arena, const Excerpt *excerpt, Excerpt *variant)
+{
+    static const char lines[] =
+        "#define BOTH_FENCES_ (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)\n";
+    return variant_of_source(arena, excerpt, with_full_fences, lines, variant);
+}
+
 /* Some drivers define these names as macros, so the text itself is changed. */
 static const char *with_precise_functions(Arena *arena, const char *source, const char *lines)
 {
@@ -111,6 +135,14 @@ Excerpt variant_with_group_size(Arena *arena, const Excerpt *excerpt, uint64_t m
             range->local[i]--;
         most /= range->local[i];
     }
+    return variant;
+}
+
+Excerpt variant_with_leftovers(Arena *arena, const Excerpt *excerpt, unsigned char byte)
+{
+    Excerpt variant = excerpt_copy(arena, excerpt);
+    variant.has_leftovers = true;
+    variant.leftover = byte;
     return variant;
 }
 

@@ -12,9 +12,15 @@ bool variant_with_preamble(Arena *arena, const Excerpt *excerpt, const char *lin
 /* The work-items and the work-groups are numbered from the other end, so that a driver which runs
  * them in a fixed order takes the opposite one. */
 bool variant_reversed(Arena *arena, const Excerpt *excerpt, Excerpt *variant);
+/* This reverses only the work-items within each group, and can follow `variant_of_groups`. */
+bool variant_reversed_in_groups(Arena *arena, const Excerpt *excerpt, Excerpt *variant);
+/* Every barrier orders both local and global memory. */
+bool variant_with_full_fences(Arena *arena, const Excerpt *excerpt, Excerpt *variant);
 /* Functions such as native_sin give way to those whose accuracy is defined. */
 bool variant_precise(Arena *arena, const Excerpt *excerpt, Excerpt *variant);
 
+/* Another kernel first leaves this byte all over local and private memory. */
+Excerpt variant_with_leftovers(Arena *arena, const Excerpt *excerpt, unsigned char byte);
 /* The work-groups have at most `most` work-items. This is for a launch that names no size. */
 Excerpt variant_with_group_size(Arena *arena, const Excerpt *excerpt, uint64_t most);
 /* Every buffer may be read and written. Gives false if that changes nothing. */
