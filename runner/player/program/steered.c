@@ -210,7 +210,8 @@ static void send_stop(const Steered *steered)
     StopFields fields = {stop->ending, stop->status, stop->offset,
                          stop->entry,  stop->buffer, stop->limit != NULL};
     Buffer texts = {0};
-    buffer_format(steered->play.arena, &texts, "%s%c%s", stop->text, '\0', stop->log);
+    buffer_add(steered->play.arena, &texts, stop->text, strlen(stop->text) + 1);
+    buffer_add(steered->play.arena, &texts, stop->log, strlen(stop->log));
     fflush(stdout);
     message_send(steered->socket, REPLY_STOPPED, 0, BYTES_OF(fields),
                  (Bytes){(unsigned char *)texts.items, texts.count});
