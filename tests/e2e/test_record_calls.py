@@ -30,7 +30,9 @@ class Recorded:
     def check_play(self, driver=None):
         assert self.report.outcome == PASS
         assert self.facts["unsupported"] == []
-        done = self.replay.raw("play", self.facts["path"], "--opencl-driver", driver or self.driver)
+        done = self.replay.raw(
+            "play", self.facts["path"], "--exact", "--opencl-driver", driver or self.driver
+        )
         assert done.returncode == 0, done.stdout + done.stderr
 
 
@@ -164,7 +166,7 @@ def record_source(replay, record, source, files):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
     options = f'-I {replay.directory}/headers -DGIVEN="given.h"'
-    return record("given-source", f"--env=SOURCE={source}", f"--env=OPTIONS={options}")
+    return record("given-source maps", f"--env=SOURCE={source}", f"--env=OPTIONS={options}")
 
 
 def test_included_files_are_found_as_the_compiler_finds_them(replay, record):
