@@ -17,7 +17,7 @@ typedef struct {
 } HostCall;
 
 /* `buffer` is the one that matters, or 0 for the call's own. */
-HostCall describe_call(Arena *arena, const Recording *recording, EntryNumber entry,
+HostCall describe_call(Arena *arena, const Recording *recording, EntryNumber wanted,
                        ObjectId buffer);
 /* Finds the call that --opencl-force gives this number, or gives 0. */
 EntryNumber entry_of_call(const Recording *recording, ForceKind kind, uint64_t number);

@@ -27,10 +27,12 @@ static EntryNumber add(NewEntry entry)
 #define ADD(...) add((NewEntry){__VA_ARGS__})
 #define AFTER(entry) .list = (uint64_t[]){entry}, .list_count = 1
 #define FOUR_BYTES .data = {(const unsigned char *)"1234", 4}
-#define WRITE(queue, buffer, ...) .fields = {ENTRY_WRITE, buffer, queue, __VA_ARGS__}, FOUR_BYTES
-#define READ(queue, buffer, ...) .fields = {ENTRY_READ, buffer, queue, .size = 4, __VA_ARGS__}
+#define WRITE(queue, ...)                                                                          \
+    .fields = {.type = ENTRY_WRITE, .parent = (queue), .object = __VA_ARGS__}, FOUR_BYTES
+#define READ(queue, ...)                                                                           \
+    .fields = {.type = ENTRY_READ, .parent = (queue), .size = 4, .object = __VA_ARGS__}
 #define LAUNCH(queue) .fields = {ENTRY_LAUNCH, KERNEL, queue, .range = {1, .global = {64}}}
-#define FINISH(queue) .fields = {ENTRY_WAIT, 0, queue}
+#define FINISH(queue) .fields = {.type = ENTRY_WAIT, .parent = (queue)}
 #define CHANGE(write) .fields = {ENTRY_HOST_CHANGE, BUFFER, .offset = 2, .refers_to = (write)}
 
 static void begin(void)
@@ -38,13 +40,14 @@ static void begin(void)
     folder = path_join(&arena, parent, unique_name(&arena));
     entries = 0;
     assert_true(writer_open(&arena, folder, &writer, &error));
-    ADD(.fields = {ENTRY_CONTEXT, CONTEXT}, .text = "Platform\n3.0\nCard\nVendor\n1.2");
-    ADD(.fields = {ENTRY_QUEUE, FIRST, CONTEXT});
-    ADD(.fields = {ENTRY_QUEUE, SECOND, CONTEXT});
+    ADD(.fields = {.type = ENTRY_CONTEXT, .object = CONTEXT},
+        .text = "Platform\n3.0\nCard\nVendor\n1.2");
+    ADD(.fields = {.type = ENTRY_QUEUE, .object = FIRST, .parent = CONTEXT});
+    ADD(.fields = {.type = ENTRY_QUEUE, .object = SECOND, .parent = CONTEXT});
     ADD(.fields = {ENTRY_QUEUE, UNORDERED, CONTEXT, .flags = OUT_OF_ORDER});
-    ADD(.fields = {ENTRY_SOURCE, PROGRAM, CONTEXT}, FOUR_BYTES);
-    ADD(.fields = {ENTRY_BUILD, PROGRAM});
-    ADD(.fields = {ENTRY_KERNEL, KERNEL, PROGRAM}, .text = "k");
+    ADD(.fields = {.type = ENTRY_SOURCE, .object = PROGRAM, .parent = CONTEXT}, FOUR_BYTES);
+    ADD(.fields = {.type = ENTRY_BUILD, .object = PROGRAM});
+    ADD(.fields = {.type = ENTRY_KERNEL, .object = KERNEL, .parent = PROGRAM}, .text = "k");
     ADD(.fields = {ENTRY_BUFFER, BUFFER, CONTEXT, .size = 8});
     ADD(.fields = {ENTRY_BUFFER, TABLE, CONTEXT, .flags = READ_ONLY, .size = 8});
     ADD(.fields = {ENTRY_BUFFER, SPARE, CONTEXT, .size = 8});
@@ -87,11 +90,11 @@ TEST(events_waits_and_blocking_calls_give_an_order)
     begin();
     EntryNumber write = ADD(WRITE(SECOND, BUFFER));
     ADD(LAUNCH(FIRST), AFTER(write));
-    EntryNumber marker = ADD(.fields = {ENTRY_MARKER, 0, FIRST});
+    EntryNumber marker = ADD(.fields = {.type = ENTRY_MARKER, .parent = FIRST});
     ADD(WRITE(SECOND, TABLE), AFTER(marker));
     ADD(READ(SECOND, SPARE, .flags = FLAG_BLOCKING));
     EntryNumber launch = ADD(LAUNCH(FIRST));
-    ADD(.fields = {ENTRY_WAIT}, AFTER(launch));
+    ADD(.fields = {.type = ENTRY_WAIT}, AFTER(launch));
     ADD(LAUNCH(SECOND));
     count_of(HAZARD_UNORDERED);
     assert_false(has_hazards(&hazards));
@@ -113,7 +116,7 @@ TEST(only_a_barrier_orders_a_queue_that_is_out_of_order)
     FOR_EACH_ROW (type, between) {
         begin();
         ADD(WRITE(UNORDERED, BUFFER));
-        ADD(.fields = {*type, 0, UNORDERED});
+        ADD(.fields = {.type = *type, .parent = UNORDERED});
         ADD(LAUNCH(UNORDERED));
         assert_int_equal(count_of(HAZARD_UNORDERED), *type == ENTRY_MARKER);
     }
@@ -126,7 +129,7 @@ TEST(passing_the_limits_raises_no_alarm)
     for (int i = 0; i < 2 * ORDER_LANES; i++)
         ADD(READ(UNORDERED, TABLE));
     for (int i = 0; i <= COMMANDS_REMEMBERED; i++)
-        ADD(.fields = {ENTRY_MARKER, 0, FIRST});
+        ADD(.fields = {.type = ENTRY_MARKER, .parent = FIRST});
     ADD(WRITE(FIRST, SPARE), AFTER(write));
     assert_int_equal(count_of(HAZARD_UNORDERED), 0);
 }
