@@ -47,7 +47,7 @@ APP_BUGS = [
     ("unawaited-read", "missing-sync", "late-transfers", POCL),
     ("invalid-source", "build-failure", "", RUSTICL),
     ("invalid-call", "api-error", "", RUSTICL),
-    ("wild-pointer", "fault", "", RUSTICL),
+    ("wild-pointer", "out-of-bounds", "", RUSTICL),
     ("endless-loop", "hang", "none", POCL),
     ("uninitialised-private", "uninitialised-read", "", RUSTICL),
     ("write-past-end", "out-of-bounds", "strict-bounds", POCL),
@@ -55,6 +55,7 @@ APP_BUGS = [
     ("unmapped-host-pointer", "host-memory", "cached-host-memory", POCL),
     ("unordered-queues", "missing-sync", "late-transfers", POCL),
 ]
+FAIL_EVERYWHERE = ["invalid-source", "invalid-call", "wild-pointer", "endless-loop"]
 CORRECT = ["integers", "floats", "atomic-list", "features", "chained-writes"]
 HABITS = ["none", "garbage", "late-transfers", "strict-bounds", "cached-host-memory"]
 # The last two take many times as long as the others, so they come less often.

@@ -11,7 +11,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from .cases import Case, clean_case, clean_task, faulty_case, faulty_task
+from .cases import FAIL_EVERYWHERE, Case, clean_case, clean_task, faulty_case, faulty_task
 from .tasks import REPLAY, Task, logged_faults, real_tasks, write_driver
 
 MOST_DRAWS = 12
@@ -93,7 +93,7 @@ class Bench:
         shutil.rmtree(folder, ignore_errors=True)
         suspect = write_driver(folder / "driver", case.suspect, case.fault)
         command = command_for("run", case, suspect, folder / "run")
-        if case.blame != "app" or case.kind not in ("build-failure", "api-error", "fault", "hang"):
+        if case.task.name not in FAIL_EVERYWHERE:
             good = self.good_run(case.task, case.suspect)
             if case.blame == "app" or not case.kind:
                 good = self.good_run(case.task, case.reference, case.reference_habit)
