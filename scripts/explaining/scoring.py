@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, Iterator
 
 from .cases import FAIL_EVERYWHERE, Case, clean_case, clean_task, faulty_case, faulty_task
 from .tasks import REPLAY, Task, logged_faults, real_tasks, write_driver
@@ -100,7 +100,7 @@ class Bench:
             command += ["--expect", f"{good['run_directory']}/results"]
         return bool(answer_of(command + ["--exact"] * bool(case.kind)).get("verdict") == "pass")
 
-    def draw_fault(self, number: int, trial: Path) -> Case | None:
+    def draw_faults(self, number: int, trial: Path) -> Iterator[Case]:
         task, random = faulty_task(number, self.real), Random(number)
         for _ in range(MOST_DRAWS):
             case = faulty_case(number, task, 1, random)
@@ -108,18 +108,16 @@ class Bench:
                 launches = self.good_run(task, task.drivers[0])["gpu"]["launches"]
                 case = faulty_case(number, task, launches, random)
             if not self.passes_on_suspect(case, trial):
-                return case
+                yield case
             self.tally["drawn again"] += 1
-        return None
 
-    def draw_clean(self, number: int, trial: Path) -> Case | None:
+    def draw_clean(self, number: int, trial: Path) -> Iterator[Case]:
         task, random = clean_task(number, self.real), Random(number)
         for _ in range(MOST_DRAWS):
             case = clean_case(task, random)
             if not task.is_real or self.passes_on_suspect(case, trial):
-                return case
+                yield case
             self.tally["drawn again"] += 1
-        return None
 
     def problems_of(self, case: Case, answer: Any, folder: Path) -> list[str]:
         suspect, reference = (folder / name / f"{name}.icd" for name in ("suspect", "reference"))
@@ -154,10 +152,15 @@ class Bench:
 
     def score(self, group: str, number: int) -> None:
         folder = self.folder / f"{group}-{number}"
-        case = (self.draw_fault if group == "fault" else self.draw_clean)(number, folder / "trial")
-        if not case:
-            print(f"{group} {number}: MISSED, since no draw of {MOST_DRAWS} suits", flush=True)
-            return
+        draws = self.draw_faults if group == "fault" else self.draw_clean
+        for case in draws(number, folder / "trial"):
+            if self.explain(case, group, folder):
+                return
+            shutil.rmtree(folder)
+        print(f"{folder.name}: MISSED, since no draw of {MOST_DRAWS} suits", flush=True)
+
+    def explain(self, case: Case, group: str, folder: Path) -> bool:
+        """Gives False if the fault never struck, as it may not where an app sizes work by timing."""
         suspect = write_driver(folder / "suspect", case.suspect, case.fault)
         reference = write_driver(folder / "reference", case.reference, case.reference_habit)
         command = command_for("explain", case, suspect, folder / "explain")
@@ -165,15 +168,18 @@ class Bench:
         start = time.monotonic()
         answer = answer_of(command)
         seconds = time.monotonic() - start
+        if case.task.is_real and case.kind and "error" not in answer and not logged_faults(suspect):
+            return False
         problems = self.problems_of(case, answer, folder)
         self.tally[f"real {group}"] += case.task.is_real
         drivers = " against ".join(Path(name).name for name in (case.suspect, case.reference))
-        title = f"{group} {number}: {case.task.name}, {case.fault or 'no fault'}, {drivers}"
+        title = f"{folder.name}: {case.task.name}, {case.fault or 'no fault'}, {drivers}"
         print(f"{title}, {seconds:.0f} s: {'; '.join(problems) or 'ok'}", flush=True)
         if problems:
             print(f"    {answer.get('summary')}\n    {shlex.join(command)}", flush=True)
         else:
             shutil.rmtree(folder)
+        return True
 
 
 def score_cases(folder: Path, numbers: range) -> Counter[str]:

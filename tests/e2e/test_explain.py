@@ -1,0 +1,121 @@
+"""`explain` meets each kind of fault, in the faulty driver or in a case of kernel-bugs."""
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import BIN, BUILD, PASS, need
+
+RUSTICL = "libRusticlOpenCL.so.1"
+
+
+class Explainer:
+    def __init__(self, replay):
+        self.replay = replay
+
+    def driver(self, name, settings):
+        folder = self.replay.directory / name
+        folder.mkdir()
+        library = shutil.copy(BUILD / "lib/libfaulty_driver.so", folder)
+        Path(f"{library}.settings").write_text(f"{settings} log={folder}/log")
+        (folder / f"{name}.icd").write_text(f"{library}\n")
+        return folder / f"{name}.icd"
+
+    def explain(self, case, suspect, reference="", *options, status=0):
+        task = [
+            "--plain",
+            "--app",
+            BIN / "kernel-bugs",
+            "--cmdline",
+            case,
+            "--output",
+            "result.txt",
+        ]
+        drivers = ["--opencl-driver", self.driver("suspect", suspect)]
+        drivers += ["--reference", self.driver("reference", reference)]
+        return self.replay.json("explain", *task, *drivers, *options, status=status)
+
+    def first_fault(self):
+        lines = (self.replay.directory / "suspect/log").read_text().splitlines()
+        words = next(line.split() for line in lines if line.startswith("fault kernel-bugs"))
+        return {"index": int(words[3]), "kernel": words[5]}
+
+    def reproducer_statuses(self, answer):
+        """Gives the exit status on the suspect and on the reference."""
+        folder = self.replay.directory / answer["reproducer"]
+        subprocess.run([need("cc"), "reproduce.c", "-lOpenCL"], cwd=folder, check=True)
+        drivers = [self.replay.directory / name for name in ("suspect", "reference")]
+        environments = [{**self.replay.env, "OCL_ICD_VENDORS": f"{path}/"} for path in drivers]
+        return [subprocess.run("./a.out", cwd=folder, env=env).returncode for env in environments]
+
+
+@pytest.fixture
+def explainer(replay, tmp_path_factory):
+    need("oclgrind")
+    # The cases have the same few kernels, which are thus compiled once.
+    replay.env["POCL_CACHE_DIR"] = str(tmp_path_factory.getbasetemp().parent / "kernel-bugs-cache")
+    replay.env["RUSTICL_ENABLE"] = "llvmpipe"
+    return Explainer(replay)
+
+
+@pytest.mark.parametrize(
+    "case, fault, kind",
+    [
+        ("integers", "fault=bit-flip launch=11", "wrong-value"),
+        ("integers", "fault=crash launch=7", "fault"),
+        ("integers", "fault=api-error kernel=blend", "api-error"),
+    ],
+)
+def test_a_drivers_fault_gets_its_launch_and_a_reproducer(explainer, case, fault, kind):
+    answer = explainer.explain(case, fault)
+    assert (answer["blame"], answer["kind"]) == ("driver", kind)
+    assert answer["launch"] == explainer.first_fault()
+    assert explainer.reproducer_statuses(answer) == [1, 0]
+
+
+def test_a_driver_that_refuses_valid_source_is_blamed(explainer):
+    answer = explainer.explain("integers", "fault=build-failure")
+    assert (answer["blame"], answer["kind"]) == ("driver", "build-failure")
+    assert explainer.reproducer_statuses(answer) == [1, 0]
+
+
+def test_a_hang_is_traced_to_its_launch(explainer):
+    # This run compiles the kernels, so that no wait for the compiler can pass for the hang.
+    task = ["--plain", "--app", BIN / "kernel-bugs", "--cmdline", "integers"]
+    assert explainer.replay.run(*task, "--opencl-driver", "pocl").outcome == PASS
+    answer = explainer.explain("integers", "fault=hang launch=5", "", "--stall-timeout", "4")
+    assert (answer["blame"], answer["kind"]) == ("driver", "hang")
+    assert answer["launch"] == explainer.first_fault()
+
+
+# With the default seed, three correct launches come before each bug.
+@pytest.mark.parametrize(
+    "case, suspect, kind, kernel",
+    [
+        ("uninitialised-global", "fault=garbage", "uninitialised-read", "accumulate"),
+        ("missing-barrier", f"real={RUSTICL}", "race", "add_neighbour"),
+        ("reused-write-source", "fault=late-transfers", "host-memory", "scramble"),
+        ("unordered-queues", "fault=late-transfers", "missing-sync", "scramble"),
+    ],
+)
+def test_an_apps_bug_is_not_put_on_the_driver_that_shows_it(explainer, case, suspect, kind, kernel):
+    answer = explainer.explain(case, suspect, "fault=early-transfers")
+    assert (answer["blame"], answer["kind"]) == ("app", kind)
+    assert answer["launch"] == {"index": 4, "kernel": kernel}
+
+
+def test_rounding_is_named_and_blamed_on_nobody(explainer):
+    answer = explainer.explain("floats", "fault=rounding")
+    assert (answer["blame"], answer["kind"]) == (None, "rounding")
+    assert answer["launch"] == explainer.first_fault()
+
+
+def test_a_list_in_atomic_order_among_garbage_raises_no_alarm(explainer):
+    answer = explainer.explain("atomic-list", f"real={RUSTICL} fault=garbage", status=1)
+    assert (answer["blame"], answer["kind"], answer["launch"]) == (None, None, None)
+
+
+def test_the_sample_has_a_bug_that_one_driver_shows(explainer):
+    answer = explainer.replay.json("explain", "--sample")
+    assert (answer["blame"], answer["kind"]) == ("app", "out-of-bounds")
+    assert (explainer.replay.directory / answer["reproducer"] / "reproduce.c").is_file()
