@@ -59,14 +59,14 @@ static bool shows_app_fault(const ValueEvidence *evidence, Decision *decision)
 static bool shows_no_harm(const ValueEvidence *evidence, Decision *decision)
 {
     bool scatters = evidence->uses_reals && evidence->suspect == AS_IN_PLAY &&
-                    evidence->scatter == CHANGES_MOST &&
+                    evidence->scatter >= (evidence->is_off_by_one ? CHANGES_SOME : CHANGES_MOST) &&
                     evidence->simulated.bearing <= REPORT_UNRELATED;
     if (evidence->uses_atomics && evidence->reversing == CHANGES_MOST)
         *decision = harmless(BECAUSE_OF_ORDER, FAULT_NONE);
-    else if (evidence->nudging == CHANGES_MOST || scatters)
-        *decision = harmless(BECAUSE_OF_ROUNDING, FAULT_ROUNDING);
     else if (evidence->group_size == CHANGES_MOST)
         *decision = harmless(BECAUSE_OF_GROUP_SIZE, FAULT_NONE);
+    else if (evidence->nudging == CHANGES_MOST || scatters)
+        *decision = harmless(BECAUSE_OF_ROUNDING, FAULT_ROUNDING);
     else
         return false;
     return true;
@@ -109,7 +109,7 @@ Decision decide_difference(const ValueEvidence *evidence)
         return undecided(doubt, FAULT_WRONG_VALUE);
     if (is_unsteady(evidence))
         return on_driver(BECAUSE_UNSTABLE, FAULT_WRONG_VALUE);
-    if (evidence->uses_reals && evidence->nudging != CHANGES_NONE)
+    if (evidence->uses_reals && (evidence->nudging != CHANGES_NONE || evidence->is_off_by_one))
         return undecided(OPEN_PARTLY_ROUNDING, FAULT_WRONG_VALUE);
     if (evidence->is_driver_specific)
         return undecided(OPEN_DRIVER_SPECIFIC, FAULT_WRONG_VALUE);

@@ -26,6 +26,8 @@ typedef struct {
     bool has_reference, uses_atomics, uses_reals, uses_local_memory;
     /* The kernel leaves something to the driver that no witness need do in the same way. */
     bool is_driver_specific;
+    bool is_off_by_one; /* Each differing value is an integer that is 1 away, as rounding leaves it.
+                         */
     Repeats suspect;
     Answer reference_repeats; /* By itself, the launch gives what it gave in the play. */
     /* These are measured on the control, which is the reference if there is one. */

@@ -142,13 +142,33 @@ void try_precise_functions(ValueTrial *trial)
 }
 
 /* A real that is converted to an integer may land on either side of it. */
-static bool is_always_off_by_one(const Dispute *dispute)
+static bool is_off_by_one(uint64_t expected, uint64_t actual, uint64_t sign)
+{
+    uint64_t all = 2 * sign - 1;
+    return ((expected - actual) & all) == 1 || ((actual - expected) & all) == 1;
+}
+
+/* Out of range, a GPU gives the nearest integer. A processor wraps, or gives the least one. */
+static bool may_be_saturated(uint64_t expected, uint64_t actual, uint64_t sign)
+{
+    const uint64_t extremes[] = {sign - 1, sign, 2 * sign - 1};
+    FOR_EACH_ROW (extreme, extremes) {
+        if (expected == *extreme || actual == *extreme)
+            return true;
+    }
+    return (!actual && expected & sign) || (!expected && actual & sign);
+}
+
+/* Gives true if all disputed values are integers, and pass the test. */
+static bool holds_for_all(const Dispute *dispute, bool (*test)(uint64_t, uint64_t, uint64_t))
 {
     FOR_EACH (buffer, dispute->buffers) {
+        const ElementType *type = buffer->type;
         FOR_EACH (element, buffer->elements) {
-            uint64_t expected = element_bits(buffer->expected, buffer->type, *element);
-            uint64_t actual = element_bits(buffer->actual, buffer->type, *element);
-            if (expected - actual != 1 && actual - expected != 1)
+            double expected, actual;
+            if (disputed_reals(buffer, *element, &expected, &actual) ||
+                !test(element_bits(buffer->expected, type, *element),
+                      element_bits(buffer->actual, type, *element), 1ULL << (8 * type->size - 1)))
                 return false;
         }
     }
@@ -192,13 +212,16 @@ void note_what_is_left_to_driver(ValueTrial *trial)
         fact = "It uses sub-groups, whose size is up to the driver.";
     else if (assumes_finite && disputes_non_finite(&trial->dispute))
         fact = "It is built on the promise that all its values are finite, and some are not.";
+    else if (evidence->uses_reals && holds_for_all(&trial->dispute, may_be_saturated))
+        fact = "It may convert a real that is too large for its integer, and the result of that is "
+               "up to the driver.";
     else if (compiles_assembly(exam))
         fact = "On the suspect it is built with inline assembly, which no witness runs.";
     if (fact) {
         evidence->is_driver_specific = true;
         add_fact(exam, "%s", fact);
-    } else if (evidence->nudging == CHANGES_NONE && is_always_off_by_one(&trial->dispute)) {
-        evidence->nudging = CHANGES_SOME;
+    } else if (evidence->uses_reals && holds_for_all(&trial->dispute, is_off_by_one)) {
+        evidence->is_off_by_one = true;
         add_fact(exam, "It computes with reals, and each differing integer is off by 1.");
     }
 }

@@ -59,6 +59,8 @@ TEST(a_driver_is_blamed_only_with_clean_tests_and_a_witness)
     VALUE(NOBODY, OPEN_NOT_TESTED, e.uses_atomics = true, e.reversing = NOT_TRIED);
     VALUE(NOBODY, OPEN_PARTLY_ROUNDING, e.uses_reals = true);
     VALUE(NOBODY, OPEN_PARTLY_ROUNDING, e.uses_reals = true, e.nudging = CHANGES_SOME);
+    VALUE(NOBODY, OPEN_PARTLY_ROUNDING, e.uses_reals = e.is_off_by_one = true,
+          e.nudging = CHANGES_NONE);
     VALUE(NOBODY, OPEN_DRIVER_SPECIFIC, e.is_driver_specific = true);
     VALUE(NOBODY, OPEN_NOT_SIMULATED, e = (ValueEvidence){0});
 }
