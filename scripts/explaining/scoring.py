@@ -67,6 +67,9 @@ def right_launches(case: Case, suspect: Path, trial: Path) -> set[int | None] | 
     if "chance=" in case.fault:  # An unstable card goes wrong at other launches each time.
         return {launch for _, launch in faults}
     in_app = [launch for program, launch in faults if program == case.task.program.name]
+    # A real app throws some work away, such as the launches that it only times.
+    if case.task.is_real and "data=" in case.fault and case.kind == "wrong-value":
+        return set(in_app)
     return {in_app[0]} if in_app and in_app[0] else None
 
 
@@ -160,7 +163,7 @@ class Bench:
         print(f"{folder.name}: MISSED, since no draw of {MOST_DRAWS} suits", flush=True)
 
     def explain(self, case: Case, group: str, folder: Path) -> bool:
-        """Gives False if the fault never struck, as it may not where an app sizes work by timing."""
+        """Gives False if the fault never struck, as when an app sizes its work by timing."""
         suspect = write_driver(folder / "suspect", case.suspect, case.fault)
         reference = write_driver(folder / "reference", case.reference, case.reference_habit)
         command = command_for("explain", case, suspect, folder / "explain")
