@@ -23,6 +23,19 @@ STATUSES = {
     "--max-slowdown": {0, 1},  # The outcome depends on the host's load.
     "--watch": {0, 130},  # Ctrl-C may come while the first task is being saved.
 }
+# On these pages TASK_NAME is an OpenCL task.
+OPENCL_PAGES = {"explain", "recording", "host-faults"}
+OPENCL_TASK = shlex.join(
+    [
+        "--plain",
+        "--app",
+        str(BIN / "kernel-bugs"),
+        "--cmdline",
+        "integers",
+        "--output",
+        "result.txt",
+    ]
+)
 
 
 def examples(page):
@@ -52,6 +65,10 @@ def make_example_files(replay, page):
         replay.run("--wu", "TASK_NAME", "--out", "earlier-run")
     if page.stem == "bug-reports":
         replay.misbehave("init _exit=3", "--out", "run")
+    if page.stem == "explain":
+        (here / "old.icd").write_text("libpocl.so.2\n")
+        (here / "new.icd").write_text(f"{BUILD}/lib/libfaulty_driver.so\n")
+        replay.env["FAULTY_DRIVER"] = "fault=bit-flip launch=7"
     if page.stem == "wine":
         zip_windows_client(replay, data)
     return data
@@ -83,6 +100,8 @@ def test_examples(replay, page):
     for line in examples(page):
         for tool in {"nsys", "valgrind"} & set(line.split()):
             need(tool)
+        if page.stem in OPENCL_PAGES:
+            line = line.replace("--wu TASK_NAME", OPENCL_TASK)
         words = shlex.split(line, comments=True)[1:]
         words = [data.project / "TASK_NAME.dat" if word == "FILE" else word for word in words]
         done = run_example(replay, words)
