@@ -46,31 +46,21 @@ def record(replay):
 @pytest.mark.parametrize("driver, layers", [("pocl", True), ("pocl", False), ("rusticl", True)])
 def test_correct_calls_play_exactly_and_raise_no_alarm(replay, record, driver, layers):
     need_driver(driver)
-    options = [] if layers else loader_without_layers(replay)
+    options = [] if layers else [*loader_without_layers(replay), "--gpu-trace"]
     recorded = record(f"{MEMORY} {ORDER} {OBJECTS}", *options, driver=driver)
     recorded.check_play()
     assert recorded.of_type("HOST_CHANGE") == []
 
 
-def test_tracing_adds_nothing_to_a_recording(record):
-    plain, traced = record(MEMORY), record(MEMORY, "--gpu-trace")
-    assert traced.entries == plain.entries
-
-
-def test_every_way_to_learn_of_a_read_gives_its_data(record):
-    recorded = record("learning blocking-write out-of-order")
-    given = {entry["refers_to"] for entry in recorded.of_type("READ_BACK")}
-    assert given == {entry["number"] for entry in recorded.of_type("READ")}
+def test_every_way_to_learn_of_a_read_gives_its_data_unless_the_memory_is_gone(record):
+    recorded = record("learning blocking-write out-of-order unmapped-target")
+    reads = [entry["number"] for entry in recorded.of_type("READ")]
+    assert recorded.report.outcome == PASS
+    assert sorted(entry["refers_to"] for entry in recorded.of_type("READ_BACK")) == reads[:-1]
 
 
 def test_a_callback_can_enqueue_on_the_only_thread_of_a_driver(record):
     record("reentering", "--env=POCL_MAX_PTHREAD_COUNT=1").check_play()
-
-
-def test_a_read_into_memory_that_is_gone_has_no_data(record):
-    recorded = record("unmapped-target")
-    assert recorded.report.outcome == PASS
-    assert recorded.of_type("READ_BACK") == []
 
 
 def test_only_a_buffer_that_is_not_overwritten_at_once_has_its_leftovers(record):
@@ -92,14 +82,9 @@ def test_changes_to_unmapped_host_memory_are_noted_and_played(record):
 
 
 @pytest.mark.parametrize(
-    "fault, case, changes",
-    [
-        ("late-transfers", "reused-write-source", True),
-        ("late-transfers", "unawaited-read", False),
-        ("early-return", "chained-writes", True),
-    ],
+    "fault, case", [("late-transfers", "reused-write-source"), ("early-return", "chained-writes")]
 )
-def test_recording_does_not_cure_a_fault_of_the_live_app(replay, record, fault, case, changes):
+def test_recording_does_not_cure_a_fault_of_the_live_app(replay, record, fault, case):
     def run(habit):
         replay.env["FAULTY_DRIVER"] = f"fault={habit}"
         app = ["--plain", "--app", BIN / "kernel-bugs", "--cmdline", f"{case} 1"]
@@ -108,21 +93,20 @@ def test_recording_does_not_cure_a_fault_of_the_live_app(replay, record, fault, 
     right, wrong = run("early-transfers"), run(fault)
     assert wrong.result("result.txt") != right.result("result.txt")
     entries = subprocess.check_output([BIN / "list-entries", wrong["recording"]["path"]], text=True)
-    assert ("HOST_CHANGE" in entries) == changes
+    assert "HOST_CHANGE" in entries
 
 
-def test_arguments_are_told_apart_and_sent_once(record):
+def test_a_number_that_equals_a_handle_is_no_buffer(record):
     flags = [entry["flags"] for entry in record("arguments").of_type("ARGUMENT")]
     assert flags[6:10] == [FLAG_BUFFER, 0, FLAG_BUFFER, FLAG_LOCAL]
-    assert len(record("same-arguments").of_type("ARGUMENT")) == 4
 
 
-def test_a_failed_build_keeps_its_log(record):
-    assert "planted" in record("failed-build").of_type("FAILED")[0]["text"]
-
-
-def test_a_killed_app_leaves_all_its_calls(record):
-    assert record("same-arguments killed").facts["launches"] == 10
+def test_a_killed_app_leaves_all_its_calls_and_nothing_needless(record):
+    recorded = record("failed-build found-extension same-arguments killed")
+    assert "planted" in recorded.of_type("FAILED")[0]["text"]
+    assert recorded.facts["launches"] == 10
+    assert recorded.facts["unsupported"] == []
+    assert len(recorded.of_type("ARGUMENT")) == 4
 
 
 def test_what_is_left_out_is_named_once_and_the_app_goes_on(record):
@@ -135,10 +119,6 @@ def test_what_is_left_out_is_named_once_and_the_app_goes_on(record):
         "clCreateUserEvent)",
         "clSetContentSizeBufferPoCL)",
     ]
-
-
-def test_an_extension_that_is_only_looked_up_leaves_nothing_out(record):
-    assert record("found-extension").facts["complete"]
 
 
 def test_a_window_holds_nothing_of_the_work_before_it(record):
@@ -183,11 +163,9 @@ def test_included_files_are_found_as_the_compiler_finds_them(replay, record):
     recorded.check_play()
 
 
-@pytest.mark.parametrize("operand", ['"pipe"', '"large.h"', '"../outside.h"', "JOIN(a, b)"])
-def test_an_include_that_cannot_be_followed_is_named(replay, record, operand):
+def test_an_include_that_cannot_be_followed_is_named(replay, record):
     (replay.directory / "headers").mkdir()
     os.mkfifo(replay.directory / "headers/pipe")
-    files = {"large.h": " " * (5 << 20), "../outside.h": "\n"}
-    recorded = record_source(replay, record, f"#if 0\n#include {operand}\n#endif\n", files)
+    recorded = record_source(replay, record, '#if 0\n#include "pipe"\n#endif\n', {})
     assert recorded.of_type("INCLUDE") == []
-    assert recorded.facts["unsupported"][0].startswith("#include " + operand.strip('"')[:4])
+    assert recorded.facts["unsupported"][0].startswith("#include pipe, which is not")

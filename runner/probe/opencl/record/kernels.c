@@ -230,6 +230,9 @@ static void end_setting(Setting *setting, cl_int status)
     /* Another thread may have begun the window during the call. */
     if (is_stored && !setting->entry)
         send_argument(setting->kernel, setting->index, &setting->argument);
+    if (status == CL_SUCCESS && setting->kernel && !setting->argument.holds &&
+        !session.is_incomplete)
+        note_unsupported("a buffer that it had already released, as a kernel's argument");
     if (!is_stored)
         note_status(status == CL_SUCCESS ? 0 : setting->entry, status, "clSetKernelArg");
     object_let_go(setting->argument.buffer);
