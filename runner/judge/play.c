@@ -114,6 +114,10 @@ static const char *lack_of_evidence(Arena *arena, const PlayFindings *play)
                            play->first_play_stop);
     if (!outcome->compared || outcome->last_compared_launch < recording->first_launch)
         return "nothing that a kernel made was read back, so nothing shows that the play is right";
+    if (recording->unsupported.count)
+        return text_format(
+            arena, "the recording is incomplete, since it lacks %s; as far as it goes, %s",
+            words_join(arena, recording->unsupported, "; "), comparison_text(arena, play));
     if (play->first_launch)
         return NULL;
     if (outcome->uncompared)
@@ -135,7 +139,7 @@ static void warn_of_limits(Assessment *assessment, const PlayFindings *play)
         add_caveat(assessment, "the recorded run did not pass (%s), so its values may be wrong too",
                    recording->cause ? recording->cause : recording->verdict);
     if (!play->first_launch && outcome->last_compared_launch < recording->last_launch)
-        add_caveat(assessment, "nothing was read back after %s, so that work was not checked",
+        add_caveat(assessment, "no read-back follows %s, so that work was not checked",
                    launches_text(arena, outcome->last_compared_launch + 1, recording->last_launch));
     if (play->first_launch &&
         (!play->first_play || play->first_play->last_compared_launch < play->last_launch))
@@ -259,6 +263,9 @@ void reword_for_play(Assessment *assessment)
         check->is_consequence &= check->cause != CAUSE_RESULT_DIFFERS;
     }
     verdict->summary = of_player(arena, verdict->summary);
+    if (kind != VERDICT_ERROR && play->recording->unsupported.count)
+        add_warning(assessment, "the recording is incomplete, which may be the cause; it lacks %s",
+                    words_join(arena, play->recording->unsupported, "; "));
     if (play->place && kind != VERDICT_ERROR && verdict->cause != CAUSE_RESULT_DIFFERS)
         verdict->summary = text_format(arena, "%s That was %s.", verdict->summary, play->place);
     bool is_slow = verdict->cause == CAUSE_TIMEOUT && verdict->next_options;

@@ -17,7 +17,8 @@ typedef struct {
     EntryNumber awaited_entry;      /* The player waits for this command, or it is 0. */
     EntryNumber entries;            /* The recording has so many. */
     uint64_t launch, ended_launch;
-    int wait_status; /* The reaper of a steered player sets this. */
+    int is_incomplete; /* The recording lacks something that the app used. */
+    int wait_status;   /* The reaper of a steered player sets this. */
 } PlayProgress;
 
 typedef enum {

@@ -112,10 +112,12 @@ static bool await(Player *player, MessageHeader *header, Bytes *body)
         return false;
     bool has_reply = process_await_reply(player, header, body);
     read_notices(player);
-    if (!has_reply)
-        return false;
-    return header->type == REPLY_STOPPED ? stop_as_told(player, *body)
-                                         : header->type == REPLY_DONE || stop_for_damage(player);
+    if (has_reply && header->type == REPLY_STOPPED)
+        stop_as_told(player, *body);
+    else if (has_reply && header->type != REPLY_DONE)
+        stop_for_damage(player);
+    excuse_if_incomplete(player);
+    return is_running(player);
 }
 
 bool player_start(Arena *arena, const char *recording, const PlayerDriver *driver,

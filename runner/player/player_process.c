@@ -61,6 +61,16 @@ bool player_stop(Player *player, PlayEnding ending, const char *format, ...)
     return false;
 }
 
+void excuse_if_incomplete(Player *player)
+{
+    PlayStop *stop = &player->stop;
+    if (stop->ending < PLAY_BUILD_FAILED || !progress_of(player->process).is_incomplete)
+        return;
+    stop->ending = PLAY_CANNOT;
+    stop->text = text_format(player->process->arena,
+                             "%s, and the recording is incomplete, which may be why", stop->text);
+}
+
 typedef struct {
     Words argv, environment;
     const char *directory, *output_path;

@@ -22,5 +22,8 @@ bool process_start(const char *recording, const PlayerDriver *driver, const char
 bool process_await_reply(Player *player, MessageHeader *header, Bytes *body);
 PRINTF_LIKE(3) bool player_stop(Player *player, PlayEnding ending, const char *format, ...);
 
+/* Turns a failure into PLAY_CANNOT if the recording is incomplete, since that may be the cause. */
+void excuse_if_incomplete(Player *player);
+
 /* The shared files stay open, so that the last notices can be read. */
 void process_kill(PlayerProcess *process);

@@ -66,9 +66,7 @@ static KnownKernel *known_kernel(Comparer *comparer, const KernelState *state)
     const char *key = text_format(&scratch, "%u %s", state->program->id, state->name);
     if ((*known = (KnownKernel *)index_find(&comparer->kernels_by_name, key)))
         return *known;
-    const ProgramState *built = state->program;
-    while (built->origin)
-        built = built->origin;
+    const ProgramState *built = program_behind(state->program);
     KnownKernel kernel = {
         {.id = state->id, .name = text_copy(arena, state->name), .program = state->program},
         .hints = hints_of_source(program_all_source(&scratch, built), built->options, state->name)};

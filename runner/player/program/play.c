@@ -83,6 +83,7 @@ bool play_open(Play *play, const char *recording)
     if (!recording_open(play->arena, recording, &play->recording, &error))
         return play_stop(play, PLAY_CANNOT, "%s", error.text);
     play->progress->entries = recording_facts(play->recording)->entries;
+    play->progress->is_incomplete = recording_facts(play->recording)->unsupported.count > 0;
     play->state = state_new(play->arena, play->recording);
     play->cursor = recording_cursor(play->arena, play->recording);
     return back_end_open(play);
@@ -138,6 +139,13 @@ const char *play_describe_arguments(Play *play, Arena *arena, const KernelState 
     const char *lines = kernel ? back_end_arguments(play, arena, kernel) : "";
     play_enter_phase(play, PHASE_PLAYING);
     return lines;
+}
+
+const ProgramState *program_behind(const ProgramState *program)
+{
+    while (program->origin)
+        program = program->origin;
+    return program;
 }
 
 bool play_next(Play *play, const Entry **entry)

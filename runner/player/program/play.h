@@ -40,6 +40,9 @@ bool reads_back(const Entry *entry);
 /* Gives what `back_end_arguments` does. `kernel` may be NULL. */
 const char *play_describe_arguments(Play *play, Arena *arena, const KernelState *kernel);
 
+/* Gives the program whose binary this one was made from, or else itself. */
+const ProgramState *program_behind(const ProgramState *program);
+
 PRINTF_LIKE(3) bool play_stop(Play *play, PlayEnding ending, const char *format, ...);
 PRINTF_LIKE(2) void play_remark(Play *play, const char *format, ...);
 void play_enter_phase(Play *play, PlayPhase phase);

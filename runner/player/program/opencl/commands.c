@@ -169,6 +169,12 @@ static cl_int enqueue_launch(BackEnd *cl, Command *command)
         global[i] = range->global[i];
         any_local |= local[i] = range->local[i];
     }
+    /* OpenCL before 2.1 refuses a launch without work-items, and later versions do nothing. */
+    for (size_t i = 0; i < range->dimensions; i++)
+        if (!global[i] && !command->entry->status && kernel->context->device.is_other_model)
+            return enqueue_marker(cl, command);
+    if (leaves_groups_to_driver(cl, kernel, command->entry))
+        any_local = 0;
     return CALL(cl, clEnqueueNDRangeKernel, command->queue->handle, kernel->handle,
                 (cl_uint)range->dimensions, any_offset ? offset : NULL, global,
                 any_local ? local : NULL, EVENTS(command));

@@ -1,6 +1,10 @@
 /* Makes kernels, sets their arguments, and tells what those are. */
 #include "player/program/opencl/opencl.h"
 
+#include "values/source_traits.h"
+
+#include <string.h>
+
 /* A kernel's first launches each get an event, until it is known how long they take. */
 enum { WATCHED_LAUNCHES = 4, NAME_BYTES = 512 };
 
@@ -92,6 +96,62 @@ cl_int prepare_launch(BackEnd *cl, const Entry *entry, Object **kernel, bool *ma
                : check_local_memory(cl, *kernel, state);
 }
 
+bool exceeds_group_limits(BackEnd *cl, Object *kernel, const WorkRange *range)
+{
+    const Device *device = &kernel->context->device;
+    if (!kernel->most_group_items &&
+        cl->api.clGetKernelWorkGroupInfo(kernel->handle, device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                                         sizeof(size_t), &kernel->most_group_items, NULL))
+        kernel->most_group_items = SIZE_MAX;
+    uint64_t items = 1;
+    for (size_t i = 0; i < range->dimensions && i < 3; i++) {
+        if (range->local[i] > device->most_group_sizes[i])
+            return true;
+        items *= range->local[i];
+    }
+    return items > kernel->most_group_items;
+}
+
+bool has_unequal_groups(const WorkRange *range)
+{
+    for (size_t i = 0; i < range->dimensions && i < 3; i++)
+        if (range->local[i] && range->global[i] % range->local[i])
+            return true;
+    return false;
+}
+
+static bool ignores_group_shape(BackEnd *cl, const Object *kernel, const KernelState *state)
+{
+    SCOPED_ARENA(scratch);
+    const ProgramState *built = program_behind(state->program);
+    size_t required[3] = {0};
+    cl->api.clGetKernelWorkGroupInfo(kernel->handle, kernel->context->device.id,
+                                     CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof required, required,
+                                     NULL);
+    return !required[0] &&
+           !(traits_of_source(program_all_source(&scratch, built), built->options, state->name) &
+             (TRAIT_GROUP_SHAPE | TRAIT_SUB_GROUPS | TRAIT_ASSEMBLY | TRAIT_VOLATILE));
+}
+
+bool leaves_groups_to_driver(BackEnd *cl, Object *kernel, const Entry *entry)
+{
+    const WorkRange *range = &entry->fields.range;
+    if (entry->status || !kernel->context->device.is_other_model ||
+        !(exceeds_group_limits(cl, kernel, range) || has_unequal_groups(range)))
+        return false;
+    if (kernel->ignores_group_shape == UNKNOWN) {
+        const KernelState *state = state_kernel(cl->play->state, kernel->id);
+        kernel->ignores_group_shape = ignores_group_shape(cl, kernel, state) ? YES : NO;
+        if (kernel->ignores_group_shape == YES)
+            play_remark(
+                cl->play,
+                "the work-groups of kernel %s do not fit this device, and its code does not "
+                "depend on them, so the driver chose their size",
+                state->name);
+    }
+    return kernel->ignores_group_shape == YES;
+}
+
 static const char *describe_arguments(BackEnd *cl, Arena *arena, cl_kernel kernel)
 {
     cl_uint count = 0;
@@ -104,7 +164,9 @@ static const char *describe_arguments(BackEnd *cl, Arena *arena, cl_kernel kerne
             cl->api.clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_NAME, NAME_BYTES - 1, name, NULL) ||
             !*type)
             return NULL;
-        buffer_format(arena, &lines, "%s\t%s\n", type, name);
+        /* PoCL puts this before a name that is also a built-in function's. */
+        buffer_format(arena, &lines, "%s\t%s\n", type,
+                      name + (starts_with(name, "_cl_") ? strlen("_cl_") : 0));
     }
     return buffer_text(&lines);
 }

@@ -39,13 +39,6 @@ static const char *lacking_extension(Arena *arena, const Device *device, const c
     return NULL;
 }
 
-static bool is_binary_only(const ProgramState *program)
-{
-    while (program && program->origin)
-        program = program->origin;
-    return program && program->binary.size;
-}
-
 static const char *lack_for_build(BackEnd *cl, const Device *device, const ProgramState *program,
                                   cl_int status)
 {
@@ -59,7 +52,7 @@ static const char *lack_for_build(BackEnd *cl, const Device *device, const Progr
         return "lacks double precision, which a program needs";
     if (device->is_recorded_one)
         return NULL;
-    if (is_binary_only(program))
+    if (program && program_behind(program)->binary.size)
         return "does not take the app's binary, and the recording lacks its source";
     if (!device->is_recorded_platform &&
         (status == CL_INVALID_BUILD_OPTIONS || status == CL_INVALID_COMPILER_OPTIONS ||
@@ -75,30 +68,19 @@ static const char *lack_for_build(BackEnd *cl, const Device *device, const Progr
     return extension ? text_format(arena, "lacks the extension %s", extension) : NULL;
 }
 
-static const char *lack_for_launch(BackEnd *cl, const Object *kernel, const WorkRange *range)
+static const char *lack_for_launch(BackEnd *cl, Object *kernel, const WorkRange *range)
 {
-    const Device *device = &kernel->context->device;
-    size_t most = 0;
+    Arena *arena = cl->play->arena;
     uint64_t items = 1;
-    bool fits = true, is_uniform = true, is_empty_range = false;
-    cl->api.clGetKernelWorkGroupInfo(kernel->handle, device->id, CL_KERNEL_WORK_GROUP_SIZE,
-                                     sizeof most, &most, NULL);
-    for (size_t i = 0; i < range->dimensions && i < 3; i++) {
+    for (size_t i = 0; i < range->dimensions && i < 3; i++)
         items *= range->local[i];
-        fits &= range->local[i] <= device->most_group_sizes[i];
-        is_uniform &= !range->local[i] || range->global[i] % range->local[i] == 0;
-        is_empty_range |= !range->global[i];
-    }
-    if ((cl->exceeds_limit = !fits || (most && items > most)))
-        return text_format(cl->play->arena,
-                           "cannot run kernel %s in work-groups of %s (at most %zu)",
+    if ((cl->exceeds_limit = exceeds_group_limits(cl, kernel, range)))
+        return text_format(arena, "cannot run kernel %s in work-groups of %s (at most %s)",
                            state_kernel(cl->play->state, kernel->id)->name,
-                           count_text(cl->play->arena, items), most);
-    if (!device->is_other_model)
-        return NULL;
-    return is_empty_range ? "does not take a launch without work-items"
-           : is_uniform   ? NULL
-                          : "cannot run work-groups of unequal sizes";
+                           count_text(arena, items), count_text(arena, kernel->most_group_items));
+    return kernel->context->device.is_other_model && has_unequal_groups(range)
+               ? "cannot run work-groups of unequal sizes"
+               : NULL;
 }
 
 static const char *lack_of_memory(BackEnd *cl, const Device *device, cl_int status)

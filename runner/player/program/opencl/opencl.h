@@ -1,6 +1,7 @@
 /* This is shared by the files of the player's OpenCL back end. */
 #pragma once
 
+#include "base/answer.h"
 #include "player/program/back_end.h"
 #include "probe/opencl/probe.h"
 #include "recording/table.h"
@@ -8,16 +9,17 @@
 #define PLAYER_FUNCTIONS(X)                                                                        \
     X(clGetPlatformIDs)                                                                            \
     X(clGetPlatformInfo)                                                                           \
-    X(clGetDeviceIDs) X(clGetDeviceInfo) X(clCreateContext) X(clReleaseContext)                    \
-        X(clCreateCommandQueue) X(clReleaseCommandQueue) X(clCreateProgramWithSource)              \
-            X(clCreateProgramWithBinary) X(clBuildProgram) X(clCompileProgram) X(clLinkProgram)    \
-                X(clGetProgramBuildInfo) X(clReleaseProgram) X(clCreateKernel) X(clSetKernelArg)   \
-                    X(clGetKernelInfo) X(clGetKernelArgInfo) X(clGetKernelWorkGroupInfo)           \
-                        X(clReleaseKernel) X(clCreateBuffer) X(clCreateSubBuffer)                  \
-                            X(clReleaseMemObject) X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer)   \
-                                X(clEnqueueFillBuffer) X(clEnqueueCopyBuffer)                      \
-                                    X(clEnqueueMapBuffer) X(clEnqueueUnmapMemObject)               \
-                                        X(clEnqueueNDRangeKernel) X(clEnqueueMarkerWithWaitList)   \
+    X(clGetDeviceIDs)                                                                              \
+    X(clGetDeviceInfo) X(clCreateContext) X(clReleaseContext) X(clCreateCommandQueue)              \
+        X(clReleaseCommandQueue) X(clCreateProgramWithSource) X(clCreateProgramWithBinary)         \
+            X(clBuildProgram) X(clCompileProgram) X(clLinkProgram) X(clGetProgramBuildInfo)        \
+                X(clReleaseProgram) X(clCreateKernel) X(clSetKernelArg) X(clGetKernelInfo)         \
+                    X(clGetKernelArgInfo) X(clGetKernelWorkGroupInfo) X(clReleaseKernel)           \
+                        X(clCreateBuffer) X(clCreateSubBuffer) X(clReleaseMemObject)               \
+                            X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) X(clEnqueueFillBuffer)  \
+                                X(clEnqueueCopyBuffer) X(clEnqueueMapBuffer)                       \
+                                    X(clEnqueueUnmapMemObject) X(clEnqueueNDRangeKernel)           \
+                                        X(clEnqueueMarkerWithWaitList)                             \
                                             X(clEnqueueBarrierWithWaitList) X(clWaitForEvents)     \
                                                 X(clGetEventInfo) X(clReleaseEvent) X(clFlush)     \
                                                     X(clFinish)
@@ -68,6 +70,8 @@ typedef struct Object {
     unsigned launches; /* This counts a kernel's launches since it last got a larger range. */
     uint64_t most_items;
     bool fits_local_memory;
+    size_t most_group_items; /* This is 0 until the driver has been asked. */
+    Answer ignores_group_shape;
 
     uint64_t size;
     cl_mem_flags flags;
@@ -161,6 +165,13 @@ cl_int make_kernel(BackEnd *cl, const Entry *entry);
 cl_int set_argument(BackEnd *cl, const Entry *entry);
 /* Checks that the device can make the launch, and says whether it may take long. */
 cl_int prepare_launch(BackEnd *cl, const Entry *entry, Object **kernel, bool *may_be_slow);
+
+/* Says whether the work-groups of a launch are larger than the device allows for its kernel. */
+bool exceeds_group_limits(BackEnd *cl, Object *kernel, const WorkRange *range);
+bool has_unequal_groups(const WorkRange *range);
+/* Says whether the driver should choose the work-groups, because the recorded ones are another
+ * device's and the kernel cannot tell the difference. */
+bool leaves_groups_to_driver(BackEnd *cl, Object *kernel, const Entry *entry);
 
 /* buffers.c */
 cl_int make_buffer(BackEnd *cl, const Entry *entry);

@@ -96,8 +96,7 @@ static cl_int check_binary_without_source(BackEnd *cl, const Device *device,
 static cl_int rebuild(BackEnd *cl, const Object *context, const ProgramState *state,
                       const char *more_options, unsigned *budget, cl_program *program)
 {
-    while (state->origin)
-        state = state->origin;
+    state = program_behind(state);
     if (!(*budget)--)
         return STOP(cl, PLAY_CANNOT, "a program has more than %d parts", MOST_REBUILT_PROGRAMS);
     SCOPED_ARENA(scratch);
