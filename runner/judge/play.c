@@ -130,14 +130,20 @@ static const char *lack_of_evidence(Arena *arena, const PlayFindings *play)
                                    : NULL;
 }
 
+static bool recorded_run_failed(const RecordingFacts *recording)
+{
+    return recording->verdict && !text_equal(recording->verdict, verdict_word(VERDICT_PASS));
+}
+
 static void warn_of_limits(Assessment *assessment, const PlayFindings *play)
 {
     Arena *arena = assessment->arena;
     const RecordingFacts *recording = play->recording;
     const PlayOutcome *outcome = play->outcome;
-    if (recording->verdict && !text_equal(recording->verdict, verdict_word(VERDICT_PASS)))
-        add_caveat(assessment, "the recorded run did not pass (%s), so its values may be wrong too",
-                   recording->cause ? recording->cause : recording->verdict);
+    if (recorded_run_failed(recording))
+        add_warning(assessment,
+                    "the recorded run did not pass (%s), so the recording's values may be wrong",
+                    recording->cause ? recording->cause : recording->verdict);
     if (!play->first_launch && outcome->last_compared_launch < recording->last_launch)
         add_caveat(assessment, "no read-back follows %s, so that work was not checked",
                    launches_text(arena, outcome->last_compared_launch + 1, recording->last_launch));
@@ -176,6 +182,9 @@ static void check_outcome(Assessment *assessment, const PlayFindings *play)
     const char *log = outcome ? first_error(arena, outcome->build_log) : "", *lack;
     if (outcome && outcome->has_failed)
         add_check(assessment, "played", CAUSE_GPU_CALLS_FAILED, "%s%s", outcome->stop_text, log);
+    else if (outcome && *outcome->work_failed_again && recorded_run_failed(play->recording))
+        add_check(assessment, "played", CAUSE_GPU_CALLS_FAILED, "%s, as it did for the app",
+                  outcome->work_failed_again);
     else if (outcome && *outcome->stop_text)
         add_unknown_check(assessment, "played", true, "the recording cannot be played%s: %s%s",
                           outcome->compared ? " to its end" : "", outcome->stop_text, log);
@@ -270,7 +279,8 @@ void reword_for_play(Assessment *assessment)
         verdict->summary = text_format(arena, "%s That was %s.", verdict->summary, play->place);
     bool is_slow = verdict->cause == CAUSE_TIMEOUT && verdict->next_options;
     if (kind != VERDICT_ERROR && !is_slow &&
-        (play->place || verdict->cause == CAUSE_RESULT_DIFFERS)) {
+        (play->place || verdict->cause == CAUSE_RESULT_DIFFERS ||
+         verdict->cause == CAUSE_GPU_CALLS_FAILED)) {
         verdict->next_step =
             text_format(arena, "Find out whose fault it is: %s", play->explain_command);
         verdict->next_options = NULL;

@@ -22,7 +22,7 @@ json_t *outcome_json(const PlayOutcome *outcome)
     for (MismatchKind kind = MISMATCH_KINDS; kind--;)
         if (outcome->mismatches[kind].count)
             json_array_append_new(mismatches, mismatch_json(kind, &outcome->mismatches[kind]));
-    return json_pack("{s:b s:o s:o s:b s:o s:o s:b s:I s:I s:I s:I s:I s:o s:o}", "reached_end",
+    return json_pack("{s:b s:o s:o s:b s:o s:o s:b s:I s:I s:I s:I s:I s:o s:o s:o}", "reached_end",
                      outcome->reached_end, "stop", json_text(outcome->stop_text), "build_log",
                      json_text(outcome->build_log), "call_failed", outcome->has_failed, "platform",
                      json_text(outcome->platform), "device", json_text(outcome->device),
@@ -30,7 +30,8 @@ json_t *outcome_json(const PlayOutcome *outcome)
                      (json_int_t)outcome->compared, "uncompared", (json_int_t)outcome->uncompared,
                      "last_compared_launch", (json_int_t)outcome->last_compared_launch,
                      "failed_again", (json_int_t)outcome->failed_again, "failed_only_for_app",
-                     (json_int_t)outcome->failed_only_for_app, "differences", mismatches, "remarks",
+                     (json_int_t)outcome->failed_only_for_app, "work_failed_again",
+                     json_text(outcome->work_failed_again), "differences", mismatches, "remarks",
                      json_words(outcome->remarks));
 }
 
@@ -80,6 +81,7 @@ const PlayOutcome *outcome_parse(Arena *arena, const char *text)
                            .last_compared_launch = count_at(object, "last_compared_launch"),
                            .failed_again = count_at(object, "failed_again"),
                            .failed_only_for_app = count_at(object, "failed_only_for_app"),
+                           .work_failed_again = text_at(arena, object, "work_failed_again"),
                            .remarks = words_of_json(arena, json_at(object, "remarks"))};
     FOR_EACH_JSON (mismatch, json_at(object, "differences"))
         if (!parse_mismatch(arena, mismatch, &outcome))

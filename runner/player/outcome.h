@@ -42,6 +42,9 @@ typedef struct {
     uint64_t last_compared_launch; /* The last read that was compared came after this launch. */
     /* So many calls that failed for the app failed here too, and so many did not. */
     uint64_t failed_again, failed_only_for_app;
+    /* This describes the first launch or wait among the former, or a build that no later one made
+     * up for. It is "" if there is none. */
+    const char *work_failed_again;
     Mismatch mismatches[MISMATCH_KINDS];
     Words remarks;
 } PlayOutcome;

@@ -3,6 +3,7 @@
 #include "base/index.h"
 #include "player/program/back_end.h"
 #include "recording/table.h"
+#include "values/partial_sums.h"
 
 #include <string.h>
 
@@ -37,17 +38,21 @@ struct Comparer {
     const KnownKernel *last_kernel;
     uint64_t read_count;
     double worst_rounding;
+    bool build_failed_again;
 };
 
 Comparer *comparer_new(Play *play)
 {
     Arena *arena = play->arena;
-    Comparer comparer = {
-        .play = play,
-        .outcome = {.stop_text = "", .build_log = "", .platform = "", .device = ""},
-        .kernels = table_new(arena, sizeof(KnownKernel *)),
-        .origins = table_new(arena, sizeof(BufferOrigin)),
-        .reads = table_new(arena, sizeof(OpenRead))};
+    Comparer comparer = {.play = play,
+                         .outcome = {.stop_text = "",
+                                     .build_log = "",
+                                     .platform = "",
+                                     .device = "",
+                                     .work_failed_again = ""},
+                         .kernels = table_new(arena, sizeof(KnownKernel *)),
+                         .origins = table_new(arena, sizeof(BufferOrigin)),
+                         .reads = table_new(arena, sizeof(OpenRead))};
     return ARENA_COPY(arena, comparer);
 }
 
@@ -178,12 +183,19 @@ static void note_mismatch(Comparer *comparer, const OpenRead *read, Bytes expect
     ValueHints hints = read->origin.hints;
     hints.type_name = argument.count ? argument.items[0] : NULL;
     ValueDifference difference = difference_between(&scratch, expected, actual, hints);
-    MismatchKind kind = kind_of(comparer, difference.kind, hints);
+    bool is_regrouped =
+        difference.kind == OTHER_VALUES && are_regrouped_sums(expected, actual, hints);
+    MismatchKind kind = is_regrouped ? MISMATCH_ORDER : kind_of(comparer, difference.kind, hints);
     Mismatch *kept = &comparer->outcome.mismatches[kind];
     uint64_t count = kept->count + 1;
     if (count == 1 ||
         (kind == MISMATCH_ROUNDING && difference.most_relative > comparer->worst_rounding)) {
         *kept = describe(comparer->play->arena, read, argument, &difference);
+        if (is_regrouped)
+            kept->text = text_format(
+                comparer->play->arena,
+                "%s and have the same total, as partial sums of a list in another order do",
+                kept->text);
         if (kind == MISMATCH_ROUNDING)
             comparer->worst_rounding = difference.most_relative;
     }
@@ -222,9 +234,31 @@ static void add_remark(Comparer *comparer, const char *remark)
         words_add(comparer->play->arena, remarks, text_copy(comparer->play->arena, remark));
 }
 
+/* Apps try one build after another until one works, so only the last can have lost work. */
+static void see_failure(Comparer *comparer, const Entry *entry)
+{
+    EntryType type = entry->fields.type;
+    bool builds = type == ENTRY_BUILD || type == ENTRY_COMPILE || type == ENTRY_LINK;
+    const char *failure = comparer->play->repeated_failure,
+               **kept = &comparer->outcome.work_failed_again;
+    if (builds && comparer->build_failed_again) {
+        comparer->build_failed_again = false;
+        *kept = "";
+    }
+    if (!failure || **kept || !(builds || type == ENTRY_LAUNCH || type == ENTRY_WAIT))
+        return;
+    Arena *arena = comparer->play->arena;
+    comparer->build_failed_again = builds;
+    *kept = !entry->launch ? text_copy(arena, failure)
+                           : text_format(arena, "%s %s launch %s", failure,
+                                         type == ENTRY_LAUNCH ? "in" : "after",
+                                         count_text(arena, entry->launch));
+}
+
 bool comparer_see_entry(Comparer *comparer, const Entry *entry)
 {
     const EntryFields *fields = &entry->fields;
+    see_failure(comparer, entry);
     if (entry->status)
         return true;
     if (fields->type == ENTRY_READ_BACK)

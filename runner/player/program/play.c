@@ -155,13 +155,13 @@ bool play_next(Play *play, const Entry **entry)
     if (!next)
         return cursor_check(play->cursor, &error) || play_stop(play, PLAY_CANNOT, "%s", error.text);
     play->progress->entry = next->number;
+    play->repeated_failure = NULL;
     play->progress->awaited_entry = 0;
     play->progress->launch = next->launch;
     play_enter_phase(play, PHASE_PLAYING);
     /* A call that failed for the app changed nothing, so the play is sound without it. */
     if (next->fields.type == ENTRY_UNSUPPORTED && !next->status)
-        return play_stop(play, PLAY_CANNOT,
-                         "the recording is incomplete from here on, since the app used %s",
+        return play_stop(play, PLAY_CANNOT, "the app used something that the recording lacks: %s",
                          next->text);
     return (state_apply(play->state, next, &error) ||
             play_stop(play, PLAY_CANNOT, "%s", error.text)) &&

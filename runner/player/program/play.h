@@ -18,6 +18,8 @@ struct Play {
     unsigned char *awaited;
     volatile PlayProgress *progress;
     PlayStop stop;
+    /* If the last entry failed for the app and again here, this says how. Otherwise it is NULL. */
+    const char *repeated_failure;
     void (*notify)(Play *play, MessageType type, uint64_t number, Bytes first, Bytes second);
     void *listener; /* This is for `notify`. */
     struct BackEnd *back_end;

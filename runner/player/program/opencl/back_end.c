@@ -1,6 +1,8 @@
 /* Passes each entry to its function, and decides what a status means for the play. */
 #include "player/program/opencl/opencl.h"
 
+#include <stdio.h>
+
 static cl_int (*const carry_out[ENTRY_TYPE_COUNT])(BackEnd *cl, const Entry *entry) = {
     [ENTRY_CONTEXT] = make_context,   [ENTRY_QUEUE] = make_queue,
     [ENTRY_SOURCE] = make_program,    [ENTRY_BINARY] = make_program,
@@ -27,6 +29,13 @@ bool back_end_open(Play *play)
                      api);
 }
 
+static const char *failure_text(BackEnd *cl, cl_int status)
+{
+    snprintf(cl->failure, sizeof cl->failure, "%s failed with %s", cl->last_call,
+             status_text(status).text);
+    return cl->failure;
+}
+
 /* `entry` is the one whose own call gave the status, or NULL. */
 static bool goes_on(BackEnd *cl, const Entry *entry, cl_int status)
 {
@@ -35,8 +44,7 @@ static bool goes_on(BackEnd *cl, const Entry *entry, cl_int status)
         play->stop.limit = play->stop.text;
     if (!status || play->stop.ending)
         return !play->stop.ending;
-    const char *failure =
-        text_format(play->arena, "%s failed with %s", cl->last_call, status_text(status).text);
+    const char *failure = failure_text(cl, status);
     const char *lack = lack_behind(cl, entry, status);
     if (lack)
         play_stop(play, PLAY_CANNOT, "%s, since %s", failure, lack);
@@ -78,6 +86,7 @@ bool back_end_carry_out(Play *play, const Entry *entry)
     if (waits)
         status = finish_all(cl);
     if (entry->status && !play->stop.ending) {
+        play->repeated_failure = status ? failure_text(cl, status) : NULL;
         int32_t statuses[] = {entry->status, status};
         play->notify(play, NOTICE_REPEATED_CALL, entry->number, BYTES_OF(statuses),
                      bytes_of_text(cl->build_log));

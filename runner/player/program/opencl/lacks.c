@@ -8,7 +8,8 @@
 static const struct {
     const char *log, *lack;
 } foreign_source[] = {
-    {"*inline asm*|*in asm*|*inline assembly*|*asm constraint*|*asm operand*|*unknown register "
+    {"*'asm'*|*inline asm*|*in asm*|*inline assembly*|*asm constraint*|*asm operand*|*unknown "
+     "register "
      "name*",
      "cannot build a kernel's assembly, which is for another device"},
     {"*__builtin_amdgcn_*|*__nvvm_*|*'amd_[a-z]*|*'intel_sub_group*",

@@ -10,19 +10,19 @@
     X(clGetPlatformIDs)                                                                            \
     X(clGetPlatformInfo)                                                                           \
     X(clGetDeviceIDs)                                                                              \
-    X(clGetDeviceInfo) X(clCreateContext) X(clReleaseContext) X(clCreateCommandQueue)              \
-        X(clReleaseCommandQueue) X(clCreateProgramWithSource) X(clCreateProgramWithBinary)         \
-            X(clBuildProgram) X(clCompileProgram) X(clLinkProgram) X(clGetProgramBuildInfo)        \
-                X(clReleaseProgram) X(clCreateKernel) X(clSetKernelArg) X(clGetKernelInfo)         \
-                    X(clGetKernelArgInfo) X(clGetKernelWorkGroupInfo) X(clReleaseKernel)           \
-                        X(clCreateBuffer) X(clCreateSubBuffer) X(clReleaseMemObject)               \
-                            X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) X(clEnqueueFillBuffer)  \
-                                X(clEnqueueCopyBuffer) X(clEnqueueMapBuffer)                       \
-                                    X(clEnqueueUnmapMemObject) X(clEnqueueNDRangeKernel)           \
-                                        X(clEnqueueMarkerWithWaitList)                             \
-                                            X(clEnqueueBarrierWithWaitList) X(clWaitForEvents)     \
-                                                X(clGetEventInfo) X(clReleaseEvent) X(clFlush)     \
-                                                    X(clFinish)
+    X(clGetDeviceInfo)                                                                             \
+    X(clCreateContext) X(clReleaseContext) X(clCreateCommandQueue) X(clReleaseCommandQueue)        \
+        X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clBuildProgram)                \
+            X(clCompileProgram) X(clLinkProgram) X(clGetProgramBuildInfo) X(clReleaseProgram)      \
+                X(clCreateKernel) X(clSetKernelArg) X(clGetKernelInfo) X(clGetKernelArgInfo)       \
+                    X(clGetKernelWorkGroupInfo) X(clReleaseKernel) X(clCreateBuffer)               \
+                        X(clCreateSubBuffer) X(clReleaseMemObject) X(clEnqueueWriteBuffer)         \
+                            X(clEnqueueReadBuffer) X(clEnqueueFillBuffer) X(clEnqueueCopyBuffer)   \
+                                X(clEnqueueMapBuffer) X(clEnqueueUnmapMemObject)                   \
+                                    X(clEnqueueNDRangeKernel) X(clEnqueueMarkerWithWaitList)       \
+                                        X(clEnqueueBarrierWithWaitList) X(clWaitForEvents)         \
+                                            X(clGetEventInfo) X(clReleaseEvent) X(clFlush)         \
+                                                X(clFinish)
 
 #define DECLARE_FUNCTION(name) __typeof__(name) *name;
 typedef struct {
@@ -114,6 +114,7 @@ typedef struct BackEnd {
     Play *play;
     Api api;
     const char *last_call, *build_log;
+    char failure[192];     /* This reads like "clFinish failed with CL_OUT_OF_RESOURCES (-5)". */
     ObjectId last_context; /* This is the newest, which has that device. */
     Device last_device;
     Table *objects; /* Each value is a pointer to an Object. */
