@@ -255,6 +255,7 @@ static cl_program link_program(cl_context context, cl_uint count, const cl_devic
     cl_program program = onward.clLinkProgram(context, count, devices, options, part_count, parts,
                                               callback, user, status);
     build_returned(build, program, *status);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the callback may be the one to free the build. */
     return program;
 }
 
