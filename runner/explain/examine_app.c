@@ -213,6 +213,8 @@ void try_other_leftovers(ValueTrial *trial)
 {
     static const char name[] = "leftovers";
     Examination *exam = &trial->exam;
+    if (is_simulator(trial->control))
+        return; /* It reports such reads itself. */
     Excerpt variant = variant_with_leftovers(exam->arena, exam->excerpt, ODD_FILL);
     Movement movement = {0};
     ExcerptRun run = run_variant(trial, &variant, (PlayerOptions){0}, &movement);

@@ -89,7 +89,8 @@ static bool find_groups(void *context, const Excerpt *excerpt, uint64_t most, Gr
 
 typedef struct {
     const ValueTrial *trial;
-    Siding siding;    /* This is Oclgrind's own. */
+    Siding siding; /* This is Oclgrind's own. */
+    bool dissents; /* It departs from the reference in the disputed elements, and in few others. */
     Bearing of_races; /* The experiments that follow up a race showed this. */
 } Weighing;
 
@@ -111,7 +112,7 @@ static Bearing weigh_report(const void *context, const OclgrindReport *report)
     bool varies = is_explained_by(evidence, evidence->reversing) ||
                   is_explained_by(evidence, evidence->leftovers) ||
                   (!evidence->control_is_suspect && is_explained_by(evidence, evidence->repeating));
-    bool dissents = is_exact && evidence->has_reference && weighing->siding >= SIDES_WITH_ACTUAL;
+    bool dissents = is_exact && evidence->has_reference && weighing->dissents;
     Bearing unless_shown = varies || dissents ? REPORT_BEARS : REPORT_MAY_BEAR;
     switch (report->kind) {
     case OCLGRIND_BAD_READ:
@@ -205,6 +206,14 @@ static void count_witness(ValueTrial *trial, const char *name, Siding siding, Co
     }
 }
 
+/* Oclgrind has faults of its own, and may take another branch of the source. */
+static bool is_otherwise_sound(const ValueTrial *trial, const Simulation *simulation)
+{
+    return trial->control &&
+           dispute_between(&trial->exam, trial->baseline, *simulation->run.rounds.items).count <=
+               LIKE_SIZE_FACTOR * trial->dispute.count;
+}
+
 void ask_simulator(ValueTrial *trial)
 {
     const PlayerDriver *reference = trial->exam.inquiry->reference;
@@ -216,6 +225,9 @@ void ask_simulator(ValueTrial *trial)
     /* A part of the launch may lack what other work-groups add to an element. */
     if (is_partial && weighing.siding == SIDES_WITH_NEITHER)
         weighing.siding = SIDES_UNKNOWN;
+    weighing.dissents =
+        weighing.siding == SIDES_WITH_ACTUAL ||
+        (weighing.siding == SIDES_WITH_NEITHER && is_otherwise_sound(trial, &simulation));
     weighing.of_races = follow_up_races(trial, &simulation, weighing.siding);
     trial->evidence.simulated =
         weigh_simulation(&trial->exam, &simulation, weigh_report, &weighing);

@@ -12,6 +12,7 @@
 enum {
     MOST_WHOLE_ITEMS = 1 << 16,
     MOST_PART_ITEMS = 512,
+    MOST_PART_GROUPS = 4,
     GROUP_SIZE = 64,
     /* The search for races takes about 50 bytes for each byte of a buffer. */
     MOST_RACE_BYTES = 24 << 20,
@@ -106,21 +107,23 @@ static Simulation run_checks(const Examination *exam, const Excerpt *excerpt, Se
 }
 
 static Simulation simulate_part(const Examination *exam, const Excerpt *excerpt, GroupFinder *find,
-                                void *context)
+                                void *context, uint64_t most_groups)
 {
     GroupBox box = all_groups(&excerpt->call.range);
     uint64_t groups = box_size(box);
     uint64_t most = MOST_PART_ITEMS / (work_item_count(&excerpt->call.range) / groups + 1) + 1;
     Excerpt part;
-    most = most > 4 ? 4 : most;
+    most = most > most_groups ? most_groups : most;
     bool is_found = find && groups > 2 && find(context, excerpt, most, &box) &&
                     variant_of_groups(exam->arena, excerpt, box, &part);
-    Simulation simulation = run_checks(exam, is_found ? &part : excerpt,
-                                       (Settings){!is_found, .seconds = part_seconds(exam)});
+    Simulation simulation =
+        run_checks(exam, is_found ? &part : excerpt,
+                   (Settings){!is_found && groups > 2, .seconds = part_seconds(exam)});
     const char *all = count_text(exam->arena, groups);
     if (is_found)
-        simulation.scope = text_format(exam->arena, " in the %s of %s work-groups that matter",
-                                       count_text(exam->arena, box_size(box)), all);
+        simulation.scope =
+            text_format(exam->arena, " in the part that matters (%s of %s work-groups)",
+                        count_text(exam->arena, box_size(box)), all);
     else if (groups > 2)
         simulation.scope =
             text_format(exam->arena, " in the first and last of %s work-groups", all);
@@ -135,17 +138,17 @@ Simulation simulate(const Examination *exam, GroupFinder *find, void *context)
 {
     Excerpt excerpt;
     variant_unrestricted(exam->arena, exam->excerpt, &excerpt);
-    if (!excerpt.call.range.local[0] && !strstr(exam->source, "reqd_work_group_size"))
+    if (!excerpt.call.range.local[0])
         excerpt = variant_with_group_size(exam->arena, &excerpt, GROUP_SIZE);
     if (work_item_count(&excerpt.call.range) > MOST_WHOLE_ITEMS ||
         box_size(all_groups(&excerpt.call.range)) <= 2)
-        return simulate_part(exam, &excerpt, find, context);
+        return simulate_part(exam, &excerpt, find, context, MOST_PART_GROUPS);
     Simulation whole = run_checks(exam, &excerpt, (Settings){.seconds = whole_seconds});
     if (!whole.problem)
         whole.coverage = SIMULATED_WHOLE;
     if (whole.run.stop.ending != PLAY_HUNG)
         return whole;
-    Simulation part = simulate_part(exam, &excerpt, find, context);
+    Simulation part = simulate_part(exam, &excerpt, find, context, 1);
     LIST_EXTEND(exam->arena, &part.log.reports, whole.log.reports);
     return part;
 }

@@ -9,7 +9,7 @@
 typedef struct {
     Coverage coverage;
     const char *problem; /* This says why nothing was simulated, or is NULL. */
-    const char *scope;   /* This reads like " in 2 of 4,096 work-groups", or is "". */
+    const char *scope;   /* This reads like " in the first and last of 96 work-groups", or is "". */
     const char *omitted; /* This names a check that could not be made, or is NULL. */
     Excerpt excerpt;     /* This is what was run. */
     bool is_quick;       /* Only its first and last work-groups were. */
