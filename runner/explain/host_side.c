@@ -39,18 +39,22 @@ bool examine_hazards(Inquiry *inquiry, Conclusion *conclusion, Error *error)
     if (!report_hazards(inquiry, &hazards, error))
         return false;
     HazardKind kind = 0;
-    while (kind < HAZARD_TRUSTED_WRITE && !hazards.of_kind[kind].count)
+    while (kind < HAZARD_KINDS && !hazards.of_kind[kind].count)
         kind++;
-    if (kind == HAZARD_TRUSTED_WRITE)
+    if (kind == HAZARD_KINDS)
         return true;
     HostCall call;
     const char *hazard = describe_hazard(inquiry->arena, inquiry->recording, &hazards, kind, &call);
-    bool is_change = kind == HAZARD_CHANGED_SOURCE || kind == HAZARD_CHANGED_BUFFER;
-    *conclusion = (Conclusion){
-        BLAME_NOBODY, is_change ? FAULT_HOST_MEMORY : FAULT_MISSING_SYNC, call.launch, call.kernel,
-        .summary = WORDS(inquiry->arena, hazard,
-                         "A recording cannot show whether that changes the app's results. Giving "
-                         "explain the task itself would.")};
+    bool is_change = kind != HAZARD_UNORDERED && kind != HAZARD_UNAWAITED_READ;
+    *conclusion = (Conclusion){BLAME_NOBODY, is_change ? FAULT_HOST_MEMORY : FAULT_MISSING_SYNC,
+                               call.launch, call.kernel, .summary = WORDS(inquiry->arena, hazard)};
+    if (kind == HAZARD_TRUSTED_WRITE)
+        words_add(inquiry->arena, &conclusion->summary,
+                  "The recorded driver returned from that blocking write before it was complete, "
+                  "which OpenCL forbids since version 2.2.");
+    words_add(inquiry->arena, &conclusion->summary,
+              "A recording cannot show whether that changes the app's results. Explaining the task "
+              "itself, with --wu, would decide.");
     begin_in_lower_case(inquiry->arena, conclusion);
     return true;
 }
