@@ -178,7 +178,7 @@ static bool add_state(Window *window, const RecordingState *state, ObjectIds ker
         if (state_kernel(state, *id) && !add_arguments(window, state_kernel(state, *id), state))
             return false;
     FOR_EACH (id, state_buffers(window->arena, state)) {
-        NewEntry entry = {.fields = {ENTRY_CONTENTS, *id}};
+        NewEntry entry = {.fields = {.type = ENTRY_CONTENTS, .object = *id}};
         if (table_find(window->queue_of_buffer, *id) &&
             !((player_read(window->player, *id, &entry.data) || fail_as_player(window)) &&
               add(window, &entry)))

@@ -202,7 +202,7 @@ static bool check_stall(Player *player, Stall *stall)
     PlayerProcess *process = player->process;
     PlayProgress progress = progress_of(process);
     double now = running_seconds();
-    if (progress.steps != stall->steps || !stall->since)
+    if (progress.steps != stall->steps || stall->since == 0)
         *stall = (Stall){progress.steps, now};
     double limit = fmax(process->stall_seconds * phases[progress.phase].stall_factor,
                         phases[progress.phase].least_seconds);

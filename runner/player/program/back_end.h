@@ -23,4 +23,4 @@ bool back_end_write(Play *play, ObjectId buffer, const void *source);
 
 /* Gives a line for each argument with its type, a tab and its name, or "" if they are unknown.
  * The kernel may have been released. */
-const char *back_end_arguments(Play *play, Arena *arena, const KernelState *kernel);
+const char *back_end_arguments(Play *play, Arena *arena, const KernelState *state);
