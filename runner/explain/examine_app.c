@@ -111,7 +111,8 @@ static ExcerptRun run_variant(ValueTrial *trial, const Excerpt *variant, PlayerO
     Contents first = *run.rounds.items, last = run.rounds.items[run.rounds.count - 1];
     Movement own = {0};
     movement_add(&trial->dispute, first, last, &own);
-    if (trial->dispute.uses_atomics || movement_effect(&trial->dispute, own, 1) == CHANGES_NONE)
+    if ((trial->dispute.uses_atomics && !options.guard_bytes) ||
+        movement_effect(&trial->dispute, own, 1) == CHANGES_NONE)
         movement_add(&trial->dispute, trial->baseline, first, movement);
     else
         run.stop.text = "its values change from run to run";

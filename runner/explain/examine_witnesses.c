@@ -94,9 +94,31 @@ typedef struct {
     Bearing of_races; /* The experiments that follow up a race showed this. */
 } Weighing;
 
-static bool is_explained_by(const ValueEvidence *evidence, Effect effect)
+/* Gives true if the disputed values vary on the control, and neither atomics nor a suspect that
+ * goes wrong by chance can be the reason. */
+static bool varies_on_control(const ValueEvidence *evidence)
 {
-    return effect >= CHANGES_SOME && !evidence->uses_atomics;
+    if (evidence->uses_atomics ||
+        (evidence->control_is_suspect && evidence->repeating != CHANGES_NONE))
+        return false;
+    return evidence->repeating >= CHANGES_SOME || evidence->reversing >= CHANGES_SOME ||
+           evidence->leftovers >= CHANGES_SOME;
+}
+
+/* An update that is lost is lost in either order, so reversing the order cannot clear two writes.
+ */
+static Bearing weigh_race(const Weighing *weighing, const OclgrindReport *report,
+                          Bearing unless_shown)
+{
+    const ValueTrial *trial = weighing->trial;
+    if (varies_on_control(&trial->evidence) || weighing->of_races == REPORT_BEARS)
+        return REPORT_BEARS;
+    if (report->kind == OCLGRIND_WRITE_RACE && !report->is_global)
+        return unless_shown;
+    if (report->kind == OCLGRIND_WRITE_RACE && disputes_byte(&trial->dispute, report->offset))
+        return REPORT_BEARS;
+    return weighing->of_races == REPORT_UNRELATED && unless_shown != REPORT_BEARS ? REPORT_UNRELATED
+                                                                                  : REPORT_MAY_BEAR;
 }
 
 /* A report bears on the dispute if it names a disputed element, or if the values change with what
@@ -109,11 +131,8 @@ static Bearing weigh_report(const void *context, const OclgrindReport *report)
     bool is_in_dispute = report->is_global && disputes_byte(&trial->dispute, report->offset);
     bool is_exact = (!evidence->uses_reals || evidence->nudging == CHANGES_NONE) &&
                     (!evidence->uses_atomics || evidence->reversing == CHANGES_NONE);
-    bool varies = is_explained_by(evidence, evidence->reversing) ||
-                  is_explained_by(evidence, evidence->leftovers) ||
-                  (!evidence->control_is_suspect && is_explained_by(evidence, evidence->repeating));
-    bool dissents = is_exact && evidence->has_reference && weighing->dissents;
-    Bearing unless_shown = varies || dissents ? REPORT_BEARS : REPORT_MAY_BEAR;
+    bool dissents = is_exact && evidence->reference_repeats == YES && weighing->dissents;
+    Bearing unless_shown = varies_on_control(evidence) || dissents ? REPORT_BEARS : REPORT_MAY_BEAR;
     switch (report->kind) {
     case OCLGRIND_BAD_READ:
         if (!is_near_buffer(&trial->exam, report) || !evidence->guard_fill)
@@ -123,13 +142,7 @@ static Bearing weigh_report(const void *context, const OclgrindReport *report)
         return evidence->write_may_reach ? REPORT_BEARS : unless_shown;
     case OCLGRIND_WRITE_RACE:
     case OCLGRIND_READ_RACE:
-        if (varies || dissents || (is_in_dispute && report->kind == OCLGRIND_WRITE_RACE))
-            return REPORT_BEARS;
-        /* An update that is lost is lost in either order. */
-        if (!report->is_global && report->kind == OCLGRIND_WRITE_RACE &&
-            weighing->of_races != REPORT_BEARS)
-            return REPORT_MAY_BEAR;
-        return weighing->of_races;
+        return weigh_race(weighing, report, unless_shown);
     case OCLGRIND_UNINITIALISED_STORE:
         return is_in_dispute ? REPORT_BEARS : REPORT_UNRELATED;
     case OCLGRIND_BAD_INDEX:
