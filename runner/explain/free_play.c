@@ -1,6 +1,6 @@
 #include "explain/free_play.h"
 
-#include "explain/walk.h"
+#include "explain/step_difference.h"
 
 #include <math.h>
 #include <string.h>
@@ -77,6 +77,41 @@ static bool is_over(const Player *players)
            players[TRUSTED].stop.ending == PLAY_INTERRUPTED;
 }
 
+static bool has_recorded_values(const Recording *recording, const Entry *entry,
+                                const ReadBack *read)
+{
+    SCOPED_ARENA(scratch);
+    Bytes recorded = {.start = arena_alloc(&scratch, entry->data.size), .size = entry->data.size};
+    return recording_data(recording, entry->data, (void *)recorded.start, IGNORED_ERROR) &&
+           checksums_of(recorded).unordered == read->checksums.unordered;
+}
+
+static int by_entry(const void *number, const void *read)
+{
+    EntryNumber one = *(const EntryNumber *)number, other = ((const ReadBack *)read)->entry;
+    return (one > other) - (one < other);
+}
+
+static EntryNumber first_not_as_recorded(const Recording *recording, ReadBacks reads)
+{
+    SCOPED_ARENA(scratch);
+    EntryNumber first = 0;
+    FOR_EACH (read, reads)
+        first = first || read->is_as_recorded ? first : read->entry;
+    if (!first || !recording_uses_atomics(recording))
+        return first;
+    Cursor *cursor = recording_cursor(&scratch, recording);
+    for (const Entry *entry; (entry = cursor_next(cursor));) {
+        const ReadBack *read = entry->fields.type == ENTRY_READ_BACK
+                                   ? bsearch(&entry->fields.refers_to, reads.items, reads.count,
+                                             sizeof *read, by_entry)
+                                   : NULL;
+        if (read && !read->is_as_recorded && !has_recorded_values(recording, entry, read))
+            return read->entry;
+    }
+    return 0;
+}
+
 bool play_freely(Inquiry *inquiry, Side tested, Side trusted, FreePlay *play, Error *error)
 {
     SCOPED_ARENA(walking);
@@ -102,15 +137,9 @@ bool play_freely(Inquiry *inquiry, Side tested, Side trusted, FreePlay *play, Er
         play->read_backs[side] = (ReadBacks){.items = players[side].read_backs.items,
                                              .count = players[side].read_backs.count};
         player_end(&players[side]);
+        play->not_as_recorded[side] =
+            first_not_as_recorded(inquiry->recording, play->read_backs[side]);
     }
     return walk_check(&walk, error) && check_not_interrupted(&play->stops[TESTED], error) &&
            check_not_interrupted(&play->stops[TRUSTED], error);
-}
-
-const ReadBack *first_not_as_recorded(const FreePlay *play, int side)
-{
-    FOR_EACH (read_back, play->read_backs[side])
-        if (!read_back->is_as_recorded)
-            return read_back;
-    return NULL;
 }

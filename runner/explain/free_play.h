@@ -23,13 +23,14 @@ typedef struct {
     /* Up to this entry, both sides were seen to hold the same in all buffers. */
     EntryNumber same_until;
     bool buffers_differ;
+    /* This is each side's first read whose values are not the recorded ones, or 0. The order of
+     * the values does not count in a recording that uses atomics. */
+    EntryNumber not_as_recorded[SIDE_COUNT];
     size_t compared, differing; /* These count the read-backs that both sides came to. */
 } FreePlay;
 
 /* It fails only if it is interrupted, or the recording cannot be read. */
 bool play_freely(Inquiry *inquiry, Side tested, Side trusted, FreePlay *play, Error *error);
-/* Gives the first read-back of that side which is not as recorded, or NULL. */
-const ReadBack *first_not_as_recorded(const FreePlay *play, int side);
 
 Side suspect_side(const Inquiry *inquiry);
 bool start_player(Arena *arena, const Inquiry *inquiry, const Side *side, Player *player);

@@ -1,6 +1,6 @@
 /* Says what can be concluded when no step has found a launch or call that goes wrong. */
-#include "explain/step_difference.h"
 #include "explain/steps_taken.h"
+#include "explain/walk.h"
 
 /* Gives the reason why one cannot say that nothing is wrong, or NULL. */
 static const char *doubt_of(const Steps *steps)
@@ -8,8 +8,13 @@ static const char *doubt_of(const Steps *steps)
     const Inquiry *inquiry = steps->inquiry;
     Arena *arena = inquiry->arena;
     const FreePlay *play = &steps->play;
-    const ReadBack *odd = first_not_as_recorded(play, TESTED);
+    EntryNumber odd = play->not_as_recorded[TESTED];
     const char *suspect = inquiry->suspect->name;
+    if (steps->misled_at)
+        return text_format(arena,
+                           "the app got values in %s that no play on %s gives again, and then made "
+                           "a call that goes wrong.",
+                           entry_text(arena, inquiry->recording, steps->misled_at), suspect);
     if (play->stops[TESTED].ending)
         return text_format(arena, "the recording cannot be played to its end on %s: %s.", suspect,
                            play->stops[TESTED].text);
@@ -25,10 +30,9 @@ static const char *doubt_of(const Steps *steps)
         return "the task goes wrong, but no launch or call was shown to do so.";
     if (!play->compared)
         return "the app read nothing back while it was recorded.";
-    if (steps->goes_wrong == UNKNOWN && odd && !steps->passed.rounding.kind &&
-        !recording_uses_atomics(inquiry->recording))
+    if (steps->goes_wrong == UNKNOWN && odd && !steps->passed.rounding.kind && !steps->passed.count)
         return text_format(arena, "on %s, %s gives other values than the recording has.", suspect,
-                           entry_text(arena, inquiry->recording, odd->entry));
+                           entry_text(arena, inquiry->recording, odd));
     return NULL;
 }
 
@@ -36,7 +40,7 @@ static const char *what_would_decide(const Steps *steps)
 {
     if (!can_play(steps))
         return "A recording that plays on this driver would decide.";
-    if (steps->has_unexplained_difference)
+    if (steps->has_unexplained_difference || steps->misled_at)
         return "A card that goes wrong only now and then does this. Explaining again would decide, "
                "if it then goes wrong while it is watched.";
     if (!steps->play.compared || recording_facts(steps->inquiry->recording)->is_window)

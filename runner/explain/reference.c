@@ -77,11 +77,11 @@ bool play_beside_reference(Inquiry *inquiry, Side tested, double stall_seconds, 
 static const char *side_text(Arena *arena, const Inquiry *inquiry, const FreePlay *play, int side)
 {
     const char *name = play->sides[side].name;
-    const ReadBack *odd = first_not_as_recorded(play, side);
+    EntryNumber odd = play->not_as_recorded[side];
     if (play->stops[side].ending)
         return text_format(arena, "With %s the play stops: %s.", name, play->stops[side].text);
     return odd ? text_format(arena, "With %s, %s is the first that is not as recorded.", name,
-                             entry_text(arena, inquiry->recording, odd->entry))
+                             entry_text(arena, inquiry->recording, odd))
                : text_format(arena, "With %s all is as recorded.", name);
 }
 

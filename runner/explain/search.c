@@ -94,10 +94,7 @@ static bool follow_to_app(Search *search, Lockstep *lockstep, const char *call, 
     return true;
 }
 
-/* Fills in the lead's conclusion for the present command. */
-typedef void Examiner(Search *search, Lockstep *lockstep, Contents actual, Lead *lead);
-
-static void examine_drivers_differ(Search *search, Lockstep *lockstep, Contents actual, Lead *lead)
+static void examine_call(Search *search, Lockstep *lockstep, Contents actual, Lead *lead)
 {
     Inquiry *inquiry = search->inquiry;
     const Entry *entry = lockstep->walk.entry;
@@ -107,14 +104,12 @@ static void examine_drivers_differ(Search *search, Lockstep *lockstep, Contents 
 }
 
 /* The two sides differ only in their fills, which lie in new buffers and around all buffers. */
-static void examine_fills_differ(Search *search, Lockstep *lockstep, Contents actual, Lead *lead)
+static void blame_fills(Search *search, Lockstep *lockstep, Lead *lead)
 {
-    (void)actual;
     Arena *arena = search->inquiry->arena;
-    lead->conclusion = examine_launch(search->inquiry, &lead->excerpt);
-    if (lead->conclusion.blame == BLAME_APP || !walk_kernel(&lockstep->walk))
-        return;
     Conclusion *conclusion = &lead->conclusion;
+    if (!walk_kernel(&lockstep->walk))
+        return;
     *conclusion = conclusion_at(arena, &lockstep->walk, FAULT_UNINITIALISED_READ);
     conclusion->blame = BLAME_APP;
     conclusion->differences = step_difference(arena, lockstep, &search->hints).buffers;
@@ -126,8 +121,7 @@ static void examine_fills_differ(Search *search, Lockstep *lockstep, Contents ac
                  conclusion->differences.items->buffer);
 }
 
-static bool look_into(Search *search, Lockstep *lockstep, Examiner *examine, Lead *lead,
-                      Error *error)
+static bool look_into(Search *search, Lockstep *lockstep, Lead *lead, Error *error)
 {
     SCOPED_ARENA(scratch);
     Inquiry *inquiry = search->inquiry;
@@ -148,7 +142,10 @@ static bool look_into(Search *search, Lockstep *lockstep, Examiner *examine, Lea
         if (!lockstep_excerpt(inquiry->arena, lockstep, &lead->excerpt, &actual, error))
             return false;
         lead->has_excerpt = true;
-        examine(search, lockstep, actual, lead);
+        if (lockstep->sides[TESTED].options.fills)
+            blame_fills(search, lockstep, lead);
+        else
+            examine_call(search, lockstep, actual, lead);
         if (is_lead(lead) && !lead->conclusion.is_harmless)
             return follow_to_app(search, lockstep, call, lead, error);
         if (lead->conclusion.kind == FAULT_ROUNDING)
@@ -173,7 +170,7 @@ static Conclusion conclude_wrong_read(Inquiry *inquiry, const Lockstep *lockstep
     return conclusion;
 }
 
-static bool run_search(Search *search, Examiner *examine, Lead *lead, Error *error)
+static bool run_search(Search *search, Lead *lead, Error *error)
 {
     EntryNumber after = search->play->same_until;
     do {
@@ -183,7 +180,7 @@ static bool run_search(Search *search, Examiner *examine, Lead *lead, Error *err
         while (!is_lead(lead) && !search->go_on_after && lockstep_next_difference(&lockstep))
             if (lockstep.read_is_wrong)
                 lead->conclusion = conclude_wrong_read(search->inquiry, &lockstep);
-            else if (!look_into(search, &lockstep, examine, lead, error))
+            else if (!look_into(search, &lockstep, lead, error))
                 return false;
         search->commands += lockstep.commands;
         if (lockstep.stray_changes)
@@ -218,9 +215,10 @@ bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Pass
                         Error *error)
 {
     Search search = {.inquiry = inquiry, .play = play};
-    if (!run_search(&search, examine_drivers_differ, lead, error))
+    if (!run_search(&search, lead, error))
         return false;
-    report_search(&search);
+    if (!play->sides[TESTED].options.fills)
+        report_search(&search);
     *passed = (Passed){
         .count = search.differing, .unexamined = search.unexamined, .rounding = search.rounding};
     if (search.rounded > 1)
@@ -229,52 +227,4 @@ bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Pass
                      "the values around it.",
                      count_text(inquiry->arena, search.rounded), search.most_relative);
     return true;
-}
-
-static Side filled_side(const Inquiry *inquiry, const char *name, unsigned char fill)
-{
-    enum { GUARD_BYTES = 4096 };
-    Side side = suspect_side(inquiry);
-    side.name = name;
-    side.options.fills = true;
-    side.options.fill = side.options.guard_fill = fill;
-    side.options.guard_bytes = GUARD_BYTES;
-    return side;
-}
-
-bool search_memory_faults(Inquiry *inquiry, Lead *lead, Error *error)
-{
-    static const char name[] = "fills and guard zones";
-    FreePlay play;
-    if (!play_freely(inquiry, filled_side(inquiry, "the play with 0xa5", 0xa5),
-                     filled_side(inquiry, "the play with zeros", 0), &play, error))
-        return false;
-    const PlayStop *stops = play.stops;
-    int leaving = stops[TRUSTED].ending == PLAY_LEFT_BUFFER ? TRUSTED : TESTED;
-    if (stops[leaving].ending == PLAY_LEFT_BUFFER)
-        return trace_stop(inquiry, play.sides[leaving], stops[leaving], lead, error);
-    Search search = {.inquiry = inquiry, .play = &play};
-    if (play.differing && !run_search(&search, examine_fills_differ, lead, error))
-        return false;
-    const PlayStop *stop = stops[TRUSTED].ending ? &stops[TRUSTED] : &stops[TESTED];
-    if (!is_lead(lead) && stop->ending)
-        add_outcome(inquiry, name, "A play with them did not get to the end: %s.", stop->text);
-    else if (!is_lead(lead))
-        add_outcome(inquiry, name,
-                    "No launch writes outside its buffers, and none computes what the app reads "
-                    "back from what lies in new buffers or around them.");
-    return true;
-}
-
-bool search_earlier_overrun(Inquiry *inquiry, EntryNumber last, Lead *lead, Error *error)
-{
-    SCOPED_PLAYER(player);
-    Side side = filled_side(inquiry, inquiry->suspect->name, 0xa5);
-    side.options.fills = false;
-    experiment_status(inquiry->experiment, "playing with guard zones");
-    if (start_player(inquiry->arena, inquiry, &side, &player) && player_play(&player, last))
-        add_outcome(inquiry, "earlier launches", "None of them writes outside its buffers.");
-    return player.stop.ending == PLAY_LEFT_BUFFER
-               ? trace_stop(inquiry, side, player.stop, lead, error)
-               : check_not_interrupted(&player.stop, error);
 }

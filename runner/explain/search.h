@@ -20,11 +20,13 @@ typedef struct {
     Conclusion rounding; /* This is about the first launch that rounds differently, if any does. */
 } Passed;
 
-/* These are in search.c. The first looks for a command that gives other values from the same
+/* This is in search.c. It looks for a command that gives other values from the same
  * inputs, where that reaches the app. */
 bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Passed *passed,
                         Error *error);
-/* Plays on the suspect with guard zones, and with different bytes in new buffers. */
+
+/* These are in memory_faults.c. The first plays on the suspect with guard zones, and with different
+ * bytes in new buffers. */
 bool search_memory_faults(Inquiry *inquiry, Lead *lead, Error *error);
 /* Looks for a launch up to the entry `last` that writes outside its buffers. */
 bool search_earlier_overrun(Inquiry *inquiry, EntryNumber last, Lead *lead, Error *error);

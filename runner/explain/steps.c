@@ -2,6 +2,7 @@
 
 #include "explain/reference.h"
 #include "explain/steps_taken.h"
+#include "explain/walk.h"
 
 /* A card that goes wrong by chance may be right in any one play. */
 enum { MOST_PLAYS = 4 };
@@ -178,9 +179,10 @@ static bool find_memory_fault(Steps *steps, Error *error)
 static bool find_by_playing_again(Steps *steps, Error *error)
 {
     FreePlay *play = &steps->play;
-    bool is_unlike_recording = steps->goes_wrong != NO && !steps->passed.rounding.kind &&
-                               first_not_as_recorded(play, TESTED);
-    if (!can_play(steps) || (!is_unlike_recording && !steps->has_unexplained_difference))
+    bool is_unlike_recording =
+        steps->goes_wrong != NO && !steps->passed.rounding.kind && play->not_as_recorded[TESTED];
+    if (!can_play(steps) ||
+        (!is_unlike_recording && !steps->has_unexplained_difference && !steps->misled_at))
         return true;
     for (int count = 1; count < MOST_PLAYS && !is_lead(&steps->lead); count++)
         if (!play_freely(steps->inquiry, play->sides[TESTED], play->sides[TRUSTED], play, error) ||
@@ -206,8 +208,34 @@ static bool find_hazard(Steps *steps, Error *error)
     if (!examine_hazards(steps->inquiry, &hazard, error))
         return false;
     if (recorded_run_failed(steps) ||
-        (first_not_as_recorded(&steps->play, TESTED) && !steps->passed.rounding.kind))
+        (steps->play.not_as_recorded[TESTED] && !steps->passed.rounding.kind))
         steps->lead.conclusion = hazard;
+    return true;
+}
+
+/* The app makes its calls from what it reads back. If the recorded run got values that the same
+ * driver does not give again, a bad call after them may be the fault of whatever spoiled them. */
+static bool excuse_misled_app(Steps *steps, Error *error)
+{
+    const Lead *lead = &steps->lead;
+    const LiveApp *app = steps->app;
+    EntryNumber odd = steps->play.not_as_recorded[TESTED];
+    if (!lead->has_excerpt || lead->conclusion.blame == BLAME_DRIVER || !odd ||
+        odd > lead->excerpt.entry)
+        return true;
+    if (!ask_if_task_goes_wrong(steps, error))
+        return false;
+    bool fails_on_reference = app && app->on_reference.directory &&
+                              cause_verdict(app->on_reference.cause) != VERDICT_PASS;
+    if (fails_on_reference || steps->goes_wrong != YES)
+        return true;
+    add_outcome(steps->inquiry, "what the app was told",
+                "Before that, %s gave the app values that the play does not, so this may be only a "
+                "consequence: %s",
+                entry_text(steps->inquiry->arena, steps->inquiry->recording, odd),
+                lead->conclusion.summary.items[0]);
+    steps->misled_at = odd;
+    steps->lead = (Lead){0};
     return true;
 }
 
@@ -231,12 +259,12 @@ bool take_steps(Inquiry *inquiry, LiveApp *app, double stall_seconds, Diagnosed 
                 Error *error)
 {
     static bool (*const order[])(Steps *, Error *) = {
-        play_on_both,      find_wrong_value,         find_stop,         find_fatal_call,
-        find_host_fault,   find_miscompilation,      find_memory_fault, find_by_playing_again,
+        play_on_both,      find_wrong_value,         find_stop,           find_fatal_call,
+        find_host_fault,   find_by_playing_again,    find_miscompilation, find_memory_fault,
         find_ignored_call, find_undefined_behaviour, find_hazard};
     Steps steps = {.inquiry = inquiry, .app = app, .stall_seconds = stall_seconds};
     FOR_EACH_ROW (step, order)
-        if (!is_lead(&steps.lead) && !(*step)(&steps, error))
+        if (!is_lead(&steps.lead) && !((*step)(&steps, error) && excuse_misled_app(&steps, error)))
             return false;
     if (!is_lead(&steps.lead)) {
         *result = conclude_without_lead(&steps);

@@ -12,6 +12,8 @@ typedef struct {
     Passed passed;
     /* Two plays read back different values, and yet no command differed when it was looked for. */
     bool has_unexplained_difference;
+    /* In this read the app got values that no play gives, so its later calls prove nothing. */
+    EntryNumber misled_at;
     const char *without_effect; /* This was found, but leaves the results alone. It may be NULL. */
     bool has_asked;
     Answer goes_wrong; /* This is valid once `has_asked` is set. */
