@@ -4,6 +4,7 @@
 #include "base/temporary.h"
 #include "bundle/saved_recording.h"
 #include "cli/commands.h"
+#include "cli/live_line.h"
 #include "cli/output.h"
 #include "explain/drivers.h"
 
@@ -36,16 +37,22 @@ static const char *extraction_text(Arena *arena, uint64_t launch, const Extracti
 int extract_command(Arena *arena, const Options *options)
 {
     const ReplayOptions *replay = &options->replay;
+    LiveLine line;
+    ProgressCallbacks progress = experiment_line_begin(&line);
     ExtractRequest request = {.recording = *options->operands.items,
                               .launch = options->extracted_launch,
                               .driver = *driver_of_choice(arena, replay->opencl, replay->variables),
                               .out = replay->out,
-                              .stall_seconds = replay->limits.stall};
+                              .stall_seconds = replay->limits.stall,
+                              .status = progress.status,
+                              .context = progress.run.context};
     AUTO_REMOVE const char *unpacked = NULL;
     Error error;
     Extraction extraction;
-    if (!unpack_recording(arena, &request.recording, &unpacked, &error) ||
-        !extract_launch(arena, &request, &extraction, &error))
+    bool is_written = unpack_recording(arena, &request.recording, &unpacked, &error) &&
+                      extract_launch(arena, &request, &extraction, &error);
+    live_line_clear(&line);
+    if (!is_written)
         return print_failure(arena, options, &error);
     return print_result(
         (options->json ? extraction_json : extraction_text)(arena, request.launch, &extraction), 0);

@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { PAGE_BYTES = 4096 };
+
 /* The app's host memory is not there, and the program has to write and read every buffer. */
 static const char *flags_text(uint64_t flags)
 {
@@ -29,8 +31,11 @@ static const char *buffer_name(const Draft *draft, ObjectId id)
 static void add_data_field(Draft *draft, const char *name, const char *field, Bytes content)
 {
     const char *path = text_format(draft->arena, "data/%s.%s", name, field);
+    while (content.size > PAGE_BYTES &&
+           is_all_zeros((Bytes){content.start + content.size - PAGE_BYTES, PAGE_BYTES}))
+        content.size -= PAGE_BYTES;
     draft_add_file(draft, path, content);
-    draft_code(draft, "    .%s = \"%s\",\n", field, path);
+    draft_code(draft, "    .%s = {\"%s\", %zu},\n", field, path, content.size);
 }
 
 static void add_rule(Draft *draft, const ValueRule *rule)
@@ -202,7 +207,8 @@ static void add_transfer(Draft *draft)
                call->offset, call->type == ENTRY_WRITE ? data_size : call->size);
     if (data_size) {
         draft_add_file(draft, "data/host", excerpt->data);
-        draft_code(draft, "    void *data = read_data(\"data/host\", %zu);\n", data_size);
+        draft_code(draft, "    void *data = read_data((DataFile){\"data/host\", %zu}, %zu);\n",
+                   data_size, data_size);
     } else {
         draft_code(draft, "    void *data = allocate(%s);\n",
                    call->type == ENTRY_READ ? "size" : "0");

@@ -93,7 +93,7 @@ static void add_files(Arena *arena, Buffer *readme, const Draft *draft)
         {"include*", "include*/", "the files that the source includes"},
         {"headers*", "headers*/", "the header programs"},
         {"data/*.input", "data/*.input",
-         "a buffer before the call; one without a file holds zeros"},
+         "a buffer before the call; zeros follow where the file ends"},
         {"data/*.expected", "data/*.expected",
          "a buffer after it; one without a file must not change"},
         {"data/*.unwritten", "data/*.unwritten", "not 0 at each byte that the app never wrote"},

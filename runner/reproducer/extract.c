@@ -4,7 +4,7 @@
 #include "base/interrupt.h"
 #include "base/temporary.h"
 
-enum { ROUNDS_ALONE = 3 };
+enum { ROUNDS_ALONE = 3, LEAST_STEP = 100 };
 
 typedef struct {
     Arena *arena;
@@ -116,6 +116,21 @@ static bool play_launch(Extracting *extracting, const Entry *entry, Player *play
     return true;
 }
 
+static bool play_up_to(const Extracting *extracting, Player *player, EntryNumber last)
+{
+    SCOPED_ARENA(scratch);
+    const ExtractRequest *request = extracting->request;
+    for (EntryNumber played = 0; played < last;) {
+        request->status(request->context, text_format(&scratch, "Playing up to the launch: %.0f%%",
+                                                      100 * (double)played / (double)last));
+        EntryNumber step = last / 100 + LEAST_STEP;
+        played = last - played > step ? played + step : last;
+        if (!player_play(player, played))
+            return false;
+    }
+    return true;
+}
+
 static bool take_excerpt(Extracting *extracting, Error *error)
 {
     Arena *arena = extracting->arena;
@@ -128,7 +143,7 @@ static bool take_excerpt(Extracting *extracting, Error *error)
     if (!player_start(arena, recording_facts(extracting->recording)->path,
                       &extracting->request->driver, &extracting->options, extracting->temporary,
                       &player) ||
-        !player_play(&player, entry->number - 1))
+        !play_up_to(extracting, &player, entry->number - 1))
         return stopped_before(extracting, &player.stop, error);
     result->platform = text_copy(arena, player.platform ? player.platform : "");
     result->device = text_copy(arena, player.device ? player.device : "");

@@ -9,6 +9,8 @@ typedef struct {
     PlayerDriver driver;
     const char *out; /* This is the folder as the user named it. */
     double stall_seconds;
+    void (*status)(void *context, const char *text); /* This shows how far the play has come. */
+    void *context;
 } ExtractRequest;
 
 typedef struct {

@@ -45,9 +45,9 @@ static void create_between_guards(DeviceBuffer *buffer)
 void create_buffer(DeviceBuffer *buffer)
 {
     size_t size = buffer->size;
-    buffer->before = buffer->input ? read_data(buffer->input, size) : allocate(size);
-    buffer->after = buffer->expected ? read_data(buffer->expected, size) : buffer->before;
-    buffer->is_unwritten = buffer->unwritten ? read_data(buffer->unwritten, size) : NULL;
+    buffer->before = buffer->input.path ? read_data(buffer->input, size) : allocate(size);
+    buffer->after = buffer->expected.path ? read_data(buffer->expected, size) : buffer->before;
+    buffer->is_unwritten = buffer->unwritten.path ? read_data(buffer->unwritten, size) : NULL;
     for (size_t i = 0; buffer->is_unwritten && i < size; i++)
         if (buffer->is_unwritten[i])
             buffer->before[i] = chosen_fill(buffer->fill);
@@ -55,7 +55,7 @@ void create_buffer(DeviceBuffer *buffer)
         create_between_guards(buffer);
     else
         buffer->memory = new_memory(buffer->flags, size);
-    if (settings.unchecked_calls && (buffer->expected || buffer->is_not_compared)) {
+    if (settings.unchecked_calls && (buffer->expected.path || buffer->is_not_compared)) {
         buffer->saved = new_memory(CL_MEM_READ_WRITE, size);
         write_bytes(buffer->saved, 0, size, buffer->before);
     }

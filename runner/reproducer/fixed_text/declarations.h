@@ -5,16 +5,22 @@
 #include "reproducer/fixed_text/system_headers.h"
 #include "reproducer/value_rule.h"
 
+/* A file may be shorter than its buffer, whose remaining bytes are then zeros. */
+typedef struct {
+    const char *path;
+    size_t size;
+} DataFile;
+
 typedef struct {
     const char *name;
     size_t size;
     cl_mem_flags flags;
-    const char *input;    /* This file has its content before the call. NULL means zeros. */
-    const char *expected; /* This file has its content afterwards. NULL means that it stays. */
+    DataFile input;    /* This is its content before the call. With no file it is zeros. */
+    DataFile expected; /* This is its content afterwards. With no file it must stay as it is. */
     bool is_not_compared;
     ValueRule rule;
     /* This file is not 0 at each byte that the app had never written. Those bytes get `fill`. */
-    const char *unwritten;
+    DataFile unwritten;
     unsigned char fill;
     /* The rest is set when the program runs. */
     cl_mem memory, with_guards, saved;
@@ -55,7 +61,7 @@ void finish(int verdict) __attribute__((noreturn));
 void allow_time(unsigned long times);
 void *allocate(size_t size);
 unsigned char *read_file(const char *path, size_t *size);
-unsigned char *read_data(const char *path, size_t size);
+unsigned char *read_data(DataFile file, size_t size);
 void open_device(void);
 cl_program program_from_source(const char *path);
 cl_program program_from_binary(const char *path);

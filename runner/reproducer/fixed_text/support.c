@@ -73,13 +73,17 @@ unsigned char *read_file(const char *path, size_t *size)
     return bytes;
 }
 
-unsigned char *read_data(const char *path, size_t size)
+unsigned char *read_data(DataFile file, size_t size)
 {
     size_t found;
-    unsigned char *bytes = read_file(path, &found);
-    if (found != size) {
-        printf("%s has %zu bytes, and should have %zu.\n", path, found, size);
+    unsigned char *stored = read_file(file.path, &found);
+    if (found != file.size || found > size) {
+        printf("%s has %zu bytes, and should have %zu.\n", file.path, found, file.size);
         finish(COULD_NOT_TRY);
     }
+    if (found == size)
+        return stored;
+    unsigned char *bytes = memcpy(allocate(size), stored, found);
+    free(stored);
     return bytes;
 }
