@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "explain/hand_over_steps.h"
 
+#include <ctype.h>
 #include <math.h>
 
 enum { SHRINK_SECONDS = 15, CHANCE_SECONDS = 5, COUNT_SECONDS = 60, LEAST_HANG_SECONDS = 10 };
@@ -20,6 +21,12 @@ static ValueDifferenceKind least_difference_of(const Conclusion *conclusion)
     return conclusion->kind == FAULT_ROUNDING ? ROUNDING_ONLY : OTHER_VALUES;
 }
 
+static const char *device_of(Arena *arena, const ExcerptRun *run)
+{
+    return run->device && run->platform ? text_format(arena, "%s (%s)", run->device, run->platform)
+                                        : "an unknown device";
+}
+
 /* Keeps the repetition if the fault shows with it. `*calls` is how many calls that took. */
 static Answer try_repetition(HandOver *hand, uint64_t unchecked, unsigned rounds, double seconds,
                              uint64_t *calls)
@@ -34,6 +41,8 @@ static Answer try_repetition(HandOver *hand, uint64_t unchecked, unsigned rounds
     if (showing.shows == UNKNOWN)
         add_outcome(hand->inquiry, "reproducer", "It could not be tried: %s.",
                     showing.run.stop.text);
+    else
+        hand->suspect_device = device_of(hand->inquiry->arena, &showing.run);
     if (showing.shows != YES)
         return showing.shows;
     hand->reproducer = repeated;
@@ -155,7 +164,7 @@ static bool make_fault_show(HandOver *hand)
 }
 
 /* The rules may have become stricter, and the case smaller, since the good driver last ran it. */
-static bool passes_on_good_driver(const HandOver *hand)
+static bool passes_on_good_driver(HandOver *hand)
 {
     SCOPED_ARENA(scratch);
     PlayerOptions options = hand_over_options(hand);
@@ -164,6 +173,8 @@ static bool passes_on_good_driver(const HandOver *hand)
     bool passes = run.stop.ending == PLAY_OK;
     FOR_EACH (round, run.rounds)
         passes = passes && reproducer_accepts(&hand->reproducer, *round);
+    if (passes)
+        add_note(hand, false, "%s is %s.", hand->good->name, device_of(&scratch, &run));
     return passes;
 }
 
@@ -177,7 +188,7 @@ static void report_failing_reproducer(HandOver *hand)
                               suspect, other->name);
     } else if (other && hand->conclusion->blame == BLAME_DRIVER) {
         outcome = text_format(
-            arena, "The reproducer's call fails on %s, but does not always pass on %s either.",
+            arena, "The reproducer's call fails on %s, but was not seen to pass reliably on %s.",
             suspect, other->name);
         words_add(arena, &hand->conclusion->summary, outcome);
     } else {
@@ -190,6 +201,10 @@ static void report_failing_reproducer(HandOver *hand)
 static void report_passing_reproducer(HandOver *hand)
 {
     const char *suspect = hand->inquiry->suspect->name;
+    if (!hand->suspect_device) {
+        add_note(hand, true, "The reproducer could not be tried on %s.", suspect);
+        return;
+    }
     add_outcome(hand->inquiry, "reproducer", "Nothing made the call go wrong by itself on %s.",
                 suspect);
     if (hand->conclusion->blame == BLAME_APP)
@@ -221,7 +236,10 @@ bool hand_over(Inquiry *inquiry, const Excerpt *excerpt, Conclusion *conclusion,
                      .stall_seconds = inquiry->stall_seconds};
     if (conclusion->kind != FAULT_ROUNDING)
         add_note(&hand, false, "%s", openings[conclusion->blame]);
-    add_note(&hand, false, "%s", words_join(arena, conclusion->summary, " "));
+    char *summary = words_join(arena, conclusion->summary, " ");
+    if (starts_with(summary, "launch ") || starts_with(summary, "the "))
+        *summary = (char)toupper(*summary);
+    add_note(&hand, false, "%s", summary);
     bool shows = make_fault_show(&hand);
     if (!check_interrupt(error))
         return false;
@@ -229,6 +247,8 @@ bool hand_over(Inquiry *inquiry, const Excerpt *excerpt, Conclusion *conclusion,
     if (conclusion->kind == FAULT_HANG)
         hand.reproducer.seconds =
             (unsigned)ceil(fmin(fmax(LEAST_HANG_SECONDS, inquiry->stall_seconds), 1e6));
+    if (hand.suspect_device)
+        add_note(&hand, false, "%s is %s.", inquiry->suspect->name, hand.suspect_device);
     if (shows)
         report_failing_reproducer(&hand);
     else

@@ -50,6 +50,8 @@ static Answer is_cured(const HandOver *hand, const char *added, const char *drop
     Reproducer changed = hand->reproducer;
     PlayerOptions options = hand_over_options(hand);
     options.more_build_options = added;
+    /* One right answer might be luck. */
+    changed.rounds = changed.excerpt.launch ? 3 : 1;
     if (dropped)
         changed.excerpt.program = program_without(&scratch, changed.excerpt.program, dropped);
     Showing showing = try_on_suspect(&scratch, hand, &changed, &options, 0);

@@ -17,6 +17,8 @@ typedef struct {
     PlayEnding ending;
     int32_t status;
     Contents actual;
+    /* This names the suspect's device and platform, or is NULL until the call has been tried. */
+    const char *suspect_device;
     double range_part; /* The work-items that are left end this far into the range, from 0 to 1. */
     double stall_seconds;
     double deadline; /* No smaller case is tried after this time. */

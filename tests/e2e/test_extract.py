@@ -155,3 +155,15 @@ def test_a_folder_with_files_is_left_alone(bench, tmp_path):
     (tmp_path / "reproduce.c").write_text("mine")
     bench.extract("integers", 1, status=2, out=tmp_path)
     assert tree(tmp_path) == {tmp_path / "reproduce.c": b"mine"}
+
+
+def test_explain_shrinks_a_fault_and_names_the_option_that_cures_it(bench):
+    fault = "fault=bit-flip kernel=blend cured-by=-cl-opt-disable"
+    drivers = ["--opencl-driver", FAULTY, "--reference", POCL, "--env", f"FAULTY_DRIVER={fault}"]
+    answer = bench.replay.json("explain", bench.record("integers"), *drivers)
+    assert "With -cl-opt-disable the fault is gone" in answer["summary"]
+    folder = bench.build(answer)
+    assert "const size_t global[] = {64};" in (folder / "reproduce.c").read_text()
+    assert bench.run(folder, fault=fault).returncode == 1
+    assert bench.run(folder, "--options", "-cl-opt-disable", fault=fault).returncode == 0
+    assert bench.run(folder).returncode == 0
