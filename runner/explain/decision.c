@@ -42,7 +42,8 @@ static bool shows_app_fault(const ValueEvidence *evidence, Decision *decision)
     else if (evidence->writes_outside && evidence->write_may_reach &&
              (!evidence->control_is_suspect || simulated->kind == FAULT_OUT_OF_BOUNDS))
         *decision = on_app(BECAUSE_OF_STRAY_WRITE, FAULT_OUT_OF_BOUNDS);
-    else if (is_telling && changes(evidence->guard_fill) && !changes(evidence->reversing))
+    else if (is_telling && changes(evidence->guard_fill) && !changes(evidence->reversing) &&
+             !changes(evidence->leftovers))
         *decision = on_app(BECAUSE_OF_STRAY_READ, FAULT_OUT_OF_BOUNDS);
     else if (is_telling && changes(evidence->leftovers) && !evidence->uses_atomics)
         *decision = on_app(BECAUSE_OF_LEFTOVERS, FAULT_UNINITIALISED_READ);
@@ -72,19 +73,22 @@ static bool shows_no_harm(const ValueEvidence *evidence, Decision *decision)
     return true;
 }
 
-/* Without Oclgrind, only a launch that is always right by itself and shares no local memory is
- * known to be free of what the other experiments miss. */
+/* Without Oclgrind, a race is ruled out only for a launch that is always right by itself and shares
+ * no local memory, or for a fault that needs only one work-item. */
 static bool leaves_app_in_doubt(const ValueEvidence *evidence, Ground *ground)
 {
     Coverage coverage = evidence->simulated.coverage;
     bool is_all_tried = evidence->guard_fill && evidence->reversing;
+    bool needs_no_simulator =
+        (evidence->suspect == NEVER_AS_IN_PLAY && !evidence->uses_local_memory) ||
+        (evidence->is_wrong_without_others && evidence->leftovers);
     bool is_clean = !evidence->writes_outside && !changes(evidence->group_size) &&
                     !changes(evidence->leftovers) && !changes(evidence->guard_fill) &&
                     !changes(evidence->reversing) &&
                     (evidence->control_is_suspect || !changes(evidence->repeating));
     if (evidence->simulated.bearing == REPORT_MAY_BEAR)
         *ground = OPEN_REPORT;
-    else if (!coverage && (evidence->suspect != NEVER_AS_IN_PLAY || evidence->uses_local_memory))
+    else if (!coverage && !needs_no_simulator)
         *ground = OPEN_NOT_SIMULATED;
     else if (!is_clean)
         *ground = OPEN_APP_NOT_CLEAN;

@@ -33,6 +33,7 @@ typedef struct {
     /* These are measured on the control, which is the reference if there is one. */
     Effect repeating, reversing, group_size, guard_fill, leftovers, nudging;
     bool control_is_suspect;
+    bool is_wrong_without_others; /* One work-item by itself shows the fault. */
     bool writes_outside, write_may_reach, flags_matter;
     Simulated simulated;
     unsigned for_reference, for_suspect; /* These count the witnesses. */

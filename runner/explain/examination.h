@@ -39,6 +39,8 @@ static inline bool got_through(const ExcerptRun *run)
 {
     return run->stop.ending == PLAY_OK && run->rounds.count;
 }
+/* As a float or as an integer, this is far from 0 and no NaN. */
+enum { ODD_FILL = 0x5a };
 PlayerOptions with_guard_zones(const Examination *exam, unsigned char fill);
 /* Gives words such as "writes 4 bytes past the end of argument 0 (uint* out)". */
 const char *stray_write_text(const Examination *exam, const PlayStop *stop);

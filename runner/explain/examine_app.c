@@ -7,7 +7,7 @@ enum {
     CONTROL_ROUNDS = 4,
     /* Two orders of one sum may happen to round almost alike. */
     LIKE_SIZE_FACTOR = 32,
-    ODD_FILL = 0x5a,
+
     OVERRUN_REACH = 4096
 };
 
@@ -111,7 +111,7 @@ static ExcerptRun run_variant(ValueTrial *trial, const Excerpt *variant, PlayerO
     Contents first = *run.rounds.items, last = run.rounds.items[run.rounds.count - 1];
     Movement own = {0};
     movement_add(&trial->dispute, first, last, &own);
-    if ((trial->dispute.uses_atomics && !options.guard_bytes) ||
+    if ((trial->dispute.uses_atomics && !options.guard_fill) ||
         movement_effect(&trial->dispute, own, 1) == CHANGES_NONE)
         movement_add(&trial->dispute, trial->baseline, first, movement);
     else
@@ -130,7 +130,7 @@ void try_reversed_order(ValueTrial *trial)
         tell_outcome(exam, name, "this was not tried: the work-items cannot be renumbered.");
         return;
     }
-    ExcerptRun run = run_variant(trial, &variant, (PlayerOptions){0}, &movement);
+    ExcerptRun run = run_variant(trial, &variant, trial->options, &movement);
     trial->evidence.reversing = movement_effect(&trial->dispute, movement, LIKE_SIZE_FACTOR);
     if (!trial->evidence.reversing) {
         tell_outcome(exam, name, "this failed on %s: %s.", trial->control->name, run.stop.text);
@@ -153,7 +153,7 @@ void try_group_sizes(ValueTrial *trial)
         return;
     FOR_EACH_ROW (size, sizes) {
         Excerpt variant = variant_with_group_size(exam->arena, exam->excerpt, *size);
-        run_variant(trial, &variant, (PlayerOptions){0}, &movement);
+        run_variant(trial, &variant, trial->options, &movement);
     }
     Effect effect = trial->evidence.group_size =
         movement_effect(&trial->dispute, movement, LIKE_SIZE_FACTOR);
@@ -182,11 +182,12 @@ static bool may_be_overwritten(const Dispute *dispute, const PlayStop *stop, siz
 void try_guard_zones(ValueTrial *trial)
 {
     static const char name[] = "guard zones";
-    static const unsigned char fills[] = {ODD_FILL, 0};
+    static const unsigned char fills[] = {0, ODD_FILL};
     Examination *exam = &trial->exam;
     ValueEvidence *evidence = &trial->evidence;
     Movement movement = {0};
     FOR_EACH_ROW (fill, fills) {
+        movement = (Movement){0};
         ExcerptRun run =
             run_variant(trial, exam->excerpt, with_guard_zones(exam, *fill), &movement);
         if (run.stop.ending == PLAY_LEFT_BUFFER) {
@@ -202,6 +203,10 @@ void try_guard_zones(ValueTrial *trial)
             tell_outcome(exam, name, "this failed on %s: %s.", trial->control->name, run.stop.text);
             return;
         }
+        if (!*fill) {
+            trial->baseline = *run.rounds.items;
+            trial->options = with_guard_zones(exam, 0);
+        }
     }
     evidence->guard_fill = movement_effect(&trial->dispute, movement, LIKE_SIZE_FACTOR);
     const char *text = effect_sentence(trial, "what lies around the buffers", evidence->guard_fill);
@@ -210,15 +215,16 @@ void try_guard_zones(ValueTrial *trial)
         trial->signs[FAULT_OUT_OF_BOUNDS] = text;
 }
 
+/* Oclgrind reports such reads itself, and would be slow to leave anything. */
 void try_other_leftovers(ValueTrial *trial)
 {
     static const char name[] = "leftovers";
     Examination *exam = &trial->exam;
     if (is_simulator(trial->control))
-        return; /* It reports such reads itself. */
+        return;
     Excerpt variant = variant_with_leftovers(exam->arena, exam->excerpt, ODD_FILL);
     Movement movement = {0};
-    ExcerptRun run = run_variant(trial, &variant, (PlayerOptions){0}, &movement);
+    ExcerptRun run = run_variant(trial, &variant, trial->options, &movement);
     Effect effect = trial->evidence.leftovers =
         movement_effect(&trial->dispute, movement, LIKE_SIZE_FACTOR);
     if (!effect) {

@@ -140,8 +140,8 @@ ValueTrial trial_of(Examination exam, Contents expected, Contents actual)
 Conclusion run_trial(ValueTrial *trial)
 {
     static void (*const with_control[])(ValueTrial *) = {try_other_rounding, try_precise_functions,
-                                                         try_reversed_order, try_group_sizes,
-                                                         try_guard_zones,    try_other_leftovers};
+                                                         try_guard_zones,    try_reversed_order,
+                                                         try_group_sizes,    try_other_leftovers};
     const ValueEvidence *evidence = &trial->evidence;
     repeat_on_suspect(trial);
     repeat_on_control(trial);
@@ -155,6 +155,7 @@ Conclusion run_trial(ValueTrial *trial)
     if (decision.blame != BLAME_APP && !decision.is_harmless) {
         try_buffer_flags(trial);
         note_what_is_left_to_driver(trial);
+        try_one_work_item(trial);
         ask_witnesses(trial);
         decision = decide_difference(evidence);
     }

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { ODD_FILL = 0x5a, SMALL_LAUNCH_ITEMS = 1 << 16, PATIENCE = 3 };
+enum { SMALL_LAUNCH_ITEMS = 1 << 16, PATIENCE = 3 };
 
 /* An error from a wait, and not from the launch's own call, is how a GPU reports a fault. */
 static FaultKind kind_of_failure(const Excerpt *excerpt, const PlayStop *stop)

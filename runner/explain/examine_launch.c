@@ -4,7 +4,7 @@
 #include "explain/simulation.h"
 #include "explain/value_trial.h"
 
-enum { ROUNDS = 4, RACE_ROUNDS = 2000, RACE_SECONDS = 2, ODD_FILL = 0x5a };
+enum { ROUNDS = 4, RACE_ROUNDS = 2000, RACE_SECONDS = 2 };
 
 typedef struct {
     Examination exam;

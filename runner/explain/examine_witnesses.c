@@ -6,87 +6,6 @@
 
 enum { LIKE_SIZE_FACTOR = 8 };
 
-/* The search for the work-groups that make one element. */
-typedef struct {
-    ValueTrial *trial;
-    const Excerpt *excerpt;
-    size_t buffer;
-    uint64_t element;
-} Target;
-
-static bool differs_from_before(const DisputedBuffer *buffer, Bytes content, uint64_t element)
-{
-    return element_bits(content, buffer->type, element) !=
-           element_bits(buffer->before, buffer->type, element);
-}
-
-static bool makes_target(const Target *target, GroupBox box)
-{
-    SCOPED_ARENA(scratch);
-    Examination exam = target->trial->exam;
-    Excerpt part;
-    exam.arena = &scratch;
-    if (!variant_of_groups(&scratch, target->excerpt, box, &part))
-        return false;
-    ExcerptRun run = run_on(&exam, &part, target->trial->control, (PlayerOptions){0}, 1);
-    return got_through(&run) &&
-           differs_from_before(&target->trial->dispute.buffers.items[target->buffer],
-                               run.rounds.items->items[target->buffer], target->element);
-}
-
-static bool choose_target(Target *target)
-{
-    const Dispute *dispute = &target->trial->dispute;
-    for (target->buffer = 0; target->buffer < dispute->buffers.count; target->buffer++) {
-        const DisputedBuffer *buffer = &dispute->buffers.items[target->buffer];
-        FOR_EACH (element, buffer->elements) {
-            target->element = *element;
-            if (differs_from_before(buffer, target->trial->baseline.items[target->buffer],
-                                    *element))
-                return true;
-        }
-    }
-    return false;
-}
-
-/* Most kernels make their elements in the order of their work-items. */
-static GroupBox likely_groups(const Target *target, GroupBox box, uint64_t most)
-{
-    const DisputedBuffer *buffer = &target->trial->dispute.buffers.items[target->buffer];
-    const WorkRange *range = &target->excerpt->call.range;
-    uint64_t elements = buffer->actual.size / buffer->type->size, items = work_item_count(range);
-    uint64_t each = (elements + items / 2) / items;
-    uint64_t group = target->element / (each ? each : 1) / range->local[0];
-    box.first[0] =
-        group - group % most + most > box.count[0] ? box.count[0] - most : group - group % most;
-    box.count[0] = most;
-    return box;
-}
-
-static bool find_groups(void *context, const Excerpt *excerpt, uint64_t most, GroupBox *box)
-{
-    Target target = {.trial = context, .excerpt = excerpt};
-    if (target.trial->dispute.uses_atomics || !target.trial->control ||
-        is_simulator(target.trial->control) || !choose_target(&target))
-        return false;
-    if (box->count[0] == box_size(*box) && box->count[0] > most &&
-        makes_target(&target, likely_groups(&target, *box, most))) {
-        *box = likely_groups(&target, *box, most);
-        return true;
-    }
-    while (box_size(*box) > most) {
-        size_t longest = box->count[1] > box->count[0];
-        longest = box->count[2] > box->count[longest] ? 2 : longest;
-        GroupBox lower = *box;
-        lower.count[longest] /= 2;
-        box->first[longest] += lower.count[longest];
-        box->count[longest] -= lower.count[longest];
-        if (makes_target(&target, lower))
-            *box = lower;
-    }
-    return makes_target(&target, *box);
-}
-
 typedef struct {
     const ValueTrial *trial;
     Siding siding; /* This is Oclgrind's own. */
@@ -230,7 +149,7 @@ static bool is_otherwise_sound(const ValueTrial *trial, const Simulation *simula
 void ask_simulator(ValueTrial *trial)
 {
     const PlayerDriver *reference = trial->exam.inquiry->reference;
-    Simulation simulation = simulate(&trial->exam, find_groups, trial);
+    Simulation simulation = simulate(&trial->exam, find_disputed_groups, trial);
     bool is_partial = simulation.coverage != SIMULATED_WHOLE;
     Weighing weighing = {.trial = trial};
     if (simulation.coverage)

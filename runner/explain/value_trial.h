@@ -2,6 +2,7 @@
 #pragma once
 
 #include "explain/dispute.h"
+#include "explain/variants.h"
 
 typedef struct {
     Examination exam;
@@ -11,7 +12,10 @@ typedef struct {
      * gets through the launch, or else the suspect. It is NULL if none does. */
     const PlayerDriver *control;
     Contents baseline; /* The launch gives this on the control by itself. */
-    Words agreeing;    /* These are the names of those that give the expected values. */
+    /* Once guard zones have been tried, the baseline and the variants have them, full of zeros.
+     * What a read outside a buffer happens to find then cannot pass for another effect. */
+    PlayerOptions options;
+    Words agreeing; /* These are the names of those that give the expected values. */
     Movement scatter;
     const char *stray_write;
     /* For each kind of fault, this says which test points to it, or is NULL. */
@@ -36,6 +40,10 @@ void try_buffer_flags(ValueTrial *trial);
 void try_other_rounding(ValueTrial *trial);
 void try_precise_functions(ValueTrial *trial);
 void note_what_is_left_to_driver(ValueTrial *trial);
+
+/* This is a GroupFinder, whose context is the trial. */
+bool find_disputed_groups(void *context, const Excerpt *excerpt, uint64_t most, GroupBox *box);
+void try_one_work_item(ValueTrial *trial);
 
 void ask_simulator(ValueTrial *trial);
 void ask_witnesses(ValueTrial *trial);

@@ -50,6 +50,8 @@ TEST(a_driver_is_blamed_only_with_clean_tests_and_a_witness)
     VALUE(NOBODY, OPEN_NOT_SIMULATED, e.suspect = NEVER_AS_IN_PLAY, e.simulated.coverage = 0,
           e.uses_local_memory = true);
     VALUE(NOBODY, OPEN_NOT_SIMULATED, e.simulated.coverage = NOT_SIMULATED);
+    VALUE(DRIVER, BECAUSE_OF_WITNESS, e.simulated.coverage = 0, e.is_wrong_without_others = true,
+          e.leftovers = CHANGES_NONE);
     VALUE(NOBODY, OPEN_NO_WITNESS, e.for_reference = 0);
     VALUE(NOBODY, OPEN_WITNESSES_SPLIT, e.for_suspect = 1);
     VALUE(NOBODY, OPEN_REFERENCE_WRONG, e.for_suspect = 1, e.for_reference = 0);
