@@ -147,8 +147,13 @@ static void warn_of_limits(Assessment *assessment, const PlayFindings *play)
     if (!play->first_launch && outcome->last_compared_launch < recording->last_launch)
         add_caveat(assessment, "no read-back follows %s, so that work was not checked",
                    launches_text(arena, outcome->last_compared_launch + 1, recording->last_launch));
-    if (play->first_launch &&
-        (!play->first_play || play->first_play->last_compared_launch < play->last_launch))
+    if (play->first_play_later_stop)
+        add_warning(assessment,
+                    "the first play stopped before the app's next read-back, so these values were "
+                    "not compared with the recording: %s",
+                    play->first_play_later_stop);
+    else if (play->first_launch &&
+             (!play->first_play || play->first_play->last_compared_launch < play->last_launch))
         add_caveat(assessment, "no read-back of the app follows soon, so these values were not "
                                "compared with the recording; a play without --launch does that");
 }

@@ -116,7 +116,8 @@ static bool copy_work(Window *window, const Entry *entry)
 {
     EntryFields fields = entry->fields;
     if (fields.type == ENTRY_READ_BACK || fields.type == ENTRY_FAILED ||
-        fields.type == ENTRY_HOST_CHANGE || fields.type == ENTRY_WINDOW ||
+        fields.type == ENTRY_HOST_CHANGE || (fields.type == ENTRY_UNSUPPORTED && entry->status) ||
+        fields.type == ENTRY_WINDOW ||
         (fields.type == ENTRY_RELEASE && !table_find(window->queue_of_buffer, fields.object)))
         return true;
     if (fields.type != ENTRY_UNMAP)
@@ -229,26 +230,34 @@ static bool add_expectations(Window *window, const RecordingState *state)
     return true;
 }
 
+static bool play_and_compare(Window *window, EntryNumber last, PlayFindings *findings)
+{
+    const char *outcome;
+    if (!play_to(window, last))
+        return false;
+    if (!player_outcome(window->player, &outcome))
+        return fail_as_player(window);
+    findings->first_play = outcome_parse(window->arena, outcome);
+    return true;
+}
+
 /* A window in which the first play goes wrong is just what a debugger is wanted for, so it is still
  * written, with nothing to expect. */
 static bool finish_first_play(Window *window, const RecordingState *state, PlayFindings *findings)
 {
     Error *error = window->error;
-    const char *outcome;
-    if (!player_outcome(window->player, &outcome))
-        return fail_as_player(window);
-    findings->first_play = outcome_parse(window->arena, outcome);
-    bool has_outputs = play_to(window, window->last);
-    if (has_outputs && !add_expectations(window, state))
+    if (!play_and_compare(window, window->first - 1, findings))
         return false;
-    if (has_outputs && play_to(window, window->checked_at) &&
-        player_outcome(window->player, &outcome))
-        findings->first_play = outcome_parse(window->arena, outcome);
-    else if (!has_outputs && error->cause != CAUSE_TIMEOUT)
+    if (!play_and_compare(window, window->last, findings)) {
         findings->first_play_stop = text_copy(window->arena, error->text);
-    return window->player->stop.ending == PLAY_INTERRUPTED
-               ? fail_as_player(window)
-               : has_outputs || findings->first_play_stop;
+        return error->cause != CAUSE_INTERRUPTED && error->cause != CAUSE_TIMEOUT;
+    }
+    if (!add_expectations(window, state))
+        return false;
+    if (play_and_compare(window, window->checked_at, findings))
+        return true;
+    findings->first_play_later_stop = text_copy(window->arena, error->text);
+    return error->cause != CAUSE_INTERRUPTED;
 }
 
 bool window_write(Arena *arena, const SidePlay *play, const char *target, PlayFindings *findings,

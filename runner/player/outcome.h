@@ -65,7 +65,8 @@ typedef struct PlayFindings {
      * first play, which had no tool, and which was itself compared with the recording. */
     uint64_t first_launch, last_launch;
     const PlayOutcome *first_play;
-    const char *first_play_stop; /* This says why the first play gave no outputs, or is NULL. */
+    /* These say why the first play stopped in those launches, or after them. Each may be NULL. */
+    const char *first_play_stop, *first_play_later_stop;
 
     /* If the player did not reach the end, this is where it was: "in launch 5 (kernel fft)". It is
      * NULL otherwise. The launch is 0 and the kernel NULL unless one launch is known. */
