@@ -29,5 +29,5 @@ bool explain(Arena *arena, const ExplainRequest *request, Experiment *experiment
 const char *explanation_headline(const Explanation *explanation);
 const char *explanation_json(Arena *arena, const Explanation *explanation);
 const char *explanation_text(Arena *arena, const Explanation *explanation);
-/* This is in explanation_page.c. It is given an Explanation. */
-void write_explanation_page(FILE *file, const void *explanation);
+/* This is in explanation_page.c. `content` is an Explanation. */
+void write_explanation_page(FILE *file, const void *content);
