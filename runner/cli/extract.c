@@ -6,7 +6,7 @@
 #include "cli/commands.h"
 #include "cli/live_line.h"
 #include "cli/output.h"
-#include "explain/drivers.h"
+#include "inquiry/drivers.h"
 
 static const char *extraction_json(Arena *arena, uint64_t launch, const Extraction *extraction)
 {

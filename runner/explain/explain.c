@@ -3,9 +3,9 @@
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "base/write.h"
-#include "explain/drivers.h"
-#include "explain/hand_over.h"
 #include "explain/steps.h"
+#include "hand_over/hand_over.h"
+#include "inquiry/drivers.h"
 #include "reproducer/early_write.h"
 
 #include <math.h>

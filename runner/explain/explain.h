@@ -1,7 +1,7 @@
 /* Finds the first launch or call of a task that goes wrong, and whose fault that is. */
 #pragma once
 
-#include "explain/explanation.h"
+#include "inquiry/explanation.h"
 
 #define EXPLANATION_FILE "explanation.json"
 

@@ -1,7 +1,7 @@
 /* Writes an explanation as an HTML page, with its experiments, values and launches. */
 #include "base/escape.h"
 #include "explain/explain.h"
-#include "explain/walk.h"
+#include "recording/walk.h"
 #include "report/html.h"
 
 /* The table of launches shows this many on each side of the one that goes wrong. */

@@ -1,7 +1,7 @@
 /* Finds the call in which a play or the app itself failed, and has it examined. */
-#include "explain/examine.h"
+#include "examine/examine.h"
 #include "explain/search.h"
-#include "explain/walk.h"
+#include "recording/walk.h"
 
 enum { MOST_FIRST_LAUNCHES = 16 };
 

@@ -2,7 +2,7 @@
  * same, and about where the two plays part. */
 #pragma once
 
-#include "explain/explanation.h"
+#include "inquiry/explanation.h"
 
 /* A side is one way to play the recording. */
 typedef struct {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "explain/free_play.h"
-#include "explain/walk.h"
+#include "recording/walk.h"
 
 /* This is a buffer that the present command uses. */
 typedef struct {

@@ -1,5 +1,5 @@
 /* Plays a recording with patterns in new buffers and guard zones around them. */
-#include "explain/examine.h"
+#include "examine/examine.h"
 #include "explain/search.h"
 
 enum { GUARD_BYTES = 4096, PATTERN = 0xa5 };

@@ -1,6 +1,7 @@
 /* Says what can be concluded when no step has found a launch or call that goes wrong. */
+#include "explain/step_difference.h"
 #include "explain/steps_taken.h"
-#include "explain/walk.h"
+#include "recording/walk.h"
 
 /* Gives the reason why one cannot say that nothing is wrong, or NULL. */
 static const char *doubt_of(const Steps *steps)
@@ -18,7 +19,9 @@ static const char *doubt_of(const Steps *steps)
     if (play->stops[TESTED].ending)
         return text_format(arena, "the recording cannot be played to its end on %s: %s.", suspect,
                            play->stops[TESTED].text);
-    if (steps->has_unexplained_difference)
+    /* Atomics may come in another order in any one play. */
+    if (steps->has_unexplained_difference &&
+        (steps->goes_wrong != NO || !recording_uses_atomics(inquiry->recording)))
         return text_format(arena,
                            "plays with %s and with %s read back different values, but no command "
                            "differed when they were compared one by one.",
@@ -41,7 +44,7 @@ static const char *what_would_decide(const Steps *steps)
     if (!can_play(steps))
         return "A recording that plays on this driver would decide.";
     if (steps->has_unexplained_difference || steps->misled_at)
-        return "A card that goes wrong only now and then does this. Explaining again would decide, "
+        return "The cause comes only now and then. Explaining again would decide, "
                "if it then goes wrong while it is watched.";
     if (!steps->play.compared || recording_facts(steps->inquiry->recording)->is_window)
         return "A recording of more of the task would decide; see --record-from and "

@@ -1,7 +1,7 @@
 #include "explain/reference.h"
 
-#include "explain/drivers.h"
-#include "explain/walk.h"
+#include "inquiry/drivers.h"
+#include "recording/walk.h"
 
 typedef LIST(const PlayerDriver *) Candidates;
 

@@ -1,6 +1,6 @@
 #include "explain/search.h"
 
-#include "explain/examine.h"
+#include "examine/examine.h"
 #include "explain/step_difference.h"
 
 #include <math.h>
@@ -22,6 +22,7 @@ typedef struct {
     uint64_t commands, differing, reordered, rounded, unexamined;
     Conclusion rounding; /* This is about the first launch that rounds differently. */
     double most_relative;
+    Lead unreached; /* This is the first bug of the app that was followed in vain. */
     /* The lockstep must begin again after this entry, or it is 0. */
     EntryNumber go_on_after;
 } Search;
@@ -88,6 +89,8 @@ static bool follow_to_app(Search *search, Lockstep *lockstep, const char *call, 
                 reaches ? "changes what the app reads back"
                         : "never reaches what the app reads back, so the search goes on");
     if (!reaches) {
+        if (lead->conclusion.blame == BLAME_APP && !is_lead(&search->unreached))
+            search->unreached = *lead;
         *lead = (Lead){0};
         search->go_on_after = entry;
     }
@@ -217,8 +220,13 @@ bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Pass
     Search search = {.inquiry = inquiry, .play = play};
     if (!run_search(&search, lead, error))
         return false;
-    if (!play->sides[TESTED].options.fills)
+    if (!play->sides[TESTED].options.fills) {
         report_search(&search);
+        /* Undefined values change from play to play, so one try may not reach the app. If nothing
+         * else differs, they are what made the two plays read back different values. */
+        if (!is_lead(lead) && play->differing && !search.rounded && !search.reordered)
+            *lead = search.unreached;
+    }
     *passed = (Passed){
         .count = search.differing, .unexamined = search.unexamined, .rounding = search.rounding};
     if (search.rounded > 1)

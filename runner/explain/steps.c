@@ -2,7 +2,8 @@
 
 #include "explain/reference.h"
 #include "explain/steps_taken.h"
-#include "explain/walk.h"
+#include "host_side/host_side.h"
+#include "recording/walk.h"
 
 /* A card that goes wrong by chance may be right in any one play. */
 enum { MOST_PLAYS = 4 };
@@ -112,11 +113,14 @@ static bool find_stop(Steps *steps, Error *error)
 
 static bool find_fatal_call(Steps *steps, Error *error)
 {
-    if (!can_play(steps) || !recorded_run_failed(steps))
-        return true;
     bool was_ignored;
     EntryNumber entry = first_lasting_failure(steps->inquiry->recording, &was_ignored);
-    return !entry || was_ignored || trace_failed_call(steps->inquiry, entry, &steps->lead, error);
+    if (!can_play(steps) || !entry || was_ignored)
+        return true;
+    /* Some apps give up after a failed call, and yet exit as if all were well. */
+    if (!recorded_run_failed(steps) && !ask_if_task_goes_wrong(steps, error))
+        return false;
+    return steps->goes_wrong == NO || trace_failed_call(steps->inquiry, entry, &steps->lead, error);
 }
 
 /* An app that goes on after a failed call may have expected it, so this is looked at late. */

@@ -1,8 +1,8 @@
 /* Takes the steps of `explain` in their order, until one of them finds something. */
 #pragma once
 
-#include "explain/live.h"
 #include "explain/search.h"
+#include "inquiry/live.h"
 
 typedef struct {
     Lead lead;

@@ -1,6 +1,6 @@
 #include "play/place.h"
 
-#include "explain/walk.h"
+#include "recording/walk.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "play/window.h"
 
 #include "base/clock.h"
-#include "explain/walk.h"
 #include "recording/table.h"
+#include "recording/walk.h"
 #include "recording/writer.h"
 
 /* After the window, the first play goes on to the app's next read-back, if that comes within so

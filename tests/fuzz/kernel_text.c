@@ -1,5 +1,5 @@
 /* Fuzzes what `explain` reads of a kernel: its source, Oclgrind's log, and its buffers' values. */
-#include "explain/oclgrind_log.h"
+#include "examine/oclgrind_log.h"
 #include "fuzz.h"
 #include "values/difference.h"
 #include "values/source_traits.h"

@@ -1,5 +1,5 @@
-#include "explain/decision.h"
-#include "explain/oclgrind_log.h"
+#include "examine/decision.h"
+#include "examine/oclgrind_log.h"
 #include "unit.h"
 
 typedef struct {

@@ -1,8 +1,8 @@
 /* Examines launches on PoCL. The suspect is PoCL too, with a macro that stands for what another
  * correct driver may do. */
 #include "base/temporary.h"
-#include "explain/examine.h"
-#include "explain/variants.h"
+#include "examine/examine.h"
+#include "examine/variants.h"
 #include "unit.h"
 
 #include <string.h>

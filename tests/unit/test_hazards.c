@@ -3,8 +3,8 @@
 #include "base/path.h"
 #include "base/temporary.h"
 #include "base/write.h"
-#include "explain/command_order.h"
-#include "explain/host_calls.h"
+#include "host_side/command_order.h"
+#include "host_side/host_calls.h"
 #include "recording/writer.h"
 
 enum { CONTEXT = 1, FIRST, SECOND, UNORDERED, PROGRAM, KERNEL, BUFFER, TABLE, SPARE };

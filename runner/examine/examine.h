@@ -1,0 +1,14 @@
+/* Finds out whose fault one call is, by experiments on that call alone. */
+#pragma once
+
+#include "inquiry/explanation.h"
+
+/* In a play of the recording, the call gave `actual` on the suspect. The excerpt's `expected` holds
+ * what it gave on the reference, or in another play on the suspect if there is no reference. */
+Conclusion examine_difference(Inquiry *inquiry, const Excerpt *excerpt, Contents actual);
+/* On the suspect, the call crashed, hung, left its buffer, or failed to build or to run. Where the
+ * reference gets through the call, this fills in the excerpt's `expected`. */
+Conclusion examine_failure(Inquiry *inquiry, Excerpt *excerpt, const PlayStop *stop);
+/* Nothing is known against this launch. It is searched for undefined behaviour that changes its
+ * outputs, and the conclusion has FAULT_NONE if there is none. */
+Conclusion examine_launch(Inquiry *inquiry, const Excerpt *excerpt);

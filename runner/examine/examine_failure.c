@@ -1,0 +1,298 @@
+/* Finds out whose fault a crash, a hang, a stray write or a refused call is. */
+#include "base/clock.h"
+#include "examine/examine.h"
+#include "examine/failure_trial.h"
+#include "examine/simulation.h"
+
+#include <string.h>
+
+enum { SMALL_LAUNCH_ITEMS = 1 << 16, PATIENCE = 3 };
+
+/* An error from a wait, and not from the launch's own call, is how a GPU reports a fault. */
+static FaultKind kind_of_failure(const Excerpt *excerpt, const PlayStop *stop)
+{
+    switch (stop->ending) {
+    case PLAY_BUILD_FAILED:
+        return FAULT_BUILD_FAILURE;
+    case PLAY_CRASHED:
+        return FAULT_CRASH;
+    case PLAY_HUNG:
+        return FAULT_HANG;
+    case PLAY_LEFT_BUFFER:
+        return FAULT_OUT_OF_BOUNDS;
+    default:
+        return excerpt->launch && matches_any("clFinish*|clWaitForEvents*|clFlush*", stop->text)
+                   ? FAULT_CRASH
+                   : FAULT_API_ERROR;
+    }
+}
+
+static bool runs_code(const FailureTrial *trial)
+{
+    return trial->evidence.is_launch && trial->evidence.kind != FAULT_API_ERROR;
+}
+
+/* A driver that fails in another way, or before the call, says nothing about it. */
+static RunEnd end_of(const FailureTrial *trial, const ExcerptRun *run)
+{
+    PlayEnding ending = run->stop.ending;
+    if (ending == PLAY_OK)
+        return RUN_PASSES;
+    return ending != PLAY_CANNOT && ending != PLAY_INTERRUPTED && run->stop.entry &&
+                   kind_of_failure(trial->exam.excerpt, &run->stop) == trial->evidence.kind
+               ? RUN_FAILS
+               : RUN_NOT_MADE;
+}
+
+static void repeat_failure(FailureTrial *trial)
+{
+    static const char name[] = "the call by itself";
+    Examination *exam = &trial->exam;
+    FailureEvidence *evidence = &trial->evidence;
+    const Inquiry *inquiry = exam->inquiry;
+    PlayerOptions options = evidence->kind == FAULT_OUT_OF_BOUNDS ? with_guard_zones(exam, ODD_FILL)
+                                                                  : (PlayerOptions){0};
+    ExcerptRun run = run_on(exam, exam->excerpt, inquiry->suspect, options, 1);
+    evidence->suspect = end_of(trial, &run);
+    trial->log = is_empty(trial->stop->log) ? run.stop.log : trial->stop->log;
+    trial->limit = run.stop.limit ? run.stop.text : trial->stop->limit;
+    trial->repeated = run.stop;
+    if (evidence->suspect != RUN_PASSES) {
+        tell_outcome(exam, name, "on %s: %s.", inquiry->suspect->name, run.stop.text);
+        return;
+    }
+    tell_outcome(exam, name, "%s gets through it.", inquiry->suspect->name);
+    add_fact(exam,
+             "By itself the call succeeds there, so it depends on earlier calls or on chance.");
+}
+
+static void keep_expected(const Inquiry *inquiry, Excerpt *excerpt, const ExcerptRun *run)
+{
+    for (size_t i = 0; run->rounds.count && i < excerpt->buffers.count; i++) {
+        Bytes content = run->rounds.items->items[i];
+        excerpt->buffers.items[i].expected =
+            (Bytes){arena_copy(inquiry->arena, content.start, content.size), content.size};
+    }
+}
+
+static void count_run(FailureTrial *trial, const char *name, const ExcerptRun *run)
+{
+    Examination *exam = &trial->exam;
+    RunEnd end = end_of(trial, run);
+    trial->evidence.passes += end == RUN_PASSES;
+    trial->evidence.fails += end == RUN_FAILS;
+    if (end != RUN_NOT_MADE)
+        words_add(exam->arena, end == RUN_PASSES ? &trial->passing : &trial->failing, name);
+    if (end == RUN_PASSES)
+        tell_outcome(exam, "other drivers", "%s gets through it.", name);
+    else
+        tell_outcome(exam, "other drivers", "%s %s: %s.", name,
+                     end == RUN_FAILS ? "fails too" : "could not make the call", run->stop.text);
+}
+
+/* One other driver is enough for code that Oclgrind will run too. */
+static void ask_other_drivers(FailureTrial *trial, Excerpt *excerpt)
+{
+    Examination *exam = &trial->exam;
+    FailureEvidence *evidence = &trial->evidence;
+    PlayerOptions options =
+        runs_code(trial) ? with_guard_zones(exam, ODD_FILL) : (PlayerOptions){0};
+    unsigned enough = runs_code(trial) ? 1 : 2;
+    FOR_EACH (driver, drivers_besides_suspect(exam)) {
+        if (is_simulator(*driver) || evidence->passes + evidence->fails >= enough)
+            continue;
+        ExcerptRun run = run_on(exam, excerpt, *driver, options, 1);
+        if (run.stop.ending == PLAY_LEFT_BUFFER) {
+            const char *text = stray_write_text(exam, &run.stop);
+            evidence->leaves_buffer = true;
+            tell_outcome(exam, "guard zones", "on %s it %s.", (*driver)->name, text);
+            if (evidence->kind == FAULT_OUT_OF_BOUNDS)
+                add_fact(exam, "It does so on %s too.", (*driver)->name);
+            else
+                add_fact(exam, "On %s it %s.", (*driver)->name, text);
+            return;
+        }
+        count_run(trial, (*driver)->name, &run);
+        if (run.stop.ending == PLAY_OK && !trial->control) {
+            trial->control = *driver;
+            keep_expected(exam->inquiry, excerpt, &run);
+        }
+    }
+}
+
+/* Oclgrind accepts much that is not OpenCL, and so only ever joins another driver. */
+static void ask_if_simulator_accepts(FailureTrial *trial)
+{
+    Examination *exam = &trial->exam;
+    Simulation simulation = simulate_acceptance(exam);
+    if (simulation.run.stop.ending == PLAY_CANNOT) {
+        tell_outcome(exam, SIMULATOR_NAME, "Oclgrind could not test it: %s.", simulation.problem);
+        return;
+    }
+    if (simulation.run.stop.ending == PLAY_OK || !trial->evidence.passes)
+        count_run(trial, SIMULATOR_NAME, &simulation.run);
+    else
+        tell_outcome(exam, SIMULATOR_NAME, "Oclgrind may lack what it needs: %s.",
+                     simulation.problem);
+    FOR_EACH (report, simulation.log.reports) {
+        if (report->kind == OCLGRIND_INVALID_CALL && !trial->evidence.passes &&
+            end_of(trial, &simulation.run) == RUN_FAILS && trial->evidence.kind == FAULT_API_ERROR)
+            add_fact(exam, "Oclgrind reports \"%s\".", report->title);
+    }
+}
+
+typedef struct {
+    const FailureTrial *trial;
+    Answer passes_in_reverse, passes_with_guards;
+} Weighing;
+
+static Bearing weigh_report(const void *context, const OclgrindReport *report)
+{
+    const Weighing *weighing = context;
+    const FailureEvidence *evidence = &weighing->trial->evidence;
+    bool is_stray_write = evidence->kind == FAULT_OUT_OF_BOUNDS;
+    bool is_repeated = evidence->suspect == RUN_FAILS || evidence->fails;
+    Bearing if_repeated = is_repeated && !is_stray_write ? REPORT_BEARS : REPORT_MAY_BEAR;
+    switch (report->kind) {
+    case OCLGRIND_BAD_WRITE:
+        return report->is_global && evidence->kind != FAULT_HANG ? REPORT_BEARS : if_repeated;
+    case OCLGRIND_BAD_READ:
+        if (!is_near_buffer(&weighing->trial->exam, report))
+            return if_repeated;
+        return weighing->passes_with_guards == YES  ? REPORT_BEARS
+               : weighing->passes_with_guards == NO ? REPORT_UNRELATED
+                                                    : REPORT_MAY_BEAR;
+    case OCLGRIND_DIVERGENCE:
+        return if_repeated;
+    case OCLGRIND_MISALIGNED:
+        return is_repeated ? if_repeated : REPORT_UNRELATED;
+    case OCLGRIND_BAD_INDEX:
+        return is_repeated ? REPORT_MAY_BEAR : REPORT_UNRELATED;
+    case OCLGRIND_UNINITIALISED_USE:
+        return evidence->fails ? REPORT_BEARS : REPORT_MAY_BEAR;
+    case OCLGRIND_WRITE_RACE:
+    case OCLGRIND_READ_RACE:
+        return weighing->passes_in_reverse == YES ? REPORT_UNRELATED : REPORT_MAY_BEAR;
+    default:
+        return REPORT_UNRELATED;
+    }
+}
+
+static Answer passes(const FailureTrial *trial, const char *name, const Excerpt *variant,
+                     const PlayerDriver *driver)
+{
+    const Examination *exam = &trial->exam;
+    ExcerptRun run = run_on(exam, variant, driver, with_guard_zones(exam, 0), 1);
+    RunEnd end = end_of(trial, &run);
+    if (end == RUN_PASSES)
+        tell_outcome(exam, name, "%s gets through it.", driver->name);
+    else
+        tell_outcome(exam, name, "on %s: %s.", driver->name, run.stop.text);
+    return end == RUN_PASSES ? YES : end == RUN_FAILS ? NO : UNKNOWN;
+}
+
+/* Work-groups that wait for earlier ones get stuck once they run in the opposite order. */
+static void test_kernel(FailureTrial *trial)
+{
+    Examination *exam = &trial->exam;
+    FailureEvidence *evidence = &trial->evidence;
+    Simulation simulation = simulate(exam, NULL, NULL);
+    Weighing weighing = {.trial = trial};
+    Excerpt reversed;
+    bool can_wait = evidence->kind == FAULT_HANG && exam->traits & TRAIT_LOOPS &&
+                    exam->traits & (TRAIT_ATOMICS | TRAIT_VOLATILE);
+    if (trial->control && (can_wait || has_race(&simulation)) &&
+        variant_reversed(exam->arena, exam->excerpt, &reversed))
+        weighing.passes_in_reverse =
+            passes(trial, "work-items in reverse", &reversed, trial->control);
+    if (evidence->suspect == RUN_FAILS && has_report(&simulation, OCLGRIND_BAD_READ))
+        weighing.passes_with_guards =
+            passes(trial, "guard zones", exam->excerpt, exam->inquiry->suspect);
+    bool may_lock = exam->traits & TRAIT_EXCHANGES && evidence->suspect == RUN_FAILS;
+    evidence->may_wait = can_wait && (weighing.passes_in_reverse != YES || may_lock);
+    evidence->simulated = weigh_simulation(exam, &simulation, weigh_report, &weighing);
+    if (simulation.coverage == SIMULATED_WHOLE && !evidence->passes &&
+        evidence->simulated.bearing <= REPORT_UNRELATED) {
+        evidence->passes++;
+        words_add(exam->arena, &trial->passing, SIMULATOR_NAME);
+    }
+    trial->is_short = simulation.coverage == SIMULATED_WHOLE;
+}
+
+/* No device is slower than Oclgrind, and none needs long for one work-group of a large launch. */
+static void tell_slow_from_stuck(FailureTrial *trial)
+{
+    static const char name[] = "more time";
+    Examination *exam = &trial->exam;
+    FailureEvidence *evidence = &trial->evidence;
+    const PlayerDriver *suspect = exam->inquiry->suspect;
+    if (trial->is_short || evidence->suspect != RUN_FAILS)
+        return;
+    PlayerOptions patient = {.stall_seconds = PATIENCE * exam->inquiry->stall_seconds};
+    const char *time = duration_text(exam->arena, patient.stall_seconds);
+    Excerpt one = *exam->excerpt;
+    if (evidence->is_launch && work_item_count(&one.call.range) > SMALL_LAUNCH_ITEMS) {
+        Excerpt sized =
+            one.call.range.local[0] ? one : variant_with_group_size(exam->arena, &one, 64);
+        if (variant_of_groups(exam->arena, &sized, (GroupBox){.count = {1, 1, 1}}, &one) &&
+            passes(trial, "one work-group", &one, suspect) == NO)
+            return;
+        evidence->may_be_slow = true;
+    }
+    ExcerptRun run = run_on(exam, exam->excerpt, suspect, patient, 1);
+    evidence->is_slow = run.stop.ending == PLAY_OK;
+    tell_outcome(exam, name, "it %s within %s.", evidence->is_slow ? "ends" : "does not end", time);
+    add_fact(exam, "Given %s, it %s.", time, evidence->is_slow ? "does end" : "still does not end");
+}
+
+static const char *first_line(const FailureTrial *trial)
+{
+    const Examination *exam = &trial->exam;
+    const char *suspect = exam->inquiry->suspect->name;
+    const PlayStop *stop = trial->evidence.suspect == RUN_FAILS ? &trial->repeated : trial->stop;
+    switch (trial->evidence.kind) {
+    case FAULT_OUT_OF_BOUNDS:
+        return text_format(exam->arena, "on %s %s", suspect, stray_write_text(exam, stop));
+    case FAULT_HANG:
+        return text_format(exam->arena, "%s on %s",
+                           trial->evidence.is_slow ? "is very slow" : "does not end", suspect);
+    case FAULT_CRASH:
+        return stop->ending == PLAY_CRASHED && stop->status > 0 && sigabbrev_np(stop->status)
+                   ? text_format(exam->arena, "crashes on %s with SIG%s", suspect,
+                                 sigabbrev_np(stop->status))
+                   : text_format(exam->arena, "faults on %s: %s", suspect, stop->text);
+    default:
+        return text_format(exam->arena, "fails on %s: %s", suspect, stop->text);
+    }
+}
+
+static void add_drivers(Examination *exam, Words names, const char *verb)
+{
+    if (names.count)
+        add_fact(exam, "It %s on %s.", verb, words_join(exam->arena, names, " and on "));
+}
+
+Conclusion examine_failure(Inquiry *inquiry, Excerpt *excerpt, const PlayStop *stop)
+{
+    SCOPED_ARENA(arena);
+    FailureTrial trial = {examination_of(&arena, inquiry, excerpt), .stop = stop};
+    FailureEvidence *evidence = &trial.evidence;
+    evidence->kind = kind_of_failure(excerpt, stop);
+    evidence->is_launch = excerpt->launch;
+    evidence->uses_local_memory = trial.exam.traits & TRAIT_LOCAL_MEMORY;
+    repeat_failure(&trial);
+    if (evidence->kind == FAULT_API_ERROR)
+        check_call_against_api(&trial);
+    ask_other_drivers(&trial, excerpt);
+    if (runs_code(&trial))
+        test_kernel(&trial);
+    else if (evidence->passes < 2)
+        ask_if_simulator_accepts(&trial);
+    if (evidence->kind == FAULT_BUILD_FAILURE && excerpt->program)
+        check_rejected_source(&trial);
+    if (evidence->kind == FAULT_HANG && evidence->simulated.bearing != REPORT_BEARS)
+        tell_slow_from_stuck(&trial);
+    add_drivers(&trial.exam, trial.passing, "succeeds");
+    add_drivers(&trial.exam, trial.failing, "fails in the same way");
+    return conclude(&trial.exam, decide_failure(evidence), first_line(&trial));
+}

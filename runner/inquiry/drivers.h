@@ -1,0 +1,15 @@
+/* Chooses the drivers that `explain` works with. */
+#pragma once
+
+#include "inquiry/explanation.h"
+
+/* `choice` may be NULL, for the drivers that the app finds by itself. */
+const PlayerDriver *driver_of_choice(Arena *arena, const OpenclChoice *choice, Words variables);
+/* Fills in the inquiry's other drivers. If the suspect was not chosen, it becomes the installed
+ * driver that made the recording, or else one with a GPU. */
+bool find_other_drivers(Inquiry *inquiry, Error *error);
+/* Gives Oclgrind as a driver, or NULL if it is absent or would take too long for the recording. */
+const PlayerDriver *simulator_for_recording(const Inquiry *inquiry);
+bool driver_has_gpu(const PlayerDriver *driver);
+/* Fails with the driver's problem if it does not load or has no device. */
+bool check_driver_works(const PlayerDriver *driver, Error *error);
