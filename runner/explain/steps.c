@@ -73,10 +73,13 @@ static bool find_wrong_value(Steps *steps, Error *error)
     bool has_failed = ending && ending != PLAY_CANNOT;
     if (!play->differing && (!has_failed || ending == PLAY_BUILD_FAILED))
         return true;
-    if (!search_differences(steps->inquiry, play, &steps->lead, &steps->passed, error))
-        return false;
-    steps->has_unexplained_difference |=
-        play->differing && !steps->passed.count && !is_lead(&steps->lead);
+    bool is_unexplained = true;
+    for (int count = 0; count < MOST_PLAYS && is_unexplained; count++) {
+        if (!search_differences(steps->inquiry, play, &steps->lead, &steps->passed, error))
+            return false;
+        is_unexplained = play->differing && !steps->passed.count && !is_lead(&steps->lead);
+    }
+    steps->has_unexplained_difference |= is_unexplained;
     return has_failed || drop_if_results_agree(steps, error);
 }
 
@@ -151,8 +154,6 @@ static bool find_ignored_call(Steps *steps, Error *error)
 static bool find_host_fault(Steps *steps, Error *error)
 {
     Conclusion *conclusion = &steps->lead.conclusion;
-    if (!ask_if_task_goes_wrong(steps, error))
-        return false;
     if (steps->app && !examine_host_side(steps->app, conclusion, error))
         return false;
     if (conclusion->kind != FAULT_UNINITIALISED_READ || !can_play(steps))
@@ -183,10 +184,11 @@ static bool find_memory_fault(Steps *steps, Error *error)
 static bool find_by_playing_again(Steps *steps, Error *error)
 {
     FreePlay *play = &steps->play;
+    if (!ask_if_task_goes_wrong(steps, error))
+        return false;
     bool is_unlike_recording =
         steps->goes_wrong != NO && !steps->passed.rounding.kind && play->not_as_recorded[TESTED];
-    if (!can_play(steps) ||
-        (!is_unlike_recording && !steps->has_unexplained_difference && !steps->misled_at))
+    if (!can_play(steps) || (!is_unlike_recording && !steps->misled_at))
         return true;
     for (int count = 1; count < MOST_PLAYS && !is_lead(&steps->lead); count++)
         if (!play_freely(steps->inquiry, play->sides[TESTED], play->sides[TRUSTED], play, error) ||
@@ -262,10 +264,11 @@ static bool rule_out_earlier_overrun(Steps *steps, Error *error)
 bool take_steps(Inquiry *inquiry, LiveApp *app, double stall_seconds, Diagnosed *result,
                 Error *error)
 {
+    /* The steps after `find_by_playing_again` rely on it to ask whether the task goes wrong. */
     static bool (*const order[])(Steps *, Error *) = {
-        play_on_both,      find_wrong_value,         find_stop,           find_fatal_call,
-        find_host_fault,   find_by_playing_again,    find_miscompilation, find_memory_fault,
-        find_ignored_call, find_undefined_behaviour, find_hazard};
+        play_on_both,          find_wrong_value,         find_stop,           find_fatal_call,
+        find_by_playing_again, find_host_fault,          find_miscompilation, find_memory_fault,
+        find_ignored_call,     find_undefined_behaviour, find_hazard};
     Steps steps = {.inquiry = inquiry, .app = app, .stall_seconds = stall_seconds};
     FOR_EACH_ROW (step, order)
         if (!is_lead(&steps.lead) && !((*step)(&steps, error) && excuse_misled_app(&steps, error)))
