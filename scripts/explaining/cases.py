@@ -73,13 +73,14 @@ def suits(row: tuple[str, str, str, str], task: Task) -> bool:
     return bool(task.words) or "data" not in row[1]
 
 
-def fault_row(number: int, task: Task | None) -> tuple[str, str, str, str] | None:
+def fault_row(number: int, task: Task | None, draw: int = 0) -> tuple[str, str, str, str] | None:
     """Gives None where it is the turn of a bug in the app."""
     if task:
         rows = [row for row in DRIVER_FAULTS if suits(row, task)]
-        # The apps take turns too, so each round starts a row further on.
+        # The apps take turns too, so each round starts a row further on. An app's result
+        # may withstand a fault, so after three draws the next row is tried.
         turn = number // 2 - 1
-        return rows[(turn + turn // len(REAL_TURNS)) % len(rows)]
+        return rows[(turn + turn // len(REAL_TURNS) + draw // 3) % len(rows)]
     rows = DRIVER_FAULTS + STAND_IN_FAULTS
     return rows[number // 4 % len(rows)] if number % 4 < 2 else None
 
@@ -92,8 +93,8 @@ def faulty_task(number: int, real: dict[str, Task]) -> Task:
     )
 
 
-def faulty_case(number: int, task: Task, launches: int, random: Random) -> Case:
-    row = fault_row(number, task if task.is_real else None)
+def faulty_case(number: int, task: Task, launches: int, random: Random, draw: int) -> Case:
+    row = fault_row(number, task if task.is_real else None, draw)
     if not row:
         _, kind, habit, suspect = APP_BUGS[number // 4 % len(APP_BUGS)]
         hiding = "fault=early-transfers" if habit == "late-transfers" else ""

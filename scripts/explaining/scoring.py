@@ -105,11 +105,11 @@ class Bench:
 
     def draw_faults(self, number: int, trial: Path) -> Iterator[Case]:
         task, random = faulty_task(number, self.real), Random(number)
-        for _ in range(MOST_DRAWS):
-            case = faulty_case(number, task, 1, random)
+        for draw in range(MOST_DRAWS):
+            case = faulty_case(number, task, 1, random, draw)
             if case.blame != "app":
                 launches = self.good_run(task, task.drivers[0])["gpu"]["launches"]
-                case = faulty_case(number, task, launches, random)
+                case = faulty_case(number, task, launches, random, draw)
             if not self.passes_on_suspect(case, trial):
                 yield case
             self.tally["drawn again"] += 1
