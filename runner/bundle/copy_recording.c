@@ -16,7 +16,7 @@ typedef struct {
     /* This is for what must still compile. A name may be a word of the code by chance, so it is
      * only reported, unless a label shows it to be one, as in a home directory's path. */
     Treatment of_code;
-    bool lost_secret;
+    bool lost_secret, changed_leftovers, changed_values;
     Buffer name; /* This holds the latest name that was scrubbed. */
 } RecordingScrub;
 
@@ -27,9 +27,20 @@ static bool is_program_data(EntryType type)
 }
 
 /* What a driver left in a new buffer is nobody's input, and may be any memory of the app. */
+static bool is_leftovers(const EntryFields *fields)
+{
+    return fields->type == ENTRY_CONTENTS && fields->flags & FLAG_UNINITIALISED;
+}
+
+/* An app often reads all of a buffer of which a kernel has filled only a part. */
+static bool may_repeat_leftovers(const RecordingScrub *scrub, EntryType type)
+{
+    return scrub->changed_leftovers && (type == ENTRY_READ_BACK || type == ENTRY_UNMAP);
+}
+
 static const Treatment *treatment_of_data(const RecordingScrub *scrub, const EntryFields *fields)
 {
-    if (fields->type == ENTRY_CONTENTS && fields->flags & FLAG_UNINITIALISED)
+    if (is_leftovers(fields) || may_repeat_leftovers(scrub, fields->type))
         return &scrub->treatments->description;
     return is_program_data(fields->type) ? &scrub->of_code : &scrub->treatments->input;
 }
@@ -38,8 +49,10 @@ static void change_data(void *context, const Entry *entry, char *part, size_t si
 {
     RecordingScrub *scrub = context;
     const Treatment *treatment = treatment_of_data(scrub, &entry->fields);
-    scrub->lost_secret |=
-        (scrub_memory(scrub->scrubber, treatment, part, size, PLACE) & ALL_SECRETS) != 0;
+    unsigned removed = scrub_memory(scrub->scrubber, treatment, part, size, PLACE);
+    scrub->lost_secret |= (removed & ALL_SECRETS) != 0;
+    scrub->changed_values |= removed && may_repeat_leftovers(scrub, entry->fields.type);
+    scrub->changed_leftovers |= removed && is_leftovers(&entry->fields);
 }
 
 /* The name of a kernel or of an included file must change exactly as the source that uses it. */
@@ -65,7 +78,10 @@ static const char *change_text(void *context, const Entry *entry)
 static const char *omission(void *context)
 {
     const RecordingScrub *scrub = context;
-    return scrub->lost_secret ? "a key or a password, which was taken out of its data" : NULL;
+    if (scrub->lost_secret)
+        return "a key or a password, which was taken out of its data";
+    return scrub->changed_values ? "a name, which was taken out of the values that the app read"
+                                 : NULL;
 }
 
 /* A run that passed has no bug report, but its path and its variables are just as private. */
@@ -92,6 +108,7 @@ static bool copy_scrubbed(Saving *saving, const Recording *recording, const char
     scrub.of_code.warning = "private text was replaced in a program of {}";
     do {
         remove_tree(target);
+        scrub.changed_leftovers = false;
         if (!recording_rewrite(recording,
                                &(RecordingChanges){change_text, change_data, omission, &scrub},
                                target, error))
