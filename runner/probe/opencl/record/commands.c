@@ -202,8 +202,8 @@ void wait_for_predecessors(RecordedCommand *command)
 
 bool have_all_commands_ended(void)
 {
-    FOR_EACH_OBJECT (queue)
-        if (queue->kind == OBJECT_QUEUE && queue->queue.ended_through < queue->queue.accepted)
+    FOR_EACH_QUEUE (queue)
+        if (queue->queue.ended_through < queue->queue.accepted)
             return false;
     return !turns_held;
 }

@@ -6,7 +6,7 @@
 
 enum { FIRST_BUCKETS = 1024, REMEMBERED_BUFFERS = 64 };
 
-Object *oldest_object;
+Object *oldest_object, *newest_queue;
 static Object *newest_object, *first_buckets[FIRST_BUCKETS], **buckets = first_buckets;
 static size_t bucket_count = FIRST_BUCKETS, handle_count;
 static const void *released_buffers[REMEMBERED_BUFFERS];
@@ -65,7 +65,20 @@ Object *object_new(ObjectKind kind, Object *parent)
     object->parent = object_hold(parent);
     object->older = newest_object;
     *(newest_object ? &newest_object->newer : &oldest_object) = object;
+    if (kind == OBJECT_QUEUE) {
+        object->queue.next_queue = newest_queue;
+        newest_queue = object;
+    }
     return newest_object = object;
+}
+
+static void remove_queue(const Object *queue)
+{
+    Object **place = &newest_queue;
+    while (*place && *place != queue)
+        place = &(*place)->queue.next_queue;
+    if (*place)
+        *place = queue->queue.next_queue;
 }
 
 static void end_if_unused(Object *object)
@@ -81,6 +94,8 @@ static void end_if_unused(Object *object)
     *(object->newer ? &object->newer->older : &newest_object) = object->older;
     if (object->kind == OBJECT_CONTEXT)
         close_own_queue(object);
+    else if (object->kind == OBJECT_QUEUE)
+        remove_queue(object);
     else if (object->kind == OBJECT_PROGRAM)
         free(object->program.source);
     else if (object->kind == OBJECT_KERNEL)
@@ -171,7 +186,7 @@ bool was_buffer_lately(const void *handle)
 
 void forget_objects(void)
 {
-    oldest_object = newest_object = NULL;
+    oldest_object = newest_object = newest_queue = NULL;
     FOR_EACH_ROW (bucket, first_buckets)
         *bucket = NULL;
     buckets = first_buckets;

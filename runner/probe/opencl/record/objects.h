@@ -34,6 +34,7 @@ typedef struct {
     /* Threads take turns to enqueue. `turn` is 0 while none is doing so. */
     uint64_t turn;
     pthread_t thread;
+    Object *next_queue;
 } QueuePart;
 
 typedef struct {
@@ -106,11 +107,12 @@ struct Object {
 };
 
 /* objects.c */
-extern Object *oldest_object;
+extern Object *oldest_object, *newest_queue;
 #define FOR_EACH_OBJECT(object) for (Object *object = oldest_object; object; object = object->newer)
+/* The queues have a list of their own, since an app may leak an event with each launch. */
+#define FOR_EACH_QUEUE(each) for (Object *each = newest_queue; each; each = each->queue.next_queue)
 
-/* The new object has one reference of the app's, and holds its parent. It is NULL without memory.
- */
+/* The object has one reference of the app's, and holds its parent. It is NULL without memory. */
 Object *object_new(ObjectKind kind, Object *parent);
 /* Whatever had this handle before has been freed by the driver. */
 void object_set_handle(Object *object, void *handle);
