@@ -54,7 +54,7 @@ typedef enum {
     ENTRY_FILL = 17,  /* `size` bytes of `object` at `offset` get the pattern in `data`. */
     ENTRY_COPY = 18,  /* `size` bytes go from `other` at `other_offset` to `object` at `offset`. */
     /* `size` bytes of `object` at `offset` are mapped, with FLAG_READS, FLAG_WRITES or both. A map
-     * with FLAG_READS is followed by an ENTRY_READ_BACK, as a read is. */
+     * with FLAG_READS is followed by an ENTRY_READ_BACK, unless it is the buffer's first use. */
     ENTRY_MAP = 19,
     /* This ends the map `refers_to`, whose `object`, `offset` and `size` it repeats. If that had
      * FLAG_WRITES, `data` is the whole mapped range as the app left it. */

@@ -26,7 +26,7 @@ typedef struct {
     const void *target;
     size_t target_size;
     bool is_safe;
-    bool is_unread; /* It is a map only for writing, which has no read-back. */
+    bool is_unread; /* It is a map for writing or of a new buffer, which has no read-back. */
     /* A write takes its data from here, and puts it into this buffer at this offset. */
     Snapshot source;
     ObjectId buffer;

@@ -165,6 +165,8 @@ static void begin_map(RecordedCommand *command, cl_mem handle)
         return;
     const EntryFields *fields = &command->entry.fields;
     bool reads = fields->flags & FLAG_READS;
+    /* On a card, a map of a new buffer need not show the leftovers that a read of it gave. */
+    command->pending.is_unread = !reads || buffer->buffer.is_untouched;
     use_buffer(command, buffer,
                (BufferUse){.reads = reads, .overwrites_all = !reads && covers(buffer, fields)});
     command_send(command);
@@ -187,7 +189,6 @@ static void note_mapping(RecordedCommand *command, BufferPart *buffer, void *add
     command->pending.target = address;
     command->pending.target_size = fields->size;
     command->pending.is_safe = fields->flags & FLAG_BLOCKING;
-    command->pending.is_unread = !(fields->flags & FLAG_READS);
 }
 
 /* Drivers take a map without flags as one for reading and writing. */
