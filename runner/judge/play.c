@@ -112,7 +112,7 @@ static const char *lack_of_evidence(Arena *arena, const PlayFindings *play)
     if (play->first_play_stop)
         return text_format(arena, "nothing was compared, since in a first play %s",
                            play->first_play_stop);
-    if (!outcome->compared || outcome->last_compared_launch < recording->first_launch)
+    if (!outcome->last_compared_launch)
         return "nothing that a kernel made was read back, so nothing shows that the play is right";
     if (recording->unsupported.count)
         return text_format(

@@ -39,7 +39,8 @@ typedef struct {
     const char *platform, *device;
     bool is_recorded_device;
     uint64_t compared, uncompared;
-    uint64_t last_compared_launch; /* The last read that was compared came after this launch. */
+    /* The last read of a kernel's buffer that was compared came after this launch, or it is 0. */
+    uint64_t last_compared_launch;
     /* So many calls that failed for the app failed here too, and so many did not. */
     uint64_t failed_again, failed_only_for_app;
     /* This describes the first launch or wait among the former, or a build that no later one made

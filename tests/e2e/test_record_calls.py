@@ -69,6 +69,15 @@ def test_only_a_buffer_that_is_not_overwritten_at_once_has_its_leftovers(record)
     assert left == [entry["object"] for entry in recorded.of_type("BUFFER")[-3:-1]]
 
 
+def test_a_new_buffers_map_is_not_compared_and_an_input_is_no_evidence(replay, record):
+    recorded = record("no-results")
+    compared = [entry["refers_to"] for entry in recorded.of_type("READ_BACK")]
+    assert compared == [recorded.of_type("READ")[0]["number"]]
+    played = replay.run(recorded.facts["path"], "--opencl-driver=pocl", command="play")
+    assert played.outcome == ("error", "no-evidence")
+    assert "Nothing that a kernel made" in played["summary"]
+
+
 def test_a_change_to_the_source_of_a_write_is_noted(record):
     recorded = record("reused-source")
     changes = [(e["refers_to"], e["offset"]) for e in recorded.of_type("HOST_CHANGE")]

@@ -121,7 +121,7 @@ static void see_overwrite(Comparer *comparer, ObjectId id, uint64_t size)
 static void see_read(Comparer *comparer, const Entry *entry)
 {
     comparer->read_count++;
-    if (!is_awaited(comparer->play, entry->number)) {
+    if (!has_read_back(comparer->play, entry->number)) {
         back_end_forget_read(comparer->play, entry->number);
         return;
     }
@@ -216,7 +216,7 @@ static bool see_read_back(Comparer *comparer, const Entry *entry)
         outcome->uncompared++;
     } else if (actual.size) {
         outcome->compared++;
-        if (read->launch > outcome->last_compared_launch)
+        if (read->origin.kernel && read->launch > outcome->last_compared_launch)
             outcome->last_compared_launch = read->launch;
         if (memcmp(recorded, actual.start, actual.size) != 0)
             note_mismatch(comparer, read, (Bytes){recorded, actual.size}, actual);

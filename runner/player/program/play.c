@@ -89,38 +89,49 @@ bool play_open(Play *play, const char *recording)
     return back_end_open(play);
 }
 
-static void mark_awaited(Play *play, EntryNumber entry)
+static void mark(const Play *play, unsigned char *bits, EntryNumber entry)
 {
     if (entry <= recording_facts(play->recording)->entries)
-        play->awaited[entry / CHAR_BIT] |= (unsigned char)(1U << entry % CHAR_BIT);
+        bits[entry / CHAR_BIT] |= (unsigned char)(1U << entry % CHAR_BIT);
+}
+
+static bool is_marked(const Play *play, const unsigned char *bits, EntryNumber entry)
+{
+    return bits && entry <= recording_facts(play->recording)->entries &&
+           bits[entry / CHAR_BIT] >> entry % CHAR_BIT & 1;
 }
 
 bool is_awaited(const Play *play, EntryNumber entry)
 {
-    return play->awaited && entry <= recording_facts(play->recording)->entries &&
-           play->awaited[entry / CHAR_BIT] >> entry % CHAR_BIT & 1;
+    return is_marked(play, play->awaited, entry) || has_read_back(play, entry);
+}
+
+bool has_read_back(const Play *play, EntryNumber read)
+{
+    return is_marked(play, play->read_back, read);
 }
 
 void play_find_awaited(Play *play)
 {
     SCOPED_ARENA(scratch);
-    play->awaited =
-        arena_alloc(play->arena, recording_facts(play->recording)->entries / CHAR_BIT + 1);
+    size_t size = recording_facts(play->recording)->entries / CHAR_BIT + 1;
+    play->awaited = arena_alloc(play->arena, size);
+    play->read_back = arena_alloc(play->arena, size);
     Cursor *cursor = recording_cursor(&scratch, play->recording);
     EntryNumber last_command = 0;
     ObjectId last_queue = 0;
     for (const Entry *entry; (entry = cursor_next(cursor));) {
         EntryType type = entry->fields.type;
         if (type == ENTRY_READ_BACK)
-            mark_awaited(play, entry->fields.refers_to);
+            mark(play, play->read_back, entry->fields.refers_to);
         if (is_command(type) || type == ENTRY_WAIT)
             for (size_t i = 0; i < entry->list_count; i++)
-                mark_awaited(play, entry->list[i]);
+                mark(play, play->awaited, entry->list[i]);
         if (!is_command(type) || entry->status)
             continue;
         /* No command of the next queue can tell that the last one of this queue has ended. */
         if (entry->fields.parent != last_queue)
-            mark_awaited(play, last_command);
+            mark(play, play->awaited, last_command);
         last_command = entry->number;
         last_queue = entry->fields.parent;
     }

@@ -14,8 +14,9 @@ struct Play {
     /* The recorded queues, wait lists and waits are kept. Otherwise the commands run one after
      * another. */
     bool keeps_order;
-    /* This has a bit for each entry whose end a later one depends on, or it is NULL. */
-    unsigned char *awaited;
+    /* These have a bit for each entry whose end a later one depends on, and for each read whose
+     * bytes the recording has. Both may be NULL. */
+    unsigned char *awaited, *read_back;
     volatile PlayProgress *progress;
     PlayStop stop;
     /* If the last entry failed for the app and again here, this says how. Otherwise it is NULL. */
@@ -30,9 +31,10 @@ bool play_share_progress(Play *play, int descriptor);
 /* The caller has set the arena, the options, `progress` and `notify`. Like all that gives a bool in
  * this program, this gives false once `play->stop` is set. */
 bool play_open(Play *play, const char *recording);
-/* Reads the recording once more to fill in `awaited`. */
+/* Reads the recording once more to fill in `awaited` and `read_back`. */
 void play_find_awaited(Play *play);
 bool is_awaited(const Play *play, EntryNumber entry);
+bool has_read_back(const Play *play, EntryNumber read);
 
 /* Plays the next entry. `*entry` is NULL at the end. */
 bool play_next(Play *play, const Entry **entry);

@@ -142,11 +142,22 @@ static void open_maps(void)
 {
     cl_mem written = seeded_buffer(1), read = seeded_buffer(2);
     cl_uint *numbers = map(written, true, CL_MAP_WRITE), *others = map(read, true, CL_MAP_READ);
-    change(seeded_buffer(3));
+    cl_mem changed = seeded_buffer(3);
+    change(changed);
     fill_numbers(numbers, others[1]);
     unmap(written, numbers);
     unmap(read, others);
     read_back(written);
+    read_back(changed);
+}
+
+/* The app looks at a new buffer and at an input, and never at what the kernel made. */
+static void no_results(void)
+{
+    cl_mem pinned = new_buffer(CL_MEM_ALLOC_HOST_PTR, NULL);
+    unmap(pinned, map(pinned, true, CL_MAP_READ | CL_MAP_WRITE));
+    change(seeded_buffer(1));
+    read_back(seeded_buffer(2));
 }
 
 const Case memory_cases[] = {{"one-array", one_array},
@@ -158,4 +169,5 @@ const Case memory_cases[] = {{"one-array", one_array},
                              {"unmapped-target", unmapped_target},
                              {"changed-host-pointer", changed_host_pointer},
                              {"open-maps", open_maps},
+                             {"no-results", no_results},
                              {0}};
