@@ -43,7 +43,8 @@ static void note_callers(CodePlace *places)
         CodePlace *place = &places[kept++];
         /* A return address is just past its call. */
         place->address = (uintptr_t)frames[i] - module->l_addr - 1;
-        if (*module->l_name || readlink("/proc/self/exe", place->module, sizeof place->module) < 0)
+        if (*module->l_name ||
+            readlink("/proc/self/exe", place->module, sizeof place->module - 1) < 0)
             snprintf(place->module, sizeof place->module, "%s", module->l_name);
     }
 }

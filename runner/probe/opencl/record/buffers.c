@@ -140,7 +140,8 @@ static void compare_host_memory(RecordedCommand *command, Object *buffer, Buffer
             send_entry(&(Outgoing){.fields = {ENTRY_HOST_CHANGE, buffer->id, .offset = offset}});
         if (buffer->buffer.uses && !is_in_callback())
             wait_for_predecessors(command);
-        send_contents(buffer, 0);
+        if (!send_contents(buffer, 0))
+            note_unsupported("a buffer that could not be read after its host memory had changed");
     }
     snapshot_drop(snapshot);
 }

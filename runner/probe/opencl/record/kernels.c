@@ -177,10 +177,10 @@ static void tell_buffer_from_number(const Object *kernel, cl_uint index, Argumen
     }
 }
 
-static bool is_same(const Argument *old, const Argument *new)
+static bool is_same(const Argument *old, const Argument *given)
 {
-    return old->holds == new->holds && old->size == new->size && old->buffer == new->buffer &&
-           (new->holds != HOLDS_VALUE || memcmp(old->value, new->value, new->size) == 0);
+    return old->holds == given->holds && old->size == given->size && old->buffer == given->buffer &&
+           (given->holds != HOLDS_VALUE || memcmp(old->value, given->value, given->size) == 0);
 }
 
 static bool is_readable_value(const void *value, size_t size)
@@ -207,15 +207,15 @@ static bool begin_setting(Setting *setting, cl_kernel handle, size_t size, const
     const Argument *old = setting->index < kernel->kernel.count
                               ? &kernel->kernel.arguments[setting->index]
                               : &(Argument){0};
-    Argument *new = &setting->argument;
-    *new = (Argument){value ? HOLDS_VALUE : HOLDS_LOCAL, old->takes, NULL, size, (void *)value};
+    Argument *given = &setting->argument;
+    *given = (Argument){value ? HOLDS_VALUE : HOLDS_LOCAL, old->takes, NULL, size, (void *)value};
     if (size == sizeof(cl_mem))
-        tell_buffer_from_number(kernel, setting->index, new);
-    if (new->holds && old->takes == new->takes &&is_same(old, new))
+        tell_buffer_from_number(kernel, setting->index, given);
+    if (given->holds && old->takes == given->takes && is_same(old, given))
         return false;
     setting->kernel = object_hold(kernel);
-    object_hold(new->buffer);
-    setting->entry = send_argument(kernel, setting->index, new);
+    object_hold(given->buffer);
+    setting->entry = send_argument(kernel, setting->index, given);
     return true;
 }
 
