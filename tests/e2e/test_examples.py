@@ -69,6 +69,8 @@ def make_example_files(replay, page):
         (here / "old.icd").write_text("libpocl.so.2\n")
         (here / "new.icd").write_text(f"{BUILD}/lib/libfaulty_driver.so\n")
         replay.env["FAULTY_DRIVER"] = "fault=bit-flip launch=7"
+    if page.stem == "recording":
+        (here / "new.icd").write_text("libpocl.so.2\n")
     if page.stem == "wine":
         zip_windows_client(replay, data)
     return data
@@ -98,7 +100,7 @@ def run_example(replay, words):
 def test_examples(replay, page):
     data = make_example_files(replay, page)
     for line in examples(page):
-        for tool in {"nsys", "valgrind"} & set(line.split()):
+        for tool in {"nsys", "oclgrind", "valgrind"} & set(line.split()):
             need(tool)
         if page.stem in OPENCL_PAGES:
             line = line.replace("--wu TASK_NAME", OPENCL_TASK)
