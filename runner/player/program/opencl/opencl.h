@@ -6,23 +6,19 @@
 #include "probe/opencl/probe.h"
 #include "recording/table.h"
 
+/* clang-format off */
 #define PLAYER_FUNCTIONS(X)                                                                        \
-    X(clGetPlatformIDs)                                                                            \
-    X(clGetPlatformInfo)                                                                           \
-    X(clGetDeviceIDs)                                                                              \
-    X(clGetDeviceInfo)                                                                             \
+    X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetDeviceIDs) X(clGetDeviceInfo)                  \
     X(clCreateContext) X(clReleaseContext) X(clCreateCommandQueue) X(clReleaseCommandQueue)        \
-        X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clBuildProgram)                \
-            X(clCompileProgram) X(clLinkProgram) X(clGetProgramBuildInfo) X(clReleaseProgram)      \
-                X(clCreateKernel) X(clSetKernelArg) X(clGetKernelInfo) X(clGetKernelArgInfo)       \
-                    X(clGetKernelWorkGroupInfo) X(clReleaseKernel) X(clCreateBuffer)               \
-                        X(clCreateSubBuffer) X(clReleaseMemObject) X(clEnqueueWriteBuffer)         \
-                            X(clEnqueueReadBuffer) X(clEnqueueFillBuffer) X(clEnqueueCopyBuffer)   \
-                                X(clEnqueueMapBuffer) X(clEnqueueUnmapMemObject)                   \
-                                    X(clEnqueueNDRangeKernel) X(clEnqueueMarkerWithWaitList)       \
-                                        X(clEnqueueBarrierWithWaitList) X(clWaitForEvents)         \
-                                            X(clGetEventInfo) X(clReleaseEvent) X(clFlush)         \
-                                                X(clFinish)
+    X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clBuildProgram)                    \
+    X(clCompileProgram) X(clLinkProgram) X(clGetProgramBuildInfo) X(clReleaseProgram)              \
+    X(clCreateKernel) X(clSetKernelArg) X(clGetKernelInfo) X(clGetKernelArgInfo)                   \
+    X(clGetKernelWorkGroupInfo) X(clReleaseKernel) X(clCreateBuffer) X(clCreateSubBuffer)          \
+    X(clReleaseMemObject) X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) X(clEnqueueFillBuffer)    \
+    X(clEnqueueCopyBuffer) X(clEnqueueMapBuffer) X(clEnqueueUnmapMemObject)                        \
+    X(clEnqueueNDRangeKernel) X(clEnqueueMarkerWithWaitList) X(clEnqueueBarrierWithWaitList)       \
+    X(clWaitForEvents) X(clGetEventInfo) X(clReleaseEvent) X(clFlush) X(clFinish)
+/* clang-format on */
 
 #define DECLARE_FUNCTION(name) __typeof__(name) *name;
 typedef struct {
