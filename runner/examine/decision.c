@@ -140,7 +140,8 @@ static Decision decide_against_driver(const FailureEvidence *evidence)
         return undecided(OPEN_OTHER_CALLS, kind);
     if (evidence->may_wait)
         return undecided(OPEN_MAY_WAIT, kind);
-    unsigned witnesses = evidence->passes + is_right_alone + (runs_code && coverage);
+    unsigned witnesses =
+        evidence->passes + is_right_alone + (runs_code && coverage) + evidence->passed_in_recording;
     return evidence->passes && witnesses >= 2 ? on_driver(BECAUSE_OF_WITNESS, kind)
                                               : undecided(OPEN_NO_WITNESS, kind);
 }

@@ -52,6 +52,7 @@ typedef struct {
     bool is_beyond_claims;     /* It needs more than the suspect says that it has. */
     bool is_line_in_doubt;     /* The other compilers do not vouch for the rejected line. */
     bool may_depend_on_others; /* The error may be about something that the excerpt lacks. */
+    bool passed_in_recording; /* It got through in a good run, on no driver that `passes` counts. */
     bool is_slow, may_be_slow, may_wait;
     Simulated simulated;
 } FailureEvidence;

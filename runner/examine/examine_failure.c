@@ -3,6 +3,7 @@
 #include "examine/examine.h"
 #include "examine/failure_trial.h"
 #include "examine/simulation.h"
+#include "recording/walk.h"
 
 #include <string.h>
 
@@ -272,6 +273,22 @@ static void add_drivers(Examination *exam, Words names, const char *verb)
         add_fact(exam, "It %s on %s.", verb, words_join(exam->arena, names, " and on "));
 }
 
+/* The recorded driver may be an installed one, which must not count twice. So the recording speaks
+ * only where Oclgrind is all that there is. */
+static void ask_recording(FailureTrial *trial)
+{
+    Examination *exam = &trial->exam;
+    const Inquiry *inquiry = exam->inquiry;
+    if (!inquiry->recording_sides_with_reference || !is_simulator(inquiry->reference) ||
+        text_equal(recording_facts(inquiry->recording)->platform, SIMULATOR_NAME))
+        return;
+    Walk walk = walk_begin(exam->arena, inquiry->recording);
+    trial->evidence.passed_in_recording =
+        walk_to(&walk, exam->excerpt->entry) && !walk.entry->status;
+    if (trial->evidence.passed_in_recording)
+        add_fact(exam, "It succeeded in the recorded run, which passed.");
+}
+
 Conclusion examine_failure(Inquiry *inquiry, Excerpt *excerpt, const PlayStop *stop)
 {
     SCOPED_ARENA(arena);
@@ -294,5 +311,6 @@ Conclusion examine_failure(Inquiry *inquiry, Excerpt *excerpt, const PlayStop *s
         tell_slow_from_stuck(&trial);
     add_drivers(&trial.exam, trial.passing, "succeeds");
     add_drivers(&trial.exam, trial.failing, "fails in the same way");
+    ask_recording(&trial);
     return conclude(&trial.exam, decide_failure(evidence), first_line(&trial));
 }

@@ -9,6 +9,7 @@ enum { ROUNDS = 4, RACE_ROUNDS = 2000, RACE_SECONDS = 2 };
 typedef struct {
     Examination exam;
     Contents baseline, unlike;
+    const char *report; /* This is a sentence, or NULL if Oclgrind reported nothing. */
 } Search;
 
 static bool is_unlike(const void *context, Contents contents)
@@ -55,6 +56,8 @@ static bool varies_as_simulator_suggests(Search *search)
     const Inquiry *inquiry = exam.inquiry;
     Simulation simulation = simulate(&exam, NULL, NULL);
     Simulated simulated = weigh_simulation(&exam, &simulation, put_races_first, NULL);
+    if (simulated.bearing)
+        search->report = exam.facts.items[exam.facts.count - 1];
     if (simulated.bearing && simulation.coverage == SIMULATED_WHOLE &&
         has_unlike(search, simulation.run))
         return true;
@@ -71,7 +74,26 @@ static bool varies_as_simulator_suggests(Search *search)
     return has_unlike(search, run);
 }
 
-Conclusion examine_launch(Inquiry *inquiry, const Excerpt *excerpt)
+static Contents contents_copy(Arena *arena, Contents contents)
+{
+    Contents copy = {0};
+    FOR_EACH (bytes, contents)
+        *LIST_ADD(arena, &copy) =
+            (Bytes){arena_copy(arena, bytes->start, bytes->size), bytes->size};
+    return copy;
+}
+
+static Conclusion blame_nobody(const Search *search, LaunchFindings *findings)
+{
+    if (search->report)
+        findings->warning =
+            text_format(search->exam.inquiry->arena,
+                        "In %s, %s No test here saw that change a value, but another driver may.",
+                        search->exam.call, search->report);
+    return (Conclusion){0};
+}
+
+Conclusion examine_launch(Inquiry *inquiry, const Excerpt *excerpt, LaunchFindings *findings)
 {
     SCOPED_ARENA(arena);
     Search search = {.exam = examination_of(&arena, inquiry, excerpt)};
@@ -94,10 +116,14 @@ Conclusion examine_launch(Inquiry *inquiry, const Excerpt *excerpt)
             exam, "tests of the kernel",
             "neither repeats, guard zones, leftovers nor another order change the values.");
         if (!varies_as_simulator_suggests(&search))
-            return (Conclusion){0};
+            return blame_nobody(&search, findings);
     }
     ValueTrial trial = trial_of(*exam, search.baseline, search.unlike);
     trial.agreeing = WORDS(&arena, "another run");
     Conclusion conclusion = run_trial(&trial);
-    return conclusion.blame == BLAME_APP ? conclusion : (Conclusion){0};
+    if (conclusion.blame != BLAME_APP)
+        return blame_nobody(&search, findings);
+    findings->results[0] = contents_copy(inquiry->arena, search.baseline);
+    findings->results[1] = contents_copy(inquiry->arena, search.unlike);
+    return conclusion;
 }

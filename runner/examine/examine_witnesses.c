@@ -207,4 +207,12 @@ void ask_witnesses(ValueTrial *trial)
     }
     if (decide_difference(&trial->evidence).ground == OPEN_NO_WITNESS)
         ask_without_optimiser(trial);
+    if (decide_difference(&trial->evidence).ground == OPEN_NO_WITNESS &&
+        exam->inquiry->recording_sides_with_reference) {
+        static const char text[] = "With the expected values, the app reads back what it did in "
+                                   "the recorded run, which passed.";
+        trial->evidence.for_reference++;
+        add_outcome(exam->inquiry, "second witness", text);
+        add_fact(exam, text);
+    }
 }

@@ -111,6 +111,12 @@ static bool inquire(Inquiry *inquiry, const ExplainRequest *request, Explanation
         !recording_open(inquiry->arena, app ? app->on_suspect.directory : request->recording,
                         &recording, error))
         return false;
+    const RecordingFacts *facts = recording_facts(recording);
+    if (!app && facts->is_cut_short && !facts->entries)
+        return FAIL(error, CAUSE_BAD_INPUT,
+                    "the recording %s is damaged or cut short, and nothing is left of it; copy it "
+                    "again, or record the task again",
+                    facts->path);
     inquiry->recording = recording;
     inquiry->stall_seconds = stall_limit(&request->replay->limits, app);
     /* An experiment that Ctrl-C cut short proves nothing, so nothing is concluded after one. */

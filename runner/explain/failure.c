@@ -3,11 +3,7 @@
 #include "explain/search.h"
 #include "recording/walk.h"
 
-enum { MOST_FIRST_LAUNCHES = 16 };
-
-/* A play that does not get so far leaves the lead without an excerpt. */
-static bool take_excerpt(Inquiry *inquiry, Player *player, const Walk *walk, Lead *lead,
-                         Error *error)
+bool take_excerpt(Inquiry *inquiry, Player *player, const Walk *walk, Lead *lead, Error *error)
 {
     lead->has_excerpt = player_play(player, walk->entry->number - 1) &&
                         excerpt_take(inquiry->arena, inquiry->recording, walk->state, walk->entry,
@@ -137,28 +133,4 @@ bool trace_failed_call(Inquiry *inquiry, EntryNumber entry, Lead *lead, Error *e
     PlayStop stop = stop_of_failed_call(inquiry->arena, walk.entry);
     Side side = suspect_side(inquiry);
     return examine_stop(inquiry, &side, &stop, lead, error);
-}
-
-bool search_first_launches(Inquiry *inquiry, Lead *lead, Error *error)
-{
-    SCOPED_ARENA(scratch);
-    SCOPED_PLAYER(player);
-    Side side = suspect_side(inquiry);
-    Walk walk = walk_begin(&scratch, inquiry->recording);
-    Words seen = {0};
-    start_player(&scratch, inquiry, &side, &player);
-    while (!player.stop.ending && seen.count < MOST_FIRST_LAUNCHES && walk_next(&walk)) {
-        const char *kernel = walk_kernel(&walk);
-        if (!kernel || walk.entry->status || words_contain(seen, kernel))
-            continue;
-        words_add(&scratch, &seen, text_copy(&scratch, kernel));
-        if (!take_excerpt(inquiry, &player, &walk, lead, error))
-            return false;
-        if (lead->has_excerpt)
-            lead->conclusion = examine_launch(inquiry, &lead->excerpt);
-        if (is_lead(lead) && !lead->conclusion.is_harmless)
-            return true;
-        *lead = (Lead){0};
-    }
-    return walk_check(&walk, error);
 }

@@ -53,7 +53,7 @@ static bool confirm(Inquiry *inquiry, Lead *lead, Error *error)
         return true;
     }
     /* The fills around the buffers differ too, so the launch may rather read outside them. */
-    Conclusion other = examine_launch(inquiry, &lead->excerpt);
+    Conclusion other = examine_launch(inquiry, &lead->excerpt, &(LaunchFindings){0});
     if (other.blame == BLAME_APP)
         lead->conclusion = other;
     return true;

@@ -1,6 +1,7 @@
 /* Says what can be concluded when no step has found a launch or call that goes wrong. */
 #include "explain/step_difference.h"
 #include "explain/steps_taken.h"
+#include "inquiry/drivers.h"
 #include "recording/walk.h"
 
 /* Gives the reason why one cannot say that nothing is wrong, or NULL. */
@@ -62,8 +63,11 @@ static void add_limits(const Steps *steps, Words *summary)
 {
     Arena *arena = steps->inquiry->arena;
     const RecordingFacts *facts = recording_facts(steps->inquiry->recording);
-    if (facts->is_window || facts->is_cut_short ||
-        text_equal(facts->cause, cause_word(CAUSE_STOPPED_EARLY)))
+    bool is_part = facts->is_window || facts->is_cut_short ||
+                   text_equal(facts->cause, cause_word(CAUSE_STOPPED_EARLY));
+    if (is_part && !facts->last_launch)
+        words_add(arena, summary, "The recording ends before the first launch.");
+    else if (is_part)
         words_format(arena, summary, "Only launches %s to %s were recorded.",
                      count_text(arena, facts->first_launch), count_text(arena, facts->last_launch));
     if (steps->passed.unexamined)
@@ -78,6 +82,7 @@ static void add_limits(const Steps *steps, Words *summary)
     if (steps->without_effect)
         words_format(arena, summary, "This was found, but does not change the results: %s",
                      steps->without_effect);
+    words_extend(arena, summary, steps->remarks);
 }
 
 static Conclusion undecided(const Steps *steps, const char *doubt)
@@ -116,6 +121,13 @@ static Conclusion nothing_wrong(const Steps *steps)
                      ? text_format(arena, "compared with %s", inquiry->reference->name)
                      : "as far as one driver can show");
     add_limits(steps, &conclusion.summary);
+    if (steps->goes_wrong == NO && !steps->without_effect)
+        words_add(arena, &conclusion.summary,
+                  "Since the results agree, the kernels were not searched for races.");
+    if (is_own_reference(inquiry))
+        words_add(arena, &conclusion.summary,
+                  "The reference is the same library as the suspect, so a fault of that driver "
+                  "shows only if it comes by chance.");
     if (!inquiry->reference)
         words_add(arena, &conclusion.summary, what_would_decide(steps));
     return conclusion;

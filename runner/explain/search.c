@@ -19,7 +19,7 @@ typedef struct {
     const FreePlay *play;
     KernelHints hints;
     Index histories;
-    uint64_t commands, differing, reordered, rounded, unexamined;
+    uint64_t commands, differing, reordered, rounded, amplified, unexamined;
     Conclusion rounding; /* This is about the first launch that rounds differently. */
     double most_relative;
     Lead unreached; /* This is the first bug of the app that was followed in vain. */
@@ -63,6 +63,7 @@ static void note_rounding(Search *search, Lockstep *lockstep, const StepDifferen
 {
     Arena *arena = search->inquiry->arena;
     search->rounded++;
+    search->amplified += step->kind > ROUNDING_ONLY;
     FOR_EACH (buffer, step->buffers)
         search->most_relative = fmax(search->most_relative, buffer->difference.most_relative);
     if (search->rounding.kind)
@@ -229,7 +230,11 @@ bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Pass
     }
     *passed = (Passed){
         .count = search.differing, .unexamined = search.unexamined, .rounding = search.rounding};
-    if (search.rounded > 1)
+    if (search.amplified)
+        words_format(inquiry->arena, &passed->rounding.summary,
+                     "A kernel amplifies that far beyond the last digits, as it does any small "
+                     "change of its inputs. A real fault in such a launch would look the same.");
+    else if (search.rounded > 1)
         words_format(inquiry->arena, &passed->rounding.summary,
                      "%s launches differ in this way. The largest error in one of them is %.2g of "
                      "the values around it.",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "explain/free_play.h"
+#include "recording/walk.h"
 
 typedef struct {
     Conclusion conclusion; /* It has FAULT_NONE if nothing was found. */
@@ -38,5 +39,11 @@ bool trace_stop(Inquiry *inquiry, Side side, PlayStop stop, Lead *lead, Error *e
 EntryNumber first_lasting_failure(const Recording *recording, bool *was_ignored);
 PlayStop stop_of_failed_call(Arena *arena, const Entry *entry);
 bool trace_failed_call(Inquiry *inquiry, EntryNumber entry, Lead *lead, Error *error);
-/* Looks for undefined behaviour in the first launch of each kernel. */
-bool search_first_launches(Inquiry *inquiry, Lead *lead, Error *error);
+/* Takes the walk's entry. A play that does not get so far leaves the lead without an excerpt. */
+bool take_excerpt(Inquiry *inquiry, Player *player, const Walk *walk, Lead *lead, Error *error);
+
+/* These are in first_launches.c. The first looks for undefined behaviour in the first launch of
+ * each kernel. What it finds without an effect on the app is added to `remarks`, as sentences. */
+bool search_first_launches(Inquiry *inquiry, Lead *lead, Words *remarks, Error *error);
+/* Moves a fault of the app's to the first launch of its kernel, if that has it too. */
+bool search_earlier_launch(Inquiry *inquiry, Lead *lead, Error *error);

@@ -37,6 +37,20 @@ static bool ask_if_task_goes_wrong(Steps *steps, Error *error)
     return true;
 }
 
+/* A play that cannot go on is the driver's limit, unless the recording is damaged. */
+static bool check_data(const Recording *recording, Error *error)
+{
+    SCOPED_ARENA(arena);
+    Cursor *cursor = recording_cursor(&arena, recording);
+    for (const Entry *entry; (entry = cursor_next(cursor));) {
+        SCOPED_ARENA(scratch);
+        if (entry->data.size &&
+            !recording_data(recording, entry->data, arena_alloc(&scratch, entry->data.size), error))
+            return false;
+    }
+    return cursor_check(cursor, error);
+}
+
 static bool play_on_both(Steps *steps, Error *error)
 {
     const RecordingFacts *facts = recording_facts(steps->inquiry->recording);
@@ -46,7 +60,12 @@ static bool play_on_both(Steps *steps, Error *error)
     if (!play_beside_reference(steps->inquiry, tested, steps->stall_seconds, &steps->play, error))
         return false;
     report_free_play(steps->inquiry, &steps->play);
-    return true;
+    const FreePlay *play = &steps->play;
+    steps->inquiry->recording_sides_with_reference =
+        !steps->app && steps->inquiry->reference &&
+        text_equal(facts->verdict, verdict_word(VERDICT_PASS)) && !play->stops[TRUSTED].ending &&
+        !play->not_as_recorded[TRUSTED];
+    return can_play(steps) || check_data(steps->inquiry->recording, error);
 }
 
 /* Real apps often leave values undefined that they then read back and never use. */
@@ -80,7 +99,13 @@ static bool find_wrong_value(Steps *steps, Error *error)
         is_unexplained = play->differing && !steps->passed.count && !is_lead(&steps->lead);
     }
     steps->has_unexplained_difference |= is_unexplained;
-    return has_failed || drop_if_results_agree(steps, error);
+    if (has_failed)
+        return true;
+    if (!drop_if_results_agree(steps, error))
+        return false;
+    /* Two drivers may agree by luck on the first launches that have a race. */
+    return steps->lead.conclusion.blame != BLAME_APP || steps->lead.conclusion.kind != FAULT_RACE ||
+           search_earlier_launch(steps->inquiry, &steps->lead, error);
 }
 
 /* With no second driver, the suspect without its optimiser stands in for one. */
@@ -202,7 +227,7 @@ static bool find_by_playing_again(Steps *steps, Error *error)
 static bool find_undefined_behaviour(Steps *steps, Error *error)
 {
     return !can_play(steps) || steps->goes_wrong == NO || steps->passed.rounding.kind ||
-           search_first_launches(steps->inquiry, &steps->lead, error);
+           search_first_launches(steps->inquiry, &steps->lead, &steps->remarks, error);
 }
 
 /* Without the app, a hazard is worth naming only if something has gone wrong. */

@@ -15,6 +15,7 @@ typedef struct {
     /* In this read the app got values that no play gives, so its later calls prove nothing. */
     EntryNumber misled_at;
     const char *without_effect; /* This was found, but leaves the results alone. It may be NULL. */
+    Words remarks; /* These sentences tell of undefined behaviour that blames nobody. */
     bool has_asked;
     Answer goes_wrong; /* This is valid once `has_asked` is set. */
 } Steps;

@@ -95,6 +95,13 @@ static bool is_library_of(const Driver *driver, const PlayerDriver *chosen)
     return false;
 }
 
+bool is_own_reference(const Inquiry *inquiry)
+{
+    const PlayerDriver *reference = inquiry->reference;
+    return reference && reference->opencl && reference->opencl->drivers.count == 1 &&
+           is_library_of(reference->opencl->drivers.items, inquiry->suspect);
+}
+
 bool find_other_drivers(Inquiry *inquiry, Error *error)
 {
     Arena *arena = inquiry->arena;

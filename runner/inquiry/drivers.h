@@ -13,3 +13,5 @@ const PlayerDriver *simulator_for_recording(const Inquiry *inquiry);
 bool driver_has_gpu(const PlayerDriver *driver);
 /* Fails with the driver's problem if it does not load or has no device. */
 bool check_driver_works(const PlayerDriver *driver, Error *error);
+/* Gives true if the reference is the suspect's own library. */
+bool is_own_reference(const Inquiry *inquiry);

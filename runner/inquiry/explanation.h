@@ -60,6 +60,8 @@ typedef struct {
     const PlayerDriver *reference; /* This is NULL if there is none. */
     /* These are the other installed drivers that have a device, without Oclgrind. */
     LIST(PlayerDriver) others;
+    /* The recording is of an earlier run that passed, and the reference reads back the same. */
+    bool recording_sides_with_reference;
     double stall_seconds;
     ExperimentOutcomes outcomes;
 } Inquiry;
