@@ -69,7 +69,8 @@ Dispute dispute_between(const Examination *exam, Contents expected, Contents act
     ValueHints hints = excerpt->launch
                            ? hints_of_source(exam->source, exam->options, excerpt->kernel)
                            : (ValueHints){0};
-    Dispute dispute = {exam->arena, .uses_atomics = hints.uses_atomics};
+    Dispute dispute = {exam->arena,
+                       .uses_atomics = excerpt->launch && exam->traits & TRAIT_ATOMICS};
     for (size_t i = 0; i < excerpt->buffers.count; i++) {
         DisputedBuffer *buffer = LIST_ADD(exam->arena, &dispute.buffers);
         hints.type_name = buffer_type_name(exam, i);

@@ -9,8 +9,8 @@
 /* They go from the most harmless to the least. */
 typedef enum { SAME_BYTES, SAME_IN_OTHER_ORDER, ROUNDING_ONLY, OTHER_VALUES } ValueDifferenceKind;
 
-/* This is what is known of the code that filled the buffer. Without atomics, another order is no
- * excuse, and without floating-point arithmetic, rounding is none. */
+/* This is what is known of the code that filled the buffer. Without atomics whose order can show,
+ * another order is no excuse, and without floating-point arithmetic, rounding is none. */
 typedef struct {
     const char *type_name; /* This is as in "float4*" or "struct cell*", or NULL if unknown. */
     bool uses_atomics, uses_float, uses_double;

@@ -65,6 +65,8 @@ typedef struct {
     LIST(Definition) definitions;
     unsigned all_traits;
     bool is_unbalanced; /* Branches of an #if may each open the same bracket. */
+    bool is_at_statement, is_in_condition;
+    long parentheses;
 } Scanner;
 
 static bool is_word_character(char c)
@@ -144,11 +146,42 @@ static const char *next_token(Scanner *scanner)
     return text_slice(scanner->arena, start, (size_t)(end - start));
 }
 
+/* A count, a sum or a maximum is the same in any order, as long as nobody takes the old value. The
+ * token has just been read, at the start of a statement. */
+static bool is_orderless_atomic(Scanner ahead, const char *token)
+{
+    const char *operation = strchr(token, '_');
+    if (!operation || !matches_any("atomic_*|atom_*", token) ||
+        !matches_any("inc|dec|add|sub|min|max|and|or|xor", operation + 1))
+        return false;
+    long depth = 0;
+    do {
+        token = next_token(&ahead);
+        depth += (*token == '(') - (*token == ')');
+    } while (depth > 0 && *token && *token != ';');
+    return *next_token(&ahead) == ';';
+}
+
+/* Notes whether a statement begins after this token. */
+static void follow_statements(Scanner *scanner, const char *previous, const char *token)
+{
+    if (*token == '(' && !scanner->parentheses++)
+        scanner->is_in_condition = matches_any("if|for|while", previous);
+    scanner->parentheses -= *token == ')';
+    scanner->is_at_statement = !scanner->parentheses &&
+                               (*token == ')' ? scanner->is_in_condition
+                                              : strchr(";{}", *token) || text_equal(token, "else"));
+}
+
 static void add_token(Scanner *scanner, Part *part, const char *token)
 {
     /* Inline assembly is in strings. */
     bool is_atomic_instruction = *token == '"' && (strstr(token, "atom") || strstr(token, "red."));
-    part->traits |= is_atomic_instruction ? TRAIT_ATOMICS : traits_of_token(token);
+    unsigned traits = is_atomic_instruction ? TRAIT_ATOMICS : traits_of_token(token);
+    if (traits & TRAIT_ATOMICS &&
+        (part->is_macro || !scanner->is_at_statement || !is_orderless_atomic(*scanner, token)))
+        traits |= TRAIT_ATOMIC_ORDER;
+    part->traits |= traits;
     scanner->all_traits |= part->traits;
     if (is_word(token))
         words_add(scanner->arena, &part->uses, token);
@@ -186,6 +219,7 @@ static void scan_source(Scanner *scanner)
         if (text_equal(token, "#") || *token == '\n')
             continue;
         add_token(scanner, part, token);
+        follow_statements(scanner, previous, token);
         if (!depth && is_word(previous) && !starts_with(previous, "__attribute") &&
             (strchr("([{=,;", *token) || starts_with(token, "__attribute")))
             define(scanner, previous, part);
@@ -280,7 +314,7 @@ ValueHints hints_of_source(const char *source, const char *options, const char *
     unsigned traits = traits_of_source(source, options, kernel);
     if (traits & TRAIT_REAL_LITERAL && !(traits & (TRAIT_FLOAT | TRAIT_DOUBLE)))
         traits |= TRAIT_FLOAT | TRAIT_DOUBLE;
-    return (ValueHints){.uses_atomics = traits & TRAIT_ATOMICS,
+    return (ValueHints){.uses_atomics = traits & TRAIT_ATOMIC_ORDER,
                         .uses_float = traits & TRAIT_FLOAT,
                         .uses_double = traits & TRAIT_DOUBLE};
 }

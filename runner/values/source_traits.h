@@ -15,8 +15,9 @@ enum {
     TRAIT_ASSEMBLY = 512,
     TRAIT_TOKEN_PASTING = 1024,
     TRAIT_LOCAL_MEMORY = 2048,
-    TRAIT_EXCHANGES = 4096, /* It has the atomics that locks are made of. */
-    ALL_TRAITS = 8191
+    TRAIT_EXCHANGES = 4096,    /* It has the atomics that locks are made of. */
+    TRAIT_ATOMIC_ORDER = 8192, /* The order of its atomics can show in what it computes. */
+    ALL_TRAITS = 16383
 };
 
 /* The arguments are those of `hints_of_source`. */

@@ -79,6 +79,20 @@ def test_a_driver_that_refuses_valid_source_is_blamed(explainer):
     assert explainer.reproducer_statuses(answer) == [1, 0]
 
 
+def test_a_good_recording_is_a_witness_and_a_damaged_one_is_refused(explainer):
+    replay = explainer.replay
+    task = ["--plain", "--app", BIN / "kernel-bugs", "--cmdline", "integers"]
+    assert replay.run(*task, "--opencl-driver", "pocl", "--record", "--out", "good").outcome == PASS
+    (replay.directory / "no-drivers").mkdir()
+    replay.env["OCL_ICD_VENDORS"] = str(replay.directory / "no-drivers")
+    suspect = explainer.driver("suspect", "fault=build-failure")
+    answer = replay.json("explain", "good", "--opencl-driver", suspect)
+    assert (answer["blame"], answer["kind"]) == ("driver", "build-failure")
+    (replay.directory / "good/recording/data").write_bytes(b"")
+    answer = replay.json("explain", "good", "--opencl-driver", suspect, status=125)
+    assert "damaged" in answer["summary"]
+
+
 def test_a_hang_is_traced_to_its_launch(explainer):
     # This run compiles the kernels, so that no wait for the compiler can pass for the hang.
     task = ["--plain", "--app", BIN / "kernel-bugs", "--cmdline", "integers"]

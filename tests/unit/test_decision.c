@@ -90,6 +90,9 @@ TEST(failures_are_weighed_in_the_same_way)
     FAILURE(DRIVER, BECAUSE_OF_WITNESS, e.kind = FAULT_BUILD_FAILURE, e.is_launch = false,
             e.passes = 2);
     FAILURE(NOBODY, OPEN_NO_WITNESS, e.kind = FAULT_BUILD_FAILURE, e.is_launch = false);
+    FAILURE(DRIVER, BECAUSE_OF_WITNESS, e.kind = FAULT_BUILD_FAILURE, e.is_launch = false,
+            e.passed_in_recording = true);
+    FAILURE(NOBODY, OPEN_NO_WITNESS, e.passes = 0, e.passed_in_recording = true);
     FAILURE(NOBODY, OPEN_NOT_SIMULATED, e.simulated.coverage = NOT_SIMULATED);
     FAILURE(NOBODY, OPEN_REPORT, e.simulated.bearing = REPORT_MAY_BEAR);
     FAILURE(NOBODY, OPEN_WITNESSES_SPLIT, e.passes = 0, e.fails = 1);

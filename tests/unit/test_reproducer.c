@@ -45,7 +45,7 @@ TEST(a_reproducer_draws_the_line_where_explain_does)
                                         "half*",  "struct cell*", NULL};
     static const char *const sources[] = {"kernel void k() { float x; }",
                                           "kernel void k() { double x; float y; }",
-                                          "kernel void k() { atomic_inc(p); }"};
+                                          "kernel void k() { i = atomic_inc(p); }"};
     uint64_t seed = 1;
     unsigned seen[OTHER_VALUES + 1] = {0};
     for (int trial = 0; trial < TRIALS; trial++) {

@@ -133,11 +133,12 @@ TEST(a_kernel_has_the_traits_of_what_it_can_reach)
                          "kernel void append(global uint *p) { p[slot(p)] = 0x1e; }\n"
                          "__attribute__((x(1))) kernel void move(global cell *c) { c[0] = c[1]; }\n"
                          "kernel void plain(global T *p) { /* atomic_inc */ *p = '}'; }\n";
-    assert_int_equal(traits_of_source(source, "", "append"), TRAIT_ATOMICS);
+    assert_int_equal(traits_of_source(source, "", "append"), TRAIT_ATOMICS | TRAIT_ATOMIC_ORDER);
     assert_int_equal(traits_of_source(source, "", "move"), TRAIT_DOUBLE);
     assert_int_equal(traits_of_source(source, "-DT=int", "plain"), 0);
     assert_int_equal(traits_of_source(source, "-DT=float4", "plain"), TRAIT_FLOAT);
-    assert_int_equal(traits_of_source(source, "", "unseen"), TRAIT_ATOMICS | TRAIT_DOUBLE);
+    assert_int_equal(traits_of_source(source, "", "unseen"),
+                     TRAIT_ATOMICS | TRAIT_ATOMIC_ORDER | TRAIT_DOUBLE);
 }
 
 TEST(what_a_macro_hides_counts)
@@ -145,7 +146,28 @@ TEST(what_a_macro_hides_counts)
     const char *made = "#define MAKE(name) int name(global int *p) { return atom_inc(p); }\n"
                        "MAKE(next)\nint other(void) { return 1; }\n"
                        "kernel void k(global int *p) { next(p); }\n";
-    assert_int_equal(traits_of_source(made, "", "k"), TRAIT_ATOMICS);
+    assert_int_equal(traits_of_source(made, "", "k"), TRAIT_ATOMICS | TRAIT_ATOMIC_ORDER);
+}
+
+TEST(only_an_atomic_whose_result_is_taken_excuses_another_order)
+{
+    static const struct {
+        const char *body;
+        bool excuses;
+    } rows[] = {{"atomic_inc(p + (i >> 2));", false},
+                {"if (f(i)) atom_max(p, i); else\n atomic_or(p, 1);", false},
+                {"p[atomic_inc(p)] = i;", true},
+                {"i = (uint)atomic_inc(p);", true},
+                {"uint a[] = {atomic_inc(p)};", true},
+                {"for (; atomic_dec(p);) i++;", true},
+                {"atomic_xchg(p, i);", true},
+                {"atomic_add_float(p, i);", true}};
+    FOR_EACH_ROW (row, rows) {
+        SCOPED_ARENA(scratch);
+        const char *source = text_format(&scratch, "kernel void k() { %s }", row->body);
+        if (hints_of_source(source, "", "k").uses_atomics != row->excuses)
+            fail_msg("%s", row->body);
+    }
 }
 
 int main(void)
@@ -160,6 +182,7 @@ int main(void)
         cmocka_unit_test(rounding_is_given_with_its_size),
         cmocka_unit_test(a_kernel_has_the_traits_of_what_it_can_reach),
         cmocka_unit_test(what_a_macro_hides_counts),
+        cmocka_unit_test(only_an_atomic_whose_result_is_taken_excuses_another_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
