@@ -249,6 +249,23 @@ bool lockstep_excerpt(Arena *arena, Lockstep *lockstep, Excerpt *excerpt, Conten
     return true;
 }
 
+bool lockstep_transfers_go_wrong(Lockstep *lockstep)
+{
+    enum { TRIES = 3 };
+    Player *player = &lockstep->players[TESTED];
+    FOR_EACH (buffer, lockstep->buffers) {
+        Bytes written = buffer->after[TRUSTED], read;
+        int wrong = 0;
+        while (written.size && wrong < TRIES && player_write(player, buffer->id, written) &&
+               player_read(player, buffer->id, &read) &&
+               memcmp(read.start, written.start, written.size) != 0)
+            wrong++;
+        if (wrong == TRIES)
+            return true;
+    }
+    return false;
+}
+
 static bool read_backs_differ(const Player *player, ReadBacks expected, bool order_is_free,
                               size_t *next)
 {

@@ -49,6 +49,8 @@ bool lockstep_check(const Lockstep *lockstep, Error *error);
  * tested side's in `actual`. */
 bool lockstep_excerpt(Arena *arena, Lockstep *lockstep, Excerpt *excerpt, Contents *actual,
                       Error *error);
+/* Gives true if a differing buffer never reads back on the tested side what was just written. */
+bool lockstep_transfers_go_wrong(Lockstep *lockstep);
 /* Lets the trusted side go on from the tested side's outputs. It gives true if the app then reads
  * back anything else than `expected`. The lockstep cannot go on afterwards. */
 bool lockstep_reaches_app(Lockstep *lockstep, ReadBacks expected, bool order_is_free);

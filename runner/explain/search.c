@@ -98,6 +98,21 @@ static bool follow_to_app(Search *search, Lockstep *lockstep, const char *call, 
     return true;
 }
 
+/* A launch's values are seen only through transfers, so it cannot be told from a fault of those. */
+static Conclusion conclude_wrong_transfers(Inquiry *inquiry, const Lockstep *lockstep)
+{
+    Arena *arena = inquiry->arena;
+    Conclusion conclusion = {.blame = BLAME_DRIVER, .kind = FAULT_WRONG_VALUE};
+    words_format(arena, &conclusion.summary,
+                 "a buffer on %s reads back other bytes than were just written to it, with no "
+                 "launch between.",
+                 lockstep->sides[TESTED].name);
+    words_format(arena, &conclusion.summary, "That first shows in the buffers of %s.",
+                 walk_call_text(arena, &lockstep->walk));
+    add_outcome(inquiry, "writing and reading", "The bytes came back changed each time.");
+    return conclusion;
+}
+
 static void examine_call(Search *search, Lockstep *lockstep, Contents actual, Lead *lead)
 {
     Inquiry *inquiry = search->inquiry;
@@ -105,6 +120,9 @@ static void examine_call(Search *search, Lockstep *lockstep, Contents actual, Le
     PlayStop stop = stop_of_failed_call(inquiry->arena, entry);
     lead->conclusion = entry->status ? examine_failure(inquiry, &lead->excerpt, &stop)
                                      : examine_difference(inquiry, &lead->excerpt, actual);
+    if (lead->conclusion.blame == BLAME_DRIVER && lead->conclusion.launch &&
+        lockstep_transfers_go_wrong(lockstep))
+        lead->conclusion = conclude_wrong_transfers(inquiry, lockstep);
 }
 
 /* The two sides differ only in their fills, which lie in new buffers and around all buffers. */

@@ -112,6 +112,9 @@ static const char *lack_of_evidence(Arena *arena, const PlayFindings *play)
     if (play->first_play_stop)
         return text_format(arena, "nothing was compared, since in a first play %s",
                            play->first_play_stop);
+    if (!outcome->last_compared_launch && recording->is_cut_short)
+        return "the recording is cut short or damaged before anything that a kernel made is read "
+               "back";
     if (!outcome->last_compared_launch)
         return "nothing that a kernel made was read back, so nothing shows that the play is right";
     if (recording->unsupported.count)
