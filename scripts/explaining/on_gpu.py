@@ -57,10 +57,12 @@ def check_recordings(card: str) -> Rows:
 
 
 def megabytes_below(pid: int) -> float:
+    """Leaves out mapped libraries, whose share depends on what else runs on the host."""
     try:
         threads = Path(f"/proc/{pid}/task").glob("*/children")
         children = [int(child) for thread in threads for child in thread.read_text().split()]
-        own = int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("\nPss:")[1].split()[0])
+        usage = Path(f"/proc/{pid}/smaps_rollup").read_text()
+        own = sum(int(usage.split(f"\nPss_{kind}:")[1].split()[0]) for kind in ("Anon", "Shmem"))
     except (OSError, IndexError):
         return 0
     return own / 1024 + sum(map(megabytes_below, children))
