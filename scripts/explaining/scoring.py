@@ -37,7 +37,7 @@ def run_reproducer(folder: Path, driver: Path, task: Task) -> int | None:
     variables |= {"OCL_ICD_VENDORS": f"{driver.parent}/", "OCL_ICD_FILENAMES": ""}
     try:
         return subprocess.run(
-            ["./a.out"], cwd=folder, env=os.environ | variables, capture_output=True, timeout=300
+            ["./a.out"], cwd=folder, env=os.environ | variables, capture_output=True, timeout=900
         ).returncode
     except subprocess.TimeoutExpired:
         return None
