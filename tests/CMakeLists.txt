@@ -79,9 +79,9 @@ add_library(faults MODULE helpers/faults.c)
 add_library(fat_tls MODULE helpers/fat_tls.c)
 
 set(PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has pytest and pytest-xdist")
-# A test waits for about four fifths of its time, in boinc_finish or for a limit, so nine can share
+# A test waits for about four fifths of its time, in boinc_finish or for a limit, so eight can share
 # two cores. More would only starve the apps whose limits are short.
-set(workers 9)
+set(workers 8)
 if(SANITIZE)
   set(workers 7) # Each run costs more CPU time.
   # These tests are slow, and spend their time in programs that have no sanitizer.

@@ -1,5 +1,6 @@
 #include "explain/free_play.h"
 
+#include "base/clock.h"
 #include "explain/step_difference.h"
 
 #include <math.h>
@@ -116,6 +117,7 @@ bool play_freely(Inquiry *inquiry, Side tested, Side trusted, FreePlay *play, Er
 {
     SCOPED_ARENA(walking);
     *play = (FreePlay){.sides = {tested, trusted}};
+    double began_at = running_seconds();
     Player players[SIDE_COUNT] = {0};
     for (int side = 0; side < SIDE_COUNT; side++)
         start_player(inquiry->arena, inquiry, &play->sides[side], &players[side]);
@@ -132,6 +134,7 @@ bool play_freely(Inquiry *inquiry, Side tested, Side trusted, FreePlay *play, Er
     }
     if (!is_over(players) && !walk.has_failed)
         play_stretch(play, players, LAST_ENTRY, (ObjectIds){0});
+    inquiry->play_seconds = running_seconds() - began_at;
     for (int side = 0; side < SIDE_COUNT; side++) {
         play->stops[side] = players[side].stop;
         play->read_backs[side] = (ReadBacks){.items = players[side].read_backs.items,

@@ -8,8 +8,15 @@
 #include <math.h>
 
 enum { SHRINK_SECONDS = 15, CHANCE_SECONDS = 5, COUNT_SECONDS = 60, LEAST_HANG_SECONDS = 10 };
+/* Restoring the inputs of each launch makes a repetition slower than the play. */
+enum { PLAYS_TO_COUNT = 3 };
 /* A fault that came by chance after N calls is missed in 50 N calls about once in 50 times. */
-enum { CHANCE_ROUNDS = 2000, CHANCE_FACTOR = 50, LEAST_CHANCE_ROUNDS = 500 };
+enum {
+    CHANCE_ROUNDS = 2000,
+    CHANCE_FACTOR = 50,
+    LEAST_CHANCE_ROUNDS = 500,
+    AFFORDABLE_SECONDS = 120
+};
 
 static ValueDifferenceKind least_difference_of(const Conclusion *conclusion)
 {
@@ -75,7 +82,8 @@ static bool shows_after(HandOver *hand, uint64_t earlier)
 {
     Arena *arena = hand->inquiry->arena;
     uint64_t calls;
-    Answer shows = earlier ? try_repetition(hand, earlier, 1, COUNT_SECONDS, &calls) : UNKNOWN;
+    double seconds = fmax(COUNT_SECONDS, PLAYS_TO_COUNT * hand->inquiry->play_seconds);
+    Answer shows = earlier ? try_repetition(hand, earlier, 1, seconds, &calls) : UNKNOWN;
     const char *count = count_text(arena, earlier + 1);
     if (shows == YES) {
         add_outcome(hand->inquiry, "as many launches",
@@ -108,6 +116,7 @@ static bool shows_by_chance(HandOver *hand)
 {
     Arena *arena = hand->inquiry->arena;
     uint64_t calls;
+    double began_at = running_seconds();
     Answer shows = try_repetition(hand, 0, CHANCE_ROUNDS, CHANCE_SECONDS, &calls);
     if (shows == NO)
         add_outcome(hand->inquiry, "many calls", "Made %s times, the call is right each time.",
@@ -118,8 +127,10 @@ static bool shows_by_chance(HandOver *hand)
     const Excerpt *excerpt = &hand->reproducer.excerpt;
     bool is_as_in_app = calls > 1 && excerpt->launch &&
                         calls == count_earlier_launches(hand->inquiry->recording, excerpt).all + 1;
-    uint64_t rounds = is_as_in_app ? calls : CHANCE_FACTOR * calls;
-    hand->reproducer.rounds = rounds > LEAST_CHANCE_ROUNDS ? (unsigned)rounds : LEAST_CHANCE_ROUNDS;
+    /* A good driver has to make all the rounds, so a slow launch gets no more than it needs. */
+    double affordable = AFFORDABLE_SECONDS * (double)calls / (running_seconds() - began_at);
+    double needed = (double)(is_as_in_app ? calls : CHANCE_FACTOR * calls);
+    hand->reproducer.rounds = (unsigned)fmax(needed, fmin(LEAST_CHANCE_ROUNDS, affordable));
     add_outcome(hand->inquiry, "many calls",
                 "Made again and again, the call goes wrong in round %s.", count_text(arena, calls));
     add_note(hand, true, "%s, so the reproducer makes it up to %s times.",

@@ -63,6 +63,7 @@ typedef struct {
     /* The recording is of an earlier run that passed, and the reference reads back the same. */
     bool recording_sides_with_reference;
     double stall_seconds;
+    double play_seconds; /* The latest play of the whole recording took this long. */
     ExperimentOutcomes outcomes;
 } Inquiry;
 

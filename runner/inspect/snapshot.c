@@ -58,9 +58,11 @@ static void measure_thread(Arena *arena, pid_t pid, ThreadSnapshot *thread, Acti
      * also waits for a core, but unlike a spinning one it gives the core up by itself. */
     long switches = after.switches - before.switches;
     bool is_traced = process_number(pid, thread->tid, "status", "TracerPid");
+    /* One that slept at all and got next to no CPU time has only just woken. */
+    bool wants_core = !switches || (switches < 3 && share > 0.01) || is_traced;
     thread->busy = share > 0.3 || (switches > 1000 && share > 0.05) ||
-                   (status.state == 'R' && share + waiting > 0.3 && (switches < 3 || is_traced)) ||
-                   (is_traced && switches > 10 && status.state != 'S');
+                   (status.state == 'R' && share + waiting > 0.3 && wants_core) ||
+                   (is_traced && (switches > 10 || share > 0.1) && status.state != 'S');
 }
 
 static Snapshot list_threads(Arena *arena, const SnapshotRequest *request)

@@ -70,9 +70,9 @@ static bool check_launches(Arena *arena, const PlayRequest *request, const Recor
     if (request->first_launch >= facts->first_launch && request->last_launch <= facts->last_launch)
         return true;
     return facts->last_launch
-               ? FAIL(error, CAUSE_BAD_INPUT, "--launch: the recording has launches %s to %s",
+               ? FAIL(error, CAUSE_USAGE, "--launch: the recording has launches %s to %s",
                       count_text(arena, facts->first_launch), count_text(arena, facts->last_launch))
-               : FAIL(error, CAUSE_BAD_INPUT, "--launch: the recording has no launch");
+               : FAIL(error, CAUSE_USAGE, "--launch: the recording has no launch");
 }
 
 static bool prepare(Arena *arena, const PlayRequest *request, Playing *playing, Error *error)

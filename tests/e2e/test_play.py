@@ -38,6 +38,11 @@ class Bench:
             recording = self.record(recording)
         return self.replay.run(recording, *driver(fault), *arguments, command="play")
 
+    def play_under_oclgrind(self, case, options=(), oclgrind_options=()):
+        """Oclgrind takes the place of all drivers, so none is chosen."""
+        words = [*options, "--", need("oclgrind"), *oclgrind_options]
+        return self.replay.run(self.record(case), *words, command="play")
+
 
 @pytest.fixture(scope="module")
 def bench(tmp_path_factory):
@@ -59,7 +64,7 @@ def test_a_recording_plays_with_the_same_read_backs_and_stays_as_it_is(bench):
 
 
 def test_includes_links_binaries_maps_and_queues_play_on_another_driver(bench):
-    report = bench.play("features", "--", need("oclgrind"))
+    report = bench.play_under_oclgrind("features")
     assert report.outcome == PASS
     assert report["play"]["outcome"]["platform"] == "Oclgrind"
     assert report.warns("was built from its source")
@@ -115,7 +120,7 @@ def test_a_launch_that_failed_for_the_app_fails_the_play_where_it_fails_again(be
 
 
 def test_only_the_chosen_launches_run_under_the_tool(bench):
-    report = bench.play("integers", "--launch", "4..6", "--", need("oclgrind"), "--inst-counts")
+    report = bench.play_under_oclgrind("integers", ["--launch", "4..6"], ["--inst-counts"])
     assert report.outcome == PASS
     log = (report.directory / "tool/tool.log").read_text()
     assert log.count("Instructions executed for kernel") == 3
@@ -156,7 +161,7 @@ def test_a_tool_that_hides_the_exit_status_hides_no_difference(bench):
 
 
 @pytest.mark.parametrize(
-    "launch, cause", [("0", "usage"), ("9..3", "usage"), ("5..", "usage"), ("99999", "bad-input")]
+    "launch, cause", [("0", "usage"), ("9..3", "usage"), ("5..", "usage"), ("99999", "usage")]
 )
 def test_a_launch_that_is_not_there_is_refused(bench, launch, cause):
     assert bench.play("integers", "--launch", launch).outcome == ("error", cause)
