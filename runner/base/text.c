@@ -24,6 +24,7 @@ char *text_vformat(Arena *arena, const char *format, va_list arguments)
     char usual[512];
     va_list first_try;
     va_copy(first_try, arguments);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): the analyser loses track of the copy. */
     int length = vsnprintf(usual, sizeof usual, format, first_try);
     va_end(first_try);
     if (length < 0)

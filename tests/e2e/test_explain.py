@@ -1,10 +1,11 @@
 """`explain` meets each kind of fault, in the faulty driver or in a case of kernel-bugs."""
+import html
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BIN, BUILD, PASS, need
+from harness import BIN, BUILD, PASS, ROOT, need
 
 RUSTICL = "libRusticlOpenCL.so.1"
 
@@ -133,3 +134,40 @@ def test_the_sample_has_a_bug_that_one_driver_shows(explainer):
     answer = explainer.replay.json("explain", "--sample")
     assert (answer["blame"], answer["kind"]) == ("app", "out-of-bounds")
     assert (explainer.replay.directory / answer["reproducer"] / "reproduce.c").is_file()
+
+
+def test_the_page_shows_the_launch_and_keeps_a_drivers_name_as_text(explainer):
+    suspect = explainer.driver("<b>new", "fault=bit-flip launch=3")
+    task = ["--plain", "--app", BIN / "kernel-bugs", "--cmdline", "integers"]
+    options = ["--opencl-driver", suspect, "--reference", "pocl", "--html", "page.html"]
+    answer = explainer.replay.json("explain", *task, *options)
+    page = (explainer.replay.directory / "page.html").read_text()
+    assert '<td class="fail">3</td>' in page
+    assert answer["differences"][0]["values"][0]["actual"] in page
+    assert page.count("<td>guard zones</td>") == 1
+    assert "<b>new.icd" in html.unescape(page)
+    assert "<b>" not in page
+
+
+def test_a_released_journal_resumes_and_a_finished_one_is_refused(explainer):
+    replay = explainer.replay
+    shutil.copytree(ROOT / "tests/frozen/explain-1", replay.directory / "out")
+    shutil.copy(BIN / "kernel-bugs", replay.directory)
+    words = "explain --plain --app ./kernel-bugs --cmdline invalid-call --out out".split()
+    resumed = replay.finish(replay.start(*words))
+    assert "Resuming after 1 run of the app." in resumed.stderr
+    assert resumed.stdout.startswith("APP: launch 4 ")
+    assert "is finished" in replay.json(*words, status=2)["summary"]
+
+
+def test_a_resumed_explanation_does_not_run_the_app_again(explainer):
+    replay = explainer.replay
+    words = ["explain", "--plain", "--app", BIN / "kernel-bugs", "--cmdline", "invalid-call"]
+    first = replay.json(*words, "--out", "out")
+    journal, report = (
+        replay.directory / "out" / name for name in ("journal.jsonl", "suspect/report.json")
+    )
+    journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:-1]))
+    written_at = report.stat().st_mtime_ns
+    assert replay.json(*words, "--out", "out")["summary"] == first["summary"]
+    assert report.stat().st_mtime_ns == written_at
