@@ -22,7 +22,8 @@ typedef struct {
     uint64_t commands, differing, reordered, rounded, amplified, unexamined;
     Conclusion rounding; /* This is about the first launch that rounds differently. */
     double most_relative;
-    Lead unreached; /* This is the first bug of the app that was followed in vain. */
+    /* These are the first faults of the app and of the driver that were followed in vain. */
+    Lead unreached_of_app, unreached_of_driver;
     /* The lockstep must begin again after this entry, or it is 0. */
     EntryNumber go_on_after;
 } Search;
@@ -90,8 +91,10 @@ static bool follow_to_app(Search *search, Lockstep *lockstep, const char *call, 
                 reaches ? "changes what the app reads back"
                         : "never reaches what the app reads back, so the search goes on");
     if (!reaches) {
-        if (lead->conclusion.blame == BLAME_APP && !is_lead(&search->unreached))
-            search->unreached = *lead;
+        Blame blame = lead->conclusion.blame;
+        Lead *first = blame == BLAME_APP ? &search->unreached_of_app : &search->unreached_of_driver;
+        if (blame && !is_lead(first))
+            *first = *lead;
         *lead = (Lead){0};
         search->go_on_after = entry;
     }
@@ -233,6 +236,25 @@ static void report_search(const Search *search)
                 unexamined);
 }
 
+static void reconsider_unreached(Search *search, Lead *lead)
+{
+    Arena *arena = search->inquiry->arena;
+    Lead *of_driver = &search->unreached_of_driver;
+    bool is_unexplained = !is_lead(lead) && search->play->differing;
+    /* Once a driver's fault is known to matter, the first launch that has one is named. */
+    if (is_lead(of_driver) &&
+        (lead->conclusion.blame == BLAME_DRIVER || (is_unexplained && search->unexamined))) {
+        words_add(arena, &of_driver->conclusion.summary,
+                  "This wrong value does not reach the app, but later ones differ too, and so does "
+                  "what the app reads back.");
+        *lead = *of_driver;
+    } else if (is_unexplained && !search->rounded && !search->reordered) {
+        /* Undefined values change from play to play, so one try may not reach the app. If nothing
+         * else differs, they are what made the two plays read back different values. */
+        *lead = search->unreached_of_app;
+    }
+}
+
 bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Passed *passed,
                         Error *error)
 {
@@ -241,10 +263,7 @@ bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Pass
         return false;
     if (!play->sides[TESTED].options.fills) {
         report_search(&search);
-        /* Undefined values change from play to play, so one try may not reach the app. If nothing
-         * else differs, they are what made the two plays read back different values. */
-        if (!is_lead(lead) && play->differing && !search.rounded && !search.reordered)
-            *lead = search.unreached;
+        reconsider_unreached(&search, lead);
     }
     *passed = (Passed){
         .count = search.differing, .unexamined = search.unexamined, .rounding = search.rounding};

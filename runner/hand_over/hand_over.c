@@ -15,7 +15,7 @@ enum {
     CHANCE_ROUNDS = 2000,
     CHANCE_FACTOR = 50,
     LEAST_CHANCE_ROUNDS = 500,
-    AFFORDABLE_SECONDS = 120
+    AFFORDABLE_SECONDS = 20
 };
 
 static ValueDifferenceKind least_difference_of(const Conclusion *conclusion)

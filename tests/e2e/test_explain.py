@@ -63,6 +63,8 @@ def explainer(replay, tmp_path_factory):
     "case, fault, kind",
     [
         ("integers", "fault=bit-flip launch=11", "wrong-value"),
+        # The first wrong value here never reaches the app, and a later one does.
+        ("atomic-list 105", "fault=bit-flip data=1666 seed=675", "wrong-value"),
         ("integers", "fault=crash launch=7", "fault"),
         ("integers", "fault=api-error kernel=blend", "api-error"),
     ],
