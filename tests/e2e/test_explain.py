@@ -67,6 +67,8 @@ def explainer(replay, tmp_path_factory):
         ("atomic-list 105", "fault=bit-flip data=1666 seed=675", "wrong-value"),
         ("integers", "fault=crash launch=7", "fault"),
         ("integers", "fault=api-error kernel=blend", "api-error"),
+        # rusticl takes larger work-groups than it states, so this error is not about its limit.
+        ("features 209", f"real={RUSTICL} fault=api-error launch=6", "api-error"),
     ],
 )
 def test_a_drivers_fault_gets_its_launch_and_a_reproducer(explainer, case, fault, kind):

@@ -175,9 +175,15 @@ static cl_int enqueue_launch(BackEnd *cl, Command *command)
             return enqueue_marker(cl, command);
     if (leaves_groups_to_driver(cl, kernel, command->entry))
         any_local = 0;
-    return CALL(cl, clEnqueueNDRangeKernel, command->queue->handle, kernel->handle,
-                (cl_uint)range->dimensions, any_offset ? offset : NULL, global,
-                any_local ? local : NULL, EVENTS(command));
+    status = CALL(cl, clEnqueueNDRangeKernel, command->queue->handle, kernel->handle,
+                  (cl_uint)range->dimensions, any_offset ? offset : NULL, global,
+                  any_local ? local : NULL, EVENTS(command));
+    uint64_t items = !status && any_local;
+    for (size_t i = 0; i < range->dimensions; i++)
+        items *= local[i];
+    if (items > kernel->accepted_group_items)
+        kernel->accepted_group_items = items;
+    return status;
 }
 
 static const struct {

@@ -75,7 +75,9 @@ static const char *lack_for_launch(BackEnd *cl, Object *kernel, const WorkRange 
     uint64_t items = 1;
     for (size_t i = 0; i < range->dimensions && i < 3; i++)
         items *= range->local[i];
-    if ((cl->exceeds_limit = exceeds_group_limits(cl, kernel, range)))
+    cl->exceeds_limit =
+        items > kernel->accepted_group_items && exceeds_group_limits(cl, kernel, range);
+    if (cl->exceeds_limit)
         return text_format(arena, "cannot run kernel %s in work-groups of %s (at most %s)",
                            state_kernel(cl->play->state, kernel->id)->name,
                            count_text(arena, items), count_text(arena, kernel->most_group_items));

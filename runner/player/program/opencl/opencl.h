@@ -67,6 +67,8 @@ typedef struct Object {
     uint64_t most_items;
     bool fits_local_memory;
     size_t most_group_items; /* This is 0 until the driver has been asked. */
+    /* Some drivers take larger work-groups than they state. This is the largest that was taken. */
+    uint64_t accepted_group_items;
     Answer ignores_group_shape;
 
     uint64_t size;
