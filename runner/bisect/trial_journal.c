@@ -11,12 +11,6 @@ json_t *bisect_journal_header(Arena *arena, const BisectRequest *request, Words 
     return json_pack("{s:i s:o}", "format", 1, "bisect", json_words(words));
 }
 
-static bool check_header(const char *path, json_t *found, const json_t *wanted, Error *error)
-{
-    return json_equal(found, wanted) ||
-           FAIL(error, CAUSE_USAGE, "%s is that of another command; choose another --out", path);
-}
-
 json_t *bisect_journal_line(const char *key, const char *fingerprint, const TrialResult *result,
                             Outcome outcome)
 {
@@ -65,4 +59,4 @@ static bool read_result(Arena *arena, const char *directory, json_t *line, Journ
            result.summary;
 }
 
-const JournalFormat bisect_journal = {"a trial", check_header, read_result};
+const JournalFormat bisect_journal = {"a trial", journal_check_same_header, read_result};

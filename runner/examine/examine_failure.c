@@ -71,8 +71,7 @@ static void keep_expected(const Inquiry *inquiry, Excerpt *excerpt, const Excerp
 {
     for (size_t i = 0; run->rounds.count && i < excerpt->buffers.count; i++) {
         Bytes content = run->rounds.items->items[i];
-        excerpt->buffers.items[i].expected =
-            (Bytes){arena_copy(inquiry->arena, content.start, content.size), content.size};
+        excerpt->buffers.items[i].expected = bytes_copy(inquiry->arena, content);
     }
 }
 

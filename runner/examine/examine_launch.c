@@ -78,8 +78,7 @@ static Contents contents_copy(Arena *arena, Contents contents)
 {
     Contents copy = {0};
     FOR_EACH (bytes, contents)
-        *LIST_ADD(arena, &copy) =
-            (Bytes){arena_copy(arena, bytes->start, bytes->size), bytes->size};
+        *LIST_ADD(arena, &copy) = bytes_copy(arena, *bytes);
     return copy;
 }
 

@@ -119,3 +119,9 @@ bool same_member(const json_t *a, const json_t *b, const char *key)
 {
     return json_equal(json_object_get(a, key), json_object_get(b, key));
 }
+
+bool journal_check_same_header(const char *path, json_t *found, const json_t *wanted, Error *error)
+{
+    return json_equal(found, wanted) ||
+           FAIL(error, CAUSE_USAGE, "%s is that of another command; choose another --out", path);
+}

@@ -35,6 +35,9 @@ typedef struct {
     bool (*read_result)(Arena *arena, const char *directory, json_t *line, JournalEntry *entry);
 } JournalFormat;
 
+/* This is the `check_header` of an experiment that resumes only under the very same command. */
+bool journal_check_same_header(const char *path, json_t *found, const json_t *wanted, Error *error);
+
 /* A last line that was cut short is ignored, and a journal that does not exist is empty. */
 bool journal_load(Arena *arena, const char *directory, const JournalFormat *format,
                   const json_t *wanted_header, Journal *journal, Error *error);

@@ -33,11 +33,6 @@ static BufferCopy *copy_of(Lockstep *lockstep, ObjectId id)
     return copy;
 }
 
-static Bytes bytes_copy(Arena *arena, Bytes bytes)
-{
-    return (Bytes){.start = arena_copy(arena, bytes.start, bytes.size), .size = bytes.size};
-}
-
 /* The sides may fill new buffers with different bytes. Where both fills are still there, nothing
  * has been written, and that is no difference. This gives `source` with the `target` side's own
  * fill in those places. */

@@ -23,8 +23,7 @@ static bool read_inputs_with_fill(Arena *arena, const HandOver *hand, unsigned c
         Bytes content;
         if (!player_read(&player, buffer->id, &content))
             return false;
-        *LIST_ADD(arena, inputs) =
-            (Bytes){arena_copy(arena, content.start, content.size), content.size};
+        *LIST_ADD(arena, inputs) = bytes_copy(arena, content);
     }
     return true;
 }

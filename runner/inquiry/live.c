@@ -8,12 +8,6 @@
 #include "inquiry/drivers.h"
 #include "replay/expectation.h"
 
-static bool check_header(const char *path, json_t *found, const json_t *wanted, Error *error)
-{
-    return json_equal(found, wanted) ||
-           FAIL(error, CAUSE_USAGE, "%s is that of another command; choose another --out", path);
-}
-
 static bool read_result(Arena *arena, const char *directory, json_t *line, JournalEntry *entry)
 {
     const char *folder = json_member_text(arena, line, "run");
@@ -29,7 +23,7 @@ static bool read_result(Arena *arena, const char *directory, json_t *line, Journ
 }
 
 const JournalFormat live_journal = {
-    .line_name = "a run", .check_header = check_header, .read_result = read_result};
+    .line_name = "a run", .check_header = journal_check_same_header, .read_result = read_result};
 
 /* --cpu-as-gpu hides real GPUs, and a task for a GPU cannot do without it on a processor. So what
  * the user said holds for the suspect only. */

@@ -11,24 +11,31 @@
 ProbeMemory *shared;
 ProbeState *own_state;
 
-static ProbeMemory *map_shared_memory(const char *path)
+void *map_runner_memory(const char *variable, size_t size)
 {
+    const char *path = getenv(variable);
     int descriptor = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
     if (descriptor < 0)
         return NULL;
     struct stat status;
-    ProbeMemory *mapped = MAP_FAILED;
-    if (fstat(descriptor, &status) == 0 && status.st_size == sizeof *mapped)
-        mapped = mmap(NULL, sizeof *mapped, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    void *mapped = MAP_FAILED;
+    if (fstat(descriptor, &status) == 0 && (size_t)status.st_size == size)
+        mapped = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     close(descriptor);
-    return mapped != MAP_FAILED && mapped->settings.size == sizeof *mapped ? mapped : NULL;
+    return mapped != MAP_FAILED ? mapped : NULL;
+}
+
+static ProbeMemory *map_shared_memory(void)
+{
+    ProbeMemory *mapped = map_runner_memory(PROBE_MEMORY_VARIABLE, sizeof *mapped);
+    return mapped && mapped->settings.size == sizeof *mapped ? mapped : NULL;
 }
 
 bool recorder_attach(ProbeKind kind)
 {
     int saved_errno = errno;
     if (!shared && thread_times_init())
-        shared = map_shared_memory(getenv(PROBE_MEMORY_VARIABLE));
+        shared = map_shared_memory();
     if (shared) {
         own_state = &shared->probes[kind];
         own_state->is_loaded = true;

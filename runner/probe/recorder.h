@@ -69,3 +69,6 @@ void record_busy_time(uint64_t start, uint64_t end);
 void collector_start(void (*function)(bool last));
 /* Collects for the last time. This happens by itself when the app exits. */
 void collector_stop(void);
+
+/* Maps the memory whose path is in that variable. Gives NULL unless it has exactly that size. */
+void *map_runner_memory(const char *variable, size_t size);

@@ -1,14 +1,13 @@
 #include "probe/sender.h"
 
+#include "probe/recorder.h"
+
 #include "probe/app_memory.h"
 #include "probe/record_ring.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -20,16 +19,8 @@ static uint64_t known_consumed;
 
 bool sender_attach(void)
 {
-    const char *path = getenv(RECORD_RING_VARIABLE);
-    int descriptor = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
-    if (descriptor < 0)
-        return false;
-    struct stat status;
-    RecordRing *mapped = MAP_FAILED;
-    if (fstat(descriptor, &status) == 0 && status.st_size == sizeof *mapped)
-        mapped = mmap(NULL, sizeof *mapped, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    close(descriptor);
-    ring = mapped != MAP_FAILED && mapped->size == sizeof *mapped ? mapped : NULL;
+    RecordRing *mapped = map_runner_memory(RECORD_RING_VARIABLE, sizeof *mapped);
+    ring = mapped && mapped->size == sizeof *mapped ? mapped : NULL;
     return ring;
 }
 

@@ -15,12 +15,6 @@ typedef struct {
     Error *error;
 } Taking;
 
-static Bytes bytes_copy(Arena *arena, Bytes bytes)
-{
-    return (Bytes){arena_copy(arena, bytes.size ? bytes.start : (const void *)"", bytes.size),
-                   bytes.size};
-}
-
 static const char *optional_copy(Arena *arena, const char *text)
 {
     return text ? text_copy(arena, text) : NULL;
