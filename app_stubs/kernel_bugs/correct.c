@@ -25,6 +25,25 @@ static void integers(Job *job)
     }
 }
 
+/* The seed is the number of launches here. One kernel serves for all, which makes them cheap. */
+static void many_launches(Job *job)
+{
+    cl_int status;
+    size_t items = GROUP;
+    cl_kernel kernel = clCreateKernel(job->program, "scramble", &status);
+    check(status, "clCreateKernel");
+    check(clSetKernelArg(kernel, 0, sizeof(cl_mem), &job->data), "clSetKernelArg");
+    check(clSetKernelArg(kernel, 1, sizeof job->seed, &job->seed), "clSetKernelArg");
+    while (job->launches < job->seed) {
+        check(clEnqueueNDRangeKernel(job->queue, kernel, 1, NULL, &items, &items, 0, NULL, NULL),
+              "clEnqueueNDRangeKernel");
+        if (++job->launches % GROUP == 0)
+            check(clFinish(job->queue), "clFinish");
+    }
+    clReleaseKernel(kernel);
+    report_buffer(job, job->data, COUNT);
+}
+
 static void floats(Job *job)
 {
     float values[COUNT];
@@ -218,6 +237,7 @@ static void features(Job *job)
 
 const Case correct_cases[] = {
     {"integers", integers},
+    {"many-launches", many_launches},
     {"floats", floats},
     {"atomic-list", atomic_list},
     {"include", included},

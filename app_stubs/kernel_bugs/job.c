@@ -27,7 +27,7 @@ void job_start(Job *job, cl_uint seed)
 {
     cl_int status;
     cl_uint numbers[COUNT];
-    *job = (Job){.random = seed, .device = first_device()};
+    *job = (Job){.seed = seed, .random = seed, .device = first_device()};
     job->context = clCreateContext(NULL, 1, &job->device, NULL, NULL, &status);
     check(status, "clCreateContext");
     job->queue = new_queue(job);

@@ -12,7 +12,7 @@ typedef struct {
     cl_command_queue queue;
     cl_program program; /* It holds the correct kernels. */
     cl_mem data;        /* COUNT numbers, which most cases work on. */
-    cl_uint random;
+    cl_uint seed, random;
     unsigned launches;
     FILE *result;
 } Job;

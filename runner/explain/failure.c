@@ -70,49 +70,6 @@ bool trace_stop(Inquiry *inquiry, Side side, PlayStop stop, Lead *lead, Error *e
            (stop.ending == PLAY_CANNOT || examine_stop(inquiry, &side, &stop, lead, error));
 }
 
-/* An app that tries again does so with a call of the same type, for the same kernel or argument. */
-static const char *purpose_of(Arena *arena, const Walk *walk)
-{
-    const Entry *entry = walk->entry;
-    const char *kernel = walk_kernel(walk);
-    return text_format(arena, "%d %u %s", entry->fields.type, entry->fields.index,
-                       kernel                               ? kernel
-                       : entry->fields.type == ENTRY_KERNEL ? entry->text
-                                                            : "");
-}
-
-EntryNumber first_lasting_failure(const Recording *recording, bool *was_ignored)
-{
-    SCOPED_ARENA(arena);
-    Index by_purpose = {0};
-    LIST(EntryNumber *) firsts = {0};
-    EntryNumber last_launch = 0;
-    Walk walk = walk_begin(&arena, recording);
-    for (const Entry *entry; (entry = walk_next(&walk));) {
-        EntryType type = entry->fields.type;
-        last_launch = type == ENTRY_LAUNCH && !entry->status ? entry->number : last_launch;
-        /* Real apps unmap and release too often, without harm. */
-        if ((!entry->status && !firsts.count) || type == ENTRY_FAILED || type == ENTRY_UNMAP ||
-            type == ENTRY_RELEASE)
-            continue;
-        SCOPED_ARENA(scratch);
-        const char *purpose = purpose_of(&scratch, &walk);
-        EntryNumber *first = (EntryNumber *)index_find(&by_purpose, purpose);
-        if (!first && entry->status) {
-            *LIST_ADD(&arena, &firsts) = first = arena_alloc(&arena, sizeof *first);
-            index_add(&arena, &by_purpose, text_copy(&arena, purpose), first);
-        }
-        if (first)
-            *first = !entry->status ? 0 : *first ? *first : entry->number;
-    }
-    EntryNumber earliest = 0;
-    FOR_EACH (first, firsts)
-        if (**first && (!earliest || **first < earliest))
-            earliest = **first;
-    *was_ignored = earliest < last_launch;
-    return earliest;
-}
-
 PlayStop stop_of_failed_call(Arena *arena, const Entry *entry)
 {
     EntryType type = entry->fields.type;

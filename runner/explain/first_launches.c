@@ -1,7 +1,6 @@
 /* Looks for undefined behaviour in launches that no comparison has pointed at. */
 #include "examine/examine.h"
 #include "explain/search.h"
-#include "explain/step_difference.h"
 #include "recording/walk.h"
 
 enum { MOST_FIRST_LAUNCHES = 16 };
@@ -35,9 +34,7 @@ static bool play_on_from(Player *player, const Excerpt *excerpt, Contents output
 static bool may_reach_app(Inquiry *inquiry, const Excerpt *excerpt, const LaunchFindings *findings)
 {
     SCOPED_ARENA(scratch);
-    const RecordingFacts *facts = recording_facts(inquiry->recording);
-    if (!findings->results[0].count || facts->reached_limit || facts->is_cut_short ||
-        text_equal(facts->cause, cause_word(CAUSE_STOPPED_EARLY)))
+    if (!findings->results[0].count || recording_ends_early(inquiry))
         return true;
     SCOPED_PLAYER(one);
     SCOPED_PLAYER(other);
@@ -49,7 +46,7 @@ static bool may_reach_app(Inquiry *inquiry, const Excerpt *excerpt, const Launch
         !play_on_from(&other, excerpt, findings->results[1]) ||
         one.read_backs.count != other.read_backs.count)
         return true;
-    bool order_is_free = recording_uses_atomics(inquiry->recording);
+    bool order_is_free = recording_uses_atomics(inquiry);
     for (size_t i = 0; i < one.read_backs.count; i++) {
         Checksums a = one.read_backs.items[i].checksums, b = other.read_backs.items[i].checksums;
         if (order_is_free ? a.unordered != b.unordered : a.exact != b.exact)

@@ -1,7 +1,8 @@
 #include "explain/free_play.h"
 
 #include "base/clock.h"
-#include "explain/step_difference.h"
+#include "inquiry/survey.h"
+#include "recording/walk.h"
 
 #include <math.h>
 #include <string.h>
@@ -93,13 +94,14 @@ static int by_entry(const void *number, const void *read)
     return (one > other) - (one < other);
 }
 
-static EntryNumber first_not_as_recorded(const Recording *recording, ReadBacks reads)
+static EntryNumber first_not_as_recorded(Inquiry *inquiry, ReadBacks reads)
 {
     SCOPED_ARENA(scratch);
+    const Recording *recording = inquiry->recording;
     EntryNumber first = 0;
     FOR_EACH (read, reads)
         first = first || read->is_as_recorded ? first : read->entry;
-    if (!first || !recording_uses_atomics(recording))
+    if (!first || !recording_uses_atomics(inquiry))
         return first;
     Cursor *cursor = recording_cursor(&scratch, recording);
     for (const Entry *entry; (entry = cursor_next(cursor));) {
@@ -121,10 +123,12 @@ bool play_freely(Inquiry *inquiry, Side tested, Side trusted, FreePlay *play, Er
     Player players[SIDE_COUNT] = {0};
     for (int side = 0; side < SIDE_COUNT; side++)
         start_player(inquiry->arena, inquiry, &play->sides[side], &players[side]);
-    uint64_t stretch = launches_in_stretch(recording_facts(inquiry->recording));
+    const RecordingFacts *facts = recording_facts(inquiry->recording);
+    uint64_t stretch = launches_in_stretch(facts);
     Walk walk = walk_begin(&walking, inquiry->recording);
     while (!is_over(players) && walk_next(&walk)) {
-        if (walk.entry->fields.type != ENTRY_LAUNCH || walk.entry->launch % stretch)
+        if (walk.entry->fields.type != ENTRY_LAUNCH ||
+            (walk.entry->launch % stretch && walk.entry->launch != facts->last_launch))
             continue;
         SCOPED_ARENA(scratch);
         bool has_parted = play->buffers_differ || play->differing;
@@ -140,8 +144,7 @@ bool play_freely(Inquiry *inquiry, Side tested, Side trusted, FreePlay *play, Er
         play->read_backs[side] = (ReadBacks){.items = players[side].read_backs.items,
                                              .count = players[side].read_backs.count};
         player_end(&players[side]);
-        play->not_as_recorded[side] =
-            first_not_as_recorded(inquiry->recording, play->read_backs[side]);
+        play->not_as_recorded[side] = first_not_as_recorded(inquiry, play->read_backs[side]);
     }
     return walk_check(&walk, error) && check_not_interrupted(&play->stops[TESTED], error) &&
            check_not_interrupted(&play->stops[TRUSTED], error);

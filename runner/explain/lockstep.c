@@ -149,8 +149,15 @@ void lockstep_begin(Lockstep *lockstep, Inquiry *inquiry, const FreePlay *play, 
     lockstep->walk = walk_begin(&lockstep->memory, inquiry->recording);
     for (int side = 0; side < SIDE_COUNT; side++)
         start_player(&lockstep->memory, inquiry, &play->sides[side], &lockstep->players[side]);
-    if (after)
-        walk_to(&lockstep->walk, after);
+    if (!after)
+        return;
+    /* The players and the walk get there at the same time. */
+    FOR_EACH_ROW (player, lockstep->players)
+        player_ask(player, after, (ObjectIds){0});
+    walk_to(&lockstep->walk, after);
+    FOR_EACH_ROW (player, lockstep->players)
+        if (!player->stop.ending)
+            player_answer(player, NULL);
 }
 
 void lockstep_end(Lockstep *lockstep)

@@ -59,20 +59,34 @@ static bool confirm(Inquiry *inquiry, Lead *lead, Error *error)
     return true;
 }
 
-bool search_memory_faults(Inquiry *inquiry, Lead *lead, Error *error)
+bool search_memory_faults(Inquiry *inquiry, Lead *lead, const char **doubt, Error *error)
 {
     FreePlay play;
     if (!search_with_fills(inquiry, inquiry->suspect, &play, lead, error))
         return false;
+    /* Atomics may come in another order in any one play. */
+    if (play.differing && !recording_uses_atomics(inquiry))
+        *doubt = text_format(inquiry->arena,
+                             "two plays on %s with other bytes in new buffers read back different "
+                             "values, but no launch was shown to cause that.",
+                             inquiry->suspect->name);
     if (is_lead(lead))
         return confirm(inquiry, lead, error);
     int side = play.stops[TRUSTED].ending ? TRUSTED : TESTED;
     const PlayStop *stop = &play.stops[side];
     if (stop->ending == PLAY_LEFT_BUFFER)
         return trace_stop(inquiry, play.sides[side], *stop, lead, error);
+    if (stop->ending && stop->ending != PLAY_CANNOT)
+        *doubt =
+            text_format(inquiry->arena, "a play on %s with other bytes in new buffers stopped: %s.",
+                        inquiry->suspect->name, stop->text);
     if (stop->ending)
         add_outcome(inquiry, experiment_name, "A play with them did not get to the end: %s.",
                     stop->text);
+    else if (play.differing)
+        add_outcome(inquiry, experiment_name,
+                    "No launch writes outside its buffers. The app reads back other values, but "
+                    "the fills were not shown to cause that.");
     else
         add_outcome(inquiry, experiment_name,
                     "No launch writes outside its buffers, and none computes what the app reads "

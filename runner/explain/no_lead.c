@@ -1,13 +1,47 @@
 /* Says what can be concluded when no step has found a launch or call that goes wrong. */
-#include "explain/step_difference.h"
 #include "explain/steps_taken.h"
 #include "inquiry/drivers.h"
 #include "recording/walk.h"
 
+static bool passes_on_reference(const Steps *steps)
+{
+    const LiveApp *app = steps->app;
+    return app && app->on_reference.directory &&
+           cause_verdict(app->on_reference.cause) == VERDICT_PASS;
+}
+
+/* Rounding may make an app's own check fail, but then the task passes with the reference's
+ * rounding. It does not explain a crash or a hang. */
+bool rounding_may_suffice(const Steps *steps)
+{
+    const char *cause = recording_facts(steps->inquiry->recording)->cause;
+    return steps->passed.rounding.kind &&
+           (steps->goes_wrong != YES ||
+            (passes_on_reference(steps) && !matches_any("hang|timeout|crash*|killed", cause)));
+}
+
+/* The app itself was recorded on the suspect, which without atomics has to agree with itself. */
+bool is_unlike_recording(const Steps *steps, bool drivers_differ)
+{
+    return steps->play.not_as_recorded[TESTED] &&
+           (!drivers_differ || (steps->app && !recording_uses_atomics(steps->inquiry)));
+}
+
+static const char *failure_despite_rounding(const Steps *steps)
+{
+    if (!steps->app || !steps->app->on_reference.directory)
+        return "the task goes wrong, and only other rounding was found. That need not be the "
+               "cause, since the task was not run on the reference.";
+    return passes_on_reference(steps) ? "the task goes wrong in a way that rounding does not "
+                                        "explain, and only other rounding was found."
+                                      : "the task goes wrong on the reference too, so the other "
+                                        "rounding that was found does not explain it.";
+}
+
 /* Gives the reason why one cannot say that nothing is wrong, or NULL. */
 static const char *doubt_of(const Steps *steps)
 {
-    const Inquiry *inquiry = steps->inquiry;
+    Inquiry *inquiry = steps->inquiry;
     Arena *arena = inquiry->arena;
     const FreePlay *play = &steps->play;
     EntryNumber odd = play->not_as_recorded[TESTED];
@@ -17,34 +51,30 @@ static const char *doubt_of(const Steps *steps)
                            "the app got values in %s that no play on %s gives again, and then made "
                            "a call that goes wrong.",
                            entry_text(arena, inquiry->recording, steps->misled_at), suspect);
-    if (play->stops[TESTED].ending)
-        return text_format(arena, "the recording cannot be played to its end on %s: %s.", suspect,
-                           play->stops[TESTED].text);
-    /* Atomics may come in another order in any one play. */
-    if (steps->has_unexplained_difference &&
-        (steps->goes_wrong != NO || !recording_uses_atomics(inquiry->recording)))
-        return text_format(arena,
-                           "plays with %s and with %s read back different values, but no command "
-                           "differed when they were compared one by one.",
-                           suspect, play->sides[TRUSTED].name);
-    /* Rounding may make an app's own check fail, but it does not explain a crash or a hang. */
-    if (steps->goes_wrong == YES &&
-        (!steps->passed.rounding.kind ||
-         matches_any("hang|timeout|crash*|killed", recording_facts(inquiry->recording)->cause)))
-        return "the task goes wrong, but no launch or call was shown to do so.";
-    if (!play->compared)
-        return "the app read nothing back while it was recorded.";
-    if (steps->goes_wrong == UNKNOWN && odd && !steps->passed.rounding.kind && !steps->passed.count)
+    for (int side = 0; side < SIDE_COUNT; side++)
+        if (play->stops[side].ending)
+            return text_format(arena, "the recording cannot be played to its end %s %s: %s.",
+                               side == TESTED ? "on" : "with", play->sides[side].name,
+                               play->stops[side].text);
+    if (steps->doubt)
+        return steps->doubt;
+    if (steps->slight_doubt && steps->goes_wrong != NO)
+        return steps->slight_doubt;
+    if (steps->goes_wrong != NO && is_unlike_recording(steps, steps->passed.harmless))
         return text_format(arena, "on %s, %s gives other values than the recording has.", suspect,
                            entry_text(arena, inquiry->recording, odd));
-    return NULL;
+    if (steps->goes_wrong == YES && !rounding_may_suffice(steps))
+        return steps->passed.rounding.kind
+                   ? failure_despite_rounding(steps)
+                   : "the task goes wrong, but no launch or call was shown to do so.";
+    return play->compared ? NULL : "the app read nothing back while it was recorded.";
 }
 
 static const char *what_would_decide(const Steps *steps)
 {
     if (!can_play(steps))
         return "A recording that plays on this driver would decide.";
-    if (steps->has_unexplained_difference || steps->misled_at)
+    if (steps->doubt || (steps->slight_doubt && steps->goes_wrong != NO) || steps->misled_at)
         return "The cause comes only now and then. Explaining again would decide, "
                "if it then goes wrong while it is watched.";
     if (!steps->play.compared || recording_facts(steps->inquiry->recording)->is_window)
@@ -63,8 +93,7 @@ static void add_limits(const Steps *steps, Words *summary)
 {
     Arena *arena = steps->inquiry->arena;
     const RecordingFacts *facts = recording_facts(steps->inquiry->recording);
-    bool is_part = facts->is_window || facts->is_cut_short ||
-                   text_equal(facts->cause, cause_word(CAUSE_STOPPED_EARLY));
+    bool is_part = facts->is_window || recording_ends_early(steps->inquiry);
     if (is_part && !facts->last_launch)
         words_add(arena, summary, "The recording ends before the first launch.");
     else if (is_part)
@@ -73,12 +102,17 @@ static void add_limits(const Steps *steps, Words *summary)
     if (steps->passed.unexamined)
         words_format(arena, summary,
                      "%s differences were not examined, since earlier ones of the same kernels "
-                     "were harmless.",
+                     "had no effect or were harmless.",
                      count_text(arena, steps->passed.unexamined));
-    EntryNumber failed = first_lasting_failure(steps->inquiry->recording, &(bool){false});
+    EntryNumber failed = first_lasting_failure(steps->inquiry).entry;
     if (failed)
         words_format(arena, summary, "The app got an error from %s. --gpu-trace describes it.",
                      entry_text(arena, steps->inquiry->recording, failed));
+    const EntryNumber *odd = steps->play.not_as_recorded;
+    if (!steps->app && steps->passed.harmless && odd[TESTED] && odd[TRUSTED])
+        words_add(arena, summary,
+                  "Neither play reads back just the recorded values, so a fault in the recorded "
+                  "run is not ruled out.");
     if (steps->without_effect)
         words_format(arena, summary, "This was found, but does not change the results: %s",
                      steps->without_effect);

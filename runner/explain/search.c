@@ -11,6 +11,7 @@ enum { EXAMINED_AT_LEAST = 2, EXAMINED_AT_MOST = 6, SEVERAL_TIMES = 4 };
 
 typedef struct {
     unsigned examined;
+    bool is_undecided;
     double most_differing, most_relative;
 } KernelHistory;
 
@@ -19,11 +20,13 @@ typedef struct {
     const FreePlay *play;
     KernelHints hints;
     Index histories;
-    uint64_t commands, differing, reordered, rounded, amplified, unexamined;
+    uint64_t commands, reordered, rounded, amplified, harmless, unexamined;
+    const char *stop;
     Conclusion rounding; /* This is about the first launch that rounds differently. */
     double most_relative;
-    /* These are the first faults of the app and of the driver that were followed in vain. */
-    Lead unreached_of_app, unreached_of_driver;
+    /* These are the first faults that were followed in vain, by their blame. */
+    Lead unreached[BLAME_DRIVER + 1];
+    bool left_undecided; /* A kernel with a difference of unknown cause was examined no more. */
     /* The lockstep must begin again after this entry, or it is 0. */
     EntryNumber go_on_after;
 } Search;
@@ -83,17 +86,18 @@ static bool follow_to_app(Search *search, Lockstep *lockstep, const char *call, 
 {
     Inquiry *inquiry = search->inquiry;
     EntryNumber entry = lockstep->walk.entry->number;
+    KernelHistory *history = history_of(search, &lockstep->walk);
     bool reaches = lockstep_reaches_app(lockstep, search->play->read_backs[TRUSTED],
-                                        recording_uses_atomics(inquiry->recording));
+                                        recording_uses_atomics(inquiry));
     if (!lockstep_check(lockstep, error))
         return false;
     add_outcome(inquiry, "following the difference", "The difference in %s %s.", call,
                 reaches ? "changes what the app reads back"
                         : "never reaches what the app reads back, so the search goes on");
     if (!reaches) {
-        Blame blame = lead->conclusion.blame;
-        Lead *first = blame == BLAME_APP ? &search->unreached_of_app : &search->unreached_of_driver;
-        if (blame && !is_lead(first))
+        Lead *first = &search->unreached[lead->conclusion.blame];
+        history->is_undecided |= !lead->conclusion.blame;
+        if (!is_lead(first))
             *first = *lead;
         *lead = (Lead){0};
         search->go_on_after = entry;
@@ -151,13 +155,14 @@ static bool look_into(Search *search, Lockstep *lockstep, Lead *lead, Error *err
     SCOPED_ARENA(scratch);
     Inquiry *inquiry = search->inquiry;
     StepDifference step = step_difference(&scratch, lockstep, &search->hints);
-    search->differing++;
     search->reordered += step.kind == SAME_IN_OTHER_ORDER;
     if (step.kind == ROUNDING_ONLY && !lockstep->sides[TESTED].options.fills)
         note_rounding(search, lockstep, &step);
     else if (step.kind >= ROUNDING_ONLY) {
-        if (!is_worth_examining(history_of(search, &lockstep->walk), step.worst)) {
+        KernelHistory *history = history_of(search, &lockstep->walk);
+        if (!is_worth_examining(history, step.worst)) {
             search->unexamined++;
+            search->left_undecided |= history->is_undecided;
             return true;
         }
         const char *call = walk_call_text(&scratch, &lockstep->walk);
@@ -175,6 +180,8 @@ static bool look_into(Search *search, Lockstep *lockstep, Lead *lead, Error *err
             return follow_to_app(search, lockstep, call, lead, error);
         if (lead->conclusion.kind == FAULT_ROUNDING)
             note_rounding(search, lockstep, &step);
+        else
+            search->harmless += lead->conclusion.is_harmless;
         *lead = (Lead){0};
     }
     return true;
@@ -193,6 +200,17 @@ static Conclusion conclude_wrong_read(Inquiry *inquiry, const Lockstep *lockstep
     add_outcome(inquiry, "same inputs", "The first difference is in %s.",
                 walk_call_text(arena, &lockstep->walk));
     return conclusion;
+}
+
+/* The free play got further, so this is a failure of its own, and the rest was never compared. */
+static void note_stop(Search *search, const Lockstep *lockstep)
+{
+    for (int side = 0; side < SIDE_COUNT; side++)
+        if (lockstep->players[side].stop.ending)
+            search->stop =
+                text_format(search->inquiry->arena,
+                            "the play with %s stopped while commands were compared one by one: %s.",
+                            lockstep->sides[side].name, lockstep->players[side].stop.text);
 }
 
 static bool run_search(Search *search, Lead *lead, Error *error)
@@ -214,6 +232,8 @@ static bool run_search(Search *search, Lead *lead, Error *error)
         if (!lockstep_check(&lockstep, error))
             return false;
         after = search->go_on_after;
+        if (!after && !is_lead(lead))
+            note_stop(search, &lockstep);
     } while (after);
     return true;
 }
@@ -239,7 +259,7 @@ static void report_search(const Search *search)
 static void reconsider_unreached(Search *search, Lead *lead)
 {
     Arena *arena = search->inquiry->arena;
-    Lead *of_driver = &search->unreached_of_driver;
+    Lead *of_driver = &search->unreached[BLAME_DRIVER];
     bool is_unexplained = !is_lead(lead) && search->play->differing;
     /* Once a driver's fault is known to matter, the first launch that has one is named. */
     if (is_lead(of_driver) &&
@@ -248,11 +268,26 @@ static void reconsider_unreached(Search *search, Lead *lead)
                   "This wrong value does not reach the app, but later ones differ too, and so does "
                   "what the app reads back.");
         *lead = *of_driver;
+    } else if (is_lead(of_driver) && !is_lead(lead) && recording_ends_early(search->inquiry)) {
+        words_add(arena, &of_driver->conclusion.summary,
+                  "The recording ends before the app reads back anything that this changes.");
+        *lead = *of_driver;
+    } else if (is_unexplained && search->left_undecided) {
+        *lead = search->unreached[BLAME_NOBODY];
     } else if (is_unexplained && !search->rounded && !search->reordered) {
         /* Undefined values change from play to play, so one try may not reach the app. If nothing
          * else differs, they are what made the two plays read back different values. */
-        *lead = search->unreached_of_app;
+        *lead =
+            search->unreached[is_lead(&search->unreached[BLAME_APP]) ? BLAME_APP : BLAME_NOBODY];
     }
+}
+
+static const char *worst_unreached(const Search *search)
+{
+    const char *worst = NULL;
+    FOR_EACH_ROW (lead, search->unreached)
+        worst = is_lead(lead) ? lead->conclusion.summary.items[0] : worst;
+    return worst;
 }
 
 bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Passed *passed,
@@ -265,8 +300,11 @@ bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Pass
         report_search(&search);
         reconsider_unreached(&search, lead);
     }
-    *passed = (Passed){
-        .count = search.differing, .unexamined = search.unexamined, .rounding = search.rounding};
+    *passed = (Passed){.harmless = search.reordered + search.rounded + search.harmless,
+                       .unexamined = search.unexamined,
+                       .unreached = worst_unreached(&search),
+                       .stop = search.stop,
+                       .rounding = search.rounding};
     if (search.amplified)
         words_format(inquiry->arena, &passed->rounding.summary,
                      "A kernel amplifies that far beyond the last digits, as it does any small "

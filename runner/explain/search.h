@@ -2,6 +2,7 @@
 #pragma once
 
 #include "explain/free_play.h"
+#include "inquiry/survey.h"
 #include "recording/walk.h"
 
 typedef struct {
@@ -17,7 +18,9 @@ static inline bool is_lead(const Lead *lead)
 
 /* These are the differences that a search went past. */
 typedef struct {
-    uint64_t count, unexamined;
+    uint64_t harmless, unexamined;
+    const char *unreached; /* This tells of a fault that never reaches the app, or is NULL. */
+    const char *stop;      /* This says why the search did not get to the end, or is NULL. */
     Conclusion rounding; /* This is about the first launch that rounds differently, if any does. */
 } Passed;
 
@@ -27,16 +30,13 @@ bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Pass
                         Error *error);
 
 /* These are in memory_faults.c. The first plays on the suspect with guard zones, and with different
- * bytes in new buffers. */
-bool search_memory_faults(Inquiry *inquiry, Lead *lead, Error *error);
+ * bytes in new buffers. It sets `doubt` if something goes wrong that leads to no launch. */
+bool search_memory_faults(Inquiry *inquiry, Lead *lead, const char **doubt, Error *error);
 /* Looks for a launch up to the entry `last` that writes outside its buffers. */
 bool search_earlier_overrun(Inquiry *inquiry, EntryNumber last, Lead *lead, Error *error);
 
 /* These are in failure.c. The first finds the call in which a side's play stopped. */
 bool trace_stop(Inquiry *inquiry, Side side, PlayStop stop, Lead *lead, Error *error);
-/* Gives the first call that failed for the app and that the app did not get through later, or 0.
- * `was_ignored` says whether the app went on to launch kernels all the same. */
-EntryNumber first_lasting_failure(const Recording *recording, bool *was_ignored);
 PlayStop stop_of_failed_call(Arena *arena, const Entry *entry);
 bool trace_failed_call(Inquiry *inquiry, EntryNumber entry, Lead *lead, Error *error);
 /* Takes the walk's entry. A play that does not get so far leaves the lead without an excerpt. */

@@ -73,20 +73,3 @@ StepDifference step_difference(Arena *arena, Lockstep *lockstep, KernelHints *hi
         }
     return step;
 }
-
-bool recording_uses_atomics(const Recording *recording)
-{
-    SCOPED_ARENA(arena);
-    Walk walk = walk_begin(&arena, recording);
-    for (const Entry *entry; (entry = walk_next(&walk));) {
-        SCOPED_ARENA(scratch);
-        const ProgramState *program = entry->fields.type == ENTRY_KERNEL
-                                          ? state_program(walk.state, entry->fields.parent)
-                                          : NULL;
-        if (program &&
-            hints_of_source(program_all_source(&scratch, program), program->options, entry->text)
-                .uses_atomics)
-            return true;
-    }
-    return false;
-}

@@ -15,5 +15,3 @@ typedef struct {
 } StepDifference;
 
 StepDifference step_difference(Arena *arena, Lockstep *lockstep, KernelHints *hints);
-/* Gives true if any program of the recording may fill a list in atomic order. */
-bool recording_uses_atomics(const Recording *recording);

@@ -5,9 +5,6 @@
 #include "host_side/host_side.h"
 #include "recording/walk.h"
 
-/* A card that goes wrong by chance may be right in any one play. */
-enum { MOST_PLAYS = 4 };
-
 /* A run on the reference may take far longer than the suspect's, so it is made only if needed. */
 static bool ask_if_task_goes_wrong(Steps *steps, Error *error)
 {
@@ -65,6 +62,7 @@ static bool play_on_both(Steps *steps, Error *error)
         !steps->app && steps->inquiry->reference &&
         text_equal(facts->verdict, verdict_word(VERDICT_PASS)) && !play->stops[TRUSTED].ending &&
         !play->not_as_recorded[TRUSTED];
+    steps->inquiry->fault_recurs = !play->not_as_recorded[TESTED] && play->not_as_recorded[TRUSTED];
     return can_play(steps) || check_data(steps->inquiry->recording, error);
 }
 
@@ -90,15 +88,10 @@ static bool find_wrong_value(Steps *steps, Error *error)
     const FreePlay *play = &steps->play;
     PlayEnding ending = play->stops[TESTED].ending;
     bool has_failed = ending && ending != PLAY_CANNOT;
-    if (!play->differing && (!has_failed || ending == PLAY_BUILD_FAILED))
+    if (!may_affect_app(steps, play) && (!has_failed || ending == PLAY_BUILD_FAILED))
         return true;
-    bool is_unexplained = true;
-    for (int count = 0; count < MOST_PLAYS && is_unexplained; count++) {
-        if (!search_differences(steps->inquiry, play, &steps->lead, &steps->passed, error))
-            return false;
-        is_unexplained = play->differing && !steps->passed.count && !is_lead(&steps->lead);
-    }
-    steps->has_unexplained_difference |= is_unexplained;
+    if (!trace_difference(steps, play, &steps->passed, error))
+        return false;
     if (has_failed)
         return true;
     if (!drop_if_results_agree(steps, error))
@@ -106,29 +99,6 @@ static bool find_wrong_value(Steps *steps, Error *error)
     /* Two drivers may agree by luck on the first launches that have a race. */
     return steps->lead.conclusion.blame != BLAME_APP || steps->lead.conclusion.kind != FAULT_RACE ||
            search_earlier_launch(steps->inquiry, &steps->lead, error);
-}
-
-/* With no second driver, the suspect without its optimiser stands in for one. */
-static bool find_miscompilation(Steps *steps, Error *error)
-{
-    Inquiry *inquiry = steps->inquiry;
-    if (inquiry->reference || !can_play(steps))
-        return true;
-    PlayerDriver unoptimised = *inquiry->suspect;
-    unoptimised.name = text_format(inquiry->arena, "%s with -cl-opt-disable", unoptimised.name);
-    unoptimised.build_options = "-cl-opt-disable";
-    Side trusted = {.name = unoptimised.name,
-                    .driver = &unoptimised,
-                    .options = {.stall_seconds = steps->stall_seconds}};
-    FreePlay play;
-    if (!play_freely(inquiry, suspect_side(inquiry), trusted, &play, error))
-        return false;
-    report_free_play(inquiry, &play);
-    inquiry->reference = &unoptimised;
-    bool searched =
-        !play.differing || search_differences(inquiry, &play, &steps->lead, &(Passed){0}, error);
-    inquiry->reference = NULL;
-    return searched;
 }
 
 static bool find_stop(Steps *steps, Error *error)
@@ -141,14 +111,14 @@ static bool find_stop(Steps *steps, Error *error)
 
 static bool find_fatal_call(Steps *steps, Error *error)
 {
-    bool was_ignored;
-    EntryNumber entry = first_lasting_failure(steps->inquiry->recording, &was_ignored);
-    if (!can_play(steps) || !entry || was_ignored)
+    FailedCall call = first_lasting_failure(steps->inquiry);
+    if (!can_play(steps) || !call.entry || call.was_ignored)
         return true;
     /* Some apps give up after a failed call, and yet exit as if all were well. */
     if (!recorded_run_failed(steps) && !ask_if_task_goes_wrong(steps, error))
         return false;
-    return steps->goes_wrong == NO || trace_failed_call(steps->inquiry, entry, &steps->lead, error);
+    return steps->goes_wrong == NO ||
+           trace_failed_call(steps->inquiry, call.entry, &steps->lead, error);
 }
 
 /* An app that goes on after a failed call may have expected it, so this is looked at late. */
@@ -158,11 +128,10 @@ static bool find_ignored_call(Steps *steps, Error *error)
         return true;
     Arena *arena = steps->inquiry->arena;
     Conclusion *conclusion = &steps->lead.conclusion;
-    bool was_ignored;
-    EntryNumber entry = first_lasting_failure(steps->inquiry->recording, &was_ignored);
-    if (!entry || !was_ignored)
+    FailedCall call = first_lasting_failure(steps->inquiry);
+    if (!call.entry || !call.was_ignored)
         return true;
-    if (!trace_failed_call(steps->inquiry, entry, &steps->lead, error))
+    if (!trace_failed_call(steps->inquiry, call.entry, &steps->lead, error))
         return false;
     const LiveApp *app = steps->app;
     if (conclusion->blame == BLAME_APP && app && app->on_reference.directory &&
@@ -184,7 +153,7 @@ static bool find_host_fault(Steps *steps, Error *error)
     if (conclusion->kind != FAULT_UNINITIALISED_READ || !can_play(steps))
         return true;
     Lead found = {0};
-    if (!search_memory_faults(steps->inquiry, &found, error))
+    if (!search_memory_faults(steps->inquiry, &found, &steps->slight_doubt, error))
         return false;
     if (found.conclusion.blame == BLAME_APP) {
         /* The first line says nothing that the launch's own does not. */
@@ -200,7 +169,7 @@ static bool find_memory_fault(Steps *steps, Error *error)
 {
     if (!can_play(steps))
         return true;
-    if (!search_memory_faults(steps->inquiry, &steps->lead, error))
+    if (!search_memory_faults(steps->inquiry, &steps->lead, &steps->slight_doubt, error))
         return false;
     return steps->lead.conclusion.kind == FAULT_OUT_OF_BOUNDS ||
            drop_if_results_agree(steps, error);
@@ -211,9 +180,9 @@ static bool find_by_playing_again(Steps *steps, Error *error)
     FreePlay *play = &steps->play;
     if (!ask_if_task_goes_wrong(steps, error))
         return false;
-    bool is_unlike_recording =
-        steps->goes_wrong != NO && !steps->passed.rounding.kind && play->not_as_recorded[TESTED];
-    if (!can_play(steps) || (!is_unlike_recording && !steps->misled_at))
+    bool is_odd =
+        steps->goes_wrong != NO && is_unlike_recording(steps, steps->passed.rounding.kind);
+    if (!can_play(steps) || (!is_odd && !steps->misled_at))
         return true;
     for (int count = 1; count < MOST_PLAYS && !is_lead(&steps->lead); count++)
         if (!play_freely(steps->inquiry, play->sides[TESTED], play->sides[TRUSTED], play, error) ||
@@ -226,7 +195,7 @@ static bool find_by_playing_again(Steps *steps, Error *error)
 
 static bool find_undefined_behaviour(Steps *steps, Error *error)
 {
-    return !can_play(steps) || steps->goes_wrong == NO || steps->passed.rounding.kind ||
+    return !can_play(steps) || steps->goes_wrong == NO || rounding_may_suffice(steps) ||
            search_first_launches(steps->inquiry, &steps->lead, &steps->remarks, error);
 }
 

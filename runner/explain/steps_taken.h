@@ -3,6 +3,9 @@
 
 #include "explain/steps.h"
 
+/* A card that goes wrong by chance may be right in any one play. */
+enum { MOST_PLAYS = 4 };
+
 typedef struct {
     Inquiry *inquiry;
     LiveApp *app;
@@ -10,8 +13,9 @@ typedef struct {
     FreePlay play;
     Lead lead;
     Passed passed;
-    /* Two plays read back different values, and yet no command differed when it was looked for. */
-    bool has_unexplained_difference;
+    /* Each is NULL, or a sentence on something that went wrong and led to no launch. The second
+     * does not count if the task's results agree. */
+    const char *doubt, *slight_doubt;
     /* In this read the app got values that no play gives, so its later calls prove nothing. */
     EntryNumber misled_at;
     const char *without_effect; /* This was found, but leaves the results alone. It may be NULL. */
@@ -32,5 +36,16 @@ static inline bool can_play(const Steps *steps)
     return steps->play.stops[TESTED].ending != PLAY_CANNOT;
 }
 
-/* This is in no_lead.c. */
+/* These are in differing_plays.c. The first searches until the difference between two plays has led
+ * to a command or proved harmless. */
+bool trace_difference(Steps *steps, const FreePlay *play, Passed *passed, Error *error);
+bool may_affect_app(const Steps *steps, const FreePlay *play);
+bool find_miscompilation(Steps *steps, Error *error);
+
+/* These are in no_lead.c. The first gives true if rounding was found, and may be all there is to
+ * the way that the task ends. */
+bool rounding_may_suffice(const Steps *steps);
+/* Gives true if what the suspect's play reads back is not as recorded, and the differences between
+ * the drivers cannot be the reason. */
+bool is_unlike_recording(const Steps *steps, bool drivers_differ);
 Diagnosed conclude_without_lead(const Steps *steps);

@@ -162,6 +162,10 @@ static bool make_fault_show(HandOver *hand)
     if (conclusion->blame == BLAME_APP && expose_app_fault(hand))
         return true;
     settle_expected_values(hand);
+    /* The rounds would not get as far as a late launch, and its fault is known not to be chance. */
+    const Excerpt *excerpt = &hand->reproducer.excerpt;
+    if (conclusion->is_unstable && hand->inquiry->fault_recurs && excerpt->launch > CHANCE_ROUNDS)
+        return shows_after_earlier_launches(hand) || shows_by_chance(hand);
     if (conclusion->is_unstable || conclusion->kind == FAULT_RACE)
         return shows_by_chance(hand) ||
                (conclusion->blame != BLAME_APP && shows_after_earlier_launches(hand));

@@ -51,6 +51,17 @@ typedef struct {
     uint64_t early_write_size;
 } Conclusion;
 
+typedef struct {
+    EntryNumber entry; /* This is 0 if there is none. */
+    bool was_ignored;  /* The app went on to launch kernels all the same. */
+} FailedCall;
+
+/* Only inquiry/survey.c uses this, to keep its answers. */
+typedef struct {
+    bool knows_atomics, uses_atomics, knows_failure;
+    FailedCall lasting_failure;
+} Survey;
+
 /* All parts of `explain` share this. */
 typedef struct {
     Arena *arena;
@@ -62,6 +73,11 @@ typedef struct {
     LIST(PlayerDriver) others;
     /* The recording is of an earlier run that passed, and the reference reads back the same. */
     bool recording_sides_with_reference;
+    /* A play on the suspect gave just the recorded values, and the other side did not. So what goes
+     * wrong does not come by chance. */
+    bool fault_recurs;
+    Survey survey;
+    Words run_directories; /* The app has been run in these since the start or the resuming. */
     double stall_seconds;
     double play_seconds; /* The latest play of the whole recording took this long. */
     ExperimentOutcomes outcomes;

@@ -44,16 +44,49 @@ static bool load_for_driver(Arena *arena, const LiveApp *app, const PlayerDriver
     return trial_load(arena, trial, error);
 }
 
-/* A run without a line in the journal was cut off, or its files have changed since. */
-static const char *free_directory(Arena *arena, const Experiment *experiment, const char *name)
+/* Gives the last line that the journal had for the directory when it was opened, or NULL. */
+static const JournalEntry *last_line_for(const Experiment *experiment, const char *directory)
 {
+    const JournalEntry *last = NULL;
+    FOR_EACH (entry, experiment->earlier.entries)
+        if (text_equal(((const LiveRun *)(*entry)->result)->directory, directory))
+            last = *entry;
+    return last;
+}
+
+/* A directory that a line of the journal names is never used again, or that line would stand for
+ * another run. A run without a line was cut off. */
+static const char *free_directory(Inquiry *inquiry, const char *name)
+{
+    Arena *arena = inquiry->arena;
+    const Experiment *experiment = inquiry->experiment;
     const char *base =
         path_join(arena, experiment->directory.path, safe_file_name(arena, name, 60));
-    const char *path = base;
-    remove_run_if_ours(path);
-    for (unsigned number = 2; path_exists(path); number++)
-        path = text_format(arena, "%s-%u", base, number);
-    return path;
+    for (unsigned number = 1;; number++) {
+        const char *path = number == 1 ? base : text_format(arena, "%s-%u", base, number);
+        if (last_line_for(experiment, path) || words_contain(inquiry->run_directories, path))
+            continue;
+        remove_run_if_ours(path);
+        if (!path_exists(path)) {
+            words_add(arena, &inquiry->run_directories, path);
+            return path;
+        }
+    }
+}
+
+static const LiveRun *kept_run(const Experiment *experiment, const char *name,
+                               const char *fingerprint)
+{
+    SCOPED_ARENA(scratch);
+    for (const JournalEntry *entry = journal_find(&experiment->earlier, name); entry;
+         entry = entry->next) {
+        const LiveRun *run = entry->result;
+        if (text_equal(entry->fingerprint, fingerprint) &&
+            last_line_for(experiment, run->directory) == entry &&
+            is_file(path_join(&scratch, run->directory, REPORT_FILE)))
+            return run;
+    }
+    return NULL;
 }
 
 static bool make_run(LiveApp *app, const char *name, const Trial *trial, LiveRun *run, Error *error)
@@ -61,7 +94,7 @@ static bool make_run(LiveApp *app, const char *name, const Trial *trial, LiveRun
     SCOPED_ARENA(scratch);
     Arena *arena = app->inquiry->arena;
     Experiment *experiment = app->inquiry->experiment;
-    const char *directory = free_directory(arena, experiment, name);
+    const char *directory = free_directory(app->inquiry, name);
     double began_at = running_seconds();
     Report report = trial_run(&scratch, experiment, trial, directory);
     *run = (LiveRun){.cause = report.verdict->cause,
@@ -84,8 +117,8 @@ bool live_run(LiveApp *app, const char *name, const PlayerDriver *driver, ProbeO
         return false;
     Fingerprint fingerprint =
         fingerprint_of_trial(&trial, fingerprint_of_options(&scratch, trial.options.run_words));
-    const LiveRun *earlier = journal_find_result(&experiment->earlier, name, fingerprint.text);
-    if (earlier && is_file(path_join(&scratch, earlier->directory, REPORT_FILE))) {
+    const LiveRun *earlier = kept_run(experiment, name, fingerprint.text);
+    if (earlier) {
         *run = *earlier;
         return true;
     }

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BIN, BUILD, PASS, ROOT, need
+from harness import BIN, BUILD, PASS, ROOT, need, script
 
 RUSTICL = "libRusticlOpenCL.so.1"
 
@@ -13,6 +13,15 @@ RUSTICL = "libRusticlOpenCL.so.1"
 class Explainer:
     def __init__(self, replay):
         self.replay = replay
+        self.app = BIN / "kernel-bugs"
+
+    def check_after_app(self, command):
+        """Makes the command's exit status the app's."""
+        self.app = script(self.replay.directory / "checked", f'{self.app} "$@"\n{command}')
+
+    def record(self, case, driver, *options):
+        task = ["--plain", "--app", self.app, "--cmdline", case, "--opencl-driver", driver]
+        return self.replay.run(*task, "--record", "--out", "recorded", *options)
 
     def driver(self, name, settings):
         folder = self.replay.directory / name
@@ -23,15 +32,7 @@ class Explainer:
         return folder / f"{name}.icd"
 
     def explain(self, case, suspect, reference="", *options, status=0):
-        task = [
-            "--plain",
-            "--app",
-            BIN / "kernel-bugs",
-            "--cmdline",
-            case,
-            "--output",
-            "result.txt",
-        ]
+        task = ["--plain", "--app", self.app, "--cmdline", case, "--output", "result.txt"]
         drivers = ["--opencl-driver", self.driver("suspect", suspect)]
         drivers += ["--reference", self.driver("reference", reference)]
         return self.replay.json("explain", *task, *drivers, *options, status=status)
@@ -65,6 +66,8 @@ def explainer(replay, tmp_path_factory):
         ("integers", "fault=bit-flip launch=11", "wrong-value"),
         # The first wrong value here never reaches the app, and a later one does.
         ("atomic-list 105", "fault=bit-flip data=1666 seed=675", "wrong-value"),
+        # This is later than the rounds reach with which a fault that comes by chance is sought.
+        ("many-launches 5000", "fault=bit-flip launch=4321", "wrong-value"),
         ("integers", "fault=crash launch=7", "fault"),
         ("integers", "fault=api-error kernel=blend", "api-error"),
         # rusticl takes larger work-groups than it states, so this error is not about its limit.
@@ -129,6 +132,61 @@ def test_rounding_is_named_and_blamed_on_nobody(explainer):
     assert answer["launch"] == explainer.first_fault()
 
 
+def test_rounding_explains_a_failure_that_the_reference_does_not_have(explainer):
+    good = explainer.record("floats", "pocl", "--output", "result.txt")
+    explainer.check_after_app(f"cmp result.txt {good.directory}/results/result.txt")
+    answer = explainer.explain("floats", "fault=rounding")
+    assert answer["summary"].startswith("ROUNDING: ")
+
+
+def test_rounding_does_not_explain_a_failure_on_both_drivers(explainer):
+    explainer.check_after_app("exit 3")
+    answer = explainer.explain("floats", "fault=rounding", status=1)
+    assert answer["summary"].startswith("UNDECIDED: the task goes wrong on the reference too")
+    replay = explainer.replay
+    drivers = ["--opencl-driver", replay.directory / "suspect/suspect.icd", "--reference", "pocl"]
+    answer = replay.json("explain", answer["recording"], *drivers, status=1)
+    assert answer["summary"].startswith("UNDECIDED: ")
+    assert "the task was not run on the reference" in answer["summary"]
+
+
+# The app makes a launch on the suspect first, then the free play does, and then the lockstep.
+@pytest.mark.parametrize(
+    "fault, words",
+    [
+        ("fault=bit-flip launch=12 last=1", "other values than the recording has"),
+        ("fault=crash launch=12 first=3 last=3", "stopped while commands were compared"),
+    ],
+)
+def test_rounding_does_not_hide_a_fault_that_comes_once(explainer, fault, words):
+    answer = explainer.explain("floats", fault, "fault=rounding", status=1)
+    assert answer["summary"].startswith("UNDECIDED: ")
+    assert words in answer["summary"]
+
+
+def test_with_one_driver_a_difference_without_the_optimiser_is_not_forgotten(explainer):
+    replay = explainer.replay
+    # It strikes in the recording, in two plays, and in the one beside the unoptimised play.
+    suspect = explainer.driver("suspect", "fault=bit-flip launch=2 cured-by=-cl-opt-disable last=4")
+    assert explainer.record("many-launches 1", suspect).outcome == PASS
+    linker_only = replay.directory / "linker-only"
+    linker_only.mkdir()
+    (linker_only / "ld").symlink_to(need("ld"))
+    replay.env.update(PATH=str(linker_only), OCL_ICD_VENDORS=str(linker_only))
+    answer = replay.json("explain", "recorded", "--opencl-driver", suspect, status=1)
+    assert answer["summary"].startswith("UNDECIDED: ")
+    assert "with -cl-opt-disable read back different values" in answer["summary"]
+
+
+def test_a_wrong_value_after_a_windows_last_read_is_found(explainer):
+    last = explainer.record("integers", "pocl", "--record-limit", "12k")["recording"]["last_launch"]
+    suspect = explainer.driver("suspect", f"fault=bit-flip launch={last}")
+    drivers = ["--opencl-driver", suspect, "--reference", "pocl"]
+    answer = explainer.replay.json("explain", "recorded", *drivers)
+    assert (answer["blame"], answer["launch"]["index"]) == ("driver", last)
+    assert "The recording ends before the app reads back" in answer["summary"]
+
+
 def test_a_list_in_atomic_order_among_garbage_raises_no_alarm(explainer):
     answer = explainer.explain("atomic-list", f"real={RUSTICL} fault=garbage", status=1)
     assert (answer["blame"], answer["kind"], answer["launch"]) == (None, None, None)
@@ -175,3 +233,18 @@ def test_a_resumed_explanation_does_not_run_the_app_again(explainer):
     written_at = report.stat().st_mtime_ns
     assert replay.json(*words, "--out", "out")["summary"] == first["summary"]
     assert report.stat().st_mtime_ns == written_at
+
+
+def test_a_task_that_changed_and_changed_back_gets_its_own_run(explainer):
+    replay = explainer.replay
+    words = ["explain", "--plain", "--app", "./app", "--reference", "pocl", "--out", "out"]
+    words += ["--opencl-driver", explainer.driver("suspect", "fault=bit-flip launch=2")]
+    script(replay.directory / "app", "true")
+    first = replay.json(*words, status=125)
+    assert "did no OpenCL work" in first["summary"]
+    script(replay.directory / "app", f"exec {explainer.app} many-launches 1")
+    assert replay.json(*words)["blame"] == "driver"
+    journal = replay.directory / "out/journal.jsonl"
+    journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:-1]))
+    script(replay.directory / "app", "true")
+    assert replay.json(*words, status=125)["summary"] == first["summary"]

@@ -9,7 +9,7 @@
 
 typedef struct {
     const char *real, *fault, *kernel, *cured_by, *log;
-    uint64_t seed, launch, data, chance, seconds;
+    uint64_t seed, launch, data, chance, seconds, first, last;
     cl_int error;
 } Settings;
 
@@ -33,6 +33,8 @@ void *allocate(size_t size);
 uint64_t seeded_hash(uint64_t value);
 /* Gives true once in `chance` calls, at other calls in each process that shares the log. */
 bool by_chance(void);
+/* Counts an occasion for the fault, and says whether it is one from `first` to `last`. */
+bool is_chosen_occasion(void);
 void log_fault(uint64_t launch, const char *kernel);
 bool is_cured(cl_program program, cl_device_id device);
 

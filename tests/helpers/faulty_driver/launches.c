@@ -43,7 +43,7 @@ static cl_int run_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimens
     uint64_t number = ++launches;
     if ((settings.launch && number != settings.launch) ||
         real.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL) ||
-        !is_chosen(queue, kernel, name))
+        !is_chosen(queue, kernel, name) || !is_chosen_occasion())
         return real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count,
                                            earlier, event);
     bool struck = true;

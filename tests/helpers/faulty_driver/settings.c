@@ -49,6 +49,7 @@ static void set(const char *name, const char *value)
         {"log", &settings.log, NULL},       {"seed", NULL, &settings.seed},
         {"launch", NULL, &settings.launch}, {"data", NULL, &settings.data},
         {"chance", NULL, &settings.chance}, {"seconds", NULL, &settings.seconds},
+        {"first", NULL, &settings.first},   {"last", NULL, &settings.last},
     };
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
         if (strcmp(fields[i].name, name) != 0)
@@ -126,6 +127,23 @@ uint64_t seeded_hash(uint64_t value)
 bool by_chance(void)
 {
     return seeded_hash(draws++) % settings.chance == 0;
+}
+
+/* Each occasion appends one byte to a file, so that all processes share the count. */
+bool is_chosen_occasion(void)
+{
+    char path[PATH_MAX];
+    if (!settings.first && !settings.last)
+        return true;
+    if (!settings.log)
+        refuse("a setting is missing", "first and last need log");
+    snprintf(path, sizeof path, "%s.occasions", settings.log);
+    int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    if (file < 0 || write(file, ".", 1) != 1)
+        refuse(path, strerror(errno));
+    uint64_t occasion = (uint64_t)lseek(file, 0, SEEK_CUR);
+    close(file);
+    return occasion >= settings.first && (!settings.last || occasion <= settings.last);
 }
 
 void log_fault(uint64_t launch, const char *kernel)
