@@ -27,7 +27,7 @@ typedef struct {
     const char *next_options; /* That step is a new run with these options, or they are NULL. */
 } EarlierEvent;
 
-typedef struct {
+typedef struct Assessment {
     Arena *arena;
     const Slot *slot;
     const ToolPlan *tool;

@@ -190,7 +190,8 @@ void check_outputs(Assessment *assessment)
             check_output(assessment, file, may_be_old);
     if (task->profile && task->profile->result_tag)
         check_tagged_results(assessment, task->profile->result_tag);
-    if (assessment->verdict.checks.count == checks_before && !assessment->observation->later.play)
+    if (assessment->verdict.checks.count == checks_before &&
+        !assessment->protocol->checks_own_results)
         add_caveat(assessment,
                    "no result was checked, as the task requires none; --output NAME adds one");
     check_orphans(assessment, task_has_results(task));

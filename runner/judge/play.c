@@ -228,8 +228,6 @@ static void drop_exit_status(Assessment *assessment, const PlayOutcome *outcome)
 void check_play(Assessment *assessment)
 {
     const PlayFindings *play = assessment->observation->later.play;
-    if (!play)
-        return;
     drop_exit_status(assessment, play->outcome);
     check_mismatches(assessment,
                      &(Comparing){play->first_play, "in a first play, ", "the recording's", false});
@@ -268,8 +266,6 @@ void reword_for_play(Assessment *assessment)
     const PlayFindings *play = assessment->observation->later.play;
     Verdict *verdict = &assessment->verdict;
     VerdictKind kind = cause_verdict(verdict->cause);
-    if (!play)
-        return;
     if (kind == VERDICT_PASS) {
         verdict->summary = pass_summary(assessment, play);
         return;

@@ -1,8 +1,7 @@
-/* Judges a run whose app is the player. These do nothing for any other run. */
+/* Judges a run whose app is the player. These are fields of its protocol's row. */
 #pragma once
 
 #include "judge/assessment.h"
 
-/* Call the first after all other checks, and the second once the verdict is decided. */
 void check_play(Assessment *assessment);
 void reword_for_play(Assessment *assessment);

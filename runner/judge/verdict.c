@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "judge/assessment.h"
 #include "judge/drivers.h"
-#include "judge/play.h"
 #include "judge/uploads.h"
 #include "judge/wrapper.h"
 #include "task/profile.h"
@@ -179,7 +178,8 @@ const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
     gather_warnings(&assessment);
     assess_gpu_use(&assessment);
     make_checks(&assessment);
-    check_play(&assessment);
+    if (assessment.protocol->check_findings)
+        assessment.protocol->check_findings(&assessment);
     assess_drivers(&assessment);
     explain_empty_report(&assessment);
 
@@ -190,7 +190,8 @@ const Verdict *judge(Arena *arena, const Slot *slot, const ToolPlan *tool,
     VerdictKind kind = cause_verdict(assessment.verdict.cause);
     if (kind != VERDICT_PASS)
         explain_failure(&assessment);
-    reword_for_play(&assessment);
+    if (assessment.protocol->reword_verdict)
+        assessment.protocol->reword_verdict(&assessment);
     words_extend(arena,
                  kind == VERDICT_PASS ? &assessment.verdict.warnings : &assessment.verdict.notes,
                  assessment.caveats);

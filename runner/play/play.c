@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/temporary.h"
+#include "judge/play.h"
 #include "play/place.h"
 #include "replay/select.h"
 
@@ -41,11 +42,11 @@ static AppStatus read_status(const Slot *slot)
                        .checkpoint_cpu_time = NAN};
 }
 
-static const PlayFindings *read_findings(Arena *arena, void *context, const Slot *slot,
-                                         const Observation *observation)
+static void read_findings(Arena *arena, void *context, const Slot *slot, Observation *observation)
 {
     Playing *playing = context;
     PlayFindings *findings = ARENA_COPY(arena, playing->findings);
+    observation->later.play = findings;
     const AppStart *start = last_start(observation);
     const PlayOutcome *outcome = findings->outcome = outcome_parse(
         arena, file_head(arena, slot_path(arena, slot, OUTCOME_FILE), MOST_OUTCOME_BYTES));
@@ -53,7 +54,7 @@ static const PlayFindings *read_findings(Arena *arena, void *context, const Slot
     bool cannot_play = outcome && *outcome->stop_text && !outcome->has_failed;
     if (!progress.entries || progress.phase == PHASE_DONE || cannot_play ||
         start->ending == ENDED_BY_INTERRUPT)
-        return findings;
+        return;
     /* A call that the driver refuses has nothing to do with the launches that still run. */
     if (outcome && outcome->has_failed && !progress.awaited_entry)
         progress.ended_entry = progress.entry;
@@ -61,7 +62,20 @@ static const PlayFindings *read_findings(Arena *arena, void *context, const Slot
                start->ending != ENDED_AT_TIMEOUT &&
                    observation->time.active - start->limit.quiet_for < most_repeated_seconds,
                findings);
-    return findings;
+}
+
+/* The player is a plain app that reports its progress and its findings in files. */
+static const Protocol *player_protocol(Arena *arena, Playing *playing)
+{
+    Protocol *protocol = ARENA_COPY(arena, plain_protocol);
+    protocol->without_client = protocol;
+    protocol->read_status = read_status;
+    protocol->has_own_command = protocol->checks_own_results = true;
+    protocol->read_findings = read_findings;
+    protocol->context = playing;
+    protocol->check_findings = check_play;
+    protocol->reword_verdict = reword_for_play;
+    return protocol;
 }
 
 static bool check_launches(Arena *arena, const PlayRequest *request, const RecordingFacts *facts,
@@ -150,11 +164,8 @@ Report play_recording(Arena *arena, const PlayRequest *request, const ReplayOpti
         !make_task(arena, playing.side.recording, &selection, &error))
         return report_of_error(arena, NULL, &error);
 
-    Protocol *protocol = ARENA_COPY(arena, plain_protocol);
-    protocol->read_status = read_status;
     ReplayOptions as_task = *options;
-    as_task.protocol = protocol;
+    as_task.protocol = player_protocol(arena, &playing);
     as_task.task_words = command_words(arena, request);
-    as_task.play = (PlayHook){read_findings, &playing};
     return replay(arena, ARENA_COPY(arena, selection.task), &as_task);
 }

@@ -21,6 +21,9 @@ typedef struct {
     bool heartbeat_sent, upload_notice_due;
 } Connection;
 
+struct Assessment;
+struct Observation;
+
 typedef struct Protocol {
     const char *name; /* It is the "mode" of report.json and run.json. */
     /* This row is used when no process of ours can play the client. It may be the same row. */
@@ -57,6 +60,17 @@ typedef struct Protocol {
     /* Says whether the client would start the app again after an exit with status 0. It may be
      * NULL. */
     bool (*wants_restart)(const Slot *slot);
+
+    /* The rest is for an app of our own, such as the player. Each function may be NULL. */
+    bool has_own_command;    /* The task's words begin with a command, which is not `run`. */
+    bool checks_own_results; /* It needs no result file to show that it worked. */
+    /* Adds what the app has found to the observation, once it has ended. */
+    void (*read_findings)(Arena *arena, void *context, const Slot *slot,
+                          struct Observation *observation);
+    void *context;
+    /* These are from judge/. The first follows all other checks, and the second the decision. */
+    void (*check_findings)(struct Assessment *assessment);
+    void (*reword_verdict)(struct Assessment *assessment);
 } Protocol;
 
 extern const Protocol boinc_protocol, standalone_protocol, plain_protocol;

@@ -227,9 +227,9 @@ static bool run_in_slot(Arena *arena, Setup *setup, const ReplayOptions *options
         !observe_with_drivers(arena, &request, options, drivers, observation, error))
         return false;
     look_afterwards(arena, setup, &request, observation);
-    if (options->play.read)
-        observation->later.play =
-            options->play.read(arena, options->play.context, &setup->slot, observation);
+    const Protocol *protocol = observation->protocol;
+    if (protocol->read_findings)
+        protocol->read_findings(arena, protocol->context, &setup->slot, observation);
     *tool = request.tool;
     return true;
 }

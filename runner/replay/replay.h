@@ -7,13 +7,6 @@
 #include "task/request.h"
 #include "watch/watch.h"
 
-/* This is set where the app is the player. It tells what that has found, once it has ended. */
-typedef struct {
-    const struct PlayFindings *(*read)(Arena *arena, void *context, const Slot *slot,
-                                       const Observation *observation);
-    void *context;
-} PlayHook;
-
 typedef struct ReplayOptions {
     const char *out; /* If it is NULL, a new directory is made under ./replays. */
     const Protocol *protocol;
@@ -28,7 +21,6 @@ typedef struct ReplayOptions {
     bool has_terminal;         /* A debugger may take the terminal over. */
     Limits limits;
     StatusCallbacks callbacks;
-    PlayHook play; /* With this, `task_words` begin with the command. */
     /* These give the same run as command-line words, for rerun.sh. The first list chooses the task,
      * and the second holds the rest. */
     Words task_words, run_words;

@@ -17,9 +17,9 @@
  * run directory, which outlives the client's copy. Only a checkpoint must come from the source. */
 static const char *replay_script(Arena *arena, const Task *task, const ReplayOptions *options)
 {
-    const char *source = task->resume || options->play.read
-                             ? shell_command(arena, options->task_words)
-                             : "--wu \"$run\"";
+    bool has_own_command = options->protocol->has_own_command;
+    const char *source = task->resume || has_own_command ? shell_command(arena, options->task_words)
+                                                         : "--wu \"$run\"";
     return text_format(
         arena,
         "#!/bin/sh\n"
@@ -30,7 +30,7 @@ static const char *replay_script(Arena *arena, const Task *task, const ReplayOpt
         "cd %s 2>/dev/null || :\n"
         "exec \"$program\" %s%s %s \"$@\"%s%s\n",
         shell_quote(arena, path_real(arena, "/proc/self/exe")),
-        shell_quote(arena, path_real(arena, ".")), options->play.read ? "" : "run ", source,
+        shell_quote(arena, path_real(arena, ".")), has_own_command ? "" : "run ", source,
         shell_command(arena, options->run_words), options->tool.count ? " -- " : "",
         shell_command(arena, options->tool));
 }

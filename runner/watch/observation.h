@@ -146,7 +146,7 @@ typedef struct {
     const struct PlayFindings *play;      /* It is NULL unless the app is the player. */
 } LaterFindings;
 
-typedef struct {
+typedef struct Observation {
     const Protocol *protocol;
     const char *stdout_path; /* It is NULL unless the app's standard output is kept. */
     LIST(AppStart) starts;   /* There is one, and one more for each restart. */
