@@ -11,6 +11,8 @@ typedef enum { NOTHING, CONTEXT, QUEUE, PROGRAM, KERNEL, BUFFER } ObjectType;
 
 enum { MOST_SOURCE_BYTES = 64 << 20, MOST_BINARY_BYTES = 256 << 20, MOST_VALUE_BYTES = 64 << 10 };
 enum { MOST_LINK_DEPTH = 16, BYTES_OF_ROW = 200, BYTES_OF_ARGUMENT = 200 };
+/* The first is what stays of a released object, and the second a word of a set of numbers. */
+enum { BYTES_OF_RELEASED = 24, BYTES_OF_WORD = 32, WORD_BITS = 64 };
 
 typedef struct {
     const char *invalid;
@@ -71,6 +73,7 @@ typedef struct {
     bool is_gone, is_used;
     uint32_t link_depth, arguments;
     uint64_t size; /* This is a buffer's size, or that of a kernel's largest argument. */
+    EntryNumber made_at;
 } Object;
 
 /* This is a call that later entries refer to. */
@@ -89,6 +92,8 @@ typedef struct {
 
 struct Checker {
     Table *objects, *calls, *remarks;
+    /* Released objects leave these two sets of numbers: their own, and those of their entries. */
+    Table *released, *makers_of_released;
     uint64_t kept_bytes, omitted[ENTRY_TYPE_COUNT];
 };
 
@@ -96,8 +101,21 @@ Checker *checker_new(Arena *arena)
 {
     Checker checker = {.objects = table_new(arena, sizeof(Object)),
                        .calls = table_new(arena, sizeof(Call)),
-                       .remarks = table_new(arena, sizeof(Remark))};
+                       .remarks = table_new(arena, sizeof(Remark)),
+                       .released = table_new(arena, sizeof(uint64_t)),
+                       .makers_of_released = table_new(arena, sizeof(uint64_t))};
     return ARENA_COPY(arena, checker);
+}
+
+static void set_add(Table *set, uint64_t number)
+{
+    *(uint64_t *)table_put(set, number / WORD_BITS + 1) |= (uint64_t)1 << number % WORD_BITS;
+}
+
+static bool set_has(const Table *set, uint64_t number)
+{
+    const uint64_t *word = table_find(set, number / WORD_BITS + 1);
+    return word && *word >> number % WORD_BITS & 1;
 }
 
 /* With NOTHING, an object of any type will do. */
@@ -118,7 +136,8 @@ static bool follows_rule(const Checker *checker, const Entry *entry, const Rule 
                          : !entry->list[i] || entry->list[i] >= entry->number)
             return false;
     if (rule->makes && (!fields->object || fields->object > MOST_OBJECTS ||
-                        table_find(checker->objects, fields->object)))
+                        table_find(checker->objects, fields->object) ||
+                        set_has(checker->released, fields->object)))
         return false;
     return entry->data.size <= rule->most_data && fields->refers_to < entry->number &&
            (!rule->object || use(checker, fields->object, rule->object)) &&
@@ -142,7 +161,9 @@ static void remember(Checker *checker, const Entry *entry)
 
 static bool make_object(Checker *checker, const Entry *entry, const Rule *rule)
 {
-    Object object = {.type = rule->makes, .size = rule->makes == BUFFER ? entry->fields.size : 0};
+    Object object = {.type = rule->makes,
+                     .size = rule->makes == BUFFER ? entry->fields.size : 0,
+                     .made_at = entry->number};
     for (size_t i = 0; rule->listed && i < entry->list_count; i++) {
         uint32_t depth = use(checker, entry->list[i], PROGRAM)->link_depth + 1;
         object.link_depth = depth > object.link_depth ? depth : object.link_depth;
@@ -166,6 +187,11 @@ static bool names_its_headers(const Entry *entry)
     return count == entry->list_count;
 }
 
+static uint64_t bytes_of_arguments(const Object *object)
+{
+    return object->arguments * (BYTES_OF_ARGUMENT + object->size);
+}
+
 static bool set_argument(Checker *checker, const Entry *entry)
 {
     const EntryFields *fields = &entry->fields;
@@ -174,10 +200,10 @@ static bool set_argument(Checker *checker, const Entry *entry)
         return false;
     Object *kernel = use(checker, fields->object, KERNEL);
     if (fields->index >= kernel->arguments || entry->data.size > kernel->size) {
-        checker->kept_bytes -= kernel->arguments * (BYTES_OF_ARGUMENT + kernel->size);
+        checker->kept_bytes -= bytes_of_arguments(kernel);
         kernel->arguments = MAX(kernel->arguments, fields->index + 1);
         kernel->size = MAX(kernel->size, entry->data.size);
-        checker->kept_bytes += kernel->arguments * (BYTES_OF_ARGUMENT + kernel->size);
+        checker->kept_bytes += bytes_of_arguments(kernel);
     }
     return true;
 }
@@ -222,7 +248,10 @@ static bool undo(Checker *checker, Call *call)
 static bool fail_call(Checker *checker, const EntryFields *fields)
 {
     Call *call = table_find(checker->calls, fields->refers_to);
-    if (!fields->refers_to || !fields->status || (call && !undo(checker, call)))
+    if (!fields->refers_to)
+        return fields->status;
+    if (!fields->status || set_has(checker->makers_of_released, fields->refers_to) ||
+        (call && !undo(checker, call)))
         return false;
     Remark *remark = table_put(checker->remarks, fields->refers_to);
     if (remark->note.is_invalid && !remark->note.status)
@@ -231,12 +260,19 @@ static bool fail_call(Checker *checker, const EntryFields *fields)
     return true;
 }
 
+/* A program stays in memory, since kernels and binaries may outlive it. */
 static bool release_object(Checker *checker, ObjectId id)
 {
-    Object *object = use(checker, id, NOTHING);
-    if (object)
-        object->is_gone = true;
-    return object;
+    const Object *object = use(checker, id, NOTHING);
+    if (!object)
+        return false;
+    if (object->type != PROGRAM)
+        checker->kept_bytes -= BYTES_OF_ROW - BYTES_OF_RELEASED + bytes_of_arguments(object);
+    set_add(checker->released, id);
+    set_add(checker->makers_of_released, object->made_at);
+    table_remove(checker->calls, object->made_at);
+    table_remove(checker->objects, id);
+    return true;
 }
 
 static bool apply(Checker *checker, const Entry *entry)
@@ -321,5 +357,7 @@ bool is_harmless_to_omit(EntryType type)
 uint64_t checker_held_bytes(const Checker *checker)
 {
     return checker->kept_bytes +
-           BYTES_OF_ROW * (table_count(checker->calls) + table_count(checker->remarks));
+           BYTES_OF_ROW * (table_count(checker->calls) + table_count(checker->remarks)) +
+           BYTES_OF_WORD *
+               (table_count(checker->released) + table_count(checker->makers_of_released));
 }

@@ -74,6 +74,13 @@ static RingResult written_if(const RingReader *reader, bool is_written)
     return writer_is_full(reader->writer) ? RING_AT_LIMIT : RING_WRITE_FAILED;
 }
 
+static RingResult at_bound(Error *error, uint64_t amount, const char *what)
+{
+    (void)FAIL(error, CAUSE_BAD_INPUT, "it reached %d %s, which no option raises", (int)amount,
+               what);
+    return RING_AT_BOUND;
+}
+
 static RingResult store_entry(RingReader *reader, size_t length, Error *error)
 {
     RingEntry sent;
@@ -103,9 +110,12 @@ static RingResult store_entry(RingReader *reader, size_t length, Error *error)
                                           .list_count = added.list_count,
                                           .data = {.size = reader->data_size}});
     reader->data_size = 0;
-    if (reader->entries > MOST_ENTRIES - CLOSING_ENTRIES ||
-        checker_held_bytes(reader->checker) > MOST_HELD_BYTES)
-        return RING_AT_LIMIT;
+    if (reader->entries > MOST_ENTRIES - CLOSING_ENTRIES)
+        return at_bound(error, MOST_ENTRIES / 1000000, "million entries");
+    if (checker_held_bytes(reader->checker) > MOST_HELD_BYTES)
+        return at_bound(
+            error, MOST_HELD_BYTES >> 30,
+            "GiB of memory for the app's programs, unreleased objects, maps and failed calls");
     return written_if(reader, writer_add(reader->writer, &added, error));
 }
 
@@ -117,7 +127,7 @@ static RingResult store_message(RingReader *reader, RingMessage message, Error *
     case MESSAGE_DATA:
         reader->data_size += message.length;
         if (reader->data_size > MOST_DATA_BYTES)
-            return RING_AT_LIMIT;
+            return at_bound(error, MOST_DATA_BYTES >> 30, "GiB of data in one call");
         return written_if(reader, writer_add_data(reader->writer,
                                                   (Bytes){reader->message, message.length}, error));
     case MESSAGE_DISCARD:

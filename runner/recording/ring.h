@@ -16,10 +16,12 @@ typedef enum {
     RING_HAD_MESSAGES,
     /* After any of these, nothing more can be stored. */
     RING_AT_LIMIT,
+    RING_AT_BOUND, /* This is a limit that no option sets. */
     RING_OVERWRITTEN,
     RING_WRITE_FAILED
 } RingResult;
 
 RingReader *ring_reader_new(Arena *arena, RecordRing *ring, RecordingWriter *writer);
-/* Stores the messages that are in the ring now. Only RING_WRITE_FAILED sets the error. */
+/* Stores the messages that are in the ring now. Only RING_AT_BOUND and RING_WRITE_FAILED set the
+ * error. */
 RingResult ring_drain(RingReader *reader, Error *error);

@@ -1,6 +1,5 @@
 #include "recording/state.h"
 
-#include "recording/room.h"
 #include "recording/table.h"
 
 #include <string.h>
@@ -14,17 +13,44 @@ typedef struct {
     unsigned depth;
 } Program;
 
-typedef struct {
-    KernelState state;
-    LIST(Room *) rooms; /* An argument's room is used again, so memory does not grow. */
-} Kernel;
-
 struct RecordingState {
     Arena *arena;
     const Recording *recording;
-    Table *programs, *kernels, *buffers; /* These hold pointers into the arena. */
-    Table *taken;                        /* This maps the hash of a binary to its program. */
+    Table *programs, *buffers; /* These hold pointers into the arena. */
+    Table *kernels; /* An app may make one for each launch, so these pointers are to the heap. */
+    Table *taken;   /* This maps the hash of a binary to its program. */
 };
+
+static void *find(const Table *table, uint64_t key)
+{
+    void **value = table_find(table, key);
+    return value ? *value : NULL;
+}
+
+static void *resized(void *memory, size_t size)
+{
+    void *moved = realloc(memory, size ? size : 1);
+    if (!moved)
+        out_of_memory();
+    return moved;
+}
+
+static void free_kernel(KernelState *kernel)
+{
+    if (!kernel)
+        return;
+    for (size_t i = 0; i < kernel->arguments.count; i++)
+        free((void *)kernel->arguments.items[i].value.start);
+    free(kernel->arguments.items);
+    free(kernel);
+}
+
+static void free_kernels(void *kernels)
+{
+    size_t position = 0;
+    for (uint64_t id; (id = table_next_key(kernels, &position));)
+        free_kernel(find(kernels, id));
+}
 
 RecordingState *state_new(Arena *arena, const Recording *recording)
 {
@@ -34,13 +60,8 @@ RecordingState *state_new(Arena *arena, const Recording *recording)
                             table_new(arena, sizeof(void *)),
                             table_new(arena, sizeof(void *)),
                             table_new(arena, sizeof(void *))};
+    arena_on_release(arena, free_kernels, state.kernels);
     return ARENA_COPY(arena, state);
-}
-
-static void *find(const Table *table, uint64_t key)
-{
-    void **value = table_find(table, key);
-    return value ? *value : NULL;
 }
 
 static void *add(RecordingState *state, Table *table, uint64_t key, size_t size)
@@ -160,34 +181,42 @@ static bool change_program(RecordingState *state, const Entry *entry, Error *err
     return true;
 }
 
+static ArgumentState *argument_at(KernelState *kernel, size_t index)
+{
+    if (kernel->arguments.count <= index)
+        kernel->arguments.items =
+            resized(kernel->arguments.items, (index + 1) * sizeof(ArgumentState));
+    while (kernel->arguments.count <= index)
+        kernel->arguments.items[kernel->arguments.count++] = (ArgumentState){0};
+    return &kernel->arguments.items[index];
+}
+
 static bool set_argument(RecordingState *state, const Entry *entry, Error *error)
 {
     const EntryFields *fields = &entry->fields;
-    Kernel *kernel = find(state->kernels, fields->object);
+    KernelState *kernel = find(state->kernels, fields->object);
     if (!kernel)
         return true;
-    while (kernel->state.arguments.count <= fields->index) {
-        *LIST_ADD(state->arena, &kernel->state.arguments) = (ArgumentState){0};
-        *LIST_ADD(state->arena, &kernel->rooms) = room_new(state->arena);
-    }
-    ArgumentState *argument = &kernel->state.arguments.items[fields->index];
+    ArgumentState *argument = argument_at(kernel, fields->index);
     if (fields->flags & (FLAG_BUFFER | FLAG_LOCAL)) {
+        free((void *)argument->value.start);
         *argument = fields->flags & FLAG_BUFFER
                         ? (ArgumentState){ARGUMENT_BUFFER, .buffer = fields->other}
                         : (ArgumentState){ARGUMENT_LOCAL, .local_size = fields->size};
         return true;
     }
-    unsigned char *value = room_for(kernel->rooms.items[fields->index], entry->data.size);
+    unsigned char *value = resized((void *)argument->value.start, entry->data.size);
     *argument = (ArgumentState){ARGUMENT_VALUE, .value = {value, entry->data.size}};
     return recording_data(state->recording, entry->data, value, error);
 }
 
 static void make_kernel(RecordingState *state, const Entry *entry)
 {
-    Kernel *kernel = add(state, state->kernels, entry->fields.object, sizeof *kernel);
-    kernel->state = (KernelState){.id = entry->fields.object,
-                                  .name = text_copy(state->arena, entry->text),
-                                  .program = state_program(state, entry->fields.parent)};
+    KernelState *kernel = resized(NULL, sizeof *kernel);
+    *kernel = (KernelState){.id = entry->fields.object,
+                            .name = text_copy(state->arena, entry->text),
+                            .program = state_program(state, entry->fields.parent)};
+    *(KernelState **)table_put(state->kernels, kernel->id) = kernel;
 }
 
 bool state_apply(RecordingState *state, const Entry *entry, Error *error)
@@ -218,6 +247,7 @@ bool state_apply(RecordingState *state, const Entry *entry, Error *error)
         return true;
     case ENTRY_RELEASE:
         table_remove(state->programs, fields->object);
+        free_kernel(find(state->kernels, fields->object));
         table_remove(state->kernels, fields->object);
         table_remove(state->buffers, fields->object);
         return true;
@@ -234,8 +264,7 @@ const ProgramState *state_program(const RecordingState *state, ObjectId id)
 
 const KernelState *state_kernel(const RecordingState *state, ObjectId id)
 {
-    const Kernel *kernel = find(state->kernels, id);
-    return kernel ? &kernel->state : NULL;
+    return find(state->kernels, id);
 }
 
 const BufferState *state_buffer(const RecordingState *state, ObjectId id)

@@ -50,12 +50,12 @@ typedef struct {
 typedef LIST(ObjectId) ObjectIds;
 typedef struct RecordingState RecordingState;
 
-/* Programs stay valid as long as the arena, even after the app has released them. */
+/* Programs and the names of kernels stay valid as long as the arena, even after their release. */
 RecordingState *state_new(Arena *arena, const Recording *recording);
 /* Give this every entry in turn. A call that failed changes nothing, except that a failed build
  * still sets its program's options. */
 bool state_apply(RecordingState *state, const Entry *entry, Error *error);
-/* Each gives NULL if there is no such object now. A released buffer is gone at once. */
+/* Each gives NULL if there is no such object now. A released buffer or kernel is gone at once. */
 const ProgramState *state_program(const RecordingState *state, ObjectId id);
 const KernelState *state_kernel(const RecordingState *state, ObjectId id);
 const BufferState *state_buffer(const RecordingState *state, ObjectId id);

@@ -88,6 +88,9 @@ static bool store_run(Arena *arena, const Work *work, Error *error)
                           &(NewEntry){.fields.type = ENTRY_UNSUPPORTED, .text = OVERWRITTEN},
                           error) &&
                writer_close(writer, 0, error);
+    case RING_AT_BOUND:
+        writer_close(writer, FLAG_AT_LIMIT, error);
+        return false;
     case RING_AT_LIMIT:
         return writer_close(writer, FLAG_AT_LIMIT, error);
     default:

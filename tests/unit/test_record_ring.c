@@ -1,9 +1,6 @@
 /* The tests play the probe's part, so that they can send what no real probe would. */
-#include "unit.h"
-
 #include "base/clock.h"
 #include "base/path.h"
-#include "base/temporary.h"
 #include "recording/recording.h"
 #include "recording/storer.h"
 
@@ -13,11 +10,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "in_folder.h"
+
 enum { CONTEXT = 1, QUEUE, BUFFER, PATIENCE_SECONDS = 30 };
 
-static Arena arena;
-static Error error;
-static const char *parent, *folder;
+static const char *folder;
 static Storer storer;
 
 static void put_bytes(uint64_t position, const void *bytes, size_t size)
@@ -130,6 +127,22 @@ TEST(a_recording_stays_within_its_limit)
     assert_int_equal(check_writes(), 9);
 }
 
+TEST(a_recording_that_ends_for_its_objects_does_not_point_to_the_size_limit)
+{
+    enum { PROGRAM = BUFFER + 1, KERNELS = 20 };
+    begin(0);
+    SEND(.type = ENTRY_SOURCE, PROGRAM, CONTEXT);
+    for (ObjectId id = PROGRAM + 1; id <= PROGRAM + KERNELS; id++) {
+        SEND(.type = ENTRY_KERNEL, id, PROGRAM);
+        send_message(MESSAGE_DATA, noise, 64 << 10);
+        SEND(.type = ENTRY_ARGUMENT, id, .index = 1023);
+    }
+    RecordOutcome outcome = finish();
+    assert_true(outcome.reached_limit);
+    assert_false(outcome.is_cut_short);
+    assert_non_null(strstr(outcome.reason, "1 GiB of memory"));
+}
+
 TEST(a_ring_that_was_written_over_ends_the_recording_and_says_so)
 {
     const RingEntry too_long = {.fields.type = ENTRY_MARKER, .list_count = UINT32_MAX},
@@ -185,14 +198,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(messages_are_stored_across_the_end_of_the_ring),
         cmocka_unit_test(a_recording_stays_within_its_limit),
+        cmocka_unit_test(a_recording_that_ends_for_its_objects_does_not_point_to_the_size_limit),
         cmocka_unit_test(a_ring_that_was_written_over_ends_the_recording_and_says_so),
         cmocka_unit_test(a_file_that_cannot_grow_frees_the_app_and_keeps_what_was_stored),
         cmocka_unit_test(a_storer_that_is_killed_frees_the_app_and_leaves_what_it_flushed),
     };
-    if (!make_temporary_directory(&arena, NULL, &parent, &error))
-        return 1;
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    remove_temporary_directory(&parent);
-    arena_release(&arena);
-    return failures;
+    return RUN_IN_FOLDER(tests);
 }

@@ -1,9 +1,7 @@
-#include "unit.h"
-
 #include "base/file.h"
 #include "base/path.h"
-#include "base/temporary.h"
 #include "base/write.h"
+#include "recording/checker.h"
 #include "recording/format.h"
 #include "recording/state.h"
 #include "recording/writer.h"
@@ -12,11 +10,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "in_folder.h"
+
 enum { CONTEXT = 1, QUEUE, PROGRAM, KERNEL, BUFFER, NEXT_OBJECT, FIRST_ENTRIES = 6 };
 
-static Arena arena;
-static Error error;
-static const char *parent, *folder;
+static const char *folder;
 static RecordingWriter *writer;
 
 #define TEXT_DATA(text) .data = {(const unsigned char *)(text), sizeof(text) - 1}
@@ -306,6 +304,38 @@ TEST(programs_that_would_fill_the_memory_are_refused)
     assert_refused("GiB of memory");
 }
 
+TEST(a_released_kernel_costs_next_to_nothing)
+{
+    enum { KERNELS = 10000, ARGUMENTS = 10, MOST_BYTES_EACH = 40 };
+    Checker *checker = checker_new(&arena);
+    EntryNumber number = 0;
+#define CHECK(...) assert_true(checker_add(checker, &(Entry){{__VA_ARGS__}, ++number, .text = "k"}))
+    CHECK(.type = ENTRY_CONTEXT, CONTEXT);
+    CHECK(.type = ENTRY_SOURCE, PROGRAM, CONTEXT);
+    for (ObjectId id = NEXT_OBJECT; id < NEXT_OBJECT + KERNELS; id++) {
+        CHECK(.type = ENTRY_KERNEL, id, PROGRAM);
+        for (uint32_t i = 0; i < ARGUMENTS; i++)
+            CHECK(.type = ENTRY_ARGUMENT, id, .index = i);
+        CHECK(.type = ENTRY_RELEASE, id);
+    }
+    assert_in_range(checker_held_bytes(checker), KERNELS, KERNELS * MOST_BYTES_EACH);
+}
+
+TEST(a_released_object_can_neither_come_back_nor_turn_out_to_have_failed)
+{
+    const NewEntry invalid[] = {
+        {.fields = {.type = ENTRY_BUFFER, BUFFER, CONTEXT}},
+        {.fields = {.type = ENTRY_FAILED, .status = -5, .refers_to = FIRST_ENTRIES}},
+    };
+    FOR_EACH_ROW (entry, invalid) {
+        begin();
+        ADD(.fields = {.type = ENTRY_RELEASE, BUFFER});
+        assert_true(writer_add(writer, entry, &error));
+        assert_int_equal(entry_numbered(closed(), FIRST_ENTRIES + 2)->fields.type,
+                         ENTRY_UNSUPPORTED);
+    }
+}
+
 TEST(the_state_follows_a_binary_to_its_source_and_a_launch_to_its_buffers)
 {
     enum { COPY = NEXT_OBJECT, SECOND };
@@ -351,12 +381,9 @@ int main(void)
         cmocka_unit_test(a_second_release_does_not_stop_a_play),
         cmocka_unit_test(an_entry_that_cannot_be_played_makes_the_recording_incomplete),
         cmocka_unit_test(programs_that_would_fill_the_memory_are_refused),
+        cmocka_unit_test(a_released_kernel_costs_next_to_nothing),
+        cmocka_unit_test(a_released_object_can_neither_come_back_nor_turn_out_to_have_failed),
         cmocka_unit_test(the_state_follows_a_binary_to_its_source_and_a_launch_to_its_buffers),
     };
-    if (!make_temporary_directory(&arena, NULL, &parent, &error))
-        return 1;
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    remove_temporary_directory(&parent);
-    arena_release(&arena);
-    return failures;
+    return RUN_IN_FOLDER(tests);
 }
