@@ -1,8 +1,9 @@
 /* The input is taken as the manifest or the file of entries if it begins like one, and otherwise as
- * the content of a block. That block gets the right checksums, so that the decoder, the checker and
- * the state are reached. */
+ * the content of a block. That block gets the right checksums, so that the decoder, the checker,
+ * the state and the search for hazards are reached. */
 #include "fuzz.h"
 
+#include "host_side/hazards.h"
 #include "recording/block.h"
 #include "recording/format.h"
 #include "recording/pieces.h"
@@ -75,6 +76,18 @@ static void follow(Arena *arena, const Recording *recording)
     REQUIRE(count == recording_facts(recording)->entries);
 }
 
+static void check_hazards(const Recording *recording)
+{
+    Hazards hazards;
+    if (!find_hazards(recording, &hazards, IGNORED_ERROR))
+        return;
+    FOR_EACH_ROW (hazard, hazards.of_kind) {
+        REQUIRE(!hazard->count || hazard->entry);
+        REQUIRE(hazard->entry <= recording_facts(recording)->entries);
+        REQUIRE(hazard->later <= recording_facts(recording)->entries);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     SCOPED_ARENA(arena);
@@ -90,7 +103,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     else
         write_block(&arena, header, (Bytes){data, size});
     Recording *recording;
-    if (recording_open(&arena, scratch_directory(), &recording, IGNORED_ERROR))
-        follow(&arena, recording);
+    if (!recording_open(&arena, scratch_directory(), &recording, IGNORED_ERROR))
+        return 0;
+    follow(&arena, recording);
+    check_hazards(recording);
     return 0;
 }

@@ -1,18 +1,15 @@
-#include "unit.h"
-
 #include "base/path.h"
-#include "base/temporary.h"
 #include "base/write.h"
 #include "host_side/command_order.h"
 #include "host_side/host_calls.h"
 #include "recording/writer.h"
 
+#include "in_folder.h"
+
 enum { CONTEXT = 1, FIRST, SECOND, UNORDERED, PROGRAM, KERNEL, BUFFER, TABLE, SPARE };
 enum { OUT_OF_ORDER = 1, READ_ONLY = 4 };
 
-static Arena arena;
-static Error error;
-static const char *parent, *folder;
+static const char *folder;
 static RecordingWriter *writer;
 static Recording *recording;
 static EntryNumber entries;
@@ -187,10 +184,5 @@ int main(void)
         cmocka_unit_test(a_change_is_legal_behind_a_blocking_write_of_the_same_queue),
         cmocka_unit_test(a_changed_source_names_the_first_launch_that_gets_it),
     };
-    if (!make_temporary_directory(&arena, NULL, &parent, &error))
-        return 1;
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    remove_temporary_directory(&parent);
-    arena_release(&arena);
-    return failures;
+    return RUN_IN_FOLDER(tests);
 }

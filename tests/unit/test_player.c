@@ -1,23 +1,20 @@
 /* Steers real players over recordings that no app would make. Oclgrind's driver compiles fastest.
  */
-#include "unit.h"
-
 #include "base/interrupt.h"
 #include "base/path.h"
-#include "base/temporary.h"
 #include "player/player.h"
 #include "recording/writer.h"
 #include "values/partial_sums.h"
 
 #include <string.h>
 
+#include "in_folder.h"
+
 enum { CONTEXT = 1, QUEUE, PROGRAM, KERNEL, BUFFER };
 enum { ITEMS = 4, BUFFER_BYTES = ITEMS * sizeof(uint32_t), FIRST_ENTRIES = 7 };
 enum { USE_HOST_PTR = 1 << 3, HOST_NO_ACCESS = 1 << 9, INVALID_VALUE = -30 };
 
-static Arena arena;
-static Error error;
-static const char *parent, *folder;
+static const char *folder;
 static RecordingWriter *writer;
 static OpenclChoice choice;
 static Player player;
@@ -236,8 +233,6 @@ static int end_player(void **state)
 int main(void)
 {
     interrupts_hold();
-    if (!make_temporary_directory(&arena, NULL, &parent, &error))
-        return 1;
     if (!player_program(&arena, &(const char *){NULL}, &error) ||
         !opencl_choose(&arena, "liboclgrind-rt-icd.so", (Words){0}, &choice, &error))
         choice = (OpenclChoice){0};
@@ -255,8 +250,5 @@ int main(void)
         PLAYER_TEST(nothing_is_blamed_in_an_incomplete_recording),
         PLAYER_TEST(only_large_changes_that_keep_the_total_are_regrouped_sums),
     };
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    remove_temporary_directory(&parent);
-    arena_release(&arena);
-    return failures;
+    return RUN_IN_FOLDER(tests);
 }
