@@ -3,8 +3,10 @@
 #include "base/access.h"
 #include "base/path.h"
 #include "base/write.h"
+#include "bundle/remnants.h"
 #include "bundle/saving.h"
 #include "recording/rewrite.h"
+#include "recording/room.h"
 
 #include <string.h>
 
@@ -18,6 +20,9 @@ typedef struct {
     Treatment of_code;
     bool lost_secret, changed_leftovers, changed_values;
     Buffer name; /* This holds the latest name that was scrubbed. */
+    Remnants remnants;
+    Room *original; /* This holds leftovers as they were before they were scrubbed. */
+    size_t original_size;
 } RecordingScrub;
 
 static bool is_program_data(EntryType type)
@@ -38,21 +43,61 @@ static bool may_repeat_leftovers(const RecordingScrub *scrub, EntryType type)
     return scrub->changed_leftovers && (type == ENTRY_READ_BACK || type == ENTRY_UNMAP);
 }
 
-static const Treatment *treatment_of_data(const RecordingScrub *scrub, const EntryFields *fields)
+static bool is_buffer_data(EntryType type)
 {
-    if (is_leftovers(fields) || may_repeat_leftovers(scrub, fields->type))
-        return &scrub->treatments->description;
-    return is_program_data(fields->type) ? &scrub->of_code : &scrub->treatments->input;
+    return type == ENTRY_READ_BACK || type == ENTRY_UNMAP || type == ENTRY_WRITE ||
+           type == ENTRY_CONTENTS;
 }
 
-static void change_data(void *context, const Entry *entry, char *part, size_t size)
+static const Treatment *treatment_of_data(const RecordingScrub *scrub, EntryType type)
 {
-    RecordingScrub *scrub = context;
-    const Treatment *treatment = treatment_of_data(scrub, &entry->fields);
+    if (may_repeat_leftovers(scrub, type))
+        return &scrub->treatments->description;
+    return is_program_data(type) ? &scrub->of_code : &scrub->treatments->input;
+}
+
+static bool scrub_part(RecordingScrub *scrub, const Treatment *treatment, char *part, size_t size)
+{
     unsigned removed = scrub_memory(scrub->scrubber, treatment, part, size, PLACE);
     scrub->lost_secret |= (removed & ALL_SECRETS) != 0;
-    scrub->changed_values |= removed && may_repeat_leftovers(scrub, entry->fields.type);
-    scrub->changed_leftovers |= removed && is_leftovers(&entry->fields);
+    return removed;
+}
+
+/* A later part begins with the end of the one before, which has already been scrubbed. */
+static const char *keep_original(RecordingScrub *scrub, bool is_later, const char *part,
+                                 size_t size)
+{
+    char *original = room_for(scrub->original, size);
+    size_t kept = is_later ? REWRITE_OVERLAP_BYTES : 0;
+    memmove(original, original + scrub->original_size - kept, kept);
+    memcpy(original + kept, part + kept, size - kept);
+    scrub->original_size = size;
+    return original;
+}
+
+static void change_leftovers(RecordingScrub *scrub, uint64_t offset, char *part, size_t size)
+{
+    const char *original = keep_original(scrub, offset > 0, part, size);
+    if (scrub_part(scrub, &scrub->treatments->description, part, size)) {
+        scrub->changed_leftovers = true;
+        remnants_learn(&scrub->remnants, offset, original, part, size);
+    }
+    /* A driver may hand out memory again that a kernel has used in part. */
+    scrub->changed_leftovers |= remnants_replace(&scrub->remnants, offset, part, size);
+}
+
+static void change_data(void *context, const Entry *entry, uint64_t offset, char *part, size_t size)
+{
+    RecordingScrub *scrub = context;
+    EntryType type = entry->fields.type;
+    if (is_leftovers(&entry->fields)) {
+        change_leftovers(scrub, offset - entry->fields.offset, part, size);
+        return;
+    }
+    bool has_removed = scrub_part(scrub, treatment_of_data(scrub, type), part, size);
+    scrub->changed_values |= has_removed && may_repeat_leftovers(scrub, type);
+    scrub->changed_values |=
+        is_buffer_data(type) && remnants_replace(&scrub->remnants, offset, part, size);
 }
 
 /* The name of a kernel or of an included file must change exactly as the source that uses it. */
@@ -103,7 +148,9 @@ static bool copy_scrubbed(Saving *saving, const Recording *recording, const char
 {
     const Treatments *treatments = &saving->treatments;
     Scrubber scrubber = scrubber_of_run(saving);
-    RecordingScrub scrub = {&scrubber, treatments, .of_code = treatments->app_file};
+    RecordingScrub scrub = {&scrubber, treatments, .of_code = treatments->app_file,
+                            .remnants = remnants_new(saving->arena),
+                            .original = room_new(saving->arena)};
     scrub.of_code.removed |= treatments->log.removed & PRIVATE_LIKELY_NAME;
     scrub.of_code.warning = "private text was replaced in a program of {}";
     do {
@@ -114,6 +161,8 @@ static bool copy_scrubbed(Saving *saving, const Recording *recording, const char
                                target, error))
             return false;
     } while (scrubber_must_repeat(&scrubber));
+    if (scrub.remnants.is_full)
+        return FAIL(error, CAUSE_BAD_INPUT, "the driver left too much private text in its buffers");
     scrubber_report(&scrubber, &saving->captured->warnings);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "recording/format.h"
 #include "recording/manifest.h"
 #include "recording/opened.h"
+#include "recording/table.h"
 #include "recording/writer.h"
 
 #include <string.h>
@@ -15,12 +16,28 @@ typedef struct {
     const Recording *recording;
     const RecordingChanges *changes;
     RecordingWriter *writer;
-    char *part; /* This has room for the overlap and a piece. */
+    char *part;          /* This has room for the overlap and a piece. */
+    Table *read_offsets; /* This has the offset of each read or map that awaits its read-back. */
 } Rewriting;
+
+static uint64_t offset_in_buffer(const Rewriting *job, const Entry *entry)
+{
+    const EntryFields *fields = &entry->fields;
+    if (fields->type == ENTRY_READ || (fields->type == ENTRY_MAP && fields->flags & FLAG_READS))
+        *(uint64_t *)table_put(job->read_offsets, entry->number) = fields->offset;
+    const uint64_t *of_read =
+        fields->type == ENTRY_READ_BACK ? table_find(job->read_offsets, fields->refers_to) : NULL;
+    if (!of_read)
+        return fields->offset;
+    uint64_t offset = *of_read;
+    table_remove(job->read_offsets, fields->refers_to);
+    return offset;
+}
 
 static bool copy_data(const Rewriting *job, const Entry *entry, Error *error)
 {
     DataRef data = entry->data;
+    uint64_t offset = offset_in_buffer(job, entry);
     for (size_t kept = 0, done = 0; done < data.size;) {
         size_t size = MIN(PIECE_BYTES, data.size - done);
         if (!take_data_piece(job->recording, &data, job->part + kept, size, error) ||
@@ -28,7 +45,8 @@ static bool copy_data(const Rewriting *job, const Entry *entry, Error *error)
             return false;
         done += size;
         size += kept;
-        job->changes->change_data(job->changes->context, entry, job->part, size);
+        job->changes->change_data(job->changes->context, entry, offset + done - size, job->part,
+                                  size);
         kept = done < data.size ? REWRITE_OVERLAP_BYTES : 0;
         if (!writer_add_data(job->writer, (Bytes){(unsigned char *)job->part, size - kept}, error))
             return false;
@@ -64,7 +82,8 @@ bool recording_rewrite(const Recording *recording, const RecordingChanges *chang
 {
     SCOPED_ARENA(scratch);
     Rewriting job = {recording, changes,
-                     .part = arena_alloc(&scratch, REWRITE_OVERLAP_BYTES + PIECE_BYTES)};
+                     .part = arena_alloc(&scratch, REWRITE_OVERLAP_BYTES + PIECE_BYTES),
+                     .read_offsets = table_new(&scratch, sizeof(uint64_t))};
     const RecordingFacts *facts = &recording->facts;
     if (!writer_open(&scratch, folder, &job.writer, error) ||
         !manifest_write(folder, &(Manifest){facts->verdict, facts->cause}, error))

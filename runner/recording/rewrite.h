@@ -10,7 +10,9 @@ enum { REWRITE_OVERLAP_BYTES = 16 << 10 };
 typedef struct {
     /* Gives the entry's new text, which must last until the next call. */
     const char *(*change_text)(void *context, const Entry *entry);
-    void (*change_data)(void *context, const Entry *entry, char *part, size_t size);
+    /* If the data is a buffer's, `offset` is where the part lies in that. */
+    void (*change_data)(void *context, const Entry *entry, uint64_t offset, char *part,
+                        size_t size);
     /* This is asked at the end. It names what the changes have made the copy lack, or gives NULL.
      */
     const char *(*omission)(void *context);
