@@ -68,8 +68,11 @@ typedef enum {
     ENTRY_WAIT = 24,
     /* The read or map `refers_to` gave `data`. This comes once the app can know that it ended. */
     ENTRY_READ_BACK = 25,
-    ENTRY_RELEASE = 26, /* The app gave up its last reference to `object`. */
-    /* The call of `refers_to` returned the error `status`. `text` is the log of a failed build. */
+    /* The app gave up its last reference to `object`, or the process that had it has gone. */
+    ENTRY_RELEASE = 26,
+    /* The call of `refers_to` returned the error `status`. `text` is the log of a failed build.
+     * If `refers_to` is 0, the call fits no entry, as with an invalid handle, and `text` names it.
+     */
     ENTRY_FAILED = 27,
 
     /* The app changed host memory that the driver still owned: that of the write `refers_to`, or

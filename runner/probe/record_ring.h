@@ -10,7 +10,7 @@
 /* This holds a path under /proc by which the probe opens the memory. */
 #define RECORD_RING_VARIABLE "BOINC_REPLAY_RECORDING"
 
-enum { RING_BYTES = 16 << 20, RING_PIECE_BYTES = 1 << 20 };
+enum { RING_BYTES = 16 << 20, RING_PIECE_BYTES = 1 << 20, RING_OBJECTS = 1 << 24 };
 
 /* Each message begins with this, and `length` bytes follow it. Messages are padded to a multiple of
  * 8 bytes, and may wrap around the end of the ring at any byte. */
@@ -47,6 +47,10 @@ typedef struct {
     uint64_t launches;
     ObjectId objects;
     uint32_t is_under_way; /* A sender has begun the window, or has recorded from the start. */
+    /* Each sender holds a shared flock on this memory for as long as it lives. This is set if one
+     * could not, so that the others cannot tell whether it has gone. */
+    uint32_t has_unseen_sender;
+    uint8_t unreleased[RING_OBJECTS / 8]; /* This has a bit for each object's number. */
 
     /* These count bytes from the start of the run. `written` moves only by whole messages. Each
      * side sleeps briefly when it cannot go on, so that sending costs no system call. */

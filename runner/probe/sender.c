@@ -6,8 +6,11 @@
 #include "probe/record_ring.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -16,13 +19,6 @@ enum { LONGEST_TEXT = 512 << 10, PAUSE_NS = 200000 };
 static RecordRing *ring;
 /* The consumer's count is read again only when the ring seems full, which saves a cache miss. */
 static uint64_t known_consumed;
-
-bool sender_attach(void)
-{
-    RecordRing *mapped = map_runner_memory(RECORD_RING_VARIABLE, sizeof *mapped);
-    ring = mapped && mapped->size == sizeof *mapped ? mapped : NULL;
-    return ring;
-}
 
 bool sender_is_closed(void)
 {
@@ -95,6 +91,14 @@ static bool send_data(const Outgoing *entry)
     return true;
 }
 
+static void note_life(ObjectId id, bool is_alive)
+{
+    if (id >= RING_OBJECTS)
+        return;
+    unsigned bit = 1U << id % 8, others = ring->unreleased[id / 8] & ~bit;
+    ring->unreleased[id / 8] = (uint8_t)(is_alive ? others | bit : others);
+}
+
 static EntryNumber send_while_locked(Outgoing *entry)
 {
     if (entry->list_count > LONGEST_SENT_LIST || !send_data(entry))
@@ -108,9 +112,49 @@ static EntryNumber send_while_locked(Outgoing *entry)
                            {entry->text, head.text_length}};
     if (!send_message(MESSAGE_ENTRY, parts, 3))
         return 0;
+    if (entry->is_new_object || entry->fields.type == ENTRY_RELEASE)
+        note_life(entry->fields.object, entry->is_new_object);
     ring->objects += entry->is_new_object;
     ring->launches += entry->fields.type == ENTRY_LAUNCH;
     return ++ring->entries;
+}
+
+/* Gives true if no other sender lives. A mapping keeps the file open, and thus the flock held,
+ * until this process and its forks have gone, and takes none of the app's descriptors. */
+static bool join_senders(void)
+{
+    const char *path = getenv(RECORD_RING_VARIABLE);
+    int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    bool is_alone = flock(file, LOCK_EX | LOCK_NB) == 0;
+    if (flock(file, LOCK_SH | LOCK_NB) != 0 ||
+        mmap(NULL, 1, PROT_READ, MAP_SHARED, file, 0) == MAP_FAILED)
+        ring->has_unseen_sender = true;
+    if (file >= 0)
+        close(file);
+    return is_alone && !ring->has_unseen_sender;
+}
+
+/* The system freed what earlier processes left, so a player must too. The newest go first, which
+ * puts each object before its parent. */
+static void release_abandoned_objects(void)
+{
+    for (ObjectId id = ring->objects < RING_OBJECTS ? ring->objects : RING_OBJECTS - 1;
+         id && !ring->is_closed; id--)
+        if (ring->unreleased[id / 8] >> id % 8 & 1)
+            send_while_locked(&(Outgoing){.fields = {ENTRY_RELEASE, .object = id}});
+}
+
+bool sender_attach(void)
+{
+    RecordRing *mapped = map_runner_memory(RECORD_RING_VARIABLE, sizeof *mapped);
+    ring = mapped && mapped->size == sizeof *mapped ? mapped : NULL;
+    if (!ring)
+        return false;
+    lock_ring();
+    if (join_senders())
+        release_abandoned_objects();
+    pthread_mutex_unlock(&ring->lock);
+    return true;
 }
 
 EntryNumber send_entry(Outgoing *entry)

@@ -118,6 +118,33 @@ def test_a_killed_app_leaves_all_its_calls_and_nothing_needless(record):
     assert len(recorded.of_type("ARGUMENT")) == 4
 
 
+def test_the_objects_of_a_process_are_released_once_it_has_gone_and_not_before(record):
+    recorded = record("refused second-process maps replaced")
+    last = recorded.of_type("PROCESS")[2]["number"]
+    earlier = [entry for entry in recorded.entries[:last] if not entry["status"]]
+    makers = ("CONTEXT", "QUEUE", "SOURCE", "KERNEL", "BUFFER")
+    made = [entry["object"] for entry in earlier if entry["type"] in makers]
+    assert sorted(entry["object"] for entry in earlier if entry["type"] == "RELEASE") == made
+    recorded.check_play()
+
+
+def test_a_rectangular_transfer_that_crashes_is_recorded(record):
+    recorded = record("crashing-rectangle")
+    assert recorded.report.outcome == ("fail", "crash")
+    assert [entry["offset"] for entry in recorded.of_type("READ")] == [0, 16, 32]
+
+
+def test_a_refused_call_is_recorded_even_if_it_cannot_be_played(replay, record):
+    recorded = record("refused-rectangles refused")
+    named = [entry["text"] for entry in recorded.of_type("FAILED") if not entry["refers_to"]]
+    assert named[0] == "clEnqueueWriteBufferRect"
+    assert "clSetKernelArg" in named
+    assert [entry["status"] for entry in recorded.of_type("WRITE")[:2]] == [-59, -59]
+    played = replay.run(recorded.facts["path"], "--exact", "--opencl-driver=pocl", command="play")
+    assert played.outcome == PASS
+    assert "clSetKernelArg gave the app the error -48" in " ".join(played["warnings"])
+
+
 def test_what_is_left_out_is_named_once_and_the_app_goes_on(record):
     recorded = record("left-out called-extension")
     assert recorded.report.outcome == PASS

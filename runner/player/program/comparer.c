@@ -255,6 +255,15 @@ static void see_failure(Comparer *comparer, const Entry *entry)
                                          count_text(arena, entry->launch));
 }
 
+static void see_unplayable_failure(Comparer *comparer, const Entry *entry)
+{
+    SCOPED_ARENA(scratch);
+    add_remark(comparer,
+               text_format(&scratch,
+                           "%.80s gave the app the error %d, and a play cannot repeat that call",
+                           entry->text, entry->fields.status));
+}
+
 bool comparer_see_entry(Comparer *comparer, const Entry *entry)
 {
     const EntryFields *fields = &entry->fields;
@@ -272,6 +281,8 @@ bool comparer_see_entry(Comparer *comparer, const Entry *entry)
     else if (fields->type == ENTRY_WRITE || fields->type == ENTRY_FILL)
         see_overwrite(comparer, fields->object,
                       fields->type == ENTRY_FILL ? fields->size : entry->data.size);
+    else if (fields->type == ENTRY_FAILED && !fields->refers_to)
+        see_unplayable_failure(comparer, entry);
     else if (fields->type == ENTRY_HOST_CHANGE)
         add_remark(comparer, "the app's memory changed while the driver still used it, and a play "
                              "does not repeat that");

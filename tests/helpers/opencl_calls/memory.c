@@ -104,6 +104,27 @@ static void rectangles(void)
     read_back(second);
 }
 
+static void refused_rectangles(void)
+{
+    static Numbers numbers;
+    const size_t corner[] = {0, 0, 0}, region[] = {8, 2, 1};
+    cl_mem buffer = seeded_buffer(1), hidden = new_buffer(CL_MEM_HOST_NO_ACCESS, NULL);
+    REQUIRE(clEnqueueWriteBufferRect(queue, buffer, true, corner, corner, region, 4, 0, 0, 0,
+                                     numbers, 0, NULL, NULL));
+    REQUIRE(clEnqueueWriteBufferRect(queue, hidden, true, corner, corner, region, 16, 0, 0, 0,
+                                     numbers, 0, NULL, NULL));
+    change(buffer);
+    read_back(buffer);
+}
+
+static void crashing_rectangle(void)
+{
+    const size_t corner[] = {0, 0, 0}, region[] = {8, 3, 1};
+    void *page = mmap(NULL, BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(clEnqueueReadBufferRect(queue, seeded_buffer(1), true, corner, corner, region, 16, 0, 0,
+                                  0, page, 0, NULL, NULL));
+}
+
 static void reused_source(void)
 {
     static Numbers numbers;
@@ -165,6 +186,8 @@ const Case memory_cases[] = {{"one-array", one_array},
                              {"written-host-pointer", written_host_pointer},
                              {"uninitialised", uninitialised},
                              {"rectangles", rectangles},
+                             {"refused-rectangles", refused_rectangles},
+                             {"crashing-rectangle", crashing_rectangle},
                              {"reused-source", reused_source},
                              {"unmapped-target", unmapped_target},
                              {"changed-host-pointer", changed_host_pointer},

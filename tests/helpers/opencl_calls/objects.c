@@ -2,6 +2,7 @@
 #include "calls.h"
 
 #include <signal.h>
+#include <spawn.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -128,6 +129,23 @@ static void forked(void)
     REQUIRE(waitpid(child, &status, 0) == child);
 }
 
+/* The second process comes and goes while this one still needs its objects. */
+static void second_process(void)
+{
+    pid_t child;
+    int status;
+    char *words[] = {(char[]){"opencl-calls"}, (char[]){"maps"}, NULL};
+    REQUIRE(posix_spawn(&child, "/proc/self/exe", NULL, NULL, words, environ) == 0);
+    REQUIRE(waitpid(child, &status, 0) == child);
+    REQUIRE(status == 0);
+}
+
+static void replaced(void)
+{
+    execl("/proc/self/exe", "opencl-calls", "maps", NULL);
+    require(false, "execl");
+}
+
 static void killed(void)
 {
     raise(SIGKILL);
@@ -180,6 +198,8 @@ const Case object_cases[] = {{"arguments", arguments},
                              {"failed-build", failed_build},
                              {"given-source", given_source},
                              {"forked", forked},
+                             {"second-process", second_process},
+                             {"replaced", replaced},
                              {"killed", killed},
                              {"left-out", left_out},
                              {"found-extension", found_extension},

@@ -127,6 +127,8 @@ void note_status(EntryNumber entry, cl_int status, const char *function)
 {
     if (entry && status != CL_SUCCESS)
         send_entry(&(Outgoing){.fields = {ENTRY_FAILED, .status = status, .refers_to = entry}});
+    if (!entry && status != CL_SUCCESS && session.is_noted && session.is_in_window)
+        send_entry(&(Outgoing){.fields = {ENTRY_FAILED, .status = status}, .text = function});
     if (entry || status != CL_SUCCESS || session.is_incomplete)
         return;
     char text[160];

@@ -46,8 +46,8 @@ bool is_in_callback(void);
 void note_process(void);
 /* Sends ENTRY_UNSUPPORTED, once for each text. */
 void note_unsupported(const char *text);
-/* Notes the outcome of a call. If it has no entry, it could not be put into one. That loses nothing
- * if it failed, and otherwise makes the recording incomplete. */
+/* Notes the outcome of a call. If it has no entry, it could not be put into one. If it failed, only
+ * its name and its error are then sent, and otherwise the recording is incomplete. */
 void note_status(EntryNumber entry, cl_int status, const char *function);
 
 /* Most wrappers need the status even where the app does not ask for it. */

@@ -58,7 +58,7 @@ static void begin_wait(Wait *wait, cl_uint count, Events handles)
 
 static void conclude(const Wait *wait, cl_int status)
 {
-    if (wait->entry)
+    if (wait->entry || status != CL_SUCCESS)
         note_status(wait->entry, status, "a wait");
     if (status != CL_SUCCESS) {
         abandon_pending();
