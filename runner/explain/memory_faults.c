@@ -37,7 +37,7 @@ static bool search_with_fills(Inquiry *inquiry, const PlayerDriver *driver, Free
 
 /* An unstable card differs between any two plays, so the fills must matter once more at the same
  * launch, and on the reference if there is one. */
-static bool confirm(Inquiry *inquiry, Lead *lead, Error *error)
+static bool confirm(Inquiry *inquiry, Lead *lead, const char **doubt, Error *error)
 {
     const PlayerDriver *driver = inquiry->reference ? inquiry->reference : inquiry->suspect;
     FreePlay play;
@@ -49,6 +49,12 @@ static bool confirm(Inquiry *inquiry, Lead *lead, Error *error)
                 is_confirmed ? "also change" : "do not change",
                 count_text(inquiry->arena, lead->conclusion.launch), driver->name);
     if (!is_confirmed) {
+        /* Atomics may come in another order in any one play. */
+        if (!recording_uses_atomics(inquiry))
+            *doubt = text_format(
+                inquiry->arena,
+                "launch %s gave different values in two plays on %s, and not again.",
+                count_text(inquiry->arena, lead->conclusion.launch), inquiry->suspect->name);
         *lead = (Lead){0};
         return true;
     }
@@ -64,14 +70,8 @@ bool search_memory_faults(Inquiry *inquiry, Lead *lead, const char **doubt, Erro
     FreePlay play;
     if (!search_with_fills(inquiry, inquiry->suspect, &play, lead, error))
         return false;
-    /* Atomics may come in another order in any one play. */
-    if (play.differing && !recording_uses_atomics(inquiry))
-        *doubt = text_format(inquiry->arena,
-                             "two plays on %s with other bytes in new buffers read back different "
-                             "values, but no launch was shown to cause that.",
-                             inquiry->suspect->name);
     if (is_lead(lead))
-        return confirm(inquiry, lead, error);
+        return confirm(inquiry, lead, doubt, error);
     int side = play.stops[TRUSTED].ending ? TRUSTED : TESTED;
     const PlayStop *stop = &play.stops[side];
     if (stop->ending == PLAY_LEFT_BUFFER)
@@ -83,10 +83,6 @@ bool search_memory_faults(Inquiry *inquiry, Lead *lead, const char **doubt, Erro
     if (stop->ending)
         add_outcome(inquiry, experiment_name, "A play with them did not get to the end: %s.",
                     stop->text);
-    else if (play.differing)
-        add_outcome(inquiry, experiment_name,
-                    "No launch writes outside its buffers. The app reads back other values, but "
-                    "the fills were not shown to cause that.");
     else
         add_outcome(inquiry, experiment_name,
                     "No launch writes outside its buffers, and none computes what the app reads "
