@@ -2,71 +2,15 @@
 
 #include "base/path.h"
 #include "recording/format.h"
+#include "recording/rules.h"
 #include "recording/table.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-typedef enum { NOTHING, CONTEXT, QUEUE, PROGRAM, KERNEL, BUFFER } ObjectType;
-
-enum { MOST_SOURCE_BYTES = 64 << 20, MOST_BINARY_BYTES = 256 << 20, MOST_VALUE_BYTES = 64 << 10 };
 enum { MOST_LINK_DEPTH = 16, BYTES_OF_ROW = 200, BYTES_OF_ARGUMENT = 200 };
 /* The first is what stays of a released object, and the second a word of a set of numbers. */
 enum { BYTES_OF_RELEASED = 24, BYTES_OF_WORD = 32, WORD_BITS = 64 };
-
-typedef struct {
-    const char *invalid;
-    ObjectType makes;                 /* This is the type of a new `object`. */
-    ObjectType object, parent, other; /* These are the types of the objects that must exist. */
-    ObjectType listed;                /* With NOTHING, the list holds earlier entries. */
-    uint64_t most_data;
-    bool is_kept;     /* Its text and data stay in memory as a part of its object. */
-    bool is_harmless; /* A play loses nothing if it is left out. */
-} Rule;
-
-#define COMMAND(what, type) .invalid = "an invalid " what, .object = type, .parent = QUEUE
-#define OF_PROGRAM(what) .invalid = "an invalid " what, .object = PROGRAM, .is_kept = true
-#define NEW(what, type, in)                                                                        \
-    .invalid = "an invalid " what, .makes = type, .parent = in, .is_kept = true
-
-static const Rule rules[ENTRY_TYPE_COUNT] = {
-    [ENTRY_PROCESS] = {.invalid = "an invalid start of a process"},
-    [ENTRY_CONTEXT] = {NEW("context", CONTEXT, NOTHING)},
-    [ENTRY_QUEUE] = {NEW("queue", QUEUE, CONTEXT)},
-    [ENTRY_SOURCE] = {NEW("program", PROGRAM, CONTEXT), .most_data = MOST_SOURCE_BYTES},
-    [ENTRY_BINARY] = {NEW("binary", PROGRAM, CONTEXT), .most_data = MOST_BINARY_BYTES},
-    [ENTRY_INCLUDE] = {OF_PROGRAM("included file"), .most_data = MOST_SOURCE_BYTES},
-    [ENTRY_BUILD] = {OF_PROGRAM("build")},
-    [ENTRY_COMPILE] = {OF_PROGRAM("compilation"), .listed = PROGRAM},
-    [ENTRY_LINK] = {NEW("link", PROGRAM, CONTEXT), .listed = PROGRAM},
-    [ENTRY_BINARY_TAKEN] = {OF_PROGRAM("request for a binary"), .most_data = MOST_BINARY_BYTES,
-                            .is_harmless = true},
-    [ENTRY_KERNEL] = {NEW("kernel", KERNEL, PROGRAM)},
-    [ENTRY_ARGUMENT] = {.invalid = "an invalid argument",
-                        .object = KERNEL,
-                        .most_data = MOST_VALUE_BYTES},
-    [ENTRY_BUFFER] = {NEW("buffer", BUFFER, CONTEXT)},
-    [ENTRY_CONTENTS] = {.invalid = "invalid contents of a buffer",
-                        .object = BUFFER,
-                        .most_data = MOST_DATA_BYTES},
-    [ENTRY_WRITE] = {COMMAND("write", BUFFER), .most_data = MOST_DATA_BYTES},
-    [ENTRY_READ] = {COMMAND("read", BUFFER)},
-    [ENTRY_FILL] = {COMMAND("fill", BUFFER), .most_data = MOST_VALUE_BYTES},
-    [ENTRY_COPY] = {COMMAND("copy", BUFFER), .other = BUFFER},
-    [ENTRY_MAP] = {COMMAND("map", BUFFER)},
-    [ENTRY_UNMAP] = {COMMAND("unmap", BUFFER), .most_data = MOST_DATA_BYTES},
-    [ENTRY_LAUNCH] = {COMMAND("launch", KERNEL)},
-    [ENTRY_MARKER] = {COMMAND("marker", NOTHING)},
-    [ENTRY_BARRIER] = {COMMAND("barrier", NOTHING)},
-    [ENTRY_WAIT] = {.invalid = "an invalid wait"},
-    [ENTRY_READ_BACK] = {.invalid = "an invalid read-back", .most_data = MOST_DATA_BYTES},
-    [ENTRY_RELEASE] = {.invalid = "an invalid release", .is_harmless = true},
-    [ENTRY_FAILED] = {.invalid = "a failure of an unknown call"},
-    [ENTRY_HOST_CHANGE] = {.invalid = "a change to unknown memory", .is_harmless = true},
-    [ENTRY_UNSUPPORTED] = {.invalid = "something unknown"},
-    [ENTRY_WINDOW] = {.invalid = "an invalid window"},
-    [ENTRY_END] = {.invalid = "an invalid end"},
-};
 
 typedef struct {
     ObjectType type;
@@ -234,7 +178,7 @@ static bool unmap(Checker *checker, const Entry *entry)
 /* This fails for an object that has been used, since no app gets one from a call that failed. */
 static bool undo(Checker *checker, Call *call)
 {
-    if (rules[call->type].makes) {
+    if (entry_rules[call->type].makes) {
         Object *object = table_find(checker->objects, call->object);
         object->is_gone |= !object->is_used;
         return !object->is_used;
@@ -315,7 +259,7 @@ static bool apply(Checker *checker, const Entry *entry)
 bool checker_add(Checker *checker, const Entry *entry)
 {
     EntryType type = entry->fields.type;
-    const Rule *rule = &rules[type];
+    const Rule *rule = &entry_rules[type];
     if (!follows_rule(checker, entry, rule) ||
         !(rule->makes ? make_object(checker, entry, rule) : apply(checker, entry))) {
         *(Remark *)table_put(checker->remarks, entry->number) =
@@ -339,19 +283,19 @@ Words checker_omissions(Arena *arena, const Checker *checker)
 {
     Words texts = {0};
     for (size_t type = 1; type < ENTRY_TYPE_COUNT; type++)
-        if (checker->omitted[type] && !rules[type].is_harmless)
-            words_add(arena, &texts, rules[type].invalid);
+        if (checker->omitted[type] && !entry_rules[type].is_harmless)
+            words_add(arena, &texts, entry_rules[type].invalid);
     return texts;
 }
 
 const char *invalid_entry_text(EntryType type)
 {
-    return rules[type].invalid;
+    return entry_rules[type].invalid;
 }
 
 bool is_harmless_to_omit(EntryType type)
 {
-    return rules[type].is_harmless;
+    return entry_rules[type].is_harmless;
 }
 
 uint64_t checker_held_bytes(const Checker *checker)

@@ -110,7 +110,7 @@ static void begin_rectangle(RecordedCommand *command, Rectangle *shape)
     if (fields->type == ENTRY_WRITE && fields->flags)
         prepare_blocking_write(command);
     if (can_be_sent_early(shape, buffer, source, is_read))
-        shape->entries = malloc(rows * sizeof *shape->entries);
+        shape->entries = calloc(rows, sizeof *shape->entries);
     for (size_t row = 0; shape->entries && row < rows; row++)
         shape->entries[row] = send_row(command, shape, row);
 }
