@@ -106,6 +106,8 @@ Decision decide_difference(const ValueEvidence *evidence)
     Ground doubt;
     if (shows_app_fault(evidence, &decision) || shows_no_harm(evidence, &decision))
         return decision;
+    if (evidence->is_branch_in_doubt && !is_unsteady(evidence))
+        return undecided(OPEN_OTHER_BRANCH, FAULT_WRONG_VALUE);
     if (evidence->has_reference && evidence->suspect == AS_IN_PLAY && evidence->for_suspect &&
         !evidence->for_reference && evidence->simulated.bearing <= REPORT_UNRELATED)
         return undecided(OPEN_REFERENCE_WRONG, FAULT_WRONG_VALUE);
@@ -134,6 +136,8 @@ static Decision decide_against_driver(const FailureEvidence *evidence)
         return undecided(OPEN_REPORT, kind);
     if (runs_code && !coverage && (!is_right_alone || evidence->uses_local_memory))
         return undecided(OPEN_NOT_SIMULATED, kind);
+    if (evidence->is_branch_in_doubt && !is_right_alone)
+        return undecided(OPEN_OTHER_BRANCH, kind);
     if (evidence->is_line_in_doubt)
         return undecided(OPEN_LINE_IN_DOUBT, kind);
     if (evidence->may_depend_on_others)
@@ -191,6 +195,9 @@ const char *what_would_settle(Ground ground)
                                  "its author, would decide.",
         [OPEN_DRIVER_SPECIFIC] = "No other driver need give the same here. Another version of the "
                                  "same vendor's driver would decide, if it differs too.",
+        [OPEN_OTHER_BRANCH] = "The cause may lie in the lines that only the suspect compiles. A "
+                              "reading of those, or a --reference that compiles them too, would "
+                              "decide.",
         [OPEN_NO_WITNESS] = "No second witness could make the call. One more driver, such as PoCL "
                             "or Oclgrind, would decide.",
         [OPEN_WITNESSES_SPLIT] = "The witnesses do not settle it. Running the reproducer on "

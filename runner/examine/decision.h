@@ -26,6 +26,7 @@ typedef struct {
     bool has_reference, uses_atomics, uses_reals, uses_local_memory;
     /* The kernel leaves something to the driver that no witness need do in the same way. */
     bool is_driver_specific;
+    bool is_branch_in_doubt; /* The lines that only the suspect compiles may be the cause. */
     bool is_off_by_one; /* Each differing value is an integer that is 1 away, as rounding leaves it.
                          */
     Repeats suspect;
@@ -53,6 +54,7 @@ typedef struct {
     bool is_line_in_doubt;     /* The other compilers do not vouch for the rejected line. */
     bool may_depend_on_others; /* The error may be about something that the excerpt lacks. */
     bool passed_in_recording; /* It got through in a good run, on no driver that `passes` counts. */
+    bool is_branch_in_doubt;
     bool is_slow, may_be_slow, may_wait;
     Simulated simulated;
 } FailureEvidence;
@@ -81,6 +83,7 @@ typedef enum {
     OPEN_NOT_SIMULATED,
     OPEN_PARTLY_ROUNDING,
     OPEN_DRIVER_SPECIFIC,
+    OPEN_OTHER_BRANCH,
     OPEN_NO_WITNESS,
     OPEN_WITNESSES_SPLIT,
     OPEN_BEYOND_CLAIMS,

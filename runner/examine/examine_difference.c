@@ -1,4 +1,5 @@
 /* Puts the experiments on differing values in order, and words their conclusion. */
+#include "examine/branches.h"
 #include "examine/examine.h"
 #include "examine/value_trial.h"
 
@@ -77,6 +78,7 @@ static const char *app_fault_text(FaultKind kind)
 {
     return kind == FAULT_RACE                 ? "has a race between its work-items"
            : kind == FAULT_UNINITIALISED_READ ? "computes with a value that it never set"
+           : kind == FAULT_WRONG_VALUE        ? "computes something that OpenCL C leaves undefined"
            : kind == FAULT_OUT_OF_BOUNDS      ? "accesses memory outside its buffers or arrays"
                                               : "uses a buffer in a way that its flags forbid";
 }
@@ -137,13 +139,12 @@ ValueTrial trial_of(Examination exam, Contents expected, Contents actual)
 
 /* Oclgrind is left out only for rounding. Where another experiment has shown a fault of the app, it
  * still tells which kind that is, and in which line. */
-Conclusion run_trial(ValueTrial *trial)
+static Decision gather_evidence(ValueTrial *trial)
 {
     static void (*const with_control[])(ValueTrial *) = {try_other_rounding, try_precise_functions,
                                                          try_guard_zones,    try_reversed_order,
                                                          try_group_sizes,    try_other_leftovers};
     const ValueEvidence *evidence = &trial->evidence;
-    repeat_on_suspect(trial);
     repeat_on_control(trial);
     FOR_EACH_ROW (experiment, with_control) {
         if (trial->control && !decide_difference(evidence).is_harmless)
@@ -157,8 +158,46 @@ Conclusion run_trial(ValueTrial *trial)
         note_what_is_left_to_driver(trial);
         try_one_work_item(trial);
         ask_witnesses(trial);
-        decision = decide_difference(evidence);
     }
+    return decide_difference(evidence);
+}
+
+/* `again` is the trial as it was before any witness had spoken. It takes the place of the first if
+ * the same witnesses can run the suspect's lines. */
+static Decision try_suspects_branches(ValueTrial *trial, ValueTrial again)
+{
+    Branches branches = compare_branches(&trial->exam, trial->control);
+    const ValueEvidence *first = &trial->evidence, *second = &again.evidence;
+    if (!branches.departure)
+        return decide_difference(first);
+    again.exam.excerpt = branches.alike;
+    bool blames_app = branches.alike && gather_evidence(&again).blame == BLAME_APP;
+    bool has_control = branches.alike && again.control == trial->control;
+    bool changes_reference = first->reference_repeats == YES && second->reference_repeats == NO;
+    if (!blames_app && !changes_reference &&
+        (!has_control || (first->simulated.coverage && !second->simulated.coverage))) {
+        trial->evidence.is_branch_in_doubt = note_other_branches(&trial->exam, &branches);
+        return decide_difference(first);
+    }
+    *trial = again;
+    add_fact(&trial->exam, "%s In these tests, all were given the suspect's lines.",
+             branches.departure);
+    if (changes_reference)
+        add_fact(&trial->exam, "With those lines, %s gives other values than with its own.",
+                 trial->control->name);
+    trial->evidence.is_branch_in_doubt = changes_reference;
+    return decide_difference(&trial->evidence);
+}
+
+Conclusion run_trial(ValueTrial *trial)
+{
+    repeat_on_suspect(trial);
+    ValueTrial again = *trial;
+    again.agreeing = words_copy(trial->exam.arena, trial->agreeing);
+    again.exam.facts = words_copy(trial->exam.arena, trial->exam.facts);
+    Decision decision = gather_evidence(trial);
+    if (decision.blame != BLAME_APP && !decision.is_harmless)
+        decision = try_suspects_branches(trial, again);
     add_signs(trial, decision);
     add_first_value(&trial->exam, &trial->dispute, trial->agreeing);
     if (decision.kind == FAULT_ROUNDING)

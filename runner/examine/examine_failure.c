@@ -1,13 +1,11 @@
 /* Finds out whose fault a crash, a hang, a stray write or a refused call is. */
-#include "base/clock.h"
+#include "examine/branches.h"
 #include "examine/examine.h"
 #include "examine/failure_trial.h"
 #include "examine/simulation.h"
 #include "recording/walk.h"
 
 #include <string.h>
-
-enum { SMALL_LAUNCH_ITEMS = 1 << 16, PATIENCE = 3 };
 
 /* An error from a wait, and not from the launch's own call, is how a GPU reports a fault. */
 static FaultKind kind_of_failure(const Excerpt *excerpt, const PlayStop *stop)
@@ -34,7 +32,7 @@ static bool runs_code(const FailureTrial *trial)
 }
 
 /* A driver that fails in another way, or before the call, says nothing about it. */
-static RunEnd end_of(const FailureTrial *trial, const ExcerptRun *run)
+RunEnd end_of(const FailureTrial *trial, const ExcerptRun *run)
 {
     PlayEnding ending = run->stop.ending;
     if (ending == PLAY_OK)
@@ -101,7 +99,7 @@ static void ask_other_drivers(FailureTrial *trial, Excerpt *excerpt)
     FOR_EACH (driver, drivers_besides_suspect(exam)) {
         if (is_simulator(*driver) || evidence->passes + evidence->fails >= enough)
             continue;
-        ExcerptRun run = run_on(exam, excerpt, *driver, options, 1);
+        ExcerptRun run = run_on(exam, exam->excerpt, *driver, options, 1);
         if (run.stop.ending == PLAY_LEFT_BUFFER) {
             const char *text = stray_write_text(exam, &run.stop);
             evidence->leaves_buffer = true;
@@ -139,110 +137,6 @@ static void ask_if_simulator_accepts(FailureTrial *trial)
             end_of(trial, &simulation.run) == RUN_FAILS && trial->evidence.kind == FAULT_API_ERROR)
             add_fact(exam, "Oclgrind reports \"%s\".", report->title);
     }
-}
-
-typedef struct {
-    const FailureTrial *trial;
-    Answer passes_in_reverse, passes_with_guards;
-} Weighing;
-
-static Bearing weigh_report(const void *context, const OclgrindReport *report)
-{
-    const Weighing *weighing = context;
-    const FailureEvidence *evidence = &weighing->trial->evidence;
-    bool is_stray_write = evidence->kind == FAULT_OUT_OF_BOUNDS;
-    bool is_repeated = evidence->suspect == RUN_FAILS || evidence->fails;
-    Bearing if_repeated = is_repeated && !is_stray_write ? REPORT_BEARS : REPORT_MAY_BEAR;
-    switch (report->kind) {
-    case OCLGRIND_BAD_WRITE:
-        return report->is_global && evidence->kind != FAULT_HANG ? REPORT_BEARS : if_repeated;
-    case OCLGRIND_BAD_READ:
-        if (!is_near_buffer(&weighing->trial->exam, report))
-            return if_repeated;
-        return weighing->passes_with_guards == YES  ? REPORT_BEARS
-               : weighing->passes_with_guards == NO ? REPORT_UNRELATED
-                                                    : REPORT_MAY_BEAR;
-    case OCLGRIND_DIVERGENCE:
-        return if_repeated;
-    case OCLGRIND_MISALIGNED:
-        return is_repeated ? if_repeated : REPORT_UNRELATED;
-    case OCLGRIND_BAD_INDEX:
-        return is_repeated ? REPORT_MAY_BEAR : REPORT_UNRELATED;
-    case OCLGRIND_UNINITIALISED_USE:
-        return evidence->fails ? REPORT_BEARS : REPORT_MAY_BEAR;
-    case OCLGRIND_WRITE_RACE:
-    case OCLGRIND_READ_RACE:
-        return weighing->passes_in_reverse == YES ? REPORT_UNRELATED : REPORT_MAY_BEAR;
-    default:
-        return REPORT_UNRELATED;
-    }
-}
-
-static Answer passes(const FailureTrial *trial, const char *name, const Excerpt *variant,
-                     const PlayerDriver *driver)
-{
-    const Examination *exam = &trial->exam;
-    ExcerptRun run = run_on(exam, variant, driver, with_guard_zones(exam, 0), 1);
-    RunEnd end = end_of(trial, &run);
-    if (end == RUN_PASSES)
-        tell_outcome(exam, name, "%s gets through it.", driver->name);
-    else
-        tell_outcome(exam, name, "on %s: %s.", driver->name, run.stop.text);
-    return end == RUN_PASSES ? YES : end == RUN_FAILS ? NO : UNKNOWN;
-}
-
-/* Work-groups that wait for earlier ones get stuck once they run in the opposite order. */
-static void test_kernel(FailureTrial *trial)
-{
-    Examination *exam = &trial->exam;
-    FailureEvidence *evidence = &trial->evidence;
-    Simulation simulation = simulate(exam, NULL, NULL);
-    Weighing weighing = {.trial = trial};
-    Excerpt reversed;
-    bool can_wait = evidence->kind == FAULT_HANG && exam->traits & TRAIT_LOOPS &&
-                    exam->traits & (TRAIT_ATOMICS | TRAIT_VOLATILE);
-    if (trial->control && (can_wait || has_race(&simulation)) &&
-        variant_reversed(exam->arena, exam->excerpt, &reversed))
-        weighing.passes_in_reverse =
-            passes(trial, "work-items in reverse", &reversed, trial->control);
-    if (evidence->suspect == RUN_FAILS && has_report(&simulation, OCLGRIND_BAD_READ))
-        weighing.passes_with_guards =
-            passes(trial, "guard zones", exam->excerpt, exam->inquiry->suspect);
-    bool may_lock = exam->traits & TRAIT_EXCHANGES && evidence->suspect == RUN_FAILS;
-    evidence->may_wait = can_wait && (weighing.passes_in_reverse != YES || may_lock);
-    evidence->simulated = weigh_simulation(exam, &simulation, weigh_report, &weighing);
-    if (simulation.coverage == SIMULATED_WHOLE && !evidence->passes &&
-        evidence->simulated.bearing <= REPORT_UNRELATED) {
-        evidence->passes++;
-        words_add(exam->arena, &trial->passing, SIMULATOR_NAME);
-    }
-    trial->is_short = simulation.coverage == SIMULATED_WHOLE;
-}
-
-/* No device is slower than Oclgrind, and none needs long for one work-group of a large launch. */
-static void tell_slow_from_stuck(FailureTrial *trial)
-{
-    static const char name[] = "more time";
-    Examination *exam = &trial->exam;
-    FailureEvidence *evidence = &trial->evidence;
-    const PlayerDriver *suspect = exam->inquiry->suspect;
-    if (trial->is_short || evidence->suspect != RUN_FAILS)
-        return;
-    PlayerOptions patient = {.stall_seconds = PATIENCE * exam->inquiry->stall_seconds};
-    const char *time = duration_text(exam->arena, patient.stall_seconds);
-    Excerpt one = *exam->excerpt;
-    if (evidence->is_launch && work_item_count(&one.call.range) > SMALL_LAUNCH_ITEMS) {
-        Excerpt sized =
-            one.call.range.local[0] ? one : variant_with_group_size(exam->arena, &one, 64);
-        if (variant_of_groups(exam->arena, &sized, (GroupBox){.count = {1, 1, 1}}, &one) &&
-            passes(trial, "one work-group", &one, suspect) == NO)
-            return;
-        evidence->may_be_slow = true;
-    }
-    ExcerptRun run = run_on(exam, exam->excerpt, suspect, patient, 1);
-    evidence->is_slow = run.stop.ending == PLAY_OK;
-    tell_outcome(exam, name, "it %s within %s.", evidence->is_slow ? "ends" : "does not end", time);
-    add_fact(exam, "Given %s, it %s.", time, evidence->is_slow ? "does end" : "still does not end");
 }
 
 static const char *first_line(const FailureTrial *trial)
@@ -288,6 +182,30 @@ static void ask_recording(FailureTrial *trial)
         add_fact(exam, "It succeeded in the recorded run, which passed.");
 }
 
+/* `again` is the trial as it was before any witness had spoken. It takes the place of the first if
+ * the same witnesses can run the suspect's lines. */
+static void try_suspects_branches(FailureTrial *trial, FailureTrial again, Excerpt *excerpt)
+{
+    Branches branches = compare_branches(&trial->exam, trial->control);
+    const FailureEvidence *first = &trial->evidence, *second = &again.evidence;
+    if (!branches.departure)
+        return;
+    if (branches.alike) {
+        again.exam.excerpt = branches.alike;
+        ask_other_drivers(&again, excerpt);
+        test_kernel(&again);
+    }
+    bool is_as_good = second->passes >= first->passes &&
+                      (second->simulated.coverage || !first->simulated.coverage);
+    if (is_as_good || second->fails || decide_failure(second).blame == BLAME_APP) {
+        *trial = again;
+        add_fact(&trial->exam, "%s In these tests, all were given the suspect's lines.",
+                 branches.departure);
+    } else {
+        trial->evidence.is_branch_in_doubt = note_other_branches(&trial->exam, &branches);
+    }
+}
+
 Conclusion examine_failure(Inquiry *inquiry, Excerpt *excerpt, const PlayStop *stop)
 {
     SCOPED_ARENA(arena);
@@ -299,11 +217,15 @@ Conclusion examine_failure(Inquiry *inquiry, Excerpt *excerpt, const PlayStop *s
     repeat_failure(&trial);
     if (evidence->kind == FAULT_API_ERROR)
         check_call_against_api(&trial);
+    FailureTrial again = trial;
+    again.exam.facts = words_copy(&arena, trial.exam.facts);
     ask_other_drivers(&trial, excerpt);
     if (runs_code(&trial))
         test_kernel(&trial);
     else if (evidence->passes < 2)
         ask_if_simulator_accepts(&trial);
+    if (runs_code(&trial) && decide_failure(evidence).blame == BLAME_DRIVER)
+        try_suspects_branches(&trial, again, excerpt);
     if (evidence->kind == FAULT_BUILD_FAILURE && excerpt->program)
         check_rejected_source(&trial);
     if (evidence->kind == FAULT_HANG && evidence->simulated.bearing != REPORT_BEARS)

@@ -1,5 +1,5 @@
 /* Asks Oclgrind and further drivers what a launch should give. */
-#include "examine/simulation.h"
+#include "examine/arithmetic.h"
 #include "examine/value_trial.h"
 
 #include <string.h>
@@ -10,7 +10,8 @@ typedef struct {
     const ValueTrial *trial;
     Siding siding; /* This is Oclgrind's own. */
     bool dissents; /* It departs from the reference in the disputed elements, and in few others. */
-    Bearing of_races; /* The experiments that follow up a race showed this. */
+    Bearing of_races;       /* The experiments that follow up a race showed this. */
+    bool optimiser_decides; /* Oclgrind gives one side's values with it, and the other's without. */
 } Weighing;
 
 /* Gives true if the disputed values vary on the control, and neither atomics nor a suspect that
@@ -67,6 +68,8 @@ static Bearing weigh_report(const void *context, const OclgrindReport *report)
     case OCLGRIND_BAD_INDEX:
     case OCLGRIND_MISALIGNED:
         return evidence->suspect == NEVER_AS_IN_PLAY ? REPORT_UNRELATED : unless_shown;
+    case OCLGRIND_BROKEN_ASSUMPTION:
+        return weighing->optimiser_decides ? REPORT_BEARS : unless_shown;
     default:
         return unless_shown;
     }
@@ -146,6 +149,33 @@ static bool is_otherwise_sound(const ValueTrial *trial, const Simulation *simula
                LIKE_SIZE_FACTOR * trial->dispute.count;
 }
 
+static bool moves_disputed_values(const void *context, const Simulation *plain,
+                                  const Simulation *other)
+{
+    const Dispute *dispute = context;
+    Movement movement = {0};
+    if (!other->problem)
+        movement_add(dispute, *plain->run.rounds.items, *other->run.rounds.items, &movement);
+    return movement_effect(dispute, movement, LIKE_SIZE_FACTOR) >= CHANGES_SOME;
+}
+
+/* What a compiler makes of undefined arithmetic is the same each time, so it cannot explain a
+ * suspect that disagrees with itself. */
+static void test_arithmetic(const ValueTrial *trial, Simulation *simulation, Weighing *weighing)
+{
+    Decision so_far = decide_difference(&trial->evidence);
+    if (!simulation->coverage || trial->evidence.suspect != AS_IN_PLAY ||
+        so_far.blame == BLAME_APP || so_far.is_harmless)
+        return;
+    look_for_zero_divisors(&trial->exam, simulation);
+    ExcerptRun optimised = look_for_broken_assumptions(&trial->exam, simulation,
+                                                       moves_disputed_values, &trial->dispute);
+    bool is_partial = simulation->coverage != SIMULATED_WHOLE;
+    weighing->optimiser_decides =
+        got_through(&optimised) && weighing->siding == SIDES_WITH_EXPECTED &&
+        siding_of(&trial->dispute, *optimised.rounds.items, is_partial) == SIDES_WITH_ACTUAL;
+}
+
 void ask_simulator(ValueTrial *trial)
 {
     const PlayerDriver *reference = trial->exam.inquiry->reference;
@@ -161,6 +191,7 @@ void ask_simulator(ValueTrial *trial)
         weighing.siding == SIDES_WITH_ACTUAL ||
         (weighing.siding == SIDES_WITH_NEITHER && is_otherwise_sound(trial, &simulation));
     weighing.of_races = follow_up_races(trial, &simulation, weighing.siding);
+    test_arithmetic(trial, &simulation, &weighing);
     trial->evidence.simulated =
         weigh_simulation(&trial->exam, &simulation, weigh_report, &weighing);
     if (weighing.siding && trial->evidence.simulated.bearing != REPORT_BEARS &&
@@ -182,11 +213,19 @@ static void ask_without_optimiser(ValueTrial *trial)
     const char *name = text_format(exam->arena, "%s with -cl-opt-disable", suspect->name);
     PlayerOptions options = {.more_build_options = "-cl-opt-disable"};
     ExcerptRun run = run_on(exam, exam->excerpt, suspect, options, 1);
-    if (got_through(&run) &&
-        siding_of(&trial->dispute, *run.rounds.items, false) == SIDES_WITH_EXPECTED)
-        count_witness(trial, name, SIDES_WITH_EXPECTED, (Contents){0});
-    else
+    if (!got_through(&run) ||
+        siding_of(&trial->dispute, *run.rounds.items, false) != SIDES_WITH_EXPECTED) {
         tell_outcome(exam, "second witness", "%s does not give the expected values either.", name);
+        return;
+    }
+    count_witness(trial, name, SIDES_WITH_EXPECTED, (Contents){0});
+    add_fact(
+        exam,
+        "The suspect's optimiser makes the difference. It may be using %s, which the "
+        "tests see only if Oclgrind's optimiser uses it too.",
+        exam->traits & TRAIT_POINTER_CASTS
+            ? "a signed overflow or, as the kernel casts pointers, a breach of C's aliasing rules"
+            : "a signed overflow");
 }
 
 void ask_witnesses(ValueTrial *trial)
@@ -205,7 +244,8 @@ void ask_witnesses(ValueTrial *trial)
             tell_outcome(exam, "second witness", "%s did not get through it: %s.", (*driver)->name,
                          run.stop.text);
     }
-    if (decide_difference(&trial->evidence).ground == OPEN_NO_WITNESS)
+    Ground ground = decide_difference(&trial->evidence).ground;
+    if (ground == OPEN_NO_WITNESS || ground == BECAUSE_OF_WITNESS)
         ask_without_optimiser(trial);
     if (decide_difference(&trial->evidence).ground == OPEN_NO_WITNESS &&
         exam->inquiry->recording_sides_with_reference) {

@@ -15,6 +15,11 @@ typedef struct {
     bool is_short;               /* Oclgrind got through all of the launch. */
 } FailureTrial;
 
+/* Gives RUN_FAILS only if the run fails in the same way as the call did. */
+RunEnd end_of(const FailureTrial *trial, const ExcerptRun *run);
+void test_kernel(FailureTrial *trial);
+void tell_slow_from_stuck(FailureTrial *trial);
+
 /* These two are for a call that the suspect refused. */
 void check_call_against_api(FailureTrial *trial);
 void check_rejected_source(FailureTrial *trial);

@@ -16,7 +16,10 @@ typedef enum {
     OCLGRIND_UNINITIALISED_STORE,
     OCLGRIND_UNINITIALISED_USE, /* Such a value decides a branch or an address. */
     OCLGRIND_AGAINST_FLAGS,     /* It writes to a read-only buffer, or the reverse. */
-    OCLGRIND_INVALID_CALL
+    OCLGRIND_INVALID_CALL,
+    /* No log has these. They come from experiments in Oclgrind, and their titles are clauses. */
+    OCLGRIND_ZERO_DIVISOR,
+    OCLGRIND_BROKEN_ASSUMPTION
 } OclgrindKind;
 
 typedef struct {

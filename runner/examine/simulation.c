@@ -29,6 +29,7 @@ static double part_seconds(const Examination *exam)
 typedef struct {
     bool is_quick, finds_races, finds_uninitialised;
     double seconds;
+    const char *build_options; /* If this is NULL, the optimiser is turned off. */
 } Settings;
 
 /* The simulated device is given limits that no real one exceeds. */
@@ -77,6 +78,8 @@ static Simulation run_simulator(const Examination *exam, const Excerpt *excerpt,
     PlayerDriver driver = {SIMULATOR_NAME, .launcher = launcher_for(arena, program, log, settings)};
     PlayerOptions options = {.stall_seconds = settings.seconds,
                              .more_build_options = excerpt->launch ? "-cl-opt-disable" : NULL};
+    if (settings.build_options)
+        options.more_build_options = settings.build_options;
     simulation.run = run_on(exam, excerpt, &driver, options, 1);
     simulation.log =
         oclgrind_log_read(arena, text_format(arena, "%s\n%s", file_head(arena, log, MOST_LOG_BYTES),
@@ -167,6 +170,14 @@ ExcerptRun simulate_in_reverse(const Examination *exam, const Simulation *simula
     return run_simulator(exam, &reversed, settings).run;
 }
 
+Simulation simulate_built_with(const Examination *exam, const Simulation *simulation,
+                               const char *options)
+{
+    Settings settings = {simulation->is_quick, .seconds = part_seconds(exam),
+                         .build_options = options};
+    return run_simulator(exam, &simulation->excerpt, settings);
+}
+
 bool has_report(const Simulation *simulation, OclgrindKind kind)
 {
     FOR_EACH (report, simulation->log.reports) {
@@ -201,6 +212,9 @@ FaultKind fault_of_report(const OclgrindReport *report)
     case OCLGRIND_AGAINST_FLAGS:
     case OCLGRIND_INVALID_CALL:
         return FAULT_API_ERROR;
+    case OCLGRIND_ZERO_DIVISOR:
+    case OCLGRIND_BROKEN_ASSUMPTION:
+        return FAULT_WRONG_VALUE;
     default:
         return FAULT_OUT_OF_BOUNDS;
     }
@@ -253,6 +267,8 @@ static const char *finding_sentence(const Examination *exam, const Simulation *s
                                               " Tests show that this is not the cause.",
                                           [REPORT_MAY_BEAR] = "",
                                           [REPORT_BEARS] = ""};
+    if (report && report->kind >= OCLGRIND_ZERO_DIVISOR)
+        return text_format(exam->arena, "Oclgrind shows that %s.", report->title);
     if (report)
         return text_format(exam->arena, "Oclgrind reports %s.%s", quoted_report(exam, report),
                            remarks[bearing]);

@@ -27,6 +27,10 @@ Simulation simulate(const Examination *exam, GroupFinder *find, void *context);
 /* Runs the same again with the work-items of each group in reverse. A real driver may run them in
  * lockstep, which is the same in either order, but Oclgrind runs one after another. */
 ExcerptRun simulate_in_reverse(const Examination *exam, const Simulation *simulation);
+/* Runs the same again, with these build options in place of the one that turns the optimiser off.
+ */
+Simulation simulate_built_with(const Examination *exam, const Simulation *simulation,
+                               const char *options);
 bool has_report(const Simulation *simulation, OclgrindKind kind);
 bool has_race(const Simulation *simulation);
 /* Makes the call with as little of its work as Oclgrind allows, to see whether it is accepted. */

@@ -65,7 +65,7 @@ typedef struct {
     LIST(Definition) definitions;
     unsigned all_traits;
     bool is_unbalanced; /* Branches of an #if may each open the same bracket. */
-    bool is_at_statement, is_in_condition;
+    bool is_at_statement, is_in_condition, follows_star;
     long parentheses;
 } Scanner;
 
@@ -93,6 +93,8 @@ static unsigned traits_of_token(const char *token)
 {
     if (isdigit((unsigned char)*token))
         return strpbrk(token, strpbrk(token, "xX") ? ".pP" : ".eE") ? TRAIT_REAL_LITERAL : 0;
+    if (*token == '/' || *token == '%')
+        return TRAIT_DIVISION;
     if (!is_word(token))
         return text_equal(token, "##") ? TRAIT_TOKEN_PASTING : 0;
     unsigned traits = names_type(token, "double") ? TRAIT_DOUBLE : 0;
@@ -181,6 +183,9 @@ static void add_token(Scanner *scanner, Part *part, const char *token)
     if (traits & TRAIT_ATOMICS &&
         (part->is_macro || !scanner->is_at_statement || !is_orderless_atomic(*scanner, token)))
         traits |= TRAIT_ATOMIC_ORDER;
+    if (scanner->follows_star && *token == ')')
+        traits |= TRAIT_POINTER_CASTS;
+    scanner->follows_star = *token == '*';
     part->traits |= traits;
     scanner->all_traits |= part->traits;
     if (is_word(token))

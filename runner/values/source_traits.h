@@ -17,7 +17,9 @@ enum {
     TRAIT_LOCAL_MEMORY = 2048,
     TRAIT_EXCHANGES = 4096,    /* It has the atomics that locks are made of. */
     TRAIT_ATOMIC_ORDER = 8192, /* The order of its atomics can show in what it computes. */
-    ALL_TRAITS = 16383
+    TRAIT_DIVISION = 16384,
+    TRAIT_POINTER_CASTS = 32768,
+    ALL_TRAITS = 65535
 };
 
 /* The arguments are those of `hints_of_source`. */

@@ -2,6 +2,7 @@
 #include "examine/oclgrind_log.h"
 #include "fuzz.h"
 #include "values/difference.h"
+#include "values/directives.h"
 #include "values/source_traits.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -11,6 +12,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(!(traits_of_source(text, "", "k") & ~traits_of_source(text, "", NULL)));
     FOR_EACH (report, oclgrind_log_read(&arena, text).reports)
         REQUIRE(!strchr(report->title, '\n'));
+    FOR_EACH (directive, directives_of(&arena, text))
+        REQUIRE(text[directive->start] == '#');
 
     ValueHints hints = hints_of_source(text, text, NULL);
     hints.type_name = text;
