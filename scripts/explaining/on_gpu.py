@@ -4,7 +4,9 @@ Each takes the library of the card's driver, and gives rows of a name, whether i
 figures. $CLILOADER names the launcher of Intel's OpenCL Intercept Layer, which is timed too.
 """
 import contextlib
+import json
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -19,6 +21,7 @@ from .tasks import POCL, REPLAY, Task, real_tasks, write_driver
 Rows = Iterator[tuple[str, bool, str]]
 LONG_GENEFER = "-boinc -n 13 -b 1000000 -q"  # It makes 825,000 launches.
 FINISH_SECONDS = 2  # The sleep in boinc_finish would hide a cost.
+INTERCEPT_RUNS = 3
 
 
 def run_command(name: str, task: Task, driver: Path, *options: str) -> list[str]:
@@ -35,12 +38,13 @@ def play_everywhere(task: Task, drivers: dict[str, Path]) -> Rows:
         for player, other in drivers.items() if run.get("verdict") == "pass" else []:
             variables = [f"--env={variable}" for variable in task.environment]
             play = [REPLAY, "play", run["run_directory"], "--opencl-driver", str(other)]
-            played = answer_of([*play, *variables])
-            # Another driver may round otherwise or refuse the work sizes, but must be heard.
-            holds = played.get("verdict") == "pass" or (maker != player and "summary" in played)
-            yield f"{task.name} from {maker} plays on {player}", holds, str(
-                played.get("summary", played)
-            )
+            output = subprocess.run([*play, *variables, "--json"], stdout=subprocess.PIPE).stdout
+            played = json.loads(output)
+            # Another driver may round otherwise or refuse the work sizes, but must say so.
+            outcome = (played.get("play") or {}).get("outcome") or {}
+            says_why = maker != player and bool(outcome.get("stop") or outcome.get("differences"))
+            holds = played["verdict"] == "pass" or says_why
+            yield f"{task.name} from {maker} plays on {player}", holds, played["summary"]
 
 
 def check_recordings(card: str) -> Rows:
@@ -88,12 +92,18 @@ def cost_of(command: list[str], driver: Path, limit: float = 600) -> tuple[float
 
 
 def beside_intercept_layer(app: list[str], driver: Path, bare: float) -> str:
+    """A whole run would take many minutes, so this counts the launches of a part of one."""
     if not os.environ.get("CLILOADER"):
         return "the Intercept Layer was skipped, since $CLILOADER is not set"
-    hashes = ["CLI_DumpBuffersAfterEnqueue=1", "CLI_DumpBufferHashes=1", "CLI_DumpDir=dumps"]
-    seconds, _ = cost_of(["env", *hashes, os.environ["CLILOADER"], *app], driver, 40 * bare)
-    times = f"{seconds / bare:.1f}" if seconds < 40 * bare else "over 40"
-    return f"one run with the Intercept Layer's buffer hashes takes {times} times a bare run"
+    with tempfile.TemporaryDirectory() as dumps:
+        hashes = ["CLI_DumpBuffersAfterEnqueue=1", "CLI_DumpBufferHashes=1", f"CLI_DumpDir={dumps}"]
+        cost_of(["env", *hashes, os.environ["CLILOADER"], *app], driver, INTERCEPT_RUNS * bare)
+        names = (path.name for path in Path(dumps).rglob("Enqueue_*"))
+        launches = max(int(re.findall(r"\d+", name)[0]) for name in names)
+    return (
+        f"in {INTERCEPT_RUNS} times a bare run, the Intercept Layer hashes the buffers of "
+        f"{launches:,} launches on one driver"
+    )
 
 
 def check_cost(card: str, line: str = LONG_GENEFER, launch: int = 700_000) -> Rows:
