@@ -132,7 +132,7 @@ static bool is_marked(Bytes marks, size_t branch)
 
 /* Gives a sentence, or NULL if the witness compiles the suspect's lines or cannot be run at all. */
 static const char *departure_of(const Examination *exam, Rewriting *rewriting, Excerpt launch,
-                                const PlayerDriver *witness)
+                                const PlayerDriver *witness, bool *is_alike)
 {
     const char *name = witness ? witness->name : SIMULATOR_NAME, *first = NULL;
     Bytes marks = {0};
@@ -146,6 +146,7 @@ static const char *departure_of(const Examination *exam, Rewriting *rewriting, E
         branch->is_disputed = true;
         first = first ? first : branch->text;
     }
+    *is_alike = !ending && !first;
     return first ? text_format(exam->arena, "At `%.*s`, %s compiles other lines than %s.",
                                LONGEST_QUOTATION, first, exam->inquiry->suspect->name, name)
                  : NULL;
@@ -174,9 +175,10 @@ Branches compare_branches(const Examination *exam, const PlayerDriver *control)
     PlayerDrivers witnesses = drivers_besides_suspect(exam);
     *LIST_ADD(exam->arena, &witnesses) = NULL;
     FOR_EACH (witness, witnesses) {
-        const char *departure = departure_of(exam, &rewriting, launch, *witness);
+        bool is_alike = false;
+        const char *departure = departure_of(exam, &rewriting, launch, *witness, &is_alike);
         branches.departure = branches.departure ? branches.departure : departure;
-        branches.is_control_alike &= *witness != control || !departure;
+        branches.is_control_alike &= *witness != control || is_alike;
     }
     if (!branches.departure) {
         tell_outcome(exam, name, "all drivers compile the same lines.");
@@ -185,7 +187,7 @@ Branches compare_branches(const Examination *exam, const PlayerDriver *control)
     Excerpt *alike = ARENA_COPY(exam->arena, *exam->excerpt);
     alike->program = rewritten(&rewriting, exam->excerpt->program, with_fixed_conditions, false);
     branches.alike = alike;
-    tell_outcome(exam, name, "the experiments are made again, with the suspect's lines for all. %s",
+    tell_outcome(exam, name, "those who compile other lines are given the suspect's. %s",
                  branches.departure);
     return branches;
 }

@@ -2,6 +2,8 @@
 #include "examine/simulation.h"
 #include "examine/value_trial.h"
 
+#include <string.h>
+
 enum {
     SUSPECT_ROUNDS = 8,
     CONTROL_ROUNDS = 4,
@@ -119,6 +121,30 @@ static ExcerptRun run_variant(ValueTrial *trial, const Excerpt *variant, PlayerO
     return run;
 }
 
+static bool is_baseline(const ValueTrial *trial, Contents contents)
+{
+    for (size_t i = 0; i < contents.count; i++) {
+        Bytes one = contents.items[i], other = trial->baseline.items[i];
+        if (one.size != other.size || (one.size && memcmp(one.start, other.start, one.size) != 0))
+            return false;
+    }
+    return true;
+}
+
+/* The kernel is first built by itself, which can save many seconds. That counts only if it gives
+ * the very bytes of the baseline, since any change might come from what was left out. */
+static ExcerptRun run_source_variant(ValueTrial *trial, const Excerpt *variant, Movement *movement)
+{
+    Excerpt alone;
+    if (variant_without_other_kernels(trial->exam.arena, variant, &alone)) {
+        ExcerptRun run = run_variant(trial, &alone, trial->options, movement);
+        if (movement->distances && is_baseline(trial, *run.rounds.items))
+            return run;
+        *movement = (Movement){0};
+    }
+    return run_variant(trial, variant, trial->options, movement);
+}
+
 void try_reversed_order(ValueTrial *trial)
 {
     static const char name[] = "work-items in reverse";
@@ -130,7 +156,7 @@ void try_reversed_order(ValueTrial *trial)
         tell_outcome(exam, name, "this was not tried: the work-items cannot be renumbered.");
         return;
     }
-    ExcerptRun run = run_variant(trial, &variant, trial->options, &movement);
+    ExcerptRun run = run_source_variant(trial, &variant, &movement);
     trial->evidence.reversing = movement_effect(&trial->dispute, movement, LIKE_SIZE_FACTOR);
     if (!trial->evidence.reversing) {
         tell_outcome(exam, name, "this failed on %s: %s.", trial->control->name, run.stop.text);

@@ -137,23 +137,29 @@ ValueTrial trial_of(Examination exam, Contents expected, Contents actual)
     return trial;
 }
 
-/* Oclgrind is left out only for rounding. Where another experiment has shown a fault of the app, it
- * still tells which kind that is, and in which line. */
-static Decision gather_evidence(ValueTrial *trial)
+static void test_on_control(ValueTrial *trial)
 {
-    static void (*const with_control[])(ValueTrial *) = {try_other_rounding, try_precise_functions,
-                                                         try_guard_zones,    try_reversed_order,
-                                                         try_group_sizes,    try_other_leftovers};
-    const ValueEvidence *evidence = &trial->evidence;
+    static void (*const experiments[])(ValueTrial *) = {try_other_rounding, try_precise_functions,
+                                                        try_guard_zones,    try_reversed_order,
+                                                        try_group_sizes,    try_other_leftovers};
     repeat_on_control(trial);
-    FOR_EACH_ROW (experiment, with_control) {
-        if (trial->control && !decide_difference(evidence).is_harmless)
+    FOR_EACH_ROW (experiment, experiments) {
+        if (trial->control && !decide_difference(&trial->evidence).is_harmless)
             (*experiment)(trial);
     }
+}
+
+/* Oclgrind is left out only for rounding. Where another experiment has shown a fault of the app, it
+ * still tells which kind that is, and in which line. It ends early if Oclgrind is needed and cannot
+ * run the launch. */
+static Decision hear_witnesses(ValueTrial *trial, bool needs_simulator)
+{
+    const ValueEvidence *evidence = &trial->evidence;
     if (decide_difference(evidence).ground != BECAUSE_OF_ROUNDING)
         ask_simulator(trial);
     Decision decision = decide_difference(evidence);
-    if (decision.blame != BLAME_APP && !decision.is_harmless) {
+    if (decision.blame != BLAME_APP && !decision.is_harmless &&
+        (evidence->simulated.coverage || !needs_simulator)) {
         try_buffer_flags(trial);
         note_what_is_left_to_driver(trial);
         try_one_work_item(trial);
@@ -162,16 +168,30 @@ static Decision gather_evidence(ValueTrial *trial)
     return decide_difference(evidence);
 }
 
-/* `again` is the trial as it was before any witness had spoken. It takes the place of the first if
- * the same witnesses can run the suspect's lines. */
-static Decision try_suspects_branches(ValueTrial *trial, ValueTrial again)
+static ValueTrial trial_copy(const ValueTrial *trial)
+{
+    ValueTrial copy = *trial;
+    copy.agreeing = words_copy(trial->exam.arena, trial->agreeing);
+    copy.exam.facts = words_copy(trial->exam.arena, trial->exam.facts);
+    return copy;
+}
+
+/* The trial is taken up again from before or after its tests on the control, which hold if that
+ * compiles the suspect's lines anyway. The second trial takes the place of the first if the same
+ * witnesses can run those lines. */
+static Decision try_suspects_branches(ValueTrial *trial, const ValueTrial *before_control,
+                                      const ValueTrial *after_control)
 {
     Branches branches = compare_branches(&trial->exam, trial->control);
+    ValueTrial again = branches.is_control_alike ? *after_control : *before_control;
     const ValueEvidence *first = &trial->evidence, *second = &again.evidence;
     if (!branches.departure)
         return decide_difference(first);
     again.exam.excerpt = branches.alike;
-    bool blames_app = branches.alike && gather_evidence(&again).blame == BLAME_APP;
+    if (branches.alike && !branches.is_control_alike)
+        test_on_control(&again);
+    bool needs_simulator = branches.is_control_alike && first->simulated.coverage;
+    bool blames_app = branches.alike && hear_witnesses(&again, needs_simulator).blame == BLAME_APP;
     bool has_control = branches.alike && again.control == trial->control;
     bool changes_reference = first->reference_repeats == YES && second->reference_repeats == NO;
     if (!blames_app && !changes_reference &&
@@ -192,12 +212,12 @@ static Decision try_suspects_branches(ValueTrial *trial, ValueTrial again)
 Conclusion run_trial(ValueTrial *trial)
 {
     repeat_on_suspect(trial);
-    ValueTrial again = *trial;
-    again.agreeing = words_copy(trial->exam.arena, trial->agreeing);
-    again.exam.facts = words_copy(trial->exam.arena, trial->exam.facts);
-    Decision decision = gather_evidence(trial);
+    ValueTrial before_control = trial_copy(trial);
+    test_on_control(trial);
+    ValueTrial after_control = trial_copy(trial);
+    Decision decision = hear_witnesses(trial, false);
     if (decision.blame != BLAME_APP && !decision.is_harmless)
-        decision = try_suspects_branches(trial, again);
+        decision = try_suspects_branches(trial, &before_control, &after_control);
     add_signs(trial, decision);
     add_first_value(&trial->exam, &trial->dispute, trial->agreeing);
     if (decision.kind == FAULT_ROUNDING)

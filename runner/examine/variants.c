@@ -1,5 +1,7 @@
 #include "examine/variants.h"
 
+#include "values/kernel_definitions.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -44,6 +46,14 @@ bool variant_with_preamble(Arena *arena, const Excerpt *excerpt, const char *lin
                            Excerpt *variant)
 {
     return variant_of_source(arena, excerpt, with_preamble, lines, variant);
+}
+
+bool variant_without_other_kernels(Arena *arena, const Excerpt *excerpt, Excerpt *variant)
+{
+    return excerpt->program && excerpt->program->source &&
+           variant_of_source(arena, excerpt, source_without_other_kernels, excerpt->kernel,
+                             variant) &&
+           variant->program->source;
 }
 
 /* The macros here know nothing of the functions of OpenCL 2 that combine the dimensions. */

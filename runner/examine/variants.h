@@ -9,6 +9,8 @@ uint64_t work_item_count(const WorkRange *range);
 /* Puts lines before the source, and keeps the numbers of its own lines. */
 bool variant_with_preamble(Arena *arena, const Excerpt *excerpt, const char *lines,
                            Excerpt *variant);
+/* This builds faster, but it may fail to, and a compiler may make other code of it. */
+bool variant_without_other_kernels(Arena *arena, const Excerpt *excerpt, Excerpt *variant);
 /* The work-items and the work-groups are numbered from the other end, so that a driver which runs
  * them in a fixed order takes the opposite one. */
 bool variant_reversed(Arena *arena, const Excerpt *excerpt, Excerpt *variant);

@@ -77,3 +77,16 @@ bool opens_branch(const Directive *directive)
 {
     return matches_any("if|ifdef|ifndef|elif|elifdef|elifndef|else", directive->name);
 }
+
+const char *only_code(Arena *arena, const char *source)
+{
+    char *code = text_format(arena, "%s", source);
+    for (const char *at = source, *end; *at; at = end) {
+        end = after_comment(at) == at ? after_piece(at) : after_comment(at);
+        if (end > at + 1)
+            memset(code + (at - source), ' ', (size_t)(end - at));
+    }
+    FOR_EACH (directive, directives_of(arena, source))
+        memset(code + directive->start, ' ', directive->end - directive->start);
+    return code;
+}

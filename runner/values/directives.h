@@ -14,3 +14,5 @@ typedef LIST(Directive) Directives;
 Directives directives_of(Arena *arena, const char *source);
 /* Gives true for #if, #else and their like, after which lines may be left out. */
 bool opens_branch(const Directive *directive);
+/* Gives a copy that has spaces in the place of directives, comments and literals. */
+const char *only_code(Arena *arena, const char *source);

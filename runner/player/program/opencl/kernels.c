@@ -1,6 +1,7 @@
 /* Makes kernels, sets their arguments, and tells what those are. */
 #include "player/program/opencl/opencl.h"
 
+#include "values/kernel_definitions.h"
 #include "values/source_traits.h"
 
 #include <string.h>
@@ -171,15 +172,27 @@ static const char *describe_arguments(BackEnd *cl, Arena *arena, cl_kernel kerne
     return buffer_text(&lines);
 }
 
+/* The arguments need no code, which is what takes a compiler long. */
+static bool builds_with_empty_kernels(BackEnd *cl, const Object *context, const ProgramState *state,
+                                      const char *option, cl_program *program)
+{
+    SCOPED_ARENA(scratch);
+    ProgramState emptied = *program_behind(state);
+    emptied.source = emptied.source ? source_with_empty_kernels(&scratch, emptied.source) : NULL;
+    return emptied.source && !rebuild_program(cl, context, &emptied, option, program);
+}
+
 /* The option that makes a driver tell could change the code, so it goes to a copy of the program.
  * Whatever comes of that build is no failure of the play. */
 static cl_program described_copy(BackEnd *cl, const Object *context, const ProgramState *state)
 {
+    static const char option[] = "-cl-kernel-arg-info";
     FOR_EACH (copy, cl->described_copies)
         if (copy->state == state)
             return copy->program;
     cl_program program = NULL;
-    if (rebuild_program(cl, context, state, "-cl-kernel-arg-info", &program))
+    if (!builds_with_empty_kernels(cl, context, state, option, &program) &&
+        rebuild_program(cl, context, state, option, &program))
         program = NULL;
     cl->play->stop = (PlayStop){0};
     *LIST_ADD(cl->play->arena, &cl->described_copies) = (DescribedCopy){state, program};
