@@ -2,6 +2,7 @@
 #include "job.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 static const char header[] = "#define SALT 0x5bd1e995u\n";
@@ -224,6 +225,24 @@ static void fill_and_copy(Job *job)
     report_buffer(job, job->data, COUNT);
 }
 
+/* As in many real apps, one vendor's compiler gets lines that no other can build. */
+static void many_kernels(Job *job)
+{
+    char source[4096] = "#ifdef POCL_DEVICE_ADDRESS_BITS\n"
+                        "#define ONE (POCL_DEVICE_ADDRESS_BITS > 0)\n"
+                        "#else\n#define ONE 1\n#endif\n";
+    for (int i = 0; i < 20; i++) {
+        size_t used = strlen(source);
+        snprintf(source + used, sizeof source - used,
+                 "kernel void add_%d(global uint *data) { data[get_global_id(0)] += %d * ONE; }\n",
+                 i, i);
+    }
+    launch(job, (Launch){.kernel = "add_7",
+                         .arguments = {BUFFER(job->data)},
+                         .program = built(job, new_program(job, source), "")});
+    report_buffer(job, job->data, COUNT);
+}
+
 static void features(Job *job)
 {
     included(job);
@@ -238,6 +257,7 @@ static void features(Job *job)
 const Case correct_cases[] = {
     {"integers", integers},
     {"many-launches", many_launches},
+    {"many-kernels", many_kernels},
     {"floats", floats},
     {"atomic-list", atomic_list},
     {"include", included},

@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { LEAST_CUTS = 4 };
+enum { LEAST_CUTS = 12 };
 
 typedef struct {
     size_t start, end;

@@ -81,6 +81,20 @@ def test_a_drivers_fault_gets_its_launch_and_a_reproducer(explainer, case, fault
     assert explainer.reproducer_statuses(answer) == [1, 0]
 
 
+def test_a_source_of_many_kernels_is_built_whole_in_only_one_way(explainer):
+    """Drivers cache by source and options, and NVIDIA's may take ten seconds for each new pair."""
+    log = explainer.replay.directory / "builds"
+    fault = f"fault=bit-flip launch=4 builds={log}"
+    answer = explainer.explain("many-kernels", fault, f"builds={log}")
+    assert (answer["blame"], answer["launch"]) == ("driver", explainer.first_fault())
+    assert "(uint* data)" in answer["summary"]
+    assert "ran the suspect's lines, but Oclgrind could not" in answer["summary"]
+    builds = set(log.read_text().split("\f"))
+    assert len([build for build in builds if "19 * ONE" in build]) == 1
+    # The other is for the work-items in reverse.
+    assert len([build for build in builds if "+= 7 * ONE" in build]) == 2
+
+
 def test_a_driver_that_refuses_valid_source_is_blamed(explainer):
     answer = explainer.explain("integers", "fault=build-failure")
     assert (answer["blame"], answer["kind"]) == ("driver", "build-failure")

@@ -3,6 +3,7 @@
 #include "fuzz.h"
 #include "values/difference.h"
 #include "values/directives.h"
+#include "values/kernel_definitions.h"
 #include "values/source_traits.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -14,6 +15,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         REQUIRE(!strchr(report->title, '\n'));
     FOR_EACH (directive, directives_of(&arena, text))
         REQUIRE(text[directive->start] == '#');
+    const char *emptied = source_with_empty_kernels(&arena, text);
+    const char *alone = source_without_other_kernels(&arena, text, "k");
+    REQUIRE(!emptied || strlen(emptied) <= strlen(text));
+    REQUIRE(!alone || strlen(alone) < strlen(text));
 
     ValueHints hints = hints_of_source(text, text, NULL);
     hints.type_name = text;

@@ -153,6 +153,15 @@ TEST(a_cure_without_the_optimiser_is_told_with_the_casts)
                   BLAME_DRIVER, "casts pointers");
 }
 
+TEST(a_kernel_that_calls_one_of_many_others_is_reversed_with_them)
+{
+    const char *body = "put(d);\n}\nkernel void put(global int *d) { *d = get_global_id(0) + OWN;";
+    for (int i = 0; i < 20; i++)
+        body = text_format(&arena, "%s }\nkernel void other_%d(void) {", body, i);
+    assert_answer(examined(&on_oclgrind, IS_SUSPECT "\nkernel void put(global int *d);", body),
+                  BLAME_APP, "the opposite order changes the same values");
+}
+
 TEST(directives_are_found_past_comments_and_continued_lines)
 {
     Directives found = directives_of(&arena, "/*\n#if A\n*/ # ifdef B // \\\n#if C\n"
@@ -174,6 +183,7 @@ int main(void)
         cmocka_unit_test(a_division_by_zero_keeps_the_blame_from_the_driver),
         cmocka_unit_test(a_harmless_branch_and_overflow_leave_the_driver_to_blame),
         cmocka_unit_test(a_cure_without_the_optimiser_is_told_with_the_casts),
+        cmocka_unit_test(a_kernel_that_calls_one_of_many_others_is_reversed_with_them),
         cmocka_unit_test(directives_are_found_past_comments_and_continued_lines),
     };
     experiment.progress = (ProgressCallbacks){.note = ignore, .status = ignore};

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 typedef struct {
-    const char *real, *fault, *kernel, *cured_by, *log;
+    const char *real, *fault, *kernel, *cured_by, *log, *builds;
     uint64_t seed, launch, data, chance, seconds, first, last;
     cl_int error;
 } Settings;
@@ -21,6 +21,9 @@ bool install_launch_fault(cl_icd_dispatch *table);
 bool install_other_fault(cl_icd_dispatch *table);
 bool install_memory_habit(cl_icd_dispatch *table);
 bool install_timing_habit(cl_icd_dispatch *table);
+
+/* Adds each build to the file that the setting `builds` names. */
+void note_builds(cl_icd_dispatch *table);
 
 /* Replies to a query as every clGet...Info function does. */
 cl_int answer(const void *reply, size_t length, size_t size, void *value, size_t *needed);

@@ -62,6 +62,8 @@ static void start(void)
         refuse("cannot change the real driver's table", strerror(errno));
     real = *table;
     table->clGetPlatformInfo = platform_info;
+    if (settings.builds)
+        note_builds(table);
     if (!fault_is("none") && !install_launch_fault(table) && !install_other_fault(table) &&
         !install_memory_habit(table) && !install_timing_habit(table))
         refuse("unknown fault", settings.fault);

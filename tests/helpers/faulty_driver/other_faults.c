@@ -1,8 +1,13 @@
 /* These faults strike outside launches: in a copy, a fill or a build. */
 #include "driver.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 static const char failure_log[] = "internal compiler error: ran out of registers\n";
 static _Atomic cl_program failed_program;
@@ -41,12 +46,37 @@ static cl_int fill_wrongly(cl_command_queue queue, cl_mem buffer, const void *pa
                       queue, buffer, offset, size);
 }
 
-static bool source_holds(cl_program program, const char *text)
+static char *source_of(cl_program program)
 {
     size_t size = 0;
     real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, NULL, &size);
     char *source = allocate(size + 1);
     real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source, NULL);
+    return source;
+}
+
+static cl_int build_and_note(cl_program program, cl_uint count, const cl_device_id *devices,
+                             const char *options, void (*notice)(cl_program, void *), void *user)
+{
+    char *source = source_of(program);
+    int file = open(settings.builds, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    if (file < 0)
+        refuse(settings.builds, strerror(errno));
+    flock(file, LOCK_EX);
+    dprintf(file, "%s\n%s\f", options ? options : "", source);
+    close(file);
+    free(source);
+    return real.clBuildProgram(program, count, devices, options, notice, user);
+}
+
+void note_builds(cl_icd_dispatch *table)
+{
+    table->clBuildProgram = build_and_note;
+}
+
+static bool source_holds(cl_program program, const char *text)
+{
+    char *source = source_of(program);
     bool holds = strstr(source, text);
     free(source);
     return holds;

@@ -50,6 +50,7 @@ static void set(const char *name, const char *value)
         {"launch", NULL, &settings.launch}, {"data", NULL, &settings.data},
         {"chance", NULL, &settings.chance}, {"seconds", NULL, &settings.seconds},
         {"first", NULL, &settings.first},   {"last", NULL, &settings.last},
+        {"builds", &settings.builds, NULL},
     };
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
         if (strcmp(fields[i].name, name) != 0)
