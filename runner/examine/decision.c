@@ -30,13 +30,22 @@ static bool is_unsteady(const ValueEvidence *evidence)
     return evidence->suspect == SOMETIMES_OTHERWISE || evidence->suspect == NEVER_AS_IN_PLAY;
 }
 
+static bool reference_looks_wrong(const ValueEvidence *evidence)
+{
+    return evidence->has_reference && evidence->suspect == AS_IN_PLAY && evidence->for_suspect &&
+           !evidence->for_reference && evidence->simulated.bearing <= REPORT_UNRELATED;
+}
+
 /* An experiment on a real driver shows undefined behaviour only if the launch is otherwise steady
- * there, and if Oclgrind did not run all of it and find none. */
+ * there, and if Oclgrind did not run all of it and find none. A reference that looks wrong may
+ * owe what it shows to its own compiler. */
 static bool shows_app_fault(const ValueEvidence *evidence, Decision *decision)
 {
     const Simulated *simulated = &evidence->simulated;
     bool is_cleared = simulated->coverage == SIMULATED_WHOLE && simulated->bearing == NO_REPORT;
     bool is_telling = evidence->repeating == CHANGES_NONE && !is_cleared;
+    bool is_trusted = is_telling && !evidence->control_is_unsteady &&
+                      (evidence->control_is_suspect || !reference_looks_wrong(evidence));
     if (simulated->bearing == REPORT_BEARS)
         *decision = on_app(BECAUSE_OF_REPORT, simulated->kind);
     else if (evidence->writes_outside && evidence->write_may_reach &&
@@ -45,9 +54,9 @@ static bool shows_app_fault(const ValueEvidence *evidence, Decision *decision)
     else if (is_telling && changes(evidence->guard_fill) && !changes(evidence->reversing) &&
              !changes(evidence->leftovers))
         *decision = on_app(BECAUSE_OF_STRAY_READ, FAULT_OUT_OF_BOUNDS);
-    else if (is_telling && changes(evidence->leftovers) && !evidence->uses_atomics)
+    else if (is_trusted && changes(evidence->leftovers) && !evidence->uses_atomics)
         *decision = on_app(BECAUSE_OF_LEFTOVERS, FAULT_UNINITIALISED_READ);
-    else if (is_telling && changes(evidence->reversing) && !evidence->uses_atomics &&
+    else if (is_trusted && changes(evidence->reversing) && !evidence->uses_atomics &&
              !changes(evidence->nudging))
         *decision = on_app(BECAUSE_OF_RACE, FAULT_RACE);
     else if (evidence->flags_matter)
@@ -62,6 +71,8 @@ static bool shows_no_harm(const ValueEvidence *evidence, Decision *decision)
     bool scatters = evidence->uses_reals && evidence->suspect == AS_IN_PLAY &&
                     evidence->scatter >= (evidence->is_off_by_one ? CHANGES_SOME : CHANGES_MOST) &&
                     evidence->simulated.bearing <= REPORT_UNRELATED;
+    if (evidence->control_is_unsteady && !evidence->uses_atomics)
+        return false;
     if (evidence->uses_atomics && evidence->reversing == CHANGES_MOST)
         *decision = harmless(BECAUSE_OF_ORDER, FAULT_NONE);
     else if (evidence->group_size == CHANGES_MOST)
@@ -108,8 +119,7 @@ Decision decide_difference(const ValueEvidence *evidence)
         return decision;
     if (evidence->is_branch_in_doubt && !is_unsteady(evidence))
         return undecided(OPEN_OTHER_BRANCH, FAULT_WRONG_VALUE);
-    if (evidence->has_reference && evidence->suspect == AS_IN_PLAY && evidence->for_suspect &&
-        !evidence->for_reference && evidence->simulated.bearing <= REPORT_UNRELATED)
+    if (reference_looks_wrong(evidence))
         return undecided(OPEN_REFERENCE_WRONG, FAULT_WRONG_VALUE);
     if (leaves_app_in_doubt(evidence, &doubt))
         return undecided(doubt, FAULT_WRONG_VALUE);

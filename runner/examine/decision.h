@@ -34,6 +34,9 @@ typedef struct {
     /* These are measured on the control, which is the reference if there is one. */
     Effect repeating, reversing, group_size, guard_fill, leftovers, nudging;
     bool control_is_suspect;
+    /* With nothing changed, the control gives other disputed values in another process. Only
+     * `guard_fill` still counts then, since it has a baseline of its own. */
+    bool control_is_unsteady;
     bool is_wrong_without_others; /* One work-item by itself shows the fault. */
     bool writes_outside, write_may_reach, flags_matter;
     Simulated simulated;

@@ -233,5 +233,19 @@ Conclusion examine_failure(Inquiry *inquiry, Excerpt *excerpt, const PlayStop *s
     add_drivers(&trial.exam, trial.passing, "succeeds");
     add_drivers(&trial.exam, trial.failing, "fails in the same way");
     ask_recording(&trial);
-    return conclude(&trial.exam, decide_failure(evidence), first_line(&trial));
+    Decision decision = decide_failure(evidence);
+    bool strays = decision.kind == FAULT_OUT_OF_BOUNDS && evidence->kind == FAULT_CRASH;
+    return conclude(&trial.exam, decision,
+                    text_format(&arena, "%s%s", strays ? "accesses memory out of bounds, and " : "",
+                                first_line(&trial)));
+}
+
+Answer app_fails_with(Inquiry *inquiry, Excerpt *excerpt, const PlayStop *stop)
+{
+    SCOPED_ARENA(arena);
+    FailureTrial trial = {examination_of(&arena, inquiry, excerpt), .stop = stop,
+                          .evidence.kind = kind_of_failure(excerpt, stop)};
+    ExcerptRun run = run_on(&trial.exam, excerpt, inquiry->suspect, (PlayerOptions){0}, 1);
+    bool fails = end_of(&trial, &run) == RUN_FAILS;
+    return fails || examine_failure(inquiry, excerpt, stop).blame == BLAME_APP ? YES : NO;
 }

@@ -15,6 +15,8 @@ typedef struct {
     /* Once guard zones have been tried, the baseline and the variants have them, full of zeros.
      * What a read outside a buffer happens to find then cannot pass for another effect. */
     PlayerOptions options;
+    const Excerpt *played; /* If not NULL, the expected values are from a play of this. */
+    bool has_checked_steadiness, has_checked_guards;
     Words agreeing; /* These are the names of those that give the expected values. */
     Movement scatter;
     const char *stray_write;
@@ -35,6 +37,8 @@ void try_reversed_order(ValueTrial *trial);
 void try_group_sizes(ValueTrial *trial);
 void try_guard_zones(ValueTrial *trial);
 void try_other_leftovers(ValueTrial *trial);
+/* This follows each experiment on the control. */
+void check_control_is_steady(ValueTrial *trial);
 void try_buffer_flags(ValueTrial *trial);
 
 void try_other_rounding(ValueTrial *trial);

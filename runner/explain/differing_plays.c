@@ -10,7 +10,10 @@ bool trace_difference(Steps *steps, const FreePlay *play, Passed *passed, Error 
         if (!search_differences(inquiry, play, &steps->lead, passed, error))
             return false;
         steps->doubt = passed->stop ? passed->stop : steps->doubt;
-        is_unexplained = play->differing && !passed->harmless && !is_lead(&steps->lead);
+        if (!is_lead(&steps->aside))
+            steps->aside = passed->of_reference;
+        is_unexplained = play->differing && !passed->harmless && !is_lead(&steps->lead) &&
+                         !is_lead(&passed->of_reference);
     }
     if (passed->unreached && !is_lead(&steps->lead))
         words_add_once(inquiry->arena, &steps->remarks,

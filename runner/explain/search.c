@@ -26,6 +26,7 @@ typedef struct {
     double most_relative;
     /* These are the first faults that were followed in vain, by their blame. */
     Lead unreached[BLAME_DRIVER + 1];
+    Lead of_reference;
     bool left_undecided; /* A kernel with a difference of unknown cause was examined no more. */
     /* The lockstep must begin again after this entry, or it is 0. */
     EntryNumber go_on_after;
@@ -99,6 +100,11 @@ static bool follow_to_app(Search *search, Lockstep *lockstep, const char *call, 
         history->is_undecided |= !lead->conclusion.blame;
         if (!is_lead(first))
             *first = *lead;
+        *lead = (Lead){0};
+        search->go_on_after = entry;
+    } else if (lead->conclusion.reference_looks_wrong && !search->play->stops[TESTED].ending) {
+        /* That explains nothing on the suspect. A stop is a quicker way to what does. */
+        search->of_reference = *lead;
         *lead = (Lead){0};
         search->go_on_after = entry;
     }
@@ -176,7 +182,8 @@ static bool look_into(Search *search, Lockstep *lockstep, Lead *lead, Error *err
             blame_fills(search, lockstep, lead);
         else
             examine_call(search, lockstep, actual, lead);
-        if (is_lead(lead) && !lead->conclusion.is_harmless)
+        bool is_known = lead->conclusion.reference_looks_wrong && is_lead(&search->of_reference);
+        if (is_lead(lead) && !lead->conclusion.is_harmless && !is_known)
             return follow_to_app(search, lockstep, call, lead, error);
         if (lead->conclusion.kind == FAULT_ROUNDING)
             note_rounding(search, lockstep, &step);
@@ -274,7 +281,7 @@ static void reconsider_unreached(Search *search, Lead *lead)
         *lead = *of_driver;
     } else if (is_unexplained && search->left_undecided) {
         *lead = search->unreached[BLAME_NOBODY];
-    } else if (is_unexplained && !search->rounded && !search->reordered) {
+    } else if (is_unexplained && !search->rounded && !search->reordered && !is_lead(&search->of_reference)) {
         /* Undefined values change from play to play, so one try may not reach the app. If nothing
          * else differs, they are what made the two plays read back different values. */
         *lead =
@@ -304,7 +311,8 @@ bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Pass
                        .unexamined = search.unexamined,
                        .unreached = worst_unreached(&search),
                        .stop = search.stop,
-                       .rounding = search.rounding};
+                       .rounding = search.rounding,
+.of_reference = search.of_reference};
     if (search.amplified)
         words_format(inquiry->arena, &passed->rounding.summary,
                      "A kernel amplifies that far beyond the last digits, as it does any small "

@@ -82,6 +82,13 @@ static bool drop_if_results_agree(Steps *steps, Error *error)
     return true;
 }
 
+static bool precedes_fatal_call(const Steps *steps)
+{
+    FailedCall call = first_lasting_failure(steps->inquiry);
+    return recorded_run_failed(steps) && !call.was_ignored && steps->lead.has_excerpt &&
+           steps->lead.excerpt.entry < call.entry;
+}
+
 /* A wrong value may be what makes a later launch crash or hang. */
 static bool find_wrong_value(Steps *steps, Error *error)
 {
@@ -92,6 +99,8 @@ static bool find_wrong_value(Steps *steps, Error *error)
         return true;
     if (!trace_difference(steps, play, &steps->passed, error))
         return false;
+    if (steps->lead.conclusion.blame != BLAME_DRIVER && (has_failed || precedes_fatal_call(steps)))
+        set_lead_aside(steps);
     if (has_failed)
         return true;
     if (!drop_if_results_agree(steps, error))
@@ -99,14 +108,6 @@ static bool find_wrong_value(Steps *steps, Error *error)
     /* Two drivers may agree by luck on the first launches that have a race. */
     return steps->lead.conclusion.blame != BLAME_APP || steps->lead.conclusion.kind != FAULT_RACE ||
            search_earlier_launch(steps->inquiry, &steps->lead, error);
-}
-
-static bool find_stop(Steps *steps, Error *error)
-{
-    const FreePlay *play = &steps->play;
-    return !can_play(steps) || !play->stops[TESTED].ending ||
-           trace_stop(steps->inquiry, play->sides[TESTED], play->stops[TESTED], &steps->lead,
-                      error);
 }
 
 static bool find_fatal_call(Steps *steps, Error *error)
@@ -267,12 +268,19 @@ bool take_steps(Inquiry *inquiry, LiveApp *app, double stall_seconds, Diagnosed 
     FOR_EACH_ROW (step, order)
         if (!is_lead(&steps.lead) && !((*step)(&steps, error) && excuse_misled_app(&steps, error)))
             return false;
+    if (is_lead(&steps.lead)) {
+        if (!rule_out_earlier_overrun(&steps, error))
+            return false;
+        mention_lead_set_aside(&steps);
+    } else {
+        steps.lead = steps.aside;
+        if (!drop_if_results_agree(&steps, error) || !rule_out_earlier_overrun(&steps, error))
+            return false;
+    }
     if (!is_lead(&steps.lead)) {
         *result = conclude_without_lead(&steps);
         return true;
     }
-    if (!rule_out_earlier_overrun(&steps, error))
-        return false;
     *result =
         (Diagnosed){.lead = steps.lead, .names_cause = steps.lead.conclusion.blame != BLAME_NOBODY};
     return true;

@@ -12,6 +12,9 @@ typedef struct {
     double stall_seconds;
     FreePlay play;
     Lead lead;
+    /* This difference does not explain why the task fails, so it is the answer only if nothing else
+     * is found. */
+    Lead aside;
     Passed passed;
     /* Each is NULL, or a sentence on something that went wrong and led to no launch. The second
      * does not count if the task's results agree. */
@@ -41,6 +44,11 @@ static inline bool can_play(const Steps *steps)
 bool trace_difference(Steps *steps, const FreePlay *play, Passed *passed, Error *error);
 bool may_affect_app(const Steps *steps, const FreePlay *play);
 bool find_miscompilation(Steps *steps, Error *error);
+
+/* These are in stopped_task.c. */
+void set_lead_aside(Steps *steps);
+bool find_stop(Steps *steps, Error *error);
+void mention_lead_set_aside(Steps *steps);
 
 /* These are in no_lead.c. The first gives true if rounding was found, and may be all there is to
  * the way that the task ends. */

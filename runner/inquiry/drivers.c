@@ -47,13 +47,13 @@ static int rank_of(const Driver *driver, const RecordingFacts *facts)
     return driver->state == DRIVER_WORKS ? rank : 0;
 }
 
-bool driver_has_gpu(const PlayerDriver *driver)
+bool has_only_processor(const PlayerDriver *driver)
 {
     SCOPED_ARENA(scratch);
+    int best = 0;
     FOR_EACH (each, asked_drivers(&scratch, driver))
-        if (rank_of(each, NULL) > 1)
-            return true;
-    return false;
+        best = rank_of(each, NULL) > best ? rank_of(each, NULL) : best;
+    return best == 1;
 }
 
 bool check_driver_works(const PlayerDriver *driver, Error *error)

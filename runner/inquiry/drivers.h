@@ -10,7 +10,8 @@ const PlayerDriver *driver_of_choice(Arena *arena, const OpenclChoice *choice, W
 bool find_other_drivers(Inquiry *inquiry, Error *error);
 /* Gives Oclgrind as a driver, or NULL if it is absent or would take too long for the recording. */
 const PlayerDriver *simulator_for_recording(const Inquiry *inquiry);
-bool driver_has_gpu(const PlayerDriver *driver);
+/* Gives true if the driver has a device, and no GPU. */
+bool has_only_processor(const PlayerDriver *driver);
 /* Fails with the driver's problem if it does not load or has no device. */
 bool check_driver_works(const PlayerDriver *driver, Error *error);
 /* Gives true if the reference is the suspect's own library. */

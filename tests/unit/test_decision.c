@@ -82,6 +82,20 @@ TEST(an_app_is_blamed_only_for_what_bears_on_the_values)
     VALUE(NOBODY, BECAUSE_OF_GROUP_SIZE, e.group_size = CHANGES_MOST);
 }
 
+TEST(an_experiment_on_an_unsteady_driver_proves_nothing)
+{
+    ValueEvidence e;
+    VALUE(NOBODY, OPEN_APP_NOT_CLEAN, e.control_is_unsteady = true, e.leftovers = CHANGES_MOST,
+          e.simulated.coverage = SIMULATED_IN_PART);
+    VALUE(NOBODY, OPEN_APP_NOT_CLEAN, e.control_is_unsteady = true, e.reversing = CHANGES_MOST,
+          e.simulated.coverage = SIMULATED_IN_PART);
+    VALUE(NOBODY, OPEN_APP_NOT_CLEAN, e.control_is_unsteady = true, e.group_size = CHANGES_MOST);
+    VALUE(NOBODY, OPEN_PARTLY_ROUNDING, e.control_is_unsteady = e.uses_reals = true,
+          e.nudging = e.scatter = CHANGES_MOST);
+    VALUE(NOBODY, OPEN_REFERENCE_WRONG, e.leftovers = CHANGES_MOST, e.for_suspect = 1,
+          e.for_reference = 0, e.simulated.coverage = SIMULATED_IN_PART);
+}
+
 TEST(failures_are_weighed_in_the_same_way)
 {
     FailureEvidence e;
@@ -136,6 +150,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_driver_is_blamed_only_with_clean_tests_and_a_witness),
         cmocka_unit_test(an_app_is_blamed_only_for_what_bears_on_the_values),
+        cmocka_unit_test(an_experiment_on_an_unsteady_driver_proves_nothing),
         cmocka_unit_test(failures_are_weighed_in_the_same_way),
         cmocka_unit_test(oclgrinds_reports_give_a_place_in_the_buffer_and_in_the_source),
     };
