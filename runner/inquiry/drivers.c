@@ -47,13 +47,19 @@ static int rank_of(const Driver *driver, const RecordingFacts *facts)
     return driver->state == DRIVER_WORKS ? rank : 0;
 }
 
+/* Oclgrind lists its one device as a processor, and as a GPU of no known vendor. */
 bool has_only_processor(const PlayerDriver *driver)
 {
     SCOPED_ARENA(scratch);
-    int best = 0;
+    Words gpus = {0}, processors = {0};
     FOR_EACH (each, asked_drivers(&scratch, driver))
-        best = rank_of(each, NULL) > best ? rank_of(each, NULL) : best;
-    return best == 1;
+        FOR_EACH (platform, each->platforms)
+            FOR_EACH (device, platform->devices)
+                words_add(&scratch, device->is_gpu ? &gpus : &processors, device->name);
+    FOR_EACH (gpu, gpus)
+        if (!words_contain(processors, *gpu))
+            return false;
+    return processors.count;
 }
 
 bool check_driver_works(const PlayerDriver *driver, Error *error)

@@ -26,14 +26,14 @@ const JournalFormat live_journal = {
     .line_name = "a run", .check_header = journal_check_same_header, .read_result = read_result};
 
 /* --cpu-as-gpu hides real GPUs, and a task for a GPU cannot do without it on a processor. So each
- * driver decides, whatever the user said. A bare program is told of a GPU only if it is asked for. */
+ * driver decides, whatever the user said. The processor takes its vendor from the task's GPU. */
 static bool load_for_driver(Arena *arena, const LiveApp *app, const PlayerDriver *driver,
                             ProbeOptions probes, Trial *trial, Error *error)
 {
     *trial = (Trial){.request = app->trial.request, .options = app->trial.options};
     ReplayOptions *options = &trial->options;
     probes.cpu_as_gpu = has_only_processor(driver);
-    trial->request.needs_gpu |= probes.cpu_as_gpu && trial->request.program && !trial->request.plain;
+    trial->request.needs_gpu |= probes.cpu_as_gpu;
     options->probes = probes;
     options->callbacks = app->inquiry->experiment->progress.run;
     if (driver->opencl) {
