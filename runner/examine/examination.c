@@ -148,7 +148,7 @@ Conclusion conclude(const Examination *exam, Decision decision, const char *firs
                              .kernel = excerpt->launch ? text_copy(arena, excerpt->kernel) : NULL,
                              .is_harmless = decision.is_harmless,
                              .is_unstable = decision.ground == BECAUSE_UNSTABLE,
-.reference_looks_wrong = decision.ground == OPEN_REFERENCE_WRONG};
+                             .reference_looks_wrong = decision.ground == OPEN_REFERENCE_WRONG};
     words_format(arena, &conclusion.summary, "%s %s.", exam->call, first);
     FOR_EACH (fact, exam->facts)
         words_add(arena, &conclusion.summary, text_copy(arena, *fact));

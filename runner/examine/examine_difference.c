@@ -117,6 +117,9 @@ static void add_signs(ValueTrial *trial, Decision decision)
     }
     if (trial->evidence.repeating > CHANGES_NONE && !trial->evidence.control_is_suspect)
         add_fact(exam, "On %s too, these values change from run to run.", trial->control->name);
+    else if (trial->evidence.control_is_unsteady && decision.blame != BLAME_APP)
+        add_fact(exam, "On %s, these values change from one process to the next.",
+                 trial->control->name);
     if (trial->evidence.suspect > AS_IN_PLAY && decision.blame != BLAME_APP)
         add_fact(exam, "Given the launch by itself, %s.", trial->repeats);
     if (decision.ground == BECAUSE_UNSTABLE)
@@ -144,8 +147,10 @@ static void test_on_control(ValueTrial *trial)
                                                         try_group_sizes,    try_other_leftovers};
     repeat_on_control(trial);
     FOR_EACH_ROW (experiment, experiments) {
-        if (trial->control && !decide_difference(&trial->evidence).is_harmless)
+        if (trial->control && !decide_difference(&trial->evidence).is_harmless) {
             (*experiment)(trial);
+            check_control_is_steady(trial);
+        }
     }
 }
 
@@ -188,6 +193,7 @@ static Decision try_suspects_branches(ValueTrial *trial, const ValueTrial *befor
     if (!branches.departure)
         return decide_difference(first);
     again.exam.excerpt = branches.alike;
+    again.evidence.control_is_unsteady = first->control_is_unsteady;
     if (branches.alike && !branches.is_control_alike)
         test_on_control(&again);
     bool needs_simulator = branches.is_control_alike && first->simulated.coverage;
@@ -294,6 +300,7 @@ Conclusion examine_difference(Inquiry *inquiry, const Excerpt *excerpt, Contents
     if (!excerpt->launch)
         return examine_transfer(&exam, expected, actual);
     ValueTrial trial = trial_of(exam, expected, actual);
+    trial.played = excerpt;
     if (trial.dispute.count)
         return run_trial(&trial);
     tell_outcome(&exam, "order and rounding",

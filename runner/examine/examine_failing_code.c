@@ -65,6 +65,16 @@ static bool fails_alike(const void *context, const Simulation *plain, const Simu
            (has_report(other, OCLGRIND_BAD_READ) || has_report(other, OCLGRIND_BAD_WRITE));
 }
 
+/* No further experiment is needed for a report that bears whatever they show. */
+static bool is_conclusive(const Weighing *weighing, const Simulation *simulation)
+{
+    FOR_EACH (report, simulation->log.reports) {
+        if (weigh_report(weighing, report) == REPORT_BEARS)
+            return true;
+    }
+    return false;
+}
+
 /* Work-groups that wait for earlier ones get stuck once they run in the opposite order. */
 void test_kernel(FailureTrial *trial)
 {
@@ -79,10 +89,11 @@ void test_kernel(FailureTrial *trial)
         variant_reversed(exam->arena, exam->excerpt, &reversed))
         weighing.passes_in_reverse =
             passes(trial, "work-items in reverse", &reversed, trial->control);
-    if (evidence->suspect == RUN_FAILS && has_report(&simulation, OCLGRIND_BAD_READ))
+    bool is_open = evidence->suspect == RUN_FAILS && !is_conclusive(&weighing, &simulation);
+    if (is_open && has_report(&simulation, OCLGRIND_BAD_READ))
         weighing.passes_with_guards =
             passes(trial, "guard zones", exam->excerpt, exam->inquiry->suspect);
-    if (evidence->suspect == RUN_FAILS && simulation.coverage)
+    if (is_open && simulation.coverage)
         look_for_broken_assumptions(exam, &simulation, fails_alike, evidence);
     bool may_lock = exam->traits & TRAIT_EXCHANGES && evidence->suspect == RUN_FAILS;
     evidence->may_wait = can_wait && (weighing.passes_in_reverse != YES || may_lock);

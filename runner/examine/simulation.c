@@ -16,6 +16,8 @@ enum {
     GROUP_SIZE = 64,
     /* The search for races takes about 50 bytes for each byte of a buffer. */
     MOST_RACE_BYTES = 24 << 20,
+    /* With more, the search for uninitialised values would take many gigabytes. */
+    MOST_SHADOWED_BYTES = 512 << 20,
     MOST_LOG_BYTES = 32 << 20
 };
 
@@ -89,16 +91,22 @@ static Simulation run_simulator(const Examination *exam, const Excerpt *excerpt,
     return simulation;
 }
 
-/* The search for uninitialised values knows fewer instructions than the simulator itself. */
-static Simulation run_checks(const Examination *exam, const Excerpt *excerpt, Settings settings)
+static size_t buffer_bytes(const Excerpt *excerpt)
 {
     size_t bytes = 0;
     FOR_EACH (buffer, excerpt->buffers)
         bytes += buffer->before.size;
-    settings.finds_races = bytes <= MOST_RACE_BYTES;
-    settings.finds_uninitialised = true;
+    return bytes;
+}
+
+/* The search for uninitialised values knows fewer instructions than the simulator itself. */
+static Simulation run_checks(const Examination *exam, const Excerpt *excerpt, Settings settings)
+{
+    settings.finds_races = buffer_bytes(excerpt) <= MOST_RACE_BYTES;
+    settings.finds_uninitialised = buffer_bytes(excerpt) <= MOST_SHADOWED_BYTES;
     Simulation simulation = run_simulator(exam, excerpt, settings);
-    if (simulation.log.fatal_error || simulation.run.stop.ending == PLAY_CRASHED) {
+    if (settings.finds_uninitialised &&
+        (simulation.log.fatal_error || simulation.run.stop.ending == PLAY_CRASHED)) {
         settings.finds_uninitialised = false;
         simulation = run_simulator(exam, excerpt, settings);
     }
@@ -144,6 +152,7 @@ Simulation simulate(const Examination *exam, GroupFinder *find, void *context)
     if (!excerpt.call.range.local[0])
         excerpt = variant_with_group_size(exam->arena, &excerpt, GROUP_SIZE);
     if (work_item_count(&excerpt.call.range) > MOST_WHOLE_ITEMS ||
+        buffer_bytes(&excerpt) > MOST_SHADOWED_BYTES ||
         box_size(all_groups(&excerpt.call.range)) <= 2)
         return simulate_part(exam, &excerpt, find, context, MOST_PART_GROUPS);
     Simulation whole = run_checks(exam, &excerpt, (Settings){.seconds = whole_seconds});

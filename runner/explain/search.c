@@ -281,7 +281,8 @@ static void reconsider_unreached(Search *search, Lead *lead)
         *lead = *of_driver;
     } else if (is_unexplained && search->left_undecided) {
         *lead = search->unreached[BLAME_NOBODY];
-    } else if (is_unexplained && !search->rounded && !search->reordered && !is_lead(&search->of_reference)) {
+    } else if (is_unexplained && !search->rounded && !search->reordered &&
+               !is_lead(&search->of_reference)) {
         /* Undefined values change from play to play, so one try may not reach the app. If nothing
          * else differs, they are what made the two plays read back different values. */
         *lead =
@@ -312,7 +313,7 @@ bool search_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Pass
                        .unreached = worst_unreached(&search),
                        .stop = search.stop,
                        .rounding = search.rounding,
-.of_reference = search.of_reference};
+                       .of_reference = search.of_reference};
     if (search.amplified)
         words_format(inquiry->arena, &passed->rounding.summary,
                      "A kernel amplifies that far beyond the last digits, as it does any small "

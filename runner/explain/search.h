@@ -22,7 +22,8 @@ typedef struct {
     const char *unreached; /* This tells of a fault that never reaches the app, or is NULL. */
     const char *stop;      /* This says why the search did not get to the end, or is NULL. */
     Conclusion rounding; /* This is about the first launch that rounds differently, if any does. */
-    Lead of_reference; /* This is the first that reaches the app in which the reference looks wrong. */
+    Lead of_reference; /* This is the first that reaches the app in which the reference looks wrong.
+                        */
 } Passed;
 
 /* This is in search.c. It looks for a command that gives other values from the same

@@ -55,8 +55,9 @@ static bool try_trusted_inputs(Steps *steps, Error *error)
     static const char *const outcomes[] = {[UNKNOWN] = "could not be made",
                                            [NO] = "shows no fault of the app",
                                            [YES] = "goes wrong too"};
-    add_outcome(inquiry, "the reference's inputs", "With the inputs that it has on %s, the call %s.",
-                side->name, outcomes[is_at_fault]);
+    add_outcome(inquiry, "the reference's inputs",
+                "With the inputs that it has on %s, the call %s.", side->name,
+                outcomes[is_at_fault]);
     if (is_at_fault == YES)
         return true;
     conclusion->blame = BLAME_NOBODY;
@@ -93,7 +94,8 @@ bool find_stop(Steps *steps, Error *error)
     }
     bool may_be_spoilt =
         is_lead(aside) ? aside->conclusion.blame != BLAME_APP : steps->passed.unreached != NULL;
-    return lead->conclusion.blame != BLAME_APP || !may_be_spoilt || try_trusted_inputs(steps, error);
+    return lead->conclusion.blame != BLAME_APP || !may_be_spoilt ||
+           try_trusted_inputs(steps, error);
 }
 
 /* Without blame, the last line has to stay the one that says what would decide. */

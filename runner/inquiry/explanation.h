@@ -46,7 +46,7 @@ typedef struct {
     BufferDifferences differences;
     /* The difference is one that correct drivers may make, so the search has to go on. */
     bool is_harmless;
-    bool is_unstable; /* The suspect gives different answers to the same launch. */
+    bool is_unstable;           /* The suspect gives different answers to the same launch. */
     bool reference_looks_wrong; /* The witnesses side with the suspect. */
     /* If not 0, the driver returns from a blocking write of this size before it is complete. */
     uint64_t early_write_size;

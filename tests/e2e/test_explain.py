@@ -1,5 +1,6 @@
 """`explain` meets each kind of fault, in the faulty driver or in a case of kernel-bugs."""
 import html
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -93,6 +94,30 @@ def test_a_source_of_many_kernels_is_built_whole_in_only_one_way(explainer):
     assert len([build for build in builds if "19 * ONE" in build]) == 1
     # The other is for the work-items in reverse.
     assert len([build for build in builds if "+= 7 * ONE" in build]) == 2
+
+
+@pytest.mark.parametrize("fault, kind", [("crash", "fault"), ("bit-flip", "wrong-value")])
+def test_a_wrong_reference_does_not_hide_the_suspects_later_fault(explainer, fault, kind):
+    reference = "fault=off-by-one kernel=scramble data=1"
+    answer = explainer.explain("integers", f"fault={fault} kernel=blend", reference)
+    assert (answer["blame"], answer["kind"]) == ("driver", kind)
+    assert answer["launch"] == explainer.first_fault()
+
+
+def test_experiments_on_a_reference_that_does_not_repeat_itself_blame_nobody(explainer):
+    # The reference is wrong in the free play and in the lockstep, and right from then on.
+    answer = explainer.explain("many-launches 1", "", "fault=bit-flip launch=1 last=2", status=1)
+    assert answer["blame"] is None
+    assert "change from one process to the next" in answer["summary"]
+
+
+@pytest.mark.parametrize("options", [[], ["--cpu-as-gpu"]])
+def test_the_processor_passes_for_a_gpu_only_where_the_driver_has_none(explainer, options):
+    explainer.explain("invalid-call", "fault=gpu", "", "--out", "gpu", *options)
+    task = ["--plain", "--app", explainer.app, "--cmdline", "invalid-call", *options]
+    explainer.replay.json("explain", *task, "--opencl-driver", "pocl", "--out", "cpu")
+    paths = [explainer.replay.directory / out / "suspect/report.json" for out in ("gpu", "cpu")]
+    assert [json.loads(path.read_text())["gpu"]["cpu_as_gpu"] for path in paths] == [False, True]
 
 
 def test_a_driver_that_refuses_valid_source_is_blamed(explainer):

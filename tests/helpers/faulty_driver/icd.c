@@ -36,6 +36,14 @@ static cl_int platform_info(cl_platform_id asked, cl_platform_info name, size_t 
     return status ? status : answer(text, strlen(text) + 1, size, value, needed);
 }
 
+static cl_int devices_as_gpus(cl_platform_id asked, cl_device_type type, cl_uint size,
+                              cl_device_id *devices, cl_uint *count)
+{
+    return type & CL_DEVICE_TYPE_GPU
+               ? real.clGetDeviceIDs(asked, CL_DEVICE_TYPE_ALL, size, devices, count)
+               : CL_DEVICE_NOT_FOUND;
+}
+
 static cl_platform_id real_platform(void)
 {
     void *library = dlopen(settings.real, RTLD_NOW | RTLD_LOCAL);
@@ -64,8 +72,10 @@ static void start(void)
     table->clGetPlatformInfo = platform_info;
     if (settings.builds)
         note_builds(table);
-    if (!fault_is("none") && !install_launch_fault(table) && !install_other_fault(table) &&
-        !install_memory_habit(table) && !install_timing_habit(table))
+    if (fault_is("gpu"))
+        table->clGetDeviceIDs = devices_as_gpus;
+    else if (!fault_is("none") && !install_launch_fault(table) && !install_other_fault(table) &&
+             !install_memory_habit(table) && !install_timing_habit(table))
         refuse("unknown fault", settings.fault);
 }
 
