@@ -104,7 +104,15 @@ def test_a_wrong_reference_does_not_hide_the_suspects_later_fault(explainer, fau
     assert answer["launch"] == explainer.first_fault()
 
 
+def test_after_a_difference_the_app_is_blamed_for_a_crash_with_either_drivers_inputs(explainer):
+    answer = explainer.explain("wild-pointer", "", "fault=off-by-one kernel=scramble data=1")
+    assert (answer["blame"], answer["kind"]) == ("app", "out-of-bounds")
+    assert answer["launch"] == {"index": 4, "kernel": "scatter"}
+    assert "the reference's inputs" in [each["name"] for each in answer["experiments"]]
+
+
 def test_experiments_on_a_reference_that_does_not_repeat_itself_blame_nobody(explainer):
+    explainer.check_after_app("exit 3")
     # The reference is wrong in the free play and in the lockstep, and right from then on.
     answer = explainer.explain("many-launches 1", "", "fault=bit-flip launch=1 last=2", status=1)
     assert answer["blame"] is None
