@@ -2,6 +2,7 @@
 
 #include "explain/reference.h"
 #include "explain/steps_taken.h"
+#include "hand_over/hand_over.h"
 #include "host_side/host_side.h"
 #include "recording/walk.h"
 
@@ -240,14 +241,16 @@ static bool excuse_misled_app(Steps *steps, Error *error)
     return true;
 }
 
-/* An earlier launch that wrote outside its buffers may have broken anything, the driver too. */
+/* An earlier launch that wrote outside its buffers may have broken anything, the driver too.
+ * That is no excuse for a wrong value which also comes without those launches. */
 static bool rule_out_earlier_overrun(Steps *steps, Error *error)
 {
-    const Conclusion *conclusion = &steps->lead.conclusion;
+    Conclusion *conclusion = &steps->lead.conclusion;
     Lead earlier = {0};
     if (!steps->lead.has_excerpt || conclusion->blame == BLAME_APP ||
         conclusion->kind == FAULT_BUILD_FAILURE ||
-        (conclusion->kind == FAULT_WRONG_VALUE && conclusion->blame && !conclusion->is_unstable))
+        (conclusion->kind == FAULT_WRONG_VALUE && conclusion->blame && !conclusion->is_unstable) ||
+        recurs_without_other_launches(steps->inquiry, &steps->lead.excerpt, conclusion))
         return true;
     if (!search_earlier_overrun(steps->inquiry, steps->lead.excerpt.entry - 1, &earlier, error))
         return false;

@@ -155,6 +155,13 @@ static void shrink(HandOver *hand)
     hand->stall_seconds = hand->inquiry->stall_seconds;
 }
 
+/* The rounds would not get as far as a late launch, and its fault is known not to be chance. */
+static bool needs_as_many_launches(const Inquiry *inquiry, const Excerpt *excerpt,
+                                   const Conclusion *conclusion)
+{
+    return conclusion->is_unstable && inquiry->fault_recurs && excerpt->launch > CHANCE_ROUNDS;
+}
+
 /* Gives true if the reproducer, as this leaves it, has been seen to fail on the suspect. */
 static bool make_fault_show(HandOver *hand)
 {
@@ -162,9 +169,7 @@ static bool make_fault_show(HandOver *hand)
     if (conclusion->blame == BLAME_APP && expose_app_fault(hand))
         return true;
     settle_expected_values(hand);
-    /* The rounds would not get as far as a late launch, and its fault is known not to be chance. */
-    const Excerpt *excerpt = &hand->reproducer.excerpt;
-    if (conclusion->is_unstable && hand->inquiry->fault_recurs && excerpt->launch > CHANCE_ROUNDS)
+    if (needs_as_many_launches(hand->inquiry, &hand->reproducer.excerpt, conclusion))
         return shows_after_earlier_launches(hand) || shows_by_chance(hand);
     if (conclusion->is_unstable || conclusion->kind == FAULT_RACE)
         return shows_by_chance(hand) ||
@@ -235,8 +240,7 @@ static void report_passing_reproducer(HandOver *hand)
             suspect);
 }
 
-bool hand_over(Inquiry *inquiry, const Excerpt *excerpt, Conclusion *conclusion, const char *folder,
-               Error *error)
+static HandOver begin_hand_over(Inquiry *inquiry, const Excerpt *excerpt, Conclusion *conclusion)
 {
     static const char *const openings[] = {[BLAME_NOBODY] = "Whose fault this is was not decided.",
                                            [BLAME_APP] = "This is a fault of the app.",
@@ -255,7 +259,25 @@ bool hand_over(Inquiry *inquiry, const Excerpt *excerpt, Conclusion *conclusion,
     if (starts_with(summary, "launch ") || starts_with(summary, "the "))
         *summary = (char)toupper(*summary);
     add_note(&hand, false, "%s", summary);
-    bool shows = make_fault_show(&hand);
+    hand.shows = make_fault_show(&hand);
+    return hand;
+}
+
+bool recurs_without_other_launches(Inquiry *inquiry, const Excerpt *excerpt, Conclusion *conclusion)
+{
+    if (!needs_as_many_launches(inquiry, excerpt, conclusion))
+        return false;
+    HandOver hand = begin_hand_over(inquiry, excerpt, conclusion);
+    conclusion->hand_over = ARENA_COPY(inquiry->arena, hand);
+    return hand.shows && hand.ending == PLAY_OK;
+}
+
+bool hand_over(Inquiry *inquiry, const Excerpt *excerpt, Conclusion *conclusion, const char *folder,
+               Error *error)
+{
+    HandOver hand = conclusion->hand_over ? *conclusion->hand_over
+                                          : begin_hand_over(inquiry, excerpt, conclusion);
+    hand.conclusion = conclusion; /* It may have been copied since. */
     if (!check_interrupt(error))
         return false;
     fit_rules(&hand.reproducer, hand.actual);
@@ -264,7 +286,7 @@ bool hand_over(Inquiry *inquiry, const Excerpt *excerpt, Conclusion *conclusion,
             (unsigned)ceil(fmin(fmax(LEAST_HANG_SECONDS, inquiry->stall_seconds), 1e6));
     if (hand.suspect_device)
         add_note(&hand, false, "%s is %s.", inquiry->suspect->name, hand.suspect_device);
-    if (shows)
+    if (hand.shows)
         report_failing_reproducer(&hand);
     else
         report_passing_reproducer(&hand);

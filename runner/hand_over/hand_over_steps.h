@@ -4,7 +4,7 @@
 #include "inquiry/explanation.h"
 #include "reproducer/reproducer.h"
 
-typedef struct {
+typedef struct HandOver {
     Inquiry *inquiry;
     Conclusion *conclusion;
     /* This driver gives the expected values. It is NULL if none is known to. */
@@ -22,6 +22,7 @@ typedef struct {
     double range_part; /* The work-items that are left end this far into the range, from 0 to 1. */
     double stall_seconds;
     double deadline; /* No smaller case is tried after this time. */
+    bool shows;      /* The reproducer has been seen to fail on the suspect. */
 } HandOver;
 
 typedef struct {

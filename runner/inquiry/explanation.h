@@ -50,6 +50,7 @@ typedef struct {
     bool reference_looks_wrong; /* The witnesses side with the suspect. */
     /* If not 0, the driver returns from a blocking write of this size before it is complete. */
     uint64_t early_write_size;
+    const struct HandOver *hand_over; /* If set, the work on its reproducer has come this far. */
 } Conclusion;
 
 typedef struct {

@@ -67,8 +67,6 @@ def explainer(replay, tmp_path_factory):
         ("integers", "fault=bit-flip launch=11", "wrong-value"),
         # The first wrong value here never reaches the app, and a later one does.
         ("atomic-list 105", "fault=bit-flip data=1666 seed=675", "wrong-value"),
-        # This is later than the rounds reach with which a fault that comes by chance is sought.
-        ("many-launches 5000", "fault=bit-flip launch=4321", "wrong-value"),
         ("integers", "fault=crash launch=7", "fault"),
         ("integers", "fault=api-error kernel=blend", "api-error"),
         # rusticl takes larger work-groups than it states, so this error is not about its limit.
@@ -80,6 +78,17 @@ def test_a_drivers_fault_gets_its_launch_and_a_reproducer(explainer, case, fault
     assert (answer["blame"], answer["kind"]) == ("driver", kind)
     assert answer["launch"] == explainer.first_fault()
     assert explainer.reproducer_statuses(answer) == [1, 0]
+
+
+def test_a_late_fault_that_its_reproducer_shows_needs_no_play_of_earlier_launches(explainer):
+    """This is later than the rounds reach with which a fault that comes by chance is sought."""
+    answer = explainer.explain("many-launches 5000", "fault=bit-flip launch=4321")
+    assert (answer["blame"], answer["kind"]) == ("driver", "wrong-value")
+    assert answer["launch"] == explainer.first_fault()
+    assert explainer.reproducer_statuses(answer) == [1, 0]
+    names = [experiment["name"] for experiment in answer["experiments"]]
+    assert names.count("as many launches") == 1
+    assert "earlier launches" not in names
 
 
 def test_a_source_of_many_kernels_is_built_whole_in_only_one_way(explainer):
