@@ -3,6 +3,18 @@
 #include "examine/examine.h"
 #include "explain/steps_taken.h"
 
+/* Without blame, the last line has to stay the one that says what would decide. */
+static void add_sentence(Arena *arena, Conclusion *conclusion, const char *sentence)
+{
+    Words *summary = &conclusion->summary;
+    words_add(arena, summary, sentence);
+    if (conclusion->blame == BLAME_NOBODY && summary->count > 2) {
+        const char **last = &summary->items[summary->count - 1];
+        *last = last[-1];
+        last[-1] = sentence;
+    }
+}
+
 void set_lead_aside(Steps *steps)
 {
     if (!is_lead(&steps->aside))
@@ -85,9 +97,10 @@ bool find_stop(Steps *steps, Error *error)
         !try_mending_difference(steps, &is_cured, error))
         return false;
     if (is_cured) {
-        Words *summary = &steps->aside.conclusion.summary;
-        words_format(steps->inquiry->arena, summary, "That difference brings this about: %s",
-                     lead->conclusion.summary.items[0]);
+        Arena *arena = steps->inquiry->arena;
+        add_sentence(arena, &steps->aside.conclusion,
+                     text_format(arena, "That difference brings this about: %s",
+                                 lead->conclusion.summary.items[0]));
         steps->lead = *aside;
         steps->aside = (Lead){0};
         return true;
@@ -98,20 +111,14 @@ bool find_stop(Steps *steps, Error *error)
            try_trusted_inputs(steps, error);
 }
 
-/* Without blame, the last line has to stay the one that says what would decide. */
 void mention_lead_set_aside(Steps *steps)
 {
     Arena *arena = steps->inquiry->arena;
     const Conclusion *aside = &steps->aside.conclusion;
-    Words *summary = &steps->lead.conclusion.summary;
-    if (!is_lead(&steps->aside))
-        return;
-    words_format(arena, summary, "This was found too, but was not shown to be the cause: %s%s",
-                 aside->summary.items[0],
-                 aside->reference_looks_wrong ? " There the reference looks wrong." : "");
-    if (steps->lead.conclusion.blame == BLAME_NOBODY && summary->count > 2) {
-        const char **last = &summary->items[summary->count - 1], *mention = *last;
-        *last = last[-1];
-        last[-1] = mention;
-    }
+    if (is_lead(&steps->aside))
+        add_sentence(
+            arena, &steps->lead.conclusion,
+            text_format(arena, "This was found too, but was not shown to be the cause: %s%s",
+                        aside->summary.items[0],
+                        aside->reference_looks_wrong ? " There the reference looks wrong." : ""));
 }
