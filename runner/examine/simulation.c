@@ -32,10 +32,11 @@ typedef struct {
     bool is_quick, finds_races, finds_uninitialised;
     double seconds;
     const char *build_options; /* If this is NULL, the optimiser is turned off. */
-} Settings;
+} SimulatorSettings;
 
 /* The simulated device is given limits that no real one exceeds. */
-static Words launcher_for(Arena *arena, const char *program, const char *log, Settings settings)
+static Words launcher_for(Arena *arena, const char *program, const char *log,
+                          SimulatorSettings settings)
 {
     Words words = WORDS(arena, program, "--log", log, "--max-errors", "20000", "--check-api",
                         "--global-mem-size", "4000000000", "--local-mem-size", "16000000",
@@ -64,7 +65,8 @@ static const char *problem_of(const Examination *exam, const Simulation *simulat
 }
 
 /* An optimiser would fold a read of an undefined value away, and so hide it. */
-static Simulation run_simulator(const Examination *exam, const Excerpt *excerpt, Settings settings)
+static Simulation run_simulator(const Examination *exam, const Excerpt *excerpt,
+                                SimulatorSettings settings)
 {
     Arena *arena = exam->arena;
     Simulation simulation = {.scope = "",
@@ -100,7 +102,8 @@ static size_t buffer_bytes(const Excerpt *excerpt)
 }
 
 /* The search for uninitialised values knows fewer instructions than the simulator itself. */
-static Simulation run_checks(const Examination *exam, const Excerpt *excerpt, Settings settings)
+static Simulation run_checks(const Examination *exam, const Excerpt *excerpt,
+                             SimulatorSettings settings)
 {
     settings.finds_races = buffer_bytes(excerpt) <= MOST_RACE_BYTES;
     settings.finds_uninitialised = buffer_bytes(excerpt) <= MOST_SHADOWED_BYTES;
@@ -129,7 +132,7 @@ static Simulation simulate_part(const Examination *exam, const Excerpt *excerpt,
                     variant_of_groups(exam->arena, excerpt, box, &part);
     Simulation simulation =
         run_checks(exam, is_found ? &part : excerpt,
-                   (Settings){!is_found && groups > 2, .seconds = part_seconds(exam)});
+                   (SimulatorSettings){!is_found && groups > 2, .seconds = part_seconds(exam)});
     const char *all = count_text(exam->arena, groups);
     if (is_found)
         simulation.scope =
@@ -155,7 +158,7 @@ Simulation simulate(const Examination *exam, GroupFinder *find, void *context)
         buffer_bytes(&excerpt) > MOST_SHADOWED_BYTES ||
         box_size(all_groups(&excerpt.call.range)) <= 2)
         return simulate_part(exam, &excerpt, find, context, MOST_PART_GROUPS);
-    Simulation whole = run_checks(exam, &excerpt, (Settings){.seconds = whole_seconds});
+    Simulation whole = run_checks(exam, &excerpt, (SimulatorSettings){.seconds = whole_seconds});
     if (!whole.problem)
         whole.coverage = SIMULATED_WHOLE;
     if (whole.run.stop.ending != PLAY_HUNG)
@@ -167,7 +170,8 @@ Simulation simulate(const Examination *exam, GroupFinder *find, void *context)
 
 Simulation simulate_acceptance(const Examination *exam)
 {
-    return run_simulator(exam, exam->excerpt, (Settings){true, .seconds = part_seconds(exam)});
+    return run_simulator(exam, exam->excerpt,
+                         (SimulatorSettings){true, .seconds = part_seconds(exam)});
 }
 
 ExcerptRun simulate_in_reverse(const Examination *exam, const Simulation *simulation)
@@ -175,15 +179,15 @@ ExcerptRun simulate_in_reverse(const Examination *exam, const Simulation *simula
     Excerpt reversed;
     if (!variant_reversed_in_groups(exam->arena, &simulation->excerpt, &reversed))
         return (ExcerptRun){.stop = {PLAY_CANNOT, .text = "the work-items cannot be renumbered"}};
-    Settings settings = {simulation->is_quick, .seconds = part_seconds(exam)};
+    SimulatorSettings settings = {simulation->is_quick, .seconds = part_seconds(exam)};
     return run_simulator(exam, &reversed, settings).run;
 }
 
 Simulation simulate_built_with(const Examination *exam, const Simulation *simulation,
                                const char *options)
 {
-    Settings settings = {simulation->is_quick, .seconds = part_seconds(exam),
-                         .build_options = options};
+    SimulatorSettings settings = {simulation->is_quick, .seconds = part_seconds(exam),
+                                  .build_options = options};
     return run_simulator(exam, &simulation->excerpt, settings);
 }
 

@@ -8,6 +8,7 @@
 #include "driver/choice.h"
 #include "recording/state.h"
 #include "values/difference.h"
+#include "values/pages.h"
 
 typedef struct {
     const char *name;           /* Reports call the driver this. */
@@ -18,6 +19,11 @@ typedef struct {
     const char *build_options; /* If set, these are added to all builds. */
 } PlayerDriver;
 
+/* These are the build options of a CUDA player. With them, each module that has PTX is compiled
+ * from that, and the others run as they are. */
+#define FROM_PTX "ptx"
+#define FROM_PTX_UNOPTIMISED "ptx -O0"
+
 typedef struct {
     /* If set, new buffers hold this byte, and not what the recording says was left in them. */
     bool fills;
@@ -25,6 +31,13 @@ typedef struct {
     /* If not 0, each buffer lies between two zones of at least this size, full of `guard_fill`. */
     size_t guard_bytes;
     unsigned char guard_fill;
+    /* CUDA's buffers are allocated one by one, as a checker of bounds needs them, and not at their
+     * recorded addresses. Guard zones imply this. Pointers are translated on the way to the device
+     * and back, so all that the player gives still has the recorded addresses. */
+    bool moves_buffers;
+    /* If not 0, this byte counts as 0 in CUDA's checksums, those of read-backs too. Two plays with
+     * different fills then agree until a kernel computes with its fill. */
+    unsigned char masked_byte;
     const char *more_build_options; /* It may be NULL. */
     /* The player waits for each command, so that a crash, an error, a hang or a changed guard zone
      * is laid to exactly the right one. */
@@ -83,6 +96,9 @@ typedef struct {
     const char *platform, *device; /* These are known once a context has been made. */
     LIST(ReadBack) read_backs;     /* These lists grow as it plays. */
     LIST(RepeatedCall) repeated_calls;
+    /* In a play that moves buffers, some pointer into each of these may have been meant for its
+     * neighbour, so an access outside it proves nothing. */
+    ObjectIds doubtful_buffers;
     Words
         remarks; /* These say where the play departs from the recording, as by a dropped option. */
     const char *output_path; /* This file gets all that the process prints. */
@@ -112,6 +128,14 @@ bool player_play(Player *player, EntryNumber last);
 /* The content is valid until the next call for this player. */
 bool player_read(Player *player, ObjectId buffer, Bytes *content);
 bool player_write(Player *player, ObjectId buffer, Bytes content);
+/* These three are for CUDA, whose buffers may be huge and mostly unused. The first gives a checksum
+ * for each page of values/pages.h. It and the content are valid until the next call. */
+bool player_page_checksums(Player *player, ObjectId buffer, const uint64_t **checksums);
+/* The content is that of the ranges, one after another. */
+bool player_read_ranges(Player *player, ObjectId buffer, ByteRanges ranges, Bytes *content);
+bool player_write_ranges(Player *player, ObjectId buffer, ByteRanges ranges, Bytes content);
+/* Gives the address at which the player has a CUDA buffer. */
+bool player_buffer_address(Player *player, ObjectId buffer, uint64_t *address);
 /* Gives the type, such as "uint*", and the name of each of a kernel's arguments. Both lists are
  * empty where the driver does not tell. Asking never changes how the kernel itself is built. */
 bool player_argument_types(Player *player, ObjectId kernel, Words *types, Words *names);

@@ -84,6 +84,17 @@ typedef enum {
     ENTRY_WINDOW = 30,
     /* The recording was closed. With FLAG_AT_LIMIT, that was while the app went on. */
     ENTRY_END = 31,
+
+    /* From here on the buffer `object` holds `data` at `offset`. This is ENTRY_CONTENTS for a
+     * buffer that is mostly zeros, and FLAG_UNINITIALISED means the same. */
+    ENTRY_PART = 32,
+    /* The kernel or context `object` has the value `size` for the setting `index`. */
+    ENTRY_SETTING = 33,
+    /* A texture now reads what `data` describes, or nothing if that is empty. Either `object` is a
+     * program and `text` names its texture, or it is a context and `offset` is the handle. */
+    ENTRY_TEXTURE = 34,
+    /* The buffer `object` should now have the checksum `offset`, as values/pages.h defines it. */
+    ENTRY_CHECKSUM = 35,
     ENTRY_TYPE_COUNT
 } EntryType;
 
@@ -94,7 +105,8 @@ enum {
     FLAG_BUFFER = 8,
     FLAG_LOCAL = 16,
     FLAG_UNINITIALISED = 32,
-    FLAG_AT_LIMIT = 64
+    FLAG_AT_LIMIT = 64,
+    FLAG_COOPERATIVE = 128
 };
 
 /* `local` is all zero if the app left the size of a work-group to the driver. */

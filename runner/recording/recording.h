@@ -35,9 +35,13 @@ static inline bool is_command(EntryType type)
     return type >= ENTRY_WRITE && type <= ENTRY_BARRIER;
 }
 
+/* What differs between the APIs is a row of a table, which this indexes. */
+typedef enum { RECORDED_OPENCL, RECORDED_CUDA, RECORDED_API_COUNT } RecordedApi;
+
 typedef struct {
     const char *path; /* This is the recording's folder. */
     const char *api, *platform, *platform_version, *device, *vendor, *driver_version;
+    RecordedApi api_row;
     EntryNumber entries;
     uint64_t first_launch, last_launch; /* Both are 0 if it has no launch. */
     uint64_t read_backs, stored_bytes;

@@ -243,7 +243,7 @@ bool state_apply(RecordingState *state, const Entry *entry, Error *error)
         return set_argument(state, entry, error);
     case ENTRY_BUFFER:
         *(BufferState *)add(state, state->buffers, fields->object, sizeof(BufferState)) =
-            (BufferState){fields->object, fields->size, fields->flags};
+            (BufferState){fields->object, fields->size, .flags = fields->flags};
         return true;
     case ENTRY_RELEASE:
         table_remove(state->programs, fields->object);

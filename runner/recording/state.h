@@ -1,6 +1,7 @@
 /* Follows the objects of a recording from entry to entry, without any driver. */
 #pragma once
 
+#include "probe/cuda_entry.h"
 #include "recording/recording.h"
 
 typedef struct {
@@ -32,19 +33,41 @@ typedef struct {
     ArgumentKind kind;
     ObjectId buffer; /* This is 0 for a null buffer. */
     size_t local_size;
-    Bytes value; /* It is valid until the argument is set again. */
+    Bytes value;     /* It is valid until the argument is set again. */
+    uint64_t offset; /* This is its place among a CUDA kernel's parameters. */
 } ArgumentState;
+
+typedef struct {
+    uint32_t index;
+    uint64_t value;
+} Setting;
+
+typedef LIST(Setting) Settings;
+
+typedef struct {
+    ObjectId owner;   /* This is a program, or else a context. */
+    const char *name; /* This is "" for a texture that has a handle. */
+    uint64_t handle;
+    TextureBinding binding;
+} TextureState;
+
+typedef LIST(TextureState) Textures;
 
 typedef struct {
     ObjectId id;
     const char *name;
     const ProgramState *program;
     LIST(ArgumentState) arguments;
+    Settings settings;
 } KernelState;
 
 typedef struct {
     ObjectId id;
     uint64_t size, flags;
+    uint64_t address; /* This is where a CUDA app had it, and otherwise 0. */
+    /* These are set if it is a variable of a module, and are otherwise NULL. */
+    const ProgramState *module;
+    const char *name;
 } BufferState;
 
 typedef LIST(ObjectId) ObjectIds;
@@ -60,7 +83,12 @@ const ProgramState *state_program(const RecordingState *state, ObjectId id);
 const KernelState *state_kernel(const RecordingState *state, ObjectId id);
 const BufferState *state_buffer(const RecordingState *state, ObjectId id);
 ObjectIds state_buffers(Arena *arena, const RecordingState *state);
-/* Gives each buffer that a command may read or write, once. */
+/* Gives the buffer that holds this address, or NULL. */
+const BufferState *state_buffer_at(const RecordingState *state, uint64_t address);
+/* These are valid until the next entry is applied. The first are the latest of all contexts. */
+Settings state_context_settings(const RecordingState *state);
+Textures state_textures(const RecordingState *state);
+/* Gives each buffer that a command may read or write, once. A CUDA launch can reach them all. */
 ObjectIds buffers_of_command(Arena *arena, const RecordingState *state, const Entry *entry);
 /* Gives all the source that went into a program, through links, headers and binaries, or "". */
 const char *program_all_source(Arena *arena, const ProgramState *program);

@@ -6,8 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { PAGE_BYTES = 4096 };
-
 /* The app's host memory is not there, and the program has to write and read every buffer. */
 static const char *flags_text(uint64_t flags)
 {

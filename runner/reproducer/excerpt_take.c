@@ -149,8 +149,8 @@ static bool take_new_argument(Taking *taking)
     ArgumentKind kind = call->flags & FLAG_BUFFER  ? ARGUMENT_BUFFER
                         : call->flags & FLAG_LOCAL ? ARGUMENT_LOCAL
                                                    : ARGUMENT_VALUE;
-    return take_argument(taking,
-                         (ArgumentState){kind, call->other, call->size, taking->excerpt->data});
+    return take_argument(
+        taking, (ArgumentState){kind, call->other, call->size, .value = taking->excerpt->data});
 }
 
 static bool take_kernel(Taking *taking)
