@@ -44,16 +44,22 @@ typedef enum {
     /* `number` is a kernel. The reply has a line for each argument: its type, a tab, its name. */
     REQUEST_ARGUMENTS,
     REQUEST_OUTCOME, /* The reply is JSON. */
+    /* These are like the read and the write, and their bodies hold ByteRanges. */
+    REQUEST_READ_RANGES,
+    REQUEST_WRITE_RANGES,
+    REQUEST_PAGE_CHECKSUMS, /* This is like a read, and gives them in place of the content. */
+    REQUEST_ADDRESS,        /* `number` is a buffer, and the reply's is its address. */
 
     REPLY_DONE,
     REPLY_STOPPED, /* The body is StopFields, the text, a NUL and the log. */
 
     /* These are appended to SHARED_NOTICES, which never blocks and is there after a crash. */
-    NOTICE_DEVICE,          /* The body is the platform's name, a line feed and the device's. */
+    NOTICE_DEVICE,          /* Its lines are the platform, the device and perhaps the driver. */
     NOTICE_REMARK,          /* The body is a sentence. */
     NOTICE_READ_BACK,       /* `number` is the read, and the body its Checksums. */
     NOTICE_NOT_AS_RECORDED, /* `number` is an earlier read. */
-    NOTICE_REPEATED_CALL    /* `number` is the call. The body is two statuses and the log. */
+    NOTICE_REPEATED_CALL,   /* `number` is the call. The body is two statuses and the log. */
+    NOTICE_DOUBTFUL_BUFFER  /* `number` is the buffer. */
 } MessageType;
 
 typedef struct {

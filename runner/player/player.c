@@ -45,12 +45,16 @@ static void apply_notice(Player *player, const MessageHeader *header, Bytes body
                body_take(&body, statuses, sizeof statuses)) {
         *LIST_ADD(arena, &player->repeated_calls) =
             (RepeatedCall){header->number, statuses[0], statuses[1], text_of(arena, body)};
+    } else if (header->type == NOTICE_DOUBTFUL_BUFFER) {
+        *LIST_ADD(arena, &player->doubtful_buffers) = (ObjectId)header->number;
     } else if (header->type == NOTICE_REMARK) {
         words_add_once(arena, &player->remarks, text_of(arena, body));
     } else if (header->type == NOTICE_DEVICE) {
         Words names = text_split(arena, text_of(arena, body), "\n");
         player->platform = names.count > 0 ? names.items[0] : "";
         player->device = names.count > 1 ? names.items[1] : "";
+        player->driver_version = names.count > 2 ? names.items[2] : "";
+        player->is_recorded_device = header->number;
     }
 }
 
@@ -178,18 +182,18 @@ static bool reserve_contents(Player *player, size_t size)
                        strerror(errno));
 }
 
-bool player_read(Player *player, ObjectId buffer, Bytes *content)
+static bool fetch(Player *player, MessageType type, ObjectId buffer, Bytes request, Bytes *content)
 {
     MessageHeader header;
     Bytes body;
-    if (!ask(player, REQUEST_READ, buffer, NO_BYTES, NO_BYTES) || !await(player, &header, &body) ||
+    if (!ask(player, type, buffer, request, NO_BYTES) || !await(player, &header, &body) ||
         !reserve_contents(player, header.number))
         return false;
     *content = (Bytes){player->process->contents.start, header.number};
     return true;
 }
 
-bool player_write(Player *player, ObjectId buffer, Bytes content)
+static bool deliver(Player *player, MessageType type, ObjectId buffer, Bytes request, Bytes content)
 {
     if (!is_running(player) || !reserve_contents(player, content.size))
         return false;
@@ -197,9 +201,58 @@ bool player_write(Player *player, ObjectId buffer, Bytes content)
         memmove(player->process->contents.start, content.start, content.size);
     MessageHeader header;
     Bytes body;
+    return ask(player, type, buffer, request, NO_BYTES) && await(player, &header, &body);
+}
+
+bool player_read(Player *player, ObjectId buffer, Bytes *content)
+{
+    return fetch(player, REQUEST_READ, buffer, NO_BYTES, content);
+}
+
+bool player_write(Player *player, ObjectId buffer, Bytes content)
+{
     uint64_t size = content.size;
-    return ask(player, REQUEST_WRITE, buffer, BYTES_OF(size), NO_BYTES) &&
-           await(player, &header, &body);
+    return deliver(player, REQUEST_WRITE, buffer, BYTES_OF(size), content);
+}
+
+bool player_page_checksums(Player *player, ObjectId buffer, const uint64_t **checksums)
+{
+    Bytes content;
+    if (!fetch(player, REQUEST_PAGE_CHECKSUMS, buffer, NO_BYTES, &content))
+        return false;
+    *checksums = (const void *)content.start;
+    return true;
+}
+
+static Bytes bytes_of_ranges(ByteRanges ranges)
+{
+    return (Bytes){(const unsigned char *)ranges.items, ranges.count * sizeof(ByteRange)};
+}
+
+bool player_read_ranges(Player *player, ObjectId buffer, ByteRanges ranges, Bytes *content)
+{
+    return fetch(player, REQUEST_READ_RANGES, buffer, bytes_of_ranges(ranges), content);
+}
+
+bool player_write_ranges(Player *player, ObjectId buffer, ByteRanges ranges, Bytes content)
+{
+    uint64_t size = 0;
+    FOR_EACH (range, ranges)
+        size += range->size;
+    if (is_running(player) && size != content.size)
+        return player_stop(player, PLAY_CANNOT, "the new content of buffer %u has another size",
+                           buffer);
+    return deliver(player, REQUEST_WRITE_RANGES, buffer, bytes_of_ranges(ranges), content);
+}
+
+bool player_buffer_address(Player *player, ObjectId buffer, uint64_t *address)
+{
+    MessageHeader header;
+    Bytes body;
+    if (!ask(player, REQUEST_ADDRESS, buffer, NO_BYTES, NO_BYTES) || !await(player, &header, &body))
+        return false;
+    *address = header.number;
+    return true;
 }
 
 bool player_argument_types(Player *player, ObjectId kernel, Words *types, Words *names)

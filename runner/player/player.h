@@ -94,6 +94,8 @@ typedef struct {
 typedef struct {
     PlayStop stop;
     const char *platform, *device; /* These are known once a context has been made. */
+    const char *driver_version;    /* Only a CUDA player gives more than "" for this. */
+    bool is_recorded_device;       /* The device and its driver are as in the recording. */
     LIST(ReadBack) read_backs;     /* These lists grow as it plays. */
     LIST(RepeatedCall) repeated_calls;
     /* In a play that moves buffers, some pointer into each of these may have been meant for its
