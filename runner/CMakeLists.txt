@@ -4,6 +4,7 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
 find_library(ICU_I18N NAMES libicui18n.a icui18n REQUIRED)
 # These are linked statically, so that a driver in the player can bring its own versions of them.
 find_library(ZSTD NAMES libzstd.a zstd REQUIRED)
+find_library(LZ4 NAMES liblz4.a lz4 REQUIRED)
 find_library(XXHASH NAMES libxxhash.a xxhash REQUIRED)
 
 function(read_as_literal file variable)
@@ -45,10 +46,10 @@ set_source_files_properties(bundle/host.c PROPERTIES
                             COMPILE_DEFINITIONS BOINC_REPLAY_VERSION="${PROJECT_VERSION}")
 target_include_directories(runner PUBLIC . PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 # The C++ runtime is there for its demangler and for ICU.
-target_link_libraries(runner PUBLIC ${ICU_I18N} ${ZSTD} ${XXHASH} PkgConfig::LIBRARIES m
+target_link_libraries(runner PUBLIC ${ICU_I18N} ${ZSTD} ${LZ4} ${XXHASH} PkgConfig::LIBRARIES m
                                     ${CMAKE_DL_LIBS} -l:libstdc++.so.6)
 # Otherwise the system's zstd, which libarchive loads, would be made to call parts of our copy.
-target_link_options(runner INTERFACE LINKER:--exclude-libs,libzstd.a:libxxhash.a)
+target_link_options(runner INTERFACE LINKER:--exclude-libs,libzstd.a:liblz4.a:libxxhash.a)
 if(SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   # -O1 compiles a third faster than -O2, and removes fewer of the accesses that are to be checked.
@@ -68,6 +69,15 @@ set_target_properties(driver-query PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/boinc-replay)
 install(TARGETS driver-query DESTINATION lib/boinc-replay)
 add_dependencies(boinc-replay driver-query)
+
+# This copy is for the player and the probes. It exports nothing, since an app or a driver may have
+# its own LZ4 and zstd.
+file(GLOB image_sources CONFIGURE_DEPENDS cuda_image/*.c)
+add_library(cuda-image STATIC ${image_sources})
+target_include_directories(cuda-image PUBLIC .)
+target_link_libraries(cuda-image PUBLIC ${ZSTD} ${LZ4} ${CMAKE_DL_LIBS})
+target_link_options(cuda-image INTERFACE LINKER:--exclude-libs,libzstd.a:liblz4.a)
+set_target_properties(cuda-image PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
 
 add_subdirectory(probe)
 add_subdirectory(player/program)

@@ -13,6 +13,7 @@ add_library(player-base STATIC ${shared_sources} ../channel.c ../outcome.c
 target_include_directories(player-base PUBLIC ${runner_folder})
 target_include_directories(player-base SYSTEM PUBLIC ${OPENCL_HEADERS})
 target_include_directories(player-base PRIVATE ${LIBRARIES_INCLUDE_DIRS})
+target_link_libraries(player-base PUBLIC cuda-image)
 target_compile_options(player-base PRIVATE -ffunction-sections -fdata-sections)
 
 file(GLOB player_sources CONFIGURE_DEPENDS *.c opencl/*.c)
