@@ -4,6 +4,8 @@
 
 #include "snapshot/memory.h"
 
+typedef LIST(BufferState) BufferStates;
+
 typedef struct {
     const RecordingFacts *facts;
     EntryFields call;
@@ -11,7 +13,9 @@ typedef struct {
     uint64_t launch;
     KernelState kernel;
     const char *kernel_title; /* This is the name as its author wrote it. */
-    LIST(BufferState) buffers;
+    unsigned capability;      /* This is the recorded device's, such as 90. */
+    ValueHints hints;         /* These say what the kernel's PTX shows it to do. */
+    BufferStates buffers;     /* They are sorted by their numbers. */
     Settings context_settings;
     Textures textures;
     const DeviceMemory *before; /* This is not copied, so it must stay as it is. */
@@ -20,9 +24,12 @@ typedef struct {
 } Snapshot;
 
 /* `state` and `before` have both come as far as the entry before the launch `entry`. The snapshot
- * outlives the state, and keeps the recording's numbers for its buffers. */
+ * stays as it is when the state goes on, but needs the state's arena for its modules. It keeps the
+ * recording's numbers for its buffers. */
 Snapshot snapshot_take(Arena *arena, const Recording *recording, const RecordingState *state,
                        const Entry *entry, const DeviceMemory *before);
+/* Gives NULL if it has no such buffer. */
+const BufferState *snapshot_buffer(const Snapshot *snapshot, ObjectId buffer);
 
 typedef struct {
     uint64_t address, size;
@@ -41,7 +48,8 @@ typedef struct {
 } SnapshotRun;
 
 /* Makes the launch up to `rounds` times in one new player, each time from the same inputs. If
- * `seconds` is not 0, no further round begins after that time. `folder` is a temporary one. */
+ * `seconds` is not 0, no further round begins after that time. `folder` is a temporary one. The
+ * player waits for each launch, masks no byte, and fills with the background of `before`. */
 SnapshotRun snapshot_run(Arena *arena, const Snapshot *snapshot, const PlayerDriver *driver,
                          const PlayerOptions *options, unsigned rounds, double seconds,
                          const char *folder);
