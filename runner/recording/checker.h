@@ -17,6 +17,11 @@ Checker *checker_new(Arena *arena);
 bool checker_add(Checker *checker, const Entry *entry);
 /* Gives NULL for an entry that is valid and did not fail. */
 const EntryNote *checker_note(const Checker *checker, EntryNumber number);
+/* Gives the API that made the first command, or else the latest object. */
+RecordedApi checker_api(const Checker *checker);
+bool checker_has_met_both_apis(const Checker *checker);
+/* Tells whether a valid entry belongs to the other API. */
+bool checker_is_foreign(const Checker *checker, const Entry *entry);
 /* Names the kinds of invalid entries for which something is missing from a play. A call that the
  * driver refused did nothing, so it is not among them. */
 Words checker_omissions(Arena *arena, const Checker *checker);

@@ -69,9 +69,18 @@ static void annotate(Entry *entry, const Checker *checker)
 {
     const EntryNote *note = checker ? checker_note(checker, entry->number) : NULL;
     EntryType type = entry->fields.type;
-    entry->status = note ? note->status : 0;
+    /* The checker has given a released buffer's addresses away, whatever came of the call. */
+    bool is_final = note && type == ENTRY_RELEASE && checker_api(checker) == RECORDED_CUDA;
+    entry->status = note && !is_final ? note->status : 0;
     entry->launch += type == ENTRY_LAUNCH;
-    if (note && note->is_invalid)
+    bool is_invalid = note && note->is_invalid;
+    if (checker && !is_invalid && checker_is_foreign(checker, entry))
+        *entry = (Entry){.fields.type = ENTRY_WAIT,
+                         .number = entry->number,
+                         .launch = entry->launch,
+                         .text = "",
+                         .list = entry->list};
+    else if (is_invalid)
         *entry =
             (Entry){.fields = {.type = is_harmless_to_omit(type) ? ENTRY_WAIT : ENTRY_UNSUPPORTED},
                     .number = entry->number,

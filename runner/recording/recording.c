@@ -68,6 +68,23 @@ static void note_unsupported(Arena *arena, RecordingFacts *facts, const char *te
 
 /* An app may try several devices, so the one that counts is that of the last context before the
  * first launch. */
+static void note_context(Arena *arena, RecordingFacts *facts, const Entry *entry)
+{
+    note_device(arena, facts, entry->text);
+    facts->capability = entry->fields.index;
+}
+
+/* Which API does the work is known only at the end, so such a recording's start is read again. */
+static void note_working_api(Arena *arena, Recording *recording)
+{
+    SCOPED_ARENA(scratch);
+    recording->facts.api = recorded_api_names[recording->facts.api_row];
+    Cursor *cursor = recording_cursor(&scratch, recording);
+    for (const Entry *entry; (entry = cursor_next(cursor)) && entry->fields.type != ENTRY_LAUNCH;)
+        if (entry->fields.type == ENTRY_CONTEXT)
+            note_context(arena, &recording->facts, entry);
+}
+
 static void note_entry(Arena *arena, RecordingFacts *facts, const Entry *entry)
 {
     const EntryFields *fields = &entry->fields;
@@ -77,7 +94,7 @@ static void note_entry(Arena *arena, RecordingFacts *facts, const Entry *entry)
     if (fields->type == ENTRY_PROCESS && !*facts->api && *text)
         facts->api = take_line(arena, &text);
     else if (fields->type == ENTRY_CONTEXT && !facts->first_launch)
-        note_device(arena, facts, text);
+        note_context(arena, facts, entry);
     else if (fields->type == ENTRY_UNSUPPORTED)
         note_unsupported(arena, facts, text);
     facts->read_backs += fields->type == ENTRY_READ_BACK;
@@ -107,6 +124,9 @@ static bool read_all_entries(Arena *arena, Recording *recording, Error *error)
     }
     words_extend(arena, &facts->unsupported, checker_omissions(arena, checker));
     recording->checker = checker;
+    facts->api_row = checker_api(checker);
+    if (checker_has_met_both_apis(checker))
+        note_working_api(arena, recording);
     return cursor_check(cursor, error);
 }
 

@@ -37,11 +37,16 @@ static inline bool is_command(EntryType type)
 
 /* What differs between the APIs is a row of a table, which this indexes. */
 typedef enum { RECORDED_OPENCL, RECORDED_CUDA, RECORDED_API_COUNT } RecordedApi;
+/* These are the texts of ENTRY_PROCESS. */
+extern const char *const recorded_api_names[RECORDED_API_COUNT];
 
 typedef struct {
     const char *path; /* This is the recording's folder. */
     const char *api, *platform, *platform_version, *device, *vendor, *driver_version;
+    /* If the app used both, this is the API that did the work, and each entry of the other is given
+     * as a wait for nothing. If both did work, the recording is incomplete. */
     RecordedApi api_row;
+    unsigned capability; /* This is the CUDA device's compute capability, such as 90, or 0. */
     EntryNumber entries;
     uint64_t first_launch, last_launch; /* Both are 0 if it has no launch. */
     uint64_t read_backs, stored_bytes;

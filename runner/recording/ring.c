@@ -103,12 +103,15 @@ static RingResult store_entry(RingReader *reader, size_t length, Error *error)
         writer_drop_data(reader->writer);
         reader->data_size = 0;
     }
+    DataRef data = {.size = reader->data_size};
+    if (added.fields.type == ENTRY_BINARY && !writer_end_data(reader->writer, &data, error))
+        return written_if(reader, false);
     checker_add(reader->checker, &(Entry){.fields = added.fields,
                                           .number = ++reader->entries,
                                           .text = added.text,
                                           .list = added.list,
                                           .list_count = added.list_count,
-                                          .data = {.size = reader->data_size}});
+                                          .data = data});
     reader->data_size = 0;
     if (reader->entries > MOST_ENTRIES - CLOSING_ENTRIES)
         return at_bound(error, MOST_ENTRIES / 1000000, "million entries");

@@ -1,31 +1,13 @@
 #include "recording/state.h"
 
-#include "recording/table.h"
+#include "recording/held.h"
+#include "recording/titles.h"
 
 #include <string.h>
 #include <xxhash.h>
 
 /* Whoever follows a program's origins and parts may recurse, so their depth is limited. */
 enum { MOST_ORIGIN_DEPTH = 64 };
-
-typedef struct {
-    ProgramState state;
-    unsigned depth;
-} Program;
-
-struct RecordingState {
-    Arena *arena;
-    const Recording *recording;
-    Table *programs, *buffers; /* These hold pointers into the arena. */
-    Table *kernels; /* An app may make one for each launch, so these pointers are to the heap. */
-    Table *taken;   /* This maps the hash of a binary to its program. */
-};
-
-static void *find(const Table *table, uint64_t key)
-{
-    void **value = table_find(table, key);
-    return value ? *value : NULL;
-}
 
 static void *resized(void *memory, size_t size)
 {
@@ -42,26 +24,33 @@ static void free_kernel(KernelState *kernel)
     for (size_t i = 0; i < kernel->arguments.count; i++)
         free((void *)kernel->arguments.items[i].value.start);
     free(kernel->arguments.items);
+    free(kernel->settings.items);
     free(kernel);
 }
 
-static void free_kernels(void *kernels)
+static void release(void *resource)
 {
+    RecordingState *state = resource;
     size_t position = 0;
-    for (uint64_t id; (id = table_next_key(kernels, &position));)
-        free_kernel(find(kernels, id));
+    for (uint64_t id; (id = table_next_key(state->kernels, &position));)
+        free_kernel(pointer_in(state->kernels, id));
+    free(state->context_settings.items);
 }
 
 RecordingState *state_new(Arena *arena, const Recording *recording)
 {
-    RecordingState state = {arena,
-                            recording,
-                            table_new(arena, sizeof(void *)),
-                            table_new(arena, sizeof(void *)),
-                            table_new(arena, sizeof(void *)),
-                            table_new(arena, sizeof(void *))};
-    arena_on_release(arena, free_kernels, state.kernels);
-    return ARENA_COPY(arena, state);
+    RecordingState *state = arena_alloc(arena, sizeof *state);
+    *state = (RecordingState){arena,
+                              recording,
+                              .programs = table_new(arena, sizeof(void *)),
+                              .buffers = table_new(arena, sizeof(void *)),
+                              .kernels = table_new(arena, sizeof(void *)),
+                              .taken = table_new(arena, sizeof(void *)),
+                              .is_cuda = recording_facts(recording)->api_row == RECORDED_CUDA,
+                              .addresses = addresses_new(arena),
+                              .images = table_new(arena, sizeof(Bytes))};
+    arena_on_release(arena, release, state);
+    return state;
 }
 
 static void *add(RecordingState *state, Table *table, uint64_t key, size_t size)
@@ -87,12 +76,16 @@ static uint64_t binary_key(const char *bytes, size_t size)
 static Program *add_program(RecordingState *state, const Entry *entry)
 {
     Program *program = add(state, state->programs, entry->fields.object, sizeof *program);
-    program->state = (ProgramState){.id = entry->fields.object, .options = ""};
+    const RecordingFacts *facts = recording_facts(state->recording);
+    program->state = (ProgramState){entry->fields.object, .options = "", .api_row = facts->api_row,
+                                    .capability = facts->capability};
     return program;
 }
 
 static bool make_program(RecordingState *state, const Entry *entry, Error *error)
 {
+    if (state->is_cuda)
+        return state_load_image(state, entry, &add_program(state, entry)->state.binary, error);
     const char *bytes = load(state->arena, state, entry, error);
     if (!bytes)
         return false;
@@ -102,7 +95,7 @@ static bool make_program(RecordingState *state, const Entry *entry, Error *error
         return true;
     }
     program->state.binary = (Bytes){(const unsigned char *)bytes, entry->data.size};
-    const Program *origin = find(state->taken, binary_key(bytes, entry->data.size));
+    const Program *origin = pointer_in(state->taken, binary_key(bytes, entry->data.size));
     if (origin && origin->depth < MOST_ORIGIN_DEPTH) {
         program->state.origin = &origin->state;
         program->depth = origin->depth + 1;
@@ -120,7 +113,7 @@ static bool take_binary(RecordingState *state, const Program *program, const Ent
         return false;
     uint64_t key = binary_key(bytes, entry->data.size);
     /* A program that was itself made from a binary knows no more than the earlier one. */
-    if (program->state.binary.size && find(state->taken, key))
+    if (program->state.binary.size && pointer_in(state->taken, key))
         return true;
     Program *copy = add(state, state->taken, key, sizeof *copy);
     *copy = *program;
@@ -156,7 +149,7 @@ static void set_build(RecordingState *state, Program *program, const Entry *entr
         memset(&built->parts, 0, sizeof built->parts);
     for (size_t i = 0; type != ENTRY_BUILD && i < entry->list_count; i++) {
         const char *name = type == ENTRY_COMPILE ? strsep(&rest, "\n") : NULL;
-        const Program *part = find(state->programs, entry->list[i]);
+        const Program *part = pointer_in(state->programs, entry->list[i]);
         if (!part)
             continue;
         /* A part is copied as it is now, so that no program can come to be a part of itself. */
@@ -170,7 +163,7 @@ static void set_build(RecordingState *state, Program *program, const Entry *entr
 
 static bool change_program(RecordingState *state, const Entry *entry, Error *error)
 {
-    Program *program = find(state->programs, entry->fields.object);
+    Program *program = pointer_in(state->programs, entry->fields.object);
     if (!program)
         return true;
     if (entry->fields.type == ENTRY_INCLUDE)
@@ -194,7 +187,7 @@ static ArgumentState *argument_at(KernelState *kernel, size_t index)
 static bool set_argument(RecordingState *state, const Entry *entry, Error *error)
 {
     const EntryFields *fields = &entry->fields;
-    KernelState *kernel = find(state->kernels, fields->object);
+    KernelState *kernel = pointer_in(state->kernels, fields->object);
     if (!kernel)
         return true;
     ArgumentState *argument = argument_at(kernel, fields->index);
@@ -206,7 +199,8 @@ static bool set_argument(RecordingState *state, const Entry *entry, Error *error
         return true;
     }
     unsigned char *value = resized((void *)argument->value.start, entry->data.size);
-    *argument = (ArgumentState){ARGUMENT_VALUE, .value = {value, entry->data.size}};
+    *argument = (ArgumentState){ARGUMENT_VALUE, .value = {value, entry->data.size},
+                                .offset = fields->offset};
     return recording_data(state->recording, entry->data, value, error);
 }
 
@@ -216,7 +210,27 @@ static void make_kernel(RecordingState *state, const Entry *entry)
     *kernel = (KernelState){.id = entry->fields.object,
                             .name = text_copy(state->arena, entry->text),
                             .program = state_program(state, entry->fields.parent)};
+    kernel->title = state->is_cuda ? symbol_title(state->arena, kernel->name) : kernel->name;
     *(KernelState **)table_put(state->kernels, kernel->id) = kernel;
+}
+
+static void make_buffer(RecordingState *state, const Entry *entry)
+{
+    const EntryFields *fields = &entry->fields;
+    BufferState *buffer = add(state, state->buffers, fields->object, sizeof *buffer);
+    *buffer = (BufferState){fields->object, fields->size, .flags = fields->flags};
+    if (state->is_cuda)
+        state_place_buffer(state, entry, buffer);
+}
+
+static void release_object(RecordingState *state, ObjectId id)
+{
+    if (state->is_cuda)
+        state_release_cuda_object(state, id);
+    table_remove(state->programs, id);
+    free_kernel(pointer_in(state->kernels, id));
+    table_remove(state->kernels, id);
+    table_remove(state->buffers, id);
 }
 
 bool state_apply(RecordingState *state, const Entry *entry, Error *error)
@@ -242,95 +256,17 @@ bool state_apply(RecordingState *state, const Entry *entry, Error *error)
     case ENTRY_ARGUMENT:
         return set_argument(state, entry, error);
     case ENTRY_BUFFER:
-        *(BufferState *)add(state, state->buffers, fields->object, sizeof(BufferState)) =
-            (BufferState){fields->object, fields->size, .flags = fields->flags};
+        make_buffer(state, entry);
         return true;
+    case ENTRY_SETTING:
+        state_apply_setting(state, fields);
+        return true;
+    case ENTRY_TEXTURE:
+        return state_apply_texture(state, entry, error);
     case ENTRY_RELEASE:
-        table_remove(state->programs, fields->object);
-        free_kernel(find(state->kernels, fields->object));
-        table_remove(state->kernels, fields->object);
-        table_remove(state->buffers, fields->object);
+        release_object(state, fields->object);
         return true;
     default:
         return true;
     }
-}
-
-const ProgramState *state_program(const RecordingState *state, ObjectId id)
-{
-    const Program *program = find(state->programs, id);
-    return program ? &program->state : NULL;
-}
-
-const KernelState *state_kernel(const RecordingState *state, ObjectId id)
-{
-    return find(state->kernels, id);
-}
-
-const BufferState *state_buffer(const RecordingState *state, ObjectId id)
-{
-    return find(state->buffers, id);
-}
-
-static int compare_ids(const void *a, const void *b)
-{
-    ObjectId first = *(const ObjectId *)a, second = *(const ObjectId *)b;
-    return (first > second) - (first < second);
-}
-
-ObjectIds state_buffers(Arena *arena, const RecordingState *state)
-{
-    ObjectIds ids = {0};
-    size_t position = 0;
-    for (uint64_t id; (id = table_next_key(state->buffers, &position));)
-        *LIST_ADD(arena, &ids) = (ObjectId)id;
-    LIST_SORT(ids, compare_ids);
-    return ids;
-}
-
-static void add_buffer_once(Arena *arena, const RecordingState *state, ObjectIds *ids, ObjectId id)
-{
-    FOR_EACH (other, *ids)
-        if (*other == id)
-            return;
-    if (state_buffer(state, id))
-        *LIST_ADD(arena, ids) = id;
-}
-
-ObjectIds buffers_of_command(Arena *arena, const RecordingState *state, const Entry *entry)
-{
-    const EntryFields *fields = &entry->fields;
-    ObjectIds ids = {0};
-    if (fields->type >= ENTRY_CONTENTS && fields->type <= ENTRY_UNMAP)
-        add_buffer_once(arena, state, &ids, fields->object);
-    if (fields->type == ENTRY_COPY)
-        add_buffer_once(arena, state, &ids, fields->other);
-    const KernelState *kernel =
-        fields->type == ENTRY_LAUNCH ? state_kernel(state, fields->object) : NULL;
-    if (kernel)
-        FOR_EACH (argument, kernel->arguments)
-            add_buffer_once(arena, state, &ids, argument->buffer);
-    return ids;
-}
-
-static void collect_source(Arena *arena, const ProgramState *program, Table *seen, Buffer *all)
-{
-    if (!program || table_find(seen, program->id))
-        return;
-    table_put(seen, program->id);
-    FOR_EACH (file, program->includes)
-        buffer_format(arena, all, "%s\n", file->text);
-    FOR_EACH (part, program->parts)
-        collect_source(arena, part->program, seen, all);
-    collect_source(arena, program->origin, seen, all);
-    if (program->source)
-        buffer_format(arena, all, "%s\n", program->source);
-}
-
-const char *program_all_source(Arena *arena, const ProgramState *program)
-{
-    SCOPED_ARENA(scratch);
-    Buffer all = {0};
-    collect_source(arena, program, table_new(&scratch, 0), &all);
-    return buffer_text(&all);
 }

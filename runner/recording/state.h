@@ -17,7 +17,7 @@ typedef struct {
 struct ProgramState {
     ObjectId id;
     const char *source; /* This is NULL for a binary and for the result of a link. */
-    Bytes binary;
+    Bytes binary;       /* A NUL follows it. Modules that have the same image share it. */
     /* If the binary was taken from an earlier program of the recording, this is that one. */
     const ProgramState *origin;
     LIST(IncludedFile) includes;
@@ -25,6 +25,9 @@ struct ProgramState {
     EntryType made_by;
     const char *options;     /* It is never NULL. */
     LIST(ProgramPart) parts; /* These are the headers of a compilation, or the inputs of a link. */
+    /* These are the same as in the recording's facts. */
+    RecordedApi api_row;
+    unsigned capability;
 };
 
 typedef enum { ARGUMENT_UNSET, ARGUMENT_VALUE, ARGUMENT_BUFFER, ARGUMENT_LOCAL } ArgumentKind;
@@ -56,6 +59,7 @@ typedef LIST(TextureState) Textures;
 typedef struct {
     ObjectId id;
     const char *name;
+    const char *title; /* This is the name for people, as recording/titles.h gives it. */
     const ProgramState *program;
     LIST(ArgumentState) arguments;
     Settings settings;
@@ -73,12 +77,13 @@ typedef struct {
 typedef LIST(ObjectId) ObjectIds;
 typedef struct RecordingState RecordingState;
 
-/* Programs and the names of kernels stay valid as long as the arena, even after their release. */
+/* Programs, buffers and all names stay valid as long as the arena, even after their release. */
 RecordingState *state_new(Arena *arena, const Recording *recording);
 /* Give this every entry in turn. A call that failed changes nothing, except that a failed build
  * still sets its program's options. */
 bool state_apply(RecordingState *state, const Entry *entry, Error *error);
-/* Each gives NULL if there is no such object now. A released buffer or kernel is gone at once. */
+/* Each gives NULL if there is no such object now. A released buffer or kernel is gone at once,
+ * and so are the variables and textures of a released module. */
 const ProgramState *state_program(const RecordingState *state, ObjectId id);
 const KernelState *state_kernel(const RecordingState *state, ObjectId id);
 const BufferState *state_buffer(const RecordingState *state, ObjectId id);

@@ -119,3 +119,16 @@ uint64_t table_next_key(const Table *table, size_t *position)
     }
     return 0;
 }
+
+enum { WORD_BITS = 64 };
+
+void set_add(Table *set, uint64_t number)
+{
+    *(uint64_t *)table_put(set, number / WORD_BITS + 1) |= (uint64_t)1 << number % WORD_BITS;
+}
+
+bool set_has(const Table *set, uint64_t number)
+{
+    const uint64_t *word = table_find(set, number / WORD_BITS + 1);
+    return word && *word >> number % WORD_BITS & 1;
+}

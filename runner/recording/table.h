@@ -15,5 +15,8 @@ size_t table_count(const Table *table);
 void *table_find(const Table *table, uint64_t key);
 __attribute__((returns_nonnull)) void *table_put(Table *table, uint64_t key);
 void table_remove(Table *table, uint64_t key);
+/* A table of uint64_t values can serve as a set of numbers that lie close together. */
+void set_add(Table *set, uint64_t number);
+bool set_has(const Table *set, uint64_t number);
 /* Gives the next key in no particular order, or 0 at the end. `*position` begins as 0. */
 uint64_t table_next_key(const Table *table, size_t *position);

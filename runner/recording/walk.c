@@ -37,26 +37,38 @@ bool changes_buffers(const Entry *entry)
            type == ENTRY_COPY || type == ENTRY_UNMAP;
 }
 
-const char *walk_kernel(const Walk *walk)
+static const KernelState *launched_kernel(const Walk *walk)
 {
     const EntryFields *fields = &walk->entry->fields;
-    const KernelState *kernel =
-        fields->type == ENTRY_LAUNCH ? state_kernel(walk->state, fields->object) : NULL;
+    return fields->type == ENTRY_LAUNCH ? state_kernel(walk->state, fields->object) : NULL;
+}
+
+const char *walk_kernel(const Walk *walk)
+{
+    const KernelState *kernel = launched_kernel(walk);
     return kernel ? kernel->name : NULL;
+}
+
+const char *walk_kernel_title(const Walk *walk)
+{
+    const KernelState *kernel = launched_kernel(walk);
+    return kernel ? kernel->title : NULL;
 }
 
 const char *walk_call_text(Arena *arena, const Walk *walk)
 {
     static const char *const calls[ENTRY_TYPE_COUNT] = {
-        [ENTRY_BUILD] = "a build",  [ENTRY_COMPILE] = "a compilation",
-        [ENTRY_LINK] = "a link",    [ENTRY_WRITE] = "a write",
-        [ENTRY_READ] = "a read",    [ENTRY_FILL] = "a fill",
-        [ENTRY_COPY] = "a copy",    [ENTRY_MAP] = "a map",
-        [ENTRY_UNMAP] = "an unmap", [ENTRY_WAIT] = "a wait"};
+        [ENTRY_BUILD] = "a build",      [ENTRY_COMPILE] = "a compilation",
+        [ENTRY_LINK] = "a link",        [ENTRY_WRITE] = "a write",
+        [ENTRY_READ] = "a read",        [ENTRY_FILL] = "a fill",
+        [ENTRY_COPY] = "a copy",        [ENTRY_MAP] = "a map",
+        [ENTRY_UNMAP] = "an unmap",     [ENTRY_WAIT] = "a wait",
+        [ENTRY_SETTING] = "a setting",  [ENTRY_TEXTURE] = "the binding of a texture",
+        [ENTRY_CHECKSUM] = "a checksum"};
     const Entry *entry = walk->entry;
     const char *number = count_text(arena, entry->launch), *call = calls[entry->fields.type];
     if (walk_kernel(walk))
-        return text_format(arena, "launch %s (kernel %s)", number, walk_kernel(walk));
+        return text_format(arena, "launch %s (kernel %s)", number, walk_kernel_title(walk));
     return entry->launch ? text_format(arena, "%s after launch %s", call ? call : "a call", number)
                          : text_format(arena, "%s before the first launch", call ? call : "a call");
 }

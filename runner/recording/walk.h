@@ -19,9 +19,12 @@ const Entry *walk_to(Walk *walk, EntryNumber number);
 /* Fails if the walk ended because the data could not be read. */
 bool walk_check(const Walk *walk, Error *error);
 
+/* Tells whether a command may do so. What a recording says that a buffer holds is no command. */
 bool changes_buffers(const Entry *entry);
 /* Gives the kernel's name if the present entry is a launch, and otherwise NULL. */
 const char *walk_kernel(const Walk *walk);
+/* Gives the same name as its author wrote it. Two kernels may have one title. */
+const char *walk_kernel_title(const Walk *walk);
 /* Gives words such as "launch 4,211 (kernel fft_pass)" or "a copy after launch 12". */
 const char *walk_call_text(Arena *arena, const Walk *walk);
 /* Does the same for any entry, which takes a walk of its own. */

@@ -176,11 +176,9 @@ bool writer_flush(RecordingWriter *writer, Error *error)
     return false;
 }
 
-static bool finish_data(RecordingWriter *writer, Bytes last, DataRef *ref, Error *error)
+bool writer_end_data(RecordingWriter *writer, DataRef *ref, Error *error)
 {
     const ComingData *data = &writer->data;
-    if (!writer_add_data(writer, last, error))
-        return false;
     *ref = (DataRef){data->size, rest_of(data)};
     if (!piece_count(data->size))
         return true;
@@ -205,7 +203,8 @@ bool writer_add(RecordingWriter *writer, const NewEntry *added, Error *error)
                     writer->entries_path);
     if (writer->has_failed)
         return writer_flush(writer, error);
-    if (!finish_data(writer, added->data, &entry.data, error) ||
+    if (!writer_add_data(writer, added->data, error) ||
+        !writer_end_data(writer, &entry.data, error) ||
         !check_limit(writer, most_encoded_size(&entry), error))
         return false;
     unsigned char *raw = room_for(writer->raw, header->raw_size + most_encoded_size(&entry));

@@ -1,9 +1,7 @@
 /* Writes a recording as a stream. Equal data is stored once, and everything is compressed. */
 #pragma once
 
-#include "base/bytes.h"
-#include "base/error.h"
-#include "probe/entry.h"
+#include "recording/recording.h"
 
 typedef struct RecordingWriter RecordingWriter;
 
@@ -26,6 +24,8 @@ bool writer_close(RecordingWriter *writer, uint64_t end_flags, Error *error);
  * of the next entry that is added, unless it is dropped first. */
 bool writer_add_data(RecordingWriter *writer, Bytes part, Error *error);
 void writer_drop_data(RecordingWriter *writer);
+/* Ends those parts, and gives the reference that the next entry will have if it adds no data. */
+bool writer_end_data(RecordingWriter *writer, DataRef *data, Error *error);
 /* Writes the entries so far, which a reader then finds even if the recording is never closed. */
 bool writer_flush(RecordingWriter *writer, Error *error);
 /* Waits until what was flushed is on the disk. Only this may be called from another thread. */
