@@ -13,6 +13,8 @@ const void *image_extent(const void *given, size_t *size);
 typedef struct {
     const char *name;
     bool is_constant;
+    /* The compiler made it, as for a string literal, and no kernel changes it. */
+    bool is_generated;
 } ImageVariable;
 
 typedef struct {
@@ -31,6 +33,7 @@ typedef struct CudaImage CudaImage;
  * the newest. Gives NULL if the image is damaged or memory is lacking. The bytes must outlive the
  * result, and all that the other functions give lives as long as it does. */
 CudaImage *image_open(const void *bytes, size_t size, unsigned capability);
+/* This takes NULL too. */
 void image_close(CudaImage *image);
 
 /* Gives "fatbin", "cubin" or "ptx". */
@@ -41,7 +44,7 @@ const char *image_contents_text(const CudaImage *image);
 bool image_has_machine_code(const CudaImage *image);
 /* Gives the PTX that the device can compile, or NULL. */
 const char *image_ptx(const CudaImage *image);
-/* These include the variables that are static or local to a function. */
+/* These include the variables that are static or local to a function. Each name is there once. */
 const ImageVariable *image_variables(const CudaImage *image, size_t *count);
 /* Gives words for state that no variable holds, such as "malloc in a kernel", or NULL. */
 const char *image_hidden_state(const CudaImage *image);
@@ -49,4 +52,5 @@ bool image_has_kernel(const CudaImage *image, const char *kernel);
 /* Gives false if they are unknown, or more than `room`. */
 bool image_parameters(const CudaImage *image, const char *kernel, ImageParameter *parameters,
                       size_t room, size_t *count);
+/* The image may be NULL. */
 KernelTraits image_kernel_traits(const CudaImage *image, const char *kernel);
