@@ -130,7 +130,7 @@ static const char *variable_naming(Arena *arena, Words variables, const Frame *f
 
 Diagnosis diagnose(Arena *arena, const SnapshotRequest *request, Words injected)
 {
-    Diagnosis diagnosis = {.snapshot = snapshot_take(arena, request)};
+    Diagnosis diagnosis = {.snapshot = run_snapshot_take(arena, request)};
     find_stuck_thread(&diagnosis, request->app);
     if (!diagnosis.thread)
         return diagnosis;

@@ -15,7 +15,7 @@ typedef struct {
 } GpuState;
 
 typedef struct {
-    Snapshot snapshot;
+    RunSnapshot snapshot;
     StuckKind kind;
     const ProcessSnapshot *process; /* This and the next two are NULL if no process was left. */
     const ThreadSnapshot *thread;

@@ -65,9 +65,9 @@ static void measure_thread(Arena *arena, pid_t pid, ThreadSnapshot *thread, Acti
                    (is_traced && (switches > 10 || share > 0.1) && status.state != 'S');
 }
 
-static Snapshot list_threads(Arena *arena, const SnapshotRequest *request)
+static RunSnapshot list_threads(Arena *arena, const SnapshotRequest *request)
 {
-    Snapshot snapshot = {0};
+    RunSnapshot snapshot = {0};
     Pids tree = process_descendants(arena, request->ancestor);
     Pids below_app = process_descendants(arena, request->app);
     FOR_EACH (pid, tree) {
@@ -87,7 +87,7 @@ static Snapshot list_threads(Arena *arena, const SnapshotRequest *request)
     return snapshot;
 }
 
-static void measure_threads(Arena *arena, Snapshot *snapshot)
+static void measure_threads(Arena *arena, RunSnapshot *snapshot)
 {
     LIST(Activity) before = {0};
     double start = monotonic_seconds();
@@ -103,9 +103,9 @@ static void measure_threads(Arena *arena, Snapshot *snapshot)
                 measure_thread(arena, process->pid, thread, before.items[index++], seconds);
 }
 
-Snapshot snapshot_take(Arena *arena, const SnapshotRequest *request)
+RunSnapshot run_snapshot_take(Arena *arena, const SnapshotRequest *request)
 {
-    Snapshot snapshot = list_threads(arena, request);
+    RunSnapshot snapshot = list_threads(arena, request);
     measure_threads(arena, &snapshot);
     /* If a debugger holds the app, it is the debugger that is stuck, so its stacks are needed
      * too. */

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     LIST(ProcessSnapshot) processes; /* Parents come first. */
     Words notes;
-} Snapshot;
+} RunSnapshot;
 
 typedef struct {
     pid_t ancestor; /* The run is all that is below this process. */
@@ -23,4 +23,4 @@ typedef struct {
 } SnapshotRequest;
 
 /* This takes about a third of a second. A process that cannot be read is passed over. */
-Snapshot snapshot_take(Arena *arena, const SnapshotRequest *request);
+RunSnapshot run_snapshot_take(Arena *arena, const SnapshotRequest *request);
