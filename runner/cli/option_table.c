@@ -89,6 +89,8 @@ const Option option_table[] = {
      "present OpenCL's CPU device as the task's GPU"},
     {"--opencl-force", "HOW", RUNS, OF_RUN, take_opencl_force, 0,
      "make the driver act in another legal way, such as serial, late or fill=0; repeatable"},
+    {"--cuda-force", "HOW", RUNS, OF_RUN, take_cuda_force, 0,
+     "do the same with CUDA's driver; repeatable"},
     {"--record", NULL, RUNS, OF_RUN, STORE(replay.probes.record),
      "record the app's OpenCL work, for play, extract and explain"},
     {"--record-from", "N|checkpoint", RUNS, OF_RUN, take_record_from, 0,

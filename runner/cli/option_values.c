@@ -198,11 +198,26 @@ bool take_gpu_timeline(const GivenOption *given)
     return true;
 }
 
+static bool take_force(const GivenOption *given, ForcedApi api)
+{
+    Forcing *forcing = &given->options->replay.probes.forcing;
+    if (forces_anything(forcing) && forcing->api != api)
+        return FAIL(given->error, CAUSE_USAGE, "%s cannot be given together with %s", given->name,
+                    force_option(forcing->api));
+    forcing->api = api;
+    return forcing_add(given->value, forcing) ||
+           refuse(given, text_format(given->arena, "one of %s, each with an optional @N or @N..M",
+                                     force_names(given->arena, api)));
+}
+
 bool take_opencl_force(const GivenOption *given)
 {
-    return forcing_add(given->value, &given->options->replay.probes.forcing) ||
-           refuse(given, text_format(given->arena, "one of %s, each with an optional @N or @N..M",
-                                     force_names(given->arena)));
+    return take_force(given, FORCED_OPENCL);
+}
+
+bool take_cuda_force(const GivenOption *given)
+{
+    return take_force(given, FORCED_CUDA);
 }
 
 bool take_cpu_as_gpu(const GivenOption *given)

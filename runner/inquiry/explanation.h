@@ -78,6 +78,8 @@ typedef struct {
     /* A play on the suspect gave just the recorded values, and the other side did not. So what goes
      * wrong does not come by chance. */
     bool fault_recurs;
+    /* A steered play on the suspect reached the end, and read back just the recorded values. */
+    bool play_is_as_recorded;
     Survey survey;
     Words run_directories; /* The app has been run in these since the start or the resuming. */
     double stall_seconds;

@@ -31,12 +31,19 @@ static ProbeMemory *map_shared_memory(void)
     return mapped && mapped->settings.size == sizeof *mapped ? mapped : NULL;
 }
 
-bool recorder_attach(ProbeKind kind)
+bool recorder_map(void)
 {
     int saved_errno = errno;
     if (!shared && thread_times_init())
         shared = map_shared_memory();
-    if (shared) {
+    errno = saved_errno;
+    return shared;
+}
+
+bool recorder_attach(ProbeKind kind)
+{
+    int saved_errno = errno;
+    if (recorder_map()) {
         own_state = &shared->probes[kind];
         own_state->is_loaded = true;
         measure_cost_of_a_call();

@@ -13,6 +13,8 @@ extern ProbeMemory *shared;
 extern ProbeState *own_state;
 /* Returns false if the shared memory cannot be mapped. The probe must then leave the app alone. */
 bool recorder_attach(ProbeKind kind);
+/* Does the same for a probe that traces nothing. */
+bool recorder_map(void);
 uint64_t now_ns(void);
 void record_span(CounterId name, uint64_t start, uint64_t end, uint32_t track, CallKind kind,
                  bool on_device);

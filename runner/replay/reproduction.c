@@ -18,8 +18,8 @@ static const char *const safe_options[] = {
     "--plain|--standalone", "--resume",       "--client-priority", "--startup-timeout",
     "--stall-timeout",      "--timeout",      "--stop-after",      "--cpu-profile",
     "--gpu-trace",          "--gpu-wait",     "--gpu-timeline",    "--cpu-as-gpu",
-    DRIVER_OPTION,          "--opencl-force", "--record",          "--record-from",
-    "--record-limit",
+    DRIVER_OPTION,          "--opencl-force", "--cuda-force",      "--record",
+    "--record-from",        "--record-limit",
 };
 
 typedef struct {

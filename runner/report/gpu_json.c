@@ -103,6 +103,8 @@ static json_t *forced_json(ForceResults results)
             json_object_update_new(
                 object, json_pack("{s:I s:I}", "early_writes", (json_int_t)result->early_writes,
                                   "early_other_waits", (json_int_t)result->early_other_waits));
+        if (result->counts_launches)
+            json_object_set_new(object, "launches", json_integer((json_int_t)result->launches));
         json_object_set_new(forced, force_name(result->kind), object);
     }
     return forced;

@@ -1,11 +1,11 @@
-/* Fuzzes the values of --opencl-force, which a bug report may hold. */
+/* Fuzzes the values of --opencl-force and --cuda-force, which a bug report may hold. */
 #include "gpu/forcing.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     SCOPED_ARENA(arena);
-    Forcing forcing = {0}, again = {0};
+    Forcing forcing = {.api = size % FORCED_APIS}, again = forcing;
     bool is_valid = forcing_add(text_slice(&arena, (const char *)data, size), &forcing);
     REQUIRE(is_valid == forces_anything(&forcing));
     FOR_EACH (value, forcing_values(&arena, &forcing))

@@ -1,6 +1,8 @@
 /* Passes each command of the app through `forced_begin` and `forced_end`. */
 #include "probe/opencl/forcing/forcing.h"
 
+cl_icd_dispatch unforced;
+
 /* In each of these functions the queue is the first parameter, and a transfer's third says whether
  * it blocks. The last three, `p3` to `p1`, are the wait list and the event. */
 #define FIRST(first, ...) first
@@ -99,12 +101,17 @@ static cl_int add_barrier(Queue queue, cl_uint count, Events earlier, cl_event *
 
 #define INSTALL(action, name, ...) REPLACE(table, name, forced_##name);
 
-void install_forced_commands(cl_icd_dispatch *table)
+void install_forcing(cl_icd_dispatch *table)
 {
+    if (!is_forcing_api(FORCED_OPENCL))
+        return;
+    unforced = *table;
     COMMANDS(INSTALL, INSTALL)
     REPLACE(table, clEnqueueMapBuffer, map_buffer);
     REPLACE(table, clEnqueueUnmapMemObject, unmap);
     REPLACE(table, clEnqueueMarker, mark);
     REPLACE(table, clEnqueueMarkerWithWaitList, mark_after);
     REPLACE(table, clEnqueueBarrierWithWaitList, add_barrier);
+    install_forced_waits(table);
+    install_forced_buffers(table);
 }

@@ -3,14 +3,10 @@
 #pragma once
 
 #include "probe/opencl/probe.h"
+#include "probe/selection.h"
 
-/* selection.c */
 /* The app's calls go on to these functions. Commands of our own go straight to `driver`. */
 extern cl_icd_dispatch unforced;
-bool is_forced(ForceKind kind);
-/* Counts a call, and gives true if it is in the range that was asked for. */
-bool selects_call(ForceKind kind);
-void note_outcome(ForceKind kind, bool was_changed);
 
 /* waits.c */
 typedef enum { ACTION_WRITE, ACTION_READ, ACTION_OTHER } Action;
@@ -43,8 +39,7 @@ void release_queue(Queue queue);
 void release_through_event(cl_event event);
 void release_all_soon(void);
 
-/* These are in commands.c and buffers.c. */
-void install_forced_commands(cl_icd_dispatch *table);
+/* These are in buffers.c. */
 void install_forced_buffers(cl_icd_dispatch *table);
 /* Each of these takes the place of the driver's function. */
 void *map_any_buffer(Queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,

@@ -1,5 +1,6 @@
-/* Chooses the calls that are changed, counts them, and notes where the app made the first. */
-#include "probe/opencl/forcing/forcing.h"
+#include "probe/selection.h"
+
+#include "probe/recorder.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -8,20 +9,31 @@
 #include <string.h>
 #include <unistd.h>
 
-cl_icd_dispatch unforced;
+bool is_forcing_api(ForcedApi api)
+{
+    bool forces_any = false;
+    for (ForceKind kind = 0; kind < FORCE_KINDS; kind++)
+        forces_any |= is_forced(kind);
+    return forces_any && shared->settings.forcing.api == api;
+}
 
 bool is_forced(ForceKind kind)
 {
     return shared->settings.forcing.calls[kind].last;
 }
 
-bool selects_call(ForceKind kind)
+bool selects_calls(ForceKind kind, uint64_t count)
 {
     if (!is_forced(kind))
         return false;
     CallRange range = shared->settings.forcing.calls[kind];
-    uint64_t number = ++shared->forced.kinds[kind].calls;
-    return number >= range.first && number <= range.last;
+    uint64_t before = atomic_fetch_add(&shared->forced.kinds[kind].calls, count);
+    return count && before + count >= range.first && before < range.last;
+}
+
+bool selects_call(ForceKind kind)
+{
+    return selects_calls(kind, 1);
 }
 
 static const struct link_map *module_of(const void *address)
@@ -33,12 +45,13 @@ static const struct link_map *module_of(const void *address)
 
 static void note_callers(CodePlace *places)
 {
-    void *frames[24];
-    int count = backtrace(frames, COUNT_OF(frames));
-    const struct link_map *probe = module_of(&unforced);
-    for (int i = 0, kept = 0; i < count && kept < CALLERS_KEPT; i++) {
+    void *frames[32];
+    int count = backtrace(frames, sizeof frames / sizeof *frames);
+    const struct link_map *probe = module_of(&shared);
+    for (int i = 0, kept = 0; i < count && kept < FRAMES_KEPT; i++) {
         const struct link_map *module = module_of(frames[i]);
-        if (!module || module == probe || strstr(module->l_name, "/libOpenCL."))
+        if (!module || module == probe || strstr(module->l_name, "/libOpenCL.") ||
+            strstr(module->l_name, "/libcudart."))
             continue;
         CodePlace *place = &places[kept++];
         /* A return address is just past its call. */
@@ -54,19 +67,8 @@ void note_outcome(ForceKind kind, bool was_changed)
     ForcedCalls *calls = &shared->forced.kinds[kind];
     if (!was_changed)
         calls->skipped++;
-    else if (!calls->changed++)
+    else if (!calls->changed++) {
+        calls->launches = shared->forced.launches;
         note_callers(calls->callers);
-}
-
-void install_forcing(cl_icd_dispatch *table)
-{
-    bool forces_any = false;
-    for (ForceKind kind = 0; kind < FORCE_KINDS; kind++)
-        forces_any |= is_forced(kind);
-    if (!forces_any)
-        return;
-    unforced = *table;
-    install_forced_commands(table);
-    install_forced_waits(table);
-    install_forced_buffers(table);
+    }
 }
