@@ -1,11 +1,13 @@
 #include "cuda_image/identity.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define VERSIONED_NAME "libcuda.so."
 
@@ -23,12 +25,12 @@ static void find_version(void *library, char *version, size_t room)
         snprintf(version, room, "%s", name + strlen(VERSIONED_NAME));
         return;
     }
-    FILE *file = fopen("/sys/module/nvidia/version", "re");
-    if (!file)
+    int file = open("/sys/module/nvidia/version", O_RDONLY | O_CLOEXEC);
+    if (file < 0)
         return;
-    if (!fgets(version, (int)room, file))
-        *version = '\0';
-    fclose(file);
+    ssize_t length = read(file, version, room - 1);
+    version[length > 0 ? length : 0] = '\0';
+    close(file);
 }
 
 CudaIdentity cuda_identity(void *library, const CudaDriver *driver, CUdevice device)

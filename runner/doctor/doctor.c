@@ -80,7 +80,7 @@ static HostChecks parts_of_build(Arena *arena)
          "--gpu-trace cannot see into OpenCL apps, and --cpu-as-gpu and --record do not work",
          "install opencl-c-headers and build again"},
         {"Player", installed_file(arena, PLAYER_PROGRAM), "play, extract and explain do not work",
-         "install opencl-c-headers and build again"}};
+         "install boinc-replay whole, with its lib folder"}};
     HostParts of_runtimes = runtime_parts(arena);
     HostChecks parts = {0};
     FOR_EACH_ROW (part, probes)

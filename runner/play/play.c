@@ -166,6 +166,7 @@ Report play_recording(Arena *arena, const PlayRequest *request, const ReplayOpti
 
     ReplayOptions as_task = *options;
     as_task.protocol = player_protocol(arena, &playing);
+    as_task.gpu_api = recorded_api_names[playing.findings.recording->api_row];
     as_task.task_words = command_words(arena, request);
     return replay(arena, ARENA_COPY(arena, selection.task), &as_task);
 }

@@ -17,8 +17,9 @@ typedef struct {
     EntryNumber awaited_entry;      /* The player waits for this command, or it is 0. */
     EntryNumber entries;            /* The recording has so many. */
     uint64_t launch, ended_launch;
-    int is_incomplete; /* The recording lacks something that the app used. */
-    int wait_status;   /* The reaper of a steered player sets this. */
+    int is_incomplete;  /* The recording lacks something that the app used. */
+    int ends_by_itself; /* A tool runs it, which gives its summary only after a normal end. */
+    int wait_status;    /* The reaper of a steered player sets this. */
 } PlayProgress;
 
 typedef enum {
@@ -33,7 +34,8 @@ typedef enum {
 typedef enum { SHARED_PROGRESS, SHARED_CONTENTS, SHARED_NOTICES, SHARED_COUNT } SharedFile;
 
 typedef enum {
-    /* The body is PlayerOptions, and after it the text of `more_build_options`. */
+    /* The body is PlayerOptions, and after it the text of `more_build_options`. `number` is the
+     * player's descriptor for all further messages, which is 0 unless it has started afresh. */
     REQUEST_START = 1,
     /* `number` is the last entry, and the body holds ObjectIds. The reply has their checksums. */
     REQUEST_PLAY,

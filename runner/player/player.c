@@ -12,10 +12,8 @@
 bool player_program(Arena *arena, const char **path, Error *error)
 {
     *path = installed_file(arena, PLAYER_PROGRAM);
-    return is_file(*path) || FAIL(error, CAUSE_CANNOT_START,
-                                  "%s is missing; install opencl-c-headers and build boinc-replay "
-                                  "again",
-                                  *path);
+    return is_file(*path) ||
+           FAIL(error, CAUSE_CANNOT_START, "%s is missing; install boinc-replay again", *path);
 }
 
 static const char *text_of(Arena *arena, Bytes bytes)
@@ -93,7 +91,7 @@ static bool stop_as_told(Player *player, Bytes body)
                               .limit = fields.exceeds_limit ? text : NULL,
                               .buffer = (ObjectId)fields.buffer,
                               .offset = fields.offset};
-    process_kill(player->process);
+    process_end(player->process);
     return false;
 }
 
@@ -137,8 +135,10 @@ bool player_start(Arena *arena, const char *recording, const PlayerDriver *drive
     const char *more = options->more_build_options;
     if (driver->build_options)
         more = text_format(arena, "%s %s", driver->build_options, more ? more : "");
+    PlayerOptions sent = *options;
+    sent.has_launcher = driver->launcher.count;
     return process_start(recording, driver, folder, player) &&
-           ask(player, REQUEST_START, 0, BYTES_OF(*options), bytes_of_text(more));
+           ask(player, REQUEST_START, 0, BYTES_OF(sent), bytes_of_text(more));
 }
 
 void player_end(Player *player)
@@ -146,7 +146,7 @@ void player_end(Player *player)
     PlayerProcess *process = player->process;
     if (!process)
         return;
-    process_kill(process);
+    process_end(process);
     view_close(&process->progress);
     view_close(&process->contents);
     close_descriptor(&process->notices);

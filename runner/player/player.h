@@ -2,7 +2,8 @@
  * crash or hang at any call, so each function here can end with the player's failure.
  *
  * A steered player runs the commands one after another, in the recorded order. What it is asked in
- * between makes no launch, so the driver sees the launches exactly as it did from the app. */
+ * between makes no launch, so the driver sees the launches exactly as it did from the app. Only the
+ * checksums of large CUDA buffers come from a kernel, unless the driver has a launcher. */
 #pragma once
 
 #include "driver/choice.h"
@@ -47,6 +48,7 @@ typedef struct {
     /* One call or command that takes longer counts as a hang. A build may take ten times as long,
      * and 0 sets no limit. A processor's driver compiles a kernel during its first launch. */
     double stall_seconds;
+    bool has_launcher; /* `player_start` sets this. */
 } PlayerOptions;
 
 typedef enum {
@@ -55,7 +57,7 @@ typedef enum {
     PLAY_INTERRUPTED,  /* The user pressed Ctrl-C. */
     PLAY_BUILD_FAILED, /* A program that the app had built does not build. */
     PLAY_CALL_FAILED,  /* A call or command fails that the app got through. */
-    PLAY_CRASHED,
+    PLAY_CRASHED,      /* The player's process did, or a CUDA kernel had a fault. */
     PLAY_HUNG,
     PLAY_LEFT_BUFFER /* A command changed a guard zone. */
 } PlayEnding;
@@ -107,13 +109,13 @@ typedef struct {
     struct PlayerProcess *process;
 } Player;
 
-/* Finds the player program, which a build without OpenCL's headers lacks. */
 bool player_program(Arena *arena, const char **path, Error *error);
 
 /* `folder` is a temporary one, which several players may share. The arena must outlive the player.
  * Like all the following, this gives false once `player->stop` holds a failure. */
 bool player_start(Arena *arena, const char *recording, const PlayerDriver *driver,
                   const PlayerOptions *options, const char *folder, Player *player);
+/* The launcher of a CUDA player gets some seconds to end by itself, as it does after a stop. */
 void player_end(Player *player);
 #define SCOPED_PLAYER(name) CLEANUP(player_end) Player name = {0}
 

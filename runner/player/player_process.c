@@ -16,11 +16,12 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { POLL_MILLISECONDS = 50, MOST_REPLY_BYTES = 64 << 20, OUTPUT_TAIL_BYTES = 4096 };
-static const double kill_seconds = 12;
+static const double kill_seconds = 12, ending_seconds = 10;
 
 /* A healthy compiler can take far longer than any launch, so each phase has its own limit. What
  * goes wrong outside the recorded calls says nothing about them. */
@@ -159,6 +160,22 @@ void process_kill(PlayerProcess *process)
     SCOPED_ARENA(scratch);
     child_signal(&process->child, SIGTERM);
     child_finish(&scratch, &process->child, kill_seconds);
+}
+
+/* The player ends when no more requests can come, and the socket closes once its tool has too. */
+void process_end(PlayerProcess *process)
+{
+    int socket = process->child.socket;
+    if (process->child.pid && progress_of(process).ends_by_itself) {
+        char chunk[16384];
+        shutdown(socket, SHUT_WR);
+        for (double end = running_seconds() + ending_seconds;
+             running_seconds() < end && check_interrupt(IGNORED_ERROR);)
+            if (poll(&(struct pollfd){socket, POLLIN, 0}, 1, POLL_MILLISECONDS) > 0 &&
+                read(socket, chunk, sizeof chunk) <= 0)
+                break;
+    }
+    process_kill(process);
 }
 
 /* Some compilers see a kernel's assembly only at its first launch, and then end the process. */

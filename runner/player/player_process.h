@@ -27,3 +27,5 @@ void excuse_if_incomplete(Player *player);
 
 /* The shared files stay open, so that the last notices can be read. */
 void process_kill(PlayerProcess *process);
+/* This is the same for a player that is not stuck, and whose tool may have more to say. */
+void process_end(PlayerProcess *process);

@@ -156,6 +156,8 @@ static DriverFindings *new_driver_findings(Arena *arena, const Setup *setup,
     if (!task_may_use_gpu(setup->slot.task) && !options->opencl)
         return NULL;
     GpuNeeds needs = task_gpu_needs(arena, setup->slot.task);
+    if (options->gpu_api)
+        needs.apis = WORDS(arena, options->gpu_api);
     if (!needs.apis.count && !needs.is_packed && !options->opencl)
         return NULL;
     DriverFindings findings = {.apis = needs.apis,

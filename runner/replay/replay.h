@@ -14,6 +14,7 @@ typedef struct ReplayOptions {
     Words variables;            /* Each is NAME=VALUE. */
     const char *opencl_driver;  /* This is what --opencl-driver says, or NULL. */
     const OpenclChoice *opencl; /* These are the drivers that it stands for. */
+    const char *gpu_api;        /* If set, the program uses only this of the APIs that it could. */
     bool client_priority, cpu_profile;
     ProbeOptions probes;
     RuntimeOptions runtime;

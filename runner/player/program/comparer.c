@@ -1,31 +1,19 @@
 #include "player/program/comparer.h"
 
-#include "base/index.h"
 #include "player/program/back_end.h"
+#include "player/program/origins.h"
 #include "recording/table.h"
+#include "recording/titles.h"
 #include "values/partial_sums.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { MOST_REMARKS = 16, SHOWN_VALUES = 4 };
 
-/* All kernels of one name in one program share this, and it outlives them. */
 typedef struct {
-    KernelState state; /* It has no arguments. */
-    ValueHints hints;
-    const char *arguments; /* This is from `back_end_arguments`, or NULL until it is needed. */
-} KnownKernel;
-
-/* Another order or rounding is an excuse only where code that can cause it had a part in a buffer's
- * content, directly or through other buffers. */
-typedef struct {
-    ValueHints hints;
-    KnownKernel *kernel; /* This was the last to be given the buffer, or it is NULL. */
-    size_t argument;
-} BufferOrigin;
-
-typedef struct {
-    uint64_t number, launch;
+    uint64_t number, launch, offset;
+    const BufferState *buffer;
     const KnownKernel *last_kernel;
     BufferOrigin origin;
 } OpenRead;
@@ -33,9 +21,8 @@ typedef struct {
 struct Comparer {
     Play *play;
     PlayOutcome outcome;
-    Index kernels_by_name;
-    Table *kernels, *origins, *reads; /* These hold KnownKernel *, BufferOrigin and OpenRead. */
-    const KnownKernel *last_kernel;
+    Origins *origins;
+    Table *reads; /* This holds OpenRead. */
     uint64_t read_count;
     double worst_rounding;
     bool build_failed_again;
@@ -50,8 +37,7 @@ Comparer *comparer_new(Play *play)
                                      .platform = "",
                                      .device = "",
                                      .work_failed_again = ""},
-                         .kernels = table_new(arena, sizeof(KnownKernel *)),
-                         .origins = table_new(arena, sizeof(BufferOrigin)),
+                         .origins = origins_new(play),
                          .reads = table_new(arena, sizeof(OpenRead))};
     return ARENA_COPY(arena, comparer);
 }
@@ -61,73 +47,24 @@ PlayOutcome *comparer_outcome(Comparer *comparer)
     return &comparer->outcome;
 }
 
-static KnownKernel *known_kernel(Comparer *comparer, const KernelState *state)
+static OpenRead open_read(Comparer *comparer, const Entry *entry, uint64_t offset)
 {
-    KnownKernel **known = table_put(comparer->kernels, state->id);
-    if (*known)
-        return *known;
-    SCOPED_ARENA(scratch);
-    Arena *arena = comparer->play->arena;
-    const char *key = text_format(&scratch, "%u %s", state->program->id, state->name);
-    if ((*known = (KnownKernel *)index_find(&comparer->kernels_by_name, key)))
-        return *known;
-    const ProgramState *built = program_behind(state->program);
-    KnownKernel kernel = {
-        {.id = state->id, .name = text_copy(arena, state->name), .program = state->program},
-        .hints = hints_of_source(program_all_source(&scratch, built), built->options, state->name)};
-    *known = ARENA_COPY(arena, kernel);
-    index_add(arena, &comparer->kernels_by_name, text_copy(arena, key), *known);
-    return *known;
-}
-
-static void add_hints(ValueHints *hints, ValueHints more)
-{
-    hints->uses_atomics |= more.uses_atomics;
-    hints->uses_float |= more.uses_float;
-    hints->uses_double |= more.uses_double;
-}
-
-static void see_launch(Comparer *comparer, const KernelState *state)
-{
-    KnownKernel *kernel = known_kernel(comparer, state);
-    ValueHints hints = kernel->hints;
-    comparer->last_kernel = kernel;
-    FOR_EACH (argument, state->arguments)
-        if (argument->kind == ARGUMENT_BUFFER && argument->buffer)
-            add_hints(&hints,
-                      ((BufferOrigin *)table_put(comparer->origins, argument->buffer))->hints);
-    for (size_t i = 0; i < state->arguments.count; i++)
-        if (state->arguments.items[i].kind == ARGUMENT_BUFFER && state->arguments.items[i].buffer)
-            *(BufferOrigin *)table_put(comparer->origins, state->arguments.items[i].buffer) =
-                (BufferOrigin){hints, kernel, i};
-}
-
-static void see_copy(Comparer *comparer, const EntryFields *copy)
-{
-    BufferOrigin source = *(BufferOrigin *)table_put(comparer->origins, copy->other);
-    BufferOrigin *target = table_put(comparer->origins, copy->object);
-    add_hints(&source.hints, target->hints);
-    *target = (BufferOrigin){source.hints, source.kernel ? source.kernel : target->kernel,
-                             source.kernel ? source.argument : target->argument};
-}
-
-static void see_overwrite(Comparer *comparer, ObjectId id, uint64_t size)
-{
-    const BufferState *buffer = state_buffer(comparer->play->state, id);
-    if (buffer && size == buffer->size)
-        table_remove(comparer->origins, id);
+    ObjectId buffer = entry->fields.object;
+    return (OpenRead){++comparer->read_count,
+                      entry->launch,
+                      offset,
+                      state_buffer(comparer->play->state, buffer),
+                      last_kernel(comparer->origins),
+                      origin_of(comparer->origins, buffer)};
 }
 
 static void see_read(Comparer *comparer, const Entry *entry)
 {
-    comparer->read_count++;
-    if (!has_read_back(comparer->play, entry->number)) {
-        back_end_forget_read(comparer->play, entry->number);
-        return;
-    }
-    BufferOrigin origin = *(BufferOrigin *)table_put(comparer->origins, entry->fields.object);
-    *(OpenRead *)table_put(comparer->reads, entry->number) =
-        (OpenRead){comparer->read_count, entry->launch, comparer->last_kernel, origin};
+    OpenRead read = open_read(comparer, entry, entry->fields.offset);
+    if (has_read_back(comparer->play, entry->number))
+        *(OpenRead *)table_put(comparer->reads, entry->number) = read;
+    else
+        comparer->play->api->forget_read(comparer->play, entry->number);
 }
 
 /* Gives the argument's type and name, or no words if the driver does not tell. */
@@ -144,30 +81,48 @@ static Words argument_of(Comparer *comparer, Arena *arena, const BufferOrigin *o
                                           : (Words){0};
 }
 
-static MismatchKind kind_of(const Comparer *comparer, ValueDifferenceKind kind, ValueHints hints)
+static MismatchKind kind_of(const Comparer *comparer, ValueDifferenceKind kind, KernelHabits habits)
 {
     if (kind != ROUNDING_ONLY)
         return kind == SAME_IN_OTHER_ORDER ? MISMATCH_ORDER : MISMATCH_VALUES;
-    return comparer->outcome.is_recorded_device && !hints.uses_atomics
+    return comparer->outcome.is_recorded_device && !comparer->play->runs_other_code &&
+                   !habits.rounds_by_chance
                ? MISMATCH_ROUNDING_ON_SAME_DRIVER
                : MISMATCH_ROUNDING;
+}
+
+/* Elements are counted from the start of the read. */
+static const char *buffer_title(Arena *arena, const OpenRead *read, Words argument)
+{
+    const BufferState *buffer = read->buffer;
+    const char *from =
+        read->offset ? text_format(arena, " from byte %s on", count_text(arena, read->offset)) : "";
+    if (buffer->module)
+        return text_format(arena, "variable %s%s", symbol_title(arena, buffer->name), from);
+    if (buffer->address)
+        return text_format(arena, "the buffer at 0x%" PRIx64 "%s", buffer->address, from);
+    if (!read->origin.kernel)
+        return "";
+    return text_format(arena, "argument %zu%s of kernel %s", read->origin.argument,
+                       argument.count > 1 ? text_format(arena, " (%s)", argument.items[1]) : "",
+                       read->origin.kernel->state.title);
+}
+
+static Mismatch mismatch_of(Arena *arena, const OpenRead *read, Words argument, const char *text)
+{
+    return (Mismatch){.read = read->number,
+                      .launch = read->launch,
+                      .kernel = read->last_kernel ? read->last_kernel->state.title : "",
+                      .buffer = buffer_title(arena, read, argument),
+                      .text = text,
+                      .follows_atomics = read->origin.habits.shows_atomics};
 }
 
 static Mismatch describe(Arena *arena, const OpenRead *read, Words argument,
                          const ValueDifference *difference)
 {
-    const BufferOrigin *origin = &read->origin;
-    Mismatch mismatch = {.read = read->number,
-                         .launch = read->launch,
-                         .kernel = read->last_kernel ? read->last_kernel->state.name : "",
-                         .buffer = "",
-                         .text = value_difference_text(arena, difference),
-                         .follows_atomics = origin->hints.uses_atomics};
-    if (origin->kernel)
-        mismatch.buffer =
-            text_format(arena, "argument %zu%s of kernel %s", origin->argument,
-                        argument.count > 1 ? text_format(arena, " (%s)", argument.items[1]) : "",
-                        origin->kernel->state.name);
+    Mismatch mismatch =
+        mismatch_of(arena, read, argument, value_difference_text(arena, difference));
     for (size_t i = 0; i < difference->values.count && i < SHOWN_VALUES; i++) {
         const DifferingValue *value = &difference->values.items[i];
         words_format(arena, &mismatch.values, "element %s is %s, not %s",
@@ -180,12 +135,13 @@ static void note_mismatch(Comparer *comparer, const OpenRead *read, Bytes expect
 {
     SCOPED_ARENA(scratch);
     Words argument = argument_of(comparer, &scratch, &read->origin);
-    ValueHints hints = read->origin.hints;
+    ValueHints hints = read->origin.habits.hints;
     hints.type_name = argument.count ? argument.items[0] : NULL;
     ValueDifference difference = difference_between(&scratch, expected, actual, hints);
     bool is_regrouped =
         difference.kind == OTHER_VALUES && are_regrouped_sums(expected, actual, hints);
-    MismatchKind kind = is_regrouped ? MISMATCH_ORDER : kind_of(comparer, difference.kind, hints);
+    MismatchKind kind =
+        is_regrouped ? MISMATCH_ORDER : kind_of(comparer, difference.kind, read->origin.habits);
     Mismatch *kept = &comparer->outcome.mismatches[kind];
     uint64_t count = kept->count + 1;
     if (count == 1 ||
@@ -202,6 +158,31 @@ static void note_mismatch(Comparer *comparer, const OpenRead *read, Bytes expect
     kept->count = count;
 }
 
+static void count_as_compared(PlayOutcome *outcome, const OpenRead *read)
+{
+    outcome->compared++;
+    if (read->origin.kernel && read->launch > outcome->last_compared_launch)
+        outcome->last_compared_launch = read->launch;
+}
+
+static bool see_checksum(Comparer *comparer, const Entry *entry)
+{
+    Arena *arena = comparer->play->arena;
+    Mismatch *kept = &comparer->outcome.mismatches[MISMATCH_VALUES];
+    uint64_t checksum;
+    if (!play_checksum(comparer->play, entry, &checksum))
+        return false;
+    OpenRead read = open_read(comparer, entry, 0);
+    count_as_compared(&comparer->outcome, &read);
+    if (checksum == entry->fields.offset || kept->count++)
+        return true;
+    *kept = mismatch_of(arena, &read, (Words){0}, "some bytes differ");
+    kept->count = 1;
+    words_format(arena, &kept->values, "the checksum is %016" PRIx64 ", not %016" PRIx64, checksum,
+                 entry->fields.offset);
+    return true;
+}
+
 static bool see_read_back(Comparer *comparer, const Entry *entry)
 {
     Play *play = comparer->play;
@@ -210,20 +191,18 @@ static bool see_read_back(Comparer *comparer, const Entry *entry)
     const OpenRead *read = number ? table_find(comparer->reads, number) : NULL;
     AUTO_FREE void *recorded = NULL;
     Bytes actual;
-    if (!back_end_read_back(play, number, &actual) || !play_unpack(play, entry->data, &recorded))
+    if (!play->api->read_back(play, number, &actual) || !play_unpack(play, entry->data, &recorded))
         return false;
     if (!read || !actual.start || actual.size != entry->data.size) {
         outcome->uncompared++;
     } else if (actual.size) {
-        outcome->compared++;
-        if (read->origin.kernel && read->launch > outcome->last_compared_launch)
-            outcome->last_compared_launch = read->launch;
+        count_as_compared(outcome, read);
         if (memcmp(recorded, actual.start, actual.size) != 0)
             note_mismatch(comparer, read, (Bytes){recorded, actual.size}, actual);
     }
     if (read)
         table_remove(comparer->reads, number);
-    back_end_forget_read(play, number);
+    play->api->forget_read(play, number);
     return true;
 }
 
@@ -238,7 +217,8 @@ static void add_remark(Comparer *comparer, const char *remark)
 static void see_failure(Comparer *comparer, const Entry *entry)
 {
     EntryType type = entry->fields.type;
-    bool builds = type == ENTRY_BUILD || type == ENTRY_COMPILE || type == ENTRY_LINK;
+    bool builds = type == ENTRY_BUILD || type == ENTRY_COMPILE || type == ENTRY_LINK ||
+                  (type == ENTRY_BINARY && comparer->play->api->binary_is_built);
     const char *failure = comparer->play->repeated_failure,
                **kept = &comparer->outcome.work_failed_again;
     if (builds && comparer->build_failed_again) {
@@ -272,24 +252,16 @@ bool comparer_see_entry(Comparer *comparer, const Entry *entry)
         return true;
     if (fields->type == ENTRY_READ_BACK)
         return see_read_back(comparer, entry);
-    if (fields->type == ENTRY_LAUNCH)
-        see_launch(comparer, state_kernel(comparer->play->state, fields->object));
-    else if (reads_back(entry))
+    if (fields->type == ENTRY_CHECKSUM)
+        return see_checksum(comparer, entry);
+    origins_see_entry(comparer->origins, entry);
+    if (reads_back(entry))
         see_read(comparer, entry);
-    else if (fields->type == ENTRY_COPY)
-        see_copy(comparer, fields);
-    else if (fields->type == ENTRY_WRITE || fields->type == ENTRY_FILL)
-        see_overwrite(comparer, fields->object,
-                      fields->type == ENTRY_FILL ? fields->size : entry->data.size);
     else if (fields->type == ENTRY_FAILED && !fields->refers_to)
         see_unplayable_failure(comparer, entry);
     else if (fields->type == ENTRY_HOST_CHANGE)
         add_remark(comparer, "the app's memory changed while the driver still used it, and a play "
                              "does not repeat that");
-    if (fields->type == ENTRY_RELEASE && fields->object) {
-        table_remove(comparer->origins, fields->object);
-        table_remove(comparer->kernels, fields->object);
-    }
     return true;
 }
 

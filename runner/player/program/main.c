@@ -16,9 +16,9 @@ int main(int count, char **arguments)
 {
     set_out_of_memory_handler(end_without_memory);
     if (count == 3 && text_equal(arguments[1], STEERED_FLAG))
-        return run_steered(arguments[2]);
+        return run_steered(arguments, arguments[2]);
     if (count == 2 && *arguments[1] != '-')
-        return run_unsteered(arguments[1]);
+        return run_unsteered(arguments, arguments[1]);
     fputs(PLAYER_PROGRAM ": use `boinc-replay play RECORDING`\n", stderr);
     return cause_exit_status(CAUSE_USAGE);
 }

@@ -77,6 +77,24 @@ bool play_share_progress(Play *play, int descriptor)
     return shared != MAP_FAILED;
 }
 
+static bool choose_back_end(Play *play)
+{
+    static const BackEndRow *const rows[RECORDED_API_COUNT] = {
+#ifdef WITH_OPENCL
+        [RECORDED_OPENCL] = &opencl_back_end,
+#endif
+        [RECORDED_CUDA] = &cuda_back_end};
+    const RecordingFacts *facts = recording_facts(play->recording);
+    if (!is_empty(facts->api) && !text_equal(facts->api, recorded_api_names[facts->api_row]))
+        return play_stop(play, PLAY_CANNOT,
+                         "the recording is of %s, and only OpenCL and CUDA can be played",
+                         facts->api);
+    return (play->api = rows[facts->api_row]) ||
+           play_stop(play, PLAY_CANNOT,
+                     "this build cannot play OpenCL; install opencl-c-headers and build "
+                     "boinc-replay again");
+}
+
 bool play_open(Play *play, const char *recording)
 {
     Error error;
@@ -86,7 +104,7 @@ bool play_open(Play *play, const char *recording)
     play->progress->is_incomplete = recording_facts(play->recording)->unsupported.count > 0;
     play->state = state_new(play->arena, play->recording);
     play->cursor = recording_cursor(play->arena, play->recording);
-    return back_end_open(play);
+    return choose_back_end(play) && play->api->open(play);
 }
 
 static void mark(const Play *play, unsigned char *bits, EntryNumber entry)
@@ -147,7 +165,8 @@ bool reads_back(const Entry *entry)
 const char *play_describe_arguments(Play *play, Arena *arena, const KernelState *kernel)
 {
     play_enter_phase(play, PHASE_DESCRIBING);
-    const char *lines = kernel ? back_end_arguments(play, arena, kernel) : "";
+    const char *lines =
+        kernel && play->api->arguments ? play->api->arguments(play, arena, kernel) : "";
     play_enter_phase(play, PHASE_PLAYING);
     return lines;
 }
@@ -176,5 +195,19 @@ bool play_next(Play *play, const Entry **entry)
                          next->text);
     return (state_apply(play->state, next, &error) ||
             play_stop(play, PLAY_CANNOT, "%s", error.text)) &&
-           back_end_carry_out(play, next);
+           play->api->carry_out(play, next);
+}
+
+bool play_conclude(Play *play)
+{
+    return (!play->api->conclude || play->api->conclude(play)) && play->api->finish(play);
+}
+
+bool play_checksum(Play *play, const Entry *entry, uint64_t *checksum)
+{
+    ObjectId buffer = entry->fields.object;
+    if (!play->api->checksums)
+        return play_stop(play, PLAY_CANNOT, "the recording has a checksum, which is only for CUDA");
+    return play->api->finish(play) &&
+           play->api->checksums(play, (ObjectIds){&buffer, 1, 1}, checksum);
 }

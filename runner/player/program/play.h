@@ -4,9 +4,19 @@
 
 #include "player/channel.h"
 
+typedef struct BackEndRow BackEndRow;
+
+typedef struct {
+    ValueHints hints;
+    /* Hints also allow what a kernel may do for all that is known. These two need a sign of it. */
+    bool shows_atomics;
+    bool rounds_by_chance; /* Its rounding may change between two runs on one device. */
+} KernelHabits;
+
 typedef struct Play Play;
 struct Play {
     Arena *arena;
+    char **arguments; /* The program was started with these. */
     Recording *recording;
     RecordingState *state;
     Cursor *cursor;
@@ -22,8 +32,12 @@ struct Play {
     /* If the last entry failed for the app and again here, this says how. Otherwise it is NULL. */
     const char *repeated_failure;
     void (*notify)(Play *play, MessageType type, uint64_t number, Bytes first, Bytes second);
-    void *listener; /* This is for `notify`. */
-    struct BackEnd *back_end;
+    /* If set, this passes on what the player needs when it starts afresh. */
+    bool (*before_restart)(Play *play);
+    void *listener; /* This is for those two. */
+    const BackEndRow *api;
+    void *back_end;
+    bool runs_other_code; /* The app's machine code is compiled anew, and may round otherwise. */
 };
 
 /* Maps `progress` from a file that is long enough. */
@@ -38,10 +52,14 @@ bool has_read_back(const Play *play, EntryNumber read);
 
 /* Plays the next entry. `*entry` is NULL at the end. */
 bool play_next(Play *play, const Entry **entry);
-/* Says whether the entry asked for bytes that `back_end_read_back` can now give. */
+/* Waits for all that has been played, once the end is reached. */
+bool play_conclude(Play *play);
+/* Gives the present checksum of the buffer that an ENTRY_CHECKSUM names. */
+bool play_checksum(Play *play, const Entry *entry, uint64_t *checksum);
+/* Says whether the entry asked for bytes that the back end's `read_back` can now give. */
 bool reads_back(const Entry *entry);
 
-/* Gives what `back_end_arguments` does. `kernel` may be NULL. */
+/* Gives what the back end's `arguments` does. `kernel` may be NULL. */
 const char *play_describe_arguments(Play *play, Arena *arena, const KernelState *kernel);
 
 /* Gives the program whose binary this one was made from, or else itself. */
@@ -60,5 +78,5 @@ bool play_unpack(Play *play, DataRef data, void **memory);
 bool play_unpack_into(Play *play, DataRef data, void *target);
 
 /* These are the two ways of running. Each gives the exit status. */
-int run_steered(const char *recording);
-int run_unsteered(const char *recording);
+int run_steered(char **arguments, const char *recording);
+int run_unsteered(char **arguments, const char *recording);

@@ -1,5 +1,6 @@
 /* Runs the player on the requests of player/player.c. */
 #include "player/program/back_end.h"
+#include "player/program/buffer_requests.h"
 #include "player/program/comparer.h"
 
 #include <errno.h>
@@ -19,7 +20,7 @@ typedef struct {
 
 typedef struct {
     Play play;
-    int socket, notices;
+    int socket, files[SHARED_COUNT];
     SharedView contents;
     Comparer *comparer;        /* This is NULL without the option `compares_values`. */
     LIST(OpenRead) open_reads; /* The recording's bytes for these are still to come. */
@@ -30,18 +31,30 @@ static void append_notice(Play *play, MessageType type, uint64_t number, Bytes f
     const Steered *steered = play->listener;
     if (steered->comparer)
         comparer_see_notice(steered->comparer, type, number, first);
-    if (!message_send(steered->notices, type, number, first, second))
+    if (!message_send(steered->files[SHARED_NOTICES], type, number, first, second))
         out_of_memory();
+}
+
+static Bytes without_masked_byte(Arena *arena, const Play *play, Bytes bytes)
+{
+    unsigned char masked_byte = play->options.masked_byte;
+    if (!masked_byte || !play->api->checksums)
+        return bytes;
+    unsigned char *copy = arena_alloc(arena, bytes.size);
+    for (size_t i = 0; i < bytes.size; i++)
+        copy[i] = bytes.start[i] == masked_byte ? 0 : bytes.start[i];
+    return (Bytes){copy, bytes.size};
 }
 
 static bool note_read_back(Steered *steered, EntryNumber read)
 {
     Play *play = &steered->play;
+    SCOPED_ARENA(scratch);
     Bytes bytes;
-    if (!back_end_read_back(play, read, &bytes))
+    if (!play->api->read_back(play, read, &bytes))
         return false;
-    Checksums checksums = checksums_of(bytes);
-    back_end_forget_read(play, read);
+    Checksums checksums = checksums_of(without_masked_byte(&scratch, play, bytes));
+    play->api->forget_read(play, read);
     append_notice(play, NOTICE_READ_BACK, read, BYTES_OF(checksums), (Bytes){0});
     if (steered->open_reads.count == MOST_OPEN_READS) {
         steered->open_reads.count /= 2;
@@ -63,11 +76,26 @@ static bool compare_read_back(Steered *steered, const Entry *entry)
     AUTO_FREE void *recorded = NULL;
     if (!play_unpack(&steered->play, entry->data, &recorded))
         return false;
-    if (exact_checksum((Bytes){recorded, entry->data.size}) != reads[after - 1].checksum)
+    SCOPED_ARENA(scratch);
+    Bytes bytes =
+        without_masked_byte(&scratch, &steered->play, (Bytes){recorded, entry->data.size});
+    if (exact_checksum(bytes) != reads[after - 1].checksum)
         append_notice(&steered->play, NOTICE_NOT_AS_RECORDED, entry->fields.refers_to, (Bytes){0},
                       (Bytes){0});
     memmove(reads + after - 1, reads + after,
             (steered->open_reads.count-- - after) * sizeof *reads);
+    return true;
+}
+
+static bool compare_checksum(Play *play, const Entry *entry)
+{
+    uint64_t sum;
+    if (!play_checksum(play, entry, &sum))
+        return false;
+    Checksums checksums = {sum, sum};
+    append_notice(play, NOTICE_READ_BACK, entry->number, BYTES_OF(checksums), (Bytes){0});
+    if (sum != entry->fields.offset)
+        append_notice(play, NOTICE_NOT_AS_RECORDED, entry->number, (Bytes){0}, (Bytes){0});
     return true;
 }
 
@@ -77,6 +105,8 @@ static bool see_entry(Steered *steered, const Entry *entry)
         return comparer_see_entry(steered->comparer, entry);
     if (reads_back(entry))
         return note_read_back(steered, entry->number);
+    if (entry->fields.type == ENTRY_CHECKSUM)
+        return compare_checksum(&steered->play, entry);
     return entry->fields.type != ENTRY_READ_BACK || compare_read_back(steered, entry);
 }
 
@@ -88,71 +118,27 @@ static bool play_until(Steered *steered, EntryNumber last)
         if (!play_next(play, &entry))
             return false;
         if (!entry)
-            return back_end_conclude(play) && back_end_finish(play);
+            return play_conclude(play);
         if (!see_entry(steered, entry))
             return false;
     }
-    return back_end_finish(play);
-}
-
-/* Makes room for the buffer in the shared memory. */
-static bool share_buffer(Steered *steered, uint64_t id, uint64_t *size)
-{
-    Play *play = &steered->play;
-    const BufferState *buffer = state_buffer(play->state, (ObjectId)id);
-    if (!buffer)
-        return play_stop(play, PLAY_CANNOT, "the recording has no buffer %u here", (ObjectId)id);
-    *size = buffer->size;
-    play_enter_phase(play, PHASE_PLAYING);
-    return view_reserve(&steered->contents, buffer->size) ||
-           play_stop(play, PLAY_CANNOT, "this host lacks the memory for a copy of buffer %u: %s",
-                     buffer->id, strerror(errno));
-}
-
-static bool read_buffer(Steered *steered, uint64_t id, uint64_t *size)
-{
-    return share_buffer(steered, id, size) &&
-           back_end_read(&steered->play, (ObjectId)id, steered->contents.start);
-}
-
-static bool write_buffer(Steered *steered, uint64_t id, Bytes body)
-{
-    uint64_t size = 0, given = 0;
-    body_take(&body, &given, sizeof given);
-    return share_buffer(steered, id, &size) &&
-           (given == size ||
-            play_stop(&steered->play, PLAY_CANNOT, "the new content of buffer %u has another size",
-                      (ObjectId)id)) &&
-           back_end_write(&steered->play, (ObjectId)id, steered->contents.start);
-}
-
-static bool add_checksums(Steered *steered, Arena *arena, Bytes ids, Buffer *reply)
-{
-    for (ObjectId id; body_take(&ids, &id, sizeof id);) {
-        uint64_t size = 0;
-        if (!read_buffer(steered, id, &size))
-            return false;
-        uint64_t checksum = exact_checksum((Bytes){steered->contents.start, size});
-        buffer_add(arena, reply, (const char *)&checksum, sizeof checksum);
-    }
-    return true;
+    return play->api->finish(play);
 }
 
 static bool serve(Steered *steered, Arena *arena, const MessageHeader *request, Bytes body)
 {
+    Play *play = &steered->play;
     Buffer reply = {0};
     uint64_t number = 0;
     bool served = true;
     if (request->type == REQUEST_PLAY) {
-        served =
-            play_until(steered, request->number) && add_checksums(steered, arena, body, &reply);
-    } else if (request->type == REQUEST_READ) {
-        served = read_buffer(steered, request->number, &number);
-    } else if (request->type == REQUEST_WRITE) {
-        served = write_buffer(steered, request->number, body);
+        served = play_until(steered, request->number) &&
+                 add_checksums(play, &steered->contents, arena, body, &reply);
     } else if (request->type == REQUEST_ARGUMENTS) {
-        const KernelState *kernel = state_kernel(steered->play.state, (ObjectId)request->number);
-        buffer_format(arena, &reply, "%s", play_describe_arguments(&steered->play, arena, kernel));
+        const KernelState *kernel = state_kernel(play->state, (ObjectId)request->number);
+        buffer_format(arena, &reply, "%s", play_describe_arguments(play, arena, kernel));
+    } else if (request->type != REQUEST_OUTCOME) {
+        served = serve_buffer(play, &steered->contents, request, body, &number);
     } else if (steered->comparer) {
         AUTO_JSON json_t *outcome = outcome_json(comparer_outcome(steered->comparer));
         buffer_format(arena, &reply, "%s", json_render_line(arena, outcome));
@@ -185,23 +171,36 @@ static bool receive(Arena *arena, int socket, MessageHeader *header, Bytes *body
     return receive_all(socket, bytes, header->size);
 }
 
+/* The first two messages are put on standard input again, and the socket is left open. */
+static bool pass_on_steering(Play *play)
+{
+    const Steered *steered = play->listener;
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return false;
+    return files_send(ends[0], steered->files) &&
+           message_send(ends[0], REQUEST_START, (uint64_t)steered->socket, BYTES_OF(play->options),
+                        bytes_of_text(play->options.more_build_options)) &&
+           dup2(ends[1], STDIN_FILENO) == STDIN_FILENO && fcntl(steered->socket, F_SETFD, 0) == 0;
+}
+
 /* The socket leaves standard input, so that no program that a driver starts can read from it. */
 static bool connect_to_steering(Steered *steered)
 {
-    int files[SHARED_COUNT];
     MessageHeader header;
     Bytes body;
     Play *play = &steered->play;
-    steered->socket = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    if (!files_receive(steered->socket, files) ||
-        !receive(play->arena, steered->socket, &header, &body) ||
+    if (!files_receive(STDIN_FILENO, steered->files) ||
+        !receive(play->arena, STDIN_FILENO, &header, &body) ||
         !body_take(&body, &play->options, sizeof play->options))
         return false;
+    steered->socket = fcntl((int)header.number, F_DUPFD_CLOEXEC, 0);
+    if (header.number != STDIN_FILENO)
+        close((int)header.number);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     play->options.more_build_options = (const char *)body.start;
-    steered->notices = files[SHARED_NOTICES];
-    steered->contents = (SharedView){.descriptor = files[SHARED_CONTENTS]};
-    return play_share_progress(play, files[SHARED_PROGRESS]);
+    steered->contents = (SharedView){.descriptor = steered->files[SHARED_CONTENTS]};
+    return play_share_progress(play, steered->files[SHARED_PROGRESS]);
 }
 
 static void send_stop(const Steered *steered)
@@ -217,10 +216,14 @@ static void send_stop(const Steered *steered)
                  (Bytes){(unsigned char *)texts.items, texts.count});
 }
 
-int run_steered(const char *recording)
+int run_steered(char **arguments, const char *recording)
 {
     Arena arena = {0};
-    Steered steered = {.play = {.arena = &arena, .notify = append_notice, .listener = &steered}};
+    Steered steered = {.play = {.arena = &arena,
+                                .arguments = arguments,
+                                .notify = append_notice,
+                                .before_restart = pass_on_steering,
+                                .listener = &steered}};
     if (!connect_to_steering(&steered)) {
         fputs(PLAYER_PROGRAM ": only boinc-replay can steer this program\n", stderr);
         return cause_exit_status(CAUSE_USAGE);
@@ -239,6 +242,8 @@ int run_steered(const char *recording)
     }
     if (steered.play.stop.ending)
         send_stop(&steered);
+    if (steered.play.progress->ends_by_itself)
+        return 0;
     /* A driver's own clean-up could hang on the commands that are left. */
     _exit(0);
 }

@@ -2,7 +2,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/write.h"
-#include "player/program/back_end.h"
 #include "player/program/comparer.h"
 
 #include <fcntl.h>
@@ -38,7 +37,7 @@ static bool play_to_end(Play *play, Comparer *comparer, const char *folder)
     bool has_saved = false;
     for (const Entry *entry; play_next(play, &entry);) {
         if (!entry)
-            return back_end_conclude(play) && back_end_finish(play);
+            return play_conclude(play);
         if (!comparer_see_entry(comparer, entry))
             return false;
         if (!has_saved && outcome->mismatches[MISMATCH_VALUES].count)
@@ -53,12 +52,13 @@ static int give_up(const Error *error)
     return cause_exit_status(error->cause);
 }
 
-int run_unsteered(const char *recording)
+int run_unsteered(char **arguments, const char *recording)
 {
     /* A driver's threads may use this memory until the process is gone. */
     static Arena arena;
     const char *folder = path_real(&arena, ".");
-    Play play = {.arena = &arena, .keeps_order = true, .notify = pass_notice};
+    Play play = {
+        .arena = &arena, .arguments = arguments, .keeps_order = true, .notify = pass_notice};
     Comparer *comparer = play.listener = comparer_new(&play);
     PlayOutcome *outcome = comparer_outcome(comparer);
     Error error;

@@ -1,9 +1,11 @@
 /* Passes each entry to its function, and decides what a status means for the play. */
 #include "player/program/opencl/opencl.h"
 
+#include "values/kernel_hints.h"
+
 #include <stdio.h>
 
-static cl_int (*const carry_out[ENTRY_TYPE_COUNT])(BackEnd *cl, const Entry *entry) = {
+static cl_int (*const carriers[ENTRY_TYPE_COUNT])(BackEnd *cl, const Entry *entry) = {
     [ENTRY_CONTEXT] = make_context,   [ENTRY_QUEUE] = make_queue,
     [ENTRY_SOURCE] = make_program,    [ENTRY_BINARY] = make_program,
     [ENTRY_BUILD] = build_program,    [ENTRY_COMPILE] = build_program,
@@ -17,16 +19,13 @@ static cl_int (*const carry_out[ENTRY_TYPE_COUNT])(BackEnd *cl, const Entry *ent
     [ENTRY_WAIT] = repeat_wait,       [ENTRY_RELEASE] = release_object,
 };
 
-bool back_end_open(Play *play)
+static bool open_opencl(Play *play)
 {
-    const char *api = recording_facts(play->recording)->api;
     BackEnd *cl = play->back_end = arena_alloc(play->arena, sizeof *cl);
     cl->play = play;
     cl->objects = table_new(play->arena, sizeof(Object *));
     cl->last_call = cl->build_log = "";
-    return is_empty(api) || text_equal(api, API_OPENCL) ||
-           play_stop(play, PLAY_CANNOT, "the recording is of %s, and only OpenCL can be played",
-                     api);
+    return true;
 }
 
 static const char *failure_text(BackEnd *cl, cl_int status)
@@ -71,17 +70,17 @@ static cl_int check_zones_of_command(BackEnd *cl, const Entry *entry)
     return status;
 }
 
-bool back_end_carry_out(Play *play, const Entry *entry)
+static bool carry_out(Play *play, const Entry *entry)
 {
     BackEnd *cl = play->back_end;
     EntryType type = entry->fields.type;
-    if (type >= ENTRY_TYPE_COUNT || !carry_out[type])
+    if (type >= ENTRY_TYPE_COUNT || !carriers[type])
         return true;
     cl->build_log = "";
     if (is_command(type) &&
         !goes_on(cl, NULL, make_room(cl, object_find(cl, entry->fields.parent, ENTRY_QUEUE))))
         return false;
-    cl_int status = carry_out[type](cl, entry);
+    cl_int status = carriers[type](cl, entry);
     bool waits = !status && is_command(type) && play->options.waits_for_each;
     if (waits)
         status = finish_all(cl);
@@ -96,7 +95,7 @@ bool back_end_carry_out(Play *play, const Entry *entry)
                                           goes_on(cl, NULL, check_zones_of_command(cl, entry)));
 }
 
-bool back_end_finish(Play *play)
+static bool finish(Play *play)
 {
     BackEnd *cl = play->back_end;
     bool has_worked = play->progress->entry > cl->checked_entry;
@@ -108,7 +107,7 @@ bool back_end_finish(Play *play)
     return goes_on(cl, NULL, status);
 }
 
-bool back_end_conclude(Play *play)
+static bool conclude(Play *play)
 {
     BackEnd *cl = play->back_end;
     cl_int status = CL_SUCCESS;
@@ -117,7 +116,7 @@ bool back_end_conclude(Play *play)
     return goes_on(cl, NULL, status);
 }
 
-bool back_end_read_back(Play *play, EntryNumber read, Bytes *bytes)
+static bool read_back(Play *play, EntryNumber read, Bytes *bytes)
 {
     BackEnd *cl = play->back_end;
     const Transfer *transfer = transfer_of(cl, read);
@@ -125,7 +124,7 @@ bool back_end_read_back(Play *play, EntryNumber read, Bytes *bytes)
     return goes_on(cl, NULL, wait_for_command(cl, read));
 }
 
-void back_end_forget_read(Play *play, EntryNumber read)
+static void forget_read(Play *play, EntryNumber read)
 {
     BackEnd *cl = play->back_end;
     Transfer *transfer = transfer_of(cl, read);
@@ -141,12 +140,40 @@ void back_end_forget_read(Play *play, EntryNumber read)
     transfer_remove(cl, transfer);
 }
 
-bool back_end_read(Play *play, ObjectId buffer, void *target)
+static bool read_ranges(Play *play, ObjectId buffer, ByteRanges ranges, void *target)
 {
-    return goes_on(play->back_end, NULL, read_whole_buffer(play->back_end, buffer, target));
+    FOR_EACH (range, ranges) {
+        if (!goes_on(play->back_end, NULL, read_range(play->back_end, buffer, *range, target)))
+            return false;
+        target = (char *)target + range->size;
+    }
+    return true;
 }
 
-bool back_end_write(Play *play, ObjectId buffer, const void *source)
+static bool write_ranges(Play *play, ObjectId buffer, ByteRanges ranges, const void *source)
 {
-    return goes_on(play->back_end, NULL, write_whole_buffer(play->back_end, buffer, source));
+    FOR_EACH (range, ranges) {
+        if (!goes_on(play->back_end, NULL, write_range(play->back_end, buffer, *range, source)))
+            return false;
+        source = (const char *)source + range->size;
+    }
+    return true;
 }
+
+static KernelHabits habits_of_source(Play *play, const KernelState *kernel)
+{
+    (void)play;
+    ValueHints hints = hints_of_kernel(kernel->program, kernel->name);
+    return (KernelHabits){hints, hints.uses_atomics, hints.uses_atomics};
+}
+
+const BackEndRow opencl_back_end = {.open = open_opencl,
+                                    .carry_out = carry_out,
+                                    .finish = finish,
+                                    .conclude = conclude,
+                                    .read_back = read_back,
+                                    .forget_read = forget_read,
+                                    .read = read_ranges,
+                                    .write = write_ranges,
+                                    .arguments = argument_lines,
+                                    .habits = habits_of_source};

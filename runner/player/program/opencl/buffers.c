@@ -232,7 +232,7 @@ cl_int set_contents(BackEnd *cl, const Entry *entry)
                : STOPPED;
 }
 
-cl_int read_whole_buffer(BackEnd *cl, ObjectId id, void *target)
+cl_int read_range(BackEnd *cl, ObjectId id, ByteRange range, void *target)
 {
     Object *buffer;
     cl_int status = buffer_get(cl, id, &buffer);
@@ -240,15 +240,16 @@ cl_int read_whole_buffer(BackEnd *cl, ObjectId id, void *target)
         return status;
     /* What a driver leaves in a new buffer is no difference between two plays. */
     if (!buffer->is_touched) {
-        memset(target, 0, buffer->size);
+        memset(target, 0, range.size);
         return CL_SUCCESS;
     }
-    return move_content(cl, buffer, 0, buffer->size, TO_HOST, target);
+    return move_content(cl, buffer, range.offset, range.size, TO_HOST, target);
 }
 
-cl_int write_whole_buffer(BackEnd *cl, ObjectId id, const void *source)
+cl_int write_range(BackEnd *cl, ObjectId id, ByteRange range, const void *source)
 {
     Object *buffer;
     cl_int status = buffer_get(cl, id, &buffer);
-    return status ? status : move_content(cl, buffer, 0, buffer->size, TO_DEVICE, (void *)source);
+    return status ? status
+                  : move_content(cl, buffer, range.offset, range.size, TO_DEVICE, (void *)source);
 }

@@ -199,7 +199,7 @@ static cl_program described_copy(BackEnd *cl, const Object *context, const Progr
     return program;
 }
 
-const char *back_end_arguments(Play *play, Arena *arena, const KernelState *state)
+const char *argument_lines(Play *play, Arena *arena, const KernelState *state)
 {
     BackEnd *cl = play->back_end;
     const Object *kernel = object_find(cl, state->id, ENTRY_KERNEL);

@@ -108,7 +108,7 @@ typedef struct {
 
 enum { MOST_PENDING = 256 };
 
-typedef struct BackEnd {
+typedef struct {
     Play *play;
     Api api;
     const char *last_call, *build_log;
@@ -164,6 +164,7 @@ cl_int make_kernel(BackEnd *cl, const Entry *entry);
 cl_int set_argument(BackEnd *cl, const Entry *entry);
 /* Checks that the device can make the launch, and says whether it may take long. */
 cl_int prepare_launch(BackEnd *cl, const Entry *entry, Object **kernel, bool *may_be_slow);
+const char *argument_lines(Play *play, Arena *arena, const KernelState *state);
 
 /* Says whether the work-groups of a launch are larger than the device allows for its kernel. */
 bool exceeds_group_limits(BackEnd *cl, Object *kernel, const WorkRange *range);
@@ -177,8 +178,8 @@ cl_int make_buffer(BackEnd *cl, const Entry *entry);
 cl_int set_contents(BackEnd *cl, const Entry *entry);
 /* Gives a buffer that has its handle. */
 cl_int buffer_get(BackEnd *cl, ObjectId id, Object **buffer);
-cl_int read_whole_buffer(BackEnd *cl, ObjectId id, void *target);
-cl_int write_whole_buffer(BackEnd *cl, ObjectId id, const void *source);
+cl_int read_range(BackEnd *cl, ObjectId id, ByteRange range, void *target);
+cl_int write_range(BackEnd *cl, ObjectId id, ByteRange range, const void *source);
 cl_int check_guard_zones(BackEnd *cl, const Object *buffer);
 
 /* commands.c */
