@@ -49,6 +49,9 @@ if(CUPTI_HEADERS)
   target_include_directories(fake_cupti SYSTEM PRIVATE ${CUPTI_HEADERS})
 endif()
 
+add_subdirectory(helpers/cuda_emulator)
+add_subdirectory(../app_stubs/cuda_bugs cuda_bugs)
+
 add_library(slow_layer MODULE helpers/slow_layer.c)
 file(GLOB faulty_driver CONFIGURE_DEPENDS helpers/faulty_driver/*.c)
 add_library(faulty_driver MODULE ${faulty_driver})

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 pytest.register_assert_rewrite("harness")
+from cuda_rig import CudaRig  # noqa: E402
 from harness import MISBEHAVE, TRAP, Harness  # noqa: E402
 
 
@@ -20,6 +21,11 @@ def with_cleanup(harness):
 @pytest.fixture
 def replay(tmp_path):
     yield from with_cleanup(Harness(tmp_path))
+
+
+@pytest.fixture
+def cuda(replay):
+    return CudaRig(replay)
 
 
 @pytest.fixture
