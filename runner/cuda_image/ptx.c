@@ -78,10 +78,9 @@ static bool read_body(Parser *parser, Bytes *body)
         if (!token.size)
             return false;
         depth = depth + is_sign(token, '{') - is_sign(token, '}');
-        Bytes directive = directive_of(token);
-        if (directive.size && is_lasting_space(directive) &&
-            !read_variables(parser, directive, false))
-            return false;
+        /* The compiler gives such a variable a name of its own, which cannot be foreseen. */
+        if (bytes_are(directive_of(token), "global"))
+            parser->contents->hidden_state = "a variable that is declared inside a PTX function";
     }
     body->size = (size_t)(parser->text.start - body->start);
     return true;
