@@ -5,6 +5,7 @@
 #include "base/write.h"
 #include "bundle/remnants.h"
 #include "bundle/saving.h"
+#include "bundle/scrub_image.h"
 #include "recording/rewrite.h"
 #include "recording/room.h"
 
@@ -18,7 +19,7 @@ typedef struct {
     /* This is for what must still compile. A name may be a word of the code by chance, so it is
      * only reported, unless a label shows it to be one, as in a home directory's path. */
     Treatment of_code;
-    bool lost_secret, changed_leftovers, changed_values;
+    bool lost_secret, changed_leftovers, changed_values, has_checksums;
     Buffer name; /* This holds the latest name that was scrubbed. */
     Remnants remnants;
     Room *original; /* This holds leftovers as they were before they were scrubbed. */
@@ -34,7 +35,8 @@ static bool is_program_data(EntryType type)
 /* What a driver left in a new buffer is nobody's input, and may be any memory of the app. */
 static bool is_leftovers(const EntryFields *fields)
 {
-    return fields->type == ENTRY_CONTENTS && fields->flags & FLAG_UNINITIALISED;
+    return (fields->type == ENTRY_CONTENTS || fields->type == ENTRY_PART) &&
+           fields->flags & FLAG_UNINITIALISED;
 }
 
 /* An app often reads all of a buffer of which a kernel has filled only a part. */
@@ -46,7 +48,7 @@ static bool may_repeat_leftovers(const RecordingScrub *scrub, EntryType type)
 static bool is_buffer_data(EntryType type)
 {
     return type == ENTRY_READ_BACK || type == ENTRY_UNMAP || type == ENTRY_WRITE ||
-           type == ENTRY_CONTENTS;
+           type == ENTRY_CONTENTS || type == ENTRY_PART;
 }
 
 static const Treatment *treatment_of_data(const RecordingScrub *scrub, EntryType type)
@@ -75,9 +77,10 @@ static const char *keep_original(RecordingScrub *scrub, bool is_later, const cha
     return original;
 }
 
-static void change_leftovers(RecordingScrub *scrub, uint64_t offset, char *part, size_t size)
+static void change_leftovers(RecordingScrub *scrub, bool is_later, uint64_t offset, char *part,
+                             size_t size)
 {
-    const char *original = keep_original(scrub, offset > 0, part, size);
+    const char *original = keep_original(scrub, is_later, part, size);
     if (scrub_part(scrub, &scrub->treatments->description, part, size)) {
         scrub->changed_leftovers = true;
         remnants_learn(&scrub->remnants, offset, original, part, size);
@@ -91,7 +94,7 @@ static void change_data(void *context, const Entry *entry, uint64_t offset, char
     RecordingScrub *scrub = context;
     EntryType type = entry->fields.type;
     if (is_leftovers(&entry->fields)) {
-        change_leftovers(scrub, offset - entry->fields.offset, part, size);
+        change_leftovers(scrub, offset != entry->fields.offset, offset, part, size);
         return;
     }
     bool has_removed = scrub_part(scrub, treatment_of_data(scrub, type), part, size);
@@ -100,12 +103,23 @@ static void change_data(void *context, const Entry *entry, uint64_t offset, char
         is_buffer_data(type) && remnants_replace(&scrub->remnants, offset, part, size);
 }
 
-/* The name of a kernel or of an included file must change exactly as the source that uses it. */
+static Bytes change_image(void *context, Arena *arena, Bytes image)
+{
+    RecordingScrub *scrub = context;
+    ImageScrub of_image = {scrub->scrubber, &scrub->of_code, .name = PLACE};
+    Bytes clean = scrub_image(arena, &of_image, image);
+    scrub->lost_secret |= (of_image.removed & ALL_SECRETS) != 0;
+    return clean;
+}
+
+/* The name of a kernel, an included file, a variable or a texture must change exactly as the
+ * program that uses it. */
 static const char *change_text(void *context, const Entry *entry)
 {
     RecordingScrub *scrub = context;
     EntryType type = entry->fields.type;
-    if (type == ENTRY_KERNEL || type == ENTRY_INCLUDE) {
+    if (type == ENTRY_KERNEL || type == ENTRY_INCLUDE || type == ENTRY_BUFFER ||
+        type == ENTRY_TEXTURE) {
         scrub->name.count = 0;
         buffer_add(scrub->scrubber->arena, &scrub->name, entry->text, strlen(entry->text));
         scrub_memory(scrub->scrubber, &scrub->of_code, scrub->name.items, scrub->name.count, PLACE);
@@ -125,8 +139,9 @@ static const char *omission(void *context)
     const RecordingScrub *scrub = context;
     if (scrub->lost_secret)
         return "a key or a password, which was taken out of its data";
-    return scrub->changed_values ? "a name, which was taken out of the values that the app read"
-                                 : NULL;
+    return scrub->changed_values || (scrub->changed_leftovers && scrub->has_checksums)
+               ? "a name, which was taken out of the values that the app read"
+               : NULL;
 }
 
 /* A run that passed has no bug report, but its path and its variables are just as private. */
@@ -148,7 +163,10 @@ static bool copy_scrubbed(Saving *saving, const Recording *recording, const char
 {
     const Treatments *treatments = &saving->treatments;
     Scrubber scrubber = scrubber_of_run(saving);
-    RecordingScrub scrub = {&scrubber, treatments, .of_code = treatments->app_file,
+    RecordingScrub scrub = {&scrubber,
+                            treatments,
+                            .of_code = treatments->app_file,
+                            .has_checksums = recording_facts(recording)->checksums,
                             .remnants = remnants_new(saving->arena),
                             .original = room_new(saving->arena)};
     scrub.of_code.removed |= treatments->log.removed & PRIVATE_LIKELY_NAME;
@@ -156,9 +174,10 @@ static bool copy_scrubbed(Saving *saving, const Recording *recording, const char
     do {
         remove_tree(target);
         scrub.changed_leftovers = false;
-        if (!recording_rewrite(recording,
-                               &(RecordingChanges){change_text, change_data, omission, &scrub},
-                               target, error))
+        if (!recording_rewrite(
+                recording,
+                &(RecordingChanges){change_text, change_data, omission, &scrub, change_image},
+                target, error))
             return false;
     } while (scrubber_must_repeat(&scrubber));
     if (scrub.remnants.is_full)

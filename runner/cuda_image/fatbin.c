@@ -143,3 +143,23 @@ unsigned char *fatbin_unpack(const FatbinEntry *entry)
     bytes[entry->unpacked_size] = 0;
     return bytes;
 }
+
+void fatbin_mark_unpacked(void *entry_header, uint64_t payload_size)
+{
+    EntryHeader header = {0};
+    memcpy(&header, entry_header, offsetof(EntryHeader, reserved));
+    size_t size = header.header_size < sizeof header ? header.header_size : sizeof header;
+    memcpy(&header, entry_header, size);
+    header.payload_size = payload_size;
+    header.unpacked_size = header.packed_size = 0;
+    header.flags &= ~(uint64_t)(IS_LZ4 | IS_ZSTD);
+    memcpy(entry_header, &header, size);
+}
+
+void fatbin_set_size(void *fatbin, size_t size)
+{
+    Header header;
+    memcpy(&header, fatbin, sizeof header);
+    header.size = size - header.header_size;
+    memcpy(fatbin, &header, sizeof header);
+}

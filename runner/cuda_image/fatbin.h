@@ -27,3 +27,8 @@ bool fatbin_entries(Bytes fatbin, Bytes *entries);
 bool fatbin_next(Bytes *entries, FatbinEntry *entry);
 /* Gives `unpacked_size` bytes and a NUL on the heap, or NULL. */
 unsigned char *fatbin_unpack(const FatbinEntry *entry);
+
+/* These change the headers of a copy. An entry's header has texts after its numbers. */
+enum { FATBIN_NUMBERS_BYTES = 64, FATBIN_ALIGNMENT = 8 };
+void fatbin_mark_unpacked(void *entry_header, uint64_t payload_size);
+void fatbin_set_size(void *fatbin, size_t size);

@@ -98,6 +98,7 @@ static void note_entry(Arena *arena, RecordingFacts *facts, const Entry *entry)
     else if (fields->type == ENTRY_UNSUPPORTED)
         note_unsupported(arena, facts, text);
     facts->read_backs += fields->type == ENTRY_READ_BACK;
+    facts->checksums += fields->type == ENTRY_CHECKSUM;
     facts->reached_limit |= fields->type == ENTRY_END && fields->flags & FLAG_AT_LIMIT;
     facts->is_window |= fields->type == ENTRY_WINDOW || facts->reached_limit;
 }

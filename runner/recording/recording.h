@@ -49,7 +49,7 @@ typedef struct {
     unsigned capability; /* This is the CUDA device's compute capability, such as 90, or 0. */
     EntryNumber entries;
     uint64_t first_launch, last_launch; /* Both are 0 if it has no launch. */
-    uint64_t read_backs, stored_bytes;
+    uint64_t read_backs, checksums, stored_bytes;
     ObjectId last_object; /* No object has a higher number. It is at most 2^24. */
     Words unsupported;    /* If this names anything, the recording is incomplete. */
     bool is_window;       /* It leaves out the start of the run, or ended at its size limit. */

@@ -4,6 +4,7 @@
 #include "recording/format.h"
 #include "recording/manifest.h"
 #include "recording/opened.h"
+#include "recording/rules.h"
 #include "recording/table.h"
 #include "recording/writer.h"
 
@@ -55,6 +56,24 @@ static bool copy_data(const Rewriting *job, const Entry *entry, Error *error)
     return true;
 }
 
+static bool is_image(const Rewriting *job, const Entry *entry)
+{
+    return job->recording->facts.api_row == RECORDED_CUDA && entry->fields.type == ENTRY_BINARY &&
+           entry->data.size <= entry_rules[ENTRY_BINARY].most_data;
+}
+
+static bool copy_image(const Rewriting *job, const Entry *entry, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    const RecordingChanges *changes = job->changes;
+    unsigned char *image = arena_alloc(&scratch, entry->data.size + 1);
+    return recording_data(job->recording, entry->data, image, error) && check_interrupt(error) &&
+           writer_add_data(
+               job->writer,
+               changes->change_image(changes->context, &scratch, (Bytes){image, entry->data.size}),
+               error);
+}
+
 static bool copy_entry(const Rewriting *job, const Entry *entry, Error *error)
 {
     const RecordingChanges *changes = job->changes;
@@ -63,7 +82,8 @@ static bool copy_entry(const Rewriting *job, const Entry *entry, Error *error)
                      .list = entry->list,
                      .list_count = entry->list_count};
     return (entry->number % ENTRIES_BETWEEN_LOOKS || check_interrupt(error)) &&
-           copy_data(job, entry, error) && writer_add(job->writer, &copy, error);
+           (is_image(job, entry) ? copy_image : copy_data)(job, entry, error) &&
+           writer_add(job->writer, &copy, error);
 }
 
 static bool finish(const Rewriting *job, const Entry *end, Error *error)

@@ -17,6 +17,8 @@ typedef struct {
      */
     const char *(*omission)(void *context);
     void *context;
+    /* The image of a CUDA module comes here whole instead, and may change its size. */
+    Bytes (*change_image)(void *context, Arena *arena, Bytes image);
 } RecordingChanges;
 
 /* Makes the folder, which must not exist. It stops on Ctrl-C. */

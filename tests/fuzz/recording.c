@@ -53,14 +53,21 @@ static void check_entry(Arena *arena, const RecordingState *state, const Entry *
         REQUIRE(state_buffer(state, fields->object));
     if (fields->type == ENTRY_CONTENTS)
         REQUIRE(state_buffer(state, fields->object)->size == entry->data.size);
+    if (fields->type == ENTRY_PART)
+        REQUIRE(fields->offset + entry->data.size <= state_buffer(state, fields->object)->size);
     if (fields->type == ENTRY_LAUNCH) {
         const KernelState *kernel = state_kernel(state, fields->object);
         REQUIRE(kernel);
         REQUIRE(kernel->program);
         REQUIRE(program_all_source(arena, kernel->program));
     }
-    FOR_EACH (id, buffers_of_command(arena, state, entry))
-        REQUIRE(state_buffer(state, *id));
+    FOR_EACH (id, buffers_of_command(arena, state, entry)) {
+        const BufferState *buffer = state_buffer(state, *id);
+        REQUIRE(buffer);
+        REQUIRE(!buffer->address ||
+                state_buffer_at(state, buffer->address + buffer->size - 1) == buffer);
+        REQUIRE(!buffer->module || state_program(state, buffer->module->id));
+    }
 }
 
 static void follow(Arena *arena, const Recording *recording)
