@@ -1,21 +1,21 @@
 #include "host_side/hazards.h"
 
+#include "host_side/buffer_uses.h"
 #include "host_side/command_order.h"
-#include "recording/state.h"
 #include "recording/table.h"
 
 #include <sys/param.h>
 
-/* These are OpenCL's bits in a buffer's flags. */
-enum { BUFFER_READ_ONLY = 4, BUFFER_USES_HOST_MEMORY = 8 };
+enum { BUFFER_USES_HOST_MEMORY = 8 }; /* This is OpenCL's bit in a buffer's flags. */
 enum { USES_KEPT = 8, WRITES_KEPT = 1024 };
 
 typedef struct {
     Position position;
     uint64_t call; /* This is its number for the cure of the hazard that it may be part of. */
-    ObjectId buffer;
-    uint64_t offset, size;
-    bool writes;
+    BufferUse part;
+    uint64_t serial_call;
+    EntryType type;
+    ObjectId object; /* This is the command's kernel or buffer. */
 } Use;
 
 typedef struct {
@@ -30,13 +30,17 @@ typedef struct {
 
 typedef struct {
     Hazards *hazards;
+    Arena *arena;
+    const HostApi *api;
     RecordingState *state;
+    BufferUses uses;
     CommandOrder *order;
     Table *buffers; /* This has the RecentUses of each. */
     uint64_t calls[FORCE_KINDS];
+    uint64_t last_before_wait; /* This numbers the last command that the app did not wait in. */
     Write writes[WRITES_KEPT]; /* These are the latest non-blocking ones. */
     uint64_t write_count, oldest_unawaited;
-    Use last_reads[ORDER_LANES];
+    Use last_reads[ORDER_LANES], last_commands[ORDER_LANES];
     bool numbers_are_unknown;
 } Search;
 
@@ -72,63 +76,54 @@ static void add_hazard(Search *search, HazardKind kind, Use use, EntryNumber lat
     CallRange calls =
         use.call && !search->numbers_are_unknown ? (CallRange){use.call, use.call} : ALL_CALLS;
     if (!hazard->count++)
-        *hazard = (Hazard){1, use.position.entry, later, use.buffer, use.offset, calls};
+        *hazard = (Hazard){1, use.position.entry, later, use.part.buffer, use.part.offset, calls};
     hazard->calls.first = MIN(hazard->calls.first, calls.first);
     hazard->calls.last = MAX(hazard->calls.last, calls.last);
 }
 
-static bool overlap(const Use *a, const Use *b)
+static void note_pattern(Search *search, PatternRank rank, const Use *earlier, const Use *later,
+                         uint64_t last_call)
 {
-    return a->offset < b->offset ? b->offset - a->offset < a->size
-                                 : a->offset - b->offset < b->size;
+    if (search->api->reaches_any_buffer && !search->numbers_are_unknown)
+        add_pattern(&search->hazards->patterns,
+                    (Pattern){rank, (uint64_t)earlier->object << 8 | earlier->type,
+                              later ? (uint64_t)later->object << 8 | later->type : 0,
+                              .calls = {earlier->serial_call, last_call}});
 }
 
 static void add_use(Search *search, Use use)
 {
-    if (!use.buffer)
-        return;
-    RecentUses *recent = table_put(search->buffers, use.buffer);
+    RecentUses *recent = table_put(search->buffers, use.part.buffer);
     Use *place = NULL;
     for (Use *old = recent->uses; old < recent->uses + MIN(recent->count, USES_KEPT); old++) {
         if (precedes_latest(search->order, old->position)) {
             /* Taking the place of its like keeps a run of launches from pushing others out. */
-            if (old->writes == use.writes && old->offset == use.offset && old->size == use.size)
+            if (old->part.writes == use.part.writes && old->part.offset == use.part.offset &&
+                old->part.size == use.part.size)
                 place = old;
-        } else if ((old->writes || use.writes) && overlap(old, &use)) {
+        } else if (uses_conflict(&old->part, &use.part)) {
+            bool are_launches = old->type == ENTRY_LAUNCH && use.type == ENTRY_LAUNCH;
             add_hazard(search, HAZARD_UNORDERED, *old, use.position.entry);
+            note_pattern(search, are_launches ? PATTERN_LAUNCHES : PATTERN_COPY, old, &use,
+                         use.serial_call - 1);
         }
     }
     *(place ? place : &recent->uses[recent->count++ % USES_KEPT]) = use;
 }
 
-static void add_arguments(Search *search, ObjectId kernel_id, Use use)
+static void add_uses(Search *search, const Entry *entry, Use use)
 {
-    const KernelState *kernel = state_kernel(search->state, kernel_id);
-    if (!kernel)
-        return;
-    FOR_EACH (argument, kernel->arguments) {
-        const BufferState *buffer = argument->kind == ARGUMENT_BUFFER && argument->buffer
-                                        ? state_buffer(search->state, argument->buffer)
-                                        : NULL;
-        if (buffer)
-            add_use(search, (Use){use.position, use.call, buffer->id, 0, buffer->size,
-                                  !(buffer->flags & BUFFER_READ_ONLY)});
+    use.call = use.serial_call;
+    find_buffer_uses(search->arena, search->api, search->state, entry, &search->uses);
+    FOR_EACH (part, search->uses.list) {
+        use.part = *part;
+        add_use(search, use);
     }
-}
-
-static void add_uses(Search *search, const EntryFields *fields, Use use)
-{
-    use.call = search->calls[FORCE_SERIAL];
-    if (fields->type == ENTRY_LAUNCH) {
-        add_arguments(search, fields->object, use);
-        return;
-    }
-    bool is_mapping = fields->type == ENTRY_MAP || fields->type == ENTRY_UNMAP;
-    use.writes = is_mapping ? fields->flags & FLAG_WRITES : fields->type != ENTRY_READ;
-    add_use(search, use);
-    if (fields->type == ENTRY_COPY)
-        add_use(search, (Use){use.position, use.call, fields->other, fields->other_offset, use.size,
-                              false});
+    FOR_EACH_ROW (old, search->last_commands)
+        if (!precedes_latest(search->order, old->position) &&
+            (old->type == ENTRY_LAUNCH || use.type == ENTRY_LAUNCH))
+            note_pattern(search, PATTERN_NO_BUFFER, old, &use, use.serial_call - 1);
+    search->last_commands[use.position.lane] = use;
 }
 
 /* Passes over the writes that the app now knows to have ended, and notes how it learned that. */
@@ -148,13 +143,14 @@ static void add_command(Search *search, const Entry *entry, Position position)
 {
     const EntryFields *fields = &entry->fields;
     bool is_write = fields->type == ENTRY_WRITE, blocks = fields->flags & FLAG_BLOCKING;
-    Use use = {position, .buffer = fields->object, fields->offset,
-               is_write ? entry->data.size : fields->size};
-    add_uses(search, fields, use);
+    Use use = {position, .part = {fields->object, fields->offset}, search->calls[FORCE_SERIAL],
+               fields->type, fields->object};
+    add_uses(search, entry, use);
+    search->last_before_wait = blocks ? search->last_before_wait : use.serial_call;
     use.call = search->calls[is_write ? FORCE_BLOCKING_WRITES : FORCE_BLOCKING_READS];
-    if (is_write && blocks)
+    if (is_write && blocks && search->api->has_early_writes)
         note_ended_writes(search, entry->number);
-    else if (is_write)
+    else if (is_write && !blocks)
         search->writes[search->write_count++ % WRITES_KEPT] = (Write){use, 0};
     else if (is_counted_by(FORCE_BLOCKING_READS, fields->type) && !blocks)
         search->last_reads[position.lane] = use;
@@ -166,7 +162,7 @@ static void add_host_change(Search *search, const Entry *entry)
 {
     const EntryFields *fields = &entry->fields;
     if (!fields->refers_to) {
-        Use use = {{entry->number, 0}, .buffer = fields->object, fields->offset};
+        Use use = {{entry->number, 0}, .part = {fields->object, fields->offset}};
         add_hazard(search, HAZARD_CHANGED_BUFFER, use, 0);
         return;
     }
@@ -174,9 +170,10 @@ static void add_host_change(Search *search, const Entry *entry)
         if (write->use.position.entry != fields->refers_to)
             continue;
         Use use = write->use;
-        use.offset = fields->offset;
+        use.part.offset = fields->offset;
         add_hazard(search, write->ended_by ? HAZARD_TRUSTED_WRITE : HAZARD_CHANGED_SOURCE, use,
                    write->ended_by);
+        note_pattern(search, PATTERN_HOST, &use, NULL, search->last_before_wait);
     }
 }
 
@@ -215,6 +212,8 @@ bool find_hazards(const Recording *recording, Hazards *hazards, Error *error)
     *hazards = (Hazards){0};
     Search *search = arena_alloc(&scratch, sizeof *search);
     search->hazards = hazards;
+    search->arena = &scratch;
+    search->api = host_api(recording);
     search->state = state_new(&scratch, recording);
     search->order = order_new(&scratch);
     search->buffers = table_new(&scratch, sizeof(RecentUses));
@@ -224,5 +223,6 @@ bool find_hazards(const Recording *recording, Hazards *hazards, Error *error)
         if (!state_apply(search->state, entry, error))
             return false;
     }
+    sort_patterns(&hazards->patterns);
     return cursor_check(cursor, error);
 }

@@ -2,7 +2,7 @@
  * A hazard is no proof of a fault: a kernel may leave an argument unwritten, for example. */
 #pragma once
 
-#include "probe/forcing.h"
+#include "host_side/patterns.h"
 #include "recording/recording.h"
 
 typedef enum {
@@ -29,6 +29,7 @@ typedef struct {
 
 typedef struct {
     Hazard of_kind[HAZARD_KINDS];
+    Patterns patterns; /* These are sorted. Only an API whose launches reach any buffer has them. */
     bool uses_host_memory; /* A buffer was made with CL_MEM_USE_HOST_PTR. */
     bool has_non_blocking_reads;
 } Hazards;

@@ -9,7 +9,7 @@ static void leave_undecided(HostSearch *search, Conclusion *found, const char *d
     found->blame = BLAME_NOBODY;
     words_format(search->arena, &found->summary,
                  "%s If %s changes the outcome on a second driver too, the fault is the app's.",
-                 doubt, forcing_text(search->arena, test));
+                 doubt, forcing_text(search, test));
 }
 
 static bool private_copy_matters(HostSearch *search, const PlayerDriver *driver, Words *evidence)
@@ -83,9 +83,14 @@ static bool is_cured_by_zeros(HostSearch *search, Words *evidence)
 Conclusion examine_new_buffers(HostSearch *search)
 {
     const PlayerDriver *suspect = search->inquiry->suspect;
-    Conclusion found = {BLAME_APP, FAULT_UNINITIALISED_READ,
-                        .summary = WORDS(search->arena, "The app's outcome depends on what a new "
-                                                        "buffer holds, which OpenCL leaves open.")};
+    Conclusion found = {
+        BLAME_APP, FAULT_UNINITIALISED_READ,
+        .summary =
+            WORDS(search->arena,
+                  text_format(
+                      search->arena,
+                      "The app's outcome depends on what a new buffer holds, which %s leaves open.",
+                      search->api->name))};
     if (search->has_symptom && !is_cured_by_zeros(search, &found.summary))
         return (Conclusion){0};
     DriverList drivers = witnesses(search);

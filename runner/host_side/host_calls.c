@@ -1,12 +1,12 @@
 #include "host_side/host_calls.h"
 
-#include "recording/state.h"
+#include "host_side/host_api.h"
 #include "recording/table.h"
 
 typedef struct {
     uint64_t launch;
     const char *kernel;
-    size_t argument;
+    NamedBuffer named;
 } ArgumentUse;
 
 static const char *call_text(Arena *arena, const Entry *entry, uint64_t size, uint64_t number)
@@ -22,16 +22,12 @@ static const char *call_text(Arena *arena, const Entry *entry, uint64_t size, ui
 }
 
 /* Notes this launch as the latest use of each of its buffers. */
-static void note_arguments(Arena *arena, Table *uses, const KernelState *kernel, uint64_t launch,
-                           Table *names)
+static void note_arguments(Table *uses, NamedBuffers named, ArgumentUse use)
 {
-    const char **name = table_put(names, kernel->id);
-    if (!*name)
-        *name = text_copy(arena, kernel->name);
-    for (size_t i = kernel->arguments.count; i--;)
-        if (kernel->arguments.items[i].kind == ARGUMENT_BUFFER && kernel->arguments.items[i].buffer)
-            *(ArgumentUse *)table_put(uses, kernel->arguments.items[i].buffer) =
-                (ArgumentUse){launch, *name, i};
+    for (size_t i = named.count; i--;) {
+        use.named = named.items[i];
+        *(ArgumentUse *)table_put(uses, use.named.buffer->id) = use;
+    }
 }
 
 static const char *launch_text(Arena *arena, uint64_t launch, const char *kernel)
@@ -43,8 +39,13 @@ static void set_use(Arena *arena, HostCall *call, ArgumentUse use)
 {
     call->launch = use.launch;
     call->kernel = text_copy(arena, use.kernel);
-    call->buffer = text_format(arena, "argument %zu of %s", use.argument,
-                               launch_text(arena, use.launch, use.kernel));
+    const char *launch = launch_text(arena, use.launch, use.kernel);
+    if (use.named.is_module_texture)
+        call->buffer = text_format(arena, "a texture of %s", launch);
+    else if (use.named.buffer)
+        call->buffer = text_format(arena, "argument %zu of %s", use.named.argument, launch);
+    else
+        call->buffer = text_format(arena, "a buffer within reach of %s", launch);
 }
 
 static HostCall call_of_entry(Arena *arena, const Entry *entry, const KernelState *kernel,
@@ -54,10 +55,10 @@ static HostCall call_of_entry(Arena *arena, const Entry *entry, const KernelStat
     HostCall call = {type, type == ENTRY_WRITE ? entry->data.size : entry->fields.size,
                      .buffer = "a buffer"};
     uint64_t number = is_counted_by(FORCE_BLOCKING_READS, type) ? reads : 0;
-    call.text = kernel ? launch_text(arena, entry->launch, kernel->name)
+    call.text = kernel ? launch_text(arena, entry->launch, kernel->title)
                        : call_text(arena, entry, call.size, type == ENTRY_WRITE ? writes : number);
     call.launch = kernel ? entry->launch : 0;
-    call.kernel = kernel ? text_copy(arena, kernel->name) : NULL;
+    call.kernel = kernel ? text_copy(arena, kernel->title) : NULL;
     return call;
 }
 
@@ -68,7 +69,9 @@ HostCall describe_call(Arena *arena, const Recording *recording, EntryNumber wan
     RecordingState *state = state_new(&scratch, recording);
     Cursor *cursor = recording_cursor(&scratch, recording);
     Table *uses = table_new(&scratch, sizeof(ArgumentUse));
-    Table *names = table_new(&scratch, sizeof(const char *));
+    const HostApi *api = host_api(recording);
+    NamedBuffers named = {0};
+    ArgumentUse latest = {0};
     HostCall call = {.text = "a call", .buffer = "a buffer"};
     uint64_t writes = 0, reads = 0, first_launch = 0;
     for (const Entry *entry;
@@ -78,8 +81,12 @@ HostCall describe_call(Arena *arena, const Recording *recording, EntryNumber wan
         reads += is_counted_by(FORCE_BLOCKING_READS, type);
         const KernelState *kernel =
             type == ENTRY_LAUNCH ? state_kernel(state, entry->fields.object) : NULL;
-        if (kernel)
-            note_arguments(&scratch, uses, kernel, entry->launch, names);
+        if (kernel) {
+            latest = (ArgumentUse){.launch = entry->launch, .kernel = kernel->title};
+            named.count = 0;
+            api->name_buffers(&scratch, state, kernel, &named);
+            note_arguments(uses, named, latest);
+        }
         if (entry->number == wanted) {
             call = call_of_entry(arena, entry, kernel, writes, reads);
             buffer = buffer || kernel ? buffer : entry->fields.object;
@@ -90,8 +97,9 @@ HostCall describe_call(Arena *arena, const Recording *recording, EntryNumber wan
         const ArgumentUse *use = buffer ? table_find(uses, buffer) : NULL;
         bool looks_back = is_counted_by(FORCE_BLOCKING_READS, call.type);
         bool is_found = use && (looks_back || use->launch >= first_launch);
-        if (is_found)
-            set_use(arena, &call, *use);
+        bool is_nearest = !call.launch && latest.launch && (looks_back || kernel);
+        if (is_found || (is_nearest && api->reaches_any_buffer))
+            set_use(arena, &call, is_found ? *use : latest);
         if (is_found || looks_back || call.type == ENTRY_LAUNCH)
             break;
     }
@@ -111,12 +119,12 @@ EntryNumber entry_of_call(const Recording *recording, ForceKind kind, uint64_t n
     return 0;
 }
 
-static const char *unordered_text(Arena *arena, HostCall *call, HostCall later)
+static const char *unordered_text(Arena *arena, const HostApi *api, HostCall *call, HostCall later)
 {
     HostCall earlier = *call;
-    if (later.type == ENTRY_LAUNCH || !earlier.launch)
+    if ((later.type == ENTRY_LAUNCH && !api->names_earlier_launch) || !earlier.launch)
         *call = later;
-    return text_format(arena, "No queue, event or wait orders %s and %s, which share %s.",
+    return text_format(arena, "No %s, event or wait orders %s and %s, which share %s.", api->queue,
                        earlier.text, later.text, call->buffer);
 }
 
@@ -133,7 +141,7 @@ const char *describe_hazard(Arena *arena, const Recording *recording, const Haza
                            "it. That write goes to %s, and the change begins at byte %s.",
                            call->text, call->buffer, byte);
     case HAZARD_UNORDERED:
-        return unordered_text(arena, call,
+        return unordered_text(arena, host_api(recording), call,
                               describe_call(arena, recording, hazard->later, hazard->buffer));
     case HAZARD_UNAWAITED_READ:
         return text_format(arena, "The app never waits for %s, which is of %s.", call->text,

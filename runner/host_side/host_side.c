@@ -14,6 +14,13 @@ static void begin_in_lower_case(Arena *arena, Conclusion *conclusion)
         *line = text_format(arena, "%c%s", tolower((unsigned char)**line), *line + 1);
 }
 
+static const char *excuse_for(const Inquiry *inquiry, HazardKind kind)
+{
+    if (kind == HAZARD_UNORDERED && host_api(inquiry->recording)->reaches_any_buffer)
+        return " That is harmless if they use different parts of it.";
+    return kind == HAZARD_TRUSTED_WRITE ? " OpenCL allows that since version 2.2." : "";
+}
+
 static bool report_hazards(Inquiry *inquiry, Hazards *hazards, Error *error)
 {
     if (!find_hazards(inquiry->recording, hazards, error))
@@ -24,8 +31,7 @@ static bool report_hazards(Inquiry *inquiry, Hazards *hazards, Error *error)
             add_outcome(
                 inquiry, "hazards", "%s%s The recording has %s such case%s.",
                 describe_hazard(inquiry->arena, inquiry->recording, hazards, kind, &(HostCall){0}),
-                kind == HAZARD_TRUSTED_WRITE ? " OpenCL allows that since version 2.2." : "",
-                count_text(inquiry->arena, count), plural(count));
+                excuse_for(inquiry, kind), count_text(inquiry->arena, count), plural(count));
     }
     if (!has_hazards(hazards))
         add_outcome(inquiry, "hazards",
@@ -43,7 +49,9 @@ bool examine_hazards(Inquiry *inquiry, Conclusion *conclusion, Error *error)
     HazardKind kind = 0;
     while (kind < HAZARD_KINDS && !hazards.of_kind[kind].count)
         kind++;
-    if (kind == HAZARD_KINDS)
+    const char *verdict = recording_facts(inquiry->recording)->verdict;
+    if (kind == HAZARD_KINDS || (host_api(inquiry->recording)->reaches_any_buffer &&
+                                 text_equal(verdict, verdict_word(VERDICT_PASS))))
         return true;
     HostCall call;
     const char *hazard = describe_hazard(inquiry->arena, inquiry->recording, &hazards, kind, &call);
@@ -101,28 +109,39 @@ static void look_for_hidden_symptom(HostSearch *search)
     search->has_symptom = has_symptom(search);
 }
 
-bool examine_host_side(LiveApp *app, Conclusion *conclusion, Error *error)
+static Conclusion examine_queues(HostSearch *search)
 {
     static Conclusion (*const examinations[])(HostSearch *) = {
         examine_timing, examine_private_buffers, examine_new_buffers};
+    Conclusion conclusion = {0};
+    if (!search->has_symptom && has_hazards(&search->hazards))
+        look_for_hidden_symptom(search);
+    search->may_race = search->has_symptom || has_hazards(&search->hazards) || reads_matter(search);
+    if (!search->may_race && withstands_everything(search))
+        return conclusion;
+    FOR_EACH_ROW (examine, examinations) {
+        Conclusion found = (*examine)(search);
+        if (found.blame != BLAME_NOBODY || conclusion.kind == FAULT_NONE)
+            conclusion = found;
+        if (found.blame != BLAME_NOBODY)
+            break;
+    }
+    return conclusion;
+}
+
+bool examine_host_side(LiveApp *app, Conclusion *conclusion, Error *error)
+{
+    static Conclusion (*const searches[RECORDED_API_COUNT])(HostSearch *) = {
+        [RECORDED_OPENCL] = examine_queues, [RECORDED_CUDA] = examine_streams};
+    const Recording *recording = app->inquiry->recording;
     LiveApp copy = *app;
-    HostSearch search = {&copy, app->inquiry, app->inquiry->arena, .error = error};
+    HostSearch search = {&copy, app->inquiry, app->inquiry->arena, host_api(recording),
+                         .error = error};
     *conclusion = (Conclusion){0};
     if (!report_hazards(app->inquiry, &search.hazards, error))
         return false;
     search.has_symptom = has_symptom(&search);
-    if (!search.has_symptom && has_hazards(&search.hazards))
-        look_for_hidden_symptom(&search);
-    search.may_race = search.has_symptom || has_hazards(&search.hazards) || reads_matter(&search);
-    if (!search.may_race && withstands_everything(&search))
-        return !search.has_failed;
-    FOR_EACH_ROW (examine, examinations) {
-        Conclusion found = (*examine)(&search);
-        if (found.blame != BLAME_NOBODY || conclusion->kind == FAULT_NONE)
-            *conclusion = found;
-        if (found.blame != BLAME_NOBODY)
-            break;
-    }
+    *conclusion = searches[recording_facts(recording)->api_row](&search);
     begin_in_lower_case(search.arena, conclusion);
     return !search.has_failed;
 }

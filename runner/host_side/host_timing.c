@@ -6,11 +6,6 @@
 
 #include <math.h>
 
-static Setup serial_on(const PlayerDriver *driver)
-{
-    return with(plain_on(driver), FORCE_SERIAL);
-}
-
 static bool is_cured(HostSearch *search, Setup setup)
 {
     return ends_alike(search, serial_on(setup.driver), setup);
@@ -58,9 +53,7 @@ static Conclusion fitting_hazard(HostSearch *search, Setup wrong, Setup *cure)
     return (Conclusion){0};
 }
 
-/* Finds the latest call from which on waits still cure the run, or gives 0 if that takes too long.
- */
-static uint64_t first_call_in_need(HostSearch *search, Setup wrong, ForceKind kind)
+uint64_t first_call_in_need(HostSearch *search, Setup wrong, ForceKind kind)
 {
     enum { MOST_SECONDS = 600 };
     AUTO_JSON json_t *forced = forced_report(search, with(wrong, kind), kind);

@@ -13,6 +13,11 @@ Setup probed_on(const PlayerDriver *driver)
     return with_calls(plain_on(driver), FORCE_LATE, (CallRange){UINT64_MAX, UINT64_MAX});
 }
 
+Setup serial_on(const PlayerDriver *driver)
+{
+    return with(plain_on(driver), FORCE_SERIAL);
+}
+
 Setup with_calls(Setup setup, ForceKind kind, CallRange calls)
 {
     setup.forcing.calls[kind] = calls;
@@ -37,12 +42,13 @@ static Words values_of(Arena *arena, Setup setup)
     return forcing_values(arena, &setup.forcing);
 }
 
-const char *forcing_text(Arena *arena, Setup setup)
+const char *forcing_text(const HostSearch *search, Setup setup)
 {
+    Arena *arena = search->arena;
     Words words = {0};
     bool has_probe = forces_anything(&setup.forcing);
     FOR_EACH (value, values_of(arena, setup))
-        words_format(arena, &words, FORCE_OPTION " %s", *value);
+        words_format(arena, &words, "%s %s", force_option(search->api->forced), *value);
     return words.count ? words_join(arena, words, " ")
            : has_probe ? "only the probe"
                        : "nothing forced";
@@ -76,7 +82,9 @@ LiveRun run_of(HostSearch *search, Setup setup, unsigned round)
     FOR_EACH (kept, search->runs)
         if (text_equal(kept->name, made.name))
             return kept->run;
-    ProbeOptions probes = {.forcing = app->trial.options.probes.forcing};
+    ProbeOptions probes = {.forcing = {.api = search->api->forced}};
+    if (app->trial.options.probes.forcing.api == search->api->forced)
+        probes.forcing = app->trial.options.probes.forcing;
     for (ForceKind kind = 0; kind < FORCE_KINDS; kind++)
         if (setup.forcing.calls[kind].last)
             probes.forcing.calls[kind] = setup.forcing.calls[kind];
@@ -113,7 +121,7 @@ Answer runs_end_alike(HostSearch *search, LiveRun a, LiveRun b)
         return UNKNOWN;
     if (!has_passed(a) || !has_passed(b))
         return a.cause == b.cause ? YES : NO;
-    return live_results_agree(search->app, &a, &b) == NO ? NO : YES;
+    return !search->ignores_results && live_results_agree(search->app, &a, &b) == NO ? NO : YES;
 }
 
 static Answer first_rounds_alike(HostSearch *search, Setup a, Setup b)
@@ -153,14 +161,13 @@ static const char *ending_text(HostSearch *search, LiveRun run, LiveRun usual, A
 
 bool try_setup(HostSearch *search, const char *name, Setup setup, Setup usual)
 {
-    Arena *arena = search->arena;
     Answer is_alike = first_rounds_alike(search, usual, setup);
     if (!search->has_failed)
         add_outcome(
             search->inquiry, name, "On %s with %s, the app %s with %s.", setup.driver->name,
-            forcing_text(arena, setup),
+            forcing_text(search, setup),
             ending_text(search, run_of(search, setup, 1), run_of(search, usual, 1), is_alike),
-            forcing_text(arena, usual));
+            forcing_text(search, usual));
     return is_alike == NO;
 }
 
@@ -173,28 +180,32 @@ static double chance_of(unsigned odd, unsigned rounds)
     return chance;
 }
 
-static bool confirm(HostSearch *search, Setup steady, Setup other, double small_chance,
-                    Words *summary)
+typedef struct {
+    double small_chance;
+    unsigned most_rounds, fewest_odd_runs;
+} Rigour;
+
+static bool confirm(HostSearch *search, Setup steady, Setup other, Rigour rigour, Words *summary)
 {
-    enum { MOST_ROUNDS = 12, FEWEST_ODD_RUNS = 6 };
     Arena *arena = search->arena;
     LiveRun expected = run_of(search, steady, 1);
     unsigned rounds = 0, odd = 0;
     bool is_steady = true;
-    while (is_steady && chance_of(odd, rounds) > small_chance &&
-           odd + MOST_ROUNDS - rounds >= FEWEST_ODD_RUNS && rounds < MOST_ROUNDS) {
+    while (is_steady && chance_of(odd, rounds) > rigour.small_chance &&
+           odd + rigour.most_rounds - rounds >= rigour.fewest_odd_runs &&
+           rounds < rigour.most_rounds) {
         rounds++;
         is_steady = runs_end_alike(search, expected, run_of(search, steady, rounds)) == YES;
         odd += is_steady && runs_end_alike(search, expected, run_of(search, other, rounds)) == NO;
     }
-    bool is_confirmed = is_steady && chance_of(odd, rounds) <= small_chance;
+    bool is_confirmed = is_steady && chance_of(odd, rounds) <= rigour.small_chance;
     const char *text =
         is_steady ? text_format(arena, "On %s, all %u runs with %s %s, and %u of %u with %s %s.",
-                                steady.driver->name, rounds, forcing_text(arena, steady),
+                                steady.driver->name, rounds, forcing_text(search, steady),
                                 has_passed(expected) ? "pass alike" : "fail alike", odd, rounds,
-                                forcing_text(arena, other), "do not")
+                                forcing_text(search, other), "do not")
                   : text_format(arena, "On %s, run %u with %s ends otherwise than the first.",
-                                steady.driver->name, rounds, forcing_text(arena, steady));
+                                steady.driver->name, rounds, forcing_text(search, steady));
     if (!search->has_failed)
         add_outcome(search->inquiry, "repeated runs", "%s%s", text,
                     is_confirmed ? "" : " So the difference may be chance.");
@@ -206,12 +217,18 @@ static bool confirm(HostSearch *search, Setup steady, Setup other, double small_
 /* An effect that shows every time takes four rounds here, and two in the next function. */
 bool confirm_effect(HostSearch *search, Setup steady, Setup other, Words *summary)
 {
-    return confirm(search, steady, other, 0.015, summary);
+    return confirm(search, steady, other, (Rigour){0.015, 12, 6}, summary);
 }
 
 bool confirm_expected_effect(HostSearch *search, Setup steady, Setup other, Words *summary)
 {
-    return confirm(search, steady, other, 0.17, summary);
+    return confirm(search, steady, other, (Rigour){0.17, 12, 6}, summary);
+}
+
+bool always_differs(HostSearch *search, Setup steady, Setup other, unsigned rounds, Words *summary)
+{
+    Rigour rigour = {chance_of(rounds, rounds), rounds, rounds};
+    return confirm(search, steady, other, rigour, summary);
 }
 
 json_t *forced_report(HostSearch *search, Setup setup, ForceKind kind)
@@ -225,14 +242,19 @@ json_t *forced_report(HostSearch *search, Setup setup, ForceKind kind)
 
 void name_caller(HostSearch *search, Setup setup, ForceKind kind, uint64_t call, Words *summary)
 {
+    add_callers(search, with_calls(setup, kind, (CallRange){call, call}), kind, summary);
+}
+
+void add_callers(HostSearch *search, Setup setup, ForceKind kind, Words *summary)
+{
     Arena *arena = search->arena;
-    AUTO_JSON json_t *forced =
-        forced_report(search, with_calls(setup, kind, (CallRange){call, call}), kind);
+    AUTO_JSON json_t *forced = forced_report(search, setup, kind);
     Words callers = words_of_json(arena, json_at(forced, "callers"));
     if (callers.count)
         words_format(arena, summary, "The app makes that %s in %s.",
                      kind == FORCE_BLOCKING_WRITES  ? "non-blocking write"
                      : kind == FORCE_BLOCKING_READS ? "transfer"
+                     : kind == FORCE_LATE           ? "command"
                                                     : "command, which needs the wait,",
                      words_join(arena, callers, ", called from "));
 }

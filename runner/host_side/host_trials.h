@@ -1,6 +1,7 @@
-/* Runs the app under --opencl-force, and tells an effect from chance. */
+/* Runs the app under --opencl-force or --cuda-force, and tells an effect from chance. */
 #pragma once
 
+#include "host_side/host_api.h"
 #include "host_side/host_calls.h"
 #include "inquiry/live.h"
 
@@ -20,9 +21,11 @@ typedef struct {
     LiveApp *app;
     Inquiry *inquiry;
     Arena *arena;
+    const HostApi *api;
     Hazards hazards;
-    bool has_symptom; /* The app failed on the suspect, or ended otherwise on the reference. */
-    bool may_race;    /* Something suggests that the plain runs depend on timing. */
+    bool has_symptom;     /* The app failed on the suspect, or ended otherwise on the reference. */
+    bool may_race;        /* Something suggests that the plain runs depend on timing. */
+    bool ignores_results; /* They differ from run to run, so any two runs that pass are alike. */
     LIST(KeptRun) runs;
     bool has_failed;
     Error *error;
@@ -32,11 +35,12 @@ Setup plain_on(const PlayerDriver *driver);
 /* The probe adds events to some commands, which may hide a driver's fault all by itself. This loads
  * it and forces nothing. */
 Setup probed_on(const PlayerDriver *driver);
+Setup serial_on(const PlayerDriver *driver);
 Setup with_calls(Setup setup, ForceKind kind, CallRange calls);
 Setup with(Setup setup, ForceKind kind);
 Setup with_fill(Setup setup, uint8_t byte);
 /* Gives words such as "--opencl-force late --opencl-force serial". */
-const char *forcing_text(Arena *arena, Setup setup);
+const char *forcing_text(const HostSearch *search, Setup setup);
 
 /* Rounds count from 1. A run is made only once, however often it is asked for. */
 LiveRun run_of(HostSearch *search, Setup setup, unsigned round);
@@ -55,6 +59,8 @@ bool try_setup(HostSearch *search, const char *name, Setup setup, Setup usual);
 bool confirm_effect(HostSearch *search, Setup steady, Setup other, Words *summary);
 /* This asks for fewer rounds, and is for an effect that the recording has foretold. */
 bool confirm_expected_effect(HostSearch *search, Setup steady, Setup other, Words *summary);
+/* This allows no exception in so many rounds. */
+bool always_differs(HostSearch *search, Setup steady, Setup other, unsigned rounds, Words *summary);
 /* Gives what the first round's report says of a kind, or NULL. The caller frees it. */
 json_t *forced_report(HostSearch *search, Setup setup, ForceKind kind);
 
@@ -71,10 +77,17 @@ bool removes_symptom(HostSearch *search, Setup cure);
 Conclusion examine_timing(HostSearch *search);
 Conclusion examine_private_buffers(HostSearch *search);
 Conclusion examine_new_buffers(HostSearch *search);
+/* This is in stream_timing.c, and is the whole search for CUDA. */
+Conclusion examine_streams(HostSearch *search);
+/* Finds the latest call from which on waits still cure the run, or gives 0 if that takes too long.
+ * It is in host_timing.c. */
+uint64_t first_call_in_need(HostSearch *search, Setup wrong, ForceKind kind);
 /* This is in host_early_waits.c, and serves `examine_timing`. */
 Conclusion examine_early_waits(HostSearch *search);
 /* Adds a line that names the app's function which makes this call, if that can be found out. */
 void name_caller(HostSearch *search, Setup setup, ForceKind kind, uint64_t call, Words *summary);
+/* Does the same for the first call that the setup changes. */
+void add_callers(HostSearch *search, Setup setup, ForceKind kind, Words *summary);
 
 /* This byte makes a large number of any type. */
 enum { UPSETTING_FILL = 0x5a };
