@@ -12,7 +12,8 @@ static const struct {
 } lists[] = {{"Correct cases:", memory_cases},
              {"Correct cases:", launch_cases},
              {"Correct cases that cannot be recorded:", unsupported_cases},
-             {"Cases with a bug:", buggy_cases}};
+             {"Cases with a bug:", buggy_cases},
+             {"Misleading uses of streams:", stream_cases}};
 
 static const Case *case_named(const char *name)
 {
