@@ -50,6 +50,7 @@ if(CUPTI_HEADERS)
 endif()
 
 add_subdirectory(helpers/cuda_emulator)
+add_subdirectory(helpers/faulty_cuda)
 add_subdirectory(../app_stubs/cuda_bugs cuda_bugs)
 
 add_library(slow_layer MODULE helpers/slow_layer.c)

@@ -17,7 +17,8 @@ endfunction()
 add_emulated_module(kernels device/kernels.c)
 add_emulated_module(texture device/texture.c)
 add_cuda_bugs(cuda-bugs ${modules}/kernels.fatbin ${modules}/texture.ptx true)
-add_dependencies(cuda-bugs kernels-module texture-module cuda-emulator cuda-emulator-11)
+add_dependencies(cuda-bugs kernels-module texture-module cuda-emulator cuda-emulator-11
+                 faulty-cuda)
 set_property(SOURCE images.c PROPERTY OBJECT_DEPENDS ${modules}/kernels.fatbin
              ${modules}/texture.ptx ${device}/texture.ptx)
 

@@ -2,12 +2,15 @@
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
-from harness import BIN, BUILD, need
+from harness import BIN, BUILD, ROOT, need
 
 CUDA_BUGS = BIN / "cuda-bugs"
 EMULATOR = BUILD / "cuda-emulator"
 OLD_EMULATOR = BUILD / "cuda-emulator-11"
+FAULTY = BUILD / "faulty-cuda"
+TOOLS = ROOT / "tests/helpers/faulty_cuda/tools"
 MODULES = BUILD / "cuda-modules"
 LIBRARY = "libcuda.so.1"
 
@@ -27,6 +30,23 @@ class CudaRig:
             shutil.copy(emulator / LIBRARY, folder)
         (folder / f"{LIBRARY}.settings").write_text(settings)
         return folder
+
+    def faulty(self, settings, emulator_settings="", name="faulty"):
+        """Gives the faulty driver, around an emulator of its own."""
+        folder = self.driver(f"{settings} log={self.replay.directory / name}/log", name, FAULTY)
+        wrapped = folder / "libcuda-wrapped.so"
+        shutil.copy(EMULATOR / LIBRARY, wrapped)
+        Path(f"{wrapped}.settings").write_text(emulator_settings)
+        return folder
+
+    def faults(self, driver, program="cuda-bugs"):
+        """Gives the launches at which the faulty driver struck in that program."""
+        log = driver / "log"
+        lines = [line.split() for line in log.read_text().splitlines()] if log.exists() else []
+        return [{"index": int(line[3]), "kernel": line[5]} for line in lines if line[1] == program]
+
+    def install_sanitizer(self):
+        self.replay.env["PATH"] = f"{TOOLS}:{self.replay.env['PATH']}"
 
     def env(self, driver=EMULATOR):
         return ["--env", f"LD_LIBRARY_PATH={driver}"]

@@ -1,6 +1,5 @@
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-find_package(Threads REQUIRED)
 
 # The fakes have the real library's name, so they lie where only the tests look.
 function(add_cuda_driver name)
@@ -8,7 +7,7 @@ function(add_cuda_driver name)
   set_target_properties(${name} PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${name})
   target_link_options(${name} PRIVATE -Wl,-Bsymbolic,-z,nodelete,-z,defs)
-  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${name} PRIVATE pthread ${CMAKE_DL_LIBS})
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)

@@ -298,8 +298,10 @@ CUresult check_fill(const CUDA_MEMSET_NODE_PARAMS *fill);
 CUresult run_copy(const CUDA_MEMCPY3D *copy);
 CUresult run_fill(const CUDA_MEMSET_NODE_PARAMS *fill);
 CUresult describe_launch(const CUDA_KERNEL_NODE_PARAMS *given, Work *work);
-/* If the kernel takes time, it is not run, `delay` is set, and it must be run again with that. */
-CUresult run_kernel(const Launch *launch, uint64_t *delay);
+/* If the kernel takes time, it is not run, `waited` is set, and it must be run again with that. */
+CUresult run_kernel(const Launch *launch, uint64_t *waited);
+/* Leaves out the rest of the running kernel's threads. */
+_Noreturn void end_kernel(void);
 
 /* sanitizer.c */
 typedef struct {

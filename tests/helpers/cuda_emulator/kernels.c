@@ -23,6 +23,11 @@ static _Noreturn void stop(CUresult error)
     longjmp(running.stop, 1); // NOLINT(cert-err52-cpp)
 }
 
+void end_kernel(void)
+{
+    stop(CUDA_SUCCESS);
+}
+
 static void *access_memory(const volatile void *pointer, size_t size, Access access, unsigned line)
 {
     const Thread *thread = &running.thread;
