@@ -29,15 +29,23 @@ read_as_literal(report/page.js js)
 file(CONFIGURE OUTPUT generated/page_assets.h
      CONTENT "static const char page_css[] = @css@;\nstatic const char page_js[] = @js@;\n" @ONLY)
 
+# Each file becomes an array that is named after it.
+function(embed_fixed_text header)
+  set(literals "")
+  foreach(file IN LISTS ARGN)
+    read_as_literal(${file} literal)
+    cmake_path(GET file FILENAME name)
+    string(MAKE_C_IDENTIFIER ${name} name)
+    string(APPEND literals "static const char ${name}[] = ${literal};\n")
+  endforeach()
+  file(CONFIGURE OUTPUT generated/${header} CONTENT "@literals@" @ONLY)
+endfunction()
+
 file(GLOB fixed_text CONFIGURE_DEPENDS reproducer/fixed_text/* reproducer/value_rule.[ch])
-set(literals "")
-foreach(file IN LISTS fixed_text)
-  read_as_literal(${file} literal)
-  cmake_path(GET file FILENAME name)
-  string(MAKE_C_IDENTIFIER ${name} name)
-  string(APPEND literals "static const char ${name}[] = ${literal};\n")
-endforeach()
-file(CONFIGURE OUTPUT generated/reproducer_text.h CONTENT "@literals@" @ONLY)
+embed_fixed_text(reproducer_text.h ${fixed_text})
+file(GLOB cuda_fixed_text CONFIGURE_DEPENDS
+     snapshot/fixed_text/* reproducer/fixed_text/common.[ch] reproducer/value_rule.[ch])
+embed_fixed_text(cuda_reproducer_text.h ${cuda_fixed_text})
 
 file(GLOB sources CONFIGURE_DEPENDS */*.c runtime/*/*.c)
 list(FILTER sources EXCLUDE REGEX "/(cli/main|probe/[^/]*).c$")
@@ -82,12 +90,14 @@ set_target_properties(cuda-image PROPERTIES C_VISIBILITY_PRESET hidden POSITION_
 add_subdirectory(probe)
 add_subdirectory(player/program)
 
-# Nothing links this. It is compiled so that a mistake in it shows here, and not in a reproducer.
+# Nothing links these. They are compiled so that a mistake in them shows here, and not in a reproducer.
 if(OPENCL_HEADERS)
   add_library(reproducer-text OBJECT ${fixed_text})
   target_include_directories(reproducer-text PRIVATE .)
   target_include_directories(reproducer-text SYSTEM PRIVATE ${OPENCL_HEADERS})
 endif()
+add_library(cuda-reproducer-text OBJECT ${cuda_fixed_text})
+target_include_directories(cuda-reproducer-text PRIVATE .)
 
 # The binary finds its files in ../lib, so neither folder can be renamed.
 install(TARGETS boinc-replay DESTINATION bin)

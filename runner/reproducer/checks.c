@@ -1,15 +1,10 @@
 /* Decides how a reproducer compares its buffers. */
 #include "reproducer/reproducer.h"
-#include "values/element.h"
 #include "values/source_traits.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { DEFAULT_SECONDS = 60 };
-
-/* OpenCL lets the half_ functions be 8192 ulp off, and those of its relaxed mode about as much. */
-static const double loose_float_tolerance = 0x1p-10;
 
 static const ExcerptArgument *first_argument_of(const Excerpt *excerpt, size_t index)
 {
@@ -71,34 +66,6 @@ const char *excerpt_title(Arena *arena, const Excerpt *excerpt)
                        excerpt->kernel);
 }
 
-static double tolerance_of(const ElementType *type, bool is_loose)
-{
-    double usual = ldexp(type->rounding_ulps, -type->fraction_bits);
-    return is_loose && type->size == 4 ? loose_float_tolerance : usual;
-}
-
-/* The type is chosen as `difference_between` chooses it, so both count the same elements. */
-static ValueRule rule_for(size_t bytes, ValueHints hints, bool is_loose)
-{
-    const ElementType *type = element_type_named(hints.type_name);
-    bool is_guess = !type || bytes % type->size;
-    if (is_guess)
-        type = element_type_named(hints.uses_double && bytes % 8 == 0 ? "double"
-                                  : bytes % 4                         ? "uchar"
-                                  : hints.uses_float                  ? "float"
-                                                                      : "uint");
-    ValueRule rule = {.size = type->size, .any_order = hints.uses_atomics};
-    rule.type = type->fraction_bits ? AS_REAL : type->is_signed ? AS_SIGNED : AS_UNSIGNED;
-    if (rule.type != AS_REAL)
-        return rule;
-    rule.is_guess = is_guess;
-    if (hints.uses_float || hints.uses_double)
-        rule.tolerance = tolerance_of(type, is_loose);
-    if (is_guess && type->size == 8 && hints.uses_float)
-        rule.float_tolerance = tolerance_of(element_type_named("float"), is_loose);
-    return rule;
-}
-
 static bool has_loose_math(const Excerpt *excerpt)
 {
     SCOPED_ARENA(scratch);
@@ -118,7 +85,7 @@ void reproducer_allow(Reproducer *reproducer, Allowance allowance)
     for (size_t i = 0; i < reproducer->checks.count; i++) {
         ValueRule *rule = &reproducer->checks.items[i].rule;
         hints.type_name = type_of_buffer(excerpt, i);
-        *rule = rule_for(excerpt->buffers.items[i].before.size, hints, is_loose);
+        *rule = value_rule_for(excerpt->buffers.items[i].before.size, hints, is_loose);
         if (allowance >= ALLOW_ORDER)
             rule->tolerance = rule->float_tolerance = 0;
         rule->any_order = rule->any_order && allowance != ALLOW_NOTHING;

@@ -36,19 +36,6 @@ static void add_data_field(Draft *draft, const char *name, const char *field, By
     draft_code(draft, "    .%s = {\"%s\", %zu},\n", field, path, content.size);
 }
 
-static void add_rule(Draft *draft, const ValueRule *rule)
-{
-    static const char *const types[] = {
-        [AS_UNSIGNED] = "AS_UNSIGNED", [AS_SIGNED] = "AS_SIGNED", [AS_REAL] = "AS_REAL"};
-    draft_code(draft, "    .rule = {.type = %s, .size = %zu", types[rule->type], rule->size);
-    if (rule->tolerance != 0)
-        draft_code(draft, ", .tolerance = %a", rule->tolerance);
-    if (rule->float_tolerance != 0)
-        draft_code(draft, ", .float_tolerance = %a", rule->float_tolerance);
-    draft_code(draft, "%s%s},\n", rule->is_guess ? ", .is_guess = true" : "",
-               rule->any_order ? ", .any_order = true" : "");
-}
-
 static void add_buffer(Draft *draft, size_t index)
 {
     const Excerpt *excerpt = &draft->reproducer->excerpt;
@@ -72,7 +59,7 @@ static void add_buffer(Draft *draft, size_t index)
     } else {
         if (buffer_may_change(buffer) || check->unwritten.size)
             add_data_field(draft, name, "expected", buffer->expected);
-        add_rule(draft, &check->rule);
+        draft_code(draft, "    .rule = %s,\n", rule_in_c(draft->arena, &check->rule));
     }
     draft_code(draft, "};\n");
 }

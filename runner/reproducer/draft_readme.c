@@ -2,10 +2,6 @@
 #include "base/escape.h"
 #include "reproducer/draft.h"
 
-#include <string.h>
-
-enum { LINE_LENGTH = 88 };
-
 static const char running[] =
     "Running it\n"
     "\n"
@@ -30,28 +26,6 @@ static const char running[] =
     "                                        looks for undefined behaviour in the kernel\n"
     "\n";
 
-static void add_paragraph(Arena *arena, Buffer *readme, const char *text)
-{
-    size_t column = 0;
-    FOR_EACH (word, text_split(arena, printable(arena, text), " ")) {
-        bool breaks = column && column + 1 + strlen(*word) > LINE_LENGTH;
-        buffer_format(arena, readme, "%s%s", breaks ? "\n" : column ? " " : "", *word);
-        column = (breaks || !column ? 0 : column + 1) + strlen(*word);
-    }
-    buffer_format(arena, readme, "\n\n");
-}
-
-static const char *comparison_text(Arena *arena, const BufferCheck *check)
-{
-    const ValueRule *rule = &check->rule;
-    const char *order = rule->any_order ? ", or the same in another order" : "";
-    if (check->is_not_compared)
-        return "not compared";
-    if (rule->tolerance == 0)
-        return text_format(arena, "exact%s", order);
-    return text_format(arena, "within %.1e%s", rule->tolerance, order);
-}
-
 static void add_comparisons(Arena *arena, Buffer *readme, const Reproducer *reproducer)
 {
     bool is_exact = true, has_unwritten = false;
@@ -61,22 +35,22 @@ static void add_comparisons(Arena *arena, Buffer *readme, const Reproducer *repr
         buffer_format(arena, readme, "    %s, %s bytes: %s\n",
                       printable(arena, excerpt_buffer_title(arena, &reproducer->excerpt, i)),
                       count_text(arena, reproducer->excerpt.buffers.items[i].before.size),
-                      comparison_text(arena, check));
+                      check->is_not_compared ? "not compared" : rule_in_words(arena, &check->rule));
         is_exact = is_exact && check->rule.tolerance == 0 && !check->rule.any_order;
         has_unwritten = has_unwritten || check->unwritten.size;
     }
     buffer_format(arena, readme, "\n");
     if (!is_exact)
-        add_paragraph(arena, readme,
+        readme_paragraph(arena, readme,
                       "Correct drivers may round differently, and atomics may come in any order. A "
                       "tolerance is relative to the value or to those around it. With --exact, "
                       "every bit must be the same.");
     if (reproducer->guard_bytes)
-        add_paragraph(arena, readme,
+        readme_paragraph(arena, readme,
                       "Each buffer lies between two guard zones. A write into one fails the check, "
                       "and a read from one gets a pattern. --zeros puts zeros there instead.");
     if (has_unwritten || reproducer->excerpt.has_leftovers)
-        add_paragraph(arena, readme,
+        readme_paragraph(arena, readme,
                       "Bytes that the app never wrote hold a pattern, and the expected values are "
                       "those that come out if they hold zeros. --zeros shows that.");
 }
@@ -116,13 +90,13 @@ const char *draft_readme(const Draft *draft)
     const Reproducer *reproducer = draft->reproducer;
     const RecordingFacts *facts = reproducer->excerpt.facts;
     Buffer readme = {0};
-    add_paragraph(
+    readme_paragraph(
         arena, &readme,
         text_format(arena, "Reproducer for %s", excerpt_title(arena, &reproducer->excerpt)));
     FOR_EACH (note, reproducer->notes)
-        add_paragraph(arena, &readme, *note);
+        readme_paragraph(arena, &readme, *note);
     if (facts)
-        add_paragraph(arena, &readme,
+        readme_paragraph(arena, &readme,
                       text_format(arena, "boinc-replay recorded the app on %s (%s, driver %s).",
                                   facts->device, facts->platform, facts->driver_version));
     buffer_format(arena, &readme, "%s", running);

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "reproducer/excerpt.h"
-#include "reproducer/value_rule.h"
+#include "reproducer/folder.h"
+#include "reproducer/rules.h"
 
-#define REPRODUCER_PROGRAM "reproduce.c"
 #define REPRODUCER_COMMAND "cc " REPRODUCER_PROGRAM " -lOpenCL && ./a.out"
 
 typedef struct {
@@ -50,7 +50,5 @@ const char *excerpt_buffer_title(Arena *arena, const Excerpt *excerpt, size_t in
 /* Gives words such as "launch 4,211 (kernel fft_pass)" or "a call of clBuildProgram". */
 const char *excerpt_title(Arena *arena, const Excerpt *excerpt);
 
-/* Fails unless `folder` is new or empty. It must be free of links, and is left as it was. */
-bool reproducer_check_folder(const char *folder, Error *error);
-/* Takes the same kind of folder, and writes all of the reproducer or nothing. */
+/* The folder must be new or empty, and gets all of the reproducer or nothing. */
 bool reproducer_write(const Reproducer *reproducer, const char *folder, Error *error);

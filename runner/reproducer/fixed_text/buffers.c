@@ -2,8 +2,6 @@
 
 /* ---- Buffers ---- */
 
-enum { SHOWN_VALUES = 8 };
-
 static unsigned char chosen_fill(unsigned char fill)
 {
     return settings.fills_with_zeros ? 0 : fill;
@@ -94,18 +92,6 @@ static bool is_untouched(const DeviceBuffer *buffer, size_t start)
     return i == settings.guard_bytes;
 }
 
-static void print_element(const ValueRule *rule, const unsigned char *bytes, size_t place)
-{
-    unsigned long long bits = bits_of_element(bytes, rule->size, place);
-    unsigned long long sign = 1ULL << (8 * rule->size - 1);
-    double real;
-    printf("0x%llx", bits);
-    if (real_of_element(rule, bytes, place, &real))
-        printf(" (%.*g)", rule->size == 8 ? 17 : 9, real);
-    else if (rule->type == AS_SIGNED)
-        printf(" (%lld)", (long long)((bits ^ sign) - sign));
-}
-
 bool has_expected_values(const DeviceBuffer *buffer)
 {
     if (buffer->with_guards &&
@@ -113,9 +99,7 @@ bool has_expected_values(const DeviceBuffer *buffer)
         return false;
     if (buffer->is_not_compared)
         return true;
-    ValueRule rule = buffer->rule;
-    if (settings.is_exact)
-        rule = (ValueRule){.type = rule.type, .size = rule.size, .is_guess = rule.is_guess};
+    ValueRule rule = settings.is_exact ? exact_rule(buffer->rule) : buffer->rule;
     unsigned char *actual = read_bytes(buffer->memory, 0, buffer->size);
     /* A byte that the call has not written either is no output. */
     for (size_t i = 0; buffer->is_unwritten && i < buffer->size; i++)
@@ -127,13 +111,8 @@ bool has_expected_values(const DeviceBuffer *buffer)
         count_wrong_values(rule, buffer->after, actual, buffer->size, places, SHOWN_VALUES);
     if (wrong)
         printf("%s: %zu of %zu elements differ\n", buffer->name, wrong, buffer->size / rule.size);
-    for (size_t i = 0; i < wrong && i < SHOWN_VALUES; i++) {
-        printf("  element %zu is ", places[i]);
-        print_element(&rule, actual, places[i]);
-        printf(", expected ");
-        print_element(&rule, buffer->after, places[i]);
-        printf("\n");
-    }
+    for (size_t i = 0; i < wrong && i < SHOWN_VALUES; i++)
+        print_wrong_element(&rule, buffer->after, actual, places[i], places[i]);
     free(actual);
     return !wrong;
 }

@@ -2,8 +2,8 @@
  * opening comments and their #includes, around the part that is written for one call. */
 #pragma once
 
+#include "reproducer/fixed_text/common.h"
 #include "reproducer/fixed_text/system_headers.h"
-#include "reproducer/value_rule.h"
 
 /* A file may be shorter than its buffer, whose remaining bytes are then zeros. */
 typedef struct {
@@ -38,8 +38,6 @@ typedef struct {
     bool lists, is_exact, fills_with_zeros, is_bare;
 } Settings;
 
-enum { PASSED = 0, FAILED = 1, COULD_NOT_TRY = 2 };
-
 extern Settings settings;
 extern DeviceBuffer *const buffers[];
 extern char chosen_platform[];
@@ -57,10 +55,6 @@ extern cl_int status;
     CHECK(clSetKernelArg(kernel, index, sizeof((Type[]){__VA_ARGS__}), (Type[]){__VA_ARGS__}))
 
 void check(cl_int result, const char *call);
-void finish(int verdict) __attribute__((noreturn));
-void allow_time(unsigned long times);
-void *allocate(size_t size);
-unsigned char *read_file(const char *path, size_t *size);
 unsigned char *read_data(DataFile file, size_t size);
 void open_device(void);
 cl_program program_from_source(const char *path);

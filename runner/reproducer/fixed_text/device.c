@@ -9,22 +9,6 @@ cl_device_id device;
 cl_context context;
 cl_command_queue queue;
 
-static bool is_wanted(const char *wanted, cl_uint number, const char *name)
-{
-    if (!wanted)
-        return true;
-    if (!wanted[strspn(wanted, "0123456789")])
-        return strtoul(wanted, NULL, 10) == number;
-    for (; *name; name++) {
-        size_t i = 0;
-        while (wanted[i] && tolower((unsigned char)wanted[i]) == tolower((unsigned char)name[i]))
-            i++;
-        if (!wanted[i])
-            return true;
-    }
-    return false;
-}
-
 /* Takes the first GPU that is wanted, or else the first other device that is. */
 static void consider_platform(cl_platform_id platform, cl_uint number, char *chosen, size_t room)
 {

@@ -2,9 +2,6 @@
 
 /* ---- Running ---- */
 
-/* The child adds this to its verdict, so that a driver that calls exit(0) does not pass. */
-enum { CHILD_STATUS = 40 };
-
 static const char usage[] =
     "Options:\n"
     "  --list               list the platforms and devices\n"
@@ -16,16 +13,6 @@ static const char usage[] =
     "  --zeros              put zeros in guard zones and in bytes that the app never wrote\n"
     "  --bare               use no guard zones, and leave those bytes unwritten\n"
     "  --time-limit SECONDS with 0 there is no limit and no child process, as for a debugger\n";
-
-void finish(int verdict)
-{
-    if (verdict != COULD_NOT_TRY)
-        printf(verdict == PASSED ? "PASS\n" : "FAIL\n");
-    fflush(stdout);
-    if (settings.seconds)
-        _exit(CHILD_STATUS + verdict);
-    exit(verdict);
-}
 
 static bool is_right_once(void)
 {
@@ -66,13 +53,6 @@ static void run(void)
     finish(PASSED);
 }
 
-static bool read_number(const char *text, unsigned long least, unsigned long *number)
-{
-    char *end;
-    *number = strtoul(text, &end, 10);
-    return isdigit((unsigned char)*text) && !*end && *number >= least && *number <= 100000000;
-}
-
 static bool read_options(char **word)
 {
     for (bool is_valid = true; is_valid; word++) {
@@ -102,7 +82,6 @@ static bool read_options(char **word)
     return false;
 }
 
-/* The work is done in a child process, so that a crash or a hang still ends in a verdict. */
 int main(int count, char **words)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
@@ -110,24 +89,6 @@ int main(int count, char **words)
         fputs(usage, stderr);
         return COULD_NOT_TRY;
     }
-    pid_t child = settings.seconds ? fork() : 0;
-    if (child == 0)
-        run();
-    int ending = 0;
-    if (child < 0 || waitpid(child, &ending, 0) < 0) {
-        perror("Cannot run a child process");
-        return COULD_NOT_TRY;
-    }
-    int verdict = WIFEXITED(ending) ? WEXITSTATUS(ending) - CHILD_STATUS : -1;
-    if (verdict >= PASSED && verdict <= COULD_NOT_TRY)
-        return verdict;
-    if (WIFEXITED(ending))
-        printf("The driver ended the process with status %d.\n", WEXITSTATUS(ending));
-    else if (WTERMSIG(ending) == SIGALRM)
-        printf("It hangs: a call did not end within the time limit.\n");
-    else
-        printf("It crashes with signal %d%s.\n", WTERMSIG(ending),
-               WTERMSIG(ending) == SIGSEGV ? " (SIGSEGV)" : "");
-    printf("FAIL\n");
-    return FAILED;
+    time_limit = settings.seconds;
+    return run_in_child(run);
 }

@@ -35,11 +35,6 @@ static const char *error_name(cl_int error)
     }
 }
 
-void allow_time(unsigned long times)
-{
-    alarm((unsigned)(settings.seconds * times));
-}
-
 void check(cl_int result, const char *call)
 {
     allow_time(1);
@@ -47,30 +42,6 @@ void check(cl_int result, const char *call)
         return;
     printf("%.*s failed with %d (%s)\n", (int)strcspn(call, "("), call, result, error_name(result));
     finish(FAILED);
-}
-
-void *allocate(size_t size)
-{
-    void *memory = calloc(size + 1, 1);
-    if (!memory) {
-        printf("There is no memory for %zu bytes.\n", size);
-        finish(COULD_NOT_TRY);
-    }
-    return memory;
-}
-
-unsigned char *read_file(const char *path, size_t *size)
-{
-    FILE *file = fopen(path, "rb");
-    long length = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
-    *size = length < 0 ? 0 : (size_t)length;
-    unsigned char *bytes = allocate(*size);
-    if (length < 0 || fseek(file, 0, SEEK_SET) != 0 || fread(bytes, 1, *size, file) != *size) {
-        printf("Cannot read %s. Run this program in the folder of reproduce.c.\n", path);
-        finish(COULD_NOT_TRY);
-    }
-    fclose(file);
-    return bytes;
 }
 
 unsigned char *read_data(DataFile file, size_t size)
