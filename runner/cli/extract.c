@@ -1,4 +1,4 @@
-#include "reproducer/extract.h"
+#include "extract/extract.h"
 #include "base/escape.h"
 #include "base/json.h"
 #include "base/temporary.h"
@@ -30,7 +30,7 @@ static const char *extraction_text(Arena *arena, uint64_t launch, const Extracti
     FOR_EACH (warning, extraction->warnings)
         buffer_format(arena, &text, "Warning: %s\n", printable(arena, *warning));
     buffer_format(arena, &text, "Reproducer: %s (%s)\n", printable(arena, extraction->folder),
-                  REPRODUCER_COMMAND);
+                  extraction->command);
     return buffer_text(&text);
 }
 

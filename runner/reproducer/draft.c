@@ -33,16 +33,17 @@ static const char *program_text(Draft *draft)
                  "could not try. */\n",
                  c_comment(arena, excerpt_title(arena, excerpt)), REPRODUCER_COMMAND);
     words_extend(arena, &parts,
-                 WORDS(arena, fixed_part(system_headers_h), fixed_part(value_rule_h), fixed_part(common_h),
-                       fixed_part(declarations_h), "/* ---- The app's call ---- */\n",
-                       buffer_text(&draft->code), fixed_part(main_c), fixed_part(device_c)));
+                 WORDS(arena, fixed_part(system_headers_h), fixed_part(value_rule_h),
+                       fixed_part(common_h), fixed_part(declarations_h),
+                       "/* ---- The app's call ---- */\n", buffer_text(&draft->code),
+                       fixed_part(main_c), fixed_part(device_c)));
     if (excerpt->has_leftovers)
         words_add(arena, &parts, fixed_part(leftovers_c));
     if (excerpt->program)
         words_add(arena, &parts, fixed_part(programs_c));
-    words_extend(
-        arena, &parts,
-        WORDS(arena, fixed_part(buffers_c), fixed_part(value_rule_c), fixed_part(support_c), fixed_part(common_c)));
+    words_extend(arena, &parts,
+                 WORDS(arena, fixed_part(buffers_c), fixed_part(value_rule_c),
+                       fixed_part(support_c), fixed_part(common_c)));
     return words_join(arena, parts, "\n");
 }
 

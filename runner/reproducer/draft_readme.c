@@ -41,18 +41,21 @@ static void add_comparisons(Arena *arena, Buffer *readme, const Reproducer *repr
     }
     buffer_format(arena, readme, "\n");
     if (!is_exact)
-        readme_paragraph(arena, readme,
-                      "Correct drivers may round differently, and atomics may come in any order. A "
-                      "tolerance is relative to the value or to those around it. With --exact, "
-                      "every bit must be the same.");
+        readme_paragraph(
+            arena, readme,
+            "Correct drivers may round differently, and atomics may come in any order. A "
+            "tolerance is relative to the value or to those around it. With --exact, "
+            "every bit must be the same.");
     if (reproducer->guard_bytes)
-        readme_paragraph(arena, readme,
-                      "Each buffer lies between two guard zones. A write into one fails the check, "
-                      "and a read from one gets a pattern. --zeros puts zeros there instead.");
+        readme_paragraph(
+            arena, readme,
+            "Each buffer lies between two guard zones. A write into one fails the check, "
+            "and a read from one gets a pattern. --zeros puts zeros there instead.");
     if (has_unwritten || reproducer->excerpt.has_leftovers)
-        readme_paragraph(arena, readme,
-                      "Bytes that the app never wrote hold a pattern, and the expected values are "
-                      "those that come out if they hold zeros. --zeros shows that.");
+        readme_paragraph(
+            arena, readme,
+            "Bytes that the app never wrote hold a pattern, and the expected values are "
+            "those that come out if they hold zeros. --zeros shows that.");
 }
 
 static void add_files(Arena *arena, Buffer *readme, const Draft *draft)
@@ -97,8 +100,8 @@ const char *draft_readme(const Draft *draft)
         readme_paragraph(arena, &readme, *note);
     if (facts)
         readme_paragraph(arena, &readme,
-                      text_format(arena, "boinc-replay recorded the app on %s (%s, driver %s).",
-                                  facts->device, facts->platform, facts->driver_version));
+                         text_format(arena, "boinc-replay recorded the app on %s (%s, driver %s).",
+                                     facts->device, facts->platform, facts->driver_version));
     buffer_format(arena, &readme, "%s", running);
     if (reproducer->checks.count)
         add_comparisons(arena, &readme, reproducer);

@@ -86,7 +86,8 @@ bool reproducer_check_folder(const char *folder, Error *error)
 }
 
 /* A folder that exists is kept, since it may be a mount point or someone's working directory. */
-bool reproducer_write_folder(const char *folder, WriteFiles *write_files, const void *context, Error *error)
+bool reproducer_write_folder(const char *folder, WriteFiles *write_files, const void *context,
+                             Error *error)
 {
     SCOPED_ARENA(scratch);
     AUTO_REMOVE const char *temporary = NULL;

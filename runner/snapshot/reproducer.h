@@ -22,5 +22,9 @@ typedef struct {
 CudaReproducer cuda_reproducer_of(const Snapshot *snapshot);
 /* Tells what the program would say if the launch changed just these pages. */
 bool cuda_reproducer_accepts(const CudaReproducer *reproducer, Patches changes);
+bool cuda_reproducer_accepts_buffer(const CudaReproducer *reproducer, ObjectId buffer,
+                                    Patches changes);
+/* Gives a sentence if the program would compare none of the launch's output, and otherwise NULL. */
+const char *cuda_reproducer_lack(const CudaReproducer *reproducer);
 /* The folder must be new or empty, and gets all of the reproducer or nothing. */
 bool cuda_reproducer_write(const CudaReproducer *reproducer, const char *folder, Error *error);

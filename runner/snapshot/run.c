@@ -7,7 +7,7 @@
 #include "snapshot/modules.h"
 #include "snapshot/state_entries.h"
 
-enum { MOST_OUTPUT_BYTES = 1 << 20 };
+enum { MOST_OUTPUT_BYTES = 1 << 20, MOST_DIFFERING_BYTES = 512 << 20 };
 
 static void add_modules(Arena *arena, const Snapshot *snapshot, ObjectId context,
                         NewEntries *entries)
@@ -61,7 +61,7 @@ static NewEntries preparations(Arena *arena, const Snapshot *snapshot)
     NewEntries entries = {0};
     *LIST_ADD(arena, &entries) = (NewEntry){{.type = ENTRY_PROCESS}, .text = facts->api};
     *LIST_ADD(arena, &entries) = (NewEntry){
-        {ENTRY_CONTEXT, context, .index = snapshot->capability},
+        {ENTRY_CONTEXT, context, .index = facts->capability},
         .text = text_format(arena, "%s\n%s\n%s\n%s\n%s", facts->platform, facts->platform_version,
                             facts->device, facts->vendor, facts->driver_version)};
     add_setting_entries(arena, &entries, context, snapshot->context_settings);
@@ -120,8 +120,10 @@ static void play_rounds(Running *running, unsigned rounds, double seconds)
     const Snapshot *snapshot = running->snapshot;
     double deadline = running_seconds() + seconds;
     Patches changes = {0};
+    uint64_t differing = 0;
     for (unsigned round = 0; round < rounds; round++) {
-        if (round && seconds != 0 && running_seconds() > deadline)
+        if (round && seconds != 0 &&
+            (running_seconds() > deadline || differing > MOST_DIFFERING_BYTES))
             return;
         if (!memory_write_pages(snapshot->before, changes, running->player) ||
             !player_play(running->player, running->ready + 1 + round) ||
@@ -130,6 +132,8 @@ static void play_rounds(Running *running, unsigned rounds, double seconds)
                                  &changes))
             return;
         *LIST_ADD(running->arena, &running->run.rounds) = changes;
+        if (changes.items != running->run.rounds.items[0].items)
+            differing += patches_size(changes);
     }
 }
 

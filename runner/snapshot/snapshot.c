@@ -1,37 +1,38 @@
 #include "snapshot/snapshot.h"
 
-#include "cuda_image/image.h"
-#include "inspect/symbols.h"
+#include "recording/titles.h"
+#include "values/kernel_hints.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-static unsigned recorded_capability(const Recording *recording)
+BufferStates buffer_states(Arena *arena, const RecordingState *state)
 {
-    SCOPED_ARENA(scratch);
-    Cursor *cursor = recording_cursor(&scratch, recording);
-    for (const Entry *entry; (entry = cursor_next(cursor));)
-        if (entry->fields.type == ENTRY_CONTEXT)
-            return entry->fields.index;
-    return 0;
+    BufferStates buffers = {0};
+    FOR_EACH (id, state_buffers(arena, state))
+        *LIST_ADD(arena, &buffers) = *state_buffer(state, *id);
+    return buffers;
 }
 
-static ValueHints hints_of_kernel(const KernelState *kernel, unsigned capability)
+static int compare_handles(const void *a, const void *b)
 {
-    Bytes binary = kernel->program->binary;
-    CudaImage *image = image_open(binary.start, binary.size, capability);
-    if (!image)
-        return (ValueHints){.uses_atomics = true, .uses_float = true, .uses_double = true};
-    KernelTraits traits = image_kernel_traits(image, kernel->name);
-    image_close(image);
-    return (ValueHints){.uses_atomics = traits.uses_atomic_result || traits.uses_real_atomics,
-                        .uses_float = traits.uses_float,
-                        .uses_double = traits.uses_double};
+    uint64_t first = ((const TextureState *)a)->handle, second = ((const TextureState *)b)->handle;
+    return (first > second) - (first < second);
+}
+
+Textures usable_textures(Arena *arena, const RecordingState *state)
+{
+    Textures textures = {0};
+    FOR_EACH (texture, state_textures(state))
+        if (state_buffer_at(state, texture->binding.address))
+            *LIST_ADD(arena, &textures) = *texture;
+    LIST_SORT(textures, compare_handles);
+    return textures;
 }
 
 static KernelState copy_kernel(Arena *arena, const KernelState *kernel)
 {
-    KernelState copy = {kernel->id, text_copy(arena, kernel->name), .program = kernel->program};
+    KernelState copy = {kernel->id, kernel->name, kernel->title, .program = kernel->program};
     LIST_EXTEND(arena, &copy.arguments, kernel->arguments);
     FOR_EACH (argument, copy.arguments)
         argument->value = bytes_copy(arena, argument->value);
@@ -42,24 +43,18 @@ static KernelState copy_kernel(Arena *arena, const KernelState *kernel)
 Snapshot snapshot_take(Arena *arena, const Recording *recording, const RecordingState *state,
                        const Entry *entry, const DeviceMemory *before)
 {
-    Snapshot snapshot = {recording_facts(recording),
-                         entry->fields,
-                         entry->number,
-                         entry->launch,
-                         copy_kernel(arena, state_kernel(state, entry->fields.object)),
-                         .capability = recorded_capability(recording),
+    const KernelState *kernel = state_kernel(state, entry->fields.object);
+    Snapshot snapshot = {.facts = recording_facts(recording),
+                         .call = entry->fields,
+                         .entry = entry->number,
+                         .launch = entry->launch,
+                         .kernel = copy_kernel(arena, kernel),
+                         .kernel_title = kernel->title,
+                         .hints = hints_of_kernel(kernel->program, kernel->name),
+                         .buffers = buffer_states(arena, state),
+                         .textures = usable_textures(arena, state),
                          .before = before};
-    snapshot.kernel_title = demangled(arena, snapshot.kernel.name);
-    snapshot.hints = hints_of_kernel(&snapshot.kernel, snapshot.capability);
-    FOR_EACH (id, state_buffers(arena, state)) {
-        BufferState buffer = *state_buffer(state, *id);
-        buffer.name = buffer.name ? text_copy(arena, buffer.name) : NULL;
-        *LIST_ADD(arena, &snapshot.buffers) = buffer;
-    }
     LIST_EXTEND(arena, &snapshot.context_settings, state_context_settings(state));
-    LIST_EXTEND(arena, &snapshot.textures, state_textures(state));
-    FOR_EACH (texture, snapshot.textures)
-        texture->name = text_copy(arena, texture->name);
     return snapshot;
 }
 
@@ -92,7 +87,7 @@ const char *snapshot_buffer_title(Arena *arena, const Snapshot *snapshot, Object
     if (!state)
         return "a buffer";
     if (state->module)
-        return text_format(arena, "variable %s", demangled(arena, state->name));
+        return text_format(arena, "variable %s", symbol_title(arena, state->name));
     for (size_t i = 0; i < snapshot->kernel.arguments.count; i++)
         if (points_into(&snapshot->kernel.arguments.items[i], state))
             return text_format(arena, "the buffer of argument %zu", i);

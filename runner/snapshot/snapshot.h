@@ -6,6 +6,10 @@
 
 typedef LIST(BufferState) BufferStates;
 
+BufferStates buffer_states(Arena *arena, const RecordingState *state);
+/* Leaves out those whose memory the app has freed. They come in the order of their handles. */
+Textures usable_textures(Arena *arena, const RecordingState *state);
+
 typedef struct {
     const RecordingFacts *facts;
     EntryFields call;
@@ -13,7 +17,6 @@ typedef struct {
     uint64_t launch;
     KernelState kernel;
     const char *kernel_title; /* This is the name as its author wrote it. */
-    unsigned capability;      /* This is the recorded device's, such as 90. */
     ValueHints hints;         /* These say what the kernel's PTX shows it to do. */
     BufferStates buffers;     /* They are sorted by their numbers. */
     Settings context_settings;
@@ -48,8 +51,10 @@ typedef struct {
 } SnapshotRun;
 
 /* Makes the launch up to `rounds` times in one new player, each time from the same inputs. If
- * `seconds` is not 0, no further round begins after that time. `folder` is a temporary one. The
- * player waits for each launch, masks no byte, and fills with the background of `before`. */
+ * `seconds` is not 0, no further round begins after that time, or once rounds that differ take up
+ * half a gigabyte. `folder` is a temporary one.
+ *
+ * The player waits for each launch, masks no byte, and fills with the background of `before`. */
 SnapshotRun snapshot_run(Arena *arena, const Snapshot *snapshot, const PlayerDriver *driver,
                          const PlayerOptions *options, unsigned rounds, double seconds,
                          const char *folder);

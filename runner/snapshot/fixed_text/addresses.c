@@ -63,8 +63,8 @@ static void map_at_recorded_addresses(void)
 static void find_variable(DeviceBuffer *variable)
 {
     size_t size = 0;
-    REQUIRE(cuModuleGetGlobal_v2(&variable->place, &size, variable->module->loaded,
-                                 variable->symbol));
+    REQUIRE(
+        cuModuleGetGlobal_v2(&variable->place, &size, variable->module->loaded, variable->symbol));
     if (size < variable->size) {
         printf("The app had %zu bytes in %s, and here it has %zu.\n", variable->size,
                variable->name, size);

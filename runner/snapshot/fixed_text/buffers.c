@@ -168,9 +168,10 @@ bool has_expected_values(const DeviceBuffer *buffer, bool prints)
     bool is_right = !buffer->expected.size || has_right_changes(buffer, reading.changed, prints);
     allow_time(1);
     if (reading.stray_bytes && prints)
-        printf("%s: %zu byte%s changed where nothing should\n  byte %llu is 0x%02x, expected 0x%02x\n",
-               buffer->name, reading.stray_bytes, reading.stray_bytes == 1 ? "" : "s",
-               (unsigned long long)reading.stray_offset, reading.stray_after, reading.stray_before);
+        printf(
+            "%s: %zu byte%s changed where nothing should\n  byte %llu is 0x%02x, expected 0x%02x\n",
+            buffer->name, reading.stray_bytes, reading.stray_bytes == 1 ? "" : "s",
+            (unsigned long long)reading.stray_offset, reading.stray_after, reading.stray_before);
     free(reading.changed);
     return is_right && !reading.stray_bytes;
 }

@@ -17,9 +17,9 @@ void check(CUresult result, const char *call, int verdict)
     cuGetErrorName(result, &name);
     printf("%.*s failed with %d (%s)\n", (int)strcspn(call, "("), call, result,
            name ? name : "an unknown error");
-    bool host_lacks = result == CUDA_ERROR_OUT_OF_MEMORY || result == CUDA_ERROR_NO_BINARY_FOR_GPU ||
-                      result == CUDA_ERROR_JIT_COMPILER_NOT_FOUND ||
-                      result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+    bool host_lacks =
+        result == CUDA_ERROR_OUT_OF_MEMORY || result == CUDA_ERROR_NO_BINARY_FOR_GPU ||
+        result == CUDA_ERROR_JIT_COMPILER_NOT_FOUND || result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
     finish(host_lacks ? COULD_NOT_TRY : verdict);
 }
 

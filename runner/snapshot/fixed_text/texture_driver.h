@@ -46,7 +46,8 @@ CUresult cuTexRefSetFormat(CUtexref reference, int format, int channels);
 CUresult cuTexRefSetFlags(CUtexref reference, unsigned flags);
 CUresult cuTexRefSetFilterMode(CUtexref reference, int mode);
 CUresult cuTexRefSetAddressMode(CUtexref reference, int dimension, int mode);
-CUresult cuTexRefSetAddress_v2(size_t *offset, CUtexref reference, CUdeviceptr address, size_t size);
+CUresult cuTexRefSetAddress_v2(size_t *offset, CUtexref reference, CUdeviceptr address,
+                               size_t size);
 CUresult cuTexRefSetAddress2D_v3(CUtexref reference, const CUDA_ARRAY_DESCRIPTOR *shape,
                                  CUdeviceptr address, size_t pitch);
 CUresult cuTexObjectCreate(CUtexObject *handle, const CUDA_RESOURCE_DESC *resource,

@@ -30,9 +30,10 @@ static void bind_reference(const Texture *texture, CUdeviceptr address)
 static void create_object(const Texture *texture, CUdeviceptr address)
 {
     CUDA_RESOURCE_DESC resource;
-    CUDA_TEXTURE_DESC reading = {.addressMode = {texture->address_modes[0], texture->address_modes[1]},
-                                 .filterMode = texture->filter_mode,
-                                 .flags = texture->flags};
+    CUDA_TEXTURE_DESC reading = {
+        .addressMode = {texture->address_modes[0], texture->address_modes[1]},
+        .filterMode = texture->filter_mode,
+        .flags = texture->flags};
     memset(&resource, 0, sizeof resource);
     resource.resType = texture->height ? CU_RESOURCE_TYPE_PITCH2D : CU_RESOURCE_TYPE_LINEAR;
     resource.res.pitch2D.devPtr = address;

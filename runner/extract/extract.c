@@ -1,23 +1,13 @@
-#include "reproducer/extract.h"
-
 #include "base/destination.h"
 #include "base/interrupt.h"
 #include "base/temporary.h"
+#include "extract/extracting.h"
+#include "reproducer/folder.h"
 
-enum { ROUNDS_ALONE = 3, LEAST_STEP = 100 };
+enum { LEAST_STEP = 100 };
 
-typedef struct {
-    Arena *arena;
-    const ExtractRequest *request;
-    Extraction *result;
-    Recording *recording;
-    PlayerOptions options;
-    const char *temporary;
-    Excerpt excerpt;
-} Extracting;
-
-#define add_warning(extracting, ...)                                                               \
-    words_format((extracting)->arena, &(extracting)->result->warnings, __VA_ARGS__)
+static const Extractor *const extractors[RECORDED_API_COUNT] = {
+    [RECORDED_OPENCL] = &opencl_extractor, [RECORDED_CUDA] = &cuda_extractor};
 
 static bool check_launch(Arena *arena, const RecordingFacts *facts, uint64_t launch, Error *error)
 {
@@ -47,15 +37,14 @@ static const Entry *find_launch(Extracting *extracting, RecordingState *state, E
     return NULL;
 }
 
-static bool stopped_before(Extracting *extracting, const PlayStop *stop, Error *error)
+bool stopped_before(Extracting *extracting, const PlayStop *stop, Error *error)
 {
     if (stop->ending == PLAY_INTERRUPTED)
         return FAIL(error, CAUSE_INTERRUPTED, "interrupted");
-    return FAIL(error, CAUSE_NO_EVIDENCE,
-                "the play on %s does not get as far as launch %s: %s. Choose another driver "
-                "with " DRIVER_OPTION,
+    return FAIL(error, CAUSE_NO_EVIDENCE, "the play on %s does not get as far as launch %s: %s%s",
                 extracting->request->driver.name,
-                count_text(extracting->arena, extracting->request->launch), stop->text);
+                count_text(extracting->arena, extracting->request->launch), stop->text,
+                extracting->extractor->advice);
 }
 
 static void warn_of_inputs(Extracting *extracting, const Player *player)
@@ -75,26 +64,11 @@ static void warn_of_inputs(Extracting *extracting, const Player *player)
                     words_join(arena, facts->unsupported, ", "));
 }
 
-static bool take_outputs(Extracting *extracting, Player *player)
-{
-    if (!player_play(player, extracting->excerpt.entry))
-        return false;
-    FOR_EACH (buffer, extracting->excerpt.buffers) {
-        Bytes content;
-        if (!player_read(player, buffer->id, &content))
-            return false;
-        bool stays = exact_checksum(content) == exact_checksum(buffer->before);
-        buffer->expected = buffer->before;
-        if (!stays)
-            buffer->expected.start = arena_copy(extracting->arena, content.start, content.size);
-    }
-    return true;
-}
-
 static bool play_launch(Extracting *extracting, const Entry *entry, Player *player, Error *error)
 {
     Extraction *result = extracting->result;
-    bool has_run = take_outputs(extracting, player);
+    bool has_run = player_play(player, entry->number) &&
+                   extracting->extractor->take_outputs(extracting, player);
     int32_t status = 0;
     FOR_EACH (call, player->repeated_calls)
         status = call->entry == entry->number ? call->status : status;
@@ -105,8 +79,6 @@ static bool play_launch(Extracting *extracting, const Entry *entry, Player *play
         return FAIL(error, CAUSE_NO_EVIDENCE, "cannot play the launch: %s", player->stop.text);
     if (result->has_expected)
         return true;
-    FOR_EACH (buffer, extracting->excerpt.buffers)
-        buffer->expected = (Bytes){0};
     add_warning(extracting,
                 "The launch goes wrong on %s: %s. So there are no expected values, and the program "
                 "checks only that the launch gets through.",
@@ -131,7 +103,7 @@ static bool play_up_to(const Extracting *extracting, Player *player, EntryNumber
     return true;
 }
 
-static bool take_excerpt(Extracting *extracting, Error *error)
+static bool take_launch(Extracting *extracting, Error *error)
 {
     Arena *arena = extracting->arena;
     Extraction *result = extracting->result;
@@ -148,40 +120,21 @@ static bool take_excerpt(Extracting *extracting, Error *error)
     result->platform = text_copy(arena, player.platform ? player.platform : "");
     result->device = text_copy(arena, player.device ? player.device : "");
     warn_of_inputs(extracting, &player);
-    return excerpt_take(arena, extracting->recording, state, entry, &player, &extracting->excerpt,
-                        error) &&
+    return extracting->extractor->take_inputs(extracting, state, entry, &player, error) &&
            play_launch(extracting, entry, &player, error);
 }
 
-/* With atomics, a buffer may hold more than a list, such as each work-item's place in one. Without
- * them, no correct driver may change its answer, so the comparison stays. */
-static void warn_of_changing_buffer(Extracting *extracting, Reproducer *reproducer, size_t index)
+Words extraction_notes(const Extracting *extracting)
 {
-    BufferCheck *check = &reproducer->checks.items[index];
-    check->is_not_compared = check->rule.any_order;
-    add_warning(
-        extracting, "When the launch is made by itself, %s comes out differently, %s.",
-        excerpt_buffer_title(extracting->arena, &reproducer->excerpt, index),
-        check->is_not_compared
-            ? "which the order of its atomics may explain. It is not compared"
-            : "so the program can fail on this driver too. boinc-replay explain may say why");
-}
-
-static void try_alone(Extracting *extracting, Reproducer *reproducer)
-{
-    SCOPED_ARENA(scratch);
-    ExcerptRun run = excerpt_run(&scratch, &reproducer->excerpt, &extracting->request->driver,
-                                 &extracting->options, ROUNDS_ALONE, extracting->temporary);
-    if (run.stop.ending != PLAY_OK)
-        add_warning(extracting, "When the launch is made by itself, it goes wrong: %s.",
-                    run.stop.text);
-    for (size_t i = 0; i < reproducer->checks.count; i++) {
-        bool is_steady = true;
-        FOR_EACH (round, run.rounds)
-            is_steady = is_steady && reproducer_accepts_buffer(reproducer, i, round->items[i]);
-        if (!is_steady)
-            warn_of_changing_buffer(extracting, reproducer, i);
-    }
+    const Extraction *result = extracting->result;
+    Words notes = {0};
+    if (result->has_expected)
+        words_format(extracting->arena, &notes,
+                     "The expected values are what the launch gave on %s (%s). Nothing has "
+                     "confirmed that they are right.",
+                     result->device, result->platform);
+    words_extend(extracting->arena, &notes, result->warnings);
+    return notes;
 }
 
 bool extract_launch(Arena *arena, const ExtractRequest *request, Extraction *extraction,
@@ -198,17 +151,7 @@ bool extract_launch(Arena *arena, const ExtractRequest *request, Extraction *ext
         !make_temporary_directory(arena, NULL, &temporary, error))
         return false;
     extracting.temporary = temporary;
-    if (!take_excerpt(&extracting, error))
-        return false;
-    extraction->kernel = extracting.excerpt.kernel;
-    Reproducer reproducer = reproducer_of(arena, &extracting.excerpt);
-    if (extraction->has_expected) {
-        try_alone(&extracting, &reproducer);
-        words_format(arena, &reproducer.notes,
-                     "The expected values are what the launch gave on %s (%s). Nothing has "
-                     "confirmed that they are right.",
-                     extraction->device, extraction->platform);
-    }
-    words_extend(arena, &reproducer.notes, extraction->warnings);
-    return check_interrupt(error) && reproducer_write(&reproducer, extraction->folder, error);
+    extracting.extractor = extractors[recording_facts(extracting.recording)->api_row];
+    extraction->command = extracting.extractor->command;
+    return take_launch(&extracting, error) && extracting.extractor->write(&extracting, error);
 }

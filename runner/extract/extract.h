@@ -1,7 +1,7 @@
 /* Plays a recording up to one launch, and writes that launch as a reproducer. */
 #pragma once
 
-#include "reproducer/reproducer.h"
+#include "player/player.h"
 
 typedef struct {
     const char *recording;
@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     const char *folder, *kernel;
+    const char *command;           /* This builds and runs the reproducer. */
     const char *platform, *device; /* The expected values are those of this device. */
     bool has_expected;             /* This is false if the launch goes wrong there. */
     Words warnings;                /* Each is one or more sentences. */
