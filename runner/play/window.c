@@ -1,31 +1,12 @@
-#include "play/window.h"
-
 #include "base/clock.h"
-#include "recording/table.h"
-#include "recording/walk.h"
-#include "recording/writer.h"
+#include "play/window_writing.h"
 
-/* After the window, the first play goes on to the app's next read-back, if that comes within so
- * many launches or within as many as it has played. */
-enum { LAUNCHES_TO_READ_BACK = 2000, STRETCH_ENTRIES = 4096 };
+enum { STRETCH_ENTRIES = 4096 };
 /* These flags of OpenCL would forbid the reads that end the window. */
 enum { HOST_ACCESS_FLAGS = 7 << 7 };
 
-typedef struct {
-    Arena *arena;
-    const SidePlay *play;
-    Error *error;
-    EntryNumber first, last; /* These are the window's first and last launch. */
-    EntryNumber checked_at;  /* The read-backs that follow it end here. */
-    Table *released;         /* These objects were released before the window. */
-    Table *queue_of_buffer;  /* This has each buffer that it uses, with the queue that last did. */
-    ObjectIds queues;
-    Table *new_numbers; /* This has the number that each of its commands gets. */
-    RecordingWriter *writer;
-    EntryNumber written, played;
-    Player *player;
-    double deadline;
-} Window;
+static const WindowKind *const kinds[RECORDED_API_COUNT] = {[RECORDED_OPENCL] = &opencl_window,
+                                                            [RECORDED_CUDA] = &cuda_window};
 
 static void note_command(Window *window, const Walk *walk)
 {
@@ -43,7 +24,7 @@ static bool survey(Window *window, uint64_t first_launch, uint64_t last_launch)
 {
     SCOPED_ARENA(scratch);
     Walk walk = walk_begin(&scratch, window->play->recording);
-    uint64_t more = last_launch > LAUNCHES_TO_READ_BACK ? last_launch : LAUNCHES_TO_READ_BACK;
+    uint64_t more = window->kind->launches_to_read_back(last_launch);
     for (const Entry *entry; (entry = walk_next(&walk)) && entry->launch <= last_launch + more;) {
         EntryType type = entry->fields.type;
         if (type == ENTRY_LAUNCH && window->checked_at)
@@ -66,13 +47,18 @@ static bool survey(Window *window, uint64_t first_launch, uint64_t last_launch)
                  "was an invalid call"));
 }
 
-static bool add(Window *window, const NewEntry *entry)
+bool window_add(Window *window, const NewEntry *entry)
 {
     window->written++;
     return writer_add(window->writer, entry, window->error);
 }
 
-#define ADD_FIELDS(window, ...) add(window, &(NewEntry){.fields = {__VA_ARGS__}})
+bool window_expect(Window *window, ObjectId buffer, ObjectId queue, uint64_t offset, Bytes content)
+{
+    return ADD_FIELDS(window, .type = ENTRY_READ, .object = buffer, .parent = queue,
+                      .flags = FLAG_BLOCKING, .offset = offset, .size = content.size) &&
+           window_add(window, &(NewEntry){{ENTRY_READ_BACK, .refers_to = window->written}, .data = content});
+}
 
 /* A command from before the window has ended, so nothing waits for it. */
 static bool copy_entry(Window *window, const Entry *entry, EntryFields fields)
@@ -91,7 +77,7 @@ static bool copy_entry(Window *window, const Entry *entry, EntryFields fields)
         fields.flags &= ~(uint64_t)HOST_ACCESS_FLAGS;
     unsigned char *data = arena_alloc(&scratch, entry->data.size);
     if (!recording_data(window->play->recording, entry->data, data, window->error) ||
-        !add(window, &(NewEntry){fields, entry->text, list.items, list.count,
+        !window_add(window, &(NewEntry){fields, entry->text, list.items, list.count,
                                  (Bytes){data, entry->data.size}}))
         return false;
     if (is_command(fields.type))
@@ -108,7 +94,7 @@ static bool copy_setup(Window *window, const Entry *entry)
                    (type >= ENTRY_SOURCE && type <= ENTRY_BINARY_TAKEN) ||
                    ((type == ENTRY_QUEUE || type == ENTRY_KERNEL || type == ENTRY_BUFFER) &&
                     !table_find(window->released, entry->fields.object));
-    return !is_kept || entry->status || copy_entry(window, entry, entry->fields);
+    return !is_kept || entry->status || !window->kind->keeps(window, entry) || copy_entry(window, entry, entry->fields);
 }
 
 /* The app's own read-backs are left out, since the first play has compared them. */
@@ -117,8 +103,7 @@ static bool copy_work(Window *window, const Entry *entry)
     EntryFields fields = entry->fields;
     if (fields.type == ENTRY_READ_BACK || fields.type == ENTRY_FAILED ||
         fields.type == ENTRY_HOST_CHANGE || (fields.type == ENTRY_UNSUPPORTED && entry->status) ||
-        fields.type == ENTRY_WINDOW ||
-        (fields.type == ENTRY_RELEASE && !table_find(window->queue_of_buffer, fields.object)))
+        fields.type == ENTRY_WINDOW || fields.type == ENTRY_CHECKSUM || !window->kind->keeps(window, entry))
         return true;
     if (fields.type != ENTRY_UNMAP)
         return copy_entry(window, entry, fields);
@@ -133,7 +118,7 @@ static bool add_arguments(Window *window, const KernelState *kernel, const Recor
 {
     for (uint32_t i = 0; i < kernel->arguments.count; i++) {
         const ArgumentState *argument = &kernel->arguments.items[i];
-        NewEntry entry = {.fields = {ENTRY_ARGUMENT, kernel->id, .index = i}};
+        NewEntry entry = {.fields = {ENTRY_ARGUMENT, kernel->id, .index = i, .offset = argument->offset}};
         if (argument->kind == ARGUMENT_VALUE)
             entry.data = argument->value;
         if (argument->kind == ARGUMENT_LOCAL)
@@ -141,13 +126,13 @@ static bool add_arguments(Window *window, const KernelState *kernel, const Recor
         if (argument->kind == ARGUMENT_BUFFER)
             entry.fields.flags = FLAG_BUFFER, entry.fields.other = argument->buffer;
         bool is_gone = entry.fields.other && !state_buffer(state, entry.fields.other);
-        if (argument->kind != ARGUMENT_UNSET && !is_gone && !add(window, &entry))
+        if (argument->kind != ARGUMENT_UNSET && !is_gone && !window_add(window, &entry))
             return false;
     }
     return true;
 }
 
-static bool fail_as_player(Window *window)
+bool fail_as_player(Window *window)
 {
     static const Cause causes[] = {[PLAY_CANNOT] = CAUSE_NO_EVIDENCE,
                                    [PLAY_INTERRUPTED] = CAUSE_INTERRUPTED,
@@ -173,39 +158,34 @@ static bool play_to(Window *window, EntryNumber last)
     return true;
 }
 
+bool play_to_window(Window *window)
+{
+    if (play_to(window, window->first - 1))
+        return true;
+    Error cause = *window->error;
+    return FAIL(window->error, cause.cause, "the play did not get as far as launch %s: %s",
+                count_text(window->arena, window->findings->first_launch), cause.text);
+}
+
 static bool add_state(Window *window, const RecordingState *state, ObjectIds kernels)
 {
     FOR_EACH (id, kernels)
         if (state_kernel(state, *id) && !add_arguments(window, state_kernel(state, *id), state))
             return false;
-    FOR_EACH (id, state_buffers(window->arena, state)) {
-        NewEntry entry = {.fields = {.type = ENTRY_CONTENTS, .object = *id}};
-        if (table_find(window->queue_of_buffer, *id) &&
-            !((player_read(window->player, *id, &entry.data) || fail_as_player(window)) &&
-              add(window, &entry)))
-            return false;
-    }
-    return true;
+    return window->kind->add_contents(window, state, kernels);
 }
 
-static bool add_start(Window *window, Walk *walk, uint64_t first_launch)
+static bool add_start(Window *window, Walk *walk)
 {
     ObjectIds kernels = {0};
     for (const Entry *entry; (entry = walk_next(walk)) && entry->number < window->first;) {
         if (entry->fields.type == ENTRY_KERNEL &&
-            !table_find(window->released, entry->fields.object))
+            !table_find(window->released, entry->fields.object) && window->kind->keeps(window, entry))
             *LIST_ADD(window->arena, &kernels) = entry->fields.object;
         if (!copy_setup(window, entry))
             return false;
     }
-    if (!walk_check(walk, window->error))
-        return false;
-    if (!play_to(window, window->first - 1)) {
-        Error cause = *window->error;
-        return FAIL(window->error, cause.cause, "the play did not get as far as launch %s: %s",
-                    count_text(window->arena, first_launch), cause.text);
-    }
-    return ADD_FIELDS(window, .type = ENTRY_WINDOW, .size = first_launch - 1) &&
+    return walk_check(walk, window->error) && play_to_window(window) && ADD_FIELDS(window, .type = ENTRY_WINDOW, .size = window->findings->first_launch - 1) &&
            add_state(window, walk->state, kernels);
 }
 
@@ -214,20 +194,7 @@ static bool add_expectations(Window *window, const RecordingState *state)
     FOR_EACH (queue, window->queues)
         if (!ADD_FIELDS(window, .type = ENTRY_WAIT, .parent = *queue))
             return false;
-    FOR_EACH (id, state_buffers(window->arena, state)) {
-        const ObjectId *queue = table_find(window->queue_of_buffer, *id);
-        Bytes content;
-        if (!queue)
-            continue;
-        if (!player_read(window->player, *id, &content))
-            return fail_as_player(window);
-        if (!ADD_FIELDS(window, .type = ENTRY_READ, .object = *id, .parent = *queue,
-                        .flags = FLAG_BLOCKING, .size = content.size) ||
-            !add(window,
-                 &(NewEntry){{ENTRY_READ_BACK, .refers_to = window->written}, .data = content}))
-            return false;
-    }
-    return true;
+    return window->kind->add_expectations(window, state);
 }
 
 static bool play_and_compare(Window *window, EntryNumber last, PlayFindings *findings)
@@ -266,7 +233,10 @@ bool window_write(Arena *arena, const SidePlay *play, const char *target, PlayFi
     SCOPED_ARENA(scratch);
     SCOPED_PLAYER(player);
     Window window = {.arena = arena,
+                     .scratch = &scratch,
+                     .kind = kinds[recording_facts(play->recording)->api_row],
                      .play = play,
+                     .findings = findings,
                      .error = error,
                      .released = table_new(&scratch, 1),
                      .queue_of_buffer = table_new(&scratch, sizeof(ObjectId)),
@@ -280,7 +250,7 @@ bool window_write(Arena *arena, const SidePlay *play, const char *target, PlayFi
     player_start(&scratch, recording_facts(play->recording)->path, &play->driver, &options,
                  play->folder, &player);
     Walk walk = walk_begin(&scratch, play->recording);
-    if (!add_start(&window, &walk, findings->first_launch))
+    if ((window.kind->prepare && !window.kind->prepare(&window)) || !add_start(&window, &walk))
         return false;
     for (const Entry *entry = walk.entry; entry;
          entry = entry->number < window.last ? walk_next(&walk) : NULL)
