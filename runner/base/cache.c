@@ -43,10 +43,9 @@ static int lock_entry(const Cache *cache, const char *folder, int kind)
 {
     int lock = open(folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     struct stat held, named;
-    if (lock >= 0 &&
-        !(flock(lock, kind | LOCK_NB) == 0 && fstat(lock, &held) == 0 && lstat(folder, &named) == 0 &&
-          held.st_ino == named.st_ino && held.st_uid == geteuid() &&
-          directory_has_mark(folder, cache->kind)))
+    if (lock >= 0 && !(flock(lock, kind | LOCK_NB) == 0 && fstat(lock, &held) == 0 &&
+                       lstat(folder, &named) == 0 && held.st_ino == named.st_ino &&
+                       held.st_uid == geteuid() && directory_has_mark(folder, cache->kind)))
         close_descriptor(&lock);
     return lock;
 }
@@ -132,8 +131,8 @@ const char *cache_add(Arena *arena, const Cache *cache, const char *name, uint64
         return NULL;
     const char *whole = path_join(&scratch, temporary, name);
     return make_new_directory(whole, 0700, IGNORED_ERROR) &&
-                   directory_claim(whole, cache->kind, &claim, IGNORED_ERROR) && fill(context, whole) &&
-                   move_path(whole, folder, MOVE_TO_NEW_NAME, IGNORED_ERROR)
+                   directory_claim(whole, cache->kind, &claim, IGNORED_ERROR) &&
+                   fill(context, whole) && move_path(whole, folder, MOVE_TO_NEW_NAME, IGNORED_ERROR)
                ? folder
                : NULL;
 }

@@ -1,6 +1,7 @@
 #include "bisect/bisect.h"
 
 #include "base/path.h"
+#include "bisect/launch_offer.h"
 #include "bisect/request_parts.h"
 #include "bisect/trial_journal.h"
 #include "bisect/trial_run.h"
@@ -46,6 +47,16 @@ static Finding search_list(Trials *trials, Words command, const char *option, Wo
     return bisect_ordered(trials, command, (Series){option, values, {0, (long)values.count - 1}});
 }
 
+static Finding search_range(Trials *trials, const SplitCommand *command, Boundary range)
+{
+    Arena *arena = trials->arena;
+    Finding finding =
+        bisect_ordered(trials, split_command_words(arena, command), (Series){.ends = range});
+    if (finding.culprit.count)
+        words_extend(arena, &finding.notes, launch_offer(arena, command, finding.boundary));
+    return finding;
+}
+
 static Finding search(Trials *trials, TrialRunner *runner, SplitCommand given)
 {
     Arena *arena = trials->arena;
@@ -54,7 +65,7 @@ static Finding search(Trials *trials, TrialRunner *runner, SplitCommand given)
         split_command_add_run_option(arena, &given, DRIVER_OPTION, request->drivers.items[0]);
     Words command = split_command_words(arena, &given);
     if (request->has_range)
-        return bisect_ordered(trials, command, (Series){.ends = request->range});
+        return search_range(trials, &given, request->range);
     if (request->builds.count > 1)
         return search_list(trials, command, "--app", request->builds);
     if (request->drivers.count > 1)

@@ -18,6 +18,7 @@ typedef struct {
     const char *own_reason; /* If no part is to blame, this is what the failing run said. */
     const char *next_step;  /* It is NULL if there is no better advice than the working command. */
     Words notes;
+    Boundary boundary;         /* A search along an order ended here. */
     Verification verification; /* This is of the last answer, whether or not it held. */
     const Trials *trials;
     const char *directory;

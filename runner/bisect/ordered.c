@@ -47,6 +47,7 @@ static void search_order(Trials *trials, const void *context, Finding *finding, 
     }
     Boundary boundary = narrow(ends, try_position, order);
     const char *good = label_of(order, boundary.good), *bad = label_of(order, boundary.bad);
+    finding->boundary = boundary;
     bool has_gap = boundary.bad - boundary.good > 1;
     words_add(arena, &finding->culprit, bad);
     finding->reason = text_format(arena, "%s is the first that fails%s; %s is good.", bad,

@@ -97,7 +97,7 @@ static const char *match_text(const PlayFindings *play)
 
 static const char *comparison_text(Arena *arena, const PlayFindings *play)
 {
-    uint64_t count = play->outcome->compared;
+    uint64_t count = play->window_buffers ? play->window_buffers : play->outcome->compared;
     return text_format(
         arena, "%s %s %s%s", counted(arena, count, play->first_launch ? "buffer" : "read-back"),
         count == 1 ? "matches" : "match",

@@ -6,6 +6,7 @@
 #include "base/temporary.h"
 #include "judge/play.h"
 #include "play/place.h"
+#include "play/window_cache.h"
 #include "replay/select.h"
 
 #include <math.h>
@@ -89,6 +90,27 @@ static bool check_launches(Arena *arena, const PlayRequest *request, const Recor
                : FAIL(error, CAUSE_USAGE, "--launch: the recording has no launch");
 }
 
+static bool take_window(Arena *arena, const PlayRequest *request, Playing *playing, Error *error)
+{
+    CachedWindow *place = window_cache_place(arena, &playing->side, &playing->findings);
+    const Recording *cached = place ? window_cache_find(place, &playing->findings) : NULL;
+    if (cached) {
+        playing->side.recording = cached;
+        return true;
+    }
+    const char *window = path_join(arena, playing->side.folder, RECORDING_FOLDER);
+    Recording *recording;
+    if (request->before_first_play)
+        request->before_first_play(request->first_launch);
+    if (!window_write(arena, &playing->side, window, &playing->findings, error) ||
+        !recording_open(arena, window, &recording, error))
+        return false;
+    if (place)
+        window_cache_store(place, window, &playing->findings);
+    playing->side.recording = recording;
+    return true;
+}
+
 static bool prepare(Arena *arena, const PlayRequest *request, Playing *playing, Error *error)
 {
     Recording *recording;
@@ -96,15 +118,9 @@ static bool prepare(Arena *arena, const PlayRequest *request, Playing *playing, 
         return false;
     playing->side.recording = recording;
     playing->findings.recording = recording_facts(recording);
-    if (!request->first_launch)
-        return true;
-    const char *window = path_join(arena, playing->side.folder, RECORDING_FOLDER);
-    if (!check_launches(arena, request, recording_facts(recording), error) ||
-        !window_write(arena, &playing->side, window, &playing->findings, error) ||
-        !recording_open(arena, window, &recording, error))
-        return false;
-    playing->side.recording = recording;
-    return true;
+    return !request->first_launch ||
+           (check_launches(arena, request, recording_facts(recording), error) &&
+            take_window(arena, request, playing, error));
 }
 
 /* These are the words that begin the same command again. */

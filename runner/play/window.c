@@ -5,8 +5,8 @@ enum { STRETCH_ENTRIES = 4096 };
 /* These flags of OpenCL would forbid the reads that end the window. */
 enum { HOST_ACCESS_FLAGS = 7 << 7 };
 
-static const WindowKind *const kinds[RECORDED_API_COUNT] = {[RECORDED_OPENCL] = &opencl_window,
-                                                            [RECORDED_CUDA] = &cuda_window};
+static const WindowKind *const kinds[RECORDED_API_COUNT] = {
+    [RECORDED_OPENCL] = &opencl_window, [RECORDED_CUDA] = &cuda_window};
 
 static void note_command(Window *window, const Walk *walk)
 {
@@ -57,7 +57,8 @@ bool window_expect(Window *window, ObjectId buffer, ObjectId queue, uint64_t off
 {
     return ADD_FIELDS(window, .type = ENTRY_READ, .object = buffer, .parent = queue,
                       .flags = FLAG_BLOCKING, .offset = offset, .size = content.size) &&
-           window_add(window, &(NewEntry){{ENTRY_READ_BACK, .refers_to = window->written}, .data = content});
+           window_add(window, &(NewEntry){{ENTRY_READ_BACK, .refers_to = window->written},
+                                          .data = content});
 }
 
 /* A command from before the window has ended, so nothing waits for it. */
@@ -78,7 +79,7 @@ static bool copy_entry(Window *window, const Entry *entry, EntryFields fields)
     unsigned char *data = arena_alloc(&scratch, entry->data.size);
     if (!recording_data(window->play->recording, entry->data, data, window->error) ||
         !window_add(window, &(NewEntry){fields, entry->text, list.items, list.count,
-                                 (Bytes){data, entry->data.size}}))
+                                        (Bytes){data, entry->data.size}}))
         return false;
     if (is_command(fields.type))
         *(EntryNumber *)table_put(window->new_numbers, entry->number) = window->written;
@@ -94,7 +95,8 @@ static bool copy_setup(Window *window, const Entry *entry)
                    (type >= ENTRY_SOURCE && type <= ENTRY_BINARY_TAKEN) ||
                    ((type == ENTRY_QUEUE || type == ENTRY_KERNEL || type == ENTRY_BUFFER) &&
                     !table_find(window->released, entry->fields.object));
-    return !is_kept || entry->status || !window->kind->keeps(window, entry) || copy_entry(window, entry, entry->fields);
+    return !is_kept || entry->status || !window->kind->keeps(window, entry) ||
+           copy_entry(window, entry, entry->fields);
 }
 
 /* The app's own read-backs are left out, since the first play has compared them. */
@@ -103,7 +105,8 @@ static bool copy_work(Window *window, const Entry *entry)
     EntryFields fields = entry->fields;
     if (fields.type == ENTRY_READ_BACK || fields.type == ENTRY_FAILED ||
         fields.type == ENTRY_HOST_CHANGE || (fields.type == ENTRY_UNSUPPORTED && entry->status) ||
-        fields.type == ENTRY_WINDOW || fields.type == ENTRY_CHECKSUM || !window->kind->keeps(window, entry))
+        fields.type == ENTRY_WINDOW || fields.type == ENTRY_CHECKSUM ||
+        !window->kind->keeps(window, entry))
         return true;
     if (fields.type != ENTRY_UNMAP)
         return copy_entry(window, entry, fields);
@@ -118,7 +121,8 @@ static bool add_arguments(Window *window, const KernelState *kernel, const Recor
 {
     for (uint32_t i = 0; i < kernel->arguments.count; i++) {
         const ArgumentState *argument = &kernel->arguments.items[i];
-        NewEntry entry = {.fields = {ENTRY_ARGUMENT, kernel->id, .index = i, .offset = argument->offset}};
+        NewEntry entry = {
+            .fields = {ENTRY_ARGUMENT, kernel->id, .index = i, .offset = argument->offset}};
         if (argument->kind == ARGUMENT_VALUE)
             entry.data = argument->value;
         if (argument->kind == ARGUMENT_LOCAL)
@@ -180,12 +184,14 @@ static bool add_start(Window *window, Walk *walk)
     ObjectIds kernels = {0};
     for (const Entry *entry; (entry = walk_next(walk)) && entry->number < window->first;) {
         if (entry->fields.type == ENTRY_KERNEL &&
-            !table_find(window->released, entry->fields.object) && window->kind->keeps(window, entry))
+            !table_find(window->released, entry->fields.object) &&
+            window->kind->keeps(window, entry))
             *LIST_ADD(window->arena, &kernels) = entry->fields.object;
         if (!copy_setup(window, entry))
             return false;
     }
-    return walk_check(walk, window->error) && play_to_window(window) && ADD_FIELDS(window, .type = ENTRY_WINDOW, .size = window->findings->first_launch - 1) &&
+    return walk_check(walk, window->error) && play_to_window(window) &&
+           ADD_FIELDS(window, .type = ENTRY_WINDOW, .size = window->findings->first_launch - 1) &&
            add_state(window, walk->state, kernels);
 }
 

@@ -50,14 +50,15 @@ static bool describe_cuda(Arena *arena, Buffer *key, Words variables)
     words_sort(&environment);
     FOR_EACH (variable, environment)
         if (words_contain(variables, *variable) ||
-            matches_any("*CUDA*|LD_*|NV*|__NV*", text_slice(arena, *variable, strcspn(*variable, "="))))
+            matches_any("*CUDA*|LD_*|NV*|__NV*",
+                        text_slice(arena, *variable, strcspn(*variable, "="))))
             buffer_format(arena, key, "%zu %s\n", strlen(*variable), *variable);
     return true;
 }
 
 /* An OpenCL driver's work depends on more libraries and variables than can be listed. */
-static bool (*const describe_driver[RECORDED_API_COUNT])(Arena *, Buffer *, Words) = {
-    [RECORDED_CUDA] = describe_cuda};
+static bool (*const describe_driver[RECORDED_API_COUNT])(Arena *, Buffer *,
+                                                         Words) = {[RECORDED_CUDA] = describe_cuda};
 
 /* The file of entries has a hash of each piece of data, so it stands for the whole recording. */
 static const char *name_of_window(Arena *arena, const SidePlay *play, const PlayFindings *findings)
@@ -67,13 +68,14 @@ static const char *name_of_window(Arena *arena, const SidePlay *play, const Play
     const char *entries, *player;
     Buffer key = {0};
     if (!describe_driver[facts->api_row](&scratch, &key, play->driver.variables) ||
-        !file_md5(&scratch, path_join(&scratch, facts->path, ENTRIES_FILE), &entries, IGNORED_ERROR) ||
+        !file_md5(&scratch, path_join(&scratch, facts->path, ENTRIES_FILE), &entries,
+                  IGNORED_ERROR) ||
         !player_program(&scratch, &player, IGNORED_ERROR))
         return NULL;
     describe_file(&scratch, &key, player);
     describe_file(&scratch, &key, path_real(&scratch, "/proc/self/exe"));
-    buffer_format(&scratch, &key, "%s %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", entries, facts->entries,
-                  findings->first_launch, findings->last_launch);
+    buffer_format(&scratch, &key, "%s %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", entries,
+                  facts->entries, findings->first_launch, findings->last_launch);
     struct sha256_ctx hash;
     unsigned char digest[SHA256_DIGEST_SIZE];
     sha256_init(&hash);
@@ -88,7 +90,8 @@ CachedWindow *window_cache_place(Arena *arena, const SidePlay *play, const PlayF
     CachedWindow place = {arena, .cache = {.folder = cache_folder(arena, "windows"),
                                            .kind = &window_kind,
                                            .most_bytes = MOST_CACHED_BYTES}};
-    const char *recording = path_real(arena, facts->path), *around = path_directory(arena, recording);
+    const char *recording = path_real(arena, facts->path),
+               *around = path_directory(arena, recording);
     if (!describe_driver[facts->api_row] || !place.cache.folder ||
         path_is_below(place.cache.folder, directory_is_marked(around) ? around : recording) ||
         !(place.name = name_of_window(arena, play, findings)))
@@ -107,14 +110,16 @@ static const char *checksum_of(Arena *arena, const char *window, const PlayFindi
         buffer_format(arena, &all, "%" PRIx64 "\n", exact_checksum(bytes));
         file_unmap(&file);
     }
-    buffer_format(arena, &all, "%" PRIu64 " %s", findings->window_buffers, json_render(arena, outcome));
+    buffer_format(arena, &all, "%" PRIu64 " %s", findings->window_buffers,
+                  json_render(arena, outcome));
     return text_format(arena, "%016" PRIx64,
                        exact_checksum((Bytes){(const unsigned char *)all.items, all.count}));
 }
 
 static bool read_findings(Arena *arena, const char *folder, PlayFindings *findings)
 {
-    const char *text = file_head(arena, path_join(arena, folder, FINDINGS_FILE), MOST_FINDINGS_BYTES);
+    const char *text =
+        file_head(arena, path_join(arena, folder, FINDINGS_FILE), MOST_FINDINGS_BYTES);
     AUTO_JSON json_t *object = json_parse(FINDINGS_FILE, text, IGNORED_ERROR);
     findings->first_play = outcome_parse(arena, text);
     findings->window_buffers = (uint64_t)json_integer_value(json_at(object, "window_buffers"));
@@ -133,7 +138,8 @@ const Recording *window_cache_find(CachedWindow *place, PlayFindings *findings)
     if (!folder)
         return NULL;
     if (read_findings(arena, folder, &found) &&
-        recording_open(arena, path_join(arena, folder, RECORDING_FOLDER), &recording, IGNORED_ERROR)) {
+        recording_open(arena, path_join(arena, folder, RECORDING_FOLDER), &recording,
+                       IGNORED_ERROR)) {
         found.cached_window = folder;
         found.is_from_cache = true;
         *findings = found;
@@ -175,13 +181,14 @@ static bool fill_entry(const void *context, const char *folder)
                         json_integer((json_int_t)storing->findings->window_buffers));
     json_object_set_new(object, "checksum",
                         json_text(checksum_of(&scratch, storing->window, storing->findings)));
-    return file_write(path_join(&scratch, folder, FINDINGS_FILE), json_render(&scratch, object), 0600,
-                      IGNORED_ERROR);
+    return file_write(path_join(&scratch, folder, FINDINGS_FILE), json_render(&scratch, object),
+                      0600, IGNORED_ERROR);
 }
 
 void window_cache_store(CachedWindow *place, const char *window, PlayFindings *findings)
 {
     if (went_well(findings))
-        findings->cached_window = cache_add(place->arena, &place->cache, place->name, tree_bytes(window),
-                                            fill_entry, &(Storing){window, findings});
+        findings->cached_window =
+            cache_add(place->arena, &place->cache, place->name, tree_bytes(window), fill_entry,
+                      &(Storing){window, findings});
 }

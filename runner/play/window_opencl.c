@@ -42,4 +42,5 @@ static bool add_expectations(Window *window, const RecordingState *state)
     return true;
 }
 
-const WindowKind opencl_window = {launches_to_read_back, NULL, keeps, add_contents, add_expectations};
+const WindowKind opencl_window = {launches_to_read_back, NULL, keeps, add_contents,
+                                  add_expectations};

@@ -68,6 +68,12 @@ typedef struct PlayFindings {
     const PlayOutcome *first_play;
     /* These say why the first play stopped in those launches, or after them. Each may be NULL. */
     const char *first_play_stop, *first_play_later_stop;
+    /* If this is not 0, so many buffers were compared, each in any number of read-backs. */
+    uint64_t window_buffers;
+    /* The cache has the window in this folder, or it is NULL. If it came from there, this command
+     * made no first play of its own. */
+    const char *cached_window;
+    bool is_from_cache;
 
     /* If the player did not reach the end, this is where it was: "in launch 5 (kernel fft)". It is
      * NULL otherwise. The launch is 0 and the kernel NULL unless one launch is known. */

@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "report/comparison_report.h"
 #include "report/gpu_report.h"
+#include "report/play_report.h"
 #include "report/recording_report.h"
 #include "report/report.h"
 #include "tool/viewers.h"
@@ -163,6 +164,7 @@ const char *report_text(Arena *arena, const Report *report, TextOptions options)
     FOR_EACH (line, how_to_open_reports(arena, report->tool))
         page_line(&page, "%s", *line);
     write_recording(&page, report);
+    write_window_cache(&page, report);
     if (report->run_directory)
         page_line(&page, "Run directory: %s", shown_path(arena, report->run_directory));
     return buffer_text(&page.text);

@@ -59,6 +59,13 @@ static const KnownTool rows[] = {
      .expands_percent = true,
      .programs = "ncu|nv-nsight-cu-cli",
      .preset = {"--clock-control", "none", "--launch-count", "20"},
+     .launch_choice = {.count_flags = "-c|--launch-count",
+                       .skip_flags = "-s|--launch-skip",
+                       .filters =
+                           "-k *|--ker*|--lau*|--nvtx-*|--range*|--profile-f*|--dev*|--filter*|"
+                           "--graph*|--target-processes-*|--native-*|--python-*|--config*|@*|"
+                           "--replay-mode *range",
+                       .ending_flags = "--kill"},
      .outputs = {{.flags = "-o|--export", .name = "report", .endings = ".ncu-rep|.ncu-repz"},
                  {.flags = "--log-file", .when = "--log-file *", .is_log = true}},
      .own_home = true,

@@ -50,6 +50,14 @@ typedef struct {
     const char *flags, *value, *off;
 } ToolDefault;
 
+/* These options tell a profiler of CUDA kernels which launches to take. */
+typedef struct {
+    const char *count_flags, *skip_flags;
+    /* With any other option that matches, it may count the launches unlike a recording. */
+    const char *filters;
+    const char *ending_flags; /* With these it ends the app after the last launch that it takes. */
+} LaunchChoice;
+
 typedef struct {
     const char *name;     /* --tool takes this name. */
     const char *programs; /* These are the executable's names. NULL means `name`. */
@@ -123,7 +131,7 @@ typedef struct {
     /* The first matches a list that has kernels. The second matches a list, or a log, that says
      * there are none. */
     const char *query_finds_work, *empty_lines;
-
+    LaunchChoice launch_choice;
 } KnownTool;
 
 const KnownTool *known_tool_named(const char *name);
