@@ -113,9 +113,11 @@ void make_launch(void)
             size = parameter->offset + parameter->size;
     unsigned char *block = allocate(size);
     void **values = allocate(count * sizeof *values);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         values[i] = memcpy(block + parameters[i].offset, parameters[i].value, parameters[i].size);
-    translate_pointers(block, size);
+        if (parameters[i].offset % sizeof(CUdeviceptr) == 0)
+            translate_pointers(values[i], parameters[i].size);
+    }
     void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, block, CU_LAUNCH_PARAM_BUFFER_SIZE, &size,
                      CU_LAUNCH_PARAM_END};
     launch.start(kernel, count && launch.is_cooperative ? values : NULL,

@@ -7,18 +7,19 @@ static void bind_reference(const Texture *texture, CUdeviceptr address)
 {
     CUtexref reference;
     size_t offset;
+    const int *modes = texture->address_modes;
     CUDA_ARRAY_DESCRIPTOR shape = {texture->width, texture->height, texture->format,
                                    texture->channels};
     REQUIRE(cuModuleGetTexRef(&reference, modules[0].loaded, texture->name));
+    /* The format and the options are the module's own unless the app has set them. */
+    if (texture->channels || texture->flags || texture->filter_mode || modes[0] || modes[1]) {
+        REQUIRE(cuTexRefSetFlags(reference, texture->flags));
+        REQUIRE(cuTexRefSetFilterMode(reference, texture->filter_mode));
+        REQUIRE(cuTexRefSetAddressMode(reference, 0, modes[0]));
+        REQUIRE(cuTexRefSetAddressMode(reference, 1, modes[1]));
+    }
     if (texture->channels)
         REQUIRE(cuTexRefSetFormat(reference, texture->format, (int)texture->channels));
-    if (texture->flags)
-        REQUIRE(cuTexRefSetFlags(reference, texture->flags));
-    if (texture->filter_mode)
-        REQUIRE(cuTexRefSetFilterMode(reference, texture->filter_mode));
-    for (int i = 0; i < 2; i++)
-        if (texture->address_modes[i])
-            REQUIRE(cuTexRefSetAddressMode(reference, i, texture->address_modes[i]));
     if (texture->height)
         REQUIRE(cuTexRefSetAddress2D_v3(reference, &shape, address, texture->pitch));
     else
