@@ -20,6 +20,8 @@ const Option option_table[] = {
      "a new folder, or a name that ends in .tar.gz or .zip"},
     {"--launch", "N[..M]", COMMAND_PLAY, 0, take_played_launches, 0,
      "only these launches, from the state that the earlier ones leave"},
+    {"--checksums", NULL, COMMAND_PLAY, 0, STORE(writes_checksums),
+     "for CUDA: also write each launch's checksums, for explain on another host"},
     {"--launch", "N", COMMAND_EXTRACT, 0, take_extracted_launch, 0, "the launch, counted from 1"},
     {"--out", "DIR", COMMAND_EXTRACT, 0, STORE(replay.out), "a new or empty folder"},
     {"--json", NULL, EVERY_COMMAND, LOCAL, STORE(json),

@@ -39,6 +39,7 @@ typedef struct {
     struct {
         uint64_t first, last;
     } played_launches;
+    bool writes_checksums;
     /* Capture uses these. */
     Collection capture;
     bool captures_all;

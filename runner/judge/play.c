@@ -1,6 +1,7 @@
 #include "judge/play.h"
 
 #include "base/clock.h"
+#include "player/launch_checksums.h"
 #include "player/outcome.h"
 
 #include <string.h>
@@ -209,6 +210,21 @@ static void check_outcome(Assessment *assessment, const PlayFindings *play)
         warn_of_departures(assessment, outcome);
 }
 
+static void check_checksums(Assessment *assessment, const PlayFindings *play)
+{
+    const Error *error = play->checksums_error;
+    if (error && error->cause == CAUSE_NO_EVIDENCE)
+        add_unknown_check(assessment, "checksums", true, "no checksums were written: %s",
+                          error->text);
+    else if (error)
+        add_check(assessment, "checksums", error->cause, "no checksums were written: %s",
+                  error->text);
+    if (play->unsteady_buffers)
+        add_warning(assessment,
+                    "%s came out differently in two good plays, so some checksums were left out",
+                    counted(assessment->arena, play->unsteady_buffers, "buffer"));
+}
+
 /* The player's exit status only repeats its outcome, which says more. */
 static void drop_exit_status(Assessment *assessment, const PlayOutcome *outcome)
 {
@@ -237,6 +253,7 @@ void check_play(Assessment *assessment)
                                   play->first_launch});
     if (assessment->start->launches.count)
         check_outcome(assessment, play);
+    check_checksums(assessment, play);
 }
 
 static const char *pass_summary(const Assessment *assessment, const PlayFindings *play)
@@ -248,8 +265,11 @@ static const char *pass_summary(const Assessment *assessment, const PlayFindings
         : recording->is_window
             ? launches_text(arena, recording->first_launch, recording->last_launch)
             : counted(arena, recording->last_launch, "launch");
+    /* OpenCL has several drivers to choose from, and CUDA only cards. */
+    const char *where =
+        recording->api_row == RECORDED_CUDA ? play->outcome->device : play->outcome->platform;
     return text_format(
-        arena, "Played %s on %s%s%s in %s, and %s.", launches, play->outcome->platform,
+        arena, "Played %s on %s%s%s in %s, and %s.", launches, where,
         assessment->tool ? " under " : "", assessment->tool ? assessment->tool->name : "",
         duration_text(arena, assessment->observation->time.wall), comparison_text(arena, play));
 }
@@ -268,6 +288,10 @@ void reword_for_play(Assessment *assessment)
     VerdictKind kind = cause_verdict(verdict->cause);
     if (kind == VERDICT_PASS) {
         verdict->summary = pass_summary(assessment, play);
+        if (play->checksums_path)
+            verdict->next_step = text_format(
+                arena, "Copy the recording and %s to the other host, and there run: boinc-replay explain "
+                "RECORDING --reference " LAUNCH_CHECKSUMS_FILE, play->checksums_path);
         return;
     }
     FOR_EACH (check, verdict->checks) {

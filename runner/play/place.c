@@ -55,7 +55,7 @@ void find_place(Arena *arena, const SidePlay *play, const PlayProgress *progress
     while ((entry = walk_next(&walk)) && entry->number <= last) {
         if (walk_kernel(&walk) && (entry->number > progress->ended_entry || entry->number == last))
             *LIST_ADD(arena, &suspects) =
-                (Suspect){entry->number, entry->launch, text_copy(arena, walk_kernel(&walk))};
+                (Suspect){entry->number, entry->launch, text_copy(arena, walk_kernel_title(&walk))};
         if (entry->number == last)
             break;
     }

@@ -5,8 +5,10 @@
 #include "base/path.h"
 #include "base/temporary.h"
 #include "judge/play.h"
+#include "play/checksums.h"
 #include "play/place.h"
 #include "play/window_cache.h"
+#include "player/launch_checksums.h"
 #include "replay/select.h"
 
 #include <math.h>
@@ -19,6 +21,7 @@ static const double most_repeated_seconds = 120;
 typedef struct {
     SidePlay side; /* Its recording is the one that the player is given. */
     PlayFindings findings;
+    bool writes_checksums;
 } Playing;
 
 static PlayProgress progress_in(const Slot *slot)
@@ -43,6 +46,20 @@ static AppStatus read_status(const Slot *slot)
                        .checkpoint_cpu_time = NAN};
 }
 
+static void take_checksums(Arena *arena, const Playing *playing, const Slot *slot,
+                           PlayFindings *findings)
+{
+    const char *path =
+        path_join(arena, path_directory(arena, slot->data_directory), LAUNCH_CHECKSUMS_FILE);
+    const PlayOutcome *outcome = findings->outcome;
+    Error error;
+    if (!gave_recorded_values(outcome) || !outcome->reached_end)
+        error_set(&error, CAUSE_NO_EVIDENCE, "the play did not read back the recorded values");
+    else if (write_launch_checksums(&playing->side, path, &findings->unsteady_buffers, &error))
+        findings->checksums_path = path;
+    findings->checksums_error = findings->checksums_path ? NULL : ARENA_COPY(arena, error);
+}
+
 static void read_findings(Arena *arena, void *context, const Slot *slot, Observation *observation)
 {
     Playing *playing = context;
@@ -51,6 +68,8 @@ static void read_findings(Arena *arena, void *context, const Slot *slot, Observa
     const AppStart *start = last_start(observation);
     const PlayOutcome *outcome = findings->outcome = outcome_parse(
         arena, file_head(arena, slot_path(arena, slot, OUTCOME_FILE), MOST_OUTCOME_BYTES));
+    if (playing->writes_checksums && start->ending != ENDED_BY_INTERRUPT)
+        take_checksums(arena, playing, slot, findings);
     PlayProgress progress = progress_in(slot);
     bool cannot_play = outcome && *outcome->stop_text && !outcome->has_failed;
     if (!progress.entries || progress.phase == PHASE_DONE || cannot_play ||
@@ -77,6 +96,25 @@ static const Protocol *player_protocol(Arena *arena, Playing *playing)
     protocol->check_findings = check_play;
     protocol->reword_verdict = reword_for_play;
     return protocol;
+}
+
+static bool check_options(const PlayRequest *request, const SidePlay *side,
+                          const RecordingFacts *facts, Error *error)
+{
+    bool is_cuda = facts->api_row == RECORDED_CUDA;
+    if (is_cuda && side->driver.opencl)
+        return FAIL(error, CAUSE_USAGE,
+                    DRIVER_OPTION " does not apply, since the recording is of CUDA; --env "
+                                  "CUDA_VISIBLE_DEVICES=N chooses a card, and --env "
+                                  "LD_LIBRARY_PATH=FOLDER a driver");
+    if (!request->writes_checksums)
+        return true;
+    if (!is_cuda || request->first_launch)
+        return FAIL(error, CAUSE_USAGE,
+                    "--checksums is only for a CUDA recording, and does not go with --launch");
+    return !facts->verdict || text_equal(facts->verdict, verdict_word(VERDICT_PASS)) ||
+           FAIL(error, CAUSE_USAGE,
+                "--checksums needs the recording of a good run, and this run did not pass");
 }
 
 static bool check_launches(Arena *arena, const PlayRequest *request, const RecordingFacts *facts,
@@ -114,7 +152,8 @@ static bool take_window(Arena *arena, const PlayRequest *request, Playing *playi
 static bool prepare(Arena *arena, const PlayRequest *request, Playing *playing, Error *error)
 {
     Recording *recording;
-    if (!recording_open(arena, request->recording, &recording, error))
+    if (!recording_open(arena, request->recording, &recording, error) ||
+        !check_options(request, &playing->side, recording_facts(recording), error))
         return false;
     playing->side.recording = recording;
     playing->findings.recording = recording_facts(recording);
@@ -133,6 +172,8 @@ static Words command_words(Arena *arena, const PlayRequest *request)
                      (unsigned long long)request->last_launch);
     if (request->is_exact)
         words_add(arena, &words, "--exact");
+    if (request->writes_checksums)
+        words_add(arena, &words, "--checksums");
     return words;
 }
 
@@ -175,7 +216,8 @@ Report play_recording(Arena *arena, const PlayRequest *request, const ReplayOpti
         .findings = {.is_exact = request->is_exact,
                      .first_launch = request->first_launch,
                      .last_launch = request->last_launch,
-                     .explain_command = explain_command(arena, request, options)}};
+                     .explain_command = explain_command(arena, request, options)},
+        .writes_checksums = request->writes_checksums};
     if (!prepare(arena, request, &playing, &error) ||
         !make_task(arena, playing.side.recording, &selection, &error))
         return report_of_error(arena, NULL, &error);

@@ -17,7 +17,7 @@
 #define FIRST_LINE FORMAT_NAME "1\n"
 #define UNSTEADY "-"
 
-enum { MOST_FILE_BYTES = 512 << 20, MOST_HEADER_BYTES = 4096, MOST_CHANGES = 10 * 1000 * 1000 };
+enum { MOST_FILE_BYTES = 512 << 20, MOST_HEADER_BYTES = 4096 };
 
 static uint64_t with_word(uint64_t identity, uint64_t word)
 {
@@ -120,7 +120,7 @@ static bool take_header(Arena *arena, const char **text, LaunchChecksums *checks
     *count = json_integer_value(json_at(header, "changes"));
     checksums->device = text_copy(arena, json_text_at(header, "device"));
     checksums->driver_version = text_copy(arena, json_text_at(header, "driver_version"));
-    return *count >= 0 && *count <= MOST_CHANGES &&
+    return *count >= 0 && *count <= MOST_CHECKSUM_CHANGES &&
            take_number(&identity, 16, '\0', &checksums->recording);
 }
 
@@ -174,10 +174,6 @@ bool launch_checksums_write(const LaunchChecksums *checksums, const char *path, 
 {
     SCOPED_ARENA(scratch);
     SCOPED_OUTPUT(output);
-    if (checksums->changes.count > MOST_CHANGES)
-        return FAIL(error, CAUSE_NO_EVIDENCE,
-                    "the buffers change more than %s times; record a window of the task",
-                    count_text(&scratch, MOST_CHANGES));
     if (!output_replace(&scratch, path, 0666, &output, error))
         return false;
     AUTO_JSON json_t *header = json_pack("{s:s s:o s:o s:I}", "recording",

@@ -6,6 +6,8 @@
 
 #define LAUNCH_CHECKSUMS_FILE "checksums"
 
+enum { MOST_CHECKSUM_CHANGES = 10 * 1000 * 1000 };
+
 /* From this launch on, the buffer has this checksum at the end of each launch. */
 typedef struct {
     uint64_t launch;
@@ -17,7 +19,7 @@ typedef struct {
 typedef LIST(ChecksumChange) ChecksumChanges;
 
 /* They are what `player_answer` gives with the default options, right after a launch's entry. */
-typedef struct {
+typedef struct LaunchChecksums {
     uint64_t recording; /* This is from `recording_identity`. */
     const char *device, *driver_version;
     ChecksumChanges changes; /* They are sorted by buffer and launch. */

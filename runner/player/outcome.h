@@ -80,4 +80,9 @@ typedef struct PlayFindings {
     const char *place, *kernel;
     uint64_t launch;
     const char *explain_command;
+
+    /* With --checksums, they were written to this file, or else that is why not. */
+    const char *checksums_path;
+    const Error *checksums_error;
+    size_t unsteady_buffers;
 } PlayFindings;
