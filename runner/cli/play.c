@@ -20,9 +20,9 @@ int play_command(Arena *arena, const Options *options)
                            .given = *options->operands.items,
                            .first_launch = options->played_launches.first,
                            .last_launch = options->played_launches.last,
-.is_exact = options->task.exact,
-.writes_checksums = options->writes_checksums,
-.before_first_play = announce_first_play};
+                           .is_exact = options->task.exact,
+                           .writes_checksums = options->writes_checksums,
+                           .before_first_play = announce_first_play};
     AUTO_REMOVE const char *unpacked = NULL;
     Error error;
     if (!unpack_recording(arena, &request.recording, &unpacked, &error))

@@ -290,8 +290,10 @@ void reword_for_play(Assessment *assessment)
         verdict->summary = pass_summary(assessment, play);
         if (play->checksums_path)
             verdict->next_step = text_format(
-                arena, "Copy the recording and %s to the other host, and there run: boinc-replay explain "
-                "RECORDING --reference " LAUNCH_CHECKSUMS_FILE, play->checksums_path);
+                arena,
+                "Copy the recording and %s to the other host, and there run: boinc-replay explain "
+                "RECORDING --reference " LAUNCH_CHECKSUMS_FILE,
+                play->checksums_path);
         return;
     }
     FOR_EACH (check, verdict->checks) {

@@ -97,10 +97,11 @@ static Samples merged(Arena *arena, const Samples plays[2])
     size_t next[2] = {0};
     uint64_t latest[2] = {0};
     while (next[0] < plays[0].count || next[1] < plays[1].count) {
-        int order = next[0] == plays[0].count   ? 1
-                    : next[1] == plays[1].count ? -1
-                                                : compare_checksum_changes(&plays[0].items[next[0]],
-                                                                           &plays[1].items[next[1]]);
+        int order =
+            next[0] == plays[0].count ? 1
+            : next[1] == plays[1].count
+                ? -1
+                : compare_checksum_changes(&plays[0].items[next[0]], &plays[1].items[next[1]]);
         Sample sample = plays[order > 0].items[next[order > 0]];
         if (order <= 0)
             latest[0] = plays[0].items[next[0]++].change.checksum;

@@ -19,7 +19,8 @@ json_t *play_json(const Report *report)
         return NULL;
     const RecordingFacts *recording = play->recording;
     return json_pack(
-"{s:o s:o s:o s:o s:o s:o s:o s:o s:o}", "recording", json_text(recording->path), "checksums", json_text(play->checksums_path), "first_launch",
+        "{s:o s:o s:o s:o s:o s:o s:o s:o s:o}", "recording", json_text(recording->path),
+        "checksums", json_text(play->checksums_path), "first_launch",
         launch_json(play->first_launch ? play->first_launch : recording->first_launch),
         "last_launch", launch_json(play->first_launch ? play->last_launch : recording->last_launch),
         "outcome", known_outcome_json(play->outcome), "first_play",
