@@ -17,6 +17,7 @@ CUresult note_addresses(Cuda *cuda, const EntryFields *buffer)
     uint64_t end = roundup(buffer->offset + buffer->size, (uint64_t)RANGE_ALIGNMENT);
     ByteRanges *ranges = &cuda->addresses;
     size_t kept = 0;
+    note_start_of_buffer(cuda, buffer->offset);
     FOR_EACH (range, *ranges)
         if (range->offset <= end && start <= range->offset + range->size) {
             start = MIN(start, range->offset);

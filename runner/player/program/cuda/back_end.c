@@ -98,6 +98,7 @@ static bool open_cuda(Play *play)
                    .optimises = !words_contain(words, "-O0"),
                    .parameters = room_new(arena),
                    .launched_kernels = table_new(arena, sizeof(uint64_t)),
+                   .entered_pages = table_new(arena, sizeof(uint64_t)),
                    .streams = table_new(arena, sizeof(Stream *)),
                    .modules = table_new(arena, sizeof(Module *)),
                    .kernels = table_new(arena, sizeof(Kernel)),

@@ -86,6 +86,7 @@ struct Cuda {
     CudaDriver api;
     const char *last_call, *build_log;
     char failure[192]; /* This reads like "cuMemCreate failed with CUDA_ERROR_OUT_OF_MEMORY (2)". */
+    char load_log[16 << 10];
     CUdevice device;
     CudaIdentity identity;
     bool is_recorded_model, is_recorded_device;
@@ -106,7 +107,8 @@ struct Cuda {
     bool has_unchecked_launch;
 
     size_t page_bytes;
-    Table *page_users; /* This has each mapped page that a buffer covers only in part. */
+    Table *entered_pages; /* This is the set of pages inside which some buffer begins. */
+    Table *page_users;    /* This has each mapped page that buffers may share. */
     CUdeviceptr idle_pages[MOST_IDLE_PAGES]; /* These have no user, and the oldest comes first. */
     size_t idle_page_count;
 
@@ -142,6 +144,7 @@ bool addresses_look_free(const Cuda *cuda);
 CUresult reserve_addresses(Cuda *cuda, bool *are_reserved);
 
 /* mappings.c gives memory to a buffer at its recorded address. */
+void note_start_of_buffer(Cuda *cuda, uint64_t address);
 CUresult map_buffer(Cuda *cuda, const BufferState *buffer);
 CUresult unmap_buffer(Cuda *cuda, const BufferState *buffer);
 

@@ -5,8 +5,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+enum { USUAL_PAGE_BYTES = 2 << 20 };
+
 typedef struct {
-    CUdeviceptr shared[2]; /* These are the pages that it fills only in part. */
+    CUdeviceptr shared[2];
     size_t shared_count;
     ByteRange own;
 } Pages;
@@ -17,10 +19,21 @@ static CUmemAllocationProp memory_of_device(const Cuda *cuda)
                                  .location = {CU_MEM_LOCATION_TYPE_DEVICE, cuda->device}};
 }
 
+void note_start_of_buffer(Cuda *cuda, uint64_t address)
+{
+    if (address % USUAL_PAGE_BYTES)
+        set_add(cuda->entered_pages, address / USUAL_PAGE_BYTES);
+}
+
+/* A large buffer has its last page to itself unless another ever begins there. It is then one
+ * mapping, as it was for the app. */
 static Pages pages_of(const Cuda *cuda, const BufferState *buffer)
 {
     uint64_t page = cuda->page_bytes, start = buffer->address, end = start + buffer->size;
     uint64_t own_start = roundup(start, page), own_end = end / page * page;
+    if (own_end > own_start && page == USUAL_PAGE_BYTES &&
+        !set_has(cuda->entered_pages, own_end / page))
+        own_end = roundup(end, page);
     Pages pages = {.own = {own_start, own_end > own_start ? own_end - own_start : 0}};
     if (start < own_start)
         pages.shared[pages.shared_count++] = own_start - page;

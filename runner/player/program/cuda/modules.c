@@ -3,8 +3,6 @@
 
 #include "values/kernel_hints.h"
 
-enum { LOG_BYTES = 16 << 10 };
-
 static Module *module_of(const Cuda *cuda, ObjectId id)
 {
     Module **module = table_find(cuda->modules, id);
@@ -18,10 +16,11 @@ static void *option_value(uintptr_t number)
 
 static CUresult load_code(Cuda *cuda, const void *code, bool optimises, CUmodule *handle)
 {
-    char log[LOG_BYTES] = "";
+    char *log = cuda->load_log;
+    *log = '\0';
     CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
                               CU_JIT_OPTIMIZATION_LEVEL};
-    void *values[] = {log, option_value(sizeof log - 1), option_value(0)};
+    void *values[] = {log, option_value(sizeof cuda->load_log - 1), option_value(0)};
     CUresult status = CALL(cuda, cuModuleLoadDataEx, handle, code, COUNT_OF(options) - optimises,
                            options, values);
     if (status)
@@ -32,10 +31,9 @@ static CUresult load_code(Cuda *cuda, const void *code, bool optimises, CUmodule
 /* The driver keeps what it has compiled by the text, so each level gets a text of its own. */
 static CUresult compile_ptx(Cuda *cuda, Module *module)
 {
-    SCOPED_ARENA(scratch);
     const char *ptx = image_ptx(module->image);
     if (!cuda->optimises)
-        ptx = text_format(&scratch, "%s\n// " FROM_PTX_UNOPTIMISED "\n", ptx);
+        ptx = text_format(cuda->play->arena, "%s\n// " FROM_PTX_UNOPTIMISED "\n", ptx);
     return load_code(cuda, ptx, cuda->optimises, &module->handle);
 }
 
