@@ -22,7 +22,7 @@ static uint64_t known_consumed;
 
 bool sender_is_closed(void)
 {
-    return ring->is_closed;
+    return !ring || ring->is_closed;
 }
 
 static bool wait_for_room(uint64_t end)
@@ -159,6 +159,8 @@ bool sender_attach(void)
 
 EntryNumber send_entry(Outgoing *entry)
 {
+    if (!ring)
+        return 0;
     lock_ring();
     EntryNumber number = send_while_locked(entry);
     pthread_mutex_unlock(&ring->lock);

@@ -25,6 +25,7 @@ enum { LONGEST_SENT_LIST = 4096 };
 
 /* Returns false if no recording is wanted. */
 bool sender_attach(void);
+/* This is also true if no recording is wanted. */
 bool sender_is_closed(void);
 /* Returns the entry's number, or 0 if its data cannot be read or the recording is closed. */
 EntryNumber send_entry(Outgoing *entry);

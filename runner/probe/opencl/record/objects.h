@@ -3,7 +3,7 @@
 
 #include "base/answer.h"
 #include "probe/opencl/record/session.h"
-#include "probe/opencl/record/snapshot.h"
+#include "probe/snapshot.h"
 
 #include <pthread.h>
 

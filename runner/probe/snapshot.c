@@ -1,4 +1,4 @@
-#include "probe/opencl/record/snapshot.h"
+#include "probe/snapshot.h"
 
 #include "probe/app_memory.h"
 
@@ -32,7 +32,7 @@ Snapshot snapshot_take(const void *address, size_t size, bool is_readable)
 {
     size = size < LARGEST_SNAPSHOT ? size : LARGEST_SNAPSHOT;
     size = size < MOST_BYTES - bytes_in_use ? size : MOST_BYTES - bytes_in_use;
-    Snapshot snapshot = {address, size, size ? allocate(size) : NULL};
+    Snapshot snapshot = {address, size, .copy = size ? allocate(size) : NULL};
     if (!snapshot.copy)
         return (Snapshot){0};
     bytes_in_use += size;
@@ -51,15 +51,16 @@ static bool is_unmapped(const char *address, size_t size)
 
 bool snapshot_find_change(const Snapshot *snapshot, size_t *offset)
 {
-    static char piece[PIECE_BYTES];
+    static char copied[PIECE_BYTES];
     for (size_t done = 0; snapshot->copy && done < snapshot->size; done += PIECE_BYTES) {
         size_t size = snapshot->size - done < PIECE_BYTES ? snapshot->size - done : PIECE_BYTES;
         *offset = done;
-        if (!copy_from_app(piece, snapshot->address + done, size))
+        const char *piece = snapshot->stays_mapped ? snapshot->address + done : copied;
+        if (!snapshot->stays_mapped && !copy_from_app(copied, snapshot->address + done, size))
             return is_unmapped(snapshot->address + done, size);
         if (memcmp(piece, snapshot->copy + done, size) == 0)
             continue;
-        while (piece[*offset - done] == snapshot->copy[*offset])
+        while (*offset + 1 < done + size && piece[*offset - done] == snapshot->copy[*offset])
             ++*offset;
         return true;
     }

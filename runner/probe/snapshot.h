@@ -7,7 +7,8 @@
 typedef struct {
     const char *address;
     size_t size;
-    char *copy; /* This is NULL if nothing is watched. */
+    char *copy;        /* This is NULL if nothing is watched. */
+    bool stays_mapped; /* Its owner may set this, which saves the comparison its system calls. */
 } Snapshot;
 
 /* The memory for all snapshots is limited, so this may cover only the start, or nothing. With
