@@ -74,10 +74,14 @@ static HostChecks parts_of_build(Arena *arena)
     const HostPart probes[] = {
         {"CUDA probe", installed_file(arena, CUDA_PROBE), "--gpu-trace does not work",
          "install boinc-replay whole, with its lib folder"},
-        {"CUPTI", cupti.count ? cupti.items[0] : NULL, "--gpu-trace cannot see into CUDA apps",
+        {"CUPTI", cupti.count ? cupti.items[0] : NULL,
+         "--gpu-trace cannot see into CUDA apps (--record does not need it)",
          "install the CUDA Toolkit's cuda-cupti package, or Debian's libcupti-dev"},
+        {"CUDA recorder", installed_file(arena, CUDA_STAND_IN),
+         "--record and --cuda-force do not work for CUDA apps",
+         "install boinc-replay whole, with its lib folder"},
         {"OpenCL probe", installed_file(arena, OPENCL_PROBE),
-         "--gpu-trace cannot see into OpenCL apps, and --cpu-as-gpu and --record do not work",
+         "--gpu-trace and --record cannot see into OpenCL apps, and --cpu-as-gpu does not work",
          "install opencl-c-headers and build again"},
         {"Player", installed_file(arena, PLAYER_PROGRAM), "play, extract and explain do not work",
          "install boinc-replay whole, with its lib folder"}};

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "cuda_image/driver_api.h"
 #include "gpu/forcing.h"
 #include "inspect/gpu_vendors.h"
 #include "inspect/libraries.h"
@@ -146,15 +147,36 @@ static void set_up_cpu_as_gpu(const Task *task, ProbeSettings *settings)
     settings->cpu_as_gpu_count = highest > 0 && highest < 64 ? (uint32_t)highest + 1 : 1;
 }
 
-bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Words *variables,
-                 Probes *probes, Error *error)
+/* Gives NULL unless the app would find a driver that the stand-in can load. */
+static const char *real_cuda_driver(Arena *arena, const LibrarySearch *search, const char *stand_in)
 {
-    *probes = (Probes){.descriptor = -1};
-    bool changes_opencl = options->cpu_as_gpu || forces_anything(&options->forcing);
-    LibrarySearch search = {slot->program, slot->directory,
-                            variable_value(*variables, "LD_LIBRARY_PATH")};
-    if (!options->trace && !changes_opencl)
-        return !options->record || load_opencl_probe(arena, &search, variables, error);
+    const char *driver = find_library(arena, search, CUDA_LIBRARY);
+    return driver && !same_file(driver, stand_in) &&
+                   text_equal(binary_facts(arena, driver).architecture,
+                              binary_facts(arena, "/proc/self/exe").architecture)
+               ? driver
+               : NULL;
+}
+
+/* `is_loaded` stays false on a host without CUDA. */
+static bool load_cuda_stand_in(Arena *arena, const LibrarySearch *search, Words *variables,
+                               bool *is_loaded, Error *error)
+{
+    const char *stand_in,
+        *driver = real_cuda_driver(arena, search, installed_file(arena, CUDA_STAND_IN));
+    if (!driver)
+        return true;
+    if (!find_probe(arena, CUDA_STAND_IN, &stand_in, error))
+        return false;
+    set_paths(arena, variables, "LD_LIBRARY_PATH", path_directory(arena, stand_in),
+              search->library_path);
+    variables_put(arena, variables, text_format(arena, CUDA_DRIVER_VARIABLE "=%s", driver));
+    return *is_loaded = true;
+}
+
+static bool open_shared_memory(Arena *arena, const ProbeOptions *options, const Slot *slot,
+                               Words *variables, Probes *probes, Error *error)
+{
     if (!create_shared_memory(probes, error))
         return false;
     ProbeSettings *settings = &probes->shared->settings;
@@ -165,13 +187,39 @@ bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Wo
         set_up_cpu_as_gpu(slot->task, settings);
     words_format(arena, variables, PROBE_MEMORY_VARIABLE "=/proc/%d/fd/%d", getpid(),
                  probes->descriptor);
-    if (options->trace && !load_cuda_probe(arena, &search, variables, settings, error))
+    add_forcing_variables(arena, &options->forcing, variables);
+    return true;
+}
+
+static LibrarySearch search_of(const Slot *slot, Words variables)
+{
+    return (LibrarySearch){slot->program, slot->directory,
+                           variable_value(variables, "LD_LIBRARY_PATH")};
+}
+
+bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Words *variables,
+                 Probes *probes, Error *error)
+{
+    *probes = (Probes){.descriptor = -1};
+    bool changes_opencl = options->cpu_as_gpu || forces_api(&options->forcing, FORCED_OPENCL);
+    bool changes_cuda = forces_api(&options->forcing, FORCED_CUDA), has_stand_in = false;
+    LibrarySearch search = search_of(slot, *variables);
+    if ((options->trace || changes_opencl || changes_cuda) &&
+        !open_shared_memory(arena, options, slot, variables, probes, error))
         return false;
-    if (load_opencl_probe(arena, &search, variables, error))
+    if (options->trace &&
+        !load_cuda_probe(arena, &search, variables, &probes->shared->settings, error))
+        return false;
+    if ((options->record || changes_cuda) &&
+        !load_cuda_stand_in(arena, &search, variables, &has_stand_in, error))
+        return false;
+    search = search_of(slot, *variables);
+    if (!(options->trace || options->record || changes_opencl) ||
+        load_opencl_probe(arena, &search, variables, error))
         return true;
     words_add(arena, &probes->warnings, text_copy(arena, error->text));
-    /* A CUDA app can be traced without the OpenCL probe. */
-    return !changes_opencl && !options->record;
+    /* A CUDA app can be traced and recorded without the OpenCL probe. */
+    return !changes_opencl && (!options->record || has_stand_in);
 }
 
 void probes_close(Probes *probes)

@@ -21,6 +21,7 @@ typedef struct {
 } Probes;
 
 #define CUDA_PROBE "libreplay-cuda.so"
+#define CUDA_STAND_IN "cuda/libcuda.so.1"
 #define OPENCL_PROBE "libreplay-opencl.so"
 
 /* Adds the variables that load the probes to `variables`, which are the app's. */

@@ -14,6 +14,7 @@
 
 #define PROBE_MEMORY_VARIABLE "BOINC_REPLAY_LEDGER"
 #define LOADER_VARIABLE "BOINC_REPLAY_OPENCL_LOADER"
+#define CUDA_DRIVER_VARIABLE "BOINC_REPLAY_CUDA_DRIVER"
 #define COLLECTOR_THREAD "replay-probe"
 /* The messages of an OpenCL driver are recorded as failures of this call. */
 #define CONTEXT_CALLBACK "context callback"

@@ -170,10 +170,14 @@ static const char *why_nothing(Arena *arena, const Storer *storer, const Recordi
                                const char *api)
 {
     const RecordWindow *window = &storer->window;
+    if (!*facts->api && text_equal(api, "cuda"))
+        return "the app made no CUDA context, is a 32-bit program, or loads CUDA's driver from a "
+               "fixed path such as an RPATH, where the recorder cannot get in front of it";
     if (!*facts->api && api && !text_equal(api, "opencl"))
-        return "the app uses another API than OpenCL, and only OpenCL can be recorded";
+        return "the app uses another API than OpenCL and CUDA, and only those can be recorded";
     if (!*facts->api)
-        return "the app made no OpenCL call, is a 32-bit program, or brings its own OpenCL loader";
+        return "the app made no OpenCL or CUDA call, is a 32-bit program, brings its own OpenCL "
+               "loader, or loads CUDA's driver from a fixed path such as an RPATH";
     if (window->from_checkpoint)
         return storer->saw_checkpoint ? "the app launched no kernel after its first checkpoint"
                                       : "the app reported no checkpoint";
@@ -181,6 +185,8 @@ static const char *why_nothing(Arena *arena, const Storer *storer, const Recordi
         return text_format(arena, "the app ended before launch %s; its last was %s",
                            count_text(arena, window->first_launch),
                            count_text(arena, storer->ring->launches));
+    if (text_equal(facts->api, "CUDA"))
+        return "the app gave its CUDA context no memory and no work";
     return "the app made no OpenCL context";
 }
 

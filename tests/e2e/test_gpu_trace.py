@@ -309,7 +309,8 @@ def test_a_second_injection_is_refused_before_starting(replay, other_injection):
 
 
 @pytest.mark.parametrize(
-    "probe", ["libreplay-cuda.so", "libreplay-opencl.so", "loader/libOpenCL.so.1"]
+    "probe",
+    ["libreplay-cuda.so", "cuda/libcuda.so.1", "libreplay-opencl.so", "loader/libOpenCL.so.1"],
 )
 def test_the_probes_have_no_thread_local_data(probe):
     headers = subprocess.check_output(

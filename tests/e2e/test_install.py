@@ -47,6 +47,7 @@ def test_installation(unprivileged, tmp_path, install):
     assert str(ROOT) not in str(report)
     for name in (
         "lib/boinc-replay/libreplay-cuda.so",
+        "lib/boinc-replay/cuda/libcuda.so.1",
         "lib/boinc-replay/loader/libOpenCL.so.1",
         "lib/boinc-replay/bridge-x86_64.exe",
         "lib/boinc-replay/samples/kernel-bugs",

@@ -79,7 +79,7 @@ def test_the_app_goes_on_past_the_limit(replay):
 @pytest.mark.parametrize(
     "app, actions, option, reason",
     [
-        (MISBEHAVE, "log=hello", "--record", "made no OpenCL call"),
+        (MISBEHAVE, "log=hello", "--record", "made no OpenCL or CUDA call"),
         (OPENCL, WORK, "--record-from=6", "ended before launch 6; its last was 5"),
     ],
 )

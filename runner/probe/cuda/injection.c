@@ -66,6 +66,9 @@ static Function functions[2][MOST_CALL_IDS];
 /* While a stream is being captured, a launch only adds to a graph and is not counted. */
 static _Atomic int captures;
 
+/* When a run is recorded or forced, the stand-in for the driver makes calls of its own. */
+static bool (*is_own_call)(void);
+
 static void *subscriber;
 static uint32_t runtime_launch_ids[16];
 static _Atomic bool runtime_refused_launch;
@@ -171,7 +174,7 @@ static void on_callback(void *user, uint32_t domain, uint32_t id, const void *da
     const CuptiCall *call = data;
     if (domain == DOMAIN_RESOURCE)
         first_call_ended("cuInit");
-    if (domain == DOMAIN_RESOURCE || id >= MOST_CALL_IDS)
+    if (domain == DOMAIN_RESOURCE || id >= MOST_CALL_IDS || (is_own_call && is_own_call()))
         return;
     const Function *function = function_of(domain, id, call->function);
     if (function->trait == WRAPS_LAUNCH)
@@ -249,6 +252,7 @@ int InitializeInjection(void)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     call_begin(thread, set_up);
+    *(void **)&is_own_call = driver_function("boinc_replay_is_calling");
     if (cupti_start(start_tracing))
         collector_start(collect);
     call_end(thread, set_up);

@@ -46,14 +46,16 @@ struct DriverCall {
 /* exports.c */
 extern DriverFunction driver_functions[];
 extern const size_t driver_function_count;
-/* Gives the row for a function that the table lacks. It is empty at first, and NULL if there are too
- * many. */
+/* Gives the row for a function that the table lacks. It is empty at first, and NULL if there are
+ * too many. */
 DriverFunction *spare_function(AnyFunction *real);
 
 /* dispatch.c. The probe's own calls go to `cuda`. */
 extern CudaDriver cuda;
-extern bool is_forcing;
-CUresult dispatch(const DriverFunction *function, ANY_PARAMETERS);
+extern void *driver_library;
+/* Calls are followed if they are recorded or forced. */
+extern bool is_forcing, is_following;
+CUresult dispatch(ANY_PARAMETERS, const DriverFunction *function);
 /* Gives what an exported name stands for. `asker` is the code that looks the name up. */
 AnyFunction *resolve(const DriverFunction *function, AnyFunction *forwarder, const void *asker);
 /* Makes the app's call. */
