@@ -75,8 +75,6 @@ static CUresult survey(Cuda *cuda, bool *has_context)
         *has_context |= fields->type == ENTRY_CONTEXT;
         if (!cuda->recorded_fault)
             note_fault(cuda, entry);
-        if (fields->type == ENTRY_LAUNCH)
-            set_add(cuda->launched_kernels, fields->object);
         if (fields->type == ENTRY_BUFFER && !fields->other && !entry->status &&
             !cuda->moves_buffers)
             status = note_addresses(cuda, fields);
@@ -97,7 +95,6 @@ static bool open_cuda(Play *play)
                    .uses_ptx = words_contain(words, FROM_PTX),
                    .optimises = !words_contain(words, "-O0"),
                    .parameters = room_new(arena),
-                   .launched_kernels = table_new(arena, sizeof(uint64_t)),
                    .entered_pages = table_new(arena, sizeof(uint64_t)),
                    .streams = table_new(arena, sizeof(Stream *)),
                    .modules = table_new(arena, sizeof(Module *)),

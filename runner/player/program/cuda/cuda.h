@@ -94,7 +94,6 @@ struct Cuda {
     Room *parameters;
 
     ByteRanges addresses;       /* The recorded buffers lie in these ranges. */
-    Table *launched_kernels;    /* This is a set. */
     CUresult recorded_fault;    /* This is the first sticky error that the app got, or 0. */
     EntryNumber last_good_wait; /* It came before that error. */
 

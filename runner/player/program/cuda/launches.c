@@ -45,16 +45,11 @@ static CUresult loaded_kernel(Cuda *cuda, const KernelState *state, Kernel **ker
                 state->title, cuda_failure_text(cuda, status));
 }
 
-/* Loading waits for all streams. So where they are kept, it happens when it did for the app, and
- * not while another kernel may be waiting for this one. */
 CUresult add_kernel(Cuda *cuda, const Entry *entry)
 {
-    const EntryFields *fields = &entry->fields;
-    if (entry->status)
-        return find_function(cuda, fields->parent, entry->text, &(CUfunction){NULL});
-    if (!cuda->play->keeps_order || !set_has(cuda->launched_kernels, fields->object))
-        return CUDA_SUCCESS;
-    return loaded_kernel(cuda, state_kernel(cuda->play->state, fields->object), &(Kernel *){NULL});
+    CUfunction function;
+    return entry->status ? find_function(cuda, entry->fields.parent, entry->text, &function)
+                         : CUDA_SUCCESS;
 }
 
 CUresult apply_setting(Cuda *cuda, const Entry *entry)
