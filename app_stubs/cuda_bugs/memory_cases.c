@@ -270,6 +270,28 @@ static void reset(Job *job)
     variables(job);
 }
 
+/* A kernel of the second module reads a variable of the first, and then one changes nothing. */
+static void second_module(Job *job)
+{
+    Word key = next_random(job);
+    CUdeviceptr numbers = new_buffer(BYTES), total = variable_named(job, "total");
+    CUdeviceptr parts = new_buffer(COUNT / BLOCK * sizeof(Part));
+    CALL(cuMemcpyHtoD_v2, total, &key, sizeof key);
+    CALL(cuModuleLoadData, &job->module, wrapper.fatbin);
+    for (size_t i = 0; i < COUNT / BLOCK; i++) {
+        CUdeviceptr part[] = {job->data + i * BLOCK * sizeof(Word), numbers - sizeof(Word), total};
+        CALL(cuMemcpyHtoD_v2, parts + i * sizeof part, part, sizeof part);
+    }
+    CALL(cuMemcpyHtoD_v2, variable_named(job, "parts"), &parts, sizeof parts);
+    produce(job, (Production){numbers, .key = key});
+    launch(job, (Launch){.kernel = "follow_pointers"});
+    const Word *made = produced(key);
+    for (size_t i = 0; i < COUNT; i++)
+        job->expected[i] = MIX(job->expected[i], made[i] + key);
+    produce(job, (Production){numbers, .key = key});
+    CALL(cuMemFree_v2, parts);
+}
+
 const Case memory_cases[] = {{"integers", integers, AS_DRIVER_APP},
                              {"pointers", pointers, AS_DRIVER_APP},
                              {"variables", variables, AS_DRIVER_APP},
@@ -282,6 +304,7 @@ const Case memory_cases[] = {{"integers", integers, AS_DRIVER_APP},
                              {"texture-reference", texture_reference, AS_DRIVER_APP},
                              {"texture-object", texture_object, AS_DRIVER_APP},
                              {"stream-ordered-memory", stream_ordered_memory, AS_DRIVER_APP},
+                             {"second-module", second_module, AS_DRIVER_APP},
                              {"reset", reset, AS_RUNTIME},
                              {"library", pointers, AS_RUNTIME},
                              {"per-thread", pinned, AS_PER_THREAD_RUNTIME},

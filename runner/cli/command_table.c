@@ -28,7 +28,8 @@ const Command command_table[] = {
      "find the first OpenCL launch that goes wrong, and whose fault it is"},
     {"play", COMMAND_PLAY, play_command, "play RECORDING [options] [-- TOOL...]",
      "  boinc-replay play run/recording --opencl-driver new.icd\n"
-     "  boinc-replay play run/recording --launch 4211 -- oclgrind --data-races\n",
+     "  boinc-replay play run/recording --launch 4211 -- oclgrind --data-races\n"
+     "  boinc-replay play run/recording --launch 4211 -- ncu --set full\n",
      "run a recording's kernels with no app, and compare what they give"},
     {"extract", COMMAND_EXTRACT, extract_command,
      "extract RECORDING --launch N --out DIR [--opencl-driver DRIVER]",

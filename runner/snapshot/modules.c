@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* A pointer may lie this far outside its variable, as when an array counts from 1. */
+enum { REACH = 256 };
+
 static int compare_addresses(const void *a, const void *b)
 {
     uint64_t first = ((const BufferState *)a)->address, second = ((const BufferState *)b)->address;
@@ -38,12 +41,13 @@ void module_search_add(ModuleSearch *search, const ProgramState *module)
     search->others.count = kept;
 }
 
-/* A pointer to the end of a variable counts too. */
 static int compare_with_variable(const void *key, const void *item)
 {
     uint64_t address = *(const uint64_t *)key;
     const BufferState *variable = item;
-    return address < variable->address ? -1 : address - variable->address > variable->size;
+    return address < variable->address - REACH
+               ? -1
+               : address > variable->address + variable->size + REACH;
 }
 
 static const BufferState *other_variable_at(const ModuleSearch *search, uint64_t address)
@@ -67,7 +71,8 @@ void module_search_bytes(ModuleSearch *search, Bytes bytes)
     for (size_t at = 0; search->others.count && at + sizeof word <= bytes.size; at += 4) {
         const BufferState *last = &search->others.items[search->others.count - 1];
         memcpy(&word, bytes.start + at, sizeof word);
-        if (word >= search->others.items->address && word <= last->address + last->size)
+        if (word >= search->others.items->address - REACH &&
+            word <= last->address + last->size + REACH)
             module_search_address(search, word);
     }
 }

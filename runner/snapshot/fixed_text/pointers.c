@@ -2,8 +2,11 @@
 
 /* ---- Translating pointers ---- */
 
+/* A pointer may lie this far outside what it belongs to, as when an array counts from 1. */
+enum { BUFFER_REACH = 64 << 10, VARIABLE_REACH = 256 };
+
 typedef struct {
-    uint64_t from, size, to;
+    uint64_t from, size, to, reach;
 } Move;
 
 /* Both are sorted by `from`. The first lead from the app's addresses to this program's. */
@@ -25,8 +28,9 @@ void note_places(void)
     moves = allocate(count * sizeof *moves);
     moves_back = allocate(count * sizeof *moves);
     for (size_t i = 0; i < count; i++) {
-        moves[i] = (Move){buffers[i].address, buffers[i].size, buffers[i].place};
-        moves_back[i] = (Move){buffers[i].place, buffers[i].size, buffers[i].address};
+        uint64_t reach = buffers[i].module ? VARIABLE_REACH : settings.is_apart ? BUFFER_REACH : 0;
+        moves[i] = (Move){buffers[i].address, buffers[i].size, buffers[i].place, reach};
+        moves_back[i] = (Move){buffers[i].place, buffers[i].size, buffers[i].address, reach};
         if (buffers[i].place != buffers[i].address)
             move_count = count;
     }
@@ -34,7 +38,14 @@ void note_places(void)
     qsort(moves_back, count, sizeof *moves, compare_moves);
 }
 
-/* A pointer may lead to the end of a buffer. */
+static uint64_t distance(const Move *move, uint64_t word)
+{
+    if (word < move->from)
+        return move->from - word;
+    return word - move->from < move->size ? 0 : word - move->from - move->size;
+}
+
+/* A word moves with the nearest buffer. */
 static uint64_t moved(const Move *table, uint64_t word)
 {
     size_t low = 0, high = move_count;
@@ -45,8 +56,10 @@ static uint64_t moved(const Move *table, uint64_t word)
         else
             high = middle;
     }
-    uint64_t offset = word - table[low].from;
-    return offset <= table[low].size ? table[low].to + offset : word;
+    const Move *move = &table[low];
+    if (high < move_count && distance(&table[high], word) < distance(move, word))
+        move = &table[high];
+    return distance(move, word) <= move->reach ? word - move->from + move->to : word;
 }
 
 /* Nothing says which words are pointers, so each that looks like one is taken for one. */
@@ -55,7 +68,8 @@ void translate_pointers(unsigned char *bytes, size_t size)
     if (!move_count)
         return;
     const Move *last = &moves[move_count - 1];
-    uint64_t lowest = moves[0].from, extent = last->from + last->size - lowest;
+    uint64_t lowest = moves[0].from - BUFFER_REACH;
+    uint64_t extent = last->from + last->size + BUFFER_REACH - lowest;
     uint64_t *word = (void *)bytes;
     for (const uint64_t *end = word + size / sizeof *word; word < end; word++)
         if (*word - lowest <= extent)
