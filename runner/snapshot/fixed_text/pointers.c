@@ -3,7 +3,7 @@
 /* ---- Translating pointers ---- */
 
 /* A pointer may lie this far outside what it belongs to, as when an array counts from 1. */
-enum { BUFFER_REACH = 64 << 10, VARIABLE_REACH = 256 };
+enum { BUFFER_REACH = 64 << 10, VARIABLE_REACH = 256, ELEMENT_BYTES = 16 };
 
 typedef struct {
     uint64_t from, size, to, reach;
@@ -45,7 +45,7 @@ static uint64_t distance(const Move *move, uint64_t word)
     return word - move->from < move->size ? 0 : word - move->from - move->size;
 }
 
-/* A word moves with the nearest buffer. */
+/* A word moves with the nearest buffer, or with one whose element 0 it may point to. */
 static uint64_t moved(const Move *table, uint64_t word)
 {
     size_t low = 0, high = move_count;
@@ -57,7 +57,10 @@ static uint64_t moved(const Move *table, uint64_t word)
             high = middle;
     }
     const Move *move = &table[low];
-    if (high < move_count && distance(&table[high], word) < distance(move, word))
+    uint64_t beyond = distance(move, word);
+    uint64_t ahead =
+        high < move_count && word >= move->from ? distance(&table[high], word) : UINT64_MAX;
+    if (beyond && (ahead <= ELEMENT_BYTES || ahead <= beyond))
         move = &table[high];
     return distance(move, word) <= move->reach ? word - move->from + move->to : word;
 }
