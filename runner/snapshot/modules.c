@@ -83,12 +83,33 @@ void module_search_arguments(ModuleSearch *search, const KernelState *kernel)
         module_search_bytes(search, argument->value);
 }
 
+static bool is_of_other_module(const ModuleSearch *search, ObjectId buffer)
+{
+    FOR_EACH (variable, search->others)
+        if (variable->id == buffer)
+            return true;
+    return false;
+}
+
+/* What a variable points to counts only once its own module is needed. */
 void module_search_memory(ModuleSearch *search, const DeviceMemory *memory)
 {
     SCOPED_ARENA(scratch);
-    if (search->others.count)
-        FOR_EACH (patch, memory_used(&scratch, memory))
-            module_search_bytes(search, patch->bytes);
+    Patches waiting = search->others.count ? memory_used(&scratch, memory) : (Patches){0};
+    for (size_t known = SIZE_MAX; known != search->needed.count;) {
+        Patches later = {0};
+        known = search->needed.count;
+        for (size_t at = 0; at < waiting.count;) {
+            Patches own = patches_of_buffer(waiting, waiting.items[at].buffer);
+            at += own.count;
+            if (is_of_other_module(search, own.items->buffer))
+                LIST_EXTEND(&scratch, &later, own);
+            else
+                FOR_EACH (patch, own)
+                    module_search_bytes(search, patch->bytes);
+        }
+        waiting = later;
+    }
 }
 
 void module_search_changes(ModuleSearch *search, Patches changes)
@@ -110,7 +131,7 @@ Modules snapshot_modules(Arena *arena, const Snapshot *snapshot)
     module_search_arguments(&search, &snapshot->kernel);
     FOR_EACH (texture, snapshot->textures)
         module_search_address(&search, texture->binding.address);
-    module_search_memory(&search, snapshot->before);
     module_search_changes(&search, snapshot->expected);
+    module_search_memory(&search, snapshot->before);
     return search.needed;
 }

@@ -18,6 +18,7 @@ void module_search_address(ModuleSearch *search, uint64_t address);
 /* Adds the modules to which any pointer among these bytes leads. */
 void module_search_bytes(ModuleSearch *search, Bytes bytes);
 void module_search_arguments(ModuleSearch *search, const KernelState *kernel);
+/* This comes last, since it also follows the pointers in the variables of the modules so far. */
 void module_search_memory(ModuleSearch *search, const DeviceMemory *memory);
 /* This also adds the module of each variable that is changed. */
 void module_search_changes(ModuleSearch *search, Patches changes);

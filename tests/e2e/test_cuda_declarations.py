@@ -44,8 +44,8 @@ def members(tokens):
     return found
 
 
-def numbers_to_compare():
-    types = re.sub(r"\[[^]]*\]|\([^()]*\)", "", source_of("driver_types.h"))
+def layout_numbers(source):
+    types = re.sub(r"\[[^]]*\]|\([^()]*\)", "", source)
     tokens = iter(re.findall(r"\w+|[{},;]", types))
     for token in tokens:
         if token == "{":
@@ -58,6 +58,10 @@ def numbers_to_compare():
                     yield from (f"offsetof({name}, {field})", f"sizeof((({name} *)0)->{field})")
     for names in re.findall(r"typedef (?:int|unsigned long long) ([^;]*);", types):
         yield from (f"sizeof({name})" for name in re.findall(r"\w+", names))
+
+
+def numbers_to_compare():
+    yield from layout_numbers(source_of("driver_types.h"))
     yield from re.findall(r"\bCU_\w+", source_of("driver_constants.h"))
     yield from (
         f"CUDA_ERROR_{name}" for name in re.findall(r"X\((\w+),", source_of("driver_errors.h"))
@@ -85,4 +89,20 @@ def test_constants_and_layouts_are_nvidias(theirs, tmp_path):
     expressions = list(numbers_to_compare())
     assert "offsetof(CUDA_RESOURCE_DESC, res.linear.sizeInBytes)" in expressions
     ours = values_with('#include "cuda_image/driver_api.h"\n', expressions, tmp_path / "ours")
+    assert ours == values_with(theirs, expressions, tmp_path / "theirs")
+
+
+def test_a_reproducer_declares_the_same(theirs, tmp_path):
+    headers = sorted((ROOT / "runner/snapshot/fixed_text").glob("*driver.h"))
+    source = "".join(map(source_of, headers))
+    functions = re.findall(r"^CUresult cu[^;]*;", source, re.M)
+    assert len(functions) > 30
+    checked = "#define DECLARE(name, ...) CUresult name(__VA_ARGS__);\nCUDA_FUNCTIONS(DECLARE)\n"
+    uses = "".join(f"void *to_{name} = {name};" for name in re.findall(r" (cu\w+)\(", source))
+    start = '#include "cuda_image/driver_api.h"\n'
+    compile_c(start + checked + uses + "".join(functions), "-fsyntax-only")
+    types = re.sub(r"^enum {[^}]*};|^CUresult cu[^;]*;", "", source, flags=re.M)
+    expressions = [*layout_numbers(types), *re.findall(r"\b(CU\w+)(?: =| \(\()", source)]
+    includes = "".join(f'#include "{header}"\n' for header in headers)
+    ours = values_with(includes, expressions, tmp_path / "ours")
     assert ours == values_with(theirs, expressions, tmp_path / "theirs")

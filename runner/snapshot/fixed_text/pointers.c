@@ -3,7 +3,7 @@
 /* ---- Translating pointers ---- */
 
 /* A pointer may lie this far outside what it belongs to, as when an array counts from 1. */
-enum { BUFFER_REACH = 64 << 10, VARIABLE_REACH = 256, ELEMENT_BYTES = 16 };
+enum { BUFFER_REACH = 64 << 10, VARIABLE_REACH = 256, ELEMENT_BYTES = 64 };
 
 typedef struct {
     uint64_t from, size, to, reach;

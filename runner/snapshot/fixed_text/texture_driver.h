@@ -39,6 +39,8 @@ typedef struct {
     int reserved[12];
 } CUDA_TEXTURE_DESC;
 
+typedef struct CUDA_RESOURCE_VIEW_DESC_st CUDA_RESOURCE_VIEW_DESC;
+
 enum { CU_RESOURCE_TYPE_LINEAR = 2, CU_RESOURCE_TYPE_PITCH2D = 3 };
 
 CUresult cuModuleGetTexRef(CUtexref *reference, CUmodule module, const char *name);
@@ -51,4 +53,4 @@ CUresult cuTexRefSetAddress_v2(size_t *offset, CUtexref reference, CUdeviceptr a
 CUresult cuTexRefSetAddress2D_v3(CUtexref reference, const CUDA_ARRAY_DESCRIPTOR *shape,
                                  CUdeviceptr address, size_t pitch);
 CUresult cuTexObjectCreate(CUtexObject *handle, const CUDA_RESOURCE_DESC *resource,
-                           const CUDA_TEXTURE_DESC *texture, const void *view);
+                           const CUDA_TEXTURE_DESC *texture, const CUDA_RESOURCE_VIEW_DESC *view);
