@@ -16,6 +16,11 @@ static const struct {
     void *place;
 } calls[] = {FOR_ALL_CALLS(ROW, STREAM_ROW)};
 
+void lack(const char *call)
+{
+    errx(1, "%s failed, since the driver lacks it", call);
+}
+
 void check(CUresult result, const char *call)
 {
     const char *name = NULL;

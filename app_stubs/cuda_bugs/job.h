@@ -19,7 +19,8 @@ extern const char texture_ptx[];
 extern const bool is_for_emulator;
 
 /* This ends the program with status 1 if the call fails. */
-#define CALL(name, ...) check(cuda.name ? cuda.name(__VA_ARGS__) : CUDA_ERROR_NOT_FOUND, #name)
+#define CALL(name, ...) (cuda.name ? check(cuda.name(__VA_ARGS__), #name) : lack(#name))
+_Noreturn void lack(const char *call);
 void check(CUresult result, const char *call);
 
 /* These are ways to reach the driver and to load the kernels. */
@@ -88,7 +89,7 @@ void expect_scrambled(Job *job, Word key);
 void expect_reversed(Job *job);
 /* Each of these launches its kernel, and keeps `expected` in step. */
 void scramble(Job *job, CUstream stream, unsigned least, unsigned most);
-void produce(Job *job, Production production);
+void produce(Job *job, Production made);
 void combine(Job *job, CUstream stream, CUdeviceptr from, const Word *numbers);
 /* Gives what `produce` writes. It is valid until the next call. */
 const Word *produced(Word key);

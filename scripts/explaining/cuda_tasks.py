@@ -11,6 +11,7 @@ A real app takes part if its variable names its program, built for CUDA:
 import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Callable
 
 from .tasks import BUILD, path_in
 
@@ -71,12 +72,13 @@ def mfaktc() -> CudaTask:
 
 
 def real_tasks() -> list[CudaTask]:
+    makers: dict[str, Callable[[], CudaTask]] = {
+        "CUDA_BRP4": brp4,
+        "MFAKTC": mfaktc,
+        "CUDA_PERIOD_SEARCH": period_search,
+    }
     tasks = []
-    for name, task in (
-        ("CUDA_BRP4", brp4),
-        ("MFAKTC", mfaktc),
-        ("CUDA_PERIOD_SEARCH", period_search),
-    ):
+    for name, task in makers.items():
         if os.environ.get(name):
             tasks.append(task())
         else:

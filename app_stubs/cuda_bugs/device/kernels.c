@@ -3,7 +3,7 @@
 
 VARIABLE(GLOBAL, Word, total, );
 VARIABLE(GLOBAL, Word *, total_pointer, ) = &total;
-VARIABLE(GLOBAL, Part *, parts, );
+VARIABLE(GLOBAL, Part *, parts, ); // NOLINT(bugprone-sizeof-expression)
 VARIABLE(STATIC, Word, hidden, [4]) = {1, 2, 3, 4};
 VARIABLE(CONSTANT, Word, weights, [8]);
 

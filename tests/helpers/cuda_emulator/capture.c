@@ -62,7 +62,7 @@ CUresult capture_wait(Stream *stream, const Event *event)
     stream->capture = event->capture;
     Nodes *nodes = &stream->captured;
     for (size_t i = 0; i < event->captured.count; i++) {
-        REQUIRE(nodes->count < sizeof nodes->items / sizeof *nodes->items, NOT_SUPPORTED);
+        REQUIRE(nodes->count < MOST_DEPENDENCIES, NOT_SUPPORTED);
         if (!holds(nodes, event->captured.items[i]))
             nodes->items[nodes->count++] = event->captured.items[i];
     }

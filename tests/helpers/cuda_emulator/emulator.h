@@ -239,8 +239,10 @@ CUresult query(Order order);
 CUresult wait_for_context(Context *context);
 
 /* streams.c and capture.c */
+enum { MOST_DEPENDENCIES = 16 };
+
 typedef struct {
-    struct Node *items[16];
+    struct Node *items[MOST_DEPENDENCIES];
     size_t count;
 } Nodes;
 

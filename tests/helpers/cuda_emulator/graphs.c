@@ -31,7 +31,7 @@ static CUresult add_given_node(CUgraphNode *node, CUgraph graph, const CUgraphNo
 {
     Nodes follows = {.count = count};
     REQUIRE(node && object_is(graph, GRAPH), INVALID_VALUE);
-    REQUIRE(count <= sizeof follows.items / sizeof *follows.items, NOT_SUPPORTED);
+    REQUIRE(count <= MOST_DEPENDENCIES, NOT_SUPPORTED);
     for (size_t i = 0; i < count; i++) {
         REQUIRE(object_is(earlier[i], NODE) && earlier[i]->object.owner == graph, INVALID_VALUE);
         follows.items[i] = earlier[i];

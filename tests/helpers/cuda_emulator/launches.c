@@ -62,7 +62,7 @@ CUresult describe_launch(const CUDA_KERNEL_NODE_PARAMS *given, Work *work)
     Function *function = given->func ? given->func : given->kern;
     if (object_is(function, KERNEL))
         TRY(on_cuKernelGetFunction(&function, function));
-    REQUIRE(object_is(function, FUNCTION), INVALID_HANDLE);
+    REQUIRE(function && object_is(function, FUNCTION), INVALID_HANDLE);
     Dimensions grid = {given->gridDimX, given->gridDimY, given->gridDimZ};
     Dimensions block = {given->blockDimX, given->blockDimY, given->blockDimZ};
     REQUIRE(fits(grid, (Dimensions){INT32_MAX, 65535, 65535}), INVALID_VALUE);
