@@ -83,6 +83,13 @@ static Packing packing_of(uint64_t flags)
     return flags & (IS_PACKED_IN_OLD_WAY | IS_PACKED_IN_OTHER_WAY) ? PACKED_UNKNOWN : PACKED_NOT;
 }
 
+static char suffix_of(uint64_t flags)
+{
+    if (flags & IS_FOR_ONE_CAPABILITY)
+        return 'a';
+    return flags & IS_FOR_ONE_FAMILY ? 'f' : 0;
+}
+
 bool fatbin_next(Bytes *entries, FatbinEntry *entry)
 {
     EntryHeader header = {0};
@@ -100,9 +107,7 @@ bool fatbin_next(Bytes *entries, FatbinEntry *entry)
         return false;
     *entry = (FatbinEntry){
         .kind = header.kind,
-        .target = {header.capability, header.flags & IS_FOR_ONE_CAPABILITY ? 'a'
-                                      : header.flags & IS_FOR_ONE_FAMILY   ? 'f'
-                                                                           : 0},
+        .target = {header.capability, suffix_of(header.flags)},
         .packing = packing,
         .header = {entries->start, header.header_size},
         .payload = {entries->start + header.header_size, header.payload_size},

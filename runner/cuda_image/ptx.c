@@ -120,7 +120,7 @@ static void read_target(Parser *parser)
     unsigned char last = token.start[token.size - 1];
     bool has_suffix = last == 'a' || last == 'f';
     Bytes digits = {bar + 1, token.size - (size_t)(bar + 1 - token.start) - has_suffix};
-    parser->ptx->target = (Target){small_number(digits), has_suffix ? (char)last : 0};
+    parser->ptx->target = (Target){small_number(digits), (char)(has_suffix ? last : 0)};
 }
 
 static bool read_module(Parser *parser)

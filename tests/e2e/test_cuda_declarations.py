@@ -1,4 +1,4 @@
-"""We declare the CUDA driver's interface ourselves. This compares all of it with NVIDIA's header."""
+"""We declare the CUDA driver's interface ourselves. This compares it with NVIDIA's header."""
 import re
 import subprocess
 from pathlib import Path
