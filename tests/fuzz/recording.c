@@ -77,7 +77,11 @@ static void follow(Arena *arena, const Recording *recording)
     EntryNumber count = 0;
     for (const Entry *entry; (entry = cursor_next(cursor)); count++) {
         check_entry(arena, state, entry);
-        if (!state_apply(state, entry, IGNORED_ERROR))
+        /* The data file lacks the images of a seed, and all of CUDA's work comes after one. */
+        Entry applied = *entry;
+        if (entry->fields.type == ENTRY_BINARY && entry->data.size > INLINE_BYTES + 1)
+            applied.data = (DataRef){1, {(const unsigned char *)"", 1}};
+        if (!state_apply(state, &applied, IGNORED_ERROR))
             return;
     }
     REQUIRE(count == recording_facts(recording)->entries);

@@ -13,7 +13,7 @@ static const char *const names[ENTRY_TYPE_COUNT] = {
     NAMED(READ),    NAMED(FILL),     NAMED(COPY),        NAMED(MAP),         NAMED(UNMAP),
     NAMED(LAUNCH),  NAMED(MARKER),   NAMED(BARRIER),     NAMED(WAIT),        NAMED(READ_BACK),
     NAMED(RELEASE), NAMED(FAILED),   NAMED(HOST_CHANGE), NAMED(UNSUPPORTED), NAMED(WINDOW),
-    NAMED(END)};
+    NAMED(END),     NAMED(PART),     NAMED(SETTING),     NAMED(TEXTURE),     NAMED(CHECKSUM)};
 
 static json_t *describe(const Entry *entry)
 {

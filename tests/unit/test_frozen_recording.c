@@ -1,6 +1,7 @@
 #include "unit.h"
 
-#include "recording/state.h"
+#include "cuda_image/image.h"
+#include "recording/walk.h"
 
 #include <string.h>
 
@@ -55,11 +56,59 @@ TEST(every_entry_and_all_its_data_can_be_read)
     assert_int_equal(count, 106);
 }
 
+static Recording *cuda_sample(void)
+{
+    Recording *sample;
+    assert_true(recording_open(&arena, FROZEN_FOLDER "/recording-1-cuda", &sample, &error));
+    return sample;
+}
+
+TEST(the_facts_of_the_cuda_sample_are_those_of_its_run)
+{
+    const RecordingFacts *facts = recording_facts(cuda_sample());
+    assert_int_equal(facts->api_row, RECORDED_CUDA);
+    assert_int_equal(facts->capability, 90);
+    assert_int_equal(facts->entries, 126);
+    assert_int_equal(facts->first_launch, 3);
+    assert_int_equal(facts->last_launch, 40);
+    assert_int_equal(facts->read_backs, 2);
+    assert_int_equal(facts->unsupported.count, 0);
+}
+
+TEST(the_cuda_sample_has_its_modules_variables_and_texture)
+{
+    Recording *sample = cuda_sample();
+    Walk walk = walk_begin(&arena, sample);
+    size_t parts = 0;
+    for (const Entry *entry;
+         (entry = walk_next(&walk)) && !text_equal(walk_kernel(&walk), "add_from_texture");) {
+        assert_true(
+            recording_data(sample, entry->data, arena_alloc(&arena, entry->data.size), &error));
+        parts += entry->fields.type == ENTRY_PART;
+    }
+    assert_int_equal(parts, 7);
+    const TextureState *texture = state_textures(walk.state).items;
+    assert_string_equal(texture->name, "table");
+    assert_int_equal(state_buffer_at(walk.state, texture->binding.address)->size,
+                     texture->binding.size);
+
+    const BufferState *variable =
+        state_buffer(walk.state, *state_buffers(&arena, walk.state).items);
+    assert_string_equal(variable->name, "_ZZ8count_upE5calls");
+    CudaImage *image =
+        image_open(variable->module->binary.start, variable->module->binary.size, 90);
+    assert_non_null(image);
+    assert_true(image_has_kernel(image, "scramble"));
+    image_close(image);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_facts_are_those_of_its_run),
         cmocka_unit_test(every_entry_and_all_its_data_can_be_read),
+        cmocka_unit_test(the_facts_of_the_cuda_sample_are_those_of_its_run),
+        cmocka_unit_test(the_cuda_sample_has_its_modules_variables_and_texture),
     };
     int failures = cmocka_run_group_tests(tests, open_sample, NULL);
     arena_release(&arena);
