@@ -25,7 +25,7 @@ TEST(a_pointer_goes_with_its_likeliest_buffer)
     } cases[] = {{-4097, 0}, {-8, 1},   {0, 1},    {500, 1},  {504, 2},  {512, 2},  {1016, 2},
                  {1024, 3},  {1048, 3}, {4000, 4}, {4112, 4}, {8208, 4}, {8209, 0}, {START, 0}};
     FOR_EACH_ROW (each, cases) {
-        const Extent *extent = extent_of(&translation, (Word)(START + each->offset));
+        const Extent *extent = extent_of(&translation, START + (Word)each->offset);
         assert_int_equal(extent ? extent->buffer : 0, each->buffer);
     }
 }

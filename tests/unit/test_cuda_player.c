@@ -32,7 +32,7 @@ static const char *built(const char *name)
 
 static void add_buffer(ObjectId id, uint64_t address, uint64_t size)
 {
-    ADD(.fields = {ENTRY_BUFFER, id, CONTEXT, .offset = address, .size = size});
+    ADD(.fields = {.type = ENTRY_BUFFER, id, CONTEXT, .offset = address, .size = size});
 }
 
 static void begin(void)
@@ -41,18 +41,19 @@ static void begin(void)
     folder = path_join(&arena, parent, unique_name(&arena));
     entries = 0;
     assert_true(writer_open(&arena, folder, &writer, &error));
-    ADD(.fields = {ENTRY_PROCESS}, .text = "CUDA");
-    ADD(.fields = {ENTRY_CONTEXT, CONTEXT, .index = 90},
+    ADD(.fields = {.type = ENTRY_PROCESS}, .text = "CUDA");
+    ADD(.fields = {.type = ENTRY_CONTEXT, CONTEXT, .index = 90},
         .text = "NVIDIA CUDA\n1.0\nCard\nNVIDIA\n1");
-    ADD(.fields = {ENTRY_QUEUE, QUEUE, CONTEXT});
-    ADD(.fields = {ENTRY_BINARY, MODULE, CONTEXT},
+    ADD(.fields = {.type = ENTRY_QUEUE, QUEUE, CONTEXT});
+    ADD(.fields = {.type = ENTRY_BINARY, MODULE, CONTEXT},
         .data = {(const unsigned char *)image.items, image.count});
-    ADD(.fields = {ENTRY_BUFFER, TOTAL, CONTEXT, MODULE, .offset = VARIABLES, .size = 4},
+    ADD(.fields = {.type = ENTRY_BUFFER, TOTAL, CONTEXT, MODULE, .offset = VARIABLES, .size = 4},
         .text = "total");
-    ADD(.fields = {ENTRY_BUFFER, POINTER, CONTEXT, MODULE, .offset = VARIABLES + 1024, .size = 8},
+    ADD(.fields =
+            {.type = ENTRY_BUFFER, POINTER, CONTEXT, MODULE, .offset = VARIABLES + 1024, .size = 8},
         .text = "total_pointer");
-    ADD(.fields = {ENTRY_KERNEL, COMBINE, MODULE}, .text = "combine");
-    ADD(.fields = {ENTRY_KERNEL, COUNT_UP, MODULE}, .text = "count_up");
+    ADD(.fields = {.type = ENTRY_KERNEL, COMBINE, MODULE}, .text = "combine");
+    ADD(.fields = {.type = ENTRY_KERNEL, COUNT_UP, MODULE}, .text = "count_up");
 }
 
 static EntryNumber add_launch(ObjectId kernel, uint64_t threads)
@@ -66,7 +67,7 @@ static EntryNumber add_combine(uint64_t target, uint64_t source, uint64_t thread
 {
     const uint64_t values[] = {target, source, 0, UINT32_MAX};
     for (uint32_t i = 0; i < COUNT_OF(values); i++)
-        ADD(.fields = {ENTRY_ARGUMENT, COMBINE, .index = i, .offset = sizeof *values * i},
+        ADD(.fields = {.type = ENTRY_ARGUMENT, COMBINE, .index = i, .offset = sizeof *values * i},
             .data = {(const unsigned char *)&values[i], i == 3 ? 4 : 8});
     return add_launch(COMBINE, threads);
 }
@@ -136,7 +137,7 @@ TEST(large_scattered_contents_come_back_with_their_checksums)
         memcpy(bytes + at, &(uint64_t){at % 3 ? at : BASE + SMALL + at}, 8);
     begin();
     add_buffer(FIRST, BASE + SMALL, SIZE);
-    ADD(.fields = {ENTRY_PART, FIRST, .offset = 8}, .data = {bytes + 8, SIZE - 8});
+    ADD(.fields = {.type = ENTRY_PART, FIRST, .offset = 8}, .data = {bytes + 8, SIZE - 8});
     memset(bytes, 0, 8);
     assert_true(play("schedule=lazy", (PlayerOptions){.moves_buffers = true, .masked_byte = 7}));
     Buffer fresh = {0};
@@ -165,7 +166,7 @@ TEST(memory_is_given_back_and_a_new_buffer_holds_no_old_bytes)
         uint64_t size = id % 2 ? SMALL : 7 * MEGABYTE;
         add_buffer(id, BASE + (uint64_t)id / 2 * 3 * MEGABYTE + SMALL, size);
         ADD(COMMAND(ENTRY_FILL, id, .size = SMALL), .data = BYTES(byte));
-        ADD(.fields = {ENTRY_RELEASE, id});
+        ADD(.fields = {.type = ENTRY_RELEASE, id});
     }
     add_buffer(99, BASE + 72L * MEGABYTE + SMALL, SMALL);
     assert_true(play("megabytes=64", (PlayerOptions){0}));
@@ -180,9 +181,9 @@ TEST(a_fill_takes_the_place_of_leftovers_and_can_be_masked)
     static const uint32_t left = 77;
     begin();
     add_buffer(FIRST, BASE, SMALL);
-    ADD(.fields = {ENTRY_PART, FIRST, .flags = FLAG_UNINITIALISED}, .data = BYTES(left));
+    ADD(.fields = {.type = ENTRY_PART, FIRST, .flags = FLAG_UNINITIALISED}, .data = BYTES(left));
     EntryNumber read = ADD(COMMAND(ENTRY_READ, FIRST, .offset = 4, .size = 4));
-    ADD(.fields = {ENTRY_READ_BACK, .refers_to = read}, .data = BYTES((uint32_t){0}));
+    ADD(.fields = {.type = ENTRY_READ_BACK, .refers_to = read}, .data = BYTES((uint32_t){0}));
     assert_true(play("", (PlayerOptions){.fills = true, .fill = FILL, .masked_byte = FILL}));
     assert_int_equal(word_of(FIRST, 0, 2), 0xa5a5);
     assert_int_equal(word_of(TOTAL, 0, 4), 0);
@@ -235,9 +236,10 @@ TEST(a_wrong_checksum_names_its_buffer)
     const char *text;
     begin();
     add_launch(COUNT_UP, 1);
-    ADD(.fields = {ENTRY_CHECKSUM, POINTER,
+    ADD(.fields = {.type = ENTRY_CHECKSUM,
+                   POINTER,
                    .offset = paged_checksum(BYTES((uint64_t){VARIABLES}), 0)});
-    ADD(.fields = {ENTRY_CHECKSUM, TOTAL});
+    ADD(.fields = {.type = ENTRY_CHECKSUM, TOTAL});
     assert_true(play("", (PlayerOptions){.compares_values = true}));
     assert_true(player_outcome(&player, &text));
     const PlayOutcome *outcome = outcome_parse(&arena, text);
@@ -255,7 +257,7 @@ TEST(what_the_host_lacks_is_no_failure_and_a_later_texture_gets_its_handle)
     static const TextureBinding binding = {BASE, SMALL, .format = 0x20, .channels = 1};
     begin();
     add_buffer(FIRST, BASE, SMALL);
-    ADD(.fields = {ENTRY_TEXTURE, CONTEXT, .offset = 5}, .data = BYTES(binding));
+    ADD(.fields = {.type = ENTRY_TEXTURE, CONTEXT, .offset = 5}, .data = BYTES(binding));
     add_launch(COUNT_UP, 1);
     assert_true(play("hint=needs-context", (PlayerOptions){0}));
     FOR_EACH_ROW (each, cases) {

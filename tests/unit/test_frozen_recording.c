@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "cuda_image/image.h"
+#include "player/launch_checksums.h"
 #include "recording/walk.h"
 
 #include <string.h>
@@ -75,6 +76,19 @@ TEST(the_facts_of_the_cuda_sample_are_those_of_its_run)
     assert_int_equal(facts->unsupported.count, 0);
 }
 
+TEST(the_frozen_checksums_belong_to_the_cuda_sample_and_no_other)
+{
+    const char *path = FROZEN_FOLDER "/checksums-1/checksums";
+    LaunchChecksums checksums;
+    uint64_t checksum;
+    assert_true(launch_checksums_read(&arena, path, cuda_sample(), &checksums, &error));
+    assert_true(checksum_after_launch(&checksums, 40, 9, &checksum));
+    assert_int_equal(checksum, 0x291674c6b2a8d059);
+    Recording *other;
+    assert_true(recording_open(&arena, FROZEN_FOLDER "/recording-1", &other, &error));
+    assert_false(launch_checksums_read(&arena, path, other, &checksums, &error));
+}
+
 TEST(the_cuda_sample_has_its_modules_variables_and_texture)
 {
     Recording *sample = cuda_sample();
@@ -108,6 +122,7 @@ int main(void)
         cmocka_unit_test(the_facts_are_those_of_its_run),
         cmocka_unit_test(every_entry_and_all_its_data_can_be_read),
         cmocka_unit_test(the_facts_of_the_cuda_sample_are_those_of_its_run),
+        cmocka_unit_test(the_frozen_checksums_belong_to_the_cuda_sample_and_no_other),
         cmocka_unit_test(the_cuda_sample_has_its_modules_variables_and_texture),
     };
     int failures = cmocka_run_group_tests(tests, open_sample, NULL);

@@ -4,9 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
-CUresult stop_without_function(Cuda *cuda)
+void stop_without_function(Cuda *cuda)
 {
-    return STOP(cuda, PLAY_CANNOT, "this driver lacks %s, which the play needs", cuda->last_call);
+    play_stop(cuda->play, PLAY_CANNOT, "this driver lacks %s, which the play needs",
+              cuda->last_call);
 }
 
 const char *cuda_failure_text(Cuda *cuda, CUresult status)

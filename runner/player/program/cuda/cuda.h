@@ -15,7 +15,7 @@ enum { STOPPED = -1 };
 /* Calls the driver, and keeps the function's name in case it fails. */
 #define CALL(cuda, name, ...)                                                                      \
     ((cuda)->last_call = #name,                                                                    \
-     (cuda)->api.name ? (cuda)->api.name(__VA_ARGS__) : stop_without_function(cuda))
+     (cuda)->api.name ? (cuda)->api.name(__VA_ARGS__) : (stop_without_function(cuda), STOPPED))
 
 typedef struct Cuda Cuda;
 
@@ -129,7 +129,7 @@ static inline void *device_pointer(CUdeviceptr address)
 }
 
 /* back_end.c */
-CUresult stop_without_function(Cuda *cuda);
+void stop_without_function(Cuda *cuda);
 const char *cuda_failure_text(Cuda *cuda, CUresult status);
 
 /* device.c loads the driver, reserves the recorded addresses and makes the context. */
