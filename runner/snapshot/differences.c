@@ -36,10 +36,12 @@ static Bytes joined(Arena *arena, const Snapshot *snapshot, Patches changes, Obj
 
 static uint64_t offset_in_buffer(ByteRanges ranges, uint64_t joined_offset)
 {
-    const ByteRange *range = ranges.items;
-    for (; joined_offset >= range->size; range++)
+    FOR_EACH (range, ranges) {
+        if (joined_offset < range->size)
+            return range->offset + joined_offset;
         joined_offset -= range->size;
-    return range->offset + joined_offset;
+    }
+    return 0;
 }
 
 static void count_bits(PatchDifference *result, Patches expected, ByteRanges ranges,

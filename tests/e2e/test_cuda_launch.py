@@ -172,6 +172,13 @@ def test_a_launch_that_changes_nothing_is_still_checked(cuda):
     assert wrong.outcome == ("fail", "result-differs")
 
 
+def test_ncu_leaves_its_report_of_a_window(cuda):
+    record(cuda, "integers")
+    report = play(cuda, 9, "--", cuda.replay.fake("ncu"), "--set", "full")
+    assert report.outcome == ("pass", "ok")
+    assert (report.directory / "tool/report.ncu-rep").stat().st_size > 0
+
+
 def test_a_tool_sees_only_the_window_and_the_modules_that_it_needs(cuda, tmp_path):
     launches = record(cuda, "second-module")
     (launch,) = launches("follow_pointers")

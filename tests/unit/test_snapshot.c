@@ -149,7 +149,7 @@ TEST(hostile_names_stay_text_in_a_program_that_has_every_part)
     int status;
     ChildCommand compiler = {
         WORDS(&arena, "/bin/sh", "-c",
-              "cd \"$0\" && cc -std=c11 -Wall -Wextra -pedantic -Werror "
+              "cd \"$0\" && cc -std=gnu11 -Wall -Wextra -pedantic -Werror "
               "-fsyntax-only reproduce.c && ! grep -q '\x1b' README reproduce.c",
               folder),
         environment_with(&arena, (Words){0}), .seconds = 120};

@@ -1,7 +1,7 @@
 /* This is the only part of the fixed text that keeps its #includes. */
 #pragma once
 
-#define _DEFAULT_SOURCE 1
+/* It needs only the C library, and no header of NVIDIA's. */
 #include <ctype.h>
 #include <math.h>
 #include <signal.h>
