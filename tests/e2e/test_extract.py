@@ -161,7 +161,9 @@ def test_explain_shrinks_a_fault_and_names_the_option_that_cures_it(bench):
     fault = "fault=bit-flip kernel=blend cured-by=-cl-opt-disable"
     drivers = ["--opencl-driver", FAULTY, "--reference", POCL, "--env", f"FAULTY_DRIVER={fault}"]
     answer = bench.replay.json("explain", bench.record("integers"), *drivers)
-    assert "With -cl-opt-disable the fault is gone" in answer["summary"]
+    outcomes = {experiment["name"]: experiment["outcome"] for experiment in answer["experiments"]}
+    assert "With -cl-opt-disable the fault is gone" in outcomes["the optimiser"]
+    assert "-cl-opt-disable" in answer["summary"]
     folder = bench.build(answer)
     assert "const size_t global[] = {64};" in (folder / "reproduce.c").read_text()
     assert bench.run(folder, fault=fault).returncode == 1
