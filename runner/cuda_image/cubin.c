@@ -172,13 +172,20 @@ void cubin_list_contents(const Cubin *cubin, ModuleContents *contents)
         add_symbol(cubin, &symbol, contents);
 }
 
+const char *cubin_next_kernel(const Cubin *cubin, size_t *position)
+{
+    for (Elf64_Sym symbol; symbol_at(cubin, (*position)++, &symbol);)
+        if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_other & STO_CUDA_ENTRY &&
+            symbol.st_shndx != SHN_UNDEF)
+            return string_at(cubin->symbol_names, symbol.st_name);
+    return NULL;
+}
+
 bool cubin_has_kernel(const Cubin *cubin, const char *kernel)
 {
-    Elf64_Sym symbol;
-    for (size_t i = 0; symbol_at(cubin, i, &symbol); i++)
-        if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_other & STO_CUDA_ENTRY &&
-            symbol.st_shndx != SHN_UNDEF &&
-            !strcmp(string_at(cubin->symbol_names, symbol.st_name), kernel))
+    size_t position = 0;
+    for (const char *name; (name = cubin_next_kernel(cubin, &position));)
+        if (!strcmp(name, kernel))
             return true;
     return false;
 }

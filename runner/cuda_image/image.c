@@ -176,6 +176,20 @@ bool image_has_kernel(const CudaImage *image, const char *kernel)
     return ptx_kernel(&image->ptx, kernel);
 }
 
+char *image_next_kernel(const CudaImage *image, size_t *position)
+{
+    if (image->has_cubin) {
+        const char *name = cubin_next_kernel(&image->cubin, position);
+        return name ? strdup(name) : NULL;
+    }
+    while (*position < image->ptx.count) {
+        const PtxSymbol *symbol = &image->ptx.symbols[(*position)++];
+        if (symbol->kind == PTX_KERNEL)
+            return strndup((const char *)symbol->name.start, symbol->name.size);
+    }
+    return NULL;
+}
+
 bool image_parameters(const CudaImage *image, const char *kernel, ImageParameter *parameters,
                       size_t room, size_t *count)
 {

@@ -49,6 +49,8 @@ const ImageVariable *image_variables(const CudaImage *image, size_t *count);
 /* Gives words for state that no variable holds, such as "malloc in a kernel", or NULL. */
 const char *image_hidden_state(const CudaImage *image);
 bool image_has_kernel(const CudaImage *image, const char *kernel);
+/* `position` is 0 at first. Gives a name that the caller frees, or NULL after the last. */
+char *image_next_kernel(const CudaImage *image, size_t *position);
 /* Gives false if they are unknown, or more than `room`. */
 bool image_parameters(const CudaImage *image, const char *kernel, ImageParameter *parameters,
                       size_t room, size_t *count);

@@ -6,7 +6,8 @@
 /* Each has its handler, and the number of its argument that is a stream. */
 #define RECORDED_FUNCTIONS(X, PTSZ, PTDS) \
     X(cuGetProcAddress, look_up_function, NO_STREAM) \
-    X(cuGetProcAddress_v2, look_up_function, NO_STREAM) X(cuCtxCreate, create_context, NO_STREAM) \
+    X(cuGetProcAddress_v2, look_up_function, NO_STREAM) X(cuInit, start_driver, NO_STREAM) \
+    X(cuDevicePrimaryCtxRetain, start_driver, NO_STREAM) X(cuCtxCreate, create_context, NO_STREAM) \
     X(cuCtxCreate_v2, create_context, NO_STREAM) X(cuCtxCreate_v3, create_context, NO_STREAM) \
     X(cuCtxCreate_v4, create_context, NO_STREAM) X(cuCtxDestroy, destroy_context, NO_STREAM) \
     X(cuCtxDestroy_v2, destroy_context, NO_STREAM) X(cuCtxDetach, destroy_context, NO_STREAM) \

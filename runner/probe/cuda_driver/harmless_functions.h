@@ -25,20 +25,20 @@
     X(cuDeviceGetName) X(cuDeviceGetNvSciSyncAttributes) X(cuDeviceGetP2PAtomicCapabilities) \
     X(cuDeviceGetP2PAttribute) X(cuDeviceGetPCIBusId) X(cuDeviceGetProperties) \
     X(cuDeviceGetTexture1DLinearMaxWidth) X(cuDeviceGetUuid) X(cuDeviceGetUuid_v2) \
-    X(cuDeviceGraphMemTrim) X(cuDevicePrimaryCtxGetState) X(cuDevicePrimaryCtxRetain) \
-    X(cuDevicePrimaryCtxSetFlags) X(cuDevicePrimaryCtxSetFlags_v2) \
-    X(cuDeviceRegisterAsyncNotification) X(cuDeviceSetGraphMemAttribute) X(cuDeviceSetMemPool) \
-    X(cuDeviceTotalMem) X(cuDeviceTotalMem_v2) X(cuDeviceUnregisterAsyncNotification) \
-    X(cuDriverGetGpuCodeIsaVersion) X(cuDriverGetVersion) X(cuEventCreate) X(cuFuncGetAttribute) \
-    X(cuFuncGetModule) X(cuFuncGetName) X(cuFuncGetParamCount) X(cuFuncGetParamInfo) \
-    X(cuFuncIsLoaded) X(cuFuncLoad) X(cuFuncSetSharedMemConfig) X(cuGLGetDevices) \
-    X(cuGLGetDevices_v2) X(cuGetErrorName) X(cuGetErrorString) X(cuGetExportTable) \
-    X(cuGraphAddBatchMemOpNode) X(cuGraphAddChildGraphNode) X(cuGraphAddDependencies) \
-    X(cuGraphAddDependencies_v2) X(cuGraphAddEmptyNode) X(cuGraphAddEventRecordNode) \
-    X(cuGraphAddEventWaitNode) X(cuGraphAddExternalSemaphoresSignalNode) \
-    X(cuGraphAddExternalSemaphoresWaitNode) X(cuGraphAddHostNode) X(cuGraphAddKernelNode) \
-    X(cuGraphAddKernelNode_v2) X(cuGraphAddMemAllocNode) X(cuGraphAddMemFreeNode) \
-    X(cuGraphAddMemcpyNode) X(cuGraphAddMemsetNode) X(cuGraphAddNode) X(cuGraphAddNode_v2) \
+    X(cuDeviceGraphMemTrim) X(cuDevicePrimaryCtxGetState) X(cuDevicePrimaryCtxSetFlags) \
+    X(cuDevicePrimaryCtxSetFlags_v2) X(cuDeviceRegisterAsyncNotification) \
+    X(cuDeviceSetGraphMemAttribute) X(cuDeviceSetMemPool) X(cuDeviceTotalMem) \
+    X(cuDeviceTotalMem_v2) X(cuDeviceUnregisterAsyncNotification) X(cuDriverGetGpuCodeIsaVersion) \
+    X(cuDriverGetVersion) X(cuEventCreate) X(cuFuncGetAttribute) X(cuFuncGetModule) \
+    X(cuFuncGetName) X(cuFuncGetParamCount) X(cuFuncGetParamInfo) X(cuFuncIsLoaded) X(cuFuncLoad) \
+    X(cuFuncSetSharedMemConfig) X(cuGLGetDevices) X(cuGLGetDevices_v2) X(cuGetErrorName) \
+    X(cuGetErrorString) X(cuGetExportTable) X(cuGraphAddBatchMemOpNode) \
+    X(cuGraphAddChildGraphNode) X(cuGraphAddDependencies) X(cuGraphAddDependencies_v2) \
+    X(cuGraphAddEmptyNode) X(cuGraphAddEventRecordNode) X(cuGraphAddEventWaitNode) \
+    X(cuGraphAddExternalSemaphoresSignalNode) X(cuGraphAddExternalSemaphoresWaitNode) \
+    X(cuGraphAddHostNode) X(cuGraphAddKernelNode) X(cuGraphAddKernelNode_v2) \
+    X(cuGraphAddMemAllocNode) X(cuGraphAddMemFreeNode) X(cuGraphAddMemcpyNode) \
+    X(cuGraphAddMemsetNode) X(cuGraphAddNode) X(cuGraphAddNode_v2) \
     X(cuGraphBatchMemOpNodeGetParams) X(cuGraphBatchMemOpNodeSetParams) \
     X(cuGraphChildGraphNodeGetGraph) X(cuGraphClone) X(cuGraphConditionalHandleCreate) \
     X(cuGraphCreate) X(cuGraphDebugDotPrint) X(cuGraphDestroy) X(cuGraphDestroyNode) \
@@ -60,21 +60,21 @@
     X(cuGraphNodeGetParams) X(cuGraphNodeGetToolsId) X(cuGraphNodeGetType) X(cuGraphNodeSetParams) \
     X(cuGraphReleaseUserObject) X(cuGraphRemoveDependencies) X(cuGraphRemoveDependencies_v2) \
     X(cuGraphRetainUserObject) PTSZ(cuGraphUpload) X(cuGreenCtxDestroy) \
-    X(cuGreenCtxGetDevResource) X(cuGreenCtxGetId) X(cuInit) X(cuIpcCloseMemHandle) \
-    X(cuKernelGetAttribute) X(cuKernelGetLibrary) X(cuKernelGetName) X(cuKernelGetParamCount) \
-    X(cuKernelGetParamInfo) X(cuLibraryEnumerateKernels) X(cuLibraryGetKernelCount) \
-    X(cuLinkAddData) X(cuLinkAddData_v2) X(cuLinkAddFile) X(cuLinkAddFile_v2) X(cuLinkComplete) \
-    X(cuLinkCreate) X(cuLinkCreate_v2) X(cuLinkDestroy) X(cuLogsCurrent) X(cuLogsDumpToFile) \
-    X(cuLogsDumpToMemory) X(cuLogsRegisterCallback) X(cuLogsUnregisterCallback) \
-    X(cuMemAddressFree) X(cuMemAddressReserve) X(cuMemAdvise) X(cuMemAdvise_v2) X(cuMemCreate) \
-    X(cuMemGetAccess) X(cuMemGetAddressRange) X(cuMemGetAddressRange_v2) \
-    X(cuMemGetAllocationGranularity) X(cuMemGetAllocationPropertiesFromHandle) \
-    X(cuMemGetAttribute) X(cuMemGetAttribute_v2) X(cuMemGetInfo) X(cuMemGetInfo_v2) \
-    X(cuMemHostGetFlags) X(cuMemPoolDestroy) X(cuMemPoolGetAccess) X(cuMemPoolGetAttribute) \
-    X(cuMemPoolSetAccess) X(cuMemPoolSetAttribute) X(cuMemPoolTrimTo) PTSZ(cuMemPrefetchAsync) \
-    PTSZ(cuMemPrefetchAsync_v2) PTSZ(cuMemPrefetchBatchAsync) X(cuMemRangeGetAttribute) \
-    X(cuMemRangeGetAttributes) X(cuMemRelease) X(cuMemRetainAllocationHandle) X(cuMemSetAccess) \
-    X(cuMemUnmap) X(cuMipmappedArrayDestroy) X(cuMipmappedArrayGetLevel) \
+    X(cuGreenCtxGetDevResource) X(cuGreenCtxGetId) X(cuIpcCloseMemHandle) X(cuKernelGetAttribute) \
+    X(cuKernelGetLibrary) X(cuKernelGetName) X(cuKernelGetParamCount) X(cuKernelGetParamInfo) \
+    X(cuLibraryEnumerateKernels) X(cuLibraryGetKernelCount) X(cuLinkAddData) X(cuLinkAddData_v2) \
+    X(cuLinkAddFile) X(cuLinkAddFile_v2) X(cuLinkComplete) X(cuLinkCreate) X(cuLinkCreate_v2) \
+    X(cuLinkDestroy) X(cuLogsCurrent) X(cuLogsDumpToFile) X(cuLogsDumpToMemory) \
+    X(cuLogsRegisterCallback) X(cuLogsUnregisterCallback) X(cuMemAddressFree) \
+    X(cuMemAddressReserve) X(cuMemAdvise) X(cuMemAdvise_v2) X(cuMemCreate) X(cuMemGetAccess) \
+    X(cuMemGetAddressRange) X(cuMemGetAddressRange_v2) X(cuMemGetAllocationGranularity) \
+    X(cuMemGetAllocationPropertiesFromHandle) X(cuMemGetAttribute) X(cuMemGetAttribute_v2) \
+    X(cuMemGetInfo) X(cuMemGetInfo_v2) X(cuMemHostGetFlags) X(cuMemPoolDestroy) \
+    X(cuMemPoolGetAccess) X(cuMemPoolGetAttribute) X(cuMemPoolSetAccess) X(cuMemPoolSetAttribute) \
+    X(cuMemPoolTrimTo) PTSZ(cuMemPrefetchAsync) PTSZ(cuMemPrefetchAsync_v2) \
+    PTSZ(cuMemPrefetchBatchAsync) X(cuMemRangeGetAttribute) X(cuMemRangeGetAttributes) \
+    X(cuMemRelease) X(cuMemRetainAllocationHandle) X(cuMemSetAccess) X(cuMemUnmap) \
+    X(cuMipmappedArrayDestroy) X(cuMipmappedArrayGetLevel) \
     X(cuMipmappedArrayGetMemoryRequirements) X(cuMipmappedArrayGetSparseProperties) \
     X(cuModuleEnumerateFunctions) X(cuModuleGetFunctionCount) X(cuModuleGetLoadingMode) \
     X(cuModuleGetSurfRef) X(cuMulticastGetGranularity) X(cuOccupancyAvailableDynamicSMemPerBlock) \

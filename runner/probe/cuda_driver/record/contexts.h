@@ -28,6 +28,7 @@ typedef struct Context {
 
 extern Context *contexts;
 
+/* This needs no lock. */
 bool has_driver_ended(void);
 /* Each gives NULL if there is no such context, or it is broken. */
 Context *calling_context(void);

@@ -8,7 +8,7 @@
 #define SECOND_DEVICE "more than one device"
 
 /* session.c */
-Handler name_unrecorded;
+Handler start_driver, name_unrecorded;
 /* contexts.c */
 Handler create_context, destroy_context, end_primary_context, set_limit, set_context_cache;
 /* loading.c */

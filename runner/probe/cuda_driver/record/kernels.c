@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 enum { MOST_PARAMETERS = 1024 };
 
@@ -47,7 +48,22 @@ static Kernel *add_kernel(const void *handle, void *owner, const char *name)
     return kernel;
 }
 
-/* The app may have got the handle by listing a module's kernels, or from a graph. */
+/* Before CUDA 12.3, a function's name can be found only by trying those of its module's image. */
+static Kernel *kernel_by_trying(const void *handle, Module *module)
+{
+    const CudaImage *image = module->context ? module_image(module, module->context) : NULL;
+    Kernel *kernel = NULL;
+    size_t position = 0;
+    for (char *name; image && !kernel && (name = image_next_kernel(image, &position)); free(name)) {
+        CUfunction function = NULL;
+        if (!cuda.cuModuleGetFunction(&function, module->handle, name) && function == handle)
+            kernel = add_kernel(handle, module->handle, name);
+    }
+    return kernel;
+}
+
+/* The app may have got the handle by listing a module's kernels, or from a graph. cuFFT gets its
+ * own by a call that we do not see. */
 Kernel *kernel_of(const void *handle)
 {
     Kernel *kernel = handle_object(HANDLE_KERNEL, handle);
@@ -63,7 +79,10 @@ Kernel *kernel_of(const void *handle)
     if (cuda.cuKernelGetLibrary && !cuda.cuKernelGetName(&name, unknown) &&
         !cuda.cuKernelGetLibrary(&library, unknown))
         return add_kernel(handle, library, name);
-    return NULL;
+    for (Module *each = modules; each && !kernel; each = each->next)
+        if (!cuda.cuFuncGetModule || cuda.cuFuncGetModule(&module, unknown) || module == each->handle)
+            kernel = kernel_by_trying(handle, each);
+    return kernel;
 }
 
 AFTER_SUCCESS(get_kernel)
@@ -123,7 +142,11 @@ static bool ask_for_parameters(const void *value, ImageParameter *parameters, si
 /* compute-sanitizer would report the refusal as an error of the app's. */
 static bool is_under_sanitizer(void)
 {
-    return getenv("NV_SANITIZER_INJECTION_TRANSPORT_TYPE");
+    static const char prefix[] = "NV_SANITIZER_INJECTION_";
+    for (char **variable = environ; variable && *variable; variable++)
+        if (strncmp(*variable, prefix, strlen(prefix)) == 0)
+            return true;
+    return false;
 }
 
 bool find_parameters(Kernel *kernel, const void *handle, const Context *context)

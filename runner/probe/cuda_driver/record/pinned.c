@@ -9,6 +9,7 @@
 enum { LARGEST_SEARCHED = 4096 };
 
 static Ranges all_pinned;
+static _Atomic bool has_suspects;
 
 Pinned *pinned_at(uint64_t address)
 {
@@ -20,12 +21,12 @@ Pinned *pinned_at(uint64_t address)
 static void judge(const Pinned *pinned)
 {
     if (pinned->is_pointed_to && !pinned->is_copied)
-        note_unsupported(REACHABLE_HOST_MEMORY);
+        name_feature(NULL, REACHABLE_HOST_MEMORY);
 }
 
 __attribute__((destructor)) static void judge_at_exit(void)
 {
-    if (!is_following || is_inside_stand_in())
+    if (!has_suspects || !is_following || is_inside_stand_in())
         return;
     SCOPED_LOCK(is_locked);
     for (size_t i = 0; is_locked && i < all_pinned.count; i++)
@@ -50,9 +51,9 @@ static void look_at_word(uint64_t word, bool is_alone)
 {
     Pinned *pinned = pinned_at(word);
     if (pinned && (is_alone || pinned->is_meant_for_kernels))
-        note_unsupported(REACHABLE_HOST_MEMORY);
+        name_feature(NULL, REACHABLE_HOST_MEMORY);
     else if (pinned)
-        pinned->is_pointed_to = true;
+        has_suspects = pinned->is_pointed_to = true;
     Buffer *buffer = has_unseen_modules ? buffer_at(word) : NULL;
     if (buffer && buffer->program && !use_program(buffer->program) && is_alone &&
         session.is_in_window)

@@ -26,12 +26,6 @@ void name_unsent_program(const Program *program)
                            "was not found in the app");
 }
 
-static bool is_managed(CUdeviceptr address)
-{
-    uint64_t answer = 0;
-    return !cuda.cuPointerGetAttribute(&answer, CU_POINTER_ATTRIBUTE_IS_MANAGED, address) && answer;
-}
-
 Buffer *add_variable(Program *program, const char *name)
 {
     const Module *module = program->module;
@@ -50,8 +44,6 @@ Buffer *add_variable(Program *program, const char *name)
     Buffer *known = range_overlapping(&buffers, address, size);
     if (known && known->program == program)
         return known;
-    if (is_managed(address))
-        note_unsupported("managed variables");
     char *own_name = copy_of(name, strlen(name) + 1);
     Buffer variable = {{address, size, program->context}, .program = program, .name = own_name};
     return own_name ? add_buffer(variable) : NULL;

@@ -1,3 +1,4 @@
+#include "probe/cuda_driver/record/modules.h"
 #include "probe/cuda_driver/record/waits.h"
 
 #include <stdio.h>
@@ -6,13 +7,14 @@
 /* A process that is forked after CUDA's first use cannot use CUDA. */
 static void stop_in_child(void)
 {
-    is_following = false;
+    is_following &= !contexts && !modules;
 }
 
+/* Every driver since CUDA 4.0 has the functions that the probe cannot do without. */
 bool recording_attach(void)
 {
     session_start((SessionRules){"CUDA", stop_in_child, .outlasts_recording = is_forcing});
-    return sender_attach();
+    return cuda.cuCtxGetCurrent && cuda.cuCtxPushCurrent_v2 && sender_attach();
 }
 
 CUresult call_with_work(const DriverCall *call, Work *work)
@@ -32,6 +34,8 @@ void announce_destruction(CUstream stream)
 CUresult after_success(const DriverCall *call, void (*note)(const DriverCall *call))
 {
     CUresult status = call_driver(call);
+    if (status == CUDA_ERROR_DEINITIALIZED)
+        return status;
     SCOPED_LOCK(is_locked);
     if (is_locked && status)
         note_failure(call, status);
@@ -40,11 +44,12 @@ CUresult after_success(const DriverCall *call, void (*note)(const DriverCall *ca
     return status;
 }
 
+/* At exit, the lock's holder may be a thread that BOINC has suspended. */
 CUresult before_call(const DriverCall *call, void (*note)(const DriverCall *call))
 {
-    {
+    if (!has_driver_ended()) {
         SCOPED_LOCK(is_locked);
-        if (is_locked && !has_driver_ended())
+        if (is_locked)
             note(call);
     }
     return call_driver(call);
@@ -72,11 +77,15 @@ void note_lacking(const DriverCall *call, const char *feature)
     note_unsupported(text);
 }
 
-/* A feature is named once, by the first of its functions that the app calls. */
-AFTER_SUCCESS(name_unrecorded)
+/* A profiler sets itself up within such a call, and what it does there is not the app's. */
+CUresult start_driver(DriverCall *call)
+{
+    return call_driver(call);
+}
+
+void name_feature(const DriverCall *call, const char *feature)
 {
     static const char *named[32];
-    const char *feature = call->function->feature;
     FOR_EACH_ROW (place, named) {
         if (*place && strcmp(*place, feature) == 0)
             return;
@@ -85,7 +94,15 @@ AFTER_SUCCESS(name_unrecorded)
             break;
         }
     }
-    note_lacking(call, feature);
+    if (call)
+        note_lacking(call, feature);
+    else
+        note_unsupported(feature);
+}
+
+AFTER_SUCCESS(name_unrecorded)
+{
+    name_feature(call, call->function->feature);
 }
 
 static void *checked(void *memory)

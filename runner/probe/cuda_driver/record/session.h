@@ -38,6 +38,8 @@ CUresult before_call(const DriverCall *call, void (*note)(const DriverCall *call
 void note_failure(const DriverCall *call, CUresult status);
 /* Makes the recording incomplete. With NULL, the call names an object that we do not know. */
 void note_lacking(const DriverCall *call, const char *feature);
+/* This does the same for a constant, but only the first time. `call` may be NULL. */
+void name_feature(const DriverCall *call, const char *feature);
 
 /* Each makes the recording incomplete if it gives NULL. The first gives zeros. */
 void *new_memory(size_t size);
