@@ -52,6 +52,7 @@ endif()
 add_subdirectory(helpers/cuda_emulator)
 add_subdirectory(helpers/faulty_cuda)
 add_subdirectory(../app_stubs/cuda_bugs cuda_bugs)
+add_subdirectory(helpers/cuda_calls)
 add_dependencies(test_cuda_player replay-player cuda-bugs)
 
 add_library(slow_layer MODULE helpers/slow_layer.c)

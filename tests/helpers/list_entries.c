@@ -26,6 +26,39 @@ static json_t *describe(const Entry *entry)
                      "data_size", (json_int_t)entry->data.size, "text", entry->text);
 }
 
+static json_t *numbers_json(const uint64_t *numbers, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, json_integer((json_int_t)numbers[i]));
+    return list;
+}
+
+/* Only short data is shown, as hexadecimal text. */
+static json_t *data_json(const Recording *recording, DataRef data)
+{
+    unsigned char bytes[256];
+    char text[2 * sizeof bytes + 1] = "";
+    if (data.size > sizeof bytes || !recording_data(recording, data, bytes, IGNORED_ERROR))
+        return json_null();
+    for (size_t i = 0; i < data.size; i++)
+        snprintf(text + 2 * i, 3, "%02x", bytes[i]);
+    return json_string(text);
+}
+
+static json_t *describe_fully(const Recording *recording, const Entry *entry)
+{
+    const EntryFields *fields = &entry->fields;
+    json_t *described = describe(entry);
+    json_object_update_new(
+        described,
+        json_pack("{sI sI so so so so}", "parent", (json_int_t)fields->parent, "index",
+                  (json_int_t)fields->index, "list", numbers_json(entry->list, entry->list_count),
+                  "global", numbers_json(fields->range.global, 3), "local",
+                  numbers_json(fields->range.local, 3), "data", data_json(recording, entry->data)));
+    return described;
+}
+
 int main(int count, char **arguments)
 {
     SCOPED_ARENA(arena);
@@ -38,6 +71,6 @@ int main(int count, char **arguments)
     AUTO_JSON json_t *list = json_array();
     Cursor *cursor = recording_cursor(&arena, recording);
     for (const Entry *entry; (entry = cursor_next(cursor));)
-        json_array_append_new(list, describe(entry));
+        json_array_append_new(list, describe_fully(recording, entry));
     return json_dumpf(list, stdout, 0) != 0;
 }

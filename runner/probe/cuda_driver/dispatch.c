@@ -61,9 +61,12 @@ AnyFunction *resolve(const DriverFunction *function, AnyFunction *forwarder, con
 {
     if (!is_loaded)
         return forwarder;
-    if (!function->real)
-        return is_dynamic_loader(asker) ? forwarder : NULL;
-    return function->handler ? forwarder : function->real;
+    if (function->real)
+        return function->handler ? forwarder : function->real;
+    if (is_dynamic_loader(asker))
+        return forwarder;
+    /* Asking the driver again leaves its error for the app's dlerror. */
+    return driver_library && dlsym(driver_library, function->name) ? forwarder : NULL;
 }
 
 static uintptr_t thread_state(void)

@@ -80,7 +80,8 @@ Kernel *kernel_of(const void *handle)
         !cuda.cuKernelGetLibrary(&library, unknown))
         return add_kernel(handle, library, name);
     for (Module *each = modules; each && !kernel; each = each->next)
-        if (!cuda.cuFuncGetModule || cuda.cuFuncGetModule(&module, unknown) || module == each->handle)
+        if (!cuda.cuFuncGetModule || cuda.cuFuncGetModule(&module, unknown) ||
+            module == each->handle)
             kernel = kernel_by_trying(handle, each);
     return kernel;
 }
@@ -169,15 +170,21 @@ bool find_parameters(Kernel *kernel, const void *handle, const Context *context)
            (kernel->values = new_memory(kernel->values_size));
 }
 
-void define_kernel(Kernel *kernel, const Program *program)
+static bool is_in_image(const Kernel *kernel)
+{
+    if (image_has_kernel(kernel->module->image, kernel->name))
+        return true;
+    char text[256];
+    snprintf(text, sizeof text, "the kernel %.160s, which its module's image lacks", kernel->name);
+    note_unsupported(text);
+    return false;
+}
+
+bool define_kernel(Kernel *kernel, const Program *program)
 {
     if (!kernel->id || kernel->program != program->id) {
-        if (!image_has_kernel(kernel->module->image, kernel->name)) {
-            char text[256];
-            snprintf(text, sizeof text, "the kernel %.160s, which its module's image lacks",
-                     kernel->name);
-            note_unsupported(text);
-        }
+        if (!is_in_image(kernel))
+            return false;
         send_release(&kernel->id);
         kernel->program = program->id;
         kernel->id = send_new_object(
@@ -186,4 +193,5 @@ void define_kernel(Kernel *kernel, const Program *program)
         kernel->has_sent_values = false;
     }
     send_settings(&kernel->settings, kernel->id);
+    return true;
 }

@@ -119,6 +119,18 @@ static void send_launch(Command *command, const Launch *launch, const Kernel *ke
     command_send(command, &entry);
 }
 
+static void send_with_values(Command *command, const Launch *launch, Kernel *kernel)
+{
+    if (!find_parameters(kernel, launch->function, command->stream->context)) {
+        leave_out(command, "a kernel whose parameters are unknown");
+    } else if (!has_values(launch, kernel)) {
+        leave_out(command, NULL);
+    } else {
+        send_values(launch, kernel);
+        send_launch(command, launch, kernel);
+    }
+}
+
 void describe_launch(Command *command, void *subject)
 {
     const Launch *launch = subject;
@@ -132,20 +144,12 @@ void describe_launch(Command *command, void *subject)
     command->work.launches++;
     bool is_sent = use_program(program);
     use_all_buffers();
-    if (!session.is_in_window) {
-        if (!sender_is_closed())
-            count_launch_before_window();
-    } else if (!is_sent) {
+    if (!session.is_in_window && !sender_is_closed())
+        count_launch_before_window();
+    else if (session.is_in_window && !is_sent)
         name_unsent_program(program);
-    } else if (!find_parameters(kernel, launch->function, context)) {
-        leave_out(command, "a kernel whose parameters are unknown");
-    } else if (!has_values(launch, kernel)) {
-        leave_out(command, NULL);
-    } else {
-        define_kernel(kernel, program);
-        send_values(launch, kernel);
-        send_launch(command, launch, kernel);
-    }
+    else if (session.is_in_window && define_kernel(kernel, program))
+        send_with_values(command, launch, kernel);
 }
 
 static CUresult launch_by_words(DriverCall *call, bool is_cooperative)

@@ -81,8 +81,8 @@ void find_unseen_image(Module *module, unsigned capability);
 /* kernels.c. A handle is a function's or a library kernel's. */
 Kernel *kernel_of(const void *handle);
 bool find_parameters(Kernel *kernel, const void *handle, const Context *context);
-/* Sends the kernel and its settings as far as needed. */
-void define_kernel(Kernel *kernel, const Program *program);
+/* Sends the kernel and its settings as far as needed, or else names it as unsupported. */
+bool define_kernel(Kernel *kernel, const Program *program);
 void free_kernels(Module *module);
 
 /* textures.c. With NULL, it sends those that have a handle instead of a name. */
