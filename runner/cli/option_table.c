@@ -94,7 +94,7 @@ const Option option_table[] = {
     {"--cuda-force", "HOW", RUNS, OF_RUN, take_cuda_force, 0,
      "do the same with CUDA's driver; repeatable"},
     {"--record", NULL, RUNS, OF_RUN, STORE(replay.probes.record),
-     "record the app's OpenCL work, for play, extract and explain"},
+     "record the app's GPU work, for play, extract and explain"},
     {"--record-from", "N|checkpoint", RUNS, OF_RUN, take_record_from, 0,
      "record from this launch, or from the next checkpoint"},
     {"--record-limit", "SIZE", RUNS, OF_RUN, take_record_limit, 0,

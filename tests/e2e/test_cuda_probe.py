@@ -33,6 +33,14 @@ def kernels(report):
     return {k["name"]: (k["count"], k["timed"], k["seconds"]) for k in report["gpu"]["kernels"]}
 
 
+def test_the_trace_sees_through_the_stand_in_that_records(traced):
+    """The app needs names of the fake driver's own, so that is loaded too, behind the stand-in."""
+    both = f"{BUILD}/lib/boinc-replay/cuda/libcuda.so.1:{FAKES}/libcuda.so.1"
+    report = traced("gpu-open gpu-short=3 gpu-read=96", "--record", f"--env=LD_PRELOAD={both}")
+    assert report.outcome == PASS
+    assert kernels(report)[SHORT][0] == 3
+
+
 def test_a_boinc_apps_kernels_and_copies_are_counted_and_timed(traced):
     work = "gpu-write=400 gpu-short=20000 gpu-long=3e7 gpu-special=fill gpu-special=copy-within"
     report = traced(f"init gpu-open {work} gpu-short=1 gpu-read=96 finish=0")
