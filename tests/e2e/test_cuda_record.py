@@ -43,7 +43,7 @@ class Recorded:
 
 @pytest.fixture
 def record(replay, cuda):
-    """The lazy schedule does no work until it is waited for, so data that is taken early is wrong."""
+    """The lazy schedule works only when it is waited for, so data that is taken early is wrong."""
 
     def run(cases, *options, settings="schedule=lazy", driver=EMULATOR):
         app = ["--plain", "--app", CUDA_CALLS, "--cmdline", f"{MODULES} {cases}"]

@@ -12,8 +12,9 @@ typedef struct {
 
 enum { ADDRESS = 0x10000000, FIRST_GRAPH = 10, SECOND_GRAPH = 20, CHILD_GRAPH = 30 };
 
-/* Each of these three succeeds only if it gets the values 1, 2, 3 and so on. */
-CUresult cuIpcOpenMemHandle_v2(long one, IpcHandle two_first_and_three_last, unsigned four);
+/* Each of these three succeeds only if it gets the values 1, 2, 3 and so on. A handle has two of
+ * them, in its first and its last byte. */
+CUresult cuIpcOpenMemHandle_v2(long one, IpcHandle handle, unsigned four);
 CUresult cuTexRefSetMipmapLevelClamp(long one, float two, float three);
 CUresult cuTensorMapEncodeIm2colWide(long, long, long, long, long, long, long, long, long, long,
                                      long, long, long, long, long);

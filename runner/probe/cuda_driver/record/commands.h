@@ -51,11 +51,12 @@ typedef struct {
 enum { MOST_ROWS = 65536 };
 #define TOO_MANY_ROWS "a copy or memset of more than 65,536 rows"
 
-Copy copy_of_volume(const CUDA_MEMCPY3D *volume);
-void describe_copy(Command *command, void *copy);
+Copy copy_of_volume(const CUDA_MEMCPY3D *given);
+/* The subject is a Copy. */
+void describe_copy(Command *command, void *subject);
 
 /* fills.c. The subject is a CUDA_MEMSET_NODE_PARAMS. */
-void describe_fill(Command *command, void *fill);
+void describe_fill(Command *command, void *subject);
 
 /* launches.c */
 typedef struct {
@@ -73,4 +74,5 @@ void launch_take_values(Launch *launch, void *const *values, void *const *extra)
 bool launch_take_attribute(Launch *launch, const CUlaunchAttribute *attribute);
 /* Gives a copy of the values on the heap and makes the launch use it, or gives NULL. */
 char *launch_keep_values(Launch *launch);
-void describe_launch(Command *command, void *launch);
+/* The subject is a Launch. */
+void describe_launch(Command *command, void *subject);
