@@ -3,7 +3,7 @@ set(modules ${PROJECT_BINARY_DIR}/cuda-modules)
 set(device ${CMAKE_CURRENT_SOURCE_DIR}/device)
 include_directories(${emulator})
 add_library(cuda-bugs-host OBJECT buggy_cases.c driver.c job.c launch_cases.c main.c memory_cases.c
-            stream_cases.c)
+            misleading_cases.c stream_cases.c)
 
 function(add_cuda_bugs name fatbin texture_ptx is_for_emulator)
   add_executable(${name} images.c $<TARGET_OBJECTS:cuda-bugs-host>)

@@ -53,7 +53,7 @@ typedef struct {
 
 /* Each list ends with a row that has no name. */
 extern const Case memory_cases[], launch_cases[], unsupported_cases[], buggy_cases[],
-    stream_cases[];
+    stream_cases[], misleading_cases[];
 
 /* What is left 0 is the default stream, and COUNT threads in blocks of BLOCK. */
 typedef struct {

@@ -13,7 +13,8 @@ static const struct {
              {"Correct cases:", launch_cases},
              {"Correct cases that cannot be recorded:", unsupported_cases},
              {"Cases with a bug:", buggy_cases},
-             {"Misleading uses of streams:", stream_cases}};
+             {"Misleading uses of streams:", stream_cases},
+             {"Misleading uses of memory:", misleading_cases}};
 
 static const Case *case_named(const char *name)
 {

@@ -31,6 +31,12 @@ KERNEL(combine, PLAIN, (Word *, data), (Word *, from), (long long, shift), (Word
     MIX_INTO(data[INDEX], GET(from[INDEX + shift]) & mask);
 }
 
+KERNEL(gather, PLAIN, (Word *, data), (Word *, table), (Word *, indexes))
+{
+    Word index = GET(indexes[INDEX]);
+    MIX_INTO(data[INDEX], GET(table[index]));
+}
+
 KERNEL(count_up, PLAIN)
 {
     LOCAL_VARIABLE(Word, calls, "_ZZ8count_upE5calls");
