@@ -126,6 +126,13 @@ bool options_choose_drivers(Arena *arena, Options *options, Error *error)
     return true;
 }
 
+/* With a CUDA recording, --device chooses the suspect. */
+static bool shapes_task_beyond_device(const Options *options)
+{
+    Words words = options->replay.task_words;
+    return words.count && (words.count != 2 || !text_equal(words.items[0], "--device"));
+}
+
 bool options_complete(Arena *arena, CommandId command, Options *options, Error *error)
 {
     if (command == COMMAND_BATCH)
@@ -141,7 +148,8 @@ bool options_complete(Arena *arena, CommandId command, Options *options, Error *
         {options->replay.probes.window.from_checkpoint &&
              !protocol_has_messages(options->replay.protocol),
          "--record-from checkpoint needs shared memory; give the number of a launch instead"},
-        {command == COMMAND_EXPLAIN && options->operands.count && options->replay.task_words.count,
+        {command == COMMAND_EXPLAIN && options->operands.count &&
+             shapes_task_beyond_device(options),
          "give either a recording or a task with its options, not both"},
         {command == COMMAND_EXTRACT && !options->extracted_launch, "--launch is missing"},
         {command == COMMAND_EXTRACT && !options->replay.out, "--out is missing"},

@@ -52,7 +52,7 @@ const Option option_table[] = {
      OF_RUN | VARIED, take_opencl_driver, 0,
      "the only OpenCL driver: part of its name, an .icd file, a folder or a library"},
     {"--reference", "DRIVER", COMMAND_EXPLAIN, 0, STORE(reference),
-     "an OpenCL driver that you trust (default: another installed one)"},
+     "a driver that you trust; for CUDA also ptx, device:N or a checksums file"},
     {"--plain", NULL, BUILDS_SLOT, OF_RUN, take_mode, 0, "the program has no BOINC API"},
     {"--standalone", NULL, BUILDS_SLOT, OF_RUN, take_mode, 0, "give the app no shared memory"},
     {"--resume", NULL, BUILDS_SLOT, OF_TASK, STORE(task.resume),

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
-enum { MOST_FIELDS = 8, CUDA_NO_DEVICE = 100 };
+enum { MOST_FIELDS = 9, CUDA_NO_DEVICE = 100 };
 
 #define REINSTALL "Install the driver again, or another version of it."
 #define RESTART "Restart the computer, so that the kernel loads the driver that is installed."
@@ -111,6 +111,7 @@ static void read_device(Reader *reader, const char *const *fields)
                            *fields[6] ? fields[6] : version_in_name(reader->arena, driver->path),
                        .type = type ? type : gpu_type_of_opencl_vendor(fields[4]),
                        .number = strtol(fields[1], NULL, 10),
+                       .capability = (unsigned)strtoul(fields[7], NULL, 10),
                        .is_gpu = text_equal(fields[0], "gpu")};
 }
 

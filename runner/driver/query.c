@@ -40,6 +40,16 @@ static Text number_text(long number)
     return result;
 }
 
+static long cuda_capability(void *driver, int device)
+{
+    enum { MAJOR = 75, MINOR };
+    int (*get_attribute)(int *, int, int), major = 0, minor = 0;
+    if (!LOAD(get_attribute, driver, "cuDeviceGetAttribute") ||
+        get_attribute(&major, MAJOR, device) != 0 || get_attribute(&minor, MINOR, device) != 0)
+        return 0;
+    return 10L * major + minor;
+}
+
 static void ask_cuda(FILE *channel, void *driver)
 {
     int (*init)(unsigned), (*get_device)(int *, int), (*get_version)(int *);
@@ -67,7 +77,8 @@ static void ask_cuda(FILE *channel, void *driver)
         Text name = {""}, pci = {""};
         get_name(name.text, TEXT_BYTES - 1, device);
         get_pci(pci.text, TEXT_BYTES - 1, device);
-        SEND(channel, "device", "gpu", number_text(i).text, name.text, "0", "NVIDIA", pci.text, "");
+        SEND(channel, "device", "gpu", number_text(i).text, name.text, "0", "NVIDIA", pci.text, "",
+             number_text(cuda_capability(driver, device)).text);
     }
 }
 

@@ -7,7 +7,7 @@ bool trace_difference(Steps *steps, const FreePlay *play, Passed *passed, Error 
     Inquiry *inquiry = steps->inquiry;
     bool is_unexplained = true;
     for (int count = 0; count < MOST_PLAYS && is_unexplained; count++) {
-        if (!search_differences(inquiry, play, &steps->lead, passed, error))
+        if (!row_of(inquiry)->search_differences(inquiry, play, &steps->lead, passed, error))
             return false;
         steps->doubt = passed->stop ? passed->stop : steps->doubt;
         if (!is_lead(&steps->aside))

@@ -3,10 +3,10 @@
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "base/write.h"
+#include "explain/api_row.h"
 #include "explain/steps.h"
-#include "hand_over/hand_over.h"
+#include "inquiry/cuda_drivers.h"
 #include "inquiry/drivers.h"
-#include "reproducer/early_write.h"
 
 #include <math.h>
 
@@ -34,40 +34,42 @@ static bool start_or_resume(Arena *arena, const ExplainRequest *request, Experim
     return experiment_start(experiment, header, experiment->earlier.entries, error);
 }
 
-static bool choose_reference(Inquiry *inquiry, const ExplainRequest *request, Error *error)
-{
-    Arena *arena = inquiry->arena;
-    Words variables = request->replay->variables;
-    if (!request->reference)
-        return true;
-    OpenclChoice *choice = arena_alloc(arena, sizeof *choice);
-    if (!opencl_choose(arena, request->reference, variables, choice, error))
-        return FAIL(error, error->cause, "%s",
-                    text_replace(arena, error->text, DRIVER_OPTION, "--reference"));
-    PlayerDriver reference = *driver_of_choice(arena, choice, variables);
-    if (text_equal(reference.name, inquiry->suspect->name))
-        reference.name = text_format(arena, "the reference %s", request->reference);
-    inquiry->reference = ARENA_COPY(arena, reference);
-    return check_driver_works(inquiry->reference, error);
-}
-
-static bool record_task(LiveApp *app, Error *error)
+static bool record_task(LiveApp *app, const char *name, Recording **recording, Error *error)
 {
     Inquiry *inquiry = app->inquiry;
     ProbeOptions probes = app->trial.options.probes;
     const LiveRun *run = &app->on_suspect;
     probes.record = true;
-    if (!live_run(app, "suspect", inquiry->suspect, probes, &app->on_suspect, error))
+    if (!live_run(app, name, inquiry->suspect, probes, &app->on_suspect, error))
         return false;
     if (cause_verdict(run->cause) == VERDICT_ERROR && run->cause != CAUSE_NO_EVIDENCE)
         return FAIL(error, run->cause, "%s", run->summary);
     if (!is_recording(run->directory))
         return FAIL(error, CAUSE_NO_EVIDENCE,
-                    "the app did no OpenCL work, so there is no launch to explain. The run: %s",
+                    "the app did no OpenCL work and no CUDA work, so there is no launch to "
+                    "explain. The run: %s",
                     run->summary);
     add_outcome(inquiry, "the app on the suspect", "On %s: %s", inquiry->suspect->name,
                 run->summary);
-    return true;
+    return recording_open(inquiry->arena, run->directory, recording, error);
+}
+
+/* Only the recording shows for certain which API the app uses. */
+static bool record_for_its_api(LiveApp *app, const ExplainRequest *request, Recording **recording,
+                               Error *error)
+{
+    Inquiry *inquiry = app->inquiry;
+    RecordedApi guess = inquiry->api;
+    if (!record_task(app, "suspect", recording, error))
+        return false;
+    inquiry->api = recording_facts(*recording)->api_row;
+    if (inquiry->api == guess)
+        return true;
+    if (!row_of(inquiry)->check_request(inquiry, request, error))
+        return false;
+    bool was_misled =
+        inquiry->api == RECORDED_CUDA ? app->had_cpu_as_gpu : has_only_processor(inquiry->suspect);
+    return !was_misled || record_task(app, "suspect-again", recording, error);
 }
 
 /* No single command can take longer than the whole run did, unless that hung. */
@@ -85,31 +87,23 @@ static bool add_reproducer(Inquiry *inquiry, Lead *lead, Explanation *explanatio
     const char *base = path_join(arena, explanation->directory, "reproducer"), *folder = base;
     for (unsigned number = 2; path_exists(folder); number++)
         folder = text_format(arena, "%s-%u", base, number);
-    const Conclusion *conclusion = &lead->conclusion;
-    uint64_t size = conclusion->early_write_size;
-    if (!lead->has_excerpt && !size)
-        return true;
     Error failure;
-    if (size ? early_write_reproducer(size, conclusion->summary, folder, &failure)
-             : hand_over(inquiry, &lead->excerpt, &lead->conclusion, folder, &failure))
-        explanation->reproducer = folder;
-    else
+    if (!row_of(inquiry)->write_reproducer(inquiry, lead, folder, &failure))
         add_outcome(inquiry, "reproducer", "None could be written: %s.", failure.text);
+    else if (path_exists(folder))
+        explanation->reproducer = folder;
     return check_interrupt(error);
 }
 
-static bool inquire(Inquiry *inquiry, const ExplainRequest *request, Explanation *explanation,
-                    Error *error)
+static bool inquire(Inquiry *inquiry, const ExplainRequest *request, Recording *recording,
+                    Explanation *explanation, Error *error)
 {
     LiveApp live = {.inquiry = inquiry,
-                    .reference = inquiry->reference,
                     .trial = {.request = *request->task, .options = *request->replay}};
     LiveApp *app = request->recording ? NULL : &live;
-    Recording *recording;
     Diagnosed found;
-    if ((app && !record_task(app, error)) ||
-        !recording_open(inquiry->arena, app ? app->on_suspect.directory : request->recording,
-                        &recording, error))
+    if (app ? !record_for_its_api(app, request, &recording, error)
+            : !recording && !recording_open(inquiry->arena, request->recording, &recording, error))
         return false;
     const RecordingFacts *facts = recording_facts(recording);
     if (!app && facts->is_cut_short && !facts->entries)
@@ -119,9 +113,11 @@ static bool inquire(Inquiry *inquiry, const ExplainRequest *request, Explanation
                     facts->path);
     inquiry->recording = recording;
     inquiry->stall_seconds = stall_limit(&request->replay->limits, app);
+    if (!row_of(inquiry)->find_drivers(inquiry, request, app, error))
+        return false;
+    live.reference = can_run_app(inquiry->reference) ? inquiry->reference : NULL;
     /* An experiment that Ctrl-C cut short proves nothing, so nothing is concluded after one. */
-    if (!find_other_drivers(inquiry, error) ||
-        !take_steps(inquiry, app, fmax(request->replay->limits.stall, inquiry->stall_seconds),
+    if (!take_steps(inquiry, app, fmax(request->replay->limits.stall, inquiry->stall_seconds),
                     &found, error) ||
         !check_interrupt(error))
         return false;
@@ -144,12 +140,19 @@ bool explain(Arena *arena, const ExplainRequest *request, Experiment *experiment
     Inquiry inquiry = {.arena = arena,
                        .experiment = experiment,
                        .suspect = driver_of_choice(arena, options->opencl, options->variables)};
-    if (!choose_reference(&inquiry, request, error) ||
-        (request->recording && !check_driver_works(inquiry.suspect, error)) ||
+    Recording *recording = NULL;
+    if (request->recording && recording_open(arena, request->recording, &recording, IGNORED_ERROR))
+        inquiry.recording = recording;
+    else
+        recording = NULL;
+    inquiry.api = recording ? recording_facts(recording)->api_row
+                  : !options->opencl && is_cuda_reference(request->reference) ? RECORDED_CUDA
+                                                                              : RECORDED_OPENCL;
+    if (!row_of(&inquiry)->check_request(&inquiry, request, error) ||
         !start_or_resume(arena, request, experiment, error))
         return false;
     const char *directory = experiment->directory.path;
-    bool finished = inquire(&inquiry, request, explanation, error) &&
+    bool finished = inquire(&inquiry, request, recording, explanation, error) &&
                     file_write(path_join(arena, directory, EXPLANATION_FILE),
                                explanation_json(arena, explanation), 0666, error) &&
                     journal_mark_finished(directory, error);

@@ -1,5 +1,6 @@
 /* Writes an explanation as an HTML page, with its experiments, values and launches. */
 #include "base/escape.h"
+#include "explain/api_row.h"
 #include "explain/explain.h"
 #include "recording/walk.h"
 #include "report/html.h"
@@ -116,10 +117,11 @@ static void write_launches(FILE *file, const Explanation *explanation)
                               count_text(&arena, facts->last_launch), facts->device,
                               facts->platform,
                               conclusion->launch ? "around the one that is named" : "the first"));
-    begin_table(file, "launches", WORDS(&arena, "Launch", "Kernel", "Work-items", "In a group"));
+    const ApiRow *row = row_of_recording(explanation->recording);
+    begin_table(file, "launches", WORDS(&arena, "Launch", "Kernel", row->threads, row->in_a_group));
     Walk walk = walk_begin(&arena, explanation->recording);
     for (const Entry *entry; (entry = walk_next(&walk));) {
-        const char *kernel = walk_kernel(&walk);
+        const char *kernel = walk_kernel_title(&walk);
         const WorkRange *range = &entry->fields.range;
         if (kernel)
             count_launch(&arena, &uses, kernel, entry->launch);
@@ -146,8 +148,9 @@ void write_explanation_page(FILE *file, const void *content)
         write_element(file, "p", line == conclusion->summary.items ? "lead" : NULL, *line);
     if (explanation->reproducer)
         write_element(file, "pre", NULL,
-                      text_format(&arena, "cd %s && cc reproduce.c -lOpenCL && ./a.out",
-                                  shell_quote(&arena, explanation->reproducer)));
+                      text_format(&arena, "cd %s && %s",
+                                  shell_quote(&arena, explanation->reproducer),
+                                  row_of_recording(explanation->recording)->reproducer_command));
     write_values(file, explanation);
     write_experiments(file, explanation->outcomes);
     write_launches(file, explanation);

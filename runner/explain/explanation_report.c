@@ -1,6 +1,7 @@
 /* Writes an explanation as text and as JSON. */
 #include "explain/explain.h"
 
+#include "explain/api_row.h"
 #include "report/page.h"
 
 const char *explanation_headline(const Explanation *explanation)
@@ -72,8 +73,8 @@ const char *explanation_text(Arena *arena, const Explanation *explanation)
     for (size_t i = 1; i < summary.count; i++)
         page_line(&page, "%s", summary.items[i]);
     if (explanation->reproducer)
-        page_line(&page, "Reproducer: %s (cc reproduce.c -lOpenCL && ./a.out)",
-                  shown_path(arena, explanation->reproducer));
+        page_line(&page, "Reproducer: %s (%s)", shown_path(arena, explanation->reproducer),
+                  row_of_recording(explanation->recording)->reproducer_command);
     page_line(&page, "%s", "");
     page_line(&page, "Experiments:");
     FOR_EACH (each, explanation->outcomes)

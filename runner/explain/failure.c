@@ -1,6 +1,6 @@
 /* Finds the call in which a play or the app itself failed, and has it examined. */
 #include "examine/examine.h"
-#include "explain/search.h"
+#include "explain/api_row.h"
 #include "recording/walk.h"
 
 bool take_excerpt(Inquiry *inquiry, Player *player, const Walk *walk, Lead *lead, Error *error)
@@ -11,17 +11,7 @@ bool take_excerpt(Inquiry *inquiry, Player *player, const Walk *walk, Lead *lead
     return check_not_interrupted(&player->stop, error);
 }
 
-static FaultKind kind_of_stop(const PlayStop *stop)
-{
-    static const FaultKind kinds[] = {[PLAY_BUILD_FAILED] = FAULT_BUILD_FAILURE,
-                                      [PLAY_CALL_FAILED] = FAULT_API_ERROR,
-                                      [PLAY_CRASHED] = FAULT_CRASH,
-                                      [PLAY_HUNG] = FAULT_HANG,
-                                      [PLAY_LEFT_BUFFER] = FAULT_OUT_OF_BOUNDS};
-    return kinds[stop->ending];
-}
-
-static Conclusion unrepeatable(Arena *arena, const Side *side, const PlayStop *stop)
+Conclusion unrepeatable(Arena *arena, const Side *side, const PlayStop *stop)
 {
     Conclusion conclusion = {.kind = kind_of_stop(stop)};
     words_format(arena, &conclusion.summary,
@@ -33,8 +23,8 @@ static Conclusion unrepeatable(Arena *arena, const Side *side, const PlayStop *s
     return conclusion;
 }
 
-static bool examine_stop(Inquiry *inquiry, const Side *side, const PlayStop *stop, Lead *lead,
-                         Error *error)
+bool examine_stop(Inquiry *inquiry, const Side *side, const PlayStop *stop, Lead *lead,
+                  Error *error)
 {
     SCOPED_ARENA(scratch);
     Walk walk = walk_begin(&scratch, inquiry->recording);
@@ -67,7 +57,8 @@ bool trace_stop(Inquiry *inquiry, Side side, PlayStop stop, Lead *lead, Error *e
     }
     side.options.waits_for_each = false;
     return check_not_interrupted(&stop, error) &&
-           (stop.ending == PLAY_CANNOT || examine_stop(inquiry, &side, &stop, lead, error));
+           (stop.ending == PLAY_CANNOT ||
+            row_of(inquiry)->examine_stop(inquiry, &side, &stop, lead, error));
 }
 
 PlayStop stop_of_failed_call(Arena *arena, const Entry *entry)

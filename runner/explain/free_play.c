@@ -16,8 +16,7 @@ Side suspect_side(const Inquiry *inquiry)
 
 bool start_player(Arena *arena, const Inquiry *inquiry, const Side *side, Player *player)
 {
-    return player_start(arena, recording_facts(inquiry->recording)->path, side->driver,
-                        &side->options, inquiry->experiment->temporary, player);
+    return start_play(arena, inquiry, side->driver, side->options, player);
 }
 
 bool check_not_interrupted(const PlayStop *stop, Error *error)
@@ -111,6 +110,18 @@ static EntryNumber first_not_as_recorded(Inquiry *inquiry, ReadBacks reads)
                                    : NULL;
         if (read && !read->is_as_recorded && !has_recorded_values(recording, entry, read))
             return read->entry;
+    }
+    return 0;
+}
+
+EntryNumber first_differing_read(Inquiry *inquiry, const FreePlay *play)
+{
+    for (size_t i = 0; play->differing && i < play->compared; i++) {
+        const ReadBack *one = &play->read_backs[TESTED].items[i],
+                       *other = &play->read_backs[TRUSTED].items[i];
+        if (recording_uses_atomics(inquiry) ? one->checksums.unordered != other->checksums.unordered
+                                            : one->checksums.exact != other->checksums.exact)
+            return one->entry;
     }
     return 0;
 }

@@ -32,6 +32,10 @@ typedef struct {
 /* It fails only if it is interrupted, or the recording cannot be read. */
 bool play_freely(Inquiry *inquiry, Side tested, Side trusted, FreePlay *play, Error *error);
 
+/* Gives the first read in which the sides differ, or 0. The order of the values does not count in a
+ * recording that uses atomics. */
+EntryNumber first_differing_read(Inquiry *inquiry, const FreePlay *play);
+
 Side suspect_side(const Inquiry *inquiry);
 bool start_player(Arena *arena, const Inquiry *inquiry, const Side *side, Player *player);
 bool check_not_interrupted(const PlayStop *stop, Error *error);

@@ -1,6 +1,5 @@
 /* Says what can be concluded when no step has found a launch or call that goes wrong. */
 #include "explain/steps_taken.h"
-#include "inquiry/drivers.h"
 #include "recording/walk.h"
 
 static bool passes_on_reference(const Steps *steps)
@@ -23,8 +22,9 @@ bool rounding_may_suffice(const Steps *steps)
 /* The app itself was recorded on the suspect, which without atomics has to agree with itself. */
 bool is_unlike_recording(const Steps *steps, bool drivers_differ)
 {
-    return steps->play.not_as_recorded[TESTED] &&
-           (!drivers_differ || (steps->app && !recording_uses_atomics(steps->inquiry)));
+    return steps->play.not_as_recorded[TESTED] && !steps->rounds_as_recorded &&
+           (!drivers_differ || steps->passed.is_on_one_card ||
+            (steps->app && !recording_uses_atomics(steps->inquiry)));
 }
 
 static const char *failure_despite_rounding(const Steps *steps)
@@ -72,6 +72,7 @@ static const char *doubt_of(const Steps *steps)
 
 static const char *what_would_decide(const Steps *steps)
 {
+    const ApiRow *row = row_of(steps->inquiry);
     if (!can_play(steps))
         return "A recording that plays on this driver would decide.";
     if (steps->doubt || (steps->slight_doubt && steps->goes_wrong != NO) || steps->misled_at)
@@ -80,13 +81,17 @@ static const char *what_would_decide(const Steps *steps)
     if (!steps->play.compared || recording_facts(steps->inquiry->recording)->is_window)
         return "A recording of more of the task would decide; see --record-from and "
                "--record-limit.";
-    if (!steps->inquiry->reference)
-        return "A second driver would decide. PoCL needs no GPU: install pocl-opencl-icd.";
+    if (!row->second_driver(steps->inquiry))
+        return row->second_driver_advice;
     if (!steps->app)
         return "The fault may lie in the live app, or in the card that made the recording. "
                "Explaining the task itself, with --wu, would decide.";
-    return "The cause may lie outside OpenCL, or come by chance. Explaining again would show the "
-           "latter, and `bisect` tests the other differences between a good and a bad run.";
+    return text_format(
+        steps->inquiry->arena,
+        "The cause may lie outside %s, or come by chance. Explaining again would show "
+        "the latter, and `bisect` tests the other differences between a good and a "
+        "bad run.",
+        recorded_api_names[steps->inquiry->api]);
 }
 
 static void add_limits(const Steps *steps, Words *summary)
@@ -117,6 +122,7 @@ static void add_limits(const Steps *steps, Words *summary)
         words_format(arena, summary, "This was found, but does not change the results: %s",
                      steps->without_effect);
     words_extend(arena, summary, steps->remarks);
+    words_extend(arena, summary, steps->inquiry->limits);
 }
 
 static Conclusion undecided(const Steps *steps, const char *doubt)
@@ -137,10 +143,13 @@ static Conclusion rounding(const Steps *steps)
                     "project's validator.",
         [NO] = "The task's results agree all the same, so nothing is wrong.",
         [YES] = "Nothing else was found. If this is why the task goes wrong, then the app or its "
-                "validator tolerates less than OpenCL allows."};
+                "validator tolerates less than "};
     Conclusion conclusion = steps->passed.rounding;
     add_limits(steps, &conclusion.summary);
-    words_add(steps->inquiry->arena, &conclusion.summary, meanings[steps->goes_wrong]);
+    Arena *arena = steps->inquiry->arena;
+    const char *api = recorded_api_names[steps->inquiry->api];
+    words_format(arena, &conclusion.summary, "%s%s", meanings[steps->goes_wrong],
+                 steps->goes_wrong == YES ? text_format(arena, "%s allows.", api) : "");
     return conclusion;
 }
 
@@ -158,11 +167,14 @@ static Conclusion nothing_wrong(const Steps *steps)
     if (steps->goes_wrong == NO && !steps->without_effect)
         words_add(arena, &conclusion.summary,
                   "Since the results agree, the kernels were not searched for races.");
-    if (is_own_reference(inquiry))
+    if (steps->passed.rounding.kind)
+        words_add(arena, &conclusion.summary,
+                  "Plays on this one card round differently, as other builds and atomics may.");
+    if (row_of(inquiry)->is_own_reference(inquiry))
         words_add(arena, &conclusion.summary,
                   "The reference is the same library as the suspect, so a fault of that driver "
                   "shows only if it comes by chance.");
-    if (!inquiry->reference)
+    if (!row_of(inquiry)->second_driver(inquiry))
         words_add(arena, &conclusion.summary, what_would_decide(steps));
     return conclusion;
 }
@@ -172,7 +184,7 @@ Diagnosed conclude_without_lead(const Steps *steps)
     const char *doubt = doubt_of(steps);
     if (doubt)
         return (Diagnosed){.lead = {.conclusion = undecided(steps, doubt)}};
-    if (steps->passed.rounding.kind)
+    if (steps->passed.rounding.kind && !steps->passed.is_on_one_card)
         return (Diagnosed){.lead = {.conclusion = rounding(steps)},
                            .names_cause = steps->goes_wrong != NO};
     return (Diagnosed){.lead = {.conclusion = nothing_wrong(steps)}};

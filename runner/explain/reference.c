@@ -1,6 +1,6 @@
 #include "explain/reference.h"
 
-#include "inquiry/drivers.h"
+#include "explain/api_row.h"
 #include "recording/walk.h"
 
 typedef LIST(const PlayerDriver *) Candidates;
@@ -20,7 +20,8 @@ static void remove_from_others(Inquiry *inquiry, const PlayerDriver *driver)
 {
     size_t kept = 0;
     FOR_EACH (other, inquiry->others)
-        if (other->opencl != driver->opencl)
+        if (other->opencl != driver->opencl ||
+            (!other->opencl && !text_equal(other->name, driver->name)))
             inquiry->others.items[kept++] = *other;
     inquiry->others.count = kept;
 }
@@ -60,9 +61,8 @@ bool play_beside_reference(Inquiry *inquiry, Side tested, double stall_seconds, 
         if (inquiry->reference)
             return true;
     }
-    const PlayerDriver *simulator = simulator_for_recording(inquiry);
-    if (simulator &&
-        !try_reference(inquiry, tested, simulator, tested.options.stall_seconds, play, error))
+    const PlayerDriver *last = row_of(inquiry)->last_reference(inquiry);
+    if (last && !try_reference(inquiry, tested, last, tested.options.stall_seconds, play, error))
         return false;
     if (inquiry->reference)
         return true;

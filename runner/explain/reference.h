@@ -3,7 +3,7 @@
 
 #include "explain/free_play.h"
 
-/* It tries the user's reference, the other installed drivers, and Oclgrind, and makes the one that
+/* It tries the user's reference, the other drivers, and Oclgrind or PTX, and makes the one that
  * serves the inquiry's reference. If none does, the suspect is compared with itself. `tested` is
  * the suspect's side, and `stall_seconds` the limit for any other. */
 bool play_beside_reference(Inquiry *inquiry, Side tested, double stall_seconds, FreePlay *play,

@@ -1,19 +1,10 @@
 #include "explain/search.h"
 
 #include "examine/examine.h"
+#include "explain/kernel_history.h"
 #include "explain/step_difference.h"
 
 #include <math.h>
-
-/* Examining a launch takes seconds, and some kernels differ harmlessly in each launch. After this
- * many, a kernel is examined again only for a difference that is several times larger. */
-enum { EXAMINED_AT_LEAST = 2, EXAMINED_AT_MOST = 6, SEVERAL_TIMES = 4 };
-
-typedef struct {
-    unsigned examined;
-    bool is_undecided;
-    double most_differing, most_relative;
-} KernelHistory;
 
 typedef struct {
     Inquiry *inquiry;
@@ -31,38 +22,6 @@ typedef struct {
     /* The lockstep must begin again after this entry, or it is 0. */
     EntryNumber go_on_after;
 } Search;
-
-static KernelHistory *history_of(Search *search, const Walk *walk)
-{
-    Arena *arena = search->inquiry->arena;
-    const char *kernel = walk_kernel(walk) ? walk_kernel(walk) : "";
-    KernelHistory *history = (KernelHistory *)index_find(&search->histories, kernel);
-    if (!history) {
-        history = arena_alloc(arena, sizeof *history);
-        index_add(arena, &search->histories, text_copy(arena, kernel), history);
-    }
-    return history;
-}
-
-static bool is_worth_examining(KernelHistory *history, const ValueDifference *difference)
-{
-    bool is_larger = (double)difference->differing > SEVERAL_TIMES * history->most_differing ||
-                     difference->most_relative > SEVERAL_TIMES * history->most_relative;
-    if (history->examined >= (is_larger ? EXAMINED_AT_MOST : EXAMINED_AT_LEAST))
-        return false;
-    history->examined++;
-    history->most_differing = fmax(history->most_differing, (double)difference->differing);
-    history->most_relative = fmax(history->most_relative, difference->most_relative);
-    return true;
-}
-
-static Conclusion conclusion_at(Arena *arena, const Walk *walk, FaultKind kind)
-{
-    const char *kernel = walk_kernel(walk);
-    return (Conclusion){.kind = kind,
-                        .launch = kernel ? walk->entry->launch : 0,
-                        .kernel = kernel ? text_copy(arena, kernel) : NULL};
-}
 
 static void note_rounding(Search *search, Lockstep *lockstep, const StepDifference *step)
 {
@@ -87,7 +46,7 @@ static bool follow_to_app(Search *search, Lockstep *lockstep, const char *call, 
 {
     Inquiry *inquiry = search->inquiry;
     EntryNumber entry = lockstep->walk.entry->number;
-    KernelHistory *history = history_of(search, &lockstep->walk);
+    KernelHistory *history = history_of(inquiry->arena, &search->histories, &lockstep->walk);
     bool reaches = lockstep_reaches_app(lockstep, search->play->read_backs[TRUSTED],
                                         recording_uses_atomics(inquiry));
     if (!lockstep_check(lockstep, error))
@@ -165,7 +124,7 @@ static bool look_into(Search *search, Lockstep *lockstep, Lead *lead, Error *err
     if (step.kind == ROUNDING_ONLY && !lockstep->sides[TESTED].options.fills)
         note_rounding(search, lockstep, &step);
     else if (step.kind >= ROUNDING_ONLY) {
-        KernelHistory *history = history_of(search, &lockstep->walk);
+        KernelHistory *history = history_of(inquiry->arena, &search->histories, &lockstep->walk);
         if (!is_worth_examining(history, step.worst)) {
             search->unexamined++;
             search->left_undecided |= history->is_undecided;

@@ -9,7 +9,19 @@ typedef struct {
     Conclusion conclusion; /* It has FAULT_NONE if nothing was found. */
     bool has_excerpt;
     Excerpt excerpt;
+    /* For CUDA these take the excerpt's place. The second is NULL unless the call is a launch. */
+    EntryNumber entry;
+    const struct ExaminedLaunch *launch;
+    bool counts_anyway; /* It stands even if the task's results agree. */
+    bool inputs_differ; /* The launch stops with other inputs than it has on the reference. */
+    bool has_no_reproducer;
 } Lead;
+
+/* Gives the call that goes wrong, or 0. */
+static inline EntryNumber lead_entry(const Lead *lead)
+{
+    return lead->has_excerpt ? lead->excerpt.entry : lead->entry;
+}
 
 static inline bool is_lead(const Lead *lead)
 {
@@ -19,6 +31,7 @@ static inline bool is_lead(const Lead *lead)
 /* These are the differences that a search went past. */
 typedef struct {
     uint64_t harmless, unexamined;
+    bool is_on_one_card;   /* Both sides were the suspect's CUDA device and library. */
     const char *unreached; /* This tells of a fault that never reaches the app, or is NULL. */
     const char *stop;      /* This says why the search did not get to the end, or is NULL. */
     Conclusion rounding; /* This is about the first launch that rounds differently, if any does. */
@@ -39,6 +52,9 @@ bool search_earlier_overrun(Inquiry *inquiry, EntryNumber last, Lead *lead, Erro
 
 /* These are in failure.c. The first finds the call in which a side's play stopped. */
 bool trace_stop(Inquiry *inquiry, Side side, PlayStop stop, Lead *lead, Error *error);
+bool examine_stop(Inquiry *inquiry, const Side *side, const PlayStop *stop, Lead *lead,
+                  Error *error);
+Conclusion unrepeatable(Arena *arena, const Side *side, const PlayStop *stop);
 PlayStop stop_of_failed_call(Arena *arena, const Entry *entry);
 bool trace_failed_call(Inquiry *inquiry, EntryNumber entry, Lead *lead, Error *error);
 /* Takes the walk's entry. A play that does not get so far leaves the lead without an excerpt. */

@@ -7,7 +7,7 @@
 #include "recording/walk.h"
 
 /* A run on the reference may take far longer than the suspect's, so it is made only if needed. */
-static bool ask_if_task_goes_wrong(Steps *steps, Error *error)
+bool ask_if_task_goes_wrong(Steps *steps, Error *error)
 {
     Inquiry *inquiry = steps->inquiry;
     LiveApp *app = steps->app;
@@ -15,7 +15,7 @@ static bool ask_if_task_goes_wrong(Steps *steps, Error *error)
         return true;
     steps->has_asked = true;
     steps->goes_wrong = recorded_run_failed(steps) ? YES : UNKNOWN;
-    if (app && inquiry->reference && inquiry->reference->opencl)
+    if (app && can_run_app(inquiry->reference))
         app->reference = inquiry->reference;
     if (!app || !app->reference)
         return true;
@@ -59,39 +59,49 @@ static bool play_on_both(Steps *steps, Error *error)
         return false;
     report_free_play(steps->inquiry, &steps->play);
     const FreePlay *play = &steps->play;
-    steps->inquiry->recording_sides_with_reference =
-        !steps->app && steps->inquiry->reference &&
-        text_equal(facts->verdict, verdict_word(VERDICT_PASS)) && !play->stops[TRUSTED].ending &&
-        !play->not_as_recorded[TRUSTED];
-    steps->inquiry->fault_recurs = !play->not_as_recorded[TESTED] && play->not_as_recorded[TRUSTED];
+    Inquiry *inquiry = steps->inquiry;
+    inquiry->recording_is_good =
+        !steps->app && text_equal(facts->verdict, verdict_word(VERDICT_PASS));
+    bool is_witness = inquiry->recording_is_good && inquiry->reference;
+    inquiry->play_is_as_recorded = !play->stops[TESTED].ending && !play->not_as_recorded[TESTED];
+    inquiry->recording_sides_with_reference =
+        is_witness && !play->stops[TRUSTED].ending && !play->not_as_recorded[TRUSTED];
+    inquiry->recording_sides_with_suspect =
+        is_witness && inquiry->play_is_as_recorded && play->not_as_recorded[TRUSTED];
+    inquiry->fault_recurs = !play->not_as_recorded[TESTED] && play->not_as_recorded[TRUSTED];
     return can_play(steps) || check_data(steps->inquiry->recording, error);
 }
 
-/* Real apps often leave values undefined that they then read back and never use. */
-static bool drop_if_results_agree(Steps *steps, Error *error)
+void drop_for_lack_of_effect(Steps *steps)
 {
-    if (!is_lead(&steps->lead) || steps->lead.conclusion.blame == BLAME_DRIVER)
-        return true;
-    if (!ask_if_task_goes_wrong(steps, error))
-        return false;
-    if (steps->goes_wrong != NO)
-        return true;
     add_outcome(steps->inquiry, "effect on the results", "This does not change the results: %s",
                 steps->lead.conclusion.summary.items[0]);
     steps->without_effect = steps->lead.conclusion.summary.items[0];
     steps->lead = (Lead){0};
+}
+
+/* Real apps often leave values undefined that they then read back and never use. */
+bool drop_if_results_agree(Steps *steps, Error *error)
+{
+    const Lead *lead = &steps->lead;
+    if (!is_lead(lead) || lead->conclusion.blame == BLAME_DRIVER || lead->counts_anyway)
+        return true;
+    if (!ask_if_task_goes_wrong(steps, error))
+        return false;
+    if (steps->goes_wrong == NO)
+        drop_for_lack_of_effect(steps);
     return true;
 }
 
 static bool precedes_fatal_call(const Steps *steps)
 {
     FailedCall call = first_lasting_failure(steps->inquiry);
-    return recorded_run_failed(steps) && !call.was_ignored && steps->lead.has_excerpt &&
-           steps->lead.excerpt.entry < call.entry;
+    return recorded_run_failed(steps) && !call.was_ignored && lead_entry(&steps->lead) &&
+           lead_entry(&steps->lead) < call.entry;
 }
 
 /* A wrong value may be what makes a later launch crash or hang. */
-static bool find_wrong_value(Steps *steps, Error *error)
+bool find_wrong_value(Steps *steps, Error *error)
 {
     const FreePlay *play = &steps->play;
     PlayEnding ending = play->stops[TESTED].ending;
@@ -108,7 +118,7 @@ static bool find_wrong_value(Steps *steps, Error *error)
         return false;
     /* Two drivers may agree by luck on the first launches that have a race. */
     return steps->lead.conclusion.blame != BLAME_APP || steps->lead.conclusion.kind != FAULT_RACE ||
-           search_earlier_launch(steps->inquiry, &steps->lead, error);
+           !steps->lead.has_excerpt || search_earlier_launch(steps->inquiry, &steps->lead, error);
 }
 
 static bool find_fatal_call(Steps *steps, Error *error)
@@ -120,7 +130,8 @@ static bool find_fatal_call(Steps *steps, Error *error)
     if (!recorded_run_failed(steps) && !ask_if_task_goes_wrong(steps, error))
         return false;
     return steps->goes_wrong == NO ||
-           trace_failed_call(steps->inquiry, call.entry, &steps->lead, error);
+           row_of(steps->inquiry)
+               ->trace_failed_call(steps->inquiry, call.entry, &steps->lead, error);
 }
 
 /* An app that goes on after a failed call may have expected it, so this is looked at late. */
@@ -133,7 +144,7 @@ static bool find_ignored_call(Steps *steps, Error *error)
     FailedCall call = first_lasting_failure(steps->inquiry);
     if (!call.entry || !call.was_ignored)
         return true;
-    if (!trace_failed_call(steps->inquiry, call.entry, &steps->lead, error))
+    if (!row_of(steps->inquiry)->trace_failed_call(steps->inquiry, call.entry, &steps->lead, error))
         return false;
     const LiveApp *app = steps->app;
     if (conclusion->blame == BLAME_APP && app && app->on_reference.directory &&
@@ -155,11 +166,14 @@ static bool find_host_fault(Steps *steps, Error *error)
     if (conclusion->kind != FAULT_UNINITIALISED_READ || !can_play(steps))
         return true;
     Lead found = {0};
-    if (!search_memory_faults(steps->inquiry, &found, &steps->slight_doubt, error))
+    if (!row_of(steps->inquiry)
+             ->search_unwritten_memory(steps->inquiry, &found, &steps->slight_doubt, error))
         return false;
     if (found.conclusion.blame == BLAME_APP) {
-        /* The first line says nothing that the launch's own does not. */
-        for (size_t i = 1; i < conclusion->summary.count; i++)
+        /* The first line says nothing that the launch's own does not. Nor does the last, where
+         * it asks for the proof that a CUDA launch has now given. */
+        size_t count = conclusion->summary.count - (found.launch && !conclusion->blame);
+        for (size_t i = 1; i < count; i++)
             words_add(steps->inquiry->arena, &found.conclusion.summary,
                       conclusion->summary.items[i]);
         steps->lead = found;
@@ -209,8 +223,8 @@ static bool find_hazard(Steps *steps, Error *error)
         return true;
     if (!examine_hazards(steps->inquiry, &hazard, error))
         return false;
-    if (recorded_run_failed(steps) ||
-        (steps->play.not_as_recorded[TESTED] && !steps->passed.rounding.kind))
+    if (recorded_run_failed(steps) || (steps->play.not_as_recorded[TESTED] &&
+                                       !steps->passed.rounding.kind && !steps->rounds_as_recorded))
         steps->lead.conclusion = hazard;
     return true;
 }
@@ -222,8 +236,8 @@ static bool excuse_misled_app(Steps *steps, Error *error)
     const Lead *lead = &steps->lead;
     const LiveApp *app = steps->app;
     EntryNumber odd = steps->play.not_as_recorded[TESTED];
-    if (!lead->has_excerpt || lead->conclusion.blame == BLAME_DRIVER || !odd ||
-        odd > lead->excerpt.entry)
+    bool is_by_chance = lead->counts_anyway && !lead->conclusion.blame;
+    if (lead->conclusion.blame == BLAME_DRIVER || is_by_chance || !odd || odd > lead_entry(lead))
         return true;
     if (!ask_if_task_goes_wrong(steps, error))
         return false;
@@ -241,35 +255,41 @@ static bool excuse_misled_app(Steps *steps, Error *error)
     return true;
 }
 
-/* An earlier launch that wrote outside its buffers may have broken anything, the driver too.
- * That is no excuse for a wrong value which also comes without those launches. */
+/* An earlier launch that wrote outside its buffers may have broken anything, the driver too. */
 static bool rule_out_earlier_overrun(Steps *steps, Error *error)
 {
-    Conclusion *conclusion = &steps->lead.conclusion;
+    const ApiRow *row = row_of(steps->inquiry);
+    EntryNumber entry = lead_entry(&steps->lead);
     Lead earlier = {0};
-    if (!steps->lead.has_excerpt || conclusion->blame == BLAME_APP ||
-        conclusion->kind == FAULT_BUILD_FAILURE ||
-        (conclusion->kind == FAULT_WRONG_VALUE && conclusion->blame && !conclusion->is_unstable) ||
-        recurs_without_other_launches(steps->inquiry, &steps->lead.excerpt, conclusion))
+    if (!entry || !row->may_follow_overrun(steps->inquiry, &steps->lead))
         return true;
-    if (!search_earlier_overrun(steps->inquiry, steps->lead.excerpt.entry - 1, &earlier, error))
+    if (!row->search_earlier_overrun(steps->inquiry, entry - 1, &earlier, error))
         return false;
     if (is_lead(&earlier))
         steps->lead = earlier;
     return true;
 }
 
+enum { MOST_STEPS = 12 };
+
+/* The steps after `find_by_playing_again` rely on it to ask whether the task goes wrong. */
+static bool (*const orders[RECORDED_API_COUNT][MOST_STEPS])(Steps *, Error *) = {
+    [RECORDED_OPENCL] = {play_on_both, find_wrong_value, find_stop, find_fatal_call,
+                         find_by_playing_again, find_host_fault, find_miscompilation,
+                         find_memory_fault, find_ignored_call, find_undefined_behaviour,
+                         find_hazard},
+    [RECORDED_CUDA] = {play_on_both, compare_with_recording, find_by_checksums, find_cuda_stop,
+                       find_wrong_cuda_value, find_fatal_call, find_by_playing_again,
+                       find_host_fault, find_cuda_memory_fault, find_ignored_call, find_hazard,
+                       find_unrepeated_failure}};
+
 bool take_steps(Inquiry *inquiry, LiveApp *app, double stall_seconds, Diagnosed *result,
                 Error *error)
 {
-    /* The steps after `find_by_playing_again` rely on it to ask whether the task goes wrong. */
-    static bool (*const order[])(Steps *, Error *) = {
-        play_on_both,          find_wrong_value,         find_stop,           find_fatal_call,
-        find_by_playing_again, find_host_fault,          find_miscompilation, find_memory_fault,
-        find_ignored_call,     find_undefined_behaviour, find_hazard};
     Steps steps = {.inquiry = inquiry, .app = app, .stall_seconds = stall_seconds};
-    FOR_EACH_ROW (step, order)
-        if (!is_lead(&steps.lead) && !((*step)(&steps, error) && excuse_misled_app(&steps, error)))
+    FOR_EACH_ROW (step, orders[inquiry->api])
+        if (*step && !is_lead(&steps.lead) &&
+            !((*step)(&steps, error) && excuse_misled_app(&steps, error)))
             return false;
     if (is_lead(&steps.lead)) {
         if (!rule_out_earlier_overrun(&steps, error))

@@ -1,6 +1,7 @@
 /* This is what the steps of `explain` have learnt so far. */
 #pragma once
 
+#include "explain/api_row.h"
 #include "explain/steps.h"
 
 /* A card that goes wrong by chance may be right in any one play. */
@@ -22,7 +23,8 @@ typedef struct {
     /* In this read the app got values that no play gives, so its later calls prove nothing. */
     EntryNumber misled_at;
     const char *without_effect; /* This was found, but leaves the results alone. It may be NULL. */
-    Words remarks; /* These sentences tell of undefined behaviour that blames nobody. */
+    Words remarks;           /* These sentences tell of undefined behaviour that blames nobody. */
+    bool rounds_as_recorded; /* The suspect's play differs from the recording only by rounding. */
     bool has_asked;
     Answer goes_wrong; /* This is valid once `has_asked` is set. */
 } Steps;
@@ -38,6 +40,20 @@ static inline bool can_play(const Steps *steps)
 {
     return steps->play.stops[TESTED].ending != PLAY_CANNOT;
 }
+
+/* These are in steps.c. The second takes away a lead that does not change the task's results. */
+bool ask_if_task_goes_wrong(Steps *steps, Error *error);
+bool drop_if_results_agree(Steps *steps, Error *error);
+void drop_for_lack_of_effect(Steps *steps);
+bool find_wrong_value(Steps *steps, Error *error);
+
+/* These are in cuda_steps.c. */
+bool compare_with_recording(Steps *steps, Error *error);
+bool find_by_checksums(Steps *steps, Error *error);
+bool find_cuda_stop(Steps *steps, Error *error);
+bool find_wrong_cuda_value(Steps *steps, Error *error);
+bool find_cuda_memory_fault(Steps *steps, Error *error);
+bool find_unrepeated_failure(Steps *steps, Error *error);
 
 /* These are in differing_plays.c. The first searches until the difference between two plays has led
  * to a command or proved harmless. */

@@ -3,18 +3,6 @@
 #include "examine/examine.h"
 #include "explain/steps_taken.h"
 
-/* Without blame, the last line has to stay the one that says what would decide. */
-static void add_sentence(Arena *arena, Conclusion *conclusion, const char *sentence)
-{
-    Words *summary = &conclusion->summary;
-    words_add(arena, summary, sentence);
-    if (conclusion->blame == BLAME_NOBODY && summary->count > 2) {
-        const char **last = &summary->items[summary->count - 1];
-        *last = last[-1];
-        last[-1] = sentence;
-    }
-}
-
 void set_lead_aside(Steps *steps)
 {
     if (!is_lead(&steps->aside))

@@ -150,7 +150,7 @@ static double work_items(const Recording *recording)
     return total;
 }
 
-const PlayerDriver *simulator_for_recording(const Inquiry *inquiry)
+const PlayerDriver *simulator_for_recording(Inquiry *inquiry)
 {
     Arena *arena = inquiry->arena;
     const char *path = path_of_command(arena, "oclgrind");

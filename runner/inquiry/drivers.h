@@ -9,7 +9,7 @@ const PlayerDriver *driver_of_choice(Arena *arena, const OpenclChoice *choice, W
  * driver that made the recording, or else one with a GPU. */
 bool find_other_drivers(Inquiry *inquiry, Error *error);
 /* Gives Oclgrind as a driver, or NULL if it is absent or would take too long for the recording. */
-const PlayerDriver *simulator_for_recording(const Inquiry *inquiry);
+const PlayerDriver *simulator_for_recording(Inquiry *inquiry);
 /* Gives true if the driver has a device, and no GPU. */
 bool has_only_processor(const PlayerDriver *driver);
 /* Fails with the driver's problem if it does not load or has no device. */

@@ -1,7 +1,9 @@
 /* An explanation says what goes wrong, whose fault that is, and which experiments show it. */
 #pragma once
 
+#include "base/index.h"
 #include "experiment/experiment.h"
+#include "player/launch_checksums.h"
 #include "reproducer/excerpt.h"
 
 typedef enum { BLAME_NOBODY, BLAME_APP, BLAME_DRIVER } Blame;
@@ -58,16 +60,43 @@ typedef struct {
     bool was_ignored;  /* The app went on to launch kernels all the same. */
 } FailedCall;
 
-/* Only inquiry/survey.c uses this, to keep its answers. */
+/* Only inquiry/survey.c and cuda_code.c use this, to keep their answers. */
 typedef struct {
     bool knows_atomics, uses_atomics, knows_failure;
     FailedCall lasting_failure;
+    Index kernel_codes;
 } Survey;
+
+/* This is a CUDA device, as one library offers it. */
+typedef struct {
+    const char *name; /* This is the name of its PlayerDriver. */
+    const char *model, *library;
+    long number;
+    unsigned capability;
+} CudaCard;
+
+/* A launch once gave a value in which just this bit was wrong. */
+typedef struct {
+    const char *kernel;
+    uint64_t address;
+    unsigned bit; /* It is counted in a word of four bytes. */
+    bool is_in_unwritten_page;
+} BitFlip;
+
+typedef LIST(BitFlip) BitFlips;
+
+typedef struct {
+    LIST(CudaCard) cards;             /* The first is the suspect. */
+    const LaunchChecksums *checksums; /* These are a good host's, or it is NULL. */
+    BitFlips flips;
+    const char *sanitizer_problem; /* This says why compute-sanitizer is of no use, or is NULL. */
+} CudaInquiry;
 
 /* All parts of `explain` share this. */
 typedef struct {
     Arena *arena;
     Experiment *experiment;
+    RecordedApi api; /* It is a guess until the app has been recorded. */
     const Recording *recording;
     const PlayerDriver *suspect;
     const PlayerDriver *reference; /* This is NULL if there is none. */
@@ -75,12 +104,17 @@ typedef struct {
     LIST(PlayerDriver) others;
     /* The recording is of an earlier run that passed, and the reference reads back the same. */
     bool recording_sides_with_reference;
+    bool recording_sides_with_suspect;
+    bool recording_is_good; /* It is of an earlier run that passed. */
+    bool plays_vary;        /* Even plain plays read back other values, perhaps through atomics. */
     /* A play on the suspect gave just the recorded values, and the other side did not. So what goes
      * wrong does not come by chance. */
     bool fault_recurs;
     /* A steered play on the suspect reached the end, and read back just the recorded values. */
     bool play_is_as_recorded;
     Survey survey;
+    CudaInquiry cuda;
+    Words limits;          /* These sentences say what an answer without a lead leaves open. */
     Words run_directories; /* The app has been run in these since the start or the resuming. */
     double stall_seconds;
     double play_seconds; /* The latest play of the whole recording took this long. */
@@ -89,6 +123,14 @@ typedef struct {
 
 /* Adds an experiment to the report, and shows it as progress. */
 PRINTF_LIKE(3) void add_outcome(Inquiry *inquiry, const char *name, const char *format, ...);
+
+/* Adds a line to the summary. Without blame, the last stays the one that says what would decide. */
+void add_sentence(Arena *arena, Conclusion *conclusion, const char *sentence);
+
+/* Starts a player on the inquiry's recording. */
+bool start_play(Arena *arena, const Inquiry *inquiry, const PlayerDriver *driver,
+                PlayerOptions options, Player *player);
+FaultKind kind_of_stop(const PlayStop *stop);
 
 /* Each gives NULL for the first value of its type. */
 const char *blame_word(Blame blame);

@@ -7,6 +7,7 @@
 #include "experiment/fingerprint.h"
 #include "inquiry/drivers.h"
 #include "replay/expectation.h"
+#include "task/device.h"
 
 static bool read_result(Arena *arena, const char *directory, json_t *line, JournalEntry *entry)
 {
@@ -25,22 +26,85 @@ static bool read_result(Arena *arena, const char *directory, json_t *line, Journ
 const JournalFormat live_journal = {
     .line_name = "a run", .check_header = journal_check_same_header, .read_result = read_result};
 
+bool can_run_app(const PlayerDriver *driver)
+{
+    return driver && !driver->launcher.count && !driver->build_options;
+}
+
 /* --cpu-as-gpu hides real GPUs, and a task for a GPU cannot do without it on a processor. So each
  * driver decides, whatever the user said. The processor takes its vendor from the task's GPU. */
-static bool load_for_driver(Arena *arena, const LiveApp *app, const PlayerDriver *driver,
-                            ProbeOptions probes, Trial *trial, Error *error)
+static void choose_opencl_driver(Arena *arena, const LiveApp *app, const PlayerDriver *driver,
+                                 Trial *trial)
 {
-    *trial = (Trial){.request = app->trial.request, .options = app->trial.options};
+    (void)arena;
+    (void)app;
     ReplayOptions *options = &trial->options;
-    probes.cpu_as_gpu = has_only_processor(driver);
-    trial->request.needs_gpu |= probes.cpu_as_gpu;
-    options->probes = probes;
-    options->callbacks = app->inquiry->experiment->progress.run;
+    options->probes.cpu_as_gpu = has_only_processor(driver);
+    trial->request.needs_gpu |= options->probes.cpu_as_gpu;
     if (driver->opencl) {
         trial->request.opencl = options->opencl = driver->opencl;
         options->opencl_driver = driver->opencl->given;
     }
+}
+
+/* The variables of any other driver than the suspect show one device, which has the number 0. */
+static void choose_cuda_driver(Arena *arena, const LiveApp *app, const PlayerDriver *driver,
+                               Trial *trial)
+{
+    ReplayOptions *options = &trial->options;
+    options->probes.cpu_as_gpu = false;
+    if (driver == app->inquiry->suspect)
+        return;
+    options->run_words = words_copy(arena, options->run_words);
+    FOR_EACH (variable, driver->variables)
+        if (!words_contain(options->variables, *variable))
+            words_extend(arena, &options->run_words, WORDS(arena, "--env", *variable));
+    trial->request.environment = options->variables = driver->variables;
+    if (app->device) {
+        trial->request.devices = (Devices){0};
+        *LIST_ADD(arena, &trial->request.devices) = 0;
+    }
+}
+
+static bool load_as(Arena *arena, const LiveApp *app, const PlayerDriver *driver,
+                    ProbeOptions probes, Trial *trial, Error *error)
+{
+    static void (*const choose_driver[RECORDED_API_COUNT])(Arena *, const LiveApp *,
+                                                           const PlayerDriver *, Trial *) = {
+        [RECORDED_OPENCL] = choose_opencl_driver, [RECORDED_CUDA] = choose_cuda_driver};
+    trial_release(trial);
+    *trial = (Trial){.request = app->trial.request, .options = app->trial.options};
+    trial->options.probes = probes;
+    trial->options.callbacks = app->inquiry->experiment->progress.run;
+    choose_driver[app->inquiry->api](arena, app, driver, trial);
     return trial_load(arena, trial, error);
+}
+
+static bool uses_only_cuda(const Task *task)
+{
+    SCOPED_ARENA(scratch);
+    Words apis = task_gpu_needs(&scratch, task).apis;
+    return words_contain(apis, API_CUDA) && !words_contain(apis, API_OPENCL);
+}
+
+/* The API is known only after the first run, but a CUDA task must not get a processor for it. */
+static bool load_for_driver(Arena *arena, LiveApp *app, const PlayerDriver *driver,
+                            ProbeOptions probes, Trial *trial, Error *error)
+{
+    Inquiry *inquiry = app->inquiry;
+    const Task *task = &trial->selection.task;
+    if (!load_as(arena, app, driver, probes, trial, error))
+        return false;
+    if (!inquiry->recording && !driver->opencl && trial->options.probes.cpu_as_gpu &&
+        uses_only_cuda(task)) {
+        inquiry->api = RECORDED_CUDA;
+        if (!load_as(arena, app, driver, probes, trial, error))
+            return false;
+    }
+    if (driver == inquiry->suspect)
+        app->device = task->devices.count ? task->devices.items[0] : 0;
+    app->had_cpu_as_gpu = trial->options.probes.cpu_as_gpu;
+    return true;
 }
 
 /* Gives the last line that the journal had for the directory when it was opened, or NULL. */

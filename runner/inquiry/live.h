@@ -17,8 +17,12 @@ typedef struct {
     const PlayerDriver *reference;
     /* The first is recorded. The second has no directory if there is no reference. */
     LiveRun on_suspect, on_reference;
+    long device;         /* The task is given this GPU on the suspect. */
+    bool had_cpu_as_gpu; /* This is about the latest run. */
 } LiveApp;
 
+/* Gives false for a driver that only a player can use, such as Oclgrind or a build from PTX. */
+bool can_run_app(const PlayerDriver *driver);
 /* Runs the app on a driver. `name` is the trial's key, and names its folder. */
 bool live_run(LiveApp *app, const char *name, const PlayerDriver *driver, ProbeOptions probes,
               LiveRun *run, Error *error);

@@ -1,11 +1,13 @@
 #include "inquiry/survey.h"
 
+#include "inquiry/cuda_code.h"
 #include "recording/walk.h"
 
 /* Some apps make a new kernel for each launch, so the source is read once for each name. */
-static bool find_atomics(const Recording *recording)
+static bool find_atomics_in_sources(Inquiry *inquiry)
 {
     SCOPED_ARENA(arena);
+    const Recording *recording = inquiry->recording;
     Index seen = {0};
     Walk walk = walk_begin(&arena, recording);
     for (const Entry *entry; (entry = walk_next(&walk));) {
@@ -27,11 +29,18 @@ static bool find_atomics(const Recording *recording)
     return false;
 }
 
+static bool find_atomics_in_modules(Inquiry *inquiry)
+{
+    return code_of_launches(inquiry).may_use_atomics;
+}
+
 bool recording_uses_atomics(Inquiry *inquiry)
 {
+    static bool (*const find_atomics[RECORDED_API_COUNT])(Inquiry *) = {
+        [RECORDED_OPENCL] = find_atomics_in_sources, [RECORDED_CUDA] = find_atomics_in_modules};
     Survey *survey = &inquiry->survey;
     if (!survey->knows_atomics)
-        survey->uses_atomics = find_atomics(inquiry->recording);
+        survey->uses_atomics = find_atomics[inquiry->api](inquiry);
     survey->knows_atomics = true;
     return survey->uses_atomics;
 }

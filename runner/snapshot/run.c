@@ -125,9 +125,13 @@ static void play_rounds(Running *running, unsigned rounds, double seconds)
         if (round && seconds != 0 &&
             (running_seconds() > deadline || differing > MOST_DIFFERING_BYTES))
             return;
-        if (!memory_write_pages(snapshot->before, changes, running->player) ||
-            !player_play(running->player, running->ready + 1 + round) ||
-            !memory_changes_like(running->arena, snapshot->before, running->player,
+        if (!memory_write_pages(snapshot->before, changes, running->player))
+            return;
+        double began_at = running_seconds();
+        if (!player_play(running->player, running->ready + 1 + round))
+            return;
+        running->run.launch_seconds = running_seconds() - began_at;
+        if (!memory_changes_like(running->arena, snapshot->before, running->player,
                                  round ? running->run.rounds.items[0] : snapshot->expected,
                                  &changes))
             return;

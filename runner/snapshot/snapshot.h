@@ -43,6 +43,7 @@ typedef struct {
     PlayStop stop; /* Its `entry` is the snapshot's, or 0 if it stopped before the launch. */
     /* Each round has the pages that it changed. One that equals the first shares its memory. */
     LIST(Patches) rounds;
+    double launch_seconds;         /* The last of those launches took this long. */
     const char *output;            /* This is what the player's process printed, up to 1 MB. */
     const char *platform, *device; /* Each is NULL if the player did not get that far. */
     LIST(Placement) placements;    /* This is where the player had each buffer. */
