@@ -34,6 +34,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=1)
     add("--only", default="", metavar="REGEX", help="only the apps and cases of such names")
     add("--limit", type=float, default=150, metavar="SECONDS", help="for each command")
+    add("--stall", type=int, default=6, metavar="SECONDS", help="for the cases that hang")
     add("--gigabytes", type=float, default=60, help="of the card's memory, for all cases together")
     add("--keep", default="failed-checks", metavar="FOLDER", help="for the failed cases' output")
     add("--keep-all", action="store_true", help="keep that of the other cases too")

@@ -13,8 +13,6 @@ from .cuda_tasks import CudaTask
 from .on_gpu import Rows
 from .tasks import BUILD
 
-HANG_SECONDS = 4
-
 
 @dataclass(frozen=True)
 class Fault:
@@ -92,7 +90,8 @@ def right_launches(fault: Fault, task: CudaTask, folder: Path) -> set[int]:
 
 
 def reproducer_problem(bench: Bench, fault: Fault, answer: Any, folder: Path) -> str:
-    """An app's bug may show on any driver or on none, so its program need only be able to try."""
+    """An app's bug may show on any driver or on none, and an ignored wait cannot show in one
+    launch. So those programs need only be able to try."""
     if not answer["reproducer"]:
         return ""
     program = folder / answer["reproducer"]
@@ -101,7 +100,7 @@ def reproducer_problem(bench: Bench, fault: Fault, answer: Any, folder: Path) ->
     if fault.is_hang:
         return ""
     good = bench.run(program, ["./a.out"]).status
-    if answer["blame"] != "driver":
+    if answer["blame"] != "driver" or fault.planted == "ignored-wait":
         return "" if good in (0, 1) else f"the reproducer exits with {good}"
     statuses = [bench.run(program, ["./a.out"], folder / "suspect").status, good]
     return "" if statuses == [1, 0] else f"the reproducer exits with {statuses}, not [1, 0]"
@@ -109,8 +108,12 @@ def reproducer_problem(bench: Bench, fault: Fault, answer: Any, folder: Path) ->
 
 def explained(bench: Bench, number: int, fault: Fault, tally: Counter[str]) -> Row:
     task, folder = bench.case(fault.case, number), bench.folder / f"fault-{number}"
-    name = f"{folder.name}, {task.line} {fault.planted.split('{')[0]}".strip()
-    words = [*task.options(), "--out=explain", *[f"--stall-timeout={HANG_SECONDS}"] * fault.is_hang]
+    name = f"{folder.name}, {task.line} {re.sub('=[{].*', '', fault.planted)}".strip()
+    words = [
+        *task.options(),
+        "--out=explain",
+        *[f"--stall-timeout={bench.options.stall}"] * fault.is_hang,
+    ]
     if fault.planted:
         search_path = bench.search_path(plant(bench, fault, task, folder))
         words += [f"--env=LD_LIBRARY_PATH={search_path}", f"--reference={bench.good_driver}"]
@@ -136,8 +139,7 @@ def stays_quiet(bench: Bench, number: int, task: CudaTask, has_reference: bool =
     reference = [f"--reference={bench.good_driver}"] * has_reference
     done = bench.replay(folder, "explain", *task.options(), "--out=explain", *reference)
     answer = done.answer
-    is_quiet = "blame" in answer and not answer["blame"] and answer["kind"] in (None, "rounding")
-    holds = is_quiet and done.status == 0
+    holds = done.summary.startswith(("NOTHING WRONG", "ROUNDING")) and not answer["blame"]
     detail = f"{done.seconds:.0f} s; {done.summary[: 100 if holds else None]}"
     return bench.row(folder, f"{folder.name} raises no alarm", holds, detail)
 
@@ -153,7 +155,9 @@ def check_faults(bench: Bench) -> Rows:
     # A kernel that hangs slows all else on the card, so those cases run together and last.
     cases = {number: partial(explained, bench, number, faults[number], tally) for number in faults}
     yield from bench.side_by_side(cases[number] for number in faults if not faults[number].is_hang)
-    names = list(dict.fromkeys(CLEAN_FIRST + bench.cases("Correct cases")[::-1]))[:count]
+    # Filling the 5 GB of "huge" would take the emulator half a minute.
+    others = [name for name in bench.cases("Correct cases")[::-1] if name != "huge"]
+    names = list(dict.fromkeys(CLEAN_FIRST + others))[:count]
     yield from bench.side_by_side(
         partial(stays_quiet, bench, number, bench.case(name, number), has_reference=number % 2 == 0)
         for number, name in enumerate(names, 1)
