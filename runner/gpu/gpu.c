@@ -109,14 +109,18 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, BudgetTimes times)
         RecordOutcome outcome = storer_finish(arena, &watch->storer, facts.outside.api);
         facts.recording = ARENA_COPY(arena, outcome);
     }
-    if (!shared)
+    if (shared)
+        facts.forced =
+            forcing_results(arena, &facts.options.forcing, &shared->forced, &facts.warnings);
+    /* CUDA's stand-in, unlike the OpenCL probe, traces nothing while it forces. */
+    if (!shared || (forces_api(&facts.options.forcing, FORCED_CUDA) && !facts.options.trace &&
+                    !facts.options.cpu_as_gpu))
         return facts;
     timeline_close(&watch->timeline, shared, &facts.warnings);
     GpuTrace trace = trace_read(arena, shared);
     facts.trace = ARENA_COPY(arena, trace);
     words_extend(arena, &facts.warnings, trace.problems);
     facts.programs = programs_save(arena, shared, facts.run_directory, &facts.warnings);
-    facts.forced = forcing_results(arena, &facts.options.forcing, &shared->forced, &facts.warnings);
     facts.budget = budget_of(trace.busiest, &times);
     return facts;
 }

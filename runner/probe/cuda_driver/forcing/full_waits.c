@@ -150,8 +150,9 @@ static bool passes_event(const Work *barrier)
     return is_early;
 }
 
+/* During a capture, such a call may only add its stream to the graph. */
 void check_barrier(const Work *barrier)
 {
-    if (selects_call(FORCE_FULL_WAITS))
+    if (!is_capturing() && selects_call(FORCE_FULL_WAITS))
         note_check(passes_event(barrier), &shared->forced.early_other_waits);
 }
