@@ -107,6 +107,17 @@ static void source_of_other_stream(Job *job)
     CALL(cuCtxSynchronize, );
 }
 
+static void awaited_read(Job *job)
+{
+    Streams with = prepare(job);
+    Word *received = new_pinned(BYTES);
+    produce_slowly(job, &with);
+    CALL(cuMemcpyDtoHAsync_v2, received, with.numbers, BYTES, with.first);
+    CALL(cuStreamSynchronize, with.first);
+    report(job, received, produced(with.key), COUNT);
+    CALL(cuCtxSynchronize, );
+}
+
 /* Any order of the list is right, but the result file shows which it was. */
 static void list_of_two_streams(Job *job)
 {
@@ -144,6 +155,7 @@ const Case stream_cases[] = {{"event-beside-hazard", event_beside_hazard, AS_DRI
                              {"stale-event", stale_event, AS_DRIVER_APP},
                              {"wait-in-each-round", wait_in_each_round, AS_DRIVER_APP},
                              {"source-of-other-stream", source_of_other_stream, AS_DRIVER_APP},
+                             {"awaited-read", awaited_read, AS_DRIVER_APP},
                              {"list-of-two-streams", list_of_two_streams, AS_DRIVER_APP},
                              {"stream-waits-for-host", stream_waits_for_host, AS_DRIVER_APP},
                              {0}};

@@ -154,8 +154,8 @@ static void add_command(Search *search, const Entry *entry, Position position)
         search->writes[search->write_count++ % WRITES_KEPT] = (Write){use, 0};
     else if (is_counted_by(FORCE_BLOCKING_READS, fields->type) && !blocks)
         search->last_reads[position.lane] = use;
-    search->hazards->has_non_blocking_reads |=
-        search->last_reads[position.lane].position.entry != 0;
+    if (!search->hazards->first_non_blocking_read)
+        search->hazards->first_non_blocking_read = search->last_reads[position.lane].serial_call;
 }
 
 static void add_host_change(Search *search, const Entry *entry)

@@ -30,8 +30,8 @@ typedef struct {
 typedef struct {
     Hazard of_kind[HAZARD_KINDS];
     Patterns patterns; /* These are sorted. Only an API whose launches reach any buffer has them. */
-    bool uses_host_memory; /* A buffer was made with CL_MEM_USE_HOST_PTR. */
-    bool has_non_blocking_reads;
+    bool uses_host_memory;            /* A buffer was made with CL_MEM_USE_HOST_PTR. */
+    uint64_t first_non_blocking_read; /* It is numbered as by FORCE_SERIAL, or is 0. */
 } Hazards;
 
 /* It takes time in proportion to the recording's length, and memory to its live objects. */

@@ -92,7 +92,7 @@ static bool withstands_everything(HostSearch *search)
 static bool reads_matter(HostSearch *search)
 {
     Setup plain = plain_on(search->inquiry->suspect);
-    return search->hazards.has_non_blocking_reads &&
+    return search->hazards.first_non_blocking_read &&
            try_setup(search, "blocking reads", with(plain, FORCE_BLOCKING_READS), plain);
 }
 

@@ -25,7 +25,7 @@ typedef struct {
     Hazards hazards;
     bool has_symptom;     /* The app failed on the suspect, or ended otherwise on the reference. */
     bool may_race;        /* Something suggests that the plain runs depend on timing. */
-    bool ignores_results; /* They differ from run to run, so any two runs that pass are alike. */
+    bool ignores_results; /* Any two runs that pass count as alike. */
     LIST(KeptRun) runs;
     bool has_failed;
     Error *error;

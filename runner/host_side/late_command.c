@@ -50,12 +50,12 @@ static LateCommand latest_that_breaks(HostSearch *search, PendingCommands pendin
     return found;
 }
 
-LateCommand late_command_of_pattern(HostSearch *search, const Pattern *pattern)
+LateCommand late_command_of_calls(HostSearch *search, CallRange calls)
 {
-    uint64_t last = pattern->calls.last;
+    uint64_t last = calls.last;
     PendingCommands pending = pending_commands(search->arena, search->inquiry->recording, last);
     FOR_EACH (command, pending)
-        if (command->call == pattern->calls.first && breaks_app(search, command, last))
+        if (command->call == calls.first && breaks_app(search, command, last))
             return latest_that_breaks(search, pending, command, last);
     return (LateCommand){0};
 }

@@ -14,7 +14,7 @@ typedef struct {
 /* Waits after each call outside `calls`, and holds the first of them back. */
 Setup only_late(const PlayerDriver *driver, CallRange calls);
 CallRange calls_of(LateCommand late);
-/* Tries the command that a hazard names. */
-LateCommand late_command_of_pattern(HostSearch *search, const Pattern *pattern);
+/* Tries the first of these calls, and what follows it in its stream. */
+LateCommand late_command_of_calls(HostSearch *search, CallRange calls);
 /* Finds the latest call from which on waits cure `wrong`, and tries what may be running then. */
 LateCommand late_command_of_cure(HostSearch *search, Setup wrong);

@@ -2,8 +2,9 @@
 
 #include <sys/param.h>
 
-/* By chance, four rounds of two setups fall the right way once in 70 times. */
-enum { ROUNDS = 4 };
+/* With the runs that lead up to them, these fall the right way by chance less than once in a
+ * hundred times. Fewer are needed if the recorded run bears the effect out. */
+enum { ROUNDS = 3, FEWER_ROUNDS = 2 };
 
 static Setup breaking(const HostSearch *search, LateCommand late)
 {
@@ -56,7 +57,7 @@ static bool cure_repeats(HostSearch *search, LateCommand late, Words *evidence)
     Setup cured = waits_from(search, late.command.call);
     Setup uncured = waits_from(search, late.last_call + 1);
     return seems_to_be_cause(search, late) && goes_wrong_alike(search, uncured, late) &&
-           (always_differs(search, cured, uncured, ROUNDS / 2, evidence) ||
+           (always_differs(search, cured, uncured, FEWER_ROUNDS, evidence) ||
             confirm_effect(search, cured, uncured, evidence));
 }
 
@@ -173,11 +174,11 @@ static Conclusion judge_order(HostSearch *search, LateCommand late, Words eviden
                                   late.command.type == ENTRY_LAUNCH ? overtaking.buffer : 0);
     Conclusion found = {.kind = FAULT_MISSING_SYNC, call.launch, call.kernel};
     words_add(arena, &found.summary,
-              is_open ? missing_wait_text(search, late, overtaking, call, &found.kind)
-                      : text_format(arena, "The app goes wrong if %s is late, although it %s.",
-                                    call.text,
-                                    overtaking.later ? "has waits that follow it"
-                                                     : "orders all later work after it"));
+              is_open
+                  ? missing_wait_text(search, late, overtaking, call, &found.kind)
+                  : text_format(
+                        arena, "The app goes wrong if %s is late, although it %s.", call.text,
+                        overtaking.later ? "has a wait for it" : "orders all later work after it"));
     add_callers(search, breaking(search, late), FORCE_LATE, &found.summary);
     words_extend(arena, &found.summary, evidence);
     if (!is_open || !waits.is_complete) {
@@ -206,7 +207,7 @@ Conclusion judge_late_command(HostSearch *search, LateCommand late, bool is_wron
         words_add(arena, &evidence, "The recorded run has the very results that this delay gives.");
     if (!ends_alike(search, serial_on(search->inquiry->suspect), control(search, late)) ||
         !always_differs(search, control(search, late), breaking(search, late),
-                        is_cured ? ROUNDS / 2 : ROUNDS, &evidence))
+                        is_same || is_cured ? FEWER_ROUNDS : ROUNDS, &evidence))
         return (Conclusion){0};
     Conclusion found = judge_order(search, late, evidence);
     if (found.blame != BLAME_NOBODY && is_wrong && !is_same && !is_cured) {

@@ -29,7 +29,7 @@ static FirstRuns first_runs(const HostSearch *search)
         *LIST_ADD(search->arena, &runs) =
             (FirstRun){"one late command", only_late(inquiry->suspect, patterns->items[0].calls)};
     if (!inquiry->play_is_as_recorded ||
-        (!patterns->count && search->hazards.has_non_blocking_reads))
+        (!patterns->count && search->hazards.first_non_blocking_read))
         *LIST_ADD(search->arena, &runs) = (FirstRun){"forced waits", serial_on(inquiry->suspect)};
     return runs;
 }
@@ -59,14 +59,24 @@ static bool results_are_steady(HostSearch *search)
     return false;
 }
 
+static bool fails_when_upset(HostSearch *search)
+{
+    LiveRun second = run_of(search, serial_on(search->inquiry->suspect), 2);
+    return !search->has_symptom && cause_verdict(second.cause) == VERDICT_PASS &&
+           is_upset(search, false);
+}
+
 static LateCommand find_late_command(HostSearch *search, bool is_wrong)
 {
     const PlayerDriver *suspect = search->inquiry->suspect;
     const Patterns *patterns = &search->hazards.patterns;
     Setup serial = serial_on(suspect), late = with(plain_on(suspect), FORCE_LATE);
+    uint64_t read = search->hazards.first_non_blocking_read;
     LateCommand hidden = {0}, found = {0};
     for (size_t i = 0; i < patterns->count && i < PATTERNS_TRIED && !hidden.command.call; i++)
-        hidden = late_command_of_pattern(search, &patterns->items[i]);
+        hidden = late_command_of_calls(search, patterns->items[i].calls);
+    if (!hidden.command.call && read)
+        hidden = late_command_of_calls(search, (CallRange){read, read});
     if (hidden.command.call && (!is_wrong || seems_to_be_cause(search, hidden)))
         return hidden;
     if (is_wrong && try_setup(search, "the probe alone", probed_on(suspect), serial))
@@ -114,9 +124,8 @@ Conclusion examine_streams(HostSearch *search)
         return examine_new_buffers(search);
     if ((!search->has_symptom && !is_upset(search, true)) || !passes(search, serial))
         return (Conclusion){0};
-    if (!results_are_steady(search) &&
-        (runs_end_alike(search, run_of(search, serial, 1), run_of(search, serial, 2)) != YES ||
-         (passes(search, plain) && (search->has_symptom || !is_upset(search, false)))))
+    search->ignores_results = !passes(search, plain);
+    if (!search->ignores_results && !results_are_steady(search) && !fails_when_upset(search))
         return (Conclusion){0};
     Conclusion found = examine_order(search);
     bool may_need_zeros = found.kind == FAULT_NONE && !search->has_symptom &&

@@ -39,6 +39,16 @@ def test_a_correct_app_gets_through_and_the_driver_keeps_its_waits(replay, cuda,
     assert not report.warns("no probe was loaded")
 
 
+@pytest.mark.parametrize(
+    "case, fault", [("streams", IGNORED_EVENT), ("awaited-read", "fault=early-return")]
+)
+def test_full_waits_notice_and_mend_a_wait_that_is_not_kept(replay, cuda, case, fault):
+    driver = cuda.faulty(fault, "schedule=lazy")
+    report = forced(replay, cuda, case, "full-waits", "late", driver=driver)
+    assert report.outcome == PASS
+    assert report.warns("the CUDA driver returned from 1 wait before the work was complete")
+
+
 def test_one_stream_without_pinned_copies_is_never_held_back(replay, cuda):
     late = forced(replay, cuda, "atomic-list", "late")["gpu"]["forced"]["late"]
     assert late["calls"] > 30
@@ -99,4 +109,18 @@ def test_a_harmless_hazard_beside_an_ignored_event_does_not_blame_the_app(replay
     found = explain(replay, cuda, "event-beside-hazard", driver)
     assert (found["blame"], found["kind"]) == (None, "missing-sync")
     assert found["launch"]["kernel"] == "produce"
+    assert "speaks against the driver" in found["summary"]
+
+
+def test_an_ignored_event_is_the_drivers_fault_if_another_driver_keeps_it(replay, cuda):
+    driver, reference = cuda.faulty(IGNORED_EVENT, "schedule=lazy"), cuda.driver("schedule=lazy")
+    found = explain(replay, cuda, "streams", driver, "--reference", reference)
+    assert (found["blame"], found["kind"]) == ("driver", "missing-sync")
+    assert found["launch"] == cuda.faults(driver)[0]
+
+
+def test_a_read_behind_a_wait_that_returns_early_does_not_blame_the_app(replay, cuda):
+    driver = cuda.faulty("fault=early-return kernel=produce", "schedule=lazy")
+    found = explain(replay, cuda, "awaited-read", driver)
+    assert (found["blame"], found["kind"]) == (None, "missing-sync")
     assert "speaks against the driver" in found["summary"]

@@ -32,7 +32,7 @@ __attribute__((constructor)) static void set_up(void)
         {"seconds", NULL, &settings.seconds}, {0}};
     read_settings("FAULTY_CUDA", known);
     if (!fault_is("none") && !fault_is("bit-flip") && !fault_is("bad-address") &&
-        !fault_is("ignored-wait") && !fault_is("hang"))
+        !fault_is("ignored-wait") && !fault_is("early-return") && !fault_is("hang"))
         refuse("unknown fault", settings.fault);
 }
 
@@ -156,9 +156,9 @@ CUresult after_launch(const Launch *launch, CUresult result)
     return result;
 }
 
-bool ignores_wait(void)
+bool skips_wait(const char *fault)
 {
-    if (!fault_is("ignored-wait") || !last_launch.number || !meets_conditions(&last_launch))
+    if (!fault_is(fault) || !last_launch.number || !meets_conditions(&last_launch))
         return false;
     log_fault(&last_launch);
     return true;

@@ -38,7 +38,7 @@ typedef struct {
 /* faults.c */
 void before_launch(Launch *launch);
 CUresult after_launch(const Launch *launch, CUresult result);
-bool ignores_wait(void);
+bool skips_wait(const char *fault);
 uint64_t seeded_hash(uint64_t value);
 
 /* memory.c */

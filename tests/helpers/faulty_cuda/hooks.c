@@ -120,11 +120,16 @@ CUresult cuMemUnmap(CUdeviceptr address, size_t size)
     }                                                                                              \
     CUresult cuStreamWaitEvent##suffix(CUstream stream, CUevent event, unsigned flags)             \
     {                                                                                              \
-        return ignores_wait() ? CUDA_SUCCESS                                                       \
-                              : real.cuStreamWaitEvent##suffix(stream, event, flags);              \
+        return skips_wait("ignored-wait") ? CUDA_SUCCESS                                           \
+                                          : real.cuStreamWaitEvent##suffix(stream, event, flags);  \
     }
 DEFINE_STREAM_CALLS(, NULL)
 DEFINE_STREAM_CALLS(_ptsz, (CUstream)2) // NOLINT(performance-no-int-to-ptr)
+
+CUresult cuStreamSynchronize(CUstream stream)
+{
+    return skips_wait("early-return") ? CUDA_SUCCESS : real.cuStreamSynchronize(stream);
+}
 
 CUresult cuLaunchGridAsync(CUfunction function, int width, int height, CUstream stream)
 {
