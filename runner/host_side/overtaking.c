@@ -110,9 +110,10 @@ Overtaking find_overtaking(const Recording *recording, PendingCommand late, uint
             has_ended = calls > last_call;
         } else if (is_counted && entry->number > late.entry) {
             find_buffer_uses(&scratch, api, walk.state, entry, &uses);
-            found.buffer = shared_buffer(&late_uses, &uses);
-            has_ended = found.buffer;
-            if (found.buffer || !found.later) {
+            ObjectId buffer = shared_buffer(&late_uses, &uses);
+            found.sharing_commands += buffer != 0;
+            if (!found.later || (buffer && !found.buffer)) {
+                found.buffer = buffer;
                 found.later = entry->number;
                 later_kernel = launched_by(&walk);
             }

@@ -23,6 +23,7 @@ typedef struct {
     EntryNumber
         later;       /* Nothing orders this command after the late one. It is 0 if there is none. */
     ObjectId buffer; /* Both name this one and one may write to it, or this is 0. */
+    uint64_t sharing_commands; /* So many such commands share a buffer, and `later` is the first. */
     /* Both kernels use atomics whose outcome depends on their order. */
     Answer use_atomics;
     bool changes_source; /* The late command is a write, and the app changes its source too soon. */

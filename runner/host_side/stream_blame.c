@@ -119,6 +119,11 @@ static const char *missing_wait_text(HostSearch *search, LateCommand late, Overt
                            "The app needs %s to end before work in another stream, such as %s, but "
                            "no event or wait orders them.",
                            call.text, later.text);
+    if (overtaking.sharing_commands > 1)
+        return text_format(arena,
+                           "No stream, event or wait orders %s and %s later commands that share a "
+                           "buffer with it. The first of those is %s.",
+                           call.text, count_text(arena, overtaking.sharing_commands), later.text);
     return text_format(arena, "No stream, event or wait orders %s and %s, which share %s.",
                        call.text, later.text, call.buffer);
 }

@@ -67,8 +67,8 @@ def test_a_value_for_opencl_is_refused(replay, cuda, other):
     assert report.outcome == ("error", "usage")
 
 
-def explain(replay, cuda, case, driver, *options):
-    return replay.json("explain", *cuda.task(case, driver), *options)
+def explain(replay, cuda, case, driver, *options, status=0):
+    return replay.json("explain", *cuda.task(case, driver), *options, status=status)
 
 
 def run_count(replay, found):
@@ -81,7 +81,7 @@ def run_count(replay, found):
         ("missing-wait", "lazy", "missing-sync", "no stream, event or wait orders launch"),
         ("unawaited-read 2 unchecked", "lazy", "missing-sync", "looks at the data of read"),
         ("source-of-other-stream", "eager", "host-memory", "uses the pinned source of write"),
-        ("wait-among-hazards 3 unchecked", "eager", "missing-sync", "(kernel combine), which"),
+        ("wait-among-hazards 3 unchecked", "eager", "missing-sync", "and 2 later commands"),
     ],
 )
 def test_a_missing_wait_is_the_apps_fault(replay, cuda, case, schedule, kind, words):
@@ -93,20 +93,20 @@ def test_a_missing_wait_is_the_apps_fault(replay, cuda, case, schedule, kind, wo
 
 @pytest.mark.parametrize("case, runs", [("event-beside-hazard", 2), ("atomic-list", 1)])
 def test_a_correct_app_is_cleared_in_few_runs(replay, cuda, case, runs):
-    found = explain(replay, cuda, case, cuda.driver("schedule=lazy"))
+    found = explain(replay, cuda, case, cuda.driver("schedule=lazy"), status=1)
     assert (found["blame"], found["kind"]) == (None, None)
     assert run_count(replay, found) == runs
 
 
 def test_the_order_of_atomics_in_two_streams_is_no_fault(replay, cuda):
-    found = explain(replay, cuda, "list-of-two-streams", cuda.driver(""))
+    found = explain(replay, cuda, "list-of-two-streams", cuda.driver(""), status=1)
     assert (found["blame"], found["kind"]) == (None, None)
     assert "order of atomics" in [each["name"] for each in found["experiments"]]
 
 
 def test_a_harmless_hazard_beside_an_ignored_event_does_not_blame_the_app(replay, cuda):
     driver = cuda.faulty(IGNORED_EVENT, "schedule=lazy")
-    found = explain(replay, cuda, "event-beside-hazard", driver)
+    found = explain(replay, cuda, "event-beside-hazard", driver, status=1)
     assert (found["blame"], found["kind"]) == (None, "missing-sync")
     assert found["launch"]["kernel"] == "produce"
     assert "speaks against the driver" in found["summary"]
@@ -121,6 +121,6 @@ def test_an_ignored_event_is_the_drivers_fault_if_another_driver_keeps_it(replay
 
 def test_a_read_behind_a_wait_that_returns_early_does_not_blame_the_app(replay, cuda):
     driver = cuda.faulty("fault=early-return kernel=produce", "schedule=lazy")
-    found = explain(replay, cuda, "awaited-read", driver)
+    found = explain(replay, cuda, "awaited-read", driver, status=1)
     assert (found["blame"], found["kind"]) == (None, "missing-sync")
     assert "speaks against the driver" in found["summary"]
