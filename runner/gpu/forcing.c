@@ -31,7 +31,7 @@ typedef struct {
 } ApiRow;
 
 static const ApiRow apis[FORCED_APIS] = {
-    [FORCED_OPENCL] = {"OpenCL", FORCE_OPTION, FORCE_KINDS},
+    [FORCED_OPENCL] = {"OpenCL", FORCE_OPTION, .kind_count = FORCE_KINDS},
     /* Loading a kernel at its first launch waits for all streams, which would undo a delay. */
     [FORCED_CUDA] = {"CUDA", "--cuda-force", FORCE_PRIVATE_BUFFERS,
                      "libcudart_static_*|__cuda*|cudart::*|cuda[A-Z]*|cudaError *|__device_stub_*",

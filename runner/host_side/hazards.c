@@ -143,8 +143,8 @@ static void add_command(Search *search, const Entry *entry, Position position)
 {
     const EntryFields *fields = &entry->fields;
     bool is_write = fields->type == ENTRY_WRITE, blocks = fields->flags & FLAG_BLOCKING;
-    Use use = {position, .part = {fields->object, fields->offset}, search->calls[FORCE_SERIAL],
-               fields->type, fields->object};
+    Use use = {position, .part = {fields->object, .offset = fields->offset},
+               search->calls[FORCE_SERIAL], fields->type, fields->object};
     add_uses(search, entry, use);
     search->last_before_wait = blocks ? search->last_before_wait : use.serial_call;
     use.call = search->calls[is_write ? FORCE_BLOCKING_WRITES : FORCE_BLOCKING_READS];
@@ -162,7 +162,7 @@ static void add_host_change(Search *search, const Entry *entry)
 {
     const EntryFields *fields = &entry->fields;
     if (!fields->refers_to) {
-        Use use = {{entry->number, 0}, .part = {fields->object, fields->offset}};
+        Use use = {{entry->number, 0}, .part = {fields->object, .offset = fields->offset}};
         add_hazard(search, HAZARD_CHANGED_BUFFER, use, 0);
         return;
     }
