@@ -60,6 +60,7 @@ const HostApi *host_api(const Recording *recording)
         [RECORDED_OPENCL] = {"OpenCL", "queue", FORCED_OPENCL, name_opencl_buffers,
                              .has_early_writes = true},
         [RECORDED_CUDA] = {"CUDA", "stream", FORCED_CUDA, name_cuda_buffers,
-                           .reaches_any_buffer = true, .names_earlier_launch = true}};
+                           .reaches_any_buffer = true, .names_earlier_launch = true,
+                           .fill_rounds = 2}};
     return &apis[recording_facts(recording)->api_row];
 }

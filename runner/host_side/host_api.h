@@ -24,6 +24,8 @@ typedef struct {
     bool reaches_any_buffer;
     bool names_earlier_launch; /* Of two unordered commands, the earlier gives the launch. */
     bool has_early_writes; /* Some drivers return from a blocking write before it is complete. */
+    /* If not 0, the effect of a fill on the suspect has to show in each of just so many rounds. */
+    unsigned fill_rounds;
 } HostApi;
 
 const HostApi *host_api(const Recording *recording);

@@ -60,13 +60,21 @@ Conclusion examine_private_buffers(HostSearch *search)
     return (Conclusion){0};
 }
 
+/* What shows on the suspect blames nobody by itself. */
+static bool confirm_fill(HostSearch *search, Setup zeroed, Setup other, Words *evidence)
+{
+    unsigned rounds = search->api->fill_rounds;
+    return rounds && zeroed.driver == search->inquiry->suspect
+               ? always_differs(search, zeroed, other, rounds, evidence)
+               : confirm_effect(search, zeroed, other, evidence);
+}
+
 static bool fill_matters(HostSearch *search, const PlayerDriver *driver, Words *evidence)
 {
     Setup plain = plain_on(driver), filled = with_fill(plain, UPSETTING_FILL);
     Setup zeroed = with_fill(plain, 0);
     return try_setup(search, "filled buffers", filled, plain) && passes(search, zeroed) &&
-           ends_otherwise(search, zeroed, filled) &&
-           confirm_effect(search, zeroed, filled, evidence);
+           ends_otherwise(search, zeroed, filled) && confirm_fill(search, zeroed, filled, evidence);
 }
 
 static bool is_cured_by_zeros(HostSearch *search, Words *evidence)
@@ -75,7 +83,7 @@ static bool is_cured_by_zeros(HostSearch *search, Words *evidence)
         Setup plain = plain_on(*driver), zeroed = with_fill(plain, 0);
         if (try_setup(search, "zeroed buffers", zeroed, plain) && passes(search, zeroed) &&
             removes_symptom(search, zeroed))
-            return confirm_effect(search, zeroed, plain, evidence);
+            return confirm_fill(search, zeroed, plain, evidence);
     }
     return false;
 }

@@ -115,20 +115,33 @@ static Conclusion examine_order(HostSearch *search)
                              : cure_without_command(search, is_wrong);
 }
 
+static Conclusion examine_waits(HostSearch *search)
+{
+    const PlayerDriver *suspect = search->inquiry->suspect;
+    if (!passes(search, serial_on(suspect)))
+        return (Conclusion){0};
+    search->ignores_results = !passes(search, plain_on(suspect));
+    if (!search->ignores_results && !results_are_steady(search) && !fails_when_upset(search))
+        return (Conclusion){0};
+    return examine_order(search);
+}
+
 Conclusion examine_streams(HostSearch *search)
 {
     const PlayerDriver *suspect = search->inquiry->suspect;
     Setup plain = plain_on(suspect), serial = serial_on(suspect);
-    if (search->has_symptom && !(try_setup(search, "forced waits", serial, plain) &&
-                                 passes(search, serial) && removes_symptom(search, serial)))
-        return examine_new_buffers(search);
-    if ((!search->has_symptom && !is_upset(search, true)) || !passes(search, serial))
+    if (search->has_symptom)
+        return try_setup(search, "forced waits", serial, plain) && passes(search, serial) &&
+                       removes_symptom(search, serial)
+                   ? examine_waits(search)
+                   : examine_new_buffers(search);
+    if (!is_upset(search, true))
         return (Conclusion){0};
-    search->ignores_results = !passes(search, plain);
-    if (!search->ignores_results && !results_are_steady(search) && !fails_when_upset(search))
-        return (Conclusion){0};
-    Conclusion found = examine_order(search);
-    bool may_need_zeros = found.kind == FAULT_NONE && !search->has_symptom &&
-                          ends_otherwise(search, plain, upsetting(search));
-    return may_need_zeros ? examine_new_buffers(search) : found;
+    if (ends_otherwise(search, plain, upsetting(search)) &&
+        !try_setup(search, "late commands", with(plain, FORCE_LATE), plain)) {
+        Conclusion found = examine_new_buffers(search);
+        if (found.kind != FAULT_NONE)
+            return found;
+    }
+    return examine_waits(search);
 }

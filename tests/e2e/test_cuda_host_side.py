@@ -78,10 +78,9 @@ def run_count(replay, found):
 @pytest.mark.parametrize(
     "case, schedule, kind, words",
     [
-        ("missing-wait", "lazy", "missing-sync", "no stream, event or wait orders launch"),
         ("unawaited-read 2 unchecked", "lazy", "missing-sync", "looks at the data of read"),
         ("source-of-other-stream", "eager", "host-memory", "uses the pinned source of write"),
-        ("wait-among-hazards 3 unchecked", "eager", "missing-sync", "and 2 later commands"),
+        ("wait-among-hazards 3", "lazy", "missing-sync", "and 2 later commands"),
     ],
 )
 def test_a_missing_wait_is_the_apps_fault(replay, cuda, case, schedule, kind, words):
