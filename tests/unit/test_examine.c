@@ -79,8 +79,11 @@ static Conclusion examined(const char *kernel)
     Contents expected = result_of(&excerpt, &reference);
     for (size_t i = 0; i < expected.count; i++)
         excerpt.buffers.items[i].expected = expected.items[i];
-    Inquiry inquiry = {&arena,   &experiment, NULL,
-                       &suspect, &reference,  .stall_seconds = options.stall_seconds};
+    Inquiry inquiry = {.arena = &arena,
+                       .experiment = &experiment,
+                       .suspect = &suspect,
+                       .reference = &reference,
+                       .stall_seconds = options.stall_seconds};
     return examine_difference(&inquiry, &excerpt, result_of(&excerpt, &suspect));
 }
 

@@ -64,8 +64,11 @@ static ExcerptRun run_of(const Excerpt *excerpt, const PlayerDriver *driver)
 static Conclusion examined(const PlayerDriver *suspect, const char *header, const char *body)
 {
     Excerpt excerpt = launch_of(header, body);
-    Inquiry inquiry = {&arena,  &experiment, NULL,
-                       suspect, &reference,  .stall_seconds = options.stall_seconds};
+    Inquiry inquiry = {.arena = &arena,
+                       .experiment = &experiment,
+                       .suspect = suspect,
+                       .reference = &reference,
+                       .stall_seconds = options.stall_seconds};
     *LIST_ADD(&arena, &inquiry.others) = reference;
     inquiry.others.items->name = "other";
     ExcerptRun expected = run_of(&excerpt, &reference), actual = run_of(&excerpt, suspect);
