@@ -96,7 +96,6 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Experiment *experiment;
-    RecordedApi api; /* It is a guess until the app has been recorded. */
     const Recording *recording;
     const PlayerDriver *suspect;
     const PlayerDriver *reference; /* This is NULL if there is none. */
@@ -112,6 +111,7 @@ typedef struct {
     bool fault_recurs;
     /* A steered play on the suspect reached the end, and read back just the recorded values. */
     bool play_is_as_recorded;
+    RecordedApi api; /* It is a guess until the app has been recorded. */
     Survey survey;
     CudaInquiry cuda;
     Words limits;          /* These sentences say what an answer without a lead leaves open. */
