@@ -25,7 +25,7 @@ const Command command_table[] = {
      "explain (RECORDING | run's options) [--opencl-driver DRIVER] [--reference DRIVER]",
      "  boinc-replay explain --wu TASK_NAME --opencl-driver new.icd --reference old.icd\n"
      "  boinc-replay explain good-host/recording\n",
-     "find the first OpenCL launch that goes wrong, and whose fault it is"},
+     "find the first kernel launch that goes wrong, and whose fault it is"},
     {"play", COMMAND_PLAY, play_command, "play RECORDING [options] [-- TOOL...]",
      "  boinc-replay play run/recording --opencl-driver new.icd\n"
      "  boinc-replay play run/recording --launch 4211 -- oclgrind --data-races\n"

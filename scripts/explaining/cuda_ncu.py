@@ -33,7 +33,8 @@ def check_ncu(bench: Bench) -> Rows:
         return
     recording = bench.recordings[task.name]["path"]
     launches = launches_of(recording)
-    launch = launches[int(LATE * len(launches))]
+    late = launches[int(LATE * len(launches)) :]
+    launch = next(launch for launch in late if launch.kernel != task.racing_kernel)
     seconds = []
     for name in ("first-play", "second-play"):
         folder = bench.folder / f"ncu-{name}"

@@ -25,6 +25,7 @@ class CudaTask:
     is_boinc: bool = False
     gigabytes: float = 1  # About this much of the card's memory goes to each of its processes.
     output: str = ""
+    racing_kernel: str = ""  # It races on purpose, so a play of its launch cannot pass.
 
     def options(self) -> list[str]:
         inputs = [f"--input={name}={path}" for name, path in self.inputs.items()]
@@ -68,7 +69,8 @@ def brp4() -> CudaTask:
 
 def mfaktc() -> CudaTask:
     inputs = {"mfaktc.ini": path_in("MFAKTC_INPUT")}
-    return CudaTask("mfaktc", path_in("MFAKTC"), "-tf 74207281 67 68", inputs)
+    line = "-tf 74207281 67 68"
+    return CudaTask("mfaktc", path_in("MFAKTC"), line, inputs, racing_kernel="_Z8SegSievePhS_j")
 
 
 def real_tasks() -> list[CudaTask]:
