@@ -45,6 +45,28 @@ bool find_by_checksums(Steps *steps, Error *error)
            search_by_checksums(steps->inquiry, &steps->play, &steps->lead, error);
 }
 
+/* Where each side is steady, only trust says that the reference is the right one. A race in global
+ * memory may come out in one way on each, and then the app is seldom right on either. */
+static bool doubt_failing_reference(Steps *steps, Error *error)
+{
+    const Lead *lead = &steps->lead;
+    Conclusion *conclusion = &steps->lead.conclusion;
+    const LiveApp *app = steps->app;
+    if (!app || conclusion->blame != BLAME_DRIVER || !lead->launch ||
+        !lead->launch->goes_wrong_alone)
+        return true;
+    if (!ask_if_task_goes_wrong(steps, error))
+        return false;
+    if (!app->on_reference.directory || cause_verdict(app->on_reference.cause) == VERDICT_PASS)
+        return true;
+    conclusion->blame = BLAME_NOBODY;
+    words_format(steps->inquiry->arena, &conclusion->summary, "But the task fails on %s. %s",
+                 app->reference->name,
+                 recorded_run_failed(steps) ? "A --reference on which it passes would decide."
+                                            : what_would_rule(UNSURE_REFERENCE));
+    return true;
+}
+
 /* Each launch before a stop would have to be compared to find an earlier difference. So that is
  * done only if the failing launch has other inputs than on the reference. */
 bool find_cuda_stop(Steps *steps, Error *error)
@@ -62,6 +84,8 @@ bool find_cuda_stop(Steps *steps, Error *error)
     play.stops[TESTED].entry = stop.entry;
     if (!search_cuda_differences(inquiry, &play, &steps->lead, &steps->passed, error))
         return false;
+    if (!doubt_failing_reference(steps, error))
+        return false;
     if (!is_lead(&steps->lead))
         steps->lead = stop;
     else
@@ -71,28 +95,9 @@ bool find_cuda_stop(Steps *steps, Error *error)
     return true;
 }
 
-/* Where each side is steady, only trust says that the reference is the right one. A race in global
- * memory may come out in one way on each, and then the app is seldom right on either. */
 bool find_wrong_cuda_value(Steps *steps, Error *error)
 {
-    const Lead *lead = &steps->lead;
-    Conclusion *conclusion = &steps->lead.conclusion;
-    const LiveApp *app = steps->app;
-    if (!find_wrong_value(steps, error))
-        return false;
-    if (!app || conclusion->blame != BLAME_DRIVER || !lead->launch ||
-        !lead->launch->goes_wrong_alone)
-        return true;
-    if (!ask_if_task_goes_wrong(steps, error))
-        return false;
-    if (!app->on_reference.directory || cause_verdict(app->on_reference.cause) == VERDICT_PASS)
-        return true;
-    conclusion->blame = BLAME_NOBODY;
-    words_format(steps->inquiry->arena, &conclusion->summary, "But the task fails on %s. %s",
-                 app->reference->name,
-                 recorded_run_failed(steps) ? "A --reference on which it passes would decide."
-                                            : what_would_rule(UNSURE_REFERENCE));
-    return true;
+    return find_wrong_value(steps, error) && doubt_failing_reference(steps, error);
 }
 
 /* One card can show that the results do not depend on new buffers, if the app is run with a fill.
