@@ -10,8 +10,17 @@
 #include "recording/room.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #define PLACE "the recording"
+
+/* A buffer's contents may come in several entries, and private text may lie across two. */
+typedef struct {
+    ObjectId buffer;
+    uint64_t end;
+    size_t size, finds;
+    char bytes[2 * REWRITE_OVERLAP_BYTES]; /* The last `size` bytes before `end` come first. */
+} Joint;
 
 typedef struct {
     Scrubber *scrubber;
@@ -24,6 +33,7 @@ typedef struct {
     Remnants remnants;
     Room *original; /* This holds leftovers as they were before they were scrubbed. */
     size_t original_size;
+    Joint *joint;
 } RecordingScrub;
 
 static bool is_program_data(EntryType type)
@@ -89,10 +99,36 @@ static void change_leftovers(RecordingScrub *scrub, bool is_later, uint64_t offs
     scrub->changed_leftovers |= remnants_replace(&scrub->remnants, offset, part, size);
 }
 
+/* The earlier entry has been written by now. It loses its share as a remnant, in the next pass. */
+static void search_joint(RecordingScrub *scrub, const Entry *entry, uint64_t offset,
+                         const char *part, size_t size)
+{
+    Joint *joint = scrub->joint;
+    size_t near = MIN(size, REWRITE_OVERLAP_BYTES), both = joint->size + near;
+    if (joint->buffer == entry->fields.object && joint->end == offset) {
+        SCOPED_ARENA(scratch);
+        const Treatments *treatments = scrub->treatments;
+        memcpy(joint->bytes + joint->size, part, near);
+        char *clean = memcpy(arena_alloc(&scratch, both), joint->bytes, both);
+        if (scrub_part(scrub,
+                       is_leftovers(&entry->fields) ? &treatments->description : &treatments->input,
+                       clean, both)) {
+            remnants_learn(&scrub->remnants, offset - joint->size, joint->bytes, clean, both);
+            joint->finds++;
+        }
+    }
+    joint->buffer = entry->fields.object;
+    joint->end = offset + size;
+    joint->size = near;
+    memcpy(joint->bytes, part + size - near, near);
+}
+
 static void change_data(void *context, const Entry *entry, uint64_t offset, char *part, size_t size)
 {
     RecordingScrub *scrub = context;
     EntryType type = entry->fields.type;
+    if (type == ENTRY_PART)
+        search_joint(scrub, entry, offset, part, size);
     if (is_leftovers(&entry->fields)) {
         change_leftovers(scrub, offset != entry->fields.offset, offset, part, size);
         return;
@@ -168,18 +204,23 @@ static bool copy_scrubbed(Saving *saving, const Recording *recording, const char
                             .of_code = treatments->app_file,
                             .has_checksums = recording_facts(recording)->checksums,
                             .remnants = remnants_new(saving->arena),
-                            .original = room_new(saving->arena)};
+                            .original = room_new(saving->arena),
+                            .joint = arena_alloc(saving->arena, sizeof(Joint))};
     scrub.of_code.removed |= treatments->log.removed & PRIVATE_LIKELY_NAME;
     scrub.of_code.warning = "private text was replaced in a program of {}";
+    size_t earlier_finds;
     do {
         remove_tree(target);
+        earlier_finds = scrub.joint->finds;
+        scrub.joint->buffer = 0;
+        scrub.joint->finds = 0;
         scrub.changed_leftovers = false;
         if (!recording_rewrite(
                 recording,
                 &(RecordingChanges){change_text, change_data, omission, &scrub, change_image},
                 target, error))
             return false;
-    } while (scrubber_must_repeat(&scrubber));
+    } while (scrubber_must_repeat(&scrubber) || scrub.joint->finds > earlier_finds);
     if (scrub.remnants.is_full)
         return FAIL(error, CAUSE_BAD_INPUT, "the driver left too much private text in its buffers");
     scrubber_report(&scrubber, &saving->captured->warnings);

@@ -213,6 +213,18 @@ TEST(a_part_of_a_buffer_is_scrubbed_like_its_contents)
     }
 }
 
+TEST(private_text_across_two_parts_is_scrubbed_in_both)
+{
+    begin_cuda(text_with_nul(".version 7.0"));
+    EntryFields part = {ENTRY_PART, BUFFER, .flags = FLAG_UNINITIALISED, .offset = 4096 - 10};
+    EntryNumber first = add(part, text_data("/home/anna"));
+    part.offset = 4096;
+    EntryNumber second = add(part, text_data("belle/work"));
+    save_copy(false);
+    assert_string_equal(data_of(first), "/home/xxxx");
+    assert_string_equal(data_of(second), "xxxxx/work");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +235,7 @@ int main(void)
         cmocka_unit_test(a_module_loses_its_home_paths_however_it_is_packed_and_still_opens),
         cmocka_unit_test(a_part_of_a_module_that_cannot_be_searched_stays_and_is_named),
         cmocka_unit_test(a_part_of_a_buffer_is_scrubbed_like_its_contents),
+        cmocka_unit_test(private_text_across_two_parts_is_scrubbed_in_both),
     };
     return RUN_IN_FOLDER(tests);
 }
