@@ -214,6 +214,7 @@ const Case launch_cases[] = {{"streams", streams, AS_DRIVER_APP},
                              {"shared-memory", shared_memory, AS_DRIVER_APP},
                              {"graph", graph, AS_DRIVER_APP},
                              {"atomic-list", atomic_list, AS_DRIVER_APP},
+                             {"atomic-list-no-ptx", atomic_list, WITHOUT_PTX},
                              {"harmless-race", harmless_race, AS_DRIVER_APP},
                              {"harmless-read", harmless_read, AS_DRIVER_APP},
                              {0}};

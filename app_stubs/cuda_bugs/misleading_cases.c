@@ -32,6 +32,19 @@ static void hidden_pointer(Job *job)
         job->expected[i] = MIX(job->expected[i], numbers[i]);
 }
 
+/* It is correct, but the pointer that it walks back from is also that of the next buffer. */
+static void end_pointer(Job *job)
+{
+    Word key = next_random(job);
+    CUdeviceptr end = produced_buffer(job, key) + BYTES;
+    new_buffer(BYTES);
+    launch(job, (Launch){"combine",
+                         .arguments = {&job->data, &end, &(long long){-COUNT}, &(Word){~0U}}});
+    const Word *numbers = produced(key);
+    for (size_t i = 0; i < COUNT; i++)
+        job->expected[i] = MIX(job->expected[i], numbers[i]);
+}
+
 static void unwritten_indexes(Job *job)
 {
     Word key = next_random(job);
@@ -61,6 +74,7 @@ static void huge_block(Job *job)
 
 const Case misleading_cases[] = {{"indexed", indexed, AS_DRIVER_APP},
                                  {"hidden-pointer", hidden_pointer, AS_DRIVER_APP},
+                                 {"end-pointer", end_pointer, AS_DRIVER_APP},
                                  {"unwritten-indexes", unwritten_indexes, AS_DRIVER_APP},
                                  {"overrun-then-fault", overrun_then_fault, AS_DRIVER_APP},
                                  {"huge-block", huge_block, AS_DRIVER_APP},

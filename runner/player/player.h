@@ -36,6 +36,9 @@ typedef struct {
      * recorded addresses. Guard zones imply this. Pointers are translated on the way to the device
      * and back, so all that the player gives still has the recorded addresses. */
     bool moves_buffers;
+    /* Each bit stands for 8 bytes of a launch's parameters. Where one buffer ends and the next
+     * begins, such a pointer moves with the first, and any other with the second. */
+    uint64_t end_pointers;
     /* If not 0, this byte counts as 0 in CUDA's checksums, those of read-backs too. Two plays with
      * different fills then agree until a kernel computes with its fill. */
     unsigned char masked_byte;

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/temporary.h"
+#include "snapshot/end_pointers.h"
 #include "snapshot/modules.h"
 #include "snapshot/state_entries.h"
 
@@ -158,14 +159,15 @@ static void take_ending(Running *running)
     run->stop.entry = player->stop.entry > running->ready ? running->snapshot->entry : 0;
     run->platform = kept_text(arena, player->platform);
     run->device = kept_text(arena, player->device);
+    run->is_recorded_device = player->is_recorded_device;
     LIST_EXTEND(arena, &run->doubtful_buffers, player->doubtful_buffers);
     FOR_EACH (remark, player->remarks)
         words_add(arena, &run->remarks, text_copy(arena, *remark));
 }
 
-SnapshotRun snapshot_run(Arena *arena, const Snapshot *snapshot, const PlayerDriver *driver,
-                         const PlayerOptions *options, unsigned rounds, double seconds,
-                         const char *folder)
+static SnapshotRun run_in_player(Arena *arena, const Snapshot *snapshot, const PlayerDriver *driver,
+                                 const PlayerOptions *options, unsigned rounds, double seconds,
+                                 const char *folder)
 {
     SCOPED_ARENA(scratch);
     AUTO_REMOVE const char *own = NULL;
@@ -194,4 +196,14 @@ SnapshotRun snapshot_run(Arena *arena, const Snapshot *snapshot, const PlayerDri
     if (output)
         running.run.output = file_head(arena, output, MOST_OUTPUT_BYTES);
     return running.run;
+}
+
+SnapshotRun snapshot_run(Arena *arena, const Snapshot *snapshot, const PlayerDriver *driver,
+                         const PlayerOptions *options, unsigned rounds, double seconds,
+                         const char *folder)
+{
+    SnapshotRun run = run_in_player(arena, snapshot, driver, options, rounds, seconds, folder);
+    if ((options->moves_buffers || options->guard_bytes) && !options->end_pointers)
+        doubt_end_pointers(arena, &(MovedLaunch){snapshot, driver, options, folder}, &run);
+    return run;
 }

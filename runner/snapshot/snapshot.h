@@ -46,6 +46,7 @@ typedef struct {
     double launch_seconds;         /* The last of those launches took this long. */
     const char *output;            /* This is what the player's process printed, up to 1 MB. */
     const char *platform, *device; /* Each is NULL if the player did not get that far. */
+    bool is_recorded_device;       /* The device and its driver are as in the recording. */
     LIST(Placement) placements;    /* This is where the player had each buffer. */
     ObjectIds doubtful_buffers;
     Words remarks;

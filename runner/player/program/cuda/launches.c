@@ -63,6 +63,21 @@ CUresult apply_setting(Cuda *cuda, const Entry *entry)
     return status || !kernel->handle ? status : set_for_kernel(cuda, kernel->handle, setting);
 }
 
+/* A pointer to a buffer's end is translated as one to its last byte. */
+static void shift_end_pointers(const Cuda *cuda, const ArgumentState *argument,
+                               unsigned char *packed, int step)
+{
+    uint64_t chosen = cuda->play->options.end_pointers, word;
+    for (size_t at = 0; chosen; chosen >>= 1, at += sizeof word) {
+        if (!(chosen & 1) || at < argument->offset ||
+            at + sizeof word > argument->offset + argument->value.size)
+            continue;
+        memcpy(&word, packed + at, sizeof word);
+        word += (uint64_t)step;
+        memcpy(packed + at, &word, sizeof word);
+    }
+}
+
 /* Two numbers side by side are no pointer, so each argument is translated by itself. */
 static CUresult pack_parameters(Cuda *cuda, const KernelState *kernel, unsigned char *packed,
                                 size_t *size)
@@ -76,10 +91,12 @@ static CUresult pack_parameters(Cuda *cuda, const KernelState *kernel, unsigned 
             memset(packed + *size, 0, argument->offset - *size);
         memcpy(packed + argument->offset, argument->value.start, argument->value.size);
         *size = MAX(*size, end);
+        shift_end_pointers(cuda, argument, packed, -1);
         CUresult status = pointers_to_device(cuda, packed + argument->offset, argument->value.size,
                                              argument->offset);
         if (status)
             return status;
+        shift_end_pointers(cuda, argument, packed, 1);
     }
     return CUDA_SUCCESS;
 }
