@@ -1,9 +1,11 @@
 #include "base/interrupt.h"
+#include "base/variables.h"
+#include "cuda_image/image.h"
 #include "extract/extracting.h"
 #include "snapshot/reproducer.h"
 
 /* A race may show only now and then, and a round of most launches costs next to nothing. */
-enum { ROUNDS_ALONE = 50 };
+enum { ROUNDS_ALONE = 50, LEAST_ROUNDS_WITHOUT_PTX = 3 };
 static const double seconds_alone = 3;
 
 static bool take_inputs(Extracting *extracting, const RecordingState *state, const Entry *entry,
@@ -55,6 +57,38 @@ static void weigh_buffer(Extracting *extracting, CudaReproducer *reproducer, con
     }
 }
 
+static bool always_gave(const SnapshotRun *run, Patches expected)
+{
+    FOR_EACH (round, run->rounds)
+        if (!patches_equal(*round, expected))
+            return false;
+    return run->rounds.count && run->stop.ending == PLAY_OK;
+}
+
+/* Atomics that the PTX shows may come in another order on any day. Without PTX, the rounds have to
+ * tell whether there are any. */
+static const char *steady_device(const Extracting *extracting, const Snapshot *snapshot,
+                                 const SnapshotRun *run)
+{
+    Arena *arena = extracting->arena;
+    const RecordingFacts *facts = snapshot->facts;
+    const ProgramState *module = snapshot->kernel.program;
+    if (!always_gave(run, snapshot->expected) || !text_equal(run->device, facts->device) ||
+        words_contain(environment_with(arena, extracting->request->driver.variables),
+                      "CUDA_FORCE_PTX_JIT=1"))
+        return NULL;
+    CudaImage *image = image_open(module->binary.start, module->binary.size, module->capability);
+    bool has_ptx = image_kernel_traits(image, snapshot->kernel.name).is_from_ptx;
+    bool has_machine_code = image && image_has_machine_code(image);
+    image_close(image);
+    if (has_ptx ? snapshot->hints.uses_atomics : run->rounds.count < LEAST_ROUNDS_WITHOUT_PTX)
+        return NULL;
+    return has_machine_code ? facts->device
+           : run->is_recorded_device
+               ? text_format(arena, "%s (CUDA %s)", facts->device, facts->platform_version)
+               : NULL;
+}
+
 static void try_alone(Extracting *extracting, CudaReproducer *reproducer)
 {
     SCOPED_ARENA(scratch);
@@ -69,6 +103,7 @@ static void try_alone(Extracting *extracting, CudaReproducer *reproducer)
                     run.stop.text);
     FOR_EACH (buffer, reproducer->snapshot.buffers)
         weigh_buffer(extracting, reproducer, &run, buffer->id);
+    reproducer->steady_device = steady_device(extracting, &reproducer->snapshot, &run);
 }
 
 static bool write_reproducer(Extracting *extracting, Error *error)

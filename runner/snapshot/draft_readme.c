@@ -65,6 +65,7 @@ static bool add_outputs(const CudaDraft *draft, Buffer *readme, bool *is_exact)
 static void add_comparisons(const CudaDraft *draft, Buffer *readme)
 {
     Arena *arena = draft->arena;
+    const CudaReproducer *reproducer = draft->reproducer;
     bool is_exact = true;
     buffer_format(arena, readme, "What is compared\n\n");
     bool has_outputs = add_outputs(draft, readme, &is_exact);
@@ -77,6 +78,13 @@ static void add_comparisons(const CudaDraft *draft, Buffer *readme)
             "The buffers' types are unknown, so a tolerance applies to each word that "
             "looks like a real number. It is relative to the value or to those around "
             "it. With --exact, every bit must be the same.");
+    if (!is_exact && reproducer->steady_device)
+        readme_paragraph(
+            arena, readme,
+            text_format(arena,
+                        "On %s the launch always gave the same bytes. So on that model "
+                        "the program is exact, unless it is told to compile the PTX.",
+                        printable(arena, reproducer->steady_device)));
 }
 
 static void add_memory(const CudaDraft *draft, Buffer *readme)
@@ -94,7 +102,9 @@ static void add_memory(const CudaDraft *draft, Buffer *readme)
                           "check, and a read from one gets a pattern. --apart leaves them out."
                         : "Buffers may hold pointers, so they are put at the addresses that they "
                           "had in the app. With --apart they go wherever the driver likes, and "
-                          "each word that looks like a pointer is translated."));
+                          "each word that looks like a pointer is translated. A pointer to a "
+                          "buffer's end then moves with the next buffer, "
+                          "if that begins there, and a correct kernel may go wrong through that."));
     if (background)
         readme_paragraph(
             arena, readme,

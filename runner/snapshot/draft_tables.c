@@ -37,6 +37,9 @@ static void add_settings(CudaDraft *draft)
         add_code(draft, "    .background = 0x%02x,\n", background);
     if (reproducer->snapshot.has_expected)
         add_code(draft, "    .has_expected = true,\n");
+    if (reproducer->steady_device)
+        add_code(draft, "    .steady_device = %s,\n",
+                 c_string(draft->arena, reproducer->steady_device));
     if (lack)
         add_code(draft, "    .warning = %s,\n", c_string(draft->arena, lack));
     add_code(draft, "};\n\n");

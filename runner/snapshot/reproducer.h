@@ -7,7 +7,10 @@
 
 typedef struct {
     Snapshot snapshot;
-    bool is_exact;          /* Neither rounding nor another order is allowed. */
+    bool is_exact; /* Neither rounding nor another order is allowed. */
+    /* If set, the launch always gave the same bytes on this device, so it is exact there. The name
+     * is followed by " (CUDA 13.0)" if another driver may compile the kernel otherwise. */
+    const char *steady_device;
     ObjectIds not_compared; /* These differ between good runs. */
     unsigned rounds;        /* It makes and checks the launch this often. */
     uint64_t unchecked;     /* So many launches come first, for a fault that needs them. */

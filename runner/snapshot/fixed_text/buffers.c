@@ -135,6 +135,13 @@ static bool has_right_changes(const DeviceBuffer *buffer, const unsigned char *c
     for (size_t i = 0; prints && i < wrong && i < SHOWN_VALUES; i++)
         print_wrong_element(&rule, expected->bytes, changed, places[i],
                             offset_in_buffer(expected, places[i] * rule.size) / rule.size);
+    static bool has_warned;
+    if (!wrong && prints && !has_warned && memcmp(expected->bytes, changed, expected->size) != 0) {
+        has_warned = true;
+        printf("Warning: %s matches only but for rounding or another order. --exact allows "
+               "neither.\n",
+               buffer->name);
+    }
     return !wrong;
 }
 

@@ -40,6 +40,19 @@ static void choose_device(char *name)
     finish(COULD_NOT_TRY);
 }
 
+static void note_device(const char *name, int version)
+{
+    char title[2 * NAME_SIZE];
+    snprintf(title, sizeof title, "%s (CUDA %d.%d)", name, version / 1000, version % 1000 / 10);
+    printf("Device: %s\n", title);
+    const char *steady = settings.steady_device, *jit = getenv("CUDA_FORCE_PTX_JIT");
+    if (!steady || (strcmp(steady, name) != 0 && strcmp(steady, title) != 0) || settings.uses_ptx ||
+        (jit && !strcmp(jit, "1")))
+        return;
+    settings.is_exact = true;
+    printf("The launch always gave the same bytes on this model, so every bit must be the same.\n");
+}
+
 /* The app's addresses are reserved first if the driver allows, since a context takes some too. */
 void open_device(void)
 {
@@ -57,7 +70,7 @@ void open_device(void)
     if (!has_addresses)
         check(reserve_addresses(), "cuMemAddressReserve", COULD_NOT_TRY);
     REQUIRE(cuDriverGetVersion(&version));
-    printf("Device: %s (CUDA %d.%d)\n", name, version / 1000, version % 1000 / 10);
+    note_device(name, version);
     REQUIRE(cuMemAllocHost_v2(&pinned, STAGING_BYTES));
     staging = pinned;
 }

@@ -16,6 +16,7 @@ typedef struct {
     unsigned char background; /* A page that no file has holds this byte. */
     bool has_expected;        /* Otherwise the launch only has to get through. */
     const char *warning;
+    const char *steady_device; /* The launch always gave the same bytes there, so it must again. */
     bool lists, is_exact, is_apart, uses_ptx;
 } Settings;
 
