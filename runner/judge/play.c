@@ -62,7 +62,13 @@ static void check_mismatch(Assessment *assessment, const Comparing *comparing, M
             ? text_format(arena, " (%s in all)", counted(arena, mismatch->count, "such read-back"))
             : "";
     if (kind <= MISMATCH_ROUNDING && !assessment->observation->later.play->is_exact) {
-        add_warning(assessment, "%s%s", text, more);
+        if (kind == MISMATCH_ORDER && !mismatch->follows_atomics)
+            add_unknown_check(assessment, CHECK, true,
+                              "%s%s. A kernel has no PTX, so nothing shows whether atomic "
+                              "operations may change that order",
+                              text, more);
+        else
+            add_warning(assessment, "%s%s", text, more);
         return;
     }
     add_check(assessment, CHECK, CAUSE_RESULT_DIFFERS, "%s: %s%s%s", text,
@@ -251,6 +257,16 @@ void check_play(Assessment *assessment)
                      &(Comparing){play->outcome, "",
                                   play->first_launch ? "a first play's" : "the recording's",
                                   play->first_launch});
+    if (play->window_varies)
+        add_warning(assessment,
+                    "this work is not steady: two more plays of it, with no tool, differ from each "
+                    "other too. A kernel may race on purpose, or have a fault, or the card may be "
+                    "unsteady. A tool's report on it is still of use");
+    if (play->left_cache)
+        add_warning(
+            assessment,
+            "two more plays with no tool agree with each other, and not with the first "
+            "play. That was taken out of the cache, since it may be the one that went wrong");
     if (assessment->start->launches.count)
         check_outcome(assessment, play);
     check_checksums(assessment, play);

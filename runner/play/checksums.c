@@ -25,6 +25,7 @@ bool gave_recorded_values(const PlayOutcome *outcome)
     const Mismatch *mismatches = outcome ? outcome->mismatches : NULL;
     return outcome && outcome->last_compared_launch && !outcome->uncompared &&
            !mismatches[MISMATCH_VALUES].count &&
+           (!mismatches[MISMATCH_ORDER].count || mismatches[MISMATCH_ORDER].follows_atomics) &&
            !mismatches[MISMATCH_ROUNDING_ON_SAME_DRIVER].count &&
            (!mismatches[MISMATCH_ROUNDING].count || outcome->is_recorded_device);
 }

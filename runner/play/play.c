@@ -7,6 +7,7 @@
 #include "judge/play.h"
 #include "play/checksums.h"
 #include "play/place.h"
+#include "play/window_again.h"
 #include "play/window_cache.h"
 #include "player/launch_checksums.h"
 #include "replay/select.h"
@@ -22,6 +23,7 @@ typedef struct {
     SidePlay side; /* Its recording is the one that the player is given. */
     PlayFindings findings;
     bool writes_checksums;
+    CachedWindow *cached; /* It is NULL if no cache is used. */
 } Playing;
 
 static PlayProgress progress_in(const Slot *slot)
@@ -70,6 +72,8 @@ static void read_findings(Arena *arena, void *context, const Slot *slot, Observa
         arena, file_head(arena, slot_path(arena, slot, OUTCOME_FILE), MOST_OUTCOME_BYTES));
     if (playing->writes_checksums && start->ending != ENDED_BY_INTERRUPT)
         take_checksums(arena, playing, slot, findings);
+    if (start->ending == ENDED_BY_ITSELF)
+        play_wrong_window_again(&playing->side, playing->cached, findings);
     PlayProgress progress = progress_in(slot);
     bool cannot_play = outcome && *outcome->stop_text && !outcome->has_failed;
     if (!progress.entries || progress.phase == PHASE_DONE || cannot_play ||
@@ -130,7 +134,8 @@ static bool check_launches(Arena *arena, const PlayRequest *request, const Recor
 
 static bool take_window(Arena *arena, const PlayRequest *request, Playing *playing, Error *error)
 {
-    CachedWindow *place = window_cache_place(arena, &playing->side, &playing->findings);
+    CachedWindow *place = playing->cached =
+        window_cache_place(arena, &playing->side, &playing->findings);
     const Recording *cached = place ? window_cache_find(place, &playing->findings) : NULL;
     if (cached) {
         playing->side.recording = cached;

@@ -26,6 +26,7 @@ struct CachedWindow {
     Arena *arena;
     Cache cache;
     const char *name;
+    int *lock; /* It is NULL unless the entry is in use. */
 };
 
 static void describe_file(Arena *arena, Buffer *key, const char *path)
@@ -131,8 +132,7 @@ static bool read_findings(Arena *arena, const char *folder, PlayFindings *findin
 const Recording *window_cache_find(CachedWindow *place, PlayFindings *findings)
 {
     Arena *arena = place->arena;
-    int *lock;
-    const char *folder = cache_use(arena, &place->cache, place->name, &lock);
+    const char *folder = cache_use(arena, &place->cache, place->name, &place->lock);
     PlayFindings found = *findings;
     Recording *recording;
     if (!folder)
@@ -145,9 +145,15 @@ const Recording *window_cache_find(CachedWindow *place, PlayFindings *findings)
         *findings = found;
         return recording;
     }
-    close_descriptor(lock);
-    cache_remove(&place->cache, place->name);
+    window_cache_drop(place);
     return NULL;
+}
+
+bool window_cache_drop(CachedWindow *place)
+{
+    if (place->lock)
+        close_descriptor(place->lock);
+    return cache_remove(&place->cache, place->name);
 }
 
 static bool went_well(const PlayFindings *findings)

@@ -13,3 +13,5 @@ CachedWindow *window_cache_place(Arena *arena, const SidePlay *play, const PlayF
 const Recording *window_cache_find(CachedWindow *place, PlayFindings *findings);
 /* Copies the recording in `window`, unless its first play went wrong. */
 void window_cache_store(CachedWindow *place, const char *window, PlayFindings *findings);
+/* Gives false if there is no entry, or another command is using it. */
+bool window_cache_drop(CachedWindow *place);

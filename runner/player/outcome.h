@@ -74,6 +74,10 @@ typedef struct PlayFindings {
      * made no first play of its own. */
     const char *cached_window;
     bool is_from_cache;
+    /* The window's values were wrong, and two more plays with no tool differed from each other. */
+    bool window_varies;
+    /* Those two agreed with each other and not with the first play, which the cache thus lost. */
+    bool left_cache;
 
     /* If the player did not reach the end, this is where it was: "in launch 5 (kernel fft)". It is
      * NULL otherwise. The launch is 0 and the kernel NULL unless one launch is known. */

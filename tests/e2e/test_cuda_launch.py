@@ -239,3 +239,40 @@ def test_a_first_play_that_differs_is_not_cached_and_no_cache_lies_in_the_run(cu
     cuda.replay.env["XDG_CACHE_HOME"] = str(tmp_path / "recorded/recording/cache")
     assert play(cuda, 9).outcome == ("pass", "ok")
     assert tree(tmp_path / "recorded") == before
+
+
+def test_a_reproducer_is_exact_where_the_launch_was_steady(cuda):
+    answer = extract(cuda, *record(cuda, "atomic-list-no-ptx")("append"))
+    run = build(cuda, answer)
+    assert run().returncode == 0
+    assert run(driver=cuda.driver("order=reverse")).returncode == 1
+    elsewhere = run(driver=cuda.driver("order=reverse name=Other"))
+    assert elsewhere.returncode == 0
+    assert "matches only but for rounding or another order" in elsewhere.stdout
+
+
+def test_a_window_with_a_race_fails_and_is_called_unsteady(cuda):
+    (launch,) = record(cuda, "harmless-race")("claim")
+    report = play(cuda, launch, driver=cuda.driver("order=shuffled"))
+    assert report.outcome == ("fail", "result-differs")
+    assert any(each.startswith("this work is not steady") for each in report["warnings"])
+
+
+def test_a_first_play_that_went_wrong_by_chance_leaves_the_cache(cuda):
+    launch = record(cuda, "harmless-race")("claim")[0]
+    driver = cuda.driver("order=reverse")
+    tool = tool_with(cuda, driver)
+    assert play(cuda, launch, *tool, driver=driver)["play"]["cache"]["used"] is False
+    cuda.driver("order=forward")
+    stale = play(cuda, launch, *tool, driver=driver)
+    assert stale.outcome == ("fail", "result-differs")
+    assert any("taken out of the cache" in each for each in stale["warnings"])
+    assert play(cuda, launch, *tool, driver=driver).outcome == ("pass", "ok")
+
+
+def test_a_pointer_to_the_end_of_a_buffer_is_no_overrun(cuda):
+    cuda.install_sanitizer()
+    cuda.record("end-pointer")
+    answer = cuda.replay.json("explain", "recorded", *cuda.env(), status=1)
+    assert answer["summary"].startswith("NOTHING WRONG")
+    assert "inconclusive" in answer["summary"]

@@ -48,6 +48,13 @@ def test_another_order_passes_with_a_warning_but_gets_no_checksum(cuda):
         assert {line.endswith(" -\n") for line in file.readlines()[2:]} == {True, False}
 
 
+def test_another_order_proves_nothing_without_ptx(cuda):
+    cuda.record("atomic-list-no-ptx")
+    report = play(cuda, driver=cuda.driver("order=reverse"))
+    assert report.outcome == NO_EVIDENCE
+    assert "A kernel has no PTX" in report["summary"]
+
+
 def test_no_checksums_come_from_a_card_that_gives_other_values(cuda):
     cuda.record("integers")
     driver = cuda.faulty("fault=bit-flip launch=5")
