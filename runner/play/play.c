@@ -106,6 +106,11 @@ static bool check_options(const PlayRequest *request, const SidePlay *side,
                           const RecordingFacts *facts, Error *error)
 {
     bool is_cuda = facts->api_row == RECORDED_CUDA;
+    bool lacks_launch = request->last_launch > facts->last_launch ||
+                        (request->writes_checksums && !facts->last_launch);
+    if (lacks_launch && facts->is_cut_short && (is_cuda || !facts->entries))
+        return FAIL(error, CAUSE_NO_EVIDENCE, "the recording is cut short or damaged before %s",
+                    facts->last_launch ? "that launch" : "its first launch");
     if (is_cuda && side->driver.opencl)
         return FAIL(error, CAUSE_USAGE,
                     DRIVER_OPTION " does not apply, since the recording is of CUDA; --env "

@@ -75,3 +75,12 @@ def test_options_that_do_not_fit_are_refused(cuda):
     report = play(cuda, "--opencl-driver", EMULATOR / "libcuda.so.1")
     assert report.outcome == USAGE
     assert "CUDA_VISIBLE_DEVICES" in report["summary"]
+
+
+def test_a_recording_that_is_cut_short_is_no_mistake_in_the_options(cuda):
+    entries = cuda.record("integers").directory / "recording/entries"
+    entries.write_bytes(entries.read_bytes()[:100])
+    for options in ["--checksums"], ["--launch", "2"]:
+        report = play(cuda, *options)
+        assert report.outcome == NO_EVIDENCE
+        assert "cut short or damaged" in report["summary"]
