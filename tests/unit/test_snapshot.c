@@ -4,6 +4,7 @@
 #include "base/variables.h"
 #include "recording/walk.h"
 #include "recording/writer.h"
+#include "snapshot/end_pointers.h"
 #include "snapshot/reproducer.h"
 
 #include <string.h>
@@ -157,6 +158,26 @@ TEST(hostile_names_stay_text_in_a_program_that_has_every_part)
     assert_int_equal(status, 0);
 }
 
+static size_t doubts_with_end_after(uint64_t word)
+{
+    Snapshot snapshot = some_snapshot();
+    uint64_t end = ADDRESS + snapshot_buffer(&snapshot, HUGE_BUFFER)->size;
+    *LIST_ADD(&arena, &snapshot.buffers) =
+        (BufferState){.id = KERNEL + 1, .address = end, .size = 8};
+    Patches page = pages(0, 1, 1);
+    memcpy((void *)page.items->bytes.start, (uint64_t[]){word, end}, 2 * sizeof end);
+    memory_apply((DeviceMemory *)snapshot.before, page);
+    SnapshotRun run = {.stop = {.ending = PLAY_LEFT_BUFFER, .entry = snapshot.entry}};
+    doubt_end_pointers(&arena, &(MovedLaunch){.snapshot = &snapshot}, &run);
+    return run.doubtful_buffers.count;
+}
+
+TEST(a_start_and_an_end_in_memory_make_both_neighbours_doubtful)
+{
+    assert_int_equal(doubts_with_end_after(ADDRESS), 2);
+    assert_int_equal(doubts_with_end_after(0), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -165,6 +186,7 @@ int main(void)
         cmocka_unit_test(a_difference_is_placed_in_the_whole_buffer),
         cmocka_unit_test(rounding_is_allowed_only_in_the_pages_that_should_change),
         cmocka_unit_test(hostile_names_stay_text_in_a_program_that_has_every_part),
+        cmocka_unit_test(a_start_and_an_end_in_memory_make_both_neighbours_doubtful),
     };
     return RUN_IN_FOLDER(tests);
 }
