@@ -14,6 +14,7 @@ typedef struct {
     GpuUse outside;
     const char *wrong_card; /* This says how the card differs from the task's, or is NULL. */
     ProbeOptions options;
+    bool cpu_shown_as_gpu;
     const GpuTrace *trace; /* This is NULL unless probes were asked for. */
     KeptBuilds programs;
     ForceResults forced;

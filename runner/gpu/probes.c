@@ -183,6 +183,7 @@ static bool open_shared_memory(Arena *arena, const ProbeOptions *options, const 
     settings->block_on_wait = options->block_on_wait;
     settings->wants_spans = options->timeline;
     settings->forcing = options->forcing;
+    settings->is_untraced = options->is_untraced;
     if (options->cpu_as_gpu)
         set_up_cpu_as_gpu(slot->task, settings);
     words_format(arena, variables, PROBE_MEMORY_VARIABLE "=/proc/%d/fd/%d", getpid(),

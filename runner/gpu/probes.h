@@ -9,6 +9,9 @@
 typedef struct {
     /* `block_on_wait` and `timeline` are set only together with `trace`. */
     bool trace, block_on_wait, timeline, cpu_as_gpu;
+    /* The processor passes for a GPU, and nothing is traced. Tracing adds events and asks for their
+     * status, which can hide a fault that depends on timing. */
+    bool is_untraced;
     bool record;
     RecordWindow window;
     Forcing forcing;

@@ -161,6 +161,7 @@ typedef struct {
     char cupti_paths[16384];     /* Each line is a path. */
     char cpu_as_gpu_vendor[256]; /* This is "" unless --cpu-as-gpu was given. */
     uint32_t cpu_as_gpu_count;
+    SharedFlag is_untraced;
     Forcing forcing;
 } ProbeSettings;
 

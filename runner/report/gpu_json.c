@@ -123,7 +123,7 @@ json_t *gpu_json(Arena *arena, const Report *report)
     json_object_update_new(object, json_pack("{s:o s:o s:b s:o s:o}", "device_files",
                                              json_words(facts->outside.device_files), "cards",
                                              cards_json(&facts->outside), "cpu_as_gpu",
-                                             trace && trace->cpu_shown_as_gpu, "probes",
+                                             facts->cpu_shown_as_gpu, "probes",
                                              json_words(trace ? trace->probes : (Words){0}),
                                              "timeline", json_text(facts->timeline)));
     if (facts->forced.count)

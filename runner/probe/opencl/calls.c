@@ -52,8 +52,6 @@ OPENCL_FUNCTIONS(TIME_STATUS, TIME_OBJECT, TIME_ADDRESS)
 static void install_tracing(cl_icd_dispatch *table)
 {
     first_call_ended("clGetPlatformIDs");
-    if (*shared->settings.cpu_as_gpu_vendor)
-        install_cpu_as_gpu(table);
     driver = *table;
     install_contexts(table);
     install_programs(table);
@@ -74,10 +72,13 @@ void probe_install(cl_icd_dispatch *table)
     if (probe_is_installed)
         return;
     const cl_icd_dispatch real = *table;
-    bool traces = recorder_attach(PROBE_OPENCL);
+    bool is_attached = recorder_attach(PROBE_OPENCL);
+    bool traces = is_attached && !shared->settings.is_untraced;
+    if (is_attached && *shared->settings.cpu_as_gpu_vendor)
+        install_cpu_as_gpu(table);
     if (traces)
         install_tracing(table);
-    probe_is_installed = install_recording(table, &real) || traces;
+    probe_is_installed = install_recording(table, &real) || is_attached;
     if (traces)
         install_timing(table);
 }
