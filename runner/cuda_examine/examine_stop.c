@@ -1,7 +1,6 @@
 /* Finds out whose fault it is that a launch faults, hangs, is refused or leaves its buffers. */
 #include "cuda_examine/launch_trial.h"
 #include "cuda_image/driver_errors.h"
-#include "inquiry/cuda_drivers.h"
 #include "inquiry/cuda_progress.h"
 
 /* These limits are the same for all devices that CUDA still supports. */
@@ -140,8 +139,8 @@ Conclusion examine_cuda_stop(Inquiry *inquiry, ExaminedLaunch *launch, const Pla
     if (kind == FAULT_CRASH && stop->status == CUDA_ERROR_LAUNCH_TIMEOUT &&
         ruling.basis != APP_LEAVES_BUFFERS)
         ruling = (Ruling){UNSURE_LIMITS, FAULT_HANG};
-    if (ruling.basis == APP_FAILS_EVERYWHERE && witness_has_same_library(inquiry))
-        state_fact(&trial, "All of these share one driver, whose own bug could look the same.");
+    if (ruling.basis == APP_FAILS_EVERYWHERE && kind == FAULT_HANG)
+        state_fact(&trial, "If it may rightly take even longer, give a larger --stall-timeout.");
     if (ruling.basis == DRIVER_MISCOMPILES)
         state_fact(&trial, "A variable that the kernel never sets could have the same effect.");
     launch->was_examined = true;

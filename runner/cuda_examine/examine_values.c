@@ -39,9 +39,26 @@ static void state_evidence(DifferenceTrial *values, Basis basis)
                    "compiled.%s",
                    trial->code.is_compiled ? ""
                                            : " The app does not use that code on this device.");
-    if (basis == DRIVER_FAILS_ALONE && evidence->suspect == AS_IN_PLAY && trial->independent &&
-        !evidence->recording_sides_with_witness && !evidence->ptx_sides_with_witness)
-        state_fact(trial, "One of the two is wrong, and the reference is taken to be right.");
+}
+
+static void state_assumption(DifferenceTrial *values, Basis basis)
+{
+    LaunchTrial *trial = &values->trial;
+    const DifferenceEvidence *evidence = &values->evidence;
+    const char *trusted =
+        evidence->witness == WITNESS_CHECKSUMS ? "the good host is right, and that "
+        : evidence->recording_sides_with_witness || evidence->ptx_sides_with_witness
+            ? ""
+            : "the reference is right, and that ";
+    if (basis == DRIVER_FAILS_ALONE && evidence->suspect == AS_IN_PLAY)
+        state_fact(trial,
+                   "This assumes that %sthe kernel has no race in global memory, which no tool "
+                   "finds.",
+                   trusted);
+    else if (basis == APP_RACES && evidence->is_same_card && !evidence->varies_mostly)
+        state_fact(trial, "This assumes that the card is stable, since the values seldom vary.");
+    else if (basis == APP_LEAVES_BUFFERS && evidence->tests.bounds.reads_outside != YES)
+        state_fact(trial, "That is a bug, but it need not be why the values differ.");
 }
 
 static Conclusion conclude_values(DifferenceTrial *values, ExaminedLaunch *launch, Ruling ruling,
@@ -85,6 +102,7 @@ Conclusion examine_cuda_difference(Inquiry *inquiry, ExaminedLaunch *launch, Pat
     bool is_itself = is_exchanged || evidence->witness == WITNESS_NONE;
     state_values(&values.trial, &described, is_itself ? "another play" : values.witness->name);
     state_evidence(&values, ruling.basis);
+    state_assumption(&values, ruling.basis);
     Conclusion conclusion =
         conclude_values(&values, launch, ruling,
                         text_format(&arena, "gives other values on %s, from the same inputs",
@@ -121,6 +139,7 @@ Conclusion examine_wrong_checksum(Inquiry *inquiry, ExaminedLaunch *launch, Patc
     compare_slowed_outcome(&values, &values.on_suspect);
     Ruling ruling = rule_on_difference(evidence);
     state_evidence(&values, ruling.basis);
+    state_assumption(&values, ruling.basis);
     state_fact(trial, "`boinc-replay extract --launch %llu` on the good host gives the reproducer.",
                (unsigned long long)snapshot->launch);
     return conclude_values(

@@ -41,7 +41,7 @@ static Showing try_reproducer(const LaunchTrial *trial, const CudaReproducer *re
 /* Gives the sentence that says what the reproducer does on the suspect. */
 static const char *try_on_suspect(const LaunchTrial *trial, const ExaminedLaunch *launch,
                                   const Conclusion *conclusion, CudaReproducer *reproducer,
-                                  bool *shows)
+                                  Answer *shows)
 {
     Arena *arena = trial->arena;
     const PlayerDriver *suspect = trial->inquiry->suspect;
@@ -53,13 +53,13 @@ static const char *try_on_suspect(const LaunchTrial *trial, const ExaminedLaunch
             try_reproducer(trial, reproducer, suspect, launch->goes_wrong_alone ? 1 : FEW_ROUNDS);
     if (showing.shows == NO && launch->was_examined)
         showing = try_reproducer(trial, reproducer, suspect, MAX(number, CHANCE_ROUNDS));
-    *shows = showing.shows == YES;
+    *shows = showing.shows;
     if (showing.shows == UNKNOWN)
         return text_format(arena, "The reproducer could not be tried: %s.", showing.run.stop.text);
-    if (!*shows)
+    if (showing.shows == NO)
         return text_format(arena,
-                           "The launch does not go wrong by itself on %s, so the reproducer "
-                           "only shows what it is given.",
+                           "The launch does not go wrong by itself on %s, so no program "
+                           "reproduces the fault.",
                            suspect->name);
     if (showing.round == 1 && (launch->goes_wrong_alone || launch->needs_guard_zones))
         return text_format(arena, "The reproducer goes wrong on %s.", suspect->name);
@@ -104,7 +104,7 @@ bool hand_over_launch(Inquiry *inquiry, const ExaminedLaunch *launch, Conclusion
         reproducer.guard_bytes = GUARD_ZONE_BYTES;
         reproducer.guard_fill = FILL_PATTERN;
     }
-    bool shows;
+    Answer shows;
     Words tried = WORDS(&arena, try_on_suspect(&trial, launch, conclusion, &reproducer, &shows));
     if (trial.independent && (conclusion->kind != FAULT_HANG || conclusion->blame == BLAME_DRIVER))
         words_add(&arena, &tried, try_on_witness(&trial, &reproducer, trial.independent));
@@ -116,7 +116,8 @@ bool hand_over_launch(Inquiry *inquiry, const ExaminedLaunch *launch, Conclusion
                              text_format(&arena, "boinc-replay found that %s",
                                          words_join(&arena, conclusion->summary, " ")),
                              said);
-    if (!shows)
+    conclusion->reproducer_misses_fault = shows == NO;
+    if (shows != YES)
         add_sentence(inquiry->arena, conclusion, text_copy(inquiry->arena, tried.items[0]));
     return cuda_reproducer_write(&reproducer, folder, error);
 }

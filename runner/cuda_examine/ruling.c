@@ -142,8 +142,12 @@ static bool shows_race(const DifferenceEvidence *evidence)
     bool witness_varies = evidence->on_witness == SOMETIMES_OTHERWISE;
     bool both_vary = evidence->witness == WITNESS_INDEPENDENT && varies && witness_varies &&
                      (!evidence->is_same_card || evidence->varies_mostly);
+    /* A race shows on one of two cards only if they order their threads in different ways. */
+    bool points_to_one_card = evidence->witness == WITNESS_INDEPENDENT && !evidence->is_same_card &&
+                              !both_vary && (evidence->is_same_model || !evidence->varies_mostly);
     if (evidence->tests.races == CHECK_REPORTS)
-        return (varies || witness_varies) && (!evidence->is_one_bit || both_vary);
+        return (varies || witness_varies) && !points_to_one_card &&
+               (!evidence->is_one_bit || both_vary);
     return both_vary && !evidence->may_use_atomics && !evidence->is_one_bit;
 }
 
@@ -219,7 +223,9 @@ static Basis rule_with_witness(const DifferenceEvidence *evidence)
 static Basis rule_with_checksums(const DifferenceEvidence *evidence)
 {
     Basis doubt;
-    if (!evidence->recurs || evidence->varies_mostly || !evidence->suspect)
+    if (evidence->varies_mostly)
+        return UNSURE_VARIES;
+    if (!evidence->recurs || !evidence->suspect)
         return UNSURE_CHANCE;
     if (!evidence->is_same_code || evidence->uses_atomics)
         return UNSURE_OTHER_MODEL;

@@ -62,6 +62,9 @@ static bool find_first_wrong(Inquiry *inquiry, const FreePlay *play, FirstWrong 
         words_format(inquiry->arena, &inquiry->limits,
                      "The checksums were compared for only %s launches: %s.", count,
                      player.stop.text);
+    else if (!first->entry)
+        words_format(inquiry->arena, &inquiry->limits,
+                     "The checksums after %s launches are the good host's.", count);
     add_outcome(inquiry, "checksums", "Of %s launches compared with the good host's, %s.", count,
                 first->entry ? "the last differs" : "none differs");
     return walk_check(&walk, error) && check_not_interrupted(&player.stop, error);

@@ -62,19 +62,36 @@ static bool compare_inputs(Inquiry *inquiry, const Side *side, const PlayStop *s
     return check_not_interrupted(&player.stop, error);
 }
 
-/* On one card, a fault that spoils the inputs does so in each play. A good recording shows it. */
+/* Each witness shares the suspect's card or its driver, so a fault that spoils the inputs may do so
+ * in each play. A good recording shows it. */
 static void doubt_if_recording_differs(Inquiry *inquiry, const PlayStop *stop, Lead *lead)
 {
     Conclusion *conclusion = &lead->conclusion;
     bool is_unlike_recording = stop->ending != PLAY_LEFT_BUFFER
                                    ? app_got_through(inquiry->recording, lead->entry)
                                    : !inquiry->play_is_as_recorded && inquiry->recording_is_good;
-    if (conclusion->blame != BLAME_APP || independent_witness(inquiry) || !is_unlike_recording)
+    if (conclusion->blame != BLAME_APP || !is_unlike_recording ||
+        (independent_witness(inquiry) && inquiry->recording_sides_with_reference))
         return;
     conclusion->blame = BLAME_NOBODY;
     words_add(inquiry->arena, &conclusion->summary,
-              "The recorded run went otherwise, so this card may have spoilt the launch's inputs. "
-              "Another GPU, or the checksums from a good host, as the --reference would decide.");
+              "The recorded run went otherwise, so this card or its driver may have spoilt the "
+              "launch or its inputs. The checksums from a good host, or a card or driver that "
+              "plays the recording rightly, as the --reference would decide.");
+}
+
+static void state_assumption(Inquiry *inquiry, Conclusion *conclusion)
+{
+    bool is_borne_out = inquiry->recording_is_good &&
+                        (inquiry->play_is_as_recorded || inquiry->recording_sides_with_reference);
+    if (conclusion->blame != BLAME_APP || is_borne_out)
+        return;
+    words_format(inquiry->arena, &conclusion->summary,
+                 "This assumes that %s: one that always spoils this launch, or what it is given, "
+                 "would look the same.",
+                 !independent_witness(inquiry)   ? "the only card and driver that were tried work"
+                 : witness_is_same_card(inquiry) ? "the card that both drivers share works"
+                                                 : "the driver that both cards share works");
 }
 
 static bool examine_launch_stop(Inquiry *inquiry, const Side *side, const PlayStop *stop,
@@ -88,12 +105,16 @@ static bool examine_launch_stop(Inquiry *inquiry, const Side *side, const PlaySt
         return check_not_interrupted(&player.stop, error);
     }
     *lead = lead_of_launch(launch, examine_cuda_stop(inquiry, launch, stop));
-    const Conclusion *conclusion = &lead->conclusion;
-    if (conclusion->kind == FAULT_API_ERROR || conclusion->blame == BLAME_DRIVER ||
-        conclusion->is_harmless)
+    Conclusion *conclusion = &lead->conclusion;
+    if (conclusion->blame == BLAME_DRIVER || conclusion->is_harmless)
         return true;
-    doubt_if_recording_differs(inquiry, stop, lead);
-    return compare_inputs(inquiry, side, stop, lead, error);
+    if (conclusion->kind != FAULT_API_ERROR) {
+        doubt_if_recording_differs(inquiry, stop, lead);
+        if (!compare_inputs(inquiry, side, stop, lead, error))
+            return false;
+    }
+    state_assumption(inquiry, conclusion);
+    return true;
 }
 
 static bool examine_entry(Inquiry *inquiry, const Side *side, const PlayStop *stop,
@@ -157,7 +178,9 @@ static const ExaminedLaunch *take_named_launch(Inquiry *inquiry, uint64_t number
 bool write_cuda_reproducer(Inquiry *inquiry, Lead *lead, const char *folder, Error *error)
 {
     Conclusion *conclusion = &lead->conclusion;
-    if (!conclusion->launch || lead->has_no_reproducer)
+    bool needs_app =
+        conclusion->kind == FAULT_MISSING_SYNC || conclusion->kind == FAULT_HOST_MEMORY;
+    if (!conclusion->launch || lead->has_no_reproducer || needs_app)
         return true;
     const ExaminedLaunch *launch =
         lead->launch ? lead->launch : take_named_launch(inquiry, conclusion->launch);

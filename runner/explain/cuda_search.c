@@ -223,6 +223,25 @@ static void choose_among_unproven(Search *search, Lead *lead)
               "reasons too. Mending it and explaining again would decide.");
 }
 
+static void report_counts(const Search *search)
+{
+    SCOPED_ARENA(arena);
+    const struct {
+        uint64_t count;
+        const char *text;
+    } kinds[] = {{search->reordered, "differed only in the order of a list"},
+                 {search->rounded, "differed only by rounding"},
+                 {search->unexamined, "differed like earlier ones, with no new examination"}};
+    Words sentences = {0};
+    words_format(&arena, &sentences, "%s %s compared from the same inputs.",
+                 count_text(&arena, search->launches),
+                 search->launches == 1 ? "launch was" : "launches were");
+    FOR_EACH_ROW (kind, kinds)
+        if (kind->count)
+            words_format(&arena, &sentences, "%s %s.", count_text(&arena, kind->count), kind->text);
+    add_outcome(search->inquiry, "launch by launch", "%s", words_join(&arena, sentences, " "));
+}
+
 static Passed passed_by(Search *search)
 {
     Inquiry *inquiry = search->inquiry;
@@ -238,11 +257,7 @@ static Passed passed_by(Search *search)
     if (search->rounded > 1)
         words_format(arena, &passed.rounding.summary, "%s launches differ in this way.",
                      count_text(arena, search->rounded));
-    add_outcome(inquiry, "launch by launch",
-                "Of %s launches compared from the same inputs, %s differed only in the order of a "
-                "list, and %s only by rounding. %s more differed and were not examined.",
-                count_text(arena, search->launches), count_text(arena, search->reordered),
-                count_text(arena, search->rounded), count_text(arena, search->unexamined));
+    report_counts(search);
     return passed;
 }
 

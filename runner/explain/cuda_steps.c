@@ -5,6 +5,7 @@
 #include "explain/steps_taken.h"
 #include "inquiry/cuda_drivers.h"
 #include "inquiry/cuda_progress.h"
+#include "inquiry/survey.h"
 #include "player/outcome.h"
 
 /* Two plays on one card say nothing about how another card rounds, so the values must show it. */
@@ -39,10 +40,23 @@ bool compare_with_recording(Steps *steps, Error *error)
     return true;
 }
 
+/* A kernel that races on purpose may have been steady on the good host. */
 bool find_by_checksums(Steps *steps, Error *error)
 {
-    return !steps->inquiry->cuda.checksums || !can_play(steps) ||
-           search_by_checksums(steps->inquiry, &steps->play, &steps->lead, error);
+    Inquiry *inquiry = steps->inquiry;
+    Lead *lead = &steps->lead;
+    if (!inquiry->cuda.checksums || !can_play(steps))
+        return true;
+    if (!search_by_checksums(inquiry, &steps->play, lead, error))
+        return false;
+    if (lead->launch && !lead->counts_anyway && inquiry->play_is_as_recorded &&
+        !recording_ends_early(inquiry)) {
+        words_format(inquiry->arena, &steps->remarks,
+                     "This was found, but never reaches what the app reads back: %s",
+                     lead->conclusion.summary.items[0]);
+        *lead = (Lead){0};
+    }
+    return true;
 }
 
 /* Where each side is steady, only trust says that the reference is the right one. A race in global
@@ -100,20 +114,50 @@ bool find_wrong_cuda_value(Steps *steps, Error *error)
     return find_wrong_value(steps, error) && doubt_failing_reference(steps, error);
 }
 
+static bool run_with_fill(LiveApp *app, const char *name, unsigned char fill, LiveRun *run,
+                          Error *error)
+{
+    ProbeOptions probes = {.forcing = app->trial.options.probes.forcing};
+    probes.forcing.calls[FORCE_FILL] = ALL_CALLS;
+    probes.forcing.fill = fill;
+    return live_run(app, name, app->inquiry->suspect, probes, run, error);
+}
+
 /* One card can show that the results do not depend on new buffers, if the app is run with a fill.
  */
 static bool try_app_with_fill(Steps *steps, bool *results_agree, Error *error)
 {
     LiveApp *app = steps->app;
-    ProbeOptions probes = {.forcing = app->trial.options.probes.forcing};
-    probes.forcing.calls[FORCE_FILL] = ALL_CALLS;
-    probes.forcing.fill = FILL_PATTERN;
     LiveRun filled;
-    if (!live_run(app, "filled", steps->inquiry->suspect, probes, &filled, error))
+    if (!run_with_fill(app, "filled", FILL_PATTERN, &filled, error))
         return false;
     *results_agree = live_results_agree(app, &app->on_suspect, &filled) == YES;
     add_outcome(steps->inquiry, "the app with filled buffers", "%s%s", filled.summary,
                 *results_agree ? " Its results are the same." : "");
+    return true;
+}
+
+/* Real apps read back values that they never set and never use, and may fail for other reasons. */
+static bool ask_if_bug_fails_task(Steps *steps, Error *error)
+{
+    Arena *arena = steps->inquiry->arena;
+    Conclusion *conclusion = &steps->lead.conclusion;
+    LiveRun zeroed;
+    if (!steps->app || conclusion->kind != FAULT_UNINITIALISED_READ) {
+        words_add(arena, &conclusion->summary,
+                  "That is a bug, but it need not be why the task fails.");
+        return true;
+    }
+    if (!run_with_fill(steps->app, "zeroed", 0, &zeroed, error))
+        return false;
+    add_outcome(steps->inquiry, "the app with zeros in new buffers", "%s", zeroed.summary);
+    if (cause_verdict(zeroed.cause) == VERDICT_PASS)
+        return true;
+    conclusion->blame = BLAME_NOBODY;
+    words_format(arena, &conclusion->summary,
+                 "But the task fails with zeros in new buffers too: %s", zeroed.summary);
+    words_add(arena, &conclusion->summary,
+              "The cause may be another. A build of the app that sets that memory would decide.");
     return true;
 }
 
@@ -135,6 +179,9 @@ bool find_cuda_memory_fault(Steps *steps, Error *error)
         steps->slight_doubt = doubt;
     if (is_unwritten && results_agree)
         drop_for_lack_of_effect(steps);
+    if (steps->lead.conclusion.blame == BLAME_APP && recorded_run_failed(steps) &&
+        !ask_if_bug_fails_task(steps, error))
+        return false;
     return (is_unwritten && steps->app) || drop_if_results_agree(steps, error);
 }
 
@@ -173,4 +220,18 @@ bool find_unrepeated_failure(Steps *steps, Error *error)
                   : "The fault may lie in the live app, or in the card that made the "
                     "recording. Explaining the task itself on that host would decide.");
     return walk_check(&walk, error);
+}
+
+bool note_cuda_limits(Steps *steps, Error *error)
+{
+    (void)error;
+    Inquiry *inquiry = steps->inquiry;
+    if (inquiry->lost_reference)
+        words_add(inquiry->arena, &inquiry->limits, inquiry->lost_reference);
+    if (can_play(steps) && steps->goes_wrong != NO)
+        words_add(inquiry->arena, &inquiry->limits,
+                  "A race that comes out in the same way in each play would not show.");
+    if (steps->goes_wrong == YES && !independent_witness(inquiry))
+        words_add(inquiry->arena, &inquiry->limits, "The cause may lie outside CUDA.");
+    return true;
 }

@@ -146,7 +146,7 @@ void write_explanation_page(FILE *file, const void *content)
                conclusion->kind ? fault_word(conclusion->kind) : explanation->suspect);
     FOR_EACH (line, conclusion->summary)
         write_element(file, "p", line == conclusion->summary.items ? "lead" : NULL, *line);
-    if (explanation->reproducer)
+    if (explanation->reproducer && !conclusion->reproducer_misses_fault)
         write_element(file, "pre", NULL,
                       text_format(&arena, "cd %s && %s",
                                   shell_quote(&arena, explanation->reproducer),

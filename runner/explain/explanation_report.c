@@ -73,7 +73,11 @@ const char *explanation_text(Arena *arena, const Explanation *explanation)
     for (size_t i = 1; i < summary.count; i++)
         page_line(&page, "%s", summary.items[i]);
     if (explanation->reproducer)
-        page_line(&page, "Reproducer: %s (%s)", shown_path(arena, explanation->reproducer),
+        page_line(&page, "%s: %s (%s)",
+                  explanation->conclusion.reproducer_misses_fault
+                      ? "The launch alone, without the fault"
+                      : "Reproducer",
+                  shown_path(arena, explanation->reproducer),
                   row_of_recording(explanation->recording)->reproducer_command);
     page_line(&page, "%s", "");
     page_line(&page, "Experiments:");

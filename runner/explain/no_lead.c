@@ -70,6 +70,11 @@ static const char *doubt_of(const Steps *steps)
     return play->compared ? NULL : "the app read nothing back while it was recorded.";
 }
 
+static bool has_witness(const Inquiry *inquiry)
+{
+    return row_of(inquiry)->second_driver(inquiry) || inquiry->cuda.checksums;
+}
+
 static const char *what_would_decide(const Steps *steps)
 {
     const ApiRow *row = row_of(steps->inquiry);
@@ -81,7 +86,7 @@ static const char *what_would_decide(const Steps *steps)
     if (!steps->play.compared || recording_facts(steps->inquiry->recording)->is_window)
         return "A recording of more of the task would decide; see --record-from and "
                "--record-limit.";
-    if (!row->second_driver(steps->inquiry))
+    if (!has_witness(steps->inquiry))
         return row->second_driver_advice;
     if (!steps->app)
         return "The fault may lie in the live app, or in the card that made the recording. "
@@ -174,7 +179,7 @@ static Conclusion nothing_wrong(const Steps *steps)
         words_add(arena, &conclusion.summary,
                   "The reference is the same library as the suspect, so a fault of that driver "
                   "shows only if it comes by chance.");
-    if (!row_of(inquiry)->second_driver(inquiry))
+    if (!has_witness(inquiry))
         words_add(arena, &conclusion.summary, what_would_decide(steps));
     return conclusion;
 }

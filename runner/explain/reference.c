@@ -49,6 +49,10 @@ static bool try_reference(Inquiry *inquiry, Side tested, const PlayerDriver *dri
     if (!inquiry->reference)
         add_outcome(inquiry, "reference", "%s cannot serve as the reference: %s.", driver->name,
                     play->stops[TRUSTED].text);
+    if (!inquiry->reference && !inquiry->lost_reference)
+        inquiry->lost_reference =
+            text_format(inquiry->arena, "Nothing was compared with %s, where the play stops: %s.",
+                        driver->name, play->stops[TRUSTED].text);
     return true;
 }
 

@@ -258,19 +258,28 @@ static bool excuse_misled_app(Steps *steps, Error *error)
 /* An earlier launch that wrote outside its buffers may have broken anything, the driver too. */
 static bool rule_out_earlier_overrun(Steps *steps, Error *error)
 {
-    const ApiRow *row = row_of(steps->inquiry);
+    Inquiry *inquiry = steps->inquiry;
+    const ApiRow *row = row_of(inquiry);
     EntryNumber entry = lead_entry(&steps->lead);
     Lead earlier = {0};
-    if (!entry || !row->may_follow_overrun(steps->inquiry, &steps->lead))
+    if (!entry || !row->may_follow_overrun(inquiry, &steps->lead))
         return true;
-    if (!row->search_earlier_overrun(steps->inquiry, entry - 1, &earlier, error))
+    if (!row->search_earlier_overrun(inquiry, entry - 1, &earlier, error))
         return false;
-    if (is_lead(&earlier))
-        steps->lead = earlier;
+    if (!is_lead(&earlier))
+        return true;
+    if (steps->lead.launch)
+        add_sentence(
+            inquiry->arena, &earlier.conclusion,
+            text_format(
+                inquiry->arena,
+                "That may or may not be the cause of this, so explain again once it is mended: %s",
+                steps->lead.conclusion.summary.items[0]));
+    steps->lead = earlier;
     return true;
 }
 
-enum { MOST_STEPS = 12 };
+enum { MOST_STEPS = 13 };
 
 /* The steps after `find_by_playing_again` rely on it to ask whether the task goes wrong. */
 static bool (*const orders[RECORDED_API_COUNT][MOST_STEPS])(Steps *, Error *) = {
@@ -281,7 +290,7 @@ static bool (*const orders[RECORDED_API_COUNT][MOST_STEPS])(Steps *, Error *) = 
     [RECORDED_CUDA] = {play_on_both, compare_with_recording, find_by_checksums, find_cuda_stop,
                        find_wrong_cuda_value, find_fatal_call, find_by_playing_again,
                        find_host_fault, find_cuda_memory_fault, find_ignored_call, find_hazard,
-                       find_unrepeated_failure}};
+                       find_unrepeated_failure, note_cuda_limits}};
 
 bool take_steps(Inquiry *inquiry, LiveApp *app, double stall_seconds, Diagnosed *result,
                 Error *error)

@@ -54,6 +54,7 @@ bool find_cuda_stop(Steps *steps, Error *error);
 bool find_wrong_cuda_value(Steps *steps, Error *error);
 bool find_cuda_memory_fault(Steps *steps, Error *error);
 bool find_unrepeated_failure(Steps *steps, Error *error);
+bool note_cuda_limits(Steps *steps, Error *error);
 
 /* These are in differing_plays.c. The first searches until the difference between two plays has led
  * to a command or proved harmless. */

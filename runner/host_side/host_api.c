@@ -61,6 +61,6 @@ const HostApi *host_api(const Recording *recording)
                              .has_early_writes = true},
         [RECORDED_CUDA] = {"CUDA", "stream", FORCED_CUDA, name_cuda_buffers,
                            .reaches_any_buffer = true, .names_earlier_launch = true,
-                           .fill_rounds = 2}};
+                           .calls_transfers_copies = true, .fill_rounds = 2}};
     return &apis[recording_facts(recording)->api_row];
 }

@@ -22,7 +22,8 @@ typedef struct {
     /* A launch can also use buffers that it does not name, and correct apps let launches share a
      * buffer in no order. */
     bool reaches_any_buffer;
-    bool names_earlier_launch; /* Of two unordered commands, the earlier gives the launch. */
+    bool names_earlier_launch;   /* Of two unordered commands, the earlier gives the launch. */
+    bool calls_transfers_copies; /* A write is a copy to the card, and a read one from it. */
     bool has_early_writes; /* Some drivers return from a blocking write before it is complete. */
     /* If not 0, the effect of a fill on the suspect has to show in each of just so many rounds. */
     unsigned fill_rounds;

@@ -9,7 +9,8 @@ typedef struct {
     NamedBuffer named;
 } ArgumentUse;
 
-static const char *call_text(Arena *arena, const Entry *entry, uint64_t size, uint64_t number)
+static const char *call_text(Arena *arena, const HostApi *api, const Entry *entry, uint64_t size,
+                             uint64_t number)
 {
     static const char *const nouns[ENTRY_TYPE_COUNT] = {
         [ENTRY_WRITE] = "write", [ENTRY_READ] = "read", [ENTRY_FILL] = "fill",
@@ -17,6 +18,10 @@ static const char *call_text(Arena *arena, const Entry *entry, uint64_t size, ui
     const char *noun = nouns[entry->fields.type] ? nouns[entry->fields.type] : "call";
     if (!number)
         return text_format(arena, "the %s of %s bytes", noun, count_text(arena, size));
+    if (api->calls_transfers_copies)
+        return text_format(arena, "copy %s %s the card (%s bytes)", count_text(arena, number),
+                           entry->fields.type == ENTRY_WRITE ? "to" : "from",
+                           count_text(arena, size));
     return text_format(arena, "%s %s (%s bytes, %sblocking)", noun, count_text(arena, number),
                        count_text(arena, size), entry->fields.flags & FLAG_BLOCKING ? "" : "non-");
 }
@@ -48,15 +53,16 @@ static void set_use(Arena *arena, HostCall *call, ArgumentUse use)
         call->buffer = text_format(arena, "a buffer within reach of %s", launch);
 }
 
-static HostCall call_of_entry(Arena *arena, const Entry *entry, const KernelState *kernel,
-                              uint64_t writes, uint64_t reads)
+static HostCall call_of_entry(Arena *arena, const HostApi *api, const Entry *entry,
+                              const KernelState *kernel, uint64_t writes, uint64_t reads)
 {
     EntryType type = entry->fields.type;
     HostCall call = {type, type == ENTRY_WRITE ? entry->data.size : entry->fields.size,
                      .buffer = "a buffer"};
     uint64_t number = is_counted_by(FORCE_BLOCKING_READS, type) ? reads : 0;
-    call.text = kernel ? launch_text(arena, entry->launch, kernel->title)
-                       : call_text(arena, entry, call.size, type == ENTRY_WRITE ? writes : number);
+    call.text =
+        kernel ? launch_text(arena, entry->launch, kernel->title)
+               : call_text(arena, api, entry, call.size, type == ENTRY_WRITE ? writes : number);
     call.launch = kernel ? entry->launch : 0;
     call.kernel = kernel ? text_copy(arena, kernel->title) : NULL;
     return call;
@@ -88,7 +94,7 @@ HostCall describe_call(Arena *arena, const Recording *recording, EntryNumber wan
             note_arguments(uses, named, latest);
         }
         if (entry->number == wanted) {
-            call = call_of_entry(arena, entry, kernel, writes, reads);
+            call = call_of_entry(arena, api, entry, kernel, writes, reads);
             buffer = buffer || kernel ? buffer : entry->fields.object;
             first_launch = entry->launch + !kernel;
         }

@@ -200,12 +200,14 @@ static bool confirm(HostSearch *search, Setup steady, Setup other, Rigour rigour
     }
     bool is_confirmed = is_steady && chance_of(odd, rounds) <= rigour.small_chance;
     const char *text =
-        is_steady ? text_format(arena, "On %s, all %u runs with %s %s, and %u of %u with %s %s.",
-                                steady.driver->name, rounds, forcing_text(search, steady),
-                                has_passed(expected) ? "pass alike" : "fail alike", odd, rounds,
-                                forcing_text(search, other), "do not")
-                  : text_format(arena, "On %s, run %u with %s ends otherwise than the first.",
-                                steady.driver->name, rounds, forcing_text(search, steady));
+        is_steady
+            ? text_format(arena,
+                          "On %s, the app %s in the same way in each run with %s. With %s, it ends "
+                          "otherwise in %u of %u runs.",
+                          steady.driver->name, has_passed(expected) ? "passes" : "fails",
+                          forcing_text(search, steady), forcing_text(search, other), odd, rounds)
+            : text_format(arena, "On %s, run %u with %s ends otherwise than the first.",
+                          steady.driver->name, rounds, forcing_text(search, steady));
     if (!search->has_failed)
         add_outcome(search->inquiry, "repeated runs", "%s%s", text,
                     is_confirmed ? "" : " So the difference may be chance.");

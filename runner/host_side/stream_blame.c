@@ -52,13 +52,14 @@ static bool goes_wrong_alike(HostSearch *search, Setup uncured, LateCommand late
             runs_end_alike(search, first, run_of(search, uncured, 2)) == NO);
 }
 
-static bool cure_repeats(HostSearch *search, LateCommand late, Words *evidence)
+static bool cure_repeats(HostSearch *search, LateCommand late)
 {
+    Words among_experiments = {0};
     Setup cured = waits_from(search, late.command.call);
     Setup uncured = waits_from(search, late.last_call + 1);
     return seems_to_be_cause(search, late) && goes_wrong_alike(search, uncured, late) &&
-           (always_differs(search, cured, uncured, FEWER_ROUNDS, evidence) ||
-            confirm_effect(search, cured, uncured, evidence));
+           (always_differs(search, cured, uncured, FEWER_ROUNDS, &among_experiments) ||
+            confirm_effect(search, cured, uncured, &among_experiments));
 }
 
 typedef struct {
@@ -104,28 +105,29 @@ static const char *missing_wait_text(HostSearch *search, LateCommand late, Overt
     if (overtaking.changes_source || (is_transfer(late) && !is_read && !overtaking.later)) {
         *kind = FAULT_HOST_MEMORY;
         return text_format(arena,
-                           "The app uses the pinned source of %s again before it has waited for "
-                           "it. That write goes to %s.",
+                           "The app changes data while it is still being copied to the card. That "
+                           "is %s, which goes to %s.",
                            call.text, call.buffer);
     }
     if (is_read && !overtaking.buffer)
         return text_format(arena,
-                           "The app looks at the data of %s before it has waited for it. That read "
-                           "is of %s.",
+                           "The app looks at results before they have arrived from the card. It "
+                           "does not wait for %s, which comes from %s.",
                            call.text, call.buffer);
     HostCall later = describe_call(arena, recording, overtaking.later, overtaking.buffer);
     if (!overtaking.buffer)
         return text_format(arena,
-                           "The app needs %s to end before work in another stream, such as %s, but "
-                           "no event or wait orders them.",
+                           "A wait is missing. The app needs %s to end before work in another "
+                           "stream, such as %s, but does not wait for it.",
                            call.text, later.text);
     if (overtaking.sharing_commands > 1)
         return text_format(arena,
-                           "No stream, event or wait orders %s and %s later commands that share a "
-                           "buffer with it. The first of those is %s.",
+                           "A wait is missing. Nothing orders %s and %s later commands that share "
+                           "a buffer with it. The first of those is %s.",
                            call.text, count_text(arena, overtaking.sharing_commands), later.text);
-    return text_format(arena, "No stream, event or wait orders %s and %s, which share %s.",
-                       call.text, later.text, call.buffer);
+    return text_format(arena,
+                       "A wait is missing, so %s can start before %s has ended. Both use %s.",
+                       later.text, call.text, call.buffer);
 }
 
 static bool reference_is_right(HostSearch *search, LateCommand late, Words *summary)
@@ -205,15 +207,21 @@ static Conclusion judge_order(HostSearch *search, LateCommand late, Words eviden
 Conclusion judge_late_command(HostSearch *search, LateCommand late, bool is_wrong)
 {
     Arena *arena = search->arena;
-    Words evidence = {0};
+    Words evidence = {0}, among_experiments = {0};
     bool is_same = is_wrong && gives_recorded_results(search, late);
-    bool is_cured = is_wrong && !is_same && cure_repeats(search, late, &evidence);
+    bool is_cured = is_wrong && !is_same && cure_repeats(search, late);
     if (is_same)
         words_add(arena, &evidence, "The recorded run has the very results that this delay gives.");
+    if (is_cured)
+        words_add(arena, &evidence,
+                  "Added waits cure the task, unless they begin after that command.");
     if (!ends_alike(search, serial_on(search->inquiry->suspect), control(search, late)) ||
         !always_differs(search, control(search, late), breaking(search, late),
-                        is_same || is_cured ? FEWER_ROUNDS : ROUNDS, &evidence))
+                        is_same || is_cured ? FEWER_ROUNDS : ROUNDS, &among_experiments))
         return (Conclusion){0};
+    words_add(arena, &evidence,
+              "Holding that command back changed the outcome in each try, and a wait after it "
+              "prevented that.");
     Conclusion found = judge_order(search, late, evidence);
     if (found.blame != BLAME_NOBODY && is_wrong && !is_same && !is_cured) {
         words_format(arena, &found.summary,

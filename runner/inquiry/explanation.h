@@ -48,8 +48,9 @@ typedef struct {
     BufferDifferences differences;
     /* The difference is one that correct drivers may make, so the search has to go on. */
     bool is_harmless;
-    bool is_unstable;           /* The suspect gives different answers to the same launch. */
-    bool reference_looks_wrong; /* The witnesses side with the suspect. */
+    bool is_unstable;             /* The suspect gives different answers to the same launch. */
+    bool reference_looks_wrong;   /* The witnesses side with the suspect. */
+    bool reproducer_misses_fault; /* It was tried on the suspect, and nothing went wrong. */
     /* If not 0, the driver returns from a blocking write of this size before it is complete. */
     uint64_t early_write_size;
     const struct HandOver *hand_over; /* If set, the work on its reproducer has come this far. */
@@ -119,6 +120,7 @@ typedef struct {
     double stall_seconds;
     double play_seconds; /* The latest play of the whole recording took this long. */
     ExperimentOutcomes outcomes;
+    const char *lost_reference; /* This tells of the first that could not serve, or is NULL. */
 } Inquiry;
 
 /* Adds an experiment to the report, and shows it as progress. */

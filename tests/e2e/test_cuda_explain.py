@@ -45,6 +45,7 @@ def test_a_bug_of_the_app_gets_its_launch(cuda, case, settings, kind):
     assert answer["launch"] == cuda.bug(case)
     assert "does not go wrong by itself" not in answer["summary"]
     assert answer["reproducer"]
+    assert ("(kernel gather)" in answer["summary"]) == (case == "overrun-then-fault")
 
 
 def test_a_read_of_unwritten_memory_is_found_although_the_run_passes(cuda):
@@ -108,6 +109,46 @@ def test_a_good_recording_keeps_one_card_from_blaming_the_app(cuda):
     answer = explain_recording(cuda, driver, "--reference", played["play"]["checksums"])
     assert (answer["blame"], answer["launch"]["kernel"]) == ("driver", "claim")
     assert f"extract --launch {answer['launch']['index']}" in answer["summary"]
+
+
+def test_two_cards_with_one_bad_driver_do_not_outweigh_a_good_recording(cuda):
+    cuda.install_sanitizer()
+    cuda.record("indexed")
+    driver = cuda.driver("devices=2 miscompiled=claim cured-by=nothing")
+    assert explain_recording(cuda, driver, status=1)["blame"] is None
+
+
+def test_blame_without_a_witness_says_what_it_assumes(cuda):
+    cuda.install_sanitizer()
+    answer = explain(cuda, "indexed", cuda.faulty("fault=bit-flip kernel=claim"))
+    assert "This assumes that the only card and driver" in answer["summary"]
+
+
+def test_checksums_raise_no_alarm_for_a_harmless_race(cuda):
+    cuda.install_sanitizer()
+    cuda.record("harmless-race")
+    checksums = cuda.replay.json("play", "recorded", "--checksums", *cuda.env())["play"][
+        "checksums"
+    ]
+    driver = cuda.driver("order=reverse")
+    answer = explain_recording(cuda, driver, "--reference", checksums, status=1)
+    assert answer["summary"].startswith("NOTHING WRONG")
+    assert "never reaches what the app reads back" in answer["summary"]
+
+
+def test_unwritten_memory_is_not_blamed_for_a_failure_that_zeros_do_not_cure(cuda):
+    failing = cuda.replay.directory / "failing"
+    script(failing, f'{cuda.app} "$@"; exit 3')
+    cuda.app = failing
+    answer = explain(cuda, "assumes-zeros", status=1)
+    assert (answer["blame"], answer["kind"]) == (None, "uninitialised-read")
+
+
+def test_a_reference_that_faults_is_named_in_the_answer(cuda):
+    cuda.record("integers")
+    reference = cuda.faulty("fault=bad-address kernel=combine")
+    answer = explain_recording(cuda, EMULATOR, "--reference", reference, status=1)
+    assert "Nothing was compared with the reference" in answer["summary"]
 
 
 def test_a_miscompile_blames_the_driver_with_a_good_recording(cuda):

@@ -78,8 +78,13 @@ def run_count(replay, found):
 @pytest.mark.parametrize(
     "case, schedule, kind, words",
     [
-        ("unawaited-read 2 unchecked", "lazy", "missing-sync", "looks at the data of read"),
-        ("source-of-other-stream", "eager", "host-memory", "uses the pinned source of write"),
+        (
+            "unawaited-read 2 unchecked",
+            "lazy",
+            "missing-sync",
+            "does not wait for copy 2 from the card",
+        ),
+        ("source-of-other-stream", "eager", "host-memory", "is still being copied to the card"),
         ("wait-among-hazards 3", "lazy", "missing-sync", "and 2 later commands"),
     ],
 )
@@ -88,6 +93,8 @@ def test_a_missing_wait_is_the_apps_fault(replay, cuda, case, schedule, kind, wo
     assert (found["blame"], found["kind"]) == ("app", kind)
     assert found["launch"] == cuda.bug(case)
     assert words in found["summary"]
+    assert "--cuda-force" not in found["summary"]
+    assert found["reproducer"] is None
 
 
 @pytest.mark.parametrize("case, runs", [("event-beside-hazard", 2), ("atomic-list", 1)])

@@ -51,6 +51,7 @@ static void check_row(const char *name, Ruling ruling, Basis basis)
 #define BY_PTX e.witness = WITNESS_PTX, e.is_same_card = true, e.is_same_code = false
 #define OTHER_MODEL e.is_same_model = e.is_same_code = false
 #define ONCE e.suspect = NEVER_AS_IN_PLAY, e.is_right_alone = true
+#define ONE_REPORTED e.suspect = SOMETIMES_OTHERWISE, e.tests.races = CHECK_REPORTS
 #define BOTH_VARY e.suspect = e.on_witness = SOMETIMES_OTHERWISE
 
 TEST(the_first_and_last_basis_of_each_blame_have_it)
@@ -122,6 +123,9 @@ TEST(a_race_needs_values_that_vary_and_a_report_or_a_second_card)
     DifferenceEvidence e;
     VALUE(APP_RACES, ONE_CARD, BOTH_VARY, e.tests.races = CHECK_REPORTS);
     VALUE(APP_RACES, BOTH_VARY);
+    VALUE(APP_RACES, ONE_REPORTED, OTHER_MODEL, e.varies_mostly = true);
+    VALUE(UNSURE_REPORT, ONE_REPORTED, OTHER_MODEL);
+    VALUE(UNSURE_REPORT, ONE_REPORTED, e.varies_mostly = true);
     VALUE(APP_RACES, BOTH_VARY, e.is_same_card = e.varies_mostly = true);
     VALUE(UNSURE_VARIES, ONE_CARD, BOTH_VARY, e.varies_mostly = true);
     VALUE(UNSURE_VARIES, BY_PTX, BOTH_VARY, e.varies_mostly = true);
@@ -153,6 +157,7 @@ TEST(checksums_blame_the_driver_only_on_the_same_model)
     DifferenceEvidence e;
     VALUE(DRIVER_FAILS_ALONE, e.witness = WITNESS_CHECKSUMS, e.recurs = true);
     VALUE(UNSURE_CHANCE, e.witness = WITNESS_CHECKSUMS);
+    VALUE(UNSURE_VARIES, e.witness = WITNESS_CHECKSUMS, e.varies_mostly = true);
     VALUE(UNSURE_OTHER_MODEL, e.witness = WITNESS_CHECKSUMS, e.recurs = true, OTHER_MODEL);
     VALUE(UNSURE_INPUTS, e.witness = WITNESS_CHECKSUMS, e.recurs = e.inputs_may_differ = true);
     VALUE(UNSURE_NOT_CHECKED, e.witness = WITNESS_CHECKSUMS, e.recurs = true,
