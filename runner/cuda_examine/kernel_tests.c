@@ -43,6 +43,16 @@ static uint64_t distance_from(const Placement *placement, uint64_t address)
                                         : 0;
 }
 
+/* An overrun into a neighbour cannot be told from a pointer that is meant to reach it. */
+static void note_if_in_neighbour(LaunchTrial *trial, ObjectId id, int64_t offset)
+{
+    const BufferState *buffer = snapshot_buffer(trial->snapshot, id);
+    if (buffer && (uint64_t)offset >= buffer->size &&
+        is_recorded_address(trial->snapshot, buffer->address + (uint64_t)offset))
+        state_fact(trial, "For the app, that access lands in a neighbouring buffer. This assumes "
+                          "that the kernel does not mean it to.");
+}
+
 /* The kernel may have a pointer that was not translated, or reach one buffer by its distance from
  * another. Either is right where the app had its buffers. */
 static bool may_come_from_moving(const Snapshot *snapshot, const SnapshotRun *run, uint64_t address)
@@ -103,6 +113,11 @@ static Checked judge_reports(LaunchTrial *trial, const char *tool, const PlayerD
         bounds->is_doubtful ? " That may come only from moving the buffers apart." : "");
     tell(trial, SANITIZER, "%s", said);
     state_fact(trial, SANITIZER "'s %s", said);
+    FOR_EACH (placement, run->placements)
+        if (counted && counted->has_address &&
+            distance_from(placement, counted->address) <= PADDING)
+            note_if_in_neighbour(trial, placement->buffer,
+                                 (int64_t)(counted->address - placement->address));
     bounds->reports_write = counted && counted->is_write;
     return counted ? CHECK_REPORTS : CHECK_UNCLEAR;
 }
@@ -190,6 +205,8 @@ static bool run_guarded(LaunchTrial *trial, const PlayerDriver *driver, unsigned
          doubts ? " That may come only from moving the buffers apart." : "");
     bounds->is_doubtful |= doubts;
     bounds->writes_outside = doubts ? UNKNOWN : YES;
+    if (!doubts)
+        note_if_in_neighbour(trial, run.stop.buffer, run.stop.offset);
     if (!doubts && !trial->stray_access)
         trial->stray_access = text;
     return false;

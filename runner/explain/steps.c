@@ -269,12 +269,10 @@ static bool rule_out_earlier_overrun(Steps *steps, Error *error)
     if (!is_lead(&earlier))
         return true;
     if (steps->lead.launch)
-        add_sentence(
-            inquiry->arena, &earlier.conclusion,
-            text_format(
-                inquiry->arena,
-                "That may or may not be the cause of this, so explain again once it is mended: %s",
-                steps->lead.conclusion.summary.items[0]));
+        add_sentence(inquiry->arena, &earlier.conclusion,
+                     text_format(inquiry->arena,
+                                 "The overrun may or may not cause this later fault: %s",
+                                 steps->lead.conclusion.summary.items[0]));
     steps->lead = earlier;
     return true;
 }

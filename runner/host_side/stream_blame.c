@@ -117,16 +117,17 @@ static const char *missing_wait_text(HostSearch *search, LateCommand late, Overt
     HostCall later = describe_call(arena, recording, overtaking.later, overtaking.buffer);
     if (!overtaking.buffer)
         return text_format(arena,
-                           "A wait is missing. The app needs %s to end before work in another "
+                           "The app needs %s to end before work in another "
                            "stream, such as %s, but does not wait for it.",
                            call.text, later.text);
     if (overtaking.sharing_commands > 1)
-        return text_format(arena,
-                           "A wait is missing. Nothing orders %s and %s later commands that share "
-                           "a buffer with it. The first of those is %s.",
-                           call.text, count_text(arena, overtaking.sharing_commands), later.text);
+        return text_format(
+            arena,
+            "The app lacks a wait. Nothing orders %s and %s later commands that share "
+            "a buffer with it. The first of those is %s.",
+            call.text, count_text(arena, overtaking.sharing_commands), later.text);
     return text_format(arena,
-                       "A wait is missing, so %s can start before %s has ended. Both use %s.",
+                       "The app lacks a wait, so %s can start before %s has ended. Both use %s.",
                        later.text, call.text, call.buffer);
 }
 

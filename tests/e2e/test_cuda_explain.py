@@ -46,6 +46,8 @@ def test_a_bug_of_the_app_gets_its_launch(cuda, case, settings, kind):
     assert "does not go wrong by itself" not in answer["summary"]
     assert answer["reproducer"]
     assert ("(kernel gather)" in answer["summary"]) == (case == "overrun-then-fault")
+    lands_in_neighbour = case in ("read-past-end", "overrun-then-fault")
+    assert ("neighbouring buffer" in answer["summary"]) == lands_in_neighbour
 
 
 def test_a_read_of_unwritten_memory_is_found_although_the_run_passes(cuda):
