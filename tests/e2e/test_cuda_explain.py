@@ -122,7 +122,7 @@ def test_two_cards_with_one_bad_driver_do_not_outweigh_a_good_recording(cuda):
 
 def test_blame_without_a_witness_says_what_it_assumes(cuda):
     cuda.install_sanitizer()
-    answer = explain(cuda, "indexed", cuda.faulty("fault=bit-flip kernel=claim"))
+    answer = explain(cuda, "integers", cuda.faulty("fault=bad-address kernel=combine"))
     assert "This assumes that the only card and driver" in answer["summary"]
 
 
