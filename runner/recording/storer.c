@@ -171,8 +171,9 @@ static const char *why_nothing(Arena *arena, const Storer *storer, const Recordi
 {
     const RecordWindow *window = &storer->window;
     if (!*facts->api && text_equal(api, "cuda"))
-        return "the app made no CUDA context, is a 32-bit program, or loads CUDA's driver from a "
-               "fixed path such as an RPATH, where the recorder cannot get in front of it";
+        return "the app made no CUDA context, is a 32-bit program, runs under ncu, or loads CUDA's "
+               "driver from a fixed path such as an RPATH, where the recorder cannot get in front "
+               "of it";
     if (!*facts->api && api && !text_equal(api, "opencl"))
         return "the app uses another API than OpenCL and CUDA, and only those can be recorded";
     if (!*facts->api)

@@ -25,7 +25,7 @@ def profiled(bench: Bench, folder: Path, done: Done, kernel: str | None) -> Row:
 def check_ncu(bench: Bench) -> Rows:
     task = bench.case("pointers") if bench.options.emulator else long_task()
     if not task:
-        print("skipped, since neither $CUDA_PERIOD_SEARCH_LONG_INPUT nor $MFAKTC is set")
+        print("skipped, since neither $CUDA_PERIOD_SEARCH_LONG_INPUT nor $MFAKTC_LONG_INPUT is set")
         return
     limit = 2 * bench.options.limit
     yield recorded(bench, task, limit)

@@ -6,7 +6,8 @@ A real app takes part if its variable names its program, built for CUDA:
                         CUDA_PERIOD_SEARCH_LONG_INPUT, one that takes a minute or more
     CUDA_BRP4           with CUDA_BRP4_INPUT, a folder with one .bank, one .bin4 and one .zap file.
                         db.dev and dbhs.dev lie beside the program
-    MFAKTC              with MFAKTC_INPUT, its mfaktc.ini
+    MFAKTC              with MFAKTC_INPUT, its mfaktc.ini, and for "cuda-ncu" MFAKTC_LONG_INPUT, a
+                        worktodo.txt with a line such as Factor=43112609,71,72
 """
 import os
 from dataclasses import dataclass, field, replace
@@ -91,6 +92,8 @@ def real_tasks() -> list[CudaTask]:
 def long_task() -> CudaTask | None:
     if os.environ.get("CUDA_PERIOD_SEARCH_LONG_INPUT"):
         return replace(period_search("CUDA_PERIOD_SEARCH_LONG_INPUT"), name="long-period_search")
-    if os.environ.get("MFAKTC"):
-        return replace(mfaktc(), name="long-mfaktc", line="-tf 43112609 71 72")
+    if os.environ.get("MFAKTC_LONG_INPUT"):
+        # Under ncu, mfaktc takes a stale errno for a bad number after -tf.
+        inputs = mfaktc().inputs | {"worktodo.txt": path_in("MFAKTC_LONG_INPUT")}
+        return replace(mfaktc(), name="long-mfaktc", line="", inputs=inputs)
     return None
