@@ -134,12 +134,30 @@ static bool take_changes(Arena *arena, const char *text, json_int_t count, Check
     return !*text;
 }
 
+/* A file that went through a mail or an editor may have other line ends, and spaces before them. A
+ * last line with no end stays so, since its checksum may have been cut short. */
+static const char *with_plain_lines(Arena *arena, const char *text)
+{
+    char *plain = arena_alloc(arena, strlen(text) + 1), *end = plain;
+    while (*text) {
+        size_t blanks = strspn(text, " \t\r\n");
+        size_t length = blanks ? blanks : 1;
+        if (memchr(text, '\n', blanks) || memchr(text, '\r', blanks))
+            *end++ = '\n';
+        else
+            end = mempcpy(end, text, length);
+        text += length;
+    }
+    return plain;
+}
+
 bool launch_checksums_parse(Arena *arena, const char *path, const char *text,
                             LaunchChecksums *checksums, Error *error)
 {
     *checksums = (LaunchChecksums){0};
     if (!starts_with(text, FORMAT_NAME))
         return FAIL(error, CAUSE_BAD_INPUT, "%s is no file that `play --checksums` wrote", path);
+    text = with_plain_lines(arena, text);
     if (!starts_with(text, FIRST_LINE))
         return FAIL(error, CAUSE_BAD_INPUT, "%s needs a newer boinc-replay", path);
     text += strlen(FIRST_LINE);

@@ -102,6 +102,19 @@ TEST(a_file_that_is_cut_short_or_newer_is_refused)
     assert_non_null(strstr(error.text, "newer"));
 }
 
+TEST(other_line_ends_change_nothing)
+{
+    static const char *const ends[] = {"\r\n", "\r", " \n", "\n\n"};
+    FOR_EACH_ROW (end, ends) {
+        LaunchChecksums checksums;
+        uint64_t checksum = 0;
+        const char *text = text_replace(&arena, written_text(), "\n", *end);
+        assert_true(launch_checksums_parse(&arena, "file", text, &checksums, &error));
+        assert_true(checksum_after_launch(&checksums, 3, 7, &checksum));
+        assert_int_equal(checksum, 0xabc);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -109,6 +122,7 @@ int main(void)
         cmocka_unit_test(the_kernel_computes_what_the_host_does),
         cmocka_unit_test(a_checksum_holds_until_the_next_change_of_its_buffer),
         cmocka_unit_test(a_file_that_is_cut_short_or_newer_is_refused),
+        cmocka_unit_test(other_line_ends_change_nothing),
     };
     return RUN_IN_FOLDER(tests);
 }
