@@ -35,6 +35,8 @@ static const char *as_latin1(Arena *arena, const char *utf8)
 
 static bool has_pattern(const Privacy *privacy, const Pattern *wanted)
 {
+    if (!privacy->patterns.count)
+        return false;
     for (uint32_t number = privacy->buckets[bucket_of(wanted->bytes)]; number;) {
         const Pattern *known = &privacy->patterns.items[number - 1];
         if (known->size == wanted->size && known->kind == wanted->kind &&
