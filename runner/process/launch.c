@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -39,6 +40,9 @@ static _Noreturn void exec_in_child(const Launch *launch, int failure_pipe)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (setpgid(0, 0) == 0 && chdir(launch->directory) == 0 && connect_streams(launch)) {
         priority_apply(launch->priority, 0);
+        /* A container may forbid this, which only brings back a rare failure. */
+        if (launch->fixed_addresses)
+            personality((unsigned)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
         interrupts_release();
         execve(launch->argv.items[0], (char *const *)launch->argv.items,
                (char *const *)launch->environment.items);

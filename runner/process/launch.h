@@ -11,7 +11,7 @@ typedef struct {
     const char *stdout_path, *stderr_path; /* Output is appended. NULL discards it. */
     bool takes_terminal;                   /* All three streams are then our standard input. */
     bool is_tool;
-
+    bool fixed_addresses; /* The kernel does not randomise addresses in it or below it. */
     Priority priority;
 } Launch;
 

@@ -33,6 +33,7 @@ static WatchRequest bare_request(Arena *arena, const Setup *setup, const ReplayO
             .directory = slot->directory,
             .stdout_path = stdout_file ? path_join(arena, setup->run.results, stdout_file) : NULL,
             .stderr_path = setup->app.stderr_path,
+            .fixed_addresses = setup->app.runtime->fixed_addresses,
             .priority = options->client_priority ? client_priority(slot->task) : (Priority){0}}};
 }
 
@@ -66,6 +67,7 @@ static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions
                  .stdout_path = plan->log,
                  .stderr_path = plan->log,
                  .is_tool = true,
+                 .fixed_addresses = launch->fixed_addresses,
                  .takes_terminal = plan->interactive};
     return true;
 }

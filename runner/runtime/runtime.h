@@ -51,6 +51,7 @@ typedef struct Runtime {
      * program. `begin` is called before each start, with the launch that is to follow. */
     const char *folder;
     const char *unset_variable;
+    bool fixed_addresses; /* Its programs may fail if the kernel randomises their addresses. */
     bool (*prepare)(Arena *arena, const RuntimeOptions *options, RuntimeSetup *setup, Error *error);
     bool (*begin)(Arena *arena, const RuntimeSetup *setup, const Launch *launch, bool shares_memory,
                   Error *error);

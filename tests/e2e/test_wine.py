@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 import zipfile
+from pathlib import Path
 
 import pytest
 from boinc_files import PROJECT, DataDirectory, work_unit
@@ -10,6 +11,7 @@ from harness import BIN, BUILD, MISBEHAVE, PASS, need, private_network, tree, wa
 
 APP = BIN / "standin.exe"
 CACHE = BUILD / "wine-cache"
+ADDR_NO_RANDOMIZE = 0x40000
 
 
 @pytest.fixture
@@ -149,6 +151,17 @@ def test_nothing_of_wine_outlives_a_killed_harness(replay, wine):
     process = replay.start("--app", APP, "--cmdline", "init spin")
     replay.pid_of("standin.exe")
     assert any(name.startswith("wineserver") for name in replay.processes().values())
+    process.send_signal(signal.SIGKILL)
+    process.communicate()
+    wait_until(lambda: not replay.processes())
+
+
+@pytest.mark.parametrize("tool", [[], ["--tool", "strace"]])
+def test_the_heap_cannot_land_on_an_address_that_wine_needs(replay, wine, tool):
+    process = replay.start("--app", APP, "--cmdline", "init spin", *tool)
+    for name in ("standin.exe", "bridge-x86_64.e"):
+        personality = Path(f"/proc/{replay.pid_of(name)}/personality").read_text()
+        assert int(personality, 16) & ADDR_NO_RANDOMIZE
     process.send_signal(signal.SIGKILL)
     process.communicate()
     wait_until(lambda: not replay.processes())

@@ -42,7 +42,9 @@ static void remove_server_directory(Arena *arena, const char *directory)
 
 static bool start(Guardian *guardian, const Launch *launch, Error *error)
 {
-    if (!guardian_start(guardian, launch, (Program){0}, NULL, error))
+    Launch fixed = *launch;
+    fixed.fixed_addresses = wine_runtime.fixed_addresses;
+    if (!guardian_start(guardian, &fixed, (Program){0}, NULL, error))
         return false;
     guardian_launch(guardian);
     return true;
@@ -87,7 +89,17 @@ static Words bridge_environment(Arena *arena, const Wine *wine, const Launch *ap
         if (matches_any("XDG_RUNTIME_DIR=*|WINE*|LANG=*|LC_*", *variable) &&
             !matches_any("WINEPREFIX=*|WINEDEBUG=*", *variable))
             words_add(arena, &variables, *variable);
+    /* Without this, Wine says nothing when it cannot lay out a process's memory. */
+    variables_put(arena, &variables,
+                  text_format(arena, "WINEDEBUG=%s,err+virtual",
+                              variable_value(wine->variables, "WINEDEBUG")));
     return runtime_environment(arena, &wine_runtime, variables);
+}
+
+static const char *reason_in(Arena *arena, const char *log)
+{
+    const char *line = file_last_line(arena, log);
+    return is_empty(line) ? "it gave no reason" : line;
 }
 
 /* With `shares_memory`, the slot's boinc_mmap_file must exist already. */
@@ -121,7 +133,7 @@ bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *ap
             return true;
         if (has_event(&wine->guardian, GUARDIAN_REAPED, &launched) || running_seconds() > end)
             return FAIL(error, CAUSE_CANNOT_START, "Wine could not start %s: %s", wine->bridge,
-                        file_last_line(&scratch, log));
+                        reason_in(&scratch, log));
     }
     return false;
 }
