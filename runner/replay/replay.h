@@ -16,6 +16,7 @@ typedef struct ReplayOptions {
     const OpenclChoice *opencl; /* These are the drivers that it stands for. */
     const char *gpu_api;        /* If set, the program uses only this of the APIs that it could. */
     bool client_priority, cpu_profile;
+    double checkpoint_period; /* It is in seconds. 0 leaves the client's preference. */
     ProbeOptions probes;
     RuntimeOptions runtime;
     const char *shared_inputs; /* This folder is for slot/shared_inputs.h, or it is NULL. */
