@@ -57,6 +57,8 @@ const Option option_table[] = {
     {"--standalone", NULL, BUILDS_SLOT, OF_RUN, take_mode, 0, "give the app no shared memory"},
     {"--resume", NULL, BUILDS_SLOT, OF_TASK, STORE(task.resume),
      "start from a copy of the task's checkpoint"},
+    {"--checkpoint-period", "S", BUILDS_SLOT, OF_RUN, take_checkpoint_period, 0,
+     "ask the app to checkpoint this often (default: the client's preference, or 60)"},
     {"--own-options", NULL, RUNS, OF_TASK, STORE(replay.own_options),
      "apply none of the options that a bug report holds"},
     {"--wine-prefix", "DIR", BUILDS_SLOT, OF_RUN, STORE(replay.runtime.wine_prefix),

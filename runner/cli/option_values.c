@@ -184,6 +184,14 @@ bool take_stop_after(const GivenOption *given)
     return true;
 }
 
+/* The API cuts the period down to a whole number, and takes 0 to mean five minutes. */
+bool take_checkpoint_period(const GivenOption *given)
+{
+    double *period = &given->options->replay.checkpoint_period;
+    return (parse_real(given->value, period) && *period >= 1 && *period <= 1e9) ||
+           refuse(given, "seconds, from 1 to 1000000000");
+}
+
 bool take_gpu_wait(const GivenOption *given)
 {
     ProbeOptions *probes = &given->options->replay.probes;

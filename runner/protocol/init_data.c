@@ -92,7 +92,7 @@ static void write_start(XmlText *xml, const Connection *connection, pid_t client
     real(xml, "host_total_credit", project->host_total_credit);
     real(xml, "host_expavg_credit", project->host_expavg_credit);
     real(xml, "resource_share_fraction", project->resource_share_fraction);
-    real(xml, "checkpoint_period", global_preference(&task->client, "disk_interval"));
+    real(xml, "checkpoint_period", slot_checkpoint_period(slot));
     real(xml, "fraction_done_start", 0);
     real(xml, "fraction_done_end", 1);
 }
@@ -137,21 +137,35 @@ static void write_proxy_info(XmlText *xml)
         "\n    <no_autodetect>0</no_autodetect>\n");
 }
 
+static const char *preferences_text(Arena *arena, const Slot *slot)
+{
+    const Client *client = &slot->task->client;
+    const char *all = *client->global_preferences
+                          ? client->global_preferences
+                          : global_preferences_text(arena, client, NULL, NULL);
+    if (slot->checkpoint_period <= 0)
+        return all;
+    const char *old = text_between(arena, all, "<disk_interval>", "</disk_interval>");
+    const char *element =
+        text_format(arena, "<disk_interval>%f</disk_interval>", slot->checkpoint_period);
+    return old ? text_replace(arena, all,
+                              text_format(arena, "<disk_interval>%s</disk_interval>", old), element)
+               : text_format(arena, "%s   %s\n", all, element);
+}
+
 bool init_data_write(const Connection *connection, pid_t client, const Checkpoint *checkpoint,
                      Error *error)
 {
     SCOPED_ARENA(scratch);
     const Slot *slot = connection->slot;
     const Task *task = slot->task;
-    const char *preferences = task->client.global_preferences;
     XmlText xml = {.arena = &scratch};
     write_identity(&xml, task);
     write_start(&xml, connection, client, checkpoint);
     write_resources(&xml, task);
     raw(&xml, "host_info", host_info_text(&scratch, &task->client, slot->directory));
     write_proxy_info(&xml);
-    raw(&xml, "global_preferences",
-        *preferences ? preferences : global_preferences_text(&scratch, &task->client, NULL, NULL));
+    raw(&xml, "global_preferences", preferences_text(&scratch, slot));
     FOR_EACH (file, task->files)
         if (file->role == ROLE_APP)
             text(&xml, "app_file", file->name);

@@ -15,11 +15,25 @@
 /* A report comes from a stranger, so it may set only these. None starts a program, or says where
  * something is written. The options of a row replace each other. */
 static const char *const safe_options[] = {
-    "--plain|--standalone", "--resume",       "--client-priority", "--startup-timeout",
-    "--stall-timeout",      "--timeout",      "--stop-after",      "--cpu-profile",
-    "--gpu-trace",          "--gpu-wait",     "--gpu-timeline",    "--cpu-as-gpu",
-    DRIVER_OPTION,          "--opencl-force", "--cuda-force",      "--record",
-    "--record-from",        "--record-limit",
+    "--plain|--standalone",
+    "--resume",
+    "--client-priority",
+    "--startup-timeout",
+    "--stall-timeout",
+    "--timeout",
+    "--stop-after",
+    "--checkpoint-period",
+    "--cpu-profile",
+    "--gpu-trace",
+    "--gpu-wait",
+    "--gpu-timeline",
+    "--cpu-as-gpu",
+    DRIVER_OPTION,
+    "--opencl-force",
+    "--cuda-force",
+    "--record",
+    "--record-from",
+    "--record-limit",
 };
 
 typedef struct {

@@ -7,6 +7,7 @@
 /* After --resume, the script also has the options that chose the task, which task.xml covers. */
 #define OPTIONS_OF_RUN                                                                             \
     "--plain|--standalone|--wine-prefix=*|--client-priority|--*timeout=*|--stop-after=*|"          \
+    "--checkpoint-period=*|"                                                                       \
     "--cpu-profile|--cpu-as-gpu|--gpu-trace|--gpu-timeline|--gpu-wait=*"
 
 /* Undoes `shell_quote`. Returns NULL if a quote is not closed. */

@@ -71,8 +71,10 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool is
 {
     const char *root = setup->run.root;
     Words variables = app_variables(arena, task, options->variables);
-    if (!slot_build(arena, task, setup->run.data, options->shared_inputs, &setup->slot, error) ||
-        !stage_expected(arena, task, setup->run.expected, error) ||
+    if (!slot_build(arena, task, setup->run.data, options->shared_inputs, &setup->slot, error))
+        return false;
+    setup->slot.checkpoint_period = options->checkpoint_period;
+    if (!stage_expected(arena, task, setup->run.expected, error) ||
         !binary_check_runnable(setup->slot.program, task_program(task)->source, error) ||
         (options->opencl && !opencl_folder_prepare(arena, options->opencl, root, &setup->slot,
                                                    &variables, &task->warnings, error)) ||

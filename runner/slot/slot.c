@@ -9,6 +9,7 @@
 #include "slot/uploads.h"
 #include "task/arguments.h"
 #include "task/job.h"
+#include "task/preferences.h"
 #include "task/project_files.h"
 #include "task/slot_files.h"
 
@@ -281,4 +282,10 @@ bool slot_renew(const Slot *slot, const char *folder, Error *error)
         if (!move_into(folder, *name, path_join(&scratch, slot->data_directory, *name), error))
             return false;
     return add_entries(&scratch, slot, error) && job_link_changed(&scratch, slot, error);
+}
+
+double slot_checkpoint_period(const Slot *slot)
+{
+    return slot->checkpoint_period > 0 ? slot->checkpoint_period
+                                       : global_preference(&slot->task->client, "disk_interval");
 }

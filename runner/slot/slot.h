@@ -23,8 +23,12 @@ typedef struct {
     /* These record stderr.txt and the outputs as they were before the app ran, since that content
      * proves nothing about this run. */
     LIST(Baseline) baselines;
-    bool has_state; /* The app's own files were copied in for it to resume from. */
+    bool has_state;           /* The app's own files were copied in for it to resume from. */
+    double checkpoint_period; /* Unless it is 0, it replaces the client's preference. */
 } Slot;
+
+/* Returns the seconds that the app is told to leave between checkpoints. */
+double slot_checkpoint_period(const Slot *slot);
 
 /* Works out the paths alone. Nothing is read or made. */
 Slot slot_at(Arena *arena, const Task *task, const char *data_directory);
