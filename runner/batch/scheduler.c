@@ -12,7 +12,6 @@
 #include <poll.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 /* While some tasks wait for room, later ones are loaded in case they fit, up to this many. */
@@ -99,15 +98,6 @@ static void grant_claims(Scheduler *scheduler)
         claim->status.state = WORKER_RUNNING;
         send(claim->worker.socket, &claim->assigned, sizeof claim->assigned, MSG_NOSIGNAL);
     }
-}
-
-/* A full disk stops the batch. Otherwise this app and every later one would be blamed for it. */
-static bool disk_has_room(const char *directory, Error *error)
-{
-    struct statvfs disk;
-    return statvfs(directory, &disk) != 0 || !disk.f_blocks ||
-           (disk.f_bavail * disk.f_frsize >= 256 << 10 && (disk.f_favail > 16 || !disk.f_files)) ||
-           FAIL(error, CAUSE_SYSTEM_ERROR, "the disk that holds %s is full", directory);
 }
 
 static bool read_result(Scheduler *scheduler, const ResourceClaim *claim, Error *error)

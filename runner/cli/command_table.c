@@ -21,6 +21,12 @@ const Command command_table[] = {
      "  boinc-replay bisect --wu TASK_NAME --opencl-driver old.icd --opencl-driver new.icd\n"
      "  boinc-replay bisect --wu TASK_NAME --app ./v1 --app ./v2 --app ./v3\n",
      "find the smallest cause of a hang or a failure"},
+    {"stress", COMMAND_STRESS, stress_command,
+     "stress (PATH... | run's options) [--scenario NAME]...",
+     "  boinc-replay stress --wu TASK_NAME\n"
+     "  boinc-replay stress --wu TASK_NAME --scenario quit --scenario kill --window 60\n"
+     "  boinc-replay stress test-set --app ./new-build --junit junit.xml\n",
+     "quit, kill, suspend and throttle a task as the client does, and compare its results"},
     {"explain", COMMAND_EXPLAIN, explain_command,
      "explain (RECORDING | run's options) [--opencl-driver DRIVER] [--reference DRIVER]",
      "  boinc-replay explain --wu TASK_NAME --opencl-driver new.icd --reference old.icd\n"

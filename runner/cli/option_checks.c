@@ -28,6 +28,7 @@ static bool check_operands(CommandId command, Words operands, Error *error)
         {COMMAND_PLAY, 1, 1, "name the recording to play"},
         {COMMAND_EXTRACT, 1, 1, "name the recording to extract a launch from"},
         {COMMAND_BATCH, 1, SIZE_MAX, "name saved work units, or folders of them"},
+        {COMMAND_STRESS, 0, SIZE_MAX, NULL},
         {COMMAND_MERGE, 1, SIZE_MAX, "name the shards' directories"},
     };
     size_t most = 0;
@@ -151,6 +152,10 @@ bool options_complete(Arena *arena, CommandId command, Options *options, Error *
         {command == COMMAND_EXPLAIN && options->operands.count &&
              shapes_task_beyond_device(options),
          "give either a recording or a task with its options, not both"},
+        {command == COMMAND_STRESS && options->operands.count && options->task.wu,
+         "give either saved work units or one task with --wu, not both"},
+        {command == COMMAND_STRESS && options->replay.tool.count,
+         "stress takes no tool, since each restart would overwrite the tool's report"},
         {command == COMMAND_EXTRACT && !options->extracted_launch, "--launch is missing"},
         {command == COMMAND_EXTRACT && !options->replay.out, "--out is missing"},
         {!isnan(options->batch.max_slowdown) && !options->batch.baseline,

@@ -4,7 +4,8 @@
 #include "cli/option_values.h"
 
 enum {
-    RUNS = COMMAND_RUN | COMMAND_BISECT | COMMAND_BATCH | COMMAND_EXPLAIN,
+    RUNS = COMMAND_RUN | COMMAND_BISECT | COMMAND_BATCH | COMMAND_EXPLAIN | COMMAND_STRESS,
+    RUNS_UNSTRESSED = RUNS & ~COMMAND_STRESS,
     WATCHES = RUNS | COMMAND_PLAY, /* A play runs a program, but has no task to shape. */
     BUILDS_SLOT = RUNS | COMMAND_PREPARE,
     SHAPES_TASK = BUILDS_SLOT | COMMAND_CAPTURE,
@@ -14,8 +15,8 @@ enum {
 };
 
 /* These bits say which other command lines repeat an option. rerun.sh needs OF_TASK and OF_RUN
- * apart. Bisect varies what is VARIED. A batch is resumed only with the same OF_BATCH options, and
- * passes no LOCAL option on to Slurm. */
+ * apart. Bisect varies what is VARIED. A batch or a stress test is resumed only with the same
+ * OF_BATCH options, and passes no LOCAL option on to Slurm. */
 enum { OF_TASK = 1, OF_RUN = 2, VARIED = 4, OF_BATCH = 8, LOCAL = 16 };
 
 typedef struct {

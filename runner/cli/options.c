@@ -21,7 +21,10 @@ static const Option *find_option(Arena *arena, CommandId command, const char *na
             continue;
         if (option->commands & command)
             return option;
-        error_set(error, CAUSE_USAGE, "%s does not apply to this command", name);
+        error_set(error, CAUSE_USAGE, "%s does not apply to this command%s", name,
+                  command == COMMAND_STRESS && matches_any("--tool|--record*", name)
+                      ? ", since each restart would overwrite what it writes"
+                      : "");
     }
     error_suggest(error, names, name);
     return NULL;

@@ -6,6 +6,7 @@
 #include "bundle/collect.h"
 #include "replay/replay.h"
 #include "report/exports.h"
+#include "stress/scenario.h"
 #include "task/request.h"
 
 typedef enum {
@@ -21,7 +22,8 @@ typedef enum {
     COMMAND_MERGE = 512,
     COMMAND_EXPLAIN = 1024,
     COMMAND_PLAY = 2048,
-    COMMAND_EXTRACT = 4096
+    COMMAND_EXTRACT = 4096,
+    COMMAND_STRESS = 8192
 } CommandId;
 
 typedef struct {
@@ -47,6 +49,7 @@ typedef struct {
     BatchOptions batch;
     SlurmOptions slurm;
     Words shard_words; /* Each shard of a Slurm array is given these. */
+    StressOptions stress;
 } Options;
 
 /* `words` are those after the command's name. `options->json` is set even if this fails. */

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool wants_colour(void)
+bool wants_colour(void)
 {
     return isatty(STDOUT_FILENO) && is_empty(getenv("NO_COLOR")) &&
            !text_equal(getenv("TERM"), "dumb");

@@ -10,5 +10,6 @@ int print_failure(Arena *arena, const Options *options, const Error *error);
 int print_batch(Arena *arena, const Options *options, const Batch *batch);
 /* Gives `status`, unless standard output could not be written. */
 int print_result(const char *text, int status);
+bool wants_colour(void);
 /* Prints a line on standard error. */
 PRINTF_LIKE(1) void print_note(const char *format, ...);

@@ -7,6 +7,8 @@
 #include "base/write.h"
 #include "replay/recurrence.h"
 
+#include <sys/statvfs.h>
+
 bool experiment_open(Arena *arena, Experiment *experiment, const char *out,
                      const DirectoryKind *kind, const JournalFormat *format, const json_t *header,
                      Error *error)
@@ -53,6 +55,14 @@ void experiment_close(Experiment *experiment)
     experiment_stop(experiment, false);
     journal_release(&experiment->earlier);
     out_directory_close(&experiment->directory);
+}
+
+bool disk_has_room(const char *directory, Error *error)
+{
+    struct statvfs disk;
+    return statvfs(directory, &disk) != 0 || !disk.f_blocks ||
+           (disk.f_bavail * disk.f_frsize >= 256 << 10 && (disk.f_favail > 16 || !disk.f_files)) ||
+           FAIL(error, CAUSE_SYSTEM_ERROR, "the disk that holds %s is full", directory);
 }
 
 bool trial_load(Arena *arena, Trial *trial, Error *error)

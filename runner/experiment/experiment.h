@@ -53,6 +53,8 @@ bool experiment_record(Experiment *experiment, const json_t *result, Error *erro
 void experiment_stop(Experiment *experiment, bool is_resumable);
 /* Removes the directory of an experiment that has written nothing but `only_file` into it. */
 void experiment_discard(Experiment *experiment, const char *only_file);
+/* A full disk must stop an experiment, or this app and every later one would be blamed for it. */
+bool disk_has_room(const char *directory, Error *error);
 
 #define SCOPED_TRIAL(name) CLEANUP(trial_release) Trial name = {0}
 void trial_release(Trial *trial);
