@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 static const Case *const lists[] = {sound_cases, file_bugs, control_bugs};
 
@@ -60,6 +61,13 @@ static void report_fraction(const Job *job, bool is_wrapped)
         boinc_fraction_done(fraction);
 }
 
+/* The client learns of a checkpoint by a new CPU time, which the wrapper reads in clock ticks. */
+static void use_two_clock_ticks(void)
+{
+    for (clock_t end = clock() + CLOCKS_PER_SEC / 50; clock() < end;)
+        continue;
+}
+
 static void take_step(const Case *chosen, Job *job, bool is_wrapped)
 {
     if (chosen->obey && !is_wrapped) {
@@ -77,6 +85,8 @@ static void take_step(const Case *chosen, Job *job, bool is_wrapped)
     if (is_wrapped ? job->state.step % STEPS_PER_SECOND : !boinc_time_to_checkpoint())
         return;
     job->state = sealed(job->state);
+    if (is_wrapped)
+        use_two_clock_ticks();
     call(chosen->save ? chosen->save : save_state, job);
     if (!is_wrapped)
         boinc_checkpoint_completed();

@@ -6,11 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHANNEL_BYTES = 1024, CONTROL = 0, HEARTBEAT = 4, STATUS = 5 };
+enum { CHANNEL_BYTES = 1024, CONTROL = 0, HEARTBEAT = 4, STATUS = 5, HEARTBEAT_TICKS = 300 };
 
 static volatile char *channels;
-static volatile double fraction;
-static volatile int forever = 1;
+static volatile double fraction, checkpoint_cpu_time;
+static volatile int forever = 1, is_suspended;
+static HANDLE main_thread;
+static CRITICAL_SECTION checkpointing;
 
 #ifdef WITH_DRIVER
 __declspec(dllimport) void driver_wait(double seconds);
@@ -32,18 +34,39 @@ static const char *element(const char *path, const char *tag)
     return start;
 }
 
+/* Like BOINC's API on Windows, this suspends the main thread and no other. */
+static void obey(const char *request)
+{
+    EnterCriticalSection(&checkpointing);
+    if (strstr(request, "<quit/>"))
+        TerminateProcess(GetCurrentProcess(), 0);
+    if (strstr(request, is_suspended ? "<resume/>" : "<suspend/>")) {
+        is_suspended = !is_suspended;
+        (is_suspended ? SuspendThread : ResumeThread)(main_thread);
+    }
+    LeaveCriticalSection(&checkpointing);
+}
+
 static DWORD WINAPI exchange_messages(void *unused)
 {
-    for (; forever; Sleep(100)) {
-        volatile char *control = channels + CONTROL * CHANNEL_BYTES,
-                      *status = channels + STATUS * CHANNEL_BYTES;
-        if (*control && strstr((const char *)control + 1, "<quit/>"))
-            TerminateProcess(GetCurrentProcess(), 0);
-        channels[HEARTBEAT * CHANNEL_BYTES] = 0;
-        if (!*status) {
+    volatile char *control = channels + CONTROL * CHANNEL_BYTES,
+                  *heartbeat = channels + HEARTBEAT * CHANNEL_BYTES,
+                  *status = channels + STATUS * CHANNEL_BYTES;
+    for (int silent_ticks = 0; forever; Sleep(100)) {
+        if (*control) {
+            obey((const char *)control + 1);
+            *control = 0;
+        }
+        silent_ticks = *heartbeat ? 0 : silent_ticks + 1;
+        if (!silent_ticks)
+            *heartbeat = 0;
+        if (silent_ticks > HEARTBEAT_TICKS)
+            obey("<quit/>");
+        if (!*status && !is_suspended) {
             snprintf((char *)status + 1, CHANNEL_BYTES - 1,
-                     "<current_cpu_time>1</current_cpu_time><fraction_done>%f</fraction_done>",
-                     fraction);
+                     "<current_cpu_time>%f</current_cpu_time><checkpoint_cpu_time>%f"
+                     "</checkpoint_cpu_time><fraction_done>%f</fraction_done>",
+                     checkpoint_cpu_time + 1, checkpoint_cpu_time, fraction);
             *status = 1;
         }
     }
@@ -64,6 +87,8 @@ static void init(void)
     const char *project = element("init_data.xml", "<project_dir>");
     fprintf(stderr, "%s; %s is %s\n", channels ? "client mode" : "Will run in standalone mode",
             project, GetFileAttributesA(project) == INVALID_FILE_ATTRIBUTES ? "absent" : "there");
+    checkpoint_cpu_time = strtod(element("init_data.xml", "<wu_cpu_time>"), NULL);
+    main_thread = OpenThread(THREAD_SUSPEND_RESUME, FALSE, GetCurrentThreadId());
     if (channels)
         CreateThread(NULL, 0, exchange_messages, NULL, 0, NULL);
 }
@@ -108,6 +133,44 @@ static void work(double seconds, int busy)
     }
 }
 
+typedef struct {
+    unsigned step, value;
+} State;
+
+static void save(const State *state, int is_in_place)
+{
+    EnterCriticalSection(&checkpointing);
+    FILE *file = open_logical(is_in_place ? "state" : "state.tmp", "wb");
+    fwrite(state, sizeof *state, 1, file);
+    fclose(file);
+    if (!is_in_place && !MoveFileExA("state.tmp", "state", MOVEFILE_REPLACE_EXISTING))
+        exit(4);
+    checkpoint_cpu_time += 0.01;
+    LeaveCriticalSection(&checkpointing);
+}
+
+/* "SECONDS:CASE" does what restart-bugs does in the case rename, state-not-restored or
+ * overwritten-in-place, with a checkpoint every ten steps. */
+static void take_steps(const char *value)
+{
+    unsigned steps = 10 * (unsigned)strtoul(value, NULL, 10);
+    State state = {0}, saved;
+    FILE *file = fopen("state", "rb");
+    if (file && fread(&saved, sizeof saved, 1, file))
+        state = (State){saved.step, strstr(value, ":state-not-restored") ? 0 : saved.value};
+    if (file)
+        fclose(file);
+    for (; state.step < steps; Sleep(100)) {
+        state.value = state.value * 1664525 + ++state.step;
+        fraction = (double)state.step / steps;
+        if (state.step % 10 == 0)
+            save(&state, strstr(value, ":overwritten-in-place") != NULL);
+    }
+    file = open_logical("out", "w");
+    fprintf(file, "steps %u\nresult %08x\n", state.step, state.value);
+    fclose(file);
+}
+
 static void perform(const char *action, const char *value)
 {
     if (!strcmp(action, "init"))
@@ -118,6 +181,8 @@ static void perform(const char *action, const char *value)
         copy(value);
     if (!strcmp(action, "work") || !strcmp(action, "compute"))
         work(strtod(value, NULL), *action == 'c');
+    if (!strcmp(action, "steps"))
+        take_steps(value);
     if (!strcmp(action, "finish"))
         finish((int)strtol(value, NULL, 10));
     if (!strcmp(action, "exit"))
@@ -137,6 +202,7 @@ static void perform(const char *action, const char *value)
 
 int main(int argc, char **argv)
 {
+    InitializeCriticalSection(&checkpointing);
     for (int i = 1; i < argc; i++) {
         char *equals = strchr(argv[i], '=');
         if (equals)
