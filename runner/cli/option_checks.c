@@ -156,6 +156,9 @@ bool options_complete(Arena *arena, CommandId command, Options *options, Error *
          "give either saved work units or one task with --wu, not both"},
         {command == COMMAND_STRESS && options->replay.tool.count,
          "stress takes no tool, since each restart would overwrite the tool's report"},
+        {options->replay.disturbances.list.count &&
+             (options->replay.tool.count || options->replay.probes.record),
+         "--disturb goes with neither a tool nor --record"},
         {command == COMMAND_EXTRACT && !options->extracted_launch, "--launch is missing"},
         {command == COMMAND_EXTRACT && !options->replay.out, "--out is missing"},
         {!isnan(options->batch.max_slowdown) && !options->batch.baseline,

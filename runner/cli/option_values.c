@@ -347,3 +347,10 @@ bool take_max_slowdown(const GivenOption *given)
     given->options->batch.max_slowdown = percent / 100;
     return true;
 }
+
+bool take_disturbance(const GivenOption *given)
+{
+    return disturbance_parse(given->arena, given->value,
+                             LIST_ADD(given->arena, &given->options->replay.disturbances.list),
+                             given->error);
+}

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "judge/assessment.h"
+#include "judge/disturbances.h"
 #include "judge/drivers.h"
 #include "judge/uploads.h"
 #include "judge/wrapper.h"
@@ -70,6 +71,7 @@ static void make_checks(Assessment *assessment)
     warn_of_bounds(assessment);
     check_tool(assessment);
     check_wrapper(assessment);
+    check_disturbances(assessment);
 }
 
 static const char *how_far_text(const Assessment *assessment)

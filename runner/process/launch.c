@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/write.h"
+#include "process/file_tracer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -44,8 +45,9 @@ static _Noreturn void exec_in_child(const Launch *launch, int failure_pipe)
         if (launch->fixed_addresses)
             personality((unsigned)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
         interrupts_release();
-        execve(launch->argv.items[0], (char *const *)launch->argv.items,
-               (char *const *)launch->environment.items);
+        if (!launch->file_tracer || file_tracer_enter(launch->file_tracer))
+            execve(launch->argv.items[0], (char *const *)launch->argv.items,
+                   (char *const *)launch->environment.items);
     }
     int number = errno;
     write_all(failure_pipe, &number, sizeof number);

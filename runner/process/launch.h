@@ -12,6 +12,7 @@ typedef struct {
     bool takes_terminal;                   /* All three streams are then our standard input. */
     bool is_tool;
     bool fixed_addresses; /* The kernel does not randomise addresses in it or below it. */
+    const struct FileTracer *file_tracer; /* It may be NULL. */
     Priority priority;
 } Launch;
 

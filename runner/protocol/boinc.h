@@ -9,6 +9,8 @@ AppStatus client_side_exchange(Connection *client, pid_t app);
 void client_side_save_checkpoint(const Connection *client, const Checkpoint *checkpoint,
                                  double fraction_done);
 bool client_side_ask_to_quit(const Connection *client);
+bool client_side_set_suspended(const Connection *client, bool is_suspended);
+bool client_side_has_unread_request(const Connection *client);
 
 /* The client writes init_data.xml anew before each start of the app. */
 bool init_data_write(const Connection *connection, pid_t client, const Checkpoint *checkpoint,

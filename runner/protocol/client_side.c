@@ -34,7 +34,7 @@ static double number_in(Arena *scratch, const char *message, const char *tag)
 /* Gives true if the app has taken the previous heartbeat out of its mailbox. */
 static bool send_heartbeat(Arena *scratch, Connection *client, pid_t app)
 {
-    if (channel_is_full(&client->channels, TO_APP_HEARTBEAT))
+    if (client->is_client_gone || channel_is_full(&client->channels, TO_APP_HEARTBEAT))
         return false;
     bool was_read = client->heartbeat_sent;
     ProcessStatus status = {0};
@@ -140,4 +140,15 @@ AppStatus client_side_exchange(Connection *client, pid_t app)
 bool client_side_ask_to_quit(const Connection *client)
 {
     return channel_send(&client->channels, TO_APP_CONTROL, "<quit/>");
+}
+
+bool client_side_set_suspended(const Connection *client, bool is_suspended)
+{
+    return channel_send(&client->channels, TO_APP_CONTROL,
+                        is_suspended ? "<suspend/>" : "<resume/>");
+}
+
+bool client_side_has_unread_request(const Connection *client)
+{
+    return channel_is_full(&client->channels, TO_APP_CONTROL);
 }

@@ -46,6 +46,8 @@ const Protocol boinc_protocol = {.name = "client",
                                  .exchange = client_side_exchange,
                                  .save_checkpoint = client_side_save_checkpoint,
                                  .ask_to_quit = client_side_ask_to_quit,
+                                 .set_suspended = client_side_set_suspended,
+                                 .has_unread_request = client_side_has_unread_request,
                                  .is_initialised = once_attached};
 
 const Protocol standalone_protocol = {

@@ -19,6 +19,7 @@ typedef struct {
     const Slot *slot;
     Channels channels;
     bool heartbeat_sent, upload_notice_due;
+    bool is_client_gone; /* No more heartbeats are sent. */
 } Connection;
 
 struct Assessment;
@@ -38,13 +39,16 @@ typedef struct Protocol {
     bool resolves_links;     /* The app is expected to follow BOINC's link files. */
     bool writes_stderr_file; /* The app always writes something to stderr.txt. */
 
-    /* These four are NULL unless the app exchanges messages with us. Such an app has to attach,
+    /* These six are NULL unless the app exchanges messages with us. Such an app has to attach,
      * and it reports its progress and its checkpoints. */
     bool (*open)(Connection *connection, Error *error);
     AppStatus (*exchange)(Connection *connection, pid_t app);
     void (*save_checkpoint)(const Connection *connection, const Checkpoint *checkpoint,
                             double fraction_done);
+    /* These two give false if the request could not be sent. */
     bool (*ask_to_quit)(const Connection *connection);
+    bool (*set_suspended)(const Connection *connection, bool is_suspended);
+    bool (*has_unread_request)(const Connection *connection);
 
     /* This reads the progress of an app that exchanges no messages. It may be NULL. */
     AppStatus (*read_status)(const Slot *slot);

@@ -63,7 +63,7 @@ static bool replace_old_loader(Arena *arena, const char *folder, LibrarySearch s
 bool opencl_folder_prepare(Arena *arena, const OpenclChoice *choice, const char *run_directory,
                            const Slot *slot, Words *variables, Words *warnings, Error *error)
 {
-    const char *folder = path_join(arena, run_directory, "opencl/driver");
+    const char *folder = path_join(arena, run_directory, OPENCL_DRIVER_FOLDER);
     LibrarySearch search = {slot->program, slot->directory,
                             variable_value(*variables, LIBRARY_PATH)};
     if (has_old_loader_inside(arena, &search))

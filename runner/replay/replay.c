@@ -4,19 +4,17 @@
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "driver/findings.h"
+#include "replay/restarts.h"
 #include "replay/run_directory.h"
 #include "replay/setup.h"
 #include "slot/job_variables.h"
 #include "slot/shared_inputs.h"
 #include "task/device.h"
 #include "tool/contents.h"
+#include "watch/disturber.h"
 
 #include <string.h>
 #include <sys/wait.h>
-
-/* The client allows 100 restarts without a checkpoint. We give up sooner on restarts that get no
- * further, since they would only keep the user waiting. */
-enum { MOST_FUTILE_RESTARTS = 3, MOST_RESTARTS = 100 };
 
 static WatchRequest bare_request(Arena *arena, const Setup *setup, const ReplayOptions *options)
 {
@@ -72,49 +70,18 @@ static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions
     return true;
 }
 
-/* The client may take an exit with status 0 as a request to be started again. Under a tool, a
- * second start would overwrite the first one's report, so there such an exit is a failure at once.
- */
-static bool wants_restart(const WatchRequest *request, const Observation *observation)
+static bool watch_and_sample(Arena *arena, Setup *setup, WatchRequest *request,
+                             Observation *observation, Error *error)
 {
-    const AppStart *start = last_start(observation);
-    const Protocol *protocol = observation->protocol;
-    return !request->tool && start->ending == ENDED_BY_ITSELF && start->app_exit.known &&
-           start->app_exit.status == 0 && !start->runtime_end.code && protocol->wants_restart &&
-           protocol->wants_restart(request->slot);
+    HostTimes before = host_times(arena);
+    request->sampler = cpu_sampler_new(arena, request->slot->program);
+    bool watched = watch_with_restarts(arena, setup, request, observation, error);
+    CpuProfile profile = cpu_profile(arena, cpu_sampler_finish(request->sampler), &before);
+    observation->use.cpu_profile = ARENA_COPY(arena, profile);
+    return watched;
 }
 
-/* An app that starts over rewrites its files each time. Files therefore count only for an app that
- * cannot report its progress. */
-static bool has_got_further(const Observation *observation, const WorkDone *before)
-{
-    const WorkDone *work = &observation->work;
-    return work->fraction_done > before->fraction_done ||
-           work->last_checkpoint.cpu_time > before->last_checkpoint.cpu_time ||
-           (!protocol_has_messages(observation->protocol) && work->advances > before->advances);
-}
-
-static bool watch_with_restarts(Arena *arena, const WatchRequest *request, Observation *observation,
-                                Error *error)
-{
-    unsigned futile = 0, restarts;
-    do {
-        WorkDone before = observation->work;
-        *LIST_ADD(arena, &observation->starts) = (AppStart){0};
-        if (!watch_run(arena, request, observation, error))
-            return false;
-        restarts = restart_count(observation);
-        futile = !restarts || has_got_further(observation, &before) ? 0 : futile + 1;
-    } while (wants_restart(request, observation) && futile < MOST_FUTILE_RESTARTS &&
-             restarts < MOST_RESTARTS);
-    if (restarts)
-        words_format(arena, &observation->warnings,
-                     "the app exited 0 without calling boinc_finish and was restarted %u time%s",
-                     restarts, plural(restarts));
-    return true;
-}
-
-static bool observe(Arena *arena, WatchRequest *request, const ReplayOptions *options,
+static bool observe(Arena *arena, Setup *setup, WatchRequest *request, const ReplayOptions *options,
                     Observation *observation, Error *error)
 {
     *observation = (Observation){.protocol = options->protocol,
@@ -123,14 +90,17 @@ static bool observe(Arena *arena, WatchRequest *request, const ReplayOptions *op
         observation->protocol = options->protocol->without_client;
         words_add(arena, &observation->warnings, request->runtime->no_messages_warning);
     }
-    if (!options->cpu_profile)
-        return watch_with_restarts(arena, request, observation, error);
-
-    HostTimes before = host_times(arena);
-    request->sampler = cpu_sampler_new(arena, request->slot->program);
-    bool watched = watch_with_restarts(arena, request, observation, error);
-    CpuProfile profile = cpu_profile(arena, cpu_sampler_finish(request->sampler), &before);
-    observation->use.cpu_profile = ARENA_COPY(arena, profile);
+    if (!disturber_open(arena, &options->disturbances, request->slot, observation->protocol,
+                        &request->disturber, error))
+        return false;
+    if (request->disturber) {
+        observation->disturbed = &request->disturber->log;
+        request->launch.file_tracer = request->disturber->tracer;
+    }
+    bool watched = (options->cpu_profile ? watch_and_sample : watch_with_restarts)(
+        arena, setup, request, observation, error);
+    if (request->disturber)
+        disturber_conclude(request->disturber);
     return watched;
 }
 
@@ -170,13 +140,14 @@ static DriverFindings *new_driver_findings(Arena *arena, const Setup *setup,
     return ARENA_COPY(arena, findings);
 }
 
-static bool observe_with_drivers(Arena *arena, WatchRequest *request, const ReplayOptions *options,
-                                 DriverFindings *drivers, Observation *observation, Error *error)
+static bool observe_with_drivers(Arena *arena, Setup *setup, WatchRequest *request,
+                                 const ReplayOptions *options, DriverFindings *drivers,
+                                 Observation *observation, Error *error)
 {
     if (!drivers)
-        return observe(arena, request, options, observation, error);
+        return observe(arena, setup, request, options, observation, error);
     DriverWatch watch = driver_findings_begin(arena, drivers);
-    bool observed = observe(arena, request, options, observation, error);
+    bool observed = observe(arena, setup, request, options, observation, error);
     driver_findings_end(arena, &watch, drivers);
     observation->later.drivers = drivers;
     return observed;
@@ -228,7 +199,7 @@ static bool run_in_slot(Arena *arena, Setup *setup, const ReplayOptions *options
     request.gpu = &gpu;
     if ((options->tool.count && !put_under_tool(arena, setup, options, &request, error)) ||
         !check_interrupt(error) ||
-        !observe_with_drivers(arena, &request, options, drivers, observation, error))
+        !observe_with_drivers(arena, setup, &request, options, drivers, observation, error))
         return false;
     look_afterwards(arena, setup, &request, observation);
     const Protocol *protocol = observation->protocol;

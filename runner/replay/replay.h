@@ -5,6 +5,7 @@
 #include "driver/choice.h"
 #include "report/report.h"
 #include "task/request.h"
+#include "watch/disturbance.h"
 #include "watch/watch.h"
 
 typedef struct ReplayOptions {
@@ -22,6 +23,7 @@ typedef struct ReplayOptions {
     const char *shared_inputs; /* This folder is for slot/shared_inputs.h, or it is NULL. */
     bool has_terminal;         /* A debugger may take the terminal over. */
     Limits limits;
+    DisturbancePlan disturbances;
     StatusCallbacks callbacks;
     /* These give the same run as command-line words, for rerun.sh. The first list chooses the task,
      * and the second holds the rest. */

@@ -55,12 +55,11 @@ void task_use_saved_checkpoint(Arena *arena, Task *task, const char *folder)
 }
 
 /* The copy is made from the new slot, whose files have had their secrets taken out. */
-static bool keep_checkpoint(const char *root, const Slot *slot, Error *error)
+bool keep_checkpoint(const char *folder, const Slot *slot, Error *error)
 {
     SCOPED_ARENA(scratch);
     Task staged = task_copy(&scratch, slot->task);
     use_checkpoint(&scratch, &staged, slot->directory, slot->project_directory);
-    const char *folder = path_join(&scratch, root, RESUMED_FROM_FOLDER);
     return checkpoint_copy(&scratch, &staged, path_join(&scratch, folder, CHECKPOINT_FOLDER),
                            path_join(&scratch, folder, "files"), &(Words){0}, error);
 }
@@ -75,7 +74,8 @@ bool run_conditions_keep(const char *root, const ReplayOptions *options, const S
     FOR_EACH (variable, conditions.inherited)
         *variable = without_private_text(&scratch, &privacy, ALL_SECRETS, *variable);
     return conditions_write(path_join(&scratch, root, CONDITIONS_FILE), &conditions, error) &&
-           (!slot->task->resume || keep_checkpoint(root, slot, error));
+           (!slot->task->resume ||
+            keep_checkpoint(path_join(&scratch, root, RESUMED_FROM_FOLDER), slot, error));
 }
 
 /* A driver that has just been found to hang would keep the user waiting a second time. */

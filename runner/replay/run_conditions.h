@@ -19,3 +19,5 @@ void add_drivers_of_run(Arena *arena, const ReplayOptions *options, const Report
 void run_conditions_add_drivers(const ReplayOptions *options, const Report *report);
 /* Points the task's checkpoint and outputs at a folder with checkpoint/ and files/. */
 void task_use_saved_checkpoint(Arena *arena, Task *task, const char *folder);
+/* Copies the app's own files and its outputs into `folder`, as they are now. */
+bool keep_checkpoint(const char *folder, const Slot *slot, Error *error);

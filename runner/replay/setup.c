@@ -95,7 +95,7 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool is
 bool setup_run(Arena *arena, const Task *task, const ReplayOptions *options, bool is_prepared,
                Setup *setup, Error *error)
 {
-    *setup = (Setup){0};
+    *setup = (Setup){.user_variables = options->variables};
     Task *staged = arena_alloc(arena, sizeof *staged);
     *staged = task_copy(arena, task);
     if (!task_check_not_contained(task, error) ||

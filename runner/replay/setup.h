@@ -8,6 +8,7 @@ typedef struct {
     RunDirectory run;
     Slot slot;
     RuntimeSetup app;
+    Words user_variables;
 } Setup;
 
 /* With `is_prepared`, the slot is for someone else to run. A failure leaves nothing behind. */

@@ -194,3 +194,11 @@ GpuNeeds task_gpu_needs(Arena *arena, const Task *task)
         needs.apis = gpu_apis_named_in(arena, task->version.usage.plan_class);
     return needs;
 }
+
+Task task_on_device(Arena *arena, const Task *task, long device)
+{
+    Task moved = task_copy(arena, task);
+    if (moved.devices.count)
+        moved.opencl_index = moved.devices.items[0] = device;
+    return moved;
+}

@@ -15,3 +15,5 @@ typedef struct {
 /* Gives false for a task that a server made a CPU task. */
 bool task_may_use_gpu(const Task *task);
 GpuNeeds task_gpu_needs(Arena *arena, const Task *task);
+/* Gives a copy of a GPU task that has this device in the place of its first. */
+Task task_on_device(Arena *arena, const Task *task, long device);

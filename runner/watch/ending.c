@@ -93,7 +93,7 @@ static void wait_until_all_gone(Watch *watch, double seconds)
         pause_for_events(watch);
 }
 
-static void kill_the_rest(Watch *watch)
+void kill_the_rest(Watch *watch)
 {
     guardian_kill_all(&watch->events.guardian);
     wait_until_all_gone(watch, KILL_SECONDS);

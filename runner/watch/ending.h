@@ -8,7 +8,7 @@
 #include "watch/stop_point.h"
 #include "watch/watch.h"
 
-typedef struct {
+typedef struct Watch {
     Arena *arena;
     const WatchRequest *request;
     Observation *observation;
@@ -33,6 +33,8 @@ Diagnosis watch_diagnose(Arena *arena, const Watch *watch, bool may_disturb);
 /* Gives true if the watch goes on. That happens at a stop point, where the app and the tool finish
  * in their own time. */
 bool end_run(Watch *watch, Ending ending);
+
+void kill_the_rest(Watch *watch);
 
 /* Takes the last messages and statuses, once nothing runs any more. */
 void finish_run(Watch *watch);

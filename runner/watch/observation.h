@@ -156,6 +156,7 @@ typedef struct Observation {
     Orphans orphans;
     OpenedLinks opened;
     const GpuFacts *gpu;
+    struct DisturbanceLog *disturbed; /* It is NULL unless the run had a plan of disturbances. */
     LaterFindings later;
     Words warnings;
     Words stalls; /* Each describes a stall that was suspected during the run. */

@@ -1,5 +1,9 @@
 #include "watch/status.h"
 
+#include "watch/disturbed.h"
+
+#include <math.h>
+
 static void take_fraction(StatusReader *reader, const AppStatus *status, Observation *observation,
                           StatusChange *change)
 {
@@ -62,5 +66,9 @@ StatusChange status_poll(StatusReader *reader, pid_t app, Observation *observati
         status.checkpoint_cpu_time > observation->work.last_checkpoint.cpu_time * (1 + 1e-6) + 1e-6;
     if (change.checkpointed)
         take_checkpoint(reader, status.checkpoint_cpu_time, observation);
+    if (observation->disturbed)
+        *LIST_ADD(observation->disturbed->arena, &observation->disturbed->reports) = (StatusReport){
+            observation->time.active, status.fraction_done > 0 ? fmin(status.fraction_done, 1) : 0,
+            restart_count(observation), .checkpointed = change.checkpointed};
     return change;
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "process/terminal.h"
+#include "watch/disturber.h"
 #include "watch/ending.h"
 #include "watch/orphans.h"
 
@@ -93,6 +94,8 @@ static double time_to_next_look(const Watch *watch)
         pause = fmin(pause, 0.1);
     if (watch->request->callbacks.awaits_finish && progress->phase < PHASE_EXIT)
         pause = fmin(pause, 0.01 + watch->observation->time.active / 20);
+    if (watch->request->disturber)
+        pause = fmin(pause, disturber_look_seconds(watch->request->disturber));
     return fmin(pause, time_to_limit(watch));
 }
 
@@ -116,6 +119,10 @@ static bool look_and_act(Watch *watch)
 
     if (events->interrupts)
         return end_run(watch, ENDED_BY_INTERRUPT);
+    if (watch->request->disturber && disturber_look(watch)) {
+        kill_the_rest(watch);
+        return false;
+    }
     if (only_orphans_left(watch) && (orphan_wait_is_over(watch) || time_to_limit(watch) <= 0))
         return end_run(watch, ENDED_BY_ITSELF);
     if (time_to_hang(watch) <= 0 || (!watch->request->launch.takes_terminal &&
@@ -135,10 +142,11 @@ static bool prepare_start(Watch *watch, Error *error)
     Observation *observation = watch->observation;
     Events *events = &watch->events;
     Connection *connection = &watch->status.connection;
+    pid_t client = request->disturber ? disturber_begin_start(request->disturber) : 0;
     watch->unrelated = process_descendants(watch->arena, getpid());
     if (!guardian_start(&events->guardian, &request->launch, events->tracker.run.program,
                         connection, error) ||
-        !observation->protocol->fill_slot(connection, events->guardian.pid,
+        !observation->protocol->fill_slot(connection, client ? client : events->guardian.pid,
                                           &observation->work.last_checkpoint, error) ||
         !events_open(events, error))
         return false;

@@ -117,7 +117,8 @@ bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *ap
                      .environment = bridge_environment(arena, wine, app),
                      .directory = slot->directory,
                      .stdout_path = log,
-                     .stderr_path = log};
+                     .stderr_path = log,
+                     .file_tracer = app->file_tracer};
     if (shares_memory)
         words_add(arena, &launch.argv, "shm_" WINE_MAPPING_NAME);
     remove_file(log);

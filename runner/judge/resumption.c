@@ -1,0 +1,126 @@
+#include "judge/resumption.h"
+
+#include <math.h>
+
+/* A checkpoint may lack a little of the work that was reported before it. */
+static const double unsaved_share = 0.1;
+/* A start that took less than this share of the whole task's time cannot have done all its work. */
+static const double short_share = 0.55;
+
+/* This is the most that any one start reported below some fraction. */
+typedef struct {
+    unsigned reports, rises;
+} Climb;
+
+static double first_fraction(const StatusReport *from, const StatusReport *end)
+{
+    for (const StatusReport *report = from; report < end; report++)
+        if (report->fraction > 0)
+            return report->fraction;
+    return 0;
+}
+
+/* A checkpoint was made after the report before the one that tells of it. It gives NAN for none. */
+static double saved_fraction(const StatusReport *from, const StatusReport *end)
+{
+    double saved = NAN;
+    for (const StatusReport *report = from; report < end; report++)
+        if (report->checkpointed)
+            saved =
+                fmax(saved,
+                     report > from && report[-1].start == report->start ? report[-1].fraction : 0);
+    return saved;
+}
+
+static Climb climb_below(const StatusReport *from, const StatusReport *end, double mark)
+{
+    Climb most = {0}, climb = {0};
+    double highest = 0;
+    for (const StatusReport *report = from; report < end && report->fraction < mark; report++) {
+        if (report > from && report[-1].start != report->start) {
+            climb = (Climb){0};
+            highest = 0;
+        }
+        climb.reports += report->fraction > 0;
+        climb.rises += report->fraction > highest;
+        highest = fmax(highest, report->fraction);
+        most = climb.reports > most.reports ? climb : most;
+    }
+    return most;
+}
+
+static bool reaches(const StatusReport *from, const StatusReport *end, double mark)
+{
+    for (const StatusReport *report = from; report < end; report++)
+        if (report->fraction >= mark)
+            return true;
+    return false;
+}
+
+static double mark_below(double saved, double fresh)
+{
+    return saved - unsaved_share * (saved - fresh);
+}
+
+static bool can_tell(Climb before)
+{
+    return before.rises >= 2 || before.reports >= 4;
+}
+
+/* Some apps report a small fraction while they read their checkpoint, so a few may be low. */
+static ResumptionKind judge_by_fractions(const StatusReport *from, const StatusReport *restart,
+                                         const StatusReport *end, const Resumption *resumption)
+{
+    double fresh = first_fraction(from, restart);
+    double mark = mark_below(resumption->saved_fraction, fresh), first = resumption->first_fraction;
+    Climb before = climb_below(from, restart, mark), after = climb_below(restart, end, mark);
+    bool has_caught_up = reaches(restart, end, mark);
+    /* A task that was itself resumed has shown no climb from 0 to compare with. */
+    if (after.rises >= 2 && first < fresh / 2 && after.reports > before.reports)
+        return RESUMPTION_STARTED_OVER;
+    if (!can_tell(before))
+        return RESUMPTION_UNKNOWN;
+    if (has_caught_up && 4 * after.reports <= before.reports)
+        return RESUMPTION_WENT_ON;
+    if (2 * after.reports >= before.reports && first <= 1.6 * fresh)
+        return RESUMPTION_STARTED_OVER;
+    if (5 * after.reports >= 4 * before.reports && first < resumption->saved_fraction / 2)
+        return RESUMPTION_STARTED_OVER;
+    return has_caught_up && first > 3 * fresh && 2 * after.reports <= before.reports
+               ? RESUMPTION_WENT_BACK
+               : RESUMPTION_UNKNOWN;
+}
+
+Resumption resumption_after(StatusReports reports, unsigned start, unsigned whole_task_reports)
+{
+    if (!reports.count)
+        return (Resumption){.kind = RESUMPTION_NOTHING_SAVED};
+    const StatusReport *from = reports.items, *end = from + reports.count, *restart = from;
+    while (restart < end && restart->start <= start)
+        restart++;
+    Resumption resumption = {RESUMPTION_UNKNOWN, saved_fraction(from, restart),
+                             first_fraction(restart, end)};
+    if (isnan(resumption.saved_fraction))
+        return (Resumption){.kind = RESUMPTION_NOTHING_SAVED};
+    if (resumption.saved_fraction > 0)
+        resumption.kind = judge_by_fractions(from, restart, end, &resumption);
+    bool was_short = (double)(end - restart) < short_share * whole_task_reports;
+    if (was_short && resumption.kind == RESUMPTION_STARTED_OVER)
+        resumption.kind = RESUMPTION_COUNTED_AGAIN;
+    else if (was_short && resumption.kind == RESUMPTION_UNKNOWN)
+        resumption.kind = RESUMPTION_WENT_ON;
+    return resumption;
+}
+
+const StatusReport *first_telling_report(StatusReports reports)
+{
+    if (!reports.count)
+        return NULL;
+    const StatusReport *from = reports.items, *end = from + reports.count;
+    double fresh = first_fraction(from, end);
+    for (const StatusReport *report = from + 1; report < end; report++)
+        if (report[-1].fraction > 0 && report[-1].fraction < 1 &&
+            can_tell(climb_below(from, report, mark_below(report[-1].fraction, fresh))))
+            return report;
+    return NULL;
+}

@@ -1,0 +1,119 @@
+#include "replay/restarts.h"
+
+#include "base/path.h"
+#include "base/write.h"
+#include "replay/opencl_folder.h"
+#include "replay/run_conditions.h"
+#include "slot/job_variables.h"
+#include "task/arguments.h"
+#include "task/device.h"
+#include "task/slot_files.h"
+#include "watch/disturber.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The client allows 100 restarts without a checkpoint. We give up sooner on restarts that get no
+ * further, since they would only keep the user waiting. */
+enum { MOST_FUTILE_RESTARTS = 3, MOST_RESTARTS = 100 };
+
+/* The client may take an exit with status 0 as a request to be started again. Under a tool, a
+ * second start would overwrite the first one's report, so there such an exit is a failure at once.
+ */
+static bool wants_restart(const WatchRequest *request, const Observation *observation)
+{
+    const AppStart *start = last_start(observation);
+    const Protocol *protocol = observation->protocol;
+    return !request->tool && start->ending == ENDED_BY_ITSELF && start->app_exit.known &&
+           start->app_exit.status == 0 && !start->runtime_end.code && protocol->wants_restart &&
+           protocol->wants_restart(request->slot);
+}
+
+/* An app that starts over rewrites its files each time. Files therefore count only for an app that
+ * cannot report its progress. */
+static bool has_got_further(const Observation *observation, const WorkDone *before)
+{
+    const WorkDone *work = &observation->work;
+    return work->fraction_done > before->fraction_done ||
+           work->last_checkpoint.cpu_time > before->last_checkpoint.cpu_time ||
+           (!protocol_has_messages(observation->protocol) && work->advances > before->advances);
+}
+
+/* An older app has its device among its arguments, which come last in the command. */
+static void move_to_device(Arena *arena, Setup *setup, long device)
+{
+    Task moved = task_on_device(arena, setup->slot.task, device);
+    Words *argv = &setup->app.argv, after = task_argv(arena, &moved);
+    *argv = words_copy(arena, *argv);
+    for (size_t i = 1; i < after.count; i++)
+        argv->items[argv->count - i] = after.items[after.count - i];
+    setup->slot.task = ARENA_COPY(arena, moved);
+}
+
+static bool move_to_driver(Arena *arena, Setup *setup, const char *driver, Words *warnings,
+                           Error *error)
+{
+    OpenclChoice choice;
+    if (!opencl_choose(arena, driver, setup->user_variables, &choice, error))
+        return false;
+    remove_tree(path_join(arena, setup->run.root, OPENCL_DRIVER_FOLDER));
+    return opencl_folder_prepare(arena, &choice, setup->run.root, &setup->slot,
+                                 &setup->app.variables, warnings, error) &&
+           job_pass_variables(arena, &setup->slot, setup->app.variables, error);
+}
+
+static bool move_task(Arena *arena, Setup *setup, const char *target, WatchRequest *request,
+                      Observation *observation, Error *error)
+{
+    if (starts_with(target, DEVICE_PREFIX))
+        move_to_device(arena, setup, strtol(target + strlen(DEVICE_PREFIX), NULL, 10));
+    else if (!move_to_driver(arena, setup, target, &observation->warnings, error))
+        return false;
+    request->launch.argv = setup->app.argv;
+    request->launch.environment =
+        runtime_environment(arena, setup->app.runtime, setup->app.variables);
+    return true;
+}
+
+static bool prepare_restart(Arena *arena, Setup *setup, WatchRequest *request,
+                            const Disturbed *stop, Observation *observation, Error *error)
+{
+    DisturbanceLog *log = observation->disturbed;
+    remove_file(slot_path(arena, &setup->slot, TEMPORARY_EXIT_FILE));
+    if (log->plan->list.count == 1) {
+        const char *folder = path_join(arena, setup->run.root, STOPPED_FOLDER);
+        /* The copy is only for the user to look at, so the run can do without it. */
+        log->kept_slot = keep_checkpoint(folder, &setup->slot, IGNORED_ERROR) ? folder : NULL;
+    }
+    return !stop->what->target ||
+           move_task(arena, setup, stop->what->target, request, observation, error);
+}
+
+bool watch_with_restarts(Arena *arena, Setup *setup, WatchRequest *request,
+                         Observation *observation, Error *error)
+{
+    unsigned futile = 0, restarts = 0;
+    for (;;) {
+        WorkDone before = observation->work;
+        *LIST_ADD(arena, &observation->starts) = (AppStart){0};
+        if (!watch_run(arena, request, observation, error))
+            return false;
+        const Disturbed *stop =
+            request->disturber ? disturber_end_start(request->disturber, request->slot, observation)
+                               : NULL;
+        if (stop && !prepare_restart(arena, setup, request, stop, observation, error))
+            return false;
+        if (stop)
+            continue;
+        futile = !restarts || has_got_further(observation, &before) ? 0 : futile + 1;
+        if (!wants_restart(request, observation) || futile >= MOST_FUTILE_RESTARTS ||
+            restarts >= MOST_RESTARTS)
+            break;
+        restarts++;
+    }
+    if (restarts)
+        words_format(arena, &observation->warnings,
+                     "the app exited 0 without calling boinc_finish and was restarted %u time%s",
+                     restarts, plural(restarts));
+    return true;
+}

@@ -1,0 +1,201 @@
+#include "stress/conclusion.h"
+
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "judge/disturbances.h"
+#include "replay/run_directory.h"
+#include "stress/move.h"
+#include "stress/undisturbed.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* So late a restart leaves too little work to be mistaken for the whole task. */
+static const double late_share = 0.75;
+
+typedef struct {
+    Arena *arena;
+    const StressedTask *task;
+    const char *name;
+    StressRun failure; /* This is the run with the fewest disturbances that failed. */
+    bool has_recurred;
+} Narrowing;
+
+ScenarioResult cannot_be_made(const char *reason)
+{
+    return (ScenarioResult){.cause = CAUSE_NO_EVIDENCE, .summary = reason};
+}
+
+static const DisturbanceLog *log_of(const StressRun *run)
+{
+    return run->report.observation ? run->report.observation->disturbed : NULL;
+}
+
+void add_run_to_result(Arena *arena, const StressRun *run, ScenarioResult *result)
+{
+    FOR_EACH (check, run->report.verdict->checks)
+        if (starts_with(check->name, DISTURBANCE_CHECK))
+            words_format(arena, &result->details, "%s.", check->detail);
+    FOR_EACH (warning, run->report.verdict->warnings)
+        words_add_once(arena, &result->warnings, *warning);
+    if (run->report.observation)
+        result->restarts += restart_count(run->report.observation);
+    result->run_directory = run->report.run_directory;
+}
+
+/* These failures are seen at the disturbance itself, so no other run is needed to blame it. */
+static bool is_seen_directly(Cause cause)
+{
+    return cause >= CAUSE_STARTED_OVER && cause <= CAUSE_OUTLIVED_CLIENT;
+}
+
+static Disturbances part_of(Disturbances all, size_t from, size_t to)
+{
+    return (Disturbances){all.items + from, to - from, 0};
+}
+
+static bool fails_with(Narrowing *narrowing, Disturbances disturbances)
+{
+    if (!check_interrupt(IGNORED_ERROR))
+        return false;
+    StressRun run = run_and_compare(narrowing->arena, narrowing->task, narrowing->name,
+                                    disturbances, true, NULL);
+    bool has_recurred = has_failed(&run) && run.made.count;
+    discard_run_data(narrowing->task, has_recurred ? &narrowing->failure : &run);
+    if (has_recurred)
+        narrowing->failure = run;
+    narrowing->has_recurred |= has_recurred;
+    return has_recurred;
+}
+
+/* Gives the number of the disturbance that the failure points to, or 0. A wrong result shows only
+ * at the end, and so points to none. */
+static size_t suspect_of(const StressRun *run)
+{
+    FOR_EACH (check, run->report.verdict->checks)
+        if (check->cause == run->cause && starts_with(check->name, DISTURBANCE_CHECK))
+            return strtoul(check->name + strlen(DISTURBANCE_CHECK), NULL, 10);
+    return run->cause == CAUSE_RESULT_DIFFERS ? 0 : run->made.count;
+}
+
+static void narrow_down(Narrowing *narrowing)
+{
+    Disturbances all = narrowing->failure.made;
+    size_t suspect = all.count == 1 ? 1 : suspect_of(&narrowing->failure);
+    if (suspect && fails_with(narrowing, part_of(all, suspect - 1, suspect)))
+        return;
+    for (; all.count > 1; all = narrowing->failure.made)
+        if (!fails_with(narrowing, part_of(all, all.count / 2, all.count)) &&
+            !fails_with(narrowing, part_of(all, 0, all.count / 2)))
+            break;
+    if (!narrowing->has_recurred && all.count > 1)
+        fails_with(narrowing, all);
+}
+
+/* Gives the reason why the disturbance is not to blame, or NULL. */
+static const char *control_problem(Narrowing *narrowing)
+{
+    Arena *arena = narrowing->arena;
+    const char *target = narrowing->failure.made.items[narrowing->failure.made.count - 1].target;
+    Trial trial = stress_trial_of(arena, narrowing->task);
+    Error error;
+    if (target && !move_trial(arena, target, &trial, &error))
+        return text_copy(arena, error.text);
+    StressRun control =
+        run_and_compare(arena, narrowing->task, text_format(arena, "%s-control", narrowing->name),
+                        (Disturbances){0}, false, &trial);
+    if (cause_verdict(control.cause) == VERDICT_PASS) {
+        discard_run_data(narrowing->task, &control);
+        return NULL;
+    }
+    return text_format(arena, "But a run %s does not pass either, so nothing can be blamed: %s",
+                       target ? text_format(arena, "on %s alone", target) : "with no disturbance",
+                       control.cause == CAUSE_RESULT_DIFFERS && control.compared
+                           ? control.compared
+                           : control.report.verdict->summary);
+}
+
+/* Some apps resume well, but count their progress from 0 at each start. */
+static const char *counting_problem(Narrowing *narrowing)
+{
+    const Undisturbed *undisturbed = narrowing->task->undisturbed;
+    Disturbance late = {DISTURB_QUIT, moment_at_share(undisturbed, late_share), .value = 0};
+    if (undisturbed->is_window || narrowing->failure.made.items[0].point.pattern)
+        return NULL;
+    StressRun run =
+        run_and_compare(narrowing->arena, narrowing->task, narrowing->name,
+                        (Disturbances){ARENA_COPY(narrowing->arena, late), 1, 0}, false, NULL);
+    discard_run_data(narrowing->task, &run);
+    if (!run.made.count || resumption_of(run.report.observation, log_of(&run)->made.items).kind !=
+                               RESUMPTION_COUNTED_AGAIN)
+        return NULL;
+    return "But after a late restart it finished too soon to have started over. So it counts its "
+           "progress from 0 at each start, and that cannot show whether it resumed.";
+}
+
+static const char *failure_summary(Arena *arena, const StressRun *run)
+{
+    const char *what = run->cause == CAUSE_RESULT_DIFFERS && run->compared
+                           ? run->compared
+                           : run->report.verdict->summary;
+    if (!run->made.count || is_seen_directly(run->cause))
+        return what;
+    const Disturbed *last = &log_of(run)->made.items[run->made.count - 1];
+    return text_format(
+        arena, "%s%s. %s%s", disturbed_text(arena, last),
+        run->made.count > 1
+            ? text_format(arena, ", which was the last of %zu such events", run->made.count)
+            : "",
+        disturbance_stops_app(last->what)
+            ? last->was_cut_short ? "It then ended the task. " : "It was started again. "
+            : "",
+        what);
+}
+
+static ScenarioResult conclude_failure(Narrowing *narrowing)
+{
+    Arena *arena = narrowing->arena;
+    const StressRun *run = &narrowing->failure;
+    bool is_given = narrowing->task->trial->options.disturbances.list.count;
+    const char *problem = is_seen_directly(run->cause) ? NULL : control_problem(narrowing);
+    if (!problem && !is_given)
+        narrow_down(narrowing);
+    if (!problem && run->cause == CAUSE_STARTED_OVER)
+        problem = counting_problem(narrowing);
+    ScenarioResult result = {.cause = run->cause, .summary = failure_summary(arena, run)};
+    add_run_to_result(arena, run, &result);
+    result.command = repeating_command(arena, narrowing->task, narrowing->name, run->made);
+    result.kept_slot = log_of(run)->kept_slot;
+    if (!result.kept_slot && result.run_directory)
+        result.kept_slot =
+            slot_at(arena, run->report.task, run_directory_at(arena, result.run_directory).data)
+                .directory;
+    if (problem) {
+        result.cause = CAUSE_NO_EVIDENCE;
+        result.summary = text_format(arena, "%s %s", result.summary, problem);
+    } else if (!is_given && !narrowing->has_recurred) {
+        result.summary = text_format(arena, "%s This did not happen again when it was repeated.",
+                                     result.summary);
+    }
+    return result;
+}
+
+ScenarioResult conclude_run(Arena *arena, const StressedTask *task, const char *name,
+                            const StressRun *run, const char *done)
+{
+    if (has_failed(run) && run->made.count)
+        return conclude_failure(&(Narrowing){arena, task, name, .failure = *run});
+    ScenarioResult result = {.cause = run->cause, .summary = failure_summary(arena, run)};
+    add_run_to_result(arena, run, &result);
+    if (cause_verdict(run->cause) == VERDICT_PASS) {
+        result.summary = text_format(arena, "%s %s", done, run->compared);
+        discard_run_data(task, run);
+    } else if (!has_failed(run)) {
+        result.summary = run->report.verdict->summary;
+    } else if (run->asked.count) {
+        result.cause = CAUSE_NO_EVIDENCE;
+        result.summary =
+            text_format(arena, "The run failed before anything was done to it. %s", result.summary);
+    }
+    return result;
+}

@@ -1,0 +1,8 @@
+/* Compares two runs that were both stopped before the task's end. */
+#pragma once
+
+#include "stress/undisturbed.h"
+
+/* It gives only the comparisons that can decide something, and a sentence on what they prove. */
+Comparisons compare_window(Arena *arena, const Undisturbed *undisturbed, const Report *report,
+                           const char **sentence);

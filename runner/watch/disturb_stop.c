@@ -1,0 +1,124 @@
+/* Makes the disturbances that end a start: a quit, a kill, and a client that dies. */
+#include "watch/disturbing.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+
+/* The first checkpoint comes a second after the app has attached, and its own setting up before. */
+static const double setup_seconds = 0.5;
+/* An operation that was let through has surely been carried out after this long. */
+static const double operation_seconds = 0.3;
+/* A start's first report shows where it went on from, so a kill waits this long for it. */
+static const double report_seconds = 1.5;
+/* The API looks for the client's process every 10 s, or else misses its heartbeat after 30 s. */
+static const double process_check_seconds = 10, heartbeat_seconds = 30;
+/* A task that is held is let go this long before it misses the client. The API could not exit if it
+ * did so while suspended. */
+static const double release_seconds = 2;
+
+static bool is_past_checkpoint(const Watch *watch, double seconds)
+{
+    Underway *underway = &watch->request->disturber->underway;
+    const StatusReport *report = latest_report(watch);
+    if (underway->checkpoint_at == 0 && report && report->checkpointed &&
+        report->at > underway->due_at)
+        underway->checkpoint_at = report->at;
+    return isnan(seconds) || (underway->checkpoint_at > 0 &&
+                              watch->observation->time.active >= underway->checkpoint_at + seconds);
+}
+
+/* The client kills what the app leaves running, and an app that does not leave. */
+static StepResult await_exit(Watch *watch, Disturbed *made, double seconds)
+{
+    if (watch->progress.phase == PHASE_EXIT ||
+        protocol_has_finished(watch->observation->protocol, watch->request->slot))
+        return STEP_GOES_ON;
+    /* This limit takes the place of the one on progress. */
+    watch->progress.last_progress_at = watch->observation->time.active;
+    made->was_ignored =
+        watch->events.tracker.running && watch->observation->time.active > made->at + seconds;
+    return made->was_ignored || watch->events.launched_is_gone ? STEP_KILL : STEP_GOES_ON;
+}
+
+StepResult step_quit(Watch *watch, const Disturbance *disturbance)
+{
+    Disturbed *made = watch->request->disturber->underway.made;
+    if (made)
+        return await_exit(watch, made, QUIT_SECONDS);
+    if (is_past_checkpoint(watch, disturbance->kind == DISTURB_MOVE ? 0 : disturbance->value) &&
+        connection_ask_to_quit(&watch->status.connection))
+        begin_disturbance(watch);
+    return STEP_GOES_ON;
+}
+
+static StepResult kill_at_point(Watch *watch, const FilePoint *point)
+{
+    Disturber *disturber = watch->request->disturber;
+    if (!disturber->underway.is_armed) {
+        disturber->underway.is_armed =
+            watch->observation->time.active >= disturber->attached_at + setup_seconds;
+        if (disturber->underway.is_armed)
+            file_tracer_stop_at(disturber->tracer, point);
+        return STEP_GOES_ON;
+    }
+    PointReached reached = file_tracer_reached(disturber->tracer);
+    double since = monotonic_seconds() - reached.last.at;
+    if (!reached.is_reached || (!reached.is_holding && since < operation_seconds) ||
+        (!latest_report(watch) && since < report_seconds))
+        return STEP_GOES_ON;
+    begin_disturbance(watch)->point = reached;
+    return STEP_KILL;
+}
+
+StepResult step_kill(Watch *watch, const Disturbance *disturbance)
+{
+    if (disturbance->point.pattern)
+        return kill_at_point(watch, &disturbance->point);
+    if (!is_past_checkpoint(watch, disturbance->value))
+        return STEP_GOES_ON;
+    begin_disturbance(watch);
+    return STEP_KILL;
+}
+
+static double seconds_until_missed(const Watch *watch, const Disturbance *disturbance)
+{
+    const Slot *slot = watch->request->slot;
+    double age = watch->observation->time.active - watch->request->disturber->attached_at;
+    if (!isnan(disturbance->value))
+        return disturbance->value;
+    if (slot->view.has_other_pids)
+        return heartbeat_seconds;
+    return process_check_seconds - fmod(age, process_check_seconds);
+}
+
+static double seconds_of_work_left(const Watch *watch)
+{
+    const Disturber *disturber = watch->request->disturber;
+    if (disturber->log.plan->whole_task_reports)
+        return disturber->log.plan->whole_task_reports - disturber->worked_seconds;
+    return estimated_seconds(watch->observation, watch->request->slot->task) -
+           watch->observation->time.active;
+}
+
+StepResult step_client_gone(Watch *watch, const Disturbance *disturbance)
+{
+    Disturber *disturber = watch->request->disturber;
+    Underway *underway = &disturber->underway;
+    double now = watch->observation->time.active;
+    if (!underway->made) {
+        if (!is_past_checkpoint(watch, 0))
+            return STEP_GOES_ON;
+        double wait = seconds_until_missed(watch, disturbance);
+        /* Just before a check, the client may die too late for it. */
+        if (wait < 1 && isnan(disturbance->value))
+            return STEP_GOES_ON;
+        begin_disturbance(watch)->was_held =
+            wait > release_seconds + 1 && seconds_of_work_left(watch) < wait + 4;
+        underway->resume_at = underway->made->was_held ? now + wait - release_seconds : now;
+        watch->status.connection.is_client_gone = true;
+    }
+    if (set_suspended(watch, now < underway->resume_at) && now >= underway->resume_at)
+        end_client(disturber);
+    return await_exit(watch, underway->made, heartbeat_seconds + QUIT_SECONDS);
+}

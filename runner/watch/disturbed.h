@@ -1,0 +1,48 @@
+/* This is the part of an observation that says what was done to the app, and what it did then.
+ * Times are on the observation's `active` clock. */
+#pragma once
+
+#include "watch/disturbance.h"
+
+/* This is one status message. An app that runs sends about one a second. */
+typedef struct {
+    double at;
+    double fraction; /* It is 0 if the app gave none. */
+    unsigned start;  /* It counts the restarts before it. */
+    bool checkpointed;
+    uint64_t state_digest; /* It is that of the app's files at this checkpoint, or 0. */
+} StatusReport;
+typedef LIST(StatusReport) StatusReports;
+
+/* CPU use is in cores, and what was not measured is NAN. */
+typedef struct {
+    bool was_read;             /* The app took the request out of its mailbox. */
+    bool stood_still;          /* It was then idle for as long as the suspension was to last. */
+    double last_advance_after; /* It last got further so many seconds after the request. */
+    double cpu_running, cpu_suspended, gpu_suspended;
+    unsigned suspensions; /* The app took so many, for throttling. */
+} PauseFacts;
+
+typedef struct {
+    const Disturbance *what;
+    unsigned start;
+    double at, ended_at;
+    double fraction;     /* The app had last reported this. */
+    double stop_seconds; /* It took so long to exit, or to stand still. */
+    bool was_cut_short;  /* The app ended, and will not be started again. */
+    bool was_ignored;    /* The app was still there at the limit, and was killed. */
+    bool was_held;       /* It was suspended, so as not to finish before it missed its client. */
+    PointReached point;
+    PauseFacts pause;
+} Disturbed;
+
+typedef struct DisturbanceLog {
+    Arena *arena;
+    const DisturbancePlan *plan;
+    LIST(Disturbed) made;
+    StatusReports reports;
+    FileOperations operations;
+    Words rewritten_outputs;    /* Their earlier content changed between two checkpoints. */
+    const char *tracer_problem; /* It says why no operation could be seen, or is NULL. */
+    const char *kept_slot;      /* This is a copy of the slot as the only stop left it, or NULL. */
+} DisturbanceLog;
