@@ -207,6 +207,11 @@ bool path_is_below(const char *path, const char *folder)
     return starts_with(path, folder) && (ends_with(folder, "/") || path[strlen(folder)] == '/');
 }
 
+bool path_is_within(const char *path, const char *folder)
+{
+    return text_equal(path, folder) || path_is_below(path, folder);
+}
+
 const char *unique_name(Arena *arena)
 {
     uint64_t random = 0;

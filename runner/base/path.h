@@ -14,6 +14,8 @@ const char *path_real(Arena *arena, const char *path);
 const char *path_resolved(Arena *arena, const char *path);
 /* Compares only the text of the paths, so both should be resolved. */
 bool path_is_below(const char *path, const char *folder);
+/* Does the same, and is true for the folder itself too. */
+bool path_is_within(const char *path, const char *folder);
 /* Returns `to` relative to the directory `from`. Both must be absolute, and `from` free of
  * links. */
 const char *path_relative(Arena *arena, const char *from, const char *to);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "bisect/launch_offer.h"
 #include "bisect/request_parts.h"
+#include "bisect/service_cure.h"
 #include "bisect/trial_journal.h"
 #include "bisect/trial_run.h"
 
@@ -77,7 +78,9 @@ static Finding search(Trials *trials, TrialRunner *runner, SplitCommand given)
         add_parts_of_task(arena, request, &trial.selection, &given);
     add_parts_of_bug_report(arena, trial.reproduction, &given);
     runner->fixed_words = given.fixed;
-    return bisect_parts(trials, &given);
+    Finding finding = bisect_parts(trials, &given);
+    find_service_cure(trials, &given, &finding);
+    return finding;
 }
 
 /* A new bisect whose first trial could not even start leaves nothing behind. */

@@ -48,7 +48,8 @@ SplitCommand split_command_without(Arena *arena, const SplitCommand *command, Pa
     SplitCommand rest = {.fixed = command->fixed,
                          .has_tool = command->has_tool && kind != PART_TOOL_OPTION,
                          .tool = command->tool,
-                         .links = command->links};
+                         .links = command->links,
+                         .service = command->service};
     FOR_EACH (part, command->parts)
         if (part->kind != kind)
             *LIST_ADD(arena, &rest.parts) = *part;
@@ -126,6 +127,19 @@ static bool has_part_of_kind(const SplitCommand *command, PartKind kind)
     return false;
 }
 
+static void add_service_words(Arena *arena, const SplitCommand *command, Words *words)
+{
+    if (command->service.unit)
+        words_extend(arena, words, WORDS(arena, SERVICE_OPTION, command->service.unit));
+    FOR_EACH (line, command->service.added)
+        words_extend(arena, words, WORDS(arena, "--service-add", *line));
+    FOR_EACH (name, command->service.omitted)
+        words_extend(arena, words, WORDS(arena, "--service-omit", *name));
+    FOR_EACH (part, command->parts)
+        if (part->kind == PART_UNIT_LINE && part->dropped)
+            words_extend(arena, words, WORDS(arena, "--service-omit", part->option.flag));
+}
+
 Words split_command_words(Arena *arena, const SplitCommand *command)
 {
     Words words = words_copy(arena, command->fixed);
@@ -134,6 +148,7 @@ Words split_command_words(Arena *arena, const SplitCommand *command)
                      WORDS(arena, "--cmdline", argument_line(arena, command, PART_TASK_ARGUMENT)));
     FOR_EACH (option, options_of_kind(arena, command, PART_RUN_OPTION))
         words_extend(arena, &words, tool_option_words(arena, option));
+    add_service_words(arena, command, &words);
     FOR_EACH (variable, options_of_kind(arena, command, PART_VARIABLE)) {
         words_add(arena, &words, "--env");
         words_extend(arena, &words, tool_option_words(arena, variable));
@@ -157,6 +172,8 @@ Words words_without_tool(Arena *arena, const SplitCommand *command)
 
 const char *part_text(Arena *arena, const CommandPart *part)
 {
+    if (part->kind == PART_UNIT_LINE)
+        return part->option.value;
     return words_join(arena, tool_option_words(arena, &part->option), " ");
 }
 

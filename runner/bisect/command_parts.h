@@ -2,9 +2,11 @@
 #pragma once
 
 #include "driver/choice.h"
+#include "service/settings.h"
 #include "tool/command.h"
 
 #define RESUME_OPTION "--resume"
+#define SERVICE_OPTION "--service"
 
 typedef enum {
     PART_NONE,
@@ -12,6 +14,7 @@ typedef enum {
     PART_VARIABLE,
     PART_ARGUMENT,      /* It is in --extra-args. */
     PART_TASK_ARGUMENT, /* It is in the task's own command line. */
+    PART_UNIT_LINE,     /* Its flag is a name for --service-omit, and its value the line's text. */
     PART_RUN_OPTION     /* It is one of our options. */
 } PartKind;
 
@@ -36,6 +39,7 @@ typedef struct {
     ToolCommand tool; /* Its options are taken from the parts. */
     LIST(CommandPart) parts;
     LIST(LinkedFile) links;
+    ServiceRequest service;
 } SplitCommand;
 
 /* `tool` may be empty. */

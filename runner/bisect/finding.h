@@ -18,8 +18,9 @@ typedef struct {
     const char *own_reason; /* If no part is to blame, this is what the failing run said. */
     const char *next_step;  /* It is NULL if there is no better advice than the working command. */
     Words notes;
-    Boundary boundary;         /* A search along an order ended here. */
-    Verification verification; /* This is of the last answer, whether or not it held. */
+    Boundary boundary;                   /* A search along an order ended here. */
+    Verification verification;           /* This is of the last answer, whether or not it held. */
+    const struct ServiceAnswer *service; /* It is NULL unless the culprit lies in a service. */
     const Trials *trials;
     const char *directory;
 } Finding;

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/json.h"
+#include "bisect/service_answer.h"
 #include "report/page.h"
 
 #include <math.h>
@@ -74,8 +75,15 @@ static const char *summary_of(Arena *arena, const Finding *finding)
                : finding->reason;
 }
 
+static bool has_drop_in(const Finding *finding)
+{
+    return finding->service && finding->service->drop_in.count;
+}
+
 static const char *next_step_of(Arena *arena, const Finding *finding)
 {
+    if (has_drop_in(finding))
+        return words_join(arena, drop_in_commands(arena, finding->service), " && ");
     if (finding->next_step || !finding->working.count)
         return finding->next_step;
     return text_format(arena, "boinc-replay %s", shell_command(arena, finding->working));
@@ -97,6 +105,8 @@ const char *finding_json(Arena *arena, const Finding *finding)
         "verification", verification_json(&finding->verification), "chance_wrong",
         json_known_real(chance), "certainty", json_text(certainty_sentence(arena, finding)));
     json_object_set_new(object, "next_step", json_text(next_step_of(arena, finding)));
+    if (finding->service)
+        json_object_set_new(object, "service", service_answer_json(arena, finding->service));
     return json_render(arena, object);
 }
 
@@ -123,6 +133,10 @@ static void write_answer(Page *page, const Finding *finding)
     else
         page_line(page, "NO CULPRIT after %s.", effort);
     page_line(page, "%s", summary_of(arena, finding));
+    if (finding->service)
+        write_service_answer(page, finding->service);
+    if (has_drop_in(finding))
+        return;
     const char *next_step = next_step_of(arena, finding);
     if (next_step)
         page_line(page, "Next: %s", next_step);

@@ -97,7 +97,8 @@ static void split_flags(Arena *arena, const char *text, ItemList *list)
 static ItemList list_of(Arena *arena, const CommandPart *part)
 {
     const char *value = part->option.value ? part->option.value : "";
-    if (part->kind == PART_RUN_OPTION) /* Its value is a name or a path. */
+    if (part->kind == PART_RUN_OPTION ||
+        part->kind == PART_UNIT_LINE) /* Its value is no list of ours. */
         return (ItemList){"", "", WORDS(arena, value)};
     if (part->kind == PART_VARIABLE && text_equal(part->option.flag, "LD_PRELOAD"))
         return (ItemList){"", ":", text_split(arena, value, ": ")};

@@ -2,6 +2,7 @@
 #include "base/escape.h"
 #include "bisect/alternatives.h"
 #include "bisect/part_search.h"
+#include "bisect/service_parts.h"
 
 /* Drops the tool and all --env options, or else only the tool, if it still fails without them. */
 static SplitCommand drop_unneeded_groups(Trials *trials, const SplitCommand *command)
@@ -13,6 +14,13 @@ static SplitCommand drop_unneeded_groups(Trials *trials, const SplitCommand *com
     return trials_try_split(trials, &no_tool) == OUTCOME_BAD
                ? no_tool
                : split_command_copy(trials->arena, command);
+}
+
+static SplitCommand drop_unneeded_service(Trials *trials, SplitCommand command)
+{
+    SplitCommand outside = split_command_without_service(trials->arena, &command);
+    return command.service.unit && trials_try_split(trials, &outside) == OUTCOME_BAD ? outside
+                                                                                     : command;
 }
 
 /* If a clean start fails too, the checkpoint stays in the search's command all the same, because
@@ -64,6 +72,8 @@ static const char *why_part(const CommandPart *part)
         return "It fails when it resumes from this checkpoint, and works from a clean start.";
     if (part_is_run_option(part, DRIVER_OPTION))
         return "It fails with this driver, and works when no driver is chosen.";
+    if (part->kind == PART_UNIT_LINE)
+        return "It fails with this line of the service's unit, and not without it.";
     return "It fails with this and not without it.";
 }
 
@@ -108,6 +118,12 @@ static bool explain_remainder(const PartSearch *search, const SplitCommand *give
                 text_format(arena, "boinc-replay bisect %s", shell_command(arena, command));
         return true;
     }
+    if (search->command.service.unit) {
+        SplitCommand outside = split_command_without_service(arena, &search->command);
+        trials_try_split(trials, &outside);
+        words_format(arena, &finding->notes, "Outside the service: %s", trials->latest.summary);
+        return true;
+    }
     FOR_EACH (part, search->command.parts) {
         if (part->dropped || part->is_pinned)
             continue;
@@ -148,7 +164,7 @@ static void search_parts(Trials *trials, const void *context, Finding *finding, 
     Arena *arena = trials->arena;
     if (!confirm_failure(trials, split_command_words(arena, command), "The command", finding))
         return;
-    SplitCommand searched = drop_unneeded_groups(trials, command);
+    SplitCommand searched = drop_unneeded_service(trials, drop_unneeded_groups(trials, command));
     split_command_add_defaults(arena, &searched);
     const SplitCommand *whole = searched.has_tool ? &searched : command;
 
@@ -165,7 +181,8 @@ static void search_parts(Trials *trials, const void *context, Finding *finding, 
     else if (search.command.has_tool &&
              trials_try(trials, words_without_tool(arena, &search.command)) == OUTCOME_GOOD)
         blame_mode_or_tool(trials, &search.command, whole, finding, claim);
-    else if (!blame_links(trials, &search.command, whole, finding, claim))
+    else if (!blame_service(trials, &search.command, whole, finding, claim) &&
+             !blame_links(trials, &search.command, whole, finding, claim))
         conclude_without_working_run(&search, command, finding);
 }
 

@@ -1,6 +1,7 @@
 #include "bisect/request_parts.h"
 
 #include "bisect/part_items.h"
+#include "bisect/service_parts.h"
 #include "slot/slot.h"
 
 static Words program_words(Arena *arena, const BisectRequest *request)
@@ -13,8 +14,11 @@ SplitCommand split_request(Arena *arena, const BisectRequest *request)
 {
     Words fixed = program_words(arena, request);
     words_extend(arena, &fixed, request->fixed_words);
-    return split_command(arena, fixed, request->replay->variables, request->task->extra_args,
-                         request->replay->tool);
+    SplitCommand command = split_command(arena, fixed, request->replay->variables,
+                                         request->task->extra_args, request->replay->tool);
+    command.service = request->replay->service;
+    add_parts_of_service(arena, &command);
+    return command;
 }
 
 /* The app needs its other arguments to do the task at all, so only build flags may be left out.

@@ -156,8 +156,8 @@ static TrialResult run_command_line(const Trials *trials, Words command, const c
     Limits *limits = &trial.options.limits;
     shorten_limits(trials, runner->request, limits);
     bool is_clean_start = runner->request->task->resume && !trial.request.resume;
-    bool may_end_early =
-        trials->has_failure && set_stop_point(&trials->failure, is_clean_start, limits);
+    bool may_end_early = trials->has_failure && !trials->runs_to_end &&
+                         set_stop_point(&trials->failure, is_clean_start, limits);
     trial.options.callbacks = runner->experiment->progress.run;
     Report report = trial_run(&scratch, runner->experiment, &trial, directory);
     if (report.tool)

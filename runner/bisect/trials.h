@@ -45,6 +45,7 @@ struct Trials {
     size_t verifications; /* This many of those results were used to verify an answer. */
     size_t answers;       /* This many answers have been put to verification. */
     bool is_verifying, has_failure;
+    bool runs_to_end; /* A trial is not ended once it is past the point of the failure. */
     TrialResult failure, latest;
     /* Once the search is aborted, every command is skipped without a trial. The search then runs to
      * its end at once, and what it found must be ignored. */

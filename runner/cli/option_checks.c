@@ -159,6 +159,9 @@ bool options_complete(Arena *arena, CommandId command, Options *options, Error *
         {options->replay.disturbances.list.count &&
              (options->replay.tool.count || options->replay.probes.record),
          "--disturb goes with neither a tool nor --record"},
+        {!options->replay.service.unit &&
+             (options->replay.service.added.count || options->replay.service.omitted.count),
+         "--service-add and --service-omit go with --service"},
         {command == COMMAND_EXTRACT && !options->extracted_launch, "--launch is missing"},
         {command == COMMAND_EXTRACT && !options->replay.out, "--out is missing"},
         {!isnan(options->batch.max_slowdown) && !options->batch.baseline,

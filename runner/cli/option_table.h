@@ -6,7 +6,8 @@
 enum {
     RUNS = COMMAND_RUN | COMMAND_BISECT | COMMAND_BATCH | COMMAND_EXPLAIN | COMMAND_STRESS,
     RUNS_UNSTRESSED = RUNS & ~COMMAND_STRESS,
-    WATCHES = RUNS | COMMAND_PLAY, /* A play runs a program, but has no task to shape. */
+    IN_SERVICE = RUNS & ~COMMAND_EXPLAIN, /* Its players would run outside the sandbox. */
+    WATCHES = RUNS | COMMAND_PLAY,        /* A play runs a program, but has no task to shape. */
     BUILDS_SLOT = RUNS | COMMAND_PREPARE,
     SHAPES_TASK = BUILDS_SLOT | COMMAND_CAPTURE,
     TAKES_ONE_TASK = SHAPES_TASK & ~COMMAND_BATCH,

@@ -14,7 +14,7 @@ static const char *bisect_suggestion(Arena *arena, const TaskRequest *request,
 {
     VerdictKind kind = cause_verdict(report->verdict->cause);
     bool has_suspects = options->tool.count || options->variables.count ||
-                        request->extra_args.count || request->resume;
+                        request->extra_args.count || request->resume || options->service.unit;
     /* A debugger was asked where the app crashes, and is no suspect. */
     bool was_debugged = report->verdict->crash && report->tool && report->tool->known &&
                         report->tool->known->batch_flags;

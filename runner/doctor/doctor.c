@@ -6,6 +6,7 @@
 #include "gpu/probes.h"
 #include "player/channel.h"
 #include "runtime/runtime.h"
+#include "service/namespaces.h"
 #include "slot/environment.h"
 #include "task/adjust.h"
 #include "task/catalog.h"
@@ -84,7 +85,9 @@ static HostChecks parts_of_build(Arena *arena)
          "--gpu-trace and --record cannot see into OpenCL apps, and --cpu-as-gpu does not work",
          "install opencl-c-headers and build again"},
         {"Player", installed_file(arena, PLAYER_PROGRAM), "play, extract and explain do not work",
-         "install boinc-replay whole, with its lib folder"}};
+         "install boinc-replay whole, with its lib folder"},
+        {"bubblewrap", path_of_command(arena, BUBBLEWRAP), "--service does not work",
+         "install the package bubblewrap"}};
     HostParts of_runtimes = runtime_parts(arena);
     HostChecks parts = {0};
     FOR_EACH_ROW (part, probes)

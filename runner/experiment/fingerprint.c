@@ -135,6 +135,19 @@ static void add_tool(FileDigest *digest, const UserInputs *given)
     }
 }
 
+static void add_service(FileDigest *digest, const UserInputs *given)
+{
+    Service service;
+    if (!given->replay->service.unit ||
+        !service_read(digest->arena, &given->replay->service, &service, IGNORED_ERROR))
+        return;
+    FOR_EACH (file, service.unit.files)
+        digest_add_path(digest, *file);
+    FOR_EACH (item, service.environment_files)
+        FOR_EACH (file, paths_matching(digest->arena, item->text + (*item->text == '-')))
+            digest_add_path(digest, *file);
+}
+
 static void add_all_profiles(FileDigest *digest, const UserInputs *given __attribute__((unused)))
 {
     Error ignored; /* Each trial will report the error itself. */
@@ -162,6 +175,7 @@ static const struct {
     {"the libraries in LD_PRELOAD", add_preloaded_libraries, true, true},
     {"the chosen OpenCL drivers", add_opencl_drivers, true, true},
     {"the tool's program", add_tool, true, true},
+    {"the files of the --service unit", add_service, true, true},
     {"the app profiles", add_all_profiles, true, false},
     {"the build of boinc-replay", add_own_program, true, false},
 };

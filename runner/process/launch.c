@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "base/write.h"
 #include "process/file_tracer.h"
+#include "service/sandbox.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -39,13 +40,15 @@ static bool connect_streams(const Launch *launch)
 static _Noreturn void exec_in_child(const Launch *launch, int failure_pipe)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (setpgid(0, 0) == 0 && chdir(launch->directory) == 0 && connect_streams(launch)) {
+    if (setpgid(0, 0) == 0 && chdir(launch->directory) == 0 && connect_streams(launch) &&
+        (!launch->sandbox || sandbox_enter(launch->sandbox, launch->directory))) {
         priority_apply(launch->priority, 0);
         /* A container may forbid this, which only brings back a rare failure. */
         if (launch->fixed_addresses)
             personality((unsigned)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
         interrupts_release();
-        if (!launch->file_tracer || file_tracer_enter(launch->file_tracer))
+        if ((!launch->file_tracer || file_tracer_enter(launch->file_tracer)) &&
+            (!launch->sandbox || sandbox_filter_calls(launch->sandbox)))
             execve(launch->argv.items[0], (char *const *)launch->argv.items,
                    (char *const *)launch->environment.items);
     }

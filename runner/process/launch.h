@@ -14,6 +14,7 @@ typedef struct {
     bool fixed_addresses; /* The kernel does not randomise addresses in it or below it. */
     const struct FileTracer *file_tracer; /* It may be NULL. */
     Priority priority;
+    const struct Sandbox *sandbox; /* It runs in this service's sandbox, unless this is NULL. */
 } Launch;
 
 /* Gives the pid of a child in a process group of its own, or -1 with errno set. */

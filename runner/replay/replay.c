@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "base/path.h"
 #include "driver/findings.h"
+#include "replay/in_service.h"
 #include "replay/restarts.h"
 #include "replay/run_directory.h"
 #include "replay/setup.h"
@@ -27,7 +28,7 @@ static WatchRequest bare_request(Arena *arena, const Setup *setup, const ReplayO
         .runtime = &setup->app,
         .launch = {
             .argv = setup->app.argv,
-            .environment = runtime_environment(arena, setup->app.runtime, setup->app.variables),
+            .environment = launch_environment(arena, &setup->app, setup->app.variables),
             .directory = slot->directory,
             .stdout_path = stdout_file ? path_join(arena, setup->run.results, stdout_file) : NULL,
             .stderr_path = setup->app.stderr_path,
@@ -58,15 +59,14 @@ static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions
     request->tool = plan;
     request->app_priority = launch->priority;
 
-    *launch =
-        (Launch){.argv = plan->argv,
-                 .environment = runtime_environment(arena, setup->app.runtime, plan->variables),
-                 .directory = launch->directory,
-                 .stdout_path = plan->log,
-                 .stderr_path = plan->log,
-                 .is_tool = true,
-                 .fixed_addresses = launch->fixed_addresses,
-                 .takes_terminal = plan->interactive};
+    *launch = (Launch){.argv = plan->argv,
+                       .environment = launch_environment(arena, &setup->app, plan->variables),
+                       .directory = launch->directory,
+                       .stdout_path = plan->log,
+                       .stderr_path = plan->log,
+                       .is_tool = true,
+                       .fixed_addresses = launch->fixed_addresses,
+                       .takes_terminal = plan->interactive};
     return true;
 }
 
@@ -198,6 +198,7 @@ static bool run_in_slot(Arena *arena, Setup *setup, const ReplayOptions *options
     WatchRequest request = bare_request(arena, setup, options);
     request.gpu = &gpu;
     if ((options->tool.count && !put_under_tool(arena, setup, options, &request, error)) ||
+        (setup->sandbox && !put_in_service(arena, setup, &request, error)) ||
         !check_interrupt(error) ||
         !observe_with_drivers(arena, setup, &request, options, drivers, observation, error))
         return false;
@@ -228,6 +229,8 @@ Report replay(Arena *arena, const Task *task, const ReplayOptions *options)
     Observation *observation = arena_alloc(arena, sizeof *observation);
     Report report = {.task = setup.slot.task, .observation = observation};
     bool ran = run_in_slot(arena, &setup, options, observation, &report.tool, &error);
+    sandbox_close(setup.sandbox);
+    report.service = setup.sandbox ? &setup.sandbox->service : NULL;
     if (setup.app.runtime->clean_up)
         setup.app.runtime->clean_up(&setup.app);
     if (ran) {

@@ -4,6 +4,7 @@
 
 #include "driver/choice.h"
 #include "report/report.h"
+#include "service/settings.h"
 #include "task/request.h"
 #include "watch/disturbance.h"
 #include "watch/watch.h"
@@ -20,6 +21,7 @@ typedef struct ReplayOptions {
     double checkpoint_period; /* It is in seconds. 0 leaves the client's preference. */
     ProbeOptions probes;
     RuntimeOptions runtime;
+    ServiceRequest service;
     const char *shared_inputs; /* This folder is for slot/shared_inputs.h, or it is NULL. */
     bool has_terminal;         /* A debugger may take the terminal over. */
     Limits limits;

@@ -70,8 +70,7 @@ static bool move_task(Arena *arena, Setup *setup, const char *target, WatchReque
     else if (!move_to_driver(arena, setup, target, &observation->warnings, error))
         return false;
     request->launch.argv = setup->app.argv;
-    request->launch.environment =
-        runtime_environment(arena, setup->app.runtime, setup->app.variables);
+    request->launch.environment = launch_environment(arena, &setup->app, setup->app.variables);
     return true;
 }
 

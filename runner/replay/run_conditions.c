@@ -31,8 +31,9 @@ Conditions conditions_of_options(Arena *arena, const ReplayOptions *options, boo
         words_add(arena, &conditions.options, driver_option(arena, options->opencl));
     if (resumes)
         words_add(arena, &conditions.options, "--resume");
-    conditions.inherited =
-        variables_not_in(arena, inherited_variables(arena), conditions.variables);
+    if (!options->service.unit)
+        conditions.inherited =
+            variables_not_in(arena, inherited_variables(arena), conditions.variables);
     Words all = words_copy(arena, conditions.variables);
     words_extend(arena, &all, conditions.inherited);
     FOR_EACH (variable, all)

@@ -6,6 +6,7 @@
 #include "compare/validator_files.h"
 #include "inspect/binary.h"
 #include "replay/expectation.h"
+#include "replay/in_service.h"
 #include "replay/opencl_folder.h"
 #include "replay/run_conditions.h"
 #include "replay/run_record.h"
@@ -70,7 +71,11 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool is
                  Setup *setup, Error *error)
 {
     const char *root = setup->run.root;
-    Words variables = app_variables(arena, task, options->variables);
+    if (options->service.unit &&
+        !sandbox_plan(arena, &options->service, setup->run.data, &setup->sandbox, error))
+        return false;
+    Words variables =
+        app_variables(arena, task, variables_in_service(arena, setup->sandbox, options->variables));
     if (!slot_build(arena, task, setup->run.data, options->shared_inputs, &setup->slot, error))
         return false;
     setup->slot.checkpoint_period = options->checkpoint_period;
@@ -87,6 +92,7 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool is
                           error) ||
         !run_conditions_keep(root, options, &setup->slot, error))
         return false;
+    setup->app.base_environment = setup->sandbox ? &setup->sandbox->environment : NULL;
     return is_prepared ? write_start_files(arena, setup, options->protocol, error)
                        : file_write(path_join(arena, root, "rerun.sh"),
                                     replay_script(arena, task, options), 0777, error);

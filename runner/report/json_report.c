@@ -5,6 +5,7 @@
 #include "report/play_report.h"
 #include "report/recording_report.h"
 #include "report/report.h"
+#include "report/service_report.h"
 #include "task/arguments.h"
 #include "task/profile.h"
 #include "tool/viewers.h"
@@ -199,6 +200,8 @@ const char *report_json(Arena *arena, const Report *report)
     json_object_set_new(object, "recording", recording_json(arena, report));
     if (observation && observation->later.play)
         json_object_set_new(object, "play", play_json(report));
+    if (report->service)
+        json_object_set_new(object, "service", service_json(arena, report->service));
     if (report->recurrence)
         json_object_set_new(object, "bug_report", recurrence_json(report->recurrence));
     if (watched)

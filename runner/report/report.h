@@ -3,6 +3,7 @@
 
 #include "judge/verdict.h"
 #include "report/recurrence.h"
+#include "service/settings.h"
 
 #define REPORT_FILE "report.json"
 
@@ -12,6 +13,7 @@ typedef struct {
     const Task *task;
     const ToolPlan *tool;
     const Observation *observation;
+    const Service *service;
     const char *run_directory;
     const char *trace_command;    /* This second run would tell why the tool's report is empty. */
     const Recurrence *recurrence; /* This is set if the task came from a bug report. */

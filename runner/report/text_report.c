@@ -5,6 +5,7 @@
 #include "report/play_report.h"
 #include "report/recording_report.h"
 #include "report/report.h"
+#include "report/service_report.h"
 #include "tool/viewers.h"
 
 #include <ctype.h>
@@ -163,6 +164,7 @@ const char *report_text(Arena *arena, const Report *report, TextOptions options)
         page_line(&page, "Tool report: %s", shown_path(arena, *path));
     FOR_EACH (line, how_to_open_reports(arena, report->tool))
         page_line(&page, "%s", *line);
+    write_service(&page, report->service, options.verbose);
     write_recording(&page, report);
     write_window_cache(&page, report);
     if (report->run_directory)

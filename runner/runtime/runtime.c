@@ -37,6 +37,16 @@ Words runtime_environment(Arena *arena, const Runtime *runtime, Words variables)
     return variables_without(arena, environment_with(arena, variables), runtime->unset_variable);
 }
 
+Words launch_environment(Arena *arena, const RuntimeSetup *setup, Words variables)
+{
+    if (!setup->base_environment)
+        return runtime_environment(arena, setup->runtime, variables);
+    Words environment = words_copy(arena, *setup->base_environment);
+    FOR_EACH (variable, variables)
+        variables_put(arena, &environment, *variable);
+    return variables_without(arena, environment, setup->runtime->unset_variable);
+}
+
 bool runtime_reads_variable(const char *name)
 {
     FOR_EACH_ROW (row, runtimes)

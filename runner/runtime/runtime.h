@@ -16,10 +16,12 @@ typedef struct {
 typedef struct {
     const struct Runtime *runtime;
     const Slot *slot;
-    const char *directory;   /* It is the runtime's own folder in the run directory, or NULL. */
-    const char *program;     /* This is the file to execute: the app, or a loader for it. */
-    Words argv;              /* The app's own arguments come last. */
-    Words variables;         /* The app's environment differs from ours by these. */
+    const char *directory; /* It is the runtime's own folder in the run directory, or NULL. */
+    const char *program;   /* This is the file to execute: the app, or a loader for it. */
+    Words argv;            /* The app's own arguments come last. */
+    Words variables;       /* The app's environment differs from ours by these. */
+    const Words *base_environment; /* If it is set, they differ from this one instead. */
+    Words shared_folders;    /* The runtime also writes in these, outside the run directory. */
     const char *stderr_path; /* The app's standard error goes here when there is no tool. */
     /* If the app cannot share memory with us, this is the warning that says why. */
     const char *no_messages_warning;
@@ -84,6 +86,8 @@ bool runtime_prepare(Arena *arena, const RuntimeOptions *options, const char *ru
                      Slot *slot, Words variables, RuntimeSetup *setup, Error *error);
 /* Gives our own environment with `variables` applied, less what the runtime must not inherit. */
 Words runtime_environment(Arena *arena, const Runtime *runtime, Words variables);
+/* Does the same for what a run starts, whose environment may be a service's. */
+Words launch_environment(Arena *arena, const RuntimeSetup *setup, Words variables);
 
 /* These ask every runtime. */
 bool runtime_reads_variable(const char *name);

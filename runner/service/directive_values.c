@@ -15,7 +15,7 @@ static const char *value_of(const Assignment *assignment)
 
 static bool store(const Assignment *assignment, long value, const char *text)
 {
-    *(Setting *)assignment->member = (Setting){value, text, assignment->line};
+    *(UnitSetting *)assignment->member = (UnitSetting){value, text, assignment->line};
     return true;
 }
 

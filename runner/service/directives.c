@@ -13,7 +13,7 @@
 static const char own_account[] = "the app runs under your account";
 
 /* The first row whose pattern matches is taken. */
-static const Directive directives[] = {
+static const UnitDirective directives[] = {
     {"User", read_word, AT(user), .not_imitated = own_account},
     {"Group", read_word, AT(group), .not_imitated = own_account},
     {"SupplementaryGroups", read_words, AT(supplementary_groups), LINES_ADD_UP,
@@ -100,7 +100,7 @@ static const Directive directives[] = {
     {.names = "LimitRSS|LimitLOCKS"},
 };
 
-const Directive *directive_named(const char *name)
+const UnitDirective *directive_named(const char *name)
 {
     FOR_EACH_ROW (row, directives)
         if (matches_any(row->names, name))

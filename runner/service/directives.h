@@ -19,7 +19,7 @@ typedef enum {
     LINES_WORK_AS_ONE /* The same, but what a line means depends on those before it. */
 } Combining;
 
-typedef struct Directive {
+typedef struct UnitDirective {
     const char *names; /* These are patterns. */
     ValueReader *read; /* It is NULL if nothing uses the value. */
     size_t offset;
@@ -29,9 +29,9 @@ typedef struct Directive {
     const char *looser;
     const char *words;        /* It accepts these besides, or in place of, a boolean. */
     const char *not_imitated; /* This says why. It is NULL if it is imitated, or irrelevant. */
-} Directive;
+} UnitDirective;
 
-const Directive *directive_named(const char *name);
+const UnitDirective *directive_named(const char *name);
 
 ValueReader read_boolean, read_choice, read_word, read_nice, read_io_priority, read_umask,
     read_limit, read_words, read_paths, read_variables, read_whole_values, read_call_error;

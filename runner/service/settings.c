@@ -49,7 +49,7 @@ static void replace_earlier_lines(Service *service, const ServiceLine *line)
 
 static void interpret_line(Arena *arena, Service *service, ServiceLine *line)
 {
-    const Directive *directive = line->directive;
+    const UnitDirective *directive = line->directive;
     if (!directive || directive->not_imitated)
         line_not_imitated(line,
                           directive ? directive->not_imitated : "boinc-replay cannot do this");
@@ -75,13 +75,13 @@ static void interpret_line(Arena *arena, Service *service, ServiceLine *line)
 /* These follow from DynamicUser=, whatever their own lines say. */
 static void add_implied_settings(Service *service)
 {
-    Setting implied = {1, "true", service->dynamic_user.line};
+    UnitSetting implied = {1, "true", service->dynamic_user.line};
     if (!service->dynamic_user.value)
         return;
     service->private_tmp = service->no_new_privileges = implied;
-    service->protect_system = (Setting){PROTECT_SYSTEM_STRICT, "strict", implied.line};
+    service->protect_system = (UnitSetting){PROTECT_SYSTEM_STRICT, "strict", implied.line};
     if (!service->protect_home.value)
-        service->protect_home = (Setting){PROTECT_HOME_READ_ONLY, "read-only", implied.line};
+        service->protect_home = (UnitSetting){PROTECT_HOME_READ_ONLY, "read-only", implied.line};
 }
 
 bool service_interpret(Arena *arena, Words omitted, Service *service, Error *error)

@@ -12,12 +12,12 @@ typedef enum {
     LINE_INVALID,    /* systemd ignores it, and so do we. */
     LINE_OMITTED,    /* The user, or a bisect, has left it out. */
     LINE_NOT_IMITATED
-} Treatment;
+} LineTreatment;
 
 typedef struct {
     UnitLine text;
-    const struct Directive *directive; /* It is NULL for a name that we do not know. */
-    Treatment treatment;
+    const struct UnitDirective *directive; /* It is NULL for a name that we do not know. */
+    LineTreatment treatment;
     const char *reason; /* It says why the line, or a part of it, is not imitated or is invalid. */
 } ServiceLine;
 
@@ -33,7 +33,7 @@ typedef struct {
     long value;       /* A boolean is 0 or 1. Other words count on from there, as in the enums. */
     const char *text; /* This is the value as a word. */
     ServiceLine *line;
-} Setting;
+} UnitSetting;
 
 typedef struct {
     struct rlimit value;
@@ -48,21 +48,21 @@ typedef struct {
     Unit unit;
     LIST(ServiceLine) lines;
 
-    Setting user, group, dynamic_user, working_directory;
+    UnitSetting user, group, dynamic_user, working_directory;
     ListItems supplementary_groups, state_directories;
 
-    Setting protect_system, protect_home, private_tmp, private_devices, private_network,
+    UnitSetting protect_system, protect_home, private_tmp, private_devices, private_network,
         private_ipc;
-    Setting protect_control_groups, protect_tunables, protect_modules, protect_logs;
+    UnitSetting protect_control_groups, protect_tunables, protect_modules, protect_logs;
     ListItems read_write, read_only, inaccessible, temporary, binds;
-    Setting device_policy;
+    UnitSetting device_policy;
     ListItems allowed_devices; /* Each is a whole value, such as "char-drm rw". */
 
-    Setting no_new_privileges, deny_write_execute, restrict_realtime, restrict_namespaces;
+    UnitSetting no_new_privileges, deny_write_execute, restrict_realtime, restrict_namespaces;
     ListItems address_families, system_calls; /* Each is a whole value, with its "~". */
-    Setting system_call_error;
+    UnitSetting system_call_error;
 
-    Setting nice, io_class, io_priority, cpu_policy, umask;
+    UnitSetting nice, io_class, io_priority, cpu_policy, umask;
     LimitSetting limits[RLIM_NLIMITS];
 
     ListItems environment, environment_files, unset_environment;

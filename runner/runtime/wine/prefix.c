@@ -210,6 +210,7 @@ bool wine_prepare(Arena *arena, const RuntimeOptions *options, RuntimeSetup *set
                  .bridge_loader = only_32_bits ? loader : general};
     wine.variables = variables_for(arena, wine.prefix, setup->variables);
     words_add(arena, &wine.variables, only_32_bits ? "WINEARCH=win32" : "WINEARCH=win64");
+    words_add(arena, &setup->shared_folders, shared);
     put_behind_loader(arena, loader, ARENA_COPY(arena, wine), setup);
     return suits_program(arena, shared, only_32_bits, is_32_bits, name, error) &&
            clone_prefix(arena, shared, wine.prefix, path_directory(arena, setup->directory), error);

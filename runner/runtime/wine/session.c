@@ -12,6 +12,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#define NEEDS_IN_SERVICE                                                                           \
+    "; in a service, Wine needs writable code and a writable /tmp, such as --service-add "         \
+    "PrivateTmp=true gives"
+
 static const double boot_seconds = 600;
 
 /* A wineserver works in the folder that holds its socket, and it leaves that folder behind when it
@@ -82,8 +86,9 @@ bool wine_run_to_end(const Launch *launch, Error *error)
     return going;
 }
 
-static Words bridge_environment(Arena *arena, const Wine *wine, const Launch *app)
+static Words bridge_environment(Arena *arena, const RuntimeSetup *setup, const Launch *app)
 {
+    const Wine *wine = setup->state;
     Words variables = words_copy(arena, wine->variables);
     FOR_EACH (variable, app->environment)
         if (matches_any("XDG_RUNTIME_DIR=*|WINE*|LANG=*|LC_*", *variable) &&
@@ -93,7 +98,7 @@ static Words bridge_environment(Arena *arena, const Wine *wine, const Launch *ap
     variables_put(arena, &variables,
                   text_format(arena, "WINEDEBUG=%s,err+virtual",
                               variable_value(wine->variables, "WINEDEBUG")));
-    return runtime_environment(arena, &wine_runtime, variables);
+    return launch_environment(arena, setup, variables);
 }
 
 static const char *reason_in(Arena *arena, const char *log)
@@ -114,7 +119,8 @@ bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *ap
     const char *log = path_join(arena, setup->directory, "bridge.log");
     Launch launch = {.argv =
                          WORDS(arena, wine->bridge_loader, wine->bridge, path_name(slot->program)),
-                     .environment = bridge_environment(arena, wine, app),
+                     .environment = bridge_environment(arena, setup, app),
+                     .sandbox = app->sandbox,
                      .directory = slot->directory,
                      .stdout_path = log,
                      .stderr_path = log,
@@ -133,8 +139,8 @@ bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *ap
         if (strstr(file_head(&scratch, log, 65536), "ready"))
             return true;
         if (has_event(&wine->guardian, GUARDIAN_REAPED, &launched) || running_seconds() > end)
-            return FAIL(error, CAUSE_CANNOT_START, "Wine could not start %s: %s", wine->bridge,
-                        reason_in(&scratch, log));
+            return FAIL(error, CAUSE_CANNOT_START, "Wine could not start %s: %s%s", wine->bridge,
+                        reason_in(&scratch, log), app->sandbox ? NEEDS_IN_SERVICE : "");
     }
     return false;
 }
