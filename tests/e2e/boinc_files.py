@@ -15,13 +15,21 @@ def ref(name, open_name="", flags=""):
 
 
 class DataDirectory:
-    def __init__(self, path, app="science", api="7.20.5", version_extra="", file_tag="file"):
+    def __init__(
+        self,
+        path,
+        app="science",
+        api="7.20.5",
+        version_extra="",
+        file_tag="file",
+        program=MISBEHAVE,
+    ):
         self.path = path
         self.app = app
         self.file_tag = file_tag
         self.project = path / "projects" / PROJECT
         self.project.mkdir(parents=True)
-        shutil.copy(MISBEHAVE, self.project / "program_1.00")
+        shutil.copy(program, self.project / "program_1.00")
         self.project_extra = ""
         self.tail = ""
         self.body = self.described("program_1.00", "<executable/>") + (
