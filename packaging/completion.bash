@@ -17,6 +17,10 @@ _boinc_replay_tasks() {
     "$1" list "${place[@]}" 2>/dev/null | sed -n '$d; s/^\([[:alnum:]_.+-]*\)  .*/\1/p'
 }
 
+_boinc_replay_scenarios() {
+    "$1" stress --help | sed -n '/^Scenarios:/,/^$/s/^  \([a-z-]*\) .*/\1/p'
+}
+
 _boinc_replay() {
     local program=${1/#\~/$HOME} typed=$2 before=$3 commands command=run i
     COMPREPLY=()
@@ -32,6 +36,8 @@ _boinc_replay() {
             sed -n 's/^  \(-[a-z-]*\) .*/\1/p')
     elif ((COMP_CWORD == 1)); then
         _boinc_replay_offer "$typed" <<<"$commands"
+    elif [[ $before == --scenario ]]; then
+        _boinc_replay_offer "$typed" < <(_boinc_replay_scenarios "$program")
     elif [[ $before == --wu ]]; then
         compopt -o filenames 2>/dev/null
         _boinc_replay_offer "$typed" < <(_boinc_replay_tasks "$program" && compgen -f -- "$typed")

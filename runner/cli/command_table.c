@@ -64,6 +64,14 @@ const Command command_table[] = {
     {0},
 };
 
+static const char *scenarios_help(Arena *arena)
+{
+    Buffer text = {0};
+    for (const Scenario *scenario = scenario_table; scenario->name; scenario++)
+        buffer_format(arena, &text, "  %-12s %s\n", scenario->name, scenario->about);
+    return buffer_text(&text);
+}
+
 const char *command_help(Arena *arena, const Command *command)
 {
     Buffer text = {0};
@@ -72,6 +80,8 @@ const char *command_help(Arena *arena, const Command *command)
     for (const Command *other = command_table; other->name; other++)
         if (other == command || command == command_table)
             buffer_format(arena, &text, "  %-9s %s\n", other->name, other->about);
+    if (command->id == COMMAND_STRESS)
+        buffer_format(arena, &text, "\nScenarios:\n%s", scenarios_help(arena));
     buffer_format(arena, &text, "\nOptions:\n%s", options_help(arena, command->id));
     if (command == command_table)
         buffer_format(arena, &text,

@@ -154,6 +154,9 @@ bool options_complete(Arena *arena, CommandId command, Options *options, Error *
          "give either a recording or a task with its options, not both"},
         {command == COMMAND_STRESS && options->operands.count && options->task.wu,
          "give either saved work units or one task with --wu, not both"},
+        {command == COMMAND_STRESS && options->replay.disturbances.list.count &&
+             options->stress.scenarios.count != 1,
+         "--disturb replaces the plan of a scenario, so it needs exactly one --scenario"},
         {command == COMMAND_STRESS && options->replay.tool.count,
          "stress takes no tool, since each restart would overwrite the tool's report"},
         {options->replay.disturbances.list.count &&

@@ -45,11 +45,11 @@ bool run_directory_create(Arena *arena, const char *out, const char *label, RunD
 void run_directory_discard(const RunDirectory *run)
 {
     SCOPED_ARENA(scratch);
-    Words names =
-        text_split(&scratch,
-                   "data results expected validator tool opencl task.xml run.json " CONDITIONS_FILE
-                   " rerun.sh timeline.json report.json " RECORDING_FOLDER,
-                   " ");
+    Words names = text_split(
+        &scratch,
+        "data stopped results expected validator tool opencl task.xml run.json " CONDITIONS_FILE
+        " rerun.sh timeline.json report.json " RECORDING_FOLDER,
+        " ");
     words_extend(&scratch, &names, runtime_folders(&scratch));
     FOR_EACH (name, names)
         remove_tree(path_join(&scratch, run->root, *name));

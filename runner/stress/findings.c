@@ -7,6 +7,38 @@ bool result_passed(const ScenarioResult *result)
     return result->name && cause_verdict(result->cause) == VERDICT_PASS;
 }
 
+static const char *copy_of(Arena *arena, const char *text)
+{
+    return text ? text_copy(arena, text) : NULL;
+}
+
+static ScenarioResult result_copy(Arena *arena, ScenarioResult result)
+{
+    const char **texts[] = {&result.name, &result.summary, &result.command, &result.run_directory,
+                            &result.kept_slot};
+    FOR_EACH_ROW (text, texts)
+        **text = copy_of(arena, **text);
+    Words *lists[] = {&result.details, &result.warnings};
+    FOR_EACH_ROW (list, lists) {
+        **list = words_copy(arena, **list);
+        FOR_EACH (text, **list)
+            *text = text_copy(arena, *text);
+    }
+    return result;
+}
+
+TaskFindings task_findings_copy(Arena *arena, const TaskFindings *task)
+{
+    TaskFindings copy = {text_copy(arena, task->work_unit), result_copy(arena, task->undisturbed),
+                         .window = copy_of(arena, task->window)};
+    FOR_EACH (result, task->scenarios)
+        *LIST_ADD(arena, &copy.scenarios) = result_copy(arena, *result);
+    FOR_EACH (scenario, task->left_out)
+        *LIST_ADD(arena, &copy.left_out) =
+            (LeftOut){text_copy(arena, scenario->name), text_copy(arena, scenario->reason)};
+    return copy;
+}
+
 StressTotals stress_totals(const StressFindings *findings)
 {
     StressTotals totals = {0};

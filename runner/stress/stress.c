@@ -14,13 +14,15 @@
 #include <math.h>
 
 /* The user's own options have been checked, but a bug report brings some too. */
-static bool check_added_options(const Trial *trial, Error *error)
+static bool check_added_options(const ReplayOptions *given, const Trial *trial, Error *error)
 {
     const ReplayOptions *options = &trial->options;
     return !(options->tool.count || options->probes.record ||
+             options->disturbances.list.count > given->disturbances.list.count ||
              isfinite(options->limits.stop_after) || isfinite(options->limits.stop_at_fraction)) ||
            FAIL(error, CAUSE_USAGE,
-                "this bug report stops or records its run, which does not go with stress; add "
+                "this bug report stops, disturbs or records its run, which does not go with "
+                "stress; add "
                 "--own-options");
 }
 
@@ -38,7 +40,7 @@ static bool load(Arena *arena, const TaskPlan *plan, const char *path, Trial *tr
         if (!is_saved_work_unit(path))
             return explain_damaged_work_unit(path, error);
     }
-    return trial_load(arena, trial, error) && check_added_options(trial, error);
+    return trial_load(arena, trial, error) && check_added_options(request->replay, trial, error);
 }
 
 static bool stress_unit(Arena *arena, TaskPlan plan, const WorkUnit *unit, size_t number,
@@ -94,8 +96,11 @@ bool stress(Arena *arena, const StressRequest *request, Experiment *experiment,
 
     bool is_done = true;
     for (size_t i = 0; is_done && i < units.count; i++) {
+        SCOPED_ARENA(scratch); /* A large folder must not fill the memory. */
         TaskPlan plan = {request, experiment, .findings = &findings->tasks.items[i]};
-        is_done = check_interrupt(error) && stress_unit(arena, plan, &units.items[i], i + 1, error);
+        is_done =
+            check_interrupt(error) && stress_unit(&scratch, plan, &units.items[i], i + 1, error);
+        *plan.findings = task_findings_copy(arena, plan.findings);
     }
     findings->was_interrupted = !is_done && error->cause == CAUSE_INTERRUPTED;
     if (!is_done && !findings->was_interrupted && !experiment->done &&

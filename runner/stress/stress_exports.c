@@ -36,11 +36,14 @@ static bool export_junit(const char *path, const StressFindings *findings, Error
     SCOPED_ARENA(scratch);
     Batch batch = {0};
     FOR_EACH (task, findings->tasks) {
-        if (task->undisturbed.name && !result_passed(&task->undisturbed))
+        bool has_error = false;
+        FOR_EACH (result, task->scenarios) {
+            *LIST_ADD(&scratch, &batch.jobs) = as_job(&scratch, task, result);
+            has_error |= cause_verdict(result->cause) == VERDICT_ERROR;
+        }
+        if (task->undisturbed.name && !result_passed(&task->undisturbed) && !has_error)
             words_format(&scratch, &batch.missing, "%s does not pass undisturbed: %s",
                          task->work_unit, task->undisturbed.summary);
-        FOR_EACH (result, task->scenarios)
-            *LIST_ADD(&scratch, &batch.jobs) = as_job(&scratch, task, result);
     }
     if (findings->was_interrupted)
         words_add(&scratch, &batch.missing, "the test was interrupted before its end");

@@ -70,26 +70,26 @@ static Words command_words(Arena *arena, const TaskPlan *plan)
     return words;
 }
 
-static bool holds_kept_failure(const TaskFindings *findings, const char *folder)
+/* A run's name begins with its scenario's, and every scenario rests on the undisturbed run. */
+static bool backs_valid_result(const TaskPlan *plan, const char *run_name)
 {
-    FOR_EACH (result, findings->scenarios)
-        if (!result_passed(result) &&
-            (!result->run_directory || path_is_below(result->run_directory, folder)))
+    for (const Scenario *scenario = scenario_table; scenario->name; scenario++)
+        if (earlier_line(plan, scenario->name) &&
+            (starts_with(run_name, scenario->name) || starts_with(run_name, "undisturbed")))
             return true;
     return false;
 }
 
-/* No name is used twice in a row, since the app of a command that was killed may live a moment
- * longer. The earlier runs go, unless they may be the evidence for a failure that still holds. */
+/* No folder is used twice, since the app of a command that was killed may live a moment longer. */
 static bool make_task_directory(Stressing *stressing, Error *error)
 {
     Arena *arena = stressing->arena;
     const char *folder = stressing->plan->folder;
     for (long turn = 2; path_exists(folder); turn++) {
-        if (!stressing->task.options->keep && !is_symbolic_link(folder) &&
-            !holds_kept_failure(stressing->findings, folder))
+        if (!stressing->task.options->keep && !is_symbolic_link(folder))
             FOR_EACH (name, directory_names(arena, folder))
-                remove_run_if_ours(path_join(arena, folder, *name));
+                if (!backs_valid_result(stressing->plan, *name))
+                    remove_run_if_ours(path_join(arena, folder, *name));
         folder = text_format(arena, "%s@%ld", stressing->plan->folder, turn);
     }
     stressing->task.directory = folder;

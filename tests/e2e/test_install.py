@@ -84,7 +84,7 @@ def test_man_page_and_help():
         [need("groff"), "-man", "-ww", "-Tascii", "-P-cbou", page], capture_output=True, text=True
     )
     assert done.stderr == ""
-    assert len(commands()) == 13
+    assert len(commands()) == 14
     for command in commands():
         text = output(BIN / "boinc-replay", command, "--help")
         assert text.startswith("Examples:\n  boinc-replay ")
@@ -112,6 +112,7 @@ def test_completion(replay, data):
     assert complete(replay, "--sta") == ["--standalone", "--startup-timeout", "--stall-timeout"]
     assert complete(replay, "batch", "--ble") == ["--bless"]
     assert complete(replay, "run", "--ble") == []
+    assert complete(replay, "stress", "--scenario", "qu") == ["quit"]
     assert complete(replay, "--data-dir", data, "--wu", "p2") == ["p2030_beam3_0"]
     assert complete(replay, "--data-dir", data, "--wu", "odd") == []
     assert "strace" in complete(replay, "--sample", "--", "strac")
