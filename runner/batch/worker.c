@@ -124,8 +124,7 @@ static bool attempt(Arena *arena, Worker *worker, Error *error)
     if (is_benchmark(plan->options) && live_client_shares_gpu(task, plan->task->data_dir))
         words_add(arena, &task->warnings, LIVE_CLIENT_WARNING);
     const Limits *limits = &trial.options.limits;
-    if (plan->options->bless &&
-        (isfinite(limits->stop_after) || isfinite(limits->stop_at_fraction)))
+    if (plan->options->bless && has_stop_point(limits))
         words_add(arena, &task->warnings,
                   "the bug report's --stop-after leaves no result to bless; add --own-options");
     if (!plan->options->no_overlap && !is_benchmark(plan->options))

@@ -91,8 +91,7 @@ static bool check_batch(const Options *options, Error *error)
     const BatchOptions *batch = &options->batch;
     const SlurmOptions *slurm = &options->slurm;
     const Limits *limits = &options->replay.limits;
-    bool stops = isfinite(limits->stop_after) || isfinite(limits->stop_at_fraction),
-         repeats_device = false;
+    bool stops = has_stop_point(limits), repeats_device = false;
     FOR_EACH (device, batch->devices)
         for (const long *earlier = batch->devices.items; earlier < device; earlier++)
             repeats_device |= *earlier == *device;
@@ -146,6 +145,9 @@ bool options_complete(Arena *arena, CommandId command, Options *options, Error *
         {isfinite(options->replay.limits.stop_at_fraction) &&
              !protocol_has_messages(options->replay.protocol),
          "--stop-after N% needs shared memory; give seconds instead"},
+        {options->replay.limits.stop_at_checkpoint &&
+             !protocol_has_messages(options->replay.protocol),
+         "--stop-after checkpoint needs shared memory; give seconds instead"},
         {options->replay.probes.window.from_checkpoint &&
              !protocol_has_messages(options->replay.protocol),
          "--record-from checkpoint needs shared memory; give the number of a launch instead"},

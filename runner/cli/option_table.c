@@ -86,7 +86,7 @@ const Option option_table[] = {
      "limit without progress (default: 1800)"},
     {"--timeout", "S", WATCHES, OF_RUN, READ(take_seconds, replay.limits.total),
      "limit in all (default: none)"},
-    {"--stop-after", "S|N%", RUNS_UNSTRESSED, OF_RUN, take_stop_after, 0,
+    {"--stop-after", "S|N%|checkpoint", RUNS_UNSTRESSED, OF_RUN, take_stop_after, 0,
      "end cleanly part-way, and keep the tool's report"},
     {DISTURB_OPTION, "WHAT", COMMAND_RUN | COMMAND_BISECT | COMMAND_BATCH, OF_RUN, take_disturbance,
      0, "do what a client may, such as quit@30% or suspend=5@10; repeatable"},

@@ -174,8 +174,13 @@ bool take_seconds(const GivenOption *given)
 bool take_stop_after(const GivenOption *given)
 {
     Limits *limits = &given->options->replay.limits;
+    if (text_equal(given->value, "checkpoint")) {
+        limits->stop_at_checkpoint = true;
+        return true;
+    }
     if (!ends_with(given->value, "%"))
-        return parse_seconds(given, &limits->stop_after);
+        return parse_seconds(given, &limits->stop_after) ||
+               refuse(given, "seconds, a percentage such as 10%, or the word checkpoint");
     double percent;
     if (!parse_real(text_slice(given->arena, given->value, strlen(given->value) - 1), &percent) ||
         percent <= 0 || percent > 100)

@@ -78,7 +78,9 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool is
         app_variables(arena, task, variables_in_service(arena, setup->sandbox, options->variables));
     if (!slot_build(arena, task, setup->run.data, options->shared_inputs, &setup->slot, error))
         return false;
-    setup->slot.checkpoint_period = options->checkpoint_period;
+    /* Someone who asks for the first checkpoint does not want to wait a minute for it. */
+    bool hurries = options->limits.stop_at_checkpoint && options->checkpoint_period <= 0;
+    setup->slot.checkpoint_period = hurries ? 1 : options->checkpoint_period;
     if (!stage_expected(arena, task, setup->run.expected, error) ||
         !binary_check_runnable(setup->slot.program, task_program(task)->source, error) ||
         (options->opencl && !opencl_folder_prepare(arena, options->opencl, root, &setup->slot,

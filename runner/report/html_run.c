@@ -1,4 +1,5 @@
 #include "base/escape.h"
+#include "report/checkpoint_report.h"
 #include "report/gpu_report.h"
 #include "report/html.h"
 
@@ -151,6 +152,7 @@ void write_run_details(FILE *file, const json_t *report)
     if (json_at(report, "hang"))
         write_stacks(file, json_at(report, "hang"));
     write_history_charts(file, report);
+    write_checkpoints_html(file, json_at(report, "checkpoints"));
     write_gpu_section(file, json_at(report, "gpu"));
     write_budget_chart(file, report);
     if (json_at(report, "cpu.modules"))

@@ -1,4 +1,5 @@
 #include "base/json.h"
+#include "report/checkpoint_report.h"
 #include "report/comparison_report.h"
 #include "report/driver_report.h"
 #include "report/gpu_report.h"
@@ -165,6 +166,7 @@ static void add_observation(Arena *arena, json_t *object, const Task *task,
     if (start->ending == ENDED_AT_STOP_POINT)
         json_object_set_new(json_object_get(object, "app"), "estimated_seconds",
                             json_known_real(estimated_seconds(watched, task)));
+    json_object_set_new(object, "checkpoints", checkpoints_json(arena, watched));
     json_object_set_new(object, "history", history_json(&watched->use.history));
     if (start->runtime_end.has_code)
         json_object_set_new(json_object_get(object, "app"), "windows_exit_code",

@@ -1,5 +1,6 @@
 #include "base/escape.h"
 #include "base/path.h"
+#include "report/checkpoint_report.h"
 #include "report/comparison_report.h"
 #include "report/gpu_report.h"
 #include "report/play_report.h"
@@ -155,6 +156,7 @@ const char *report_text(Arena *arena, const Report *report, TextOptions options)
     write_differences(&page, verdict->comparisons);
     if (observation && observation->use.cpu_profile)
         write_cpu_profile(&page, observation);
+    write_checkpoints(&page, observation, options.verbose);
     write_gpu(&page, report);
     if (stuck)
         write_stack(&page, stuck, stuck->thread, stuck->blamed);

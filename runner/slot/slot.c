@@ -244,7 +244,7 @@ bool slot_build(Arena *arena, Task *task, const char *data_directory, const char
     if (task->resume && !slot->has_state)
         words_add(arena, &task->warnings,
                   "--resume found no checkpoint: the slot holds no state of the app, so it starts "
-                  "from the beginning");
+                  "from the beginning; a run with --stop-after checkpoint leaves one");
     settle_uploaded_outputs(arena, slot, task);
     if (!add_entries(arena, slot, error))
         return false;

@@ -16,6 +16,12 @@ Limits default_limits(void)
                     .stop_at_fraction = INFINITY};
 }
 
+bool has_stop_point(const Limits *limits)
+{
+    return isfinite(limits->stop_after) || isfinite(limits->stop_at_fraction) ||
+           limits->stop_at_checkpoint;
+}
+
 double hang_limit(const Limits *limits, Phase phase)
 {
     if (phase <= PHASE_STARTUP)

@@ -8,6 +8,7 @@
 #include "inspect/reason.h"
 #include "protocol/protocol.h"
 #include "runtime/runtime.h"
+#include "watch/checkpoint_log.h"
 #include "watch/child_exits.h"
 #include "watch/history.h"
 
@@ -151,6 +152,7 @@ typedef struct Observation {
     const char *stdout_path; /* It is NULL unless the app's standard output is kept. */
     LIST(AppStart) starts;   /* There is one, and one more for each restart. */
     WorkDone work;
+    CheckpointLog checkpoints;
     RunTimes time;
     ResourceUse use;
     Orphans orphans;

@@ -53,6 +53,7 @@ static void take_checkpoint(const StatusReader *reader, double cpu_time, Observa
 
 StatusChange status_poll(StatusReader *reader, pid_t app, Observation *observation)
 {
+    checkpoint_watch_look(reader->checkpoints);
     AppStatus status = connection_exchange(&reader->connection, app);
     last_start(observation)->attached |= status.is_attached;
     if (!status.is_fresh)
@@ -64,6 +65,7 @@ StatusChange status_poll(StatusReader *reader, pid_t app, Observation *observati
      */
     change.checkpointed =
         status.checkpoint_cpu_time > observation->work.last_checkpoint.cpu_time * (1 + 1e-6) + 1e-6;
+    checkpoint_watch_take_status(reader->checkpoints, &status, change.checkpointed);
     if (change.checkpointed)
         take_checkpoint(reader, status.checkpoint_cpu_time, observation);
     if (observation->disturbed)

@@ -1,6 +1,7 @@
 /* Works out what an app's status messages say about its progress and its checkpoints. */
 #pragma once
 
+#include "watch/checkpoint_watch.h"
 #include "watch/fraction.h"
 #include "watch/observation.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     bool has_status, reports_fraction;
     bool is_past_end; /* The last fraction was 1 or more, so it can show no more progress. */
     FractionTrend fraction;
+    CheckpointWatch *checkpoints;
 } StatusReader;
 
 typedef struct {

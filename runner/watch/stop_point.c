@@ -1,5 +1,7 @@
 #include "watch/stop_point.h"
 
+#include "base/clock.h"
+
 #include <math.h>
 
 static const double shortest_wait = 3, longest_wait = 60;
@@ -8,16 +10,34 @@ static const double shortest_wait = 3, longest_wait = 60;
 static const double first_report_wait = 15;
 /* If --timeout is near, this many seconds are left for the app to quit in. */
 static const double quit_margin = 2;
+/* The app sends a status every second, which we may read a little late. */
+static const double status_interval = 1.5;
+/* The user is told if a checkpoint is this many seconds overdue. */
+static const double checkpoint_patience = 20;
 
 static bool is_at_fraction(const Limits *limits, const Progress *progress)
 {
     return progress->observation->work.fraction_done >= limits->stop_at_fraction;
 }
 
+static bool is_at_checkpoint(const Limits *limits, const Progress *progress)
+{
+    return limits->stop_at_checkpoint && progress->observation->work.checkpoints;
+}
+
+/* A loop that is stuck may checkpoint too, so the checkpoint alone shows no advance. */
+static bool advanced_to_checkpoint(const StopPoint *stop, const Limits *limits,
+                                   const Progress *progress)
+{
+    return is_at_checkpoint(limits, progress) && progress->advances &&
+           stop->reached_at - progress->advanced_at < status_interval;
+}
+
 bool advanced_at_stop_point(const StopPoint *stop, const Limits *limits, const Progress *progress)
 {
     return (stop->is_reached && progress->advances > stop->advances_before) || stop->signs.found ||
-           (is_at_fraction(limits, progress) && progress->fraction_has_advanced);
+           (is_at_fraction(limits, progress) && progress->fraction_has_advanced) ||
+           advanced_to_checkpoint(stop, limits, progress);
 }
 
 double time_to_stop_point(const StopPoint *stop, const Limits *limits, const Progress *progress)
@@ -32,7 +52,7 @@ double time_to_stop_point(const StopPoint *stop, const Limits *limits, const Pro
                    : 0;
     if (stop->is_reached)
         return stop->wait_until - observation->time.active;
-    if (is_at_fraction(limits, progress))
+    if (is_at_fraction(limits, progress) || is_at_checkpoint(limits, progress))
         return 0;
     return fmin(progress->app_started_at + limits->stop_after,
                 progress->initialised_at + limits->stop_after_startup) -
@@ -73,7 +93,8 @@ static bool lacks_speed(const Limits *limits, const Progress *progress)
 {
     const WorkDone *work = &progress->observation->work;
     return work->fraction_done > 0 && work->fraction_done == work->first_fraction &&
-           work->zero_fraction_at == 0 && !is_at_fraction(limits, progress);
+           work->zero_fraction_at == 0 && !is_at_fraction(limits, progress) &&
+           !is_at_checkpoint(limits, progress);
 }
 
 bool stop_point_is_due(Arena *arena, StopPoint *stop, const Limits *limits,
@@ -82,6 +103,7 @@ bool stop_point_is_due(Arena *arena, StopPoint *stop, const Limits *limits,
     if (!stop->is_reached && time_to_stop_point(stop, limits, progress) <= 0)
         *stop = (StopPoint){
             .is_reached = true,
+            .reached_at = progress->observation->time.active,
             .wait_until = wait_within_timeout(limits, progress, time_to_wait(limits, progress)),
             .advances_before = progress->advances,
             .signs = work_signs_begin(progress)};
@@ -91,4 +113,21 @@ bool stop_point_is_due(Arena *arena, StopPoint *stop, const Limits *limits,
     return left <= 0 ||
            (stop->is_reached && isfinite(left) && progress->start->ending != ENDED_AT_STOP_POINT &&
             advanced_at_stop_point(stop, limits, progress) && !lacks_speed(limits, progress));
+}
+
+const char *long_wait_notice(Arena *arena, StopPoint *stop, const Limits *limits,
+                             const Progress *progress)
+{
+    const Observation *observation = progress->observation;
+    double waited = observation->time.active - progress->initialised_at;
+    if (!limits->stop_at_checkpoint || stop->is_reached || stop->has_told_of_wait ||
+        progress->phase != PHASE_RUNNING || !protocol_has_messages(observation->protocol) ||
+        waited < observation->checkpoints.period + checkpoint_patience)
+        return NULL;
+    stop->has_told_of_wait = true;
+    return text_format(
+        arena,
+        "no checkpoint after %s. Some apps keep their own timer, and some make none. "
+        "The run goes on until one comes or the task ends",
+        duration_text(arena, waited));
 }

@@ -20,6 +20,8 @@ typedef struct {
     WorkSigns signs;       /* They are looked for only if the fraction done has never risen. */
     double asked_at;       /* The app was asked to quit at this time, */
     unsigned asked_launch; /* and during this one of the tool's launches. */
+    double reached_at;
+    bool has_told_of_wait;
 } StopPoint;
 
 /* Gives the seconds until the stop point needs the next action. */
@@ -28,3 +30,7 @@ double time_to_stop_point(const StopPoint *stop, const Limits *limits, const Pro
 bool stop_point_is_due(Arena *arena, StopPoint *stop, const Limits *limits,
                        const Progress *progress);
 bool advanced_at_stop_point(const StopPoint *stop, const Limits *limits, const Progress *progress);
+/* Gives a text for the user, once, if the checkpoint that we wait for is long overdue. Otherwise it
+ * gives NULL. */
+const char *long_wait_notice(Arena *arena, StopPoint *stop, const Limits *limits,
+                             const Progress *progress);

@@ -112,8 +112,10 @@ static bool look_and_act(Watch *watch)
     /* Closing an inotify descriptor takes milliseconds, which cost nothing during the API's last
      * sleep. If the app has children, it may be only one of them that has finished, so the watch
      * goes on. */
-    if (watch->progress.phase == PHASE_EXIT && !watch->observation->use.history.saw_children)
+    if (watch->progress.phase == PHASE_EXIT && !watch->observation->use.history.saw_children) {
         link_watch_end(watch->arena, &watch->links, &watch->observation->opened);
+        checkpoint_watch_stop(watch->status.checkpoints);
+    }
     if (callbacks->status && !watch->request->launch.takes_terminal)
         callbacks->status(callbacks->context, watch->progress.phase, watch->observation);
 
@@ -132,6 +134,10 @@ static bool look_and_act(Watch *watch)
         return end_run(watch, ENDED_AT_TIMEOUT);
     if (stop_point_is_due(watch->arena, &watch->stop, &watch->limits, &watch->progress))
         return end_run(watch, ENDED_AT_STOP_POINT);
+    const char *wait =
+        long_wait_notice(watch->arena, &watch->stop, &watch->limits, &watch->progress);
+    if (wait && callbacks->notice)
+        callbacks->notice(callbacks->context, wait);
     check_for_stall(watch);
     return true;
 }
@@ -157,6 +163,9 @@ static bool prepare_start(Watch *watch, Error *error)
     tracker_begin(&events->tracker, events->guardian.pid);
     progress_begin(&watch->progress);
     watch->links = link_watch_begin(watch->arena, request->slot);
+    watch->status.checkpoints =
+        checkpoint_watch_new(watch->arena, connection, request->tool, observation);
+    observation->checkpoints.was_awaited = watch->limits.stop_at_checkpoint;
     /* This round leaves a heartbeat for the app to find as soon as it starts. */
     status_poll(&watch->status, 0, observation);
     return true;
@@ -194,6 +203,7 @@ static void clean_up(Watch *watch)
 {
     guardian_close(&watch->events.guardian);
     link_watch_end(watch->arena, &watch->links, &watch->observation->opened);
+    checkpoint_watch_close(watch->status.checkpoints);
     events_close(&watch->events);
     file_progress_release(&watch->progress.files);
     if (watch->request->sampler)

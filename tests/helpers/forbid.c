@@ -1,6 +1,6 @@
 /* Runs a command with some system calls refused, as an old or locked-down kernel would.
  *
- *   forbid ptrace,perf,pidfd,lease,landlock,seccomp COMMAND... */
+ *   forbid ptrace,perf,pidfd,lease,inotify,landlock,seccomp COMMAND... */
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
@@ -34,6 +34,7 @@ int main(int argc, char **argv)
         (strstr(argv[1], "perf") && forbid(SYS_perf_event_open, 0, EACCES)) ||
         (strstr(argv[1], "pidfd") && forbid(SYS_pidfd_open, 0, ENOSYS)) ||
         (strstr(argv[1], "lease") && forbid(SYS_fcntl, F_SETLEASE, EINVAL)) ||
+        (strstr(argv[1], "inotify") && forbid(SYS_inotify_init1, 0, EMFILE)) ||
         (strstr(argv[1], "landlock") && forbid(SYS_landlock_create_ruleset, 0, ENOSYS)) ||
         (strstr(argv[1], "seccomp") && forbid(SYS_seccomp, 0, ENOSYS)))
         return 2;
