@@ -142,11 +142,14 @@ static DisturbanceOutcome judge_one(const Assessment *assessment, const Disturbe
                                                 : judge_stop(assessment, made);
 }
 
-/* A kill in the first checkpoint leaves nothing to go on from, so only the result can show more. */
-static bool needs_evidence(const Disturbed *made)
+/* Each restart must show where it went on from. But a kill in the first checkpoint leaves nothing
+ * to go on from, and an app may rightly finish before it has followed a later request. */
+static bool needs_evidence(const Disturbed *made, bool has_other_effect)
 {
     const Disturbance *what = made->what;
-    return made->was_cut_short || !what->point.pattern ||
+    if (made->was_cut_short || !disturbance_stops_app(what))
+        return !has_other_effect;
+    return !what->point.pattern ||
            (!was_finishing(made) && what->moment.fraction + what->moment.seconds > 0);
 }
 
@@ -170,7 +173,7 @@ void check_disturbances(Assessment *assessment)
     const DisturbanceLog *log = assessment->observation->disturbed;
     if (!log)
         return;
-    /* Restarts and pauses each need one that is known to have taken effect. */
+    /* The first is for pauses, and the second for restarts. */
     bool has_effect[2] = {false, false};
     FOR_EACH (made, log->made)
         has_effect[disturbance_stops_app(made->what)] |=
@@ -181,7 +184,7 @@ void check_disturbances(Assessment *assessment)
         const char *name = text_format(arena, DISTURBANCE_CHECK "%td", made - log->made.items + 1);
         const char *text = text_format(arena, "%s. %s", disturbed_text(arena, made), outcome.what);
         if (outcome.cause == CAUSE_NO_EVIDENCE || (outcome.is_weak && is_proved))
-            add_unknown_check(assessment, name, !is_proved && needs_evidence(made), "%s", text);
+            add_unknown_check(assessment, name, needs_evidence(made, is_proved), "%s", text);
         else
             add_check(assessment, name, outcome.cause, "%s", text);
         if (outcome.warning)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "judge/assessment.h"
-#include "judge/resumption.h"
+#include "watch/resumption.h"
 
 /* The checks have these names, the first with the disturbance's number after it. */
 #define DISTURBANCE_CHECK "disturbance:"

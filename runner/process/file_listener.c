@@ -34,8 +34,7 @@ int file_listener_open(const struct sock_fprog *filter)
 static void try_filter(const void *filter)
 {
     int listener = file_listener_open(filter);
-    bool works = listener >= 0 && !file_listener_continue(listener, &(struct seccomp_notif){0}) &&
-                 errno == ENOENT;
+    bool works = listener >= 0 && !file_listener_continue(listener, 0) && errno == ENOENT;
     int problem = works ? 0 : errno;
     send(STDOUT_FILENO, &problem, sizeof problem, MSG_NOSIGNAL);
 }
@@ -89,9 +88,8 @@ bool file_listener_receive(int listener, struct seccomp_notif *notice)
     return ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, notice) == 0;
 }
 
-bool file_listener_continue(int listener, const struct seccomp_notif *notice)
+bool file_listener_continue(int listener, uint64_t id)
 {
-    struct seccomp_notif_resp response = {.id = notice->id,
-                                          .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
+    struct seccomp_notif_resp response = {.id = id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE};
     return ioctl(listener, SECCOMP_IOCTL_NOTIF_SEND, &response) == 0;
 }

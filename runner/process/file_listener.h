@@ -13,4 +13,4 @@ int file_listener_accept(int socket);
 
 /* These two give false if the caller has died or taken a signal meanwhile. */
 bool file_listener_receive(int listener, struct seccomp_notif *notice);
-bool file_listener_continue(int listener, const struct seccomp_notif *notice);
+bool file_listener_continue(int listener, uint64_t id);

@@ -17,7 +17,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { MOST_OPERATIONS = 1 << 15, MOST_LISTENERS = 8, MOST_OPEN_FILES = 32 };
+enum {
+    MOST_OPERATIONS = 1 << 15,
+    MOST_LISTENERS = 8,
+    MOST_OPEN_FILES = 32,
+    MOST_HELD_CALLS = 1024
+};
 
 /* A file that stays open has no other sign of where one checkpoint's writes begin. */
 static const double pause_seconds = 0.5;
@@ -27,6 +32,11 @@ typedef struct {
     unsigned writes;
     double used_at;
 } OpenFile;
+
+typedef struct {
+    int listener;
+    uint64_t id;
+} HeldCall;
 
 struct FileTracer {
     TracedFiles files;
@@ -40,6 +50,8 @@ struct FileTracer {
     size_t count;
     const FilePoint *point;
     PointReached reached;
+    HeldCall held[MOST_HELD_CALLS];
+    size_t held_count;
     char removed[OPERATION_NAME_BYTES];
 };
 
@@ -121,11 +133,13 @@ static void answer(FileTracer *tracer, int listener)
         operation.at = monotonic_seconds();
     }
     pthread_mutex_lock(&tracer->lock);
-    if (*operation.name && tracer->reached.is_reached)
+    if (*operation.name && tracer->reached.is_reached && tracer->held_count < MOST_HELD_CALLS) {
         tracer->reached.is_holding = true;
-    else if (file_listener_continue(listener, &notice) && *operation.name &&
-             !traced_file_is_ignored(&tracer->files, operation.name))
+        tracer->held[tracer->held_count++] = (HeldCall){listener, notice.id};
+    } else if (file_listener_continue(listener, notice.id) && *operation.name &&
+               !traced_file_is_ignored(&tracer->files, operation.name)) {
         take(tracer, &operation);
+    }
     pthread_mutex_unlock(&tracer->lock);
 }
 
@@ -222,6 +236,9 @@ bool file_tracer_enter(const FileTracer *tracer)
 void file_tracer_stop_at(FileTracer *tracer, const FilePoint *point)
 {
     pthread_mutex_lock(&tracer->lock);
+    for (; tracer->held_count; tracer->held_count--)
+        file_listener_continue(tracer->held[tracer->held_count - 1].listener,
+                               tracer->held[tracer->held_count - 1].id);
     tracer->point = point;
     tracer->reached = (PointReached){0};
     tracer->removed[0] = '\0';

@@ -52,8 +52,8 @@ void file_tracer_end(FileTracer *tracer);
 bool traced_file_is_ignored(const TracedFiles *files, const char *name);
 /* A child calls this just before its exec. It gives false, with errno set, on failure. */
 bool file_tracer_enter(const FileTracer *tracer);
-/* After the next operation at this point, no other is carried out. NULL ends that, and must be
- * given only once the run has been killed. */
+/* After the next operation at this point, no other is carried out. The calls that were held
+ * before go on. `point` may be NULL. */
 void file_tracer_stop_at(FileTracer *tracer, const FilePoint *point);
 PointReached file_tracer_reached(FileTracer *tracer);
 /* Gives the operations so far, or the first of them if there were very many. */

@@ -1,8 +1,8 @@
 #include "stress/undisturbed.h"
 
 #include "base/clock.h"
-#include "judge/resumption.h"
 #include "stress/stress_trial.h"
+#include "watch/resumption.h"
 
 #include <math.h>
 

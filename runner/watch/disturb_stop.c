@@ -2,6 +2,7 @@
 #include "watch/disturbing.h"
 
 #include "base/clock.h"
+#include "watch/resumption.h"
 
 #include <math.h>
 
@@ -11,16 +12,32 @@ static const double setup_seconds = 0.5;
 static const double operation_seconds = 0.3;
 /* A start's first report shows where it went on from, so a kill waits this long for it. */
 static const double report_seconds = 1.5;
+/* A stop waits at most this long beyond its moment for the reports that it is judged by. */
+static const double judging_seconds = 3.5;
 /* The API looks for the client's process every 10 s, or else misses its heartbeat after 30 s. */
 static const double process_check_seconds = 10, heartbeat_seconds = 30;
 /* A task that is held is let go this long before it misses the client. The API could not exit if it
  * did so while suspended. */
 static const double release_seconds = 2;
 
-static bool is_past_checkpoint(const Watch *watch, double seconds)
+/* The next stop must not hide where the app went on from after the last. It also waits a little
+ * until the app has come far enough for that to show. */
+static bool is_too_early(const Watch *watch, const Disturbance *disturbance)
+{
+    const Disturber *disturber = watch->request->disturber;
+    StatusReports reports = disturber->log.reports;
+    if (latest_report(watch) && restart_count(watch->observation) && is_behind_checkpoint(reports))
+        return true;
+    return disturbance->moment.fraction > 0 && !restart_could_be_judged(reports) &&
+           watch->observation->time.active < disturber->underway.due_at + judging_seconds;
+}
+
+static bool is_past_checkpoint(const Watch *watch, const Disturbance *disturbance, double seconds)
 {
     Underway *underway = &watch->request->disturber->underway;
     const StatusReport *report = latest_report(watch);
+    if (!isnan(seconds) && is_too_early(watch, disturbance))
+        return false;
     if (underway->checkpoint_at == 0 && report && report->checkpointed &&
         report->at > underway->due_at)
         underway->checkpoint_at = report->at;
@@ -46,14 +63,16 @@ StepResult step_quit(Watch *watch, const Disturbance *disturbance)
     Disturbed *made = watch->request->disturber->underway.made;
     if (made)
         return await_exit(watch, made, QUIT_SECONDS);
-    if (is_past_checkpoint(watch, disturbance->kind == DISTURB_MOVE ? 0 : disturbance->value) &&
+    if (is_past_checkpoint(watch, disturbance,
+                           disturbance->kind == DISTURB_MOVE ? 0 : disturbance->value) &&
         connection_ask_to_quit(&watch->status.connection))
         begin_disturbance(watch);
     return STEP_GOES_ON;
 }
 
-static StepResult kill_at_point(Watch *watch, const FilePoint *point)
+static StepResult kill_at_point(Watch *watch, const Disturbance *disturbance)
 {
+    const FilePoint *point = &disturbance->point;
     Disturber *disturber = watch->request->disturber;
     if (!disturber->underway.is_armed) {
         disturber->underway.is_armed =
@@ -67,6 +86,10 @@ static StepResult kill_at_point(Watch *watch, const FilePoint *point)
     if (!reached.is_reached || (!reached.is_holding && since < operation_seconds) ||
         (!latest_report(watch) && since < report_seconds))
         return STEP_GOES_ON;
+    if (is_too_early(watch, disturbance)) {
+        file_tracer_stop_at(disturber->tracer, point);
+        return STEP_GOES_ON;
+    }
     begin_disturbance(watch)->point = reached;
     return STEP_KILL;
 }
@@ -74,8 +97,8 @@ static StepResult kill_at_point(Watch *watch, const FilePoint *point)
 StepResult step_kill(Watch *watch, const Disturbance *disturbance)
 {
     if (disturbance->point.pattern)
-        return kill_at_point(watch, &disturbance->point);
-    if (!is_past_checkpoint(watch, disturbance->value))
+        return kill_at_point(watch, disturbance);
+    if (!is_past_checkpoint(watch, disturbance, disturbance->value))
         return STEP_GOES_ON;
     begin_disturbance(watch);
     return STEP_KILL;
@@ -107,7 +130,7 @@ StepResult step_client_gone(Watch *watch, const Disturbance *disturbance)
     Underway *underway = &disturber->underway;
     double now = watch->observation->time.active;
     if (!underway->made) {
-        if (!is_past_checkpoint(watch, 0))
+        if (!is_past_checkpoint(watch, disturbance, 0))
             return STEP_GOES_ON;
         double wait = seconds_until_missed(watch, disturbance);
         /* Just before a check, the client may die too late for it. */

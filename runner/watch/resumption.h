@@ -27,3 +27,6 @@ typedef struct {
 Resumption resumption_after(StatusReports reports, unsigned start, unsigned whole_task_reports);
 /* Gives the earliest report from which on a restart could be judged, or NULL. */
 const StatusReport *first_telling_report(StatusReports reports);
+/* These two are about the present moment of a run that goes on. */
+bool restart_could_be_judged(StatusReports reports);
+bool is_behind_checkpoint(StatusReports reports);

@@ -1,4 +1,4 @@
-#include "judge/resumption.h"
+#include "watch/resumption.h"
 
 #include <math.h>
 
@@ -104,10 +104,13 @@ Resumption resumption_after(StatusReports reports, unsigned start, unsigned whol
         return (Resumption){.kind = RESUMPTION_NOTHING_SAVED};
     if (resumption.saved_fraction > 0)
         resumption.kind = judge_by_fractions(from, restart, end, &resumption);
-    bool was_short = (double)(end - restart) < short_share * whole_task_reports;
+    /* Each later restart repeats about one report's work. */
+    double later_restarts = restart < end ? end[-1].start - restart->start : 0;
+    bool was_short = (double)(end - restart) - later_restarts < short_share * whole_task_reports;
     if (was_short && resumption.kind == RESUMPTION_STARTED_OVER)
         resumption.kind = RESUMPTION_COUNTED_AGAIN;
-    else if (was_short && resumption.kind == RESUMPTION_UNKNOWN)
+    else if (was_short && resumption.kind == RESUMPTION_UNKNOWN &&
+             !(resumption.first_fraction < resumption.saved_fraction))
         resumption.kind = RESUMPTION_WENT_ON;
     return resumption;
 }
@@ -123,4 +126,23 @@ const StatusReport *first_telling_report(StatusReports reports)
             can_tell(climb_below(from, report, mark_below(report[-1].fraction, fresh))))
             return report;
     return NULL;
+}
+
+bool restart_could_be_judged(StatusReports reports)
+{
+    if (!reports.count)
+        return false;
+    const StatusReport *from = reports.items, *end = from + reports.count;
+    double saved = saved_fraction(from, end);
+    return saved > 0 &&
+           can_tell(climb_below(from, end, mark_below(saved, first_fraction(from, end))));
+}
+
+bool is_behind_checkpoint(StatusReports reports)
+{
+    if (!reports.count)
+        return false;
+    const StatusReport *from = reports.items, *end = from + reports.count;
+    double saved = saved_fraction(from, end);
+    return saved > 0 && end[-1].fraction < mark_below(saved, first_fraction(from, end));
 }
