@@ -161,9 +161,8 @@ bool options_complete(Arena *arena, CommandId command, Options *options, Error *
          "--disturb replaces the plan of a scenario, so it needs exactly one --scenario"},
         {command == COMMAND_STRESS && options->replay.tool.count,
          "stress takes no tool, since each restart would overwrite the tool's report"},
-        {options->replay.disturbances.list.count &&
-             (options->replay.tool.count || options->replay.probes.record),
-         "--disturb goes with neither a tool nor --record"},
+        {options->replay.disturbances.list.count && options->replay.probes.record,
+         "--disturb does not go with --record"},
         {!options->replay.service.unit &&
              (options->replay.service.added.count || options->replay.service.omitted.count),
          "--service-add and --service-omit go with --service"},

@@ -161,7 +161,7 @@ static void check_all_made(Assessment *assessment, const DisturbanceLog *log)
         if (made < log->made.count && log->made.items[made].what == disturbance)
             made++;
         else if (!log->made.count || !log->plan->is_open_ended)
-            add_unknown_check(assessment, DISTURBED_CHECK, true,
+            add_unknown_check(assessment, "disturbed", true,
                               "the run ended before the moment for %s had come",
                               disturbance_text(assessment->arena, disturbance));
     }

@@ -4,10 +4,6 @@
 #include "judge/assessment.h"
 #include "watch/resumption.h"
 
-/* The checks have these names, the first with the disturbance's number after it. */
-#define DISTURBANCE_CHECK "disturbance:"
-#define DISTURBED_CHECK "disturbed"
-
 void check_disturbances(Assessment *assessment);
 /* Gives words such as "at 41.0 %, the app was killed just after it had created state.tmp". */
 const char *disturbed_text(Arena *arena, const Disturbed *made);

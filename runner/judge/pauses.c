@@ -26,7 +26,8 @@ static int compare_numbers(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* Gives the usual rise from one report to the next, or NAN if most reports show none. */
+/* Gives the usual rise in a second, or NAN if most reports show none. On a busy host the app's
+ * own second is longer than ours, and it is the one that counts. */
 static double usual_rise(const DisturbanceLog *log)
 {
     SCOPED_ARENA(scratch);
@@ -35,7 +36,8 @@ static double usual_rise(const DisturbanceLog *log)
         if (report > log->reports.items && report[-1].start == report->start &&
             report[-1].fraction > 0 && report->fraction < 1 &&
             !was_paused(log, report[-1].at, report->at))
-            *LIST_ADD(&scratch, &rises) = report->fraction - report[-1].fraction;
+            *LIST_ADD(&scratch, &rises) =
+                (report->fraction - report[-1].fraction) / fmin(1, report->at - report[-1].at);
     LIST_SORT(rises, compare_numbers);
     return rises.count && rises.items[rises.count / 4] > 0 ? rises.items[rises.count / 2] : NAN;
 }

@@ -8,6 +8,9 @@
 #include "tool/plan.h"
 #include "watch/observation.h"
 
+/* The check of each disturbance has this name, and its number. */
+#define DISTURBANCE_CHECK "disturbance:"
+
 typedef enum { CHECK_FAILED, CHECK_PASSED, CHECK_UNKNOWN } CheckResult;
 
 typedef struct {

@@ -39,6 +39,9 @@ static WatchRequest bare_request(Arena *arena, const Setup *setup, const ReplayO
 static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions *options,
                            WatchRequest *request, Error *error)
 {
+    if (options->disturbances.list.count)
+        return FAIL(error, CAUSE_USAGE,
+                    DISTURB_OPTION " goes with no tool, whose report a restart would overwrite");
     Launch *launch = &request->launch;
     ToolPlan *plan = arena_alloc(arena, sizeof *plan);
     ToolRequest wanted = {.words = options->tool,

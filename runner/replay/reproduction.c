@@ -15,25 +15,11 @@
 /* A report comes from a stranger, so it may set only these. None starts a program, or says where
  * something is written. The options of a row replace each other. */
 static const char *const safe_options[] = {
-    "--plain|--standalone",
-    "--resume",
-    "--client-priority",
-    "--startup-timeout",
-    "--stall-timeout",
-    "--timeout",
-    "--stop-after",
-    "--checkpoint-period",
-    "--cpu-profile",
-    "--gpu-trace",
-    "--gpu-wait",
-    "--gpu-timeline",
-    "--cpu-as-gpu",
-    DRIVER_OPTION,
-    "--opencl-force",
-    "--cuda-force",
-    "--record",
-    "--record-from",
-    "--record-limit",
+    "--plain|--standalone", "--resume",      "--client-priority", "--startup-timeout",
+    "--stall-timeout",      "--timeout",     "--stop-after",      "--checkpoint-period",
+    DISTURB_OPTION,         "--cpu-profile", "--gpu-trace",       "--gpu-wait",
+    "--gpu-timeline",       "--cpu-as-gpu",  DRIVER_OPTION,       "--opencl-force",
+    "--cuda-force",         "--record",      "--record-from",     "--record-limit",
 };
 
 typedef struct {
@@ -106,7 +92,8 @@ static const char *obstacle_to_option(const Applying *applying, const char *opti
 {
     Arena *arena = applying->arena;
     const char *row = safe_row(arena, option);
-    if (!row)
+    /* A move may name a library, which the app would load. */
+    if (!row || starts_with(option, DISTURB_OPTION "=move"))
         return "a report may not set it";
     FOR_EACH (own, applying->own.options)
         if (safe_row(arena, *own) == row)

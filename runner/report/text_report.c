@@ -40,6 +40,14 @@ static void write_other_failures(Page *page, const Verdict *verdict)
             page_line(page, "Also, %s.", check->detail);
 }
 
+static void write_disturbances(Page *page, const Verdict *verdict)
+{
+    FOR_EACH (check, verdict->checks)
+        if (starts_with(check->name, DISTURBANCE_CHECK) && check->result != CHECK_FAILED &&
+            !strstr(verdict->summary, check->detail))
+            page_line(page, "%s.", check->detail);
+}
+
 static void write_warnings(Page *page, const char *mark, Words warnings)
 {
     FOR_EACH (warning, warnings) {
@@ -149,6 +157,8 @@ const char *report_text(Arena *arena, const Report *report, TextOptions options)
         page_line(&page, "%s.", diagnosis_sentence(arena, stuck));
     write_next_steps(&page, report, options.bisect_command);
     write_recurrence(&page, report->recurrence);
+    if (!options.verbose)
+        write_disturbances(&page, verdict);
     (options.verbose ? write_checks : write_other_failures)(&page, verdict);
     write_warnings(&page, "  warning ", verdict->warnings);
     if (options.verbose)

@@ -9,6 +9,9 @@
 
 #include <math.h>
 
+#define NO_CLIENT                                                                                  \
+    "The app shares no memory with a client, so it neither takes requests nor reports its "        \
+    "progress."
 #define NO_CHECKPOINT "The app reported no checkpoint, so it has none to go on from."
 
 /* An app with an older API has no other way to miss its client than by 30 s without a heartbeat. */
@@ -166,8 +169,10 @@ ScenarioResult run_scenario(Arena *arena, const StressedTask *task, const Scenar
 {
     double began_at = running_seconds();
     Disturbances given = task->trial->options.disturbances.list;
-    ScenarioResult result =
-        given.count ? run_given(arena, task, scenario->name, given) : scenario->run(arena, task);
+    bool has_client = protocol_has_messages(task->undisturbed->report.observation->protocol);
+    ScenarioResult result = !has_client && scenario->run != run_repeat ? cannot_be_made(NO_CLIENT)
+                            : given.count ? run_given(arena, task, scenario->name, given)
+                                          : scenario->run(arena, task);
     /* A failure whose checks were cut short proves nothing. */
     if (!check_interrupt(IGNORED_ERROR))
         result = (ScenarioResult){.cause = CAUSE_INTERRUPTED, .summary = "It was interrupted."};

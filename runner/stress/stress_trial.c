@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/write.h"
 #include "compare/results.h"
+#include "experiment/cleanup.h"
 #include "replay/restarts.h"
 #include "stress/loss.h"
 #include "stress/undisturbed.h"
@@ -165,6 +166,6 @@ void discard_run_data(const StressedTask *task, const StressRun *run)
     const char *root = run->report.run_directory;
     if (task->options->keep || !root)
         return;
-    remove_tree(run_directory_at(&scratch, root).data);
+    remove_run_inputs(root);
     remove_tree(path_join(&scratch, root, STOPPED_FOLDER));
 }

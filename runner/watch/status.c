@@ -69,8 +69,9 @@ StatusChange status_poll(StatusReader *reader, pid_t app, Observation *observati
     if (change.checkpointed)
         take_checkpoint(reader, status.checkpoint_cpu_time, observation);
     if (observation->disturbed)
-        *LIST_ADD(observation->disturbed->arena, &observation->disturbed->reports) = (StatusReport){
-            observation->time.active, status.fraction_done > 0 ? fmin(status.fraction_done, 1) : 0,
-            restart_count(observation), .checkpointed = change.checkpointed};
+        log_report(observation->disturbed,
+                   (StatusReport){observation->time.active,
+                                  status.fraction_done > 0 ? fmin(status.fraction_done, 1) : 0,
+                                  restart_count(observation), .checkpointed = change.checkpointed});
     return change;
 }
