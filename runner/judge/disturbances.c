@@ -126,8 +126,7 @@ static DisturbanceOutcome judge_stop(const Assessment *assessment, const Disturb
     if (made->was_cut_short)
         return (DisturbanceOutcome){
             CAUSE_NO_EVIDENCE,
-            .what =
-                text_format(arena, "It ended the task %s later, and was not started again", time)};
+            .what = text_format(arena, "It did not leave, but ended the task %s later", time)};
     DisturbanceOutcome outcome = judge_restart(assessment, made);
     if (made->what->kind != DISTURB_KILL)
         outcome.what = text_format(arena, "It left after %s. %s", time, outcome.what);

@@ -108,10 +108,8 @@ DisturbanceOutcome judge_suspension(const Assessment *assessment, const Disturbe
     bool has_rested = pause->stood_still && cpu_use_fell(pause, 0.25);
     if (!has_rested && work.share >= 0.7 && work.seconds >= doubtful_seconds &&
         made->ended_at - made->at >= doubtful_seconds)
-        return (DisturbanceOutcome){
-            CAUSE_IGNORED_SUSPEND, work.seconds < too_long_seconds,
-            .what = text_format(arena, "It worked on: in %s it got as far as it does when running",
-                                duration_text(arena, work.seconds))};
+        return (DisturbanceOutcome){CAUSE_IGNORED_SUSPEND, work.seconds < too_long_seconds,
+                                    .what = "It worked on at its usual speed"};
     if (!pause->stood_still && (made->was_cut_short || !pause->was_read || !(work.share <= 0.25)))
         return judge_unstopped(arena, made);
     if (!has_rested && !(work.share <= 0.5))

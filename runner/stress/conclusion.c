@@ -82,6 +82,12 @@ static void narrow_down(Narrowing *narrowing)
 {
     Disturbances all = narrowing->failure.made;
     size_t suspect = all.count == 1 ? 1 : suspect_of(&narrowing->failure);
+    Disturbances asked = narrowing->failure.asked;
+    /* If any kill does the harm, it would mislead to name an operation. */
+    FOR_EACH (plain, asked)
+        if (plain->kind == DISTURB_KILL && !plain->point.pattern && asked.count > 1 &&
+            fails_with(narrowing, (Disturbances){plain, 1, 0}))
+            return;
     if (suspect && fails_with(narrowing, part_of(all, suspect - 1, suspect)))
         return;
     for (; all.count > 1; all = narrowing->failure.made)
@@ -120,6 +126,9 @@ static const char *counting_problem(Narrowing *narrowing)
 {
     const Undisturbed *undisturbed = narrowing->task->undisturbed;
     Disturbance late = {DISTURB_QUIT, moment_at_share(undisturbed, late_share), .value = 0};
+    if (undisturbed->report.observation->work.circles.falls)
+        return "But its progress falls back in an undisturbed run too, so that cannot show whether "
+               "it resumed.";
     if (undisturbed->is_window || narrowing->failure.made.items[0].point.pattern)
         return NULL;
     StressRun run =
@@ -180,6 +189,12 @@ static ScenarioResult conclude_failure(Narrowing *narrowing)
     return result;
 }
 
+static bool was_too_short(const StressRun *run)
+{
+    return run->cause == CAUSE_NO_EVIDENCE && run->compared && run->asked.count &&
+           (!run->made.count || log_of(run)->made.items[run->made.count - 1].was_cut_short);
+}
+
 ScenarioResult conclude_run(Arena *arena, const StressedTask *task, const char *name,
                             const StressRun *run, const char *done)
 {
@@ -191,7 +206,8 @@ ScenarioResult conclude_run(Arena *arena, const StressedTask *task, const char *
         result.summary = text_format(arena, "%s %s", done, run->compared);
         discard_run_data(task, run);
     } else if (!has_failed(run)) {
-        result.summary = run->report.verdict->summary;
+        result.summary = text_format(arena, "%s%s", run->report.verdict->summary,
+                                     was_too_short(run) ? " A longer task may tell." : "");
     } else if (run->asked.count) {
         result.cause = CAUSE_NO_EVIDENCE;
         result.summary =

@@ -31,7 +31,10 @@ static Disturbances plan_kills(Arena *arena, const Undisturbed *undisturbed,
     for (size_t i = points->single.count; i--;) {
         const KillPoint *point = &points->single.items[i];
         double share = point->share - two_reports;
-        add_kill(arena, &kills, moment_at_share(undisturbed, share < late ? 0 : late),
+        add_kill(arena, &kills,
+                 moment_at_share(undisturbed, share < late       ? 0
+                                              : point->is_output ? late
+                                                                 : share),
                  point->point);
     }
     return kills;

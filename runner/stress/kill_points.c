@@ -14,6 +14,7 @@
 static const double recurring_share = 0.4;
 /* The first checkpoint can begin just before the first report. What is earlier only sets up. */
 static const double setup_margin = 0.4;
+static const double far_apart_seconds = 5;
 enum { NAME_FORMS = 3, RANDOM_LETTERS = 6 };
 
 /* This counts one kind of operation on the files that a pattern matches. */
@@ -168,6 +169,24 @@ static void add_single(Arena *arena, const Undisturbed *undisturbed, KillPoints 
     }
 }
 
+/* An app may make a last checkpoint, and only then finish its result. Where checkpoints are far
+ * apart, that one can be aimed at. Files may take turns, so any name will do. */
+static void add_final(Arena *arena, const Undisturbed *undisturbed, KillPoints *points)
+{
+    FileOperations operations = undisturbed->log->operations;
+    const FileOperation *last = operations.items + operations.count;
+    while (last > operations.items && last[-1].is_output)
+        last--;
+    if (last == operations.items || last == operations.items + operations.count ||
+        undisturbed->longest_checkpoint_gap < far_apart_seconds ||
+        last->at > last[-1].at + setup_margin)
+        return;
+    last--;
+    *LIST_ADD(arena, &points->single) =
+        (KillPoint){{last->kind, "*", last->number ? last->number + last->count - 1 : 0},
+                    .share = share_at_time(undisturbed, last->at)};
+}
+
 KillPoints find_kill_points(Arena *arena, const Undisturbed *undisturbed, unsigned most_writes)
 {
     SCOPED_ARENA(scratch);
@@ -176,5 +195,6 @@ KillPoints find_kill_points(Arena *arena, const Undisturbed *undisturbed, unsign
     FOR_EACH (operation, survey.operations)
         add_recurring(arena, &survey, operation, most_writes, &points);
     add_single(arena, undisturbed, &points);
+    add_final(arena, undisturbed, &points);
     return points;
 }

@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     LIST(KillPoint) recurring; /* These come with each checkpoint or between two, in this order. */
-    LIST(KillPoint) single;    /* These put something in an output that is written only seldom. */
+    LIST(KillPoint) single;    /* These come only seldom or at the end, the latest first. */
     size_t left_out;           /* So many of the recurring writes are not among them. */
 } KillPoints;
 

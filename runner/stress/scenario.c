@@ -12,7 +12,9 @@
 #define NO_CLIENT                                                                                  \
     "The app shares no memory with a client, so it neither takes requests nor reports its "        \
     "progress."
-#define NO_CHECKPOINT "The app reported no checkpoint, so it has none to go on from."
+#define NO_CHECKPOINT                                                                              \
+    "The app reported no checkpoint before its end, so it has none to go on from. If it keeps "    \
+    "its own timer, a longer task may have one."
 
 /* An app with an older API has no other way to miss its client than by 30 s without a heartbeat. */
 static const double heartbeat_seconds = 30;
@@ -54,7 +56,7 @@ static ScenarioResult run_repeat(Arena *arena, const StressedTask *task)
 static ScenarioResult run_quits(Arena *arena, const StressedTask *task)
 {
     static const double waits[] = {0.5, 0, 0.3};
-    if (!task->undisturbed->checkpoints)
+    if (!task->undisturbed->can_resume)
         return cannot_be_made(NO_CHECKPOINT);
     Disturbances quits = {0};
     double share = earliest_telling_share(task->undisturbed, 0), step = (1 - share) / 3;
@@ -100,7 +102,7 @@ static ScenarioResult run_throttling(Arena *arena, const StressedTask *task)
 
 static ScenarioResult run_client_gone(Arena *arena, const StressedTask *task)
 {
-    if (!task->undisturbed->checkpoints)
+    if (!task->undisturbed->can_resume)
         return cannot_be_made(NO_CHECKPOINT);
     Disturbances first = {0}, second = {0};
     double share = earliest_telling_share(task->undisturbed, 0);
@@ -122,7 +124,7 @@ static ScenarioResult run_move(Arena *arena, const StressedTask *task)
     const char *reason, *target = find_move_target(arena, task, &reason);
     if (!target)
         return cannot_be_made(text_format(arena, "There is nowhere to move to: %s.", reason));
-    if (!task->undisturbed->checkpoints)
+    if (!task->undisturbed->can_resume)
         return cannot_be_made(NO_CHECKPOINT);
     Disturbances move = {0};
     add(arena, &move, task, DISTURB_MOVE, NAN, earliest_telling_share(task->undisturbed, 0));

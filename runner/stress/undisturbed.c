@@ -62,6 +62,7 @@ static void count_checkpoints(Undisturbed *undisturbed)
         if (!report->checkpointed)
             continue;
         undisturbed->checkpoints++;
+        undisturbed->can_resume |= report->fraction < 1;
         undisturbed->longest_checkpoint_gap =
             fmax(undisturbed->longest_checkpoint_gap, report->at - last);
         last = report->at;

@@ -9,6 +9,7 @@ typedef struct Undisturbed {
     const DisturbanceLog *log;
     bool is_window; /* It was stopped before its end. */
     unsigned checkpoints;
+    bool can_resume; /* One of those came before the task's end. */
     double longest_checkpoint_gap;
 } Undisturbed;
 

@@ -67,21 +67,48 @@ static bool can_tell(Climb before)
     return before.rises >= 2 || before.reports >= 4;
 }
 
+/* An app may repeat the fraction that it has read from its checkpoint, and still start over. This
+ * gives the first report of the start that has another fraction than the first. */
+static const StatusReport *after_echo(const StatusReport *restart, const StatusReport *end)
+{
+    double echo = first_fraction(restart, end);
+    const StatusReport *report = restart;
+    while (report < end && report->start == restart->start &&
+           (report->fraction == 0 || report->fraction == echo))
+        report++;
+    return report < end && report->start == restart->start ? report : NULL;
+}
+
+/* An app whose fraction usually rises at each report may be hiding that it does its work again. */
+static bool stands_for_long(const StatusReport *from, const StatusReport *restart,
+                            const StatusReport *end, Climb before)
+{
+    const StatusReport *moved = after_echo(restart, end),
+                       *moved_at_first = after_echo(from, restart);
+    return moved && moved_at_first && 2 * before.rises > before.reports &&
+           (moved - restart) - (moved_at_first - from) >= fmax(2, 0.6 * before.reports);
+}
+
 /* Some apps report a small fraction while they read their checkpoint, so a few may be low. */
 static ResumptionKind judge_by_fractions(const StatusReport *from, const StatusReport *restart,
-                                         const StatusReport *end, const Resumption *resumption)
+                                         const StatusReport *end, Resumption *resumption)
 {
     double fresh = first_fraction(from, restart);
-    double mark = mark_below(resumption->saved_fraction, fresh), first = resumption->first_fraction;
-    Climb before = climb_below(from, restart, mark), after = climb_below(restart, end, mark);
-    bool has_caught_up = reaches(restart, end, mark);
+    double mark = mark_below(resumption->saved_fraction, fresh);
+    const StatusReport *moved = after_echo(restart, end);
+    const StatusReport *begun =
+        moved && moved->fraction < resumption->first_fraction ? moved : restart;
+    double first = resumption->first_fraction = first_fraction(begun, end);
+    Climb before = climb_below(from, restart, mark), after = climb_below(begun, end, mark);
+    bool has_caught_up = reaches(begun, end, mark);
     /* A task that was itself resumed has shown no climb from 0 to compare with. */
     if (after.rises >= 2 && first < fresh / 2 && after.reports > before.reports)
         return RESUMPTION_STARTED_OVER;
     if (!can_tell(before))
         return RESUMPTION_UNKNOWN;
     if (has_caught_up && 4 * after.reports <= before.reports)
-        return RESUMPTION_WENT_ON;
+        return stands_for_long(from, restart, end, before) ? RESUMPTION_UNKNOWN
+                                                           : RESUMPTION_WENT_ON;
     if (2 * after.reports >= before.reports && first <= 1.6 * fresh)
         return RESUMPTION_STARTED_OVER;
     if (5 * after.reports >= 4 * before.reports && first < resumption->saved_fraction / 2)

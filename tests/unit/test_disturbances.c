@@ -116,6 +116,23 @@ TEST(a_start_that_is_cut_short_after_starting_over_is_not_taken_to_go_on)
     assert_int_equal(resumption_after(reports, 0, 8).kind, RESUMPTION_UNKNOWN);
 }
 
+TEST(an_app_that_shows_its_saved_fraction_and_starts_over_is_not_taken_to_go_on)
+{
+    SCOPED_ARENA(memory);
+    SimulatedApp app = {0.05, 1e-9, 0, 0};
+    StatusReports falling = {0}, standing = {0};
+    double saved = simulate(&memory, &app, 0, 0, 0.5, &falling);
+    LIST_EXTEND(&memory, &standing, falling);
+    *LIST_ADD(&memory, &falling) = (StatusReport){0, saved, .start = 1};
+    simulate(&memory, &app, 1, 0, 1, &falling);
+    assert_int_equal(resumption_after(falling, 0, 20).kind, RESUMPTION_STARTED_OVER);
+
+    simulate(&memory, &app, 1, 0, 1, &standing);
+    FOR_EACH (report, standing)
+        report->fraction = report->start ? fmax(report->fraction, saved) : report->fraction;
+    assert_int_equal(resumption_after(standing, 0, 20).kind, RESUMPTION_UNKNOWN);
+}
+
 typedef struct {
     OperationKind kind;
     const char *name; /* A # stands for the checkpoint's number, and a % for its parity. */
@@ -179,6 +196,8 @@ int main(void)
         cmocka_unit_test(an_app_that_starts_over_is_never_taken_to_go_on),
         cmocka_unit_test(an_app_that_goes_on_is_never_taken_to_start_over),
         cmocka_unit_test(a_start_that_is_cut_short_after_starting_over_is_not_taken_to_go_on),
+        cmocka_unit_test(
+            an_app_that_shows_its_saved_fraction_and_starts_over_is_not_taken_to_go_on),
         cmocka_unit_test(each_operation_of_a_checkpoint_is_a_kill_point),
         cmocka_unit_test(many_writes_are_thinned_but_the_first_and_the_last_stay),
         cmocka_unit_test(files_that_take_turns_are_both_tried_and_numbered_ones_get_a_pattern),
