@@ -7,6 +7,14 @@ bool result_passed(const ScenarioResult *result)
     return result->name && cause_verdict(result->cause) == VERDICT_PASS;
 }
 
+bool task_passed(const TaskFindings *task)
+{
+    FOR_EACH (result, task->scenarios)
+        if (!result_passed(result))
+            return false;
+    return result_passed(&task->undisturbed) && task->scenarios.count;
+}
+
 static const char *copy_of(Arena *arena, const char *text)
 {
     return text ? text_copy(arena, text) : NULL;
@@ -56,9 +64,9 @@ StressTotals stress_totals(const StressFindings *findings)
 VerdictKind stress_verdict(const StressFindings *findings)
 {
     StressTotals totals = stress_totals(findings);
-    bool is_complete = !findings->was_interrupted && !totals.errors;
+    bool is_complete = !findings->was_interrupted;
     FOR_EACH (task, findings->tasks)
-        is_complete &= result_passed(&task->undisturbed) && task->scenarios.count;
+        is_complete &= task_passed(task);
     return totals.failed ? VERDICT_FAIL : is_complete ? VERDICT_PASS : VERDICT_ERROR;
 }
 

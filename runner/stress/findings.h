@@ -29,6 +29,7 @@ typedef struct {
 } StressTotals;
 
 bool result_passed(const ScenarioResult *result);
+bool task_passed(const TaskFindings *task);
 TaskFindings task_findings_copy(Arena *arena, const TaskFindings *task);
 StressTotals stress_totals(const StressFindings *findings);
 /* It is never VERDICT_HANG, since a hang under stress is a failure like any other. */

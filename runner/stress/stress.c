@@ -43,6 +43,7 @@ static bool load(Arena *arena, const TaskPlan *plan, const char *path, Trial *tr
     return trial_load(arena, trial, error) && check_added_options(request->replay, trial, error);
 }
 
+/* The plan comes with the fingerprint of the options alone. */
 static bool stress_unit(Arena *arena, TaskPlan plan, const WorkUnit *unit, size_t number,
                         Error *error)
 {
@@ -51,13 +52,13 @@ static bool stress_unit(Arena *arena, TaskPlan plan, const WorkUnit *unit, size_
     if (!load(arena, &plan, unit->path, &trial, error)) {
         if (!unit->path || error->cause == CAUSE_INTERRUPTED)
             return false;
+        plan.fingerprint = NULL;
         give_up_task(arena, &plan, error);
         return true;
     }
     if (!unit->path)
         plan.findings->work_unit = text_copy(arena, trial.selection.task.name);
-    Fingerprint fingerprint =
-        fingerprint_of_trial(&trial, fingerprint_of_options(arena, plan.request->identity));
+    Fingerprint fingerprint = fingerprint_of_trial(&trial, plan.fingerprint);
     plan.fingerprint = fingerprint.text;
     plan.folder = text_format(arena, "%s/runs/%03zu-%s", plan.experiment->directory.path, number,
                               safe_file_name(arena, plan.findings->work_unit, 60));
@@ -94,10 +95,14 @@ bool stress(Arena *arena, const StressRequest *request, Experiment *experiment,
     FOR_EACH (unit, units)
         *LIST_ADD(arena, &findings->tasks) = (TaskFindings){.work_unit = unit->title};
 
+    const char *fingerprint = fingerprint_of_options(arena, request->identity);
     bool is_done = true;
     for (size_t i = 0; is_done && i < units.count; i++) {
         SCOPED_ARENA(scratch); /* A large folder must not fill the memory. */
-        TaskPlan plan = {request, experiment, .findings = &findings->tasks.items[i]};
+        TaskPlan plan = {
+            request, experiment, .fingerprint = fingerprint,
+            .place = units.count > 1 ? text_format(&scratch, "[%zu/%zu] ", i + 1, units.count) : "",
+            .findings = &findings->tasks.items[i]};
         is_done =
             check_interrupt(error) && stress_unit(&scratch, plan, &units.items[i], i + 1, error);
         *plan.findings = task_findings_copy(arena, plan.findings);

@@ -58,7 +58,7 @@ static Words command_words(Arena *arena, const TaskPlan *plan)
 {
     const StressOptions *options = &plan->request->options;
     Words words = replay_words(arena, &plan->trial->options, (Words){0});
-    if (options->window)
+    if (options->window > 0)
         words_extend(
             arena, &words,
             WORDS(arena, "--window",
@@ -102,7 +102,8 @@ static bool record(const Stressing *stressing, const ScenarioResult *result, con
     Experiment *experiment = stressing->plan->experiment;
     if (!result_passed(result) && !disk_has_room(experiment->directory.path, error))
         return false;
-    experiment_note(experiment, "%s: %s: %s", stressing->findings->work_unit, result->name,
+    experiment_note(experiment, "%s%s: %s: %s", stressing->plan->place,
+                    stressing->findings->work_unit, result->name,
                     result_passed(result) ? "pass" : cause_word(result->cause));
     return experiment_record(experiment, line, error);
 }
@@ -164,10 +165,8 @@ static bool run_what_is_left(Stressing *stressing, Error *error)
     }
     if (!run_in_workers(stressing->arena, &workers, error))
         return false;
-    bool keeps_inputs = stressing->task.options->keep || !undisturbed->run_directory;
-    FOR_EACH (result, stressing->findings->scenarios)
-        keeps_inputs |= !result_passed(result);
-    if (!keeps_inputs)
+    if (!stressing->task.options->keep && task_passed(stressing->findings) &&
+        undisturbed->run_directory)
         remove_run_inputs(undisturbed->run_directory);
     return true;
 }
@@ -202,8 +201,8 @@ bool stress_task(Arena *arena, const TaskPlan *plan, Error *error)
     bool is_done = !keep_earlier_results(&stressing).count && earlier;
     size_t kept = findings->scenarios.count;
     if (kept)
-        experiment_note(plan->experiment, "%s: keeping the earlier result of %zu scenario%s",
-                        findings->work_unit, kept, plural(kept));
+        experiment_note(plan->experiment, "%s%s: keeping the earlier result of %zu scenario%s",
+                        plan->place, findings->work_unit, kept, plural(kept));
     is_done = is_done || run_what_is_left(&stressing, error);
     LIST_SORT(findings->scenarios, by_place_in_table);
     if (plan->request->options.scenarios.count)

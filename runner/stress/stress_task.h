@@ -9,6 +9,7 @@ typedef struct {
     const Trial *trial; /* It has been loaded. */
     const char *folder; /* The runs go here, or beside it if an earlier command has used it. */
     const char *fingerprint;
+    const char *place; /* This begins each note, as in "[2/9] ". */
     TaskFindings *findings;
 } TaskPlan;
 

@@ -32,8 +32,7 @@ static void write_task(Page *page, const TaskFindings *task)
     if (task->window)
         write_marked(page, "1;33", "window", task->window);
     if (result_passed(undisturbed)) {
-        write_marked(page, "0", "first",
-                     text_format(page->arena, "undisturbed: %s", undisturbed->summary));
+        page_line(page, "  Undisturbed: %s", undisturbed->summary);
     } else {
         page_line(page, "  No scenario could be made, since the task does not pass even when it "
                         "is left alone:");
@@ -49,6 +48,32 @@ static void write_task(Page *page, const TaskFindings *task)
         write_marked(page, "33", "warning", *warning);
 }
 
+/* Among many work units, one that passed gets a single line, so that the others stand out. */
+static void write_passed_tasks(Page *page, const StressFindings *findings)
+{
+    Arena *arena = page->arena;
+    bool is_first = true;
+    FOR_EACH (task, findings->tasks) {
+        if (!task_passed(task))
+            continue;
+        if (is_first)
+            page_line(page, "%s", "");
+        is_first = false;
+        Words names = {0}, warnings = words_copy(arena, task->undisturbed.warnings);
+        FOR_EACH (result, task->scenarios) {
+            words_add(arena, &names, result->name);
+            FOR_EACH (warning, result->warnings)
+                words_add_once(arena, &warnings, *warning);
+        }
+        write_marked(page, "32", "pass",
+                     text_format(arena, "%s: %s", task->work_unit, words_join(arena, names, ", ")));
+        if (task->window)
+            write_marked(page, "1;33", "window", task->window);
+        FOR_EACH (warning, warnings)
+            write_marked(page, "33", "warning", *warning);
+    }
+}
+
 const char *stress_text(Arena *arena, const StressFindings *findings, bool colour)
 {
     Page page = {arena, .colour = colour};
@@ -60,9 +85,12 @@ const char *stress_text(Arena *arena, const StressFindings *findings, bool colou
     page_line(&page, ": %s", stress_sentence(arena, findings));
     FOR_EACH (warning, findings->warnings)
         write_marked(&page, "33", "warning", *warning);
+    bool are_many = findings->tasks.count > 1;
     FOR_EACH (task, findings->tasks)
-        if (task->undisturbed.name)
+        if (task->undisturbed.name && !(are_many && task_passed(task)))
             write_task(&page, task);
+    if (are_many)
+        write_passed_tasks(&page, findings);
     page_line(&page, "%s", "");
     page_line(&page, "Stress directory: %s", shown_path(arena, findings->directory));
     return buffer_text(&page.text);

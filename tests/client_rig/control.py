@@ -2,8 +2,8 @@
 
     control.py suspend|throttle|quit PROJECT_URL TASK
 
-The task's app is control_probe.c, and $PROBE_LOG names its log. Each step waits for the log, not for
-a time. Start it only in a private network namespace.
+The task's app is control_probe.c, and $PROBE_LOG names its log. Each step waits for the log, not
+for a time. Start it only in a private network namespace.
 """
 import os
 import shutil

@@ -23,7 +23,7 @@ echo same >out"""
 
 @pytest.fixture
 def stress(replay):
-    """Makes the folder `set` with a work unit of each given name, and gives the words to test it."""
+    """Makes a work unit of each given name in the folder `set`, and gives the command."""
     app = script(replay.directory / "app", APP)
 
     def words(**units):
@@ -70,6 +70,7 @@ def test_a_folder_gives_one_case_for_each_unit_and_names_stay_text(replay, stres
     assert done.returncode == 1
     assert done.stdout.startswith("FAIL: 1 scenario passed, 1 failed, 2 could not be made, on 4 ")
     assert "To repeat it: boinc-replay stress --wu " in done.stdout
+    assert "  pass     good: repeat\n" in done.stdout
     assert "\x1b" not in done.stdout + done.stderr
 
     report = json.loads((replay.directory / "out/stress.json").read_text())
@@ -152,6 +153,13 @@ def test_its_directory_is_no_work_unit_and_no_other_commands(replay, stress):
     assert replay.json(*words)["passed"] == 1
     assert replay.json("batch", "set", "--out", "set/out", status=2)["cause"] == "usage"
     assert replay.json(*words, "--out", "home/..", status=2)["cause"] == "usage"
+
+
+def test_a_bug_report_may_not_cut_the_runs_short(replay):
+    task = ["--app", MISBEHAVE, "--cmdline", "init exit=7", "--stop-after", "50"]
+    replay.run(*task, "--out", "failed")
+    replay.json("capture", "--wu", "failed", "--out", "report")
+    assert "--own-options" in replay.json("stress", "--wu", "report", status=2)["summary"]
 
 
 def test_a_released_journal_opens(replay, stress):
