@@ -13,7 +13,8 @@ int doctor_command(Arena *arena, const Options *options)
         return print_result((options->json ? apps_json : apps_text)(arena, apps), 0);
     }
     HostReport host = examine_host(arena, &options->task);
-    if (!check_interrupt(&error))
+    if (!check_interrupt(&error) ||
+        !examine_client(arena, options->replay.service.unit, options->task.data_dir, &host, &error))
         return print_failure(arena, options, &error);
     return print_result((options->json ? host_report_json : host_report_text)(arena, &host), 0);
 }

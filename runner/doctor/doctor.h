@@ -20,10 +20,14 @@ typedef LIST(HostCheck) HostChecks;
 typedef struct {
     Inventory inventory;
     LIST(FoundTool) tools;
-    HostChecks data_directories, settings, parts;
+    HostChecks data_directories, settings, parts, client;
 } HostReport;
 
 HostReport examine_host(Arena *arena, const TaskRequest *request);
+/* Fills in `host->client`, going by `host->inventory`. `unit` and `data_directory` are NULL unless
+ * the user has named them. It fails only if the named unit cannot be read. */
+bool examine_client(Arena *arena, const char *unit, const char *data_directory, HostReport *host,
+                    Error *error);
 HostChecks kernel_settings(Arena *arena);
 
 typedef struct {

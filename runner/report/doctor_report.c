@@ -27,6 +27,7 @@ const char *host_report_json(Arena *arena, const HostReport *host)
                                      host_checks_json(host->data_directories), "settings",
                                      host_checks_json(host->settings), "parts",
                                      host_checks_json(host->parts)));
+    json_object_set_new(object, "client", host_checks_json(host->client));
     return json_render(arena, object);
 }
 
@@ -124,6 +125,7 @@ const char *host_report_text(Arena *arena, const HostReport *host)
     if (absent.count)
         page_line(&page, "  Not found: %s", words_join(arena, absent, ", "));
     write_host_checks(&page, "Data directories", host->data_directories);
+    write_host_checks(&page, "BOINC client", host->client);
     write_host_checks(&page, "Kernel settings", host->settings);
     write_host_checks(&page, "Parts", host->parts);
     return buffer_text(&page.text);
