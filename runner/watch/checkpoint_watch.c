@@ -28,6 +28,7 @@ struct CheckpointWatch {
     double fractions[KEPT_FRACTIONS]; /* They are those of the latest statuses, by number. */
     unsigned first_whole_status;      /* The writes before earlier ones may have gone unseen. */
     Index names;                      /* These are in `arena`, so that the log can keep them. */
+    double clock_offset; /* It turns the time of a write into the wall time of the run. */
     pthread_t thread;
     int stop_request;
 
@@ -94,6 +95,7 @@ CheckpointWatch *checkpoint_watch_new(Arena *arena, const Connection *connection
     *watch = (CheckpointWatch){.arena = arena,
                                .channels = &connection->channels,
                                .observation = observation,
+                               .clock_offset = -INFINITY,
                                .stop_request = -1,
                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                .events = {.slot = slot, .tool = tool, .inotify = -1}};
@@ -108,6 +110,8 @@ void checkpoint_watch_look(CheckpointWatch *watch)
     if (!watch)
         return;
     const Observation *observation = watch->observation;
+    /* The observation's clock was read a moment ago, or on a busy host long ago. */
+    watch->clock_offset = fmax(watch->clock_offset, observation->time.wall - running_seconds());
     if (watch->state == NOT_BEGUN &&
         (observation->time.active >= latest_beginning || observation->checkpoints.count))
         begin(watch, watch->statuses_read + 3);
@@ -139,8 +143,9 @@ static const char *find_files(CheckpointWatch *watch, ReportedCheckpoint *checkp
         return "the app has more files or folders than could be watched";
     if (!find_checkpoint_files(&events->writes, status, checkpoint))
         return "no file was seen to be written for it alone";
+    const RunTimes *time = &watch->observation->time;
     checkpoint->began_at =
-        fmax(0, checkpoint->began_at + checkpoint->reported_at - running_seconds());
+        fmax(0, checkpoint->began_at + watch->clock_offset - (time->wall - time->active));
     if (checkpoint->status_before && status - checkpoint->status_before < KEPT_FRACTIONS)
         checkpoint->fraction_before = watch->fractions[checkpoint->status_before % KEPT_FRACTIONS];
     for (size_t i = 0; i < checkpoint->file_count && i < MOST_CHECKPOINT_FILES; i++)
