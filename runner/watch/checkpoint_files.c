@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     WrittenFile *file;
     const FileWrite *write;
-    bool is_taken;
+    bool may_be_result, is_taken;
 } Candidate;
 
 typedef LIST(Candidate) Candidates;
@@ -90,7 +90,7 @@ static Candidates candidates_in(Arena *arena, const SlotWrites *writes, const Wi
         const FileWrite *write = last_write_in(window, *file);
         if (write && !isnan(write->bytes) && !text_equal((*file)->name, WRAPPER_CHECKPOINT_FILE) &&
             !is_written_all_the_time(window, *file, write))
-            *LIST_ADD(arena, &candidates) = (Candidate){*file, write, false};
+            *LIST_ADD(arena, &candidates) = (Candidate){*file, write, (*file)->is_output, false};
     }
     return candidates;
 }
@@ -103,8 +103,8 @@ static bool looks_like_state(const Candidate *candidate)
 /* An app often writes its result just after its last checkpoint, which `ended` then. */
 static bool is_final_result(const Candidate *candidate, double ended)
 {
-    return candidate->file->is_output && candidate->file->count == 1 &&
-           !candidate->write->is_open && candidate->write->began.time >= ended;
+    return candidate->may_be_result && candidate->file->count == 1 && !candidate->write->is_open &&
+           candidate->write->began.time >= ended;
 }
 
 static int rank(const Window *window, const Candidate *candidate)
@@ -161,6 +161,10 @@ bool find_checkpoint_files(SlotWrites *writes, unsigned status, ReportedCheckpoi
     if (!first)
         return false;
     first->is_taken = true;
+    /* The task may not say which files are its outputs. */
+    FOR_EACH (candidate, candidates)
+        candidate->may_be_result |=
+            checkpoint->fraction_done >= 1 && first->file->was_in_checkpoint;
     double began = first->write->began.time, ended = first->write->ended.time;
     while (take_neighbours(candidates, &began, &ended))
         continue;
