@@ -102,8 +102,7 @@ static bool inquire(Inquiry *inquiry, const ExplainRequest *request, Recording *
                     .trial = {.request = *request->task, .options = *request->replay}};
     LiveApp *app = request->recording ? NULL : &live;
     Diagnosed found;
-    if (app ? !record_for_its_api(app, request, &recording, error)
-            : !recording && !recording_open(inquiry->arena, request->recording, &recording, error))
+    if (app && !record_for_its_api(app, request, &recording, error))
         return false;
     const RecordingFacts *facts = recording_facts(recording);
     if (!app && facts->is_cut_short && !facts->entries)
@@ -141,10 +140,9 @@ bool explain(Arena *arena, const ExplainRequest *request, Experiment *experiment
                        .experiment = experiment,
                        .suspect = driver_of_choice(arena, options->opencl, options->variables)};
     Recording *recording = NULL;
-    if (request->recording && recording_open(arena, request->recording, &recording, IGNORED_ERROR))
-        inquiry.recording = recording;
-    else
-        recording = NULL;
+    if (request->recording && !recording_open(arena, request->recording, &recording, error))
+        return false;
+    inquiry.recording = recording;
     inquiry.api = recording ? recording_facts(recording)->api_row
                   : !options->opencl && is_cuda_reference(request->reference) ? RECORDED_CUDA
                                                                               : RECORDED_OPENCL;

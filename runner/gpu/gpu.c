@@ -62,7 +62,7 @@ GpuState gpu_watch_state(Arena *arena, GpuWatch *watch, pid_t stuck_thread, bool
     ProbeMemory *shared = watch->probes.shared;
     if (shared && last)
         trace_flush(shared);
-    bool is_traced = shared && !watch->request.options.is_untraced;
+    bool is_traced = shared && probes_trace(&watch->request.options);
     GpuState state = is_traced ? trace_in_flight(arena, shared, stuck_thread) : (GpuState){0};
     gpu_monitor_look(&watch->monitor, 0, false);
     state.utilisation = gpu_monitor_load(&watch->monitor);
@@ -114,10 +114,7 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, BudgetTimes times)
         facts.forced =
             forcing_results(arena, &facts.options.forcing, &shared->forced, &facts.warnings);
     facts.cpu_shown_as_gpu = shared && shared->cpu_shown_as_gpu;
-    /* CUDA's stand-in, unlike the OpenCL probe, traces nothing while it forces. */
-    if (!shared || facts.options.is_untraced ||
-        (forces_api(&facts.options.forcing, FORCED_CUDA) && !facts.options.trace &&
-         !facts.options.cpu_as_gpu))
+    if (!shared || !probes_trace(&facts.options))
         return facts;
     timeline_close(&watch->timeline, shared, &facts.warnings);
     GpuTrace trace = trace_read(arena, shared);

@@ -15,6 +15,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+/* The OpenCL probe traces while it forces, but CUDA's stand-in does not. */
+bool probes_trace(const ProbeOptions *options)
+{
+    return options->trace || forces_api(&options->forcing, FORCED_OPENCL) ||
+           (options->cpu_as_gpu && !options->avoids_tracing);
+}
+
 static const char *version_of(const char *path)
 {
     return strstr(path_name(path), ".so.") + strlen(".so.");
@@ -183,7 +190,7 @@ static bool open_shared_memory(Arena *arena, const ProbeOptions *options, const 
     settings->block_on_wait = options->block_on_wait;
     settings->wants_spans = options->timeline;
     settings->forcing = options->forcing;
-    settings->is_untraced = options->is_untraced;
+    settings->is_untraced = !probes_trace(options);
     if (options->cpu_as_gpu)
         set_up_cpu_as_gpu(slot->task, settings);
     words_format(arena, variables, PROBE_MEMORY_VARIABLE "=/proc/%d/fd/%d", getpid(),

@@ -9,9 +9,9 @@
 typedef struct {
     /* `block_on_wait` and `timeline` are set only together with `trace`. */
     bool trace, block_on_wait, timeline, cpu_as_gpu;
-    /* The processor passes for a GPU, and nothing is traced. Tracing adds events and asks for their
-     * status, which can hide a fault that depends on timing. */
-    bool is_untraced;
+    /* `cpu_as_gpu` then traces nothing by itself. Tracing adds events and asks for their status,
+     * which can hide a fault that depends on timing. */
+    bool avoids_tracing;
     bool record;
     RecordWindow window;
     Forcing forcing;
@@ -27,6 +27,7 @@ typedef struct {
 #define CUDA_STAND_IN "cuda/libcuda.so.1"
 #define OPENCL_PROBE "libreplay-opencl.so"
 
+bool probes_trace(const ProbeOptions *options);
 /* Adds the variables that load the probes to `variables`, which are the app's. */
 bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Words *variables,
                  Probes *probes, Error *error);

@@ -130,7 +130,6 @@ GpuTrace trace_read(Arena *arena, const ProbeMemory *shared)
                       .cupti = SHARED_TEXT(arena, shared->cupti_in_use),
                       .launches_on_processor = shared->cpu_launches,
                       .busy_seconds = (double)shared->busy_ns / 1e9,
-                      .cpu_shown_as_gpu = shared->cpu_shown_as_gpu,
                       .waits_block = shared->waits_block};
     read_probes(arena, shared, &trace);
     read_threads(arena, shared, &trace);

@@ -42,7 +42,7 @@ typedef struct {
     uint64_t copied_bytes[COPY_DIRECTIONS];
     /* These are summed over all threads, and cover only calls that have returned. */
     double waited_seconds, cpu_while_waiting;
-    bool cpu_shown_as_gpu, waits_block;
+    bool waits_block;
     /* This thread launched the most kernels. It is all zero if no thread made a call. */
     const ThreadTimes *busiest;
 } GpuTrace;

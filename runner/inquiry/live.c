@@ -41,8 +41,7 @@ static void choose_opencl_driver(Arena *arena, const LiveApp *app, const PlayerD
     (void)app;
     ReplayOptions *options = &trial->options;
     options->probes.cpu_as_gpu = has_only_processor(driver);
-    options->probes.is_untraced = options->probes.cpu_as_gpu && !options->probes.trace &&
-                                  !forces_api(&options->probes.forcing, FORCED_OPENCL);
+    options->probes.avoids_tracing = true;
     trial->request.needs_gpu |= options->probes.cpu_as_gpu;
     if (driver->opencl) {
         trial->request.opencl = options->opencl = driver->opencl;

@@ -16,7 +16,7 @@ static GpuAnswer answer_of_probes(Arena *arena, const GpuFacts *facts)
     if (trace->launches > trace->launches_on_processor)
         return answer(YES, text_format(arena, "it launched %" PRIu64 " kernel%s%s", trace->launches,
                                        plural(trace->launches),
-                                       trace->cpu_shown_as_gpu
+                                       facts->cpu_shown_as_gpu
                                            ? " on the processor, which passed for a GPU"
                                            : ""));
     if (trace->graph_launches)
@@ -56,7 +56,7 @@ static void warn_of_idle_probes(Assessment *assessment, const GpuFacts *facts)
                    "no probe was loaded, so kernels are unknown: the app started neither "
                    "CUDA nor OpenCL, is a 32-bit program, or brings its own OpenCL loader");
     /* Only --gpu-trace prints times that could mislead. */
-    if (trace->cpu_shown_as_gpu)
+    if (facts->cpu_shown_as_gpu)
         words_add(assessment->arena,
                   facts->options.trace ? &assessment->caveats : &assessment->verdict.notes,
                   "the processor passed for the GPU, so the times say nothing about a real one");

@@ -120,6 +120,11 @@ bool player_start(Arena *arena, const char *recording, const PlayerDriver *drive
                   const PlayerOptions *options, const char *folder, Player *player);
 /* The launcher of a CUDA player gets some seconds to end by itself, as it does after a stop. */
 void player_end(Player *player);
+/* These give copies that outlive the player. The second ends it, and gives what it has printed. */
+PlayStop play_stop_copy(Arena *arena, const PlayStop *stop);
+const char *player_end_for_output(Arena *arena, Player *player);
+/* Gives the stop of a play that this error kept from starting. */
+PlayStop play_stop_of_error(Arena *arena, const Error *error);
 #define SCOPED_PLAYER(name) CLEANUP(player_end) Player name = {0}
 
 #define LAST_ENTRY UINT64_MAX

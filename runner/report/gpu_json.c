@@ -86,7 +86,7 @@ static void add_trace(Arena *arena, json_t *object, const GpuFacts *facts)
         json_pack("{s:b s:I s:{s:f s:b} s:o s:o s:o s:o}", "estimated", times_are_estimated(trace),
                   "graph_launches", (json_int_t)trace->graph_launches, "probe_cost", "seconds",
                   trace->cost.seconds, "at_least", trace->cost.is_lower_bound, "accuracy",
-                  json_text(accuracy_text(arena, trace)), "failed_calls",
+                  json_text(accuracy_text(arena, facts)), "failed_calls",
                   failed_calls_json(arena, trace->failures), "programs",
                   programs_json(facts->programs), "cupti", json_text(trace->cupti)));
 }

@@ -35,8 +35,9 @@ const char *kernel_time_text(Arena *arena, double seconds, bool is_estimated, do
                : text_format(arena, "about %s", time);
 }
 
-const char *accuracy_text(Arena *arena, const GpuTrace *trace)
+const char *accuracy_text(Arena *arena, const GpuFacts *facts)
 {
+    const GpuTrace *trace = facts->trace;
     const double short_kernel_seconds = 50e-6;
     Words sentences = {0};
     words_format(arena, &sentences, "Tracing itself took %s %s.",
@@ -49,7 +50,7 @@ const char *accuracy_text(Arena *arena, const GpuTrace *trace)
                      trace->timed_launches);
     if (isnan(trace->kernel_seconds))
         words_add(arena, &sentences, "This driver does not time its kernels.");
-    else if (text_equal(trace->api, "opencl") && !trace->cpu_shown_as_gpu &&
+    else if (text_equal(trace->api, "opencl") && !facts->cpu_shown_as_gpu &&
              trace->kernel_seconds < short_kernel_seconds * (double)trace->launches)
         words_add(arena, &sentences,
                   "Kernels this short read too long, since timing one adds a few microseconds.");
@@ -111,7 +112,7 @@ static void write_times(Page *page, const GpuFacts *facts, double wall)
                   spins && text_equal(trace->api, "cuda")
                       ? "; --gpu-wait block shows what sleeping would save"
                       : "");
-    page_line(page, "%s", accuracy_text(arena, trace));
+    page_line(page, "%s", accuracy_text(arena, facts));
 }
 
 void write_gpu(Page *page, const Report *report)

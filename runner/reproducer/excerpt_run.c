@@ -1,11 +1,8 @@
 /* Steers a player over an excerpt. */
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "base/temporary.h"
 #include "reproducer/excerpt_recording.h"
-
-enum { MOST_OUTPUT_BYTES = 1 << 20 };
 
 typedef struct {
     Arena *arena;
@@ -130,9 +127,7 @@ static void take_ending(Running *running)
     const Player *player = running->player;
     ExcerptRun *run = &running->run;
     size_t buffer = player->stop.buffer - running->layout.first_buffer;
-    run->stop = player->stop;
-    run->stop.text = text_copy(arena, player->stop.text ? player->stop.text : "");
-    run->stop.log = text_copy(arena, player->stop.log ? player->stop.log : "");
+    run->stop = play_stop_copy(arena, &player->stop);
     run->stop.entry = player->stop.entry > running->layout.ready ? running->excerpt->entry : 0;
     run->stop.buffer =
         buffer < running->buffers.count ? running->excerpt->buffers.items[buffer].id : 0;
@@ -153,8 +148,7 @@ ExcerptRun excerpt_repeat(Arena *arena, const Excerpt *excerpt, const PlayerDriv
         !excerpt_write_recording(&scratch, excerpt, repetition,
                                  path_join(&scratch, own, RECORDING_FOLDER), &running.layout,
                                  &error)) {
-        PlayEnding ending = error.cause == CAUSE_INTERRUPTED ? PLAY_INTERRUPTED : PLAY_CANNOT;
-        running.run.stop = (PlayStop){ending, .text = text_copy(arena, error.text), .log = ""};
+        running.run.stop = play_stop_of_error(arena, &error);
         return running.run;
     }
     prepare_checksums(&scratch, &running);
@@ -164,10 +158,7 @@ ExcerptRun excerpt_repeat(Arena *arena, const Excerpt *excerpt, const PlayerDriv
                      &player))
         play_rounds(&running);
     take_ending(&running);
-    const char *output = player.output_path;
-    player_end(&player);
-    if (output)
-        running.run.output = file_head(arena, output, MOST_OUTPUT_BYTES);
+    running.run.output = player_end_for_output(arena, &player);
     return running.run;
 }
 

@@ -1,14 +1,13 @@
 /* Steers a player over a snapshot. Its recording only makes the objects and the launches. The pages
  * go straight to the player, which is quicker than to pack and unpack them. */
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/path.h"
 #include "base/temporary.h"
 #include "snapshot/end_pointers.h"
 #include "snapshot/modules.h"
 #include "snapshot/state_entries.h"
 
-enum { MOST_OUTPUT_BYTES = 1 << 20, MOST_DIFFERING_BYTES = 512 << 20 };
+enum { MOST_DIFFERING_BYTES = 512 << 20 };
 
 static void add_modules(Arena *arena, const Snapshot *snapshot, ObjectId context,
                         NewEntries *entries)
@@ -152,10 +151,7 @@ static void take_ending(Running *running)
     Arena *arena = running->arena;
     const Player *player = running->player;
     SnapshotRun *run = &running->run;
-    run->stop = player->stop;
-    run->stop.text = text_copy(arena, player->stop.text ? player->stop.text : "");
-    run->stop.log = text_copy(arena, player->stop.log ? player->stop.log : "");
-    run->stop.limit = kept_text(arena, player->stop.limit);
+    run->stop = play_stop_copy(arena, &player->stop);
     run->stop.entry = player->stop.entry > running->ready ? running->snapshot->entry : 0;
     run->platform = kept_text(arena, player->platform);
     run->device = kept_text(arena, player->device);
@@ -177,8 +173,7 @@ static SnapshotRun run_in_player(Arena *arena, const Snapshot *snapshot, const P
     if (!make_temporary_directory(&scratch, folder, &own, &error) ||
         !write_recording(snapshot, rounds, path_join(&scratch, own, RECORDING_FOLDER),
                          &running.ready, &error)) {
-        PlayEnding ending = error.cause == CAUSE_INTERRUPTED ? PLAY_INTERRUPTED : PLAY_CANNOT;
-        running.run.stop = (PlayStop){ending, .text = text_copy(arena, error.text), .log = ""};
+        running.run.stop = play_stop_of_error(arena, &error);
         return running.run;
     }
     PlayerOptions chosen = *options;
@@ -191,10 +186,7 @@ static SnapshotRun run_in_player(Arena *arena, const Snapshot *snapshot, const P
         prepare_player(&running))
         play_rounds(&running, rounds, seconds);
     take_ending(&running);
-    const char *output = player.output_path;
-    player_end(&player);
-    if (output)
-        running.run.output = file_head(arena, output, MOST_OUTPUT_BYTES);
+    running.run.output = player_end_for_output(arena, &player);
     return running.run;
 }
 
