@@ -24,6 +24,7 @@ static WatchRequest bare_request(Arena *arena, const Setup *setup, const ReplayO
     return (WatchRequest){
         .slot = slot,
         .limits = options->limits,
+        .spares_inotify = options->spares_inotify,
         .callbacks = options->callbacks,
         .runtime = &setup->app,
         .launch = {

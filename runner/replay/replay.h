@@ -25,6 +25,7 @@ typedef struct ReplayOptions {
     const char *shared_inputs; /* This folder is for slot/shared_inputs.h, or it is NULL. */
     bool has_terminal;         /* A debugger may take the terminal over. */
     Limits limits;
+    bool spares_inotify; /* Many runs go at once, so the files of checkpoints are left unknown. */
     DisturbancePlan disturbances;
     StatusCallbacks callbacks;
     /* These give the same run as command-line words, for rerun.sh. The first list chooses the task,

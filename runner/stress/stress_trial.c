@@ -143,6 +143,7 @@ StressRun run_and_compare(Arena *arena, const StressedTask *task, const char *na
     Trial trial = given ? *given : stress_trial_of(arena, task);
     ReplayOptions *options = &trial.options;
     options->disturbances = (DisturbancePlan){disturbances, .is_open_ended = is_open_ended};
+    options->spares_inotify = true;
     words_extend(arena, &options->run_words, disturbance_words(arena, disturbances));
     set_limits(arena, task->undisturbed, options);
     StressRun run = {disturbances, .report = run_stress_trial(arena, task, &trial, name)};

@@ -18,7 +18,7 @@ static const double wake_interval = 0.005, free_wakes = 50;
 
 enum { KEPT_FRACTIONS = 16 };
 
-typedef enum { NOT_BEGUN, WATCHING, STOPPED, UNAVAILABLE } WatchState;
+typedef enum { NOT_BEGUN, WATCHING, STOPPED, UNAVAILABLE, UNWANTED } WatchState;
 
 struct CheckpointWatch {
     Arena *arena;
@@ -85,7 +85,8 @@ static void begin(CheckpointWatch *watch, unsigned first_whole_status)
 }
 
 CheckpointWatch *checkpoint_watch_new(Arena *arena, const Connection *connection,
-                                      const ToolPlan *tool, Observation *observation)
+                                      const ToolPlan *tool, bool watches_files,
+                                      Observation *observation)
 {
     if (!protocol_has_messages(connection->protocol))
         return NULL;
@@ -99,8 +100,11 @@ CheckpointWatch *checkpoint_watch_new(Arena *arena, const Connection *connection
                                .stop_request = -1,
                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                .events = {.slot = slot, .tool = tool, .inotify = -1}};
-    if (slot->checkpoint_period > 0 || observation->checkpoints.period < latest_beginning + 5 ||
-        observation->checkpoints.count || observation->time.active >= latest_beginning)
+    if (!watches_files)
+        watch->state = UNWANTED;
+    else if (slot->checkpoint_period > 0 ||
+             observation->checkpoints.period < latest_beginning + 5 ||
+             observation->checkpoints.count || observation->time.active >= latest_beginning)
         begin(watch, 0);
     return watch;
 }
@@ -134,6 +138,8 @@ static const char *find_files(CheckpointWatch *watch, ReportedCheckpoint *checkp
 {
     FileEvents *events = &watch->events;
     unsigned status = watch->statuses_read;
+    if (watch->state == UNWANTED)
+        return "stress watches them only in its undisturbed run";
     if (watch->state == UNAVAILABLE)
         return "the system could not watch files, as happens when too many programs use inotify";
     if (watch->state == NOT_BEGUN || status < watch->first_whole_status)

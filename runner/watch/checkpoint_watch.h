@@ -12,7 +12,8 @@ typedef struct CheckpointWatch CheckpointWatch;
 
 /* Gives NULL for an app that cannot report checkpoints. `tool` may be NULL. */
 CheckpointWatch *checkpoint_watch_new(Arena *arena, const Connection *connection,
-                                      const ToolPlan *tool, Observation *observation);
+                                      const ToolPlan *tool, bool watches_files,
+                                      Observation *observation);
 /* Call the first before each attempt to read a status, and the second if there was one. */
 void checkpoint_watch_look(CheckpointWatch *watch);
 void checkpoint_watch_take_status(CheckpointWatch *watch, const AppStatus *status,

@@ -163,8 +163,8 @@ static bool prepare_start(Watch *watch, Error *error)
     tracker_begin(&events->tracker, events->guardian.pid);
     progress_begin(&watch->progress);
     watch->links = link_watch_begin(watch->arena, request->slot);
-    watch->status.checkpoints =
-        checkpoint_watch_new(watch->arena, connection, request->tool, observation);
+    watch->status.checkpoints = checkpoint_watch_new(watch->arena, connection, request->tool,
+                                                     !request->spares_inotify, observation);
     observation->checkpoints.was_awaited = watch->limits.stop_at_checkpoint;
     /* This round leaves a heartbeat for the app to find as soon as it starts. */
     status_poll(&watch->status, 0, observation);

@@ -22,6 +22,7 @@ typedef struct {
     Limits limits;
     CpuSampler *sampler; /* It may be NULL. */
     GpuWatch *gpu;
+    bool spares_inotify;
     struct Disturber *disturber; /* It may be NULL. */
     const RuntimeSetup *runtime;
     StatusCallbacks callbacks;
