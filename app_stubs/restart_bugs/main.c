@@ -10,12 +10,12 @@
 #include <string.h>
 #include <time.h>
 
-static const Case *const lists[] = {sound_cases, file_bugs, control_bugs};
+static const Case *const lists[] = {sound_cases, file_bugs, control_bugs, NULL};
 
 static const Case *case_named(const char *name)
 {
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
-        for (const Case *row = lists[i]; row->name; row++)
+    for (const Case *const *list = lists; *list; list++)
+        for (const Case *row = *list; row->name; row++)
             if (!strcmp(row->name, name))
                 return row;
     return NULL;
