@@ -34,7 +34,7 @@ static const char *deed_text(Arena *arena, const Disturbed *made)
                    : text_format(arena, "the app was killed%s", when);
     case DISTURB_SUSPEND:
         return text_format(arena, "the app was suspended for %s",
-                           duration_text(arena, what->value));
+                           duration_text(arena, made->ended_at - made->at));
     case DISTURB_THROTTLE:
         return text_format(arena, "the app was throttled to %g %% for %s", what->value,
                            duration_text(arena, made->ended_at - made->at));
@@ -62,8 +62,13 @@ Resumption resumption_of(const Observation *observation, const Disturbed *made)
     const AppStart *last = last_start(observation);
     bool ran_to_end =
         last->ending == ENDED_BY_ITSELF && last->app_exit.known && last->app_exit.status == 0;
+    double whole_cpu = log->plan->whole_task_cpu_seconds;
+    double cpu =
+        observation->use.user_seconds + observation->use.system_seconds - made->cpu_seconds;
+    /* A busy host may have slowed the undisturbed run, but not its work on a processor. */
+    bool is_time_telling = whole_cpu < 0.1 * log->plan->whole_task_reports || cpu < 0.7 * whole_cpu;
     return resumption_after(log->reports, made->start,
-                            ran_to_end ? log->plan->whole_task_reports : 0);
+                            ran_to_end && is_time_telling ? log->plan->whole_task_reports : 0);
 }
 
 /* An app that tidies up before it writes its result has no checkpoint left at that moment. */
@@ -128,6 +133,10 @@ static DisturbanceOutcome judge_stop(const Assessment *assessment, const Disturb
             CAUSE_NO_EVIDENCE,
             .what = text_format(arena, "It did not leave, but ended the task %s later", time)};
     DisturbanceOutcome outcome = judge_restart(assessment, made);
+    if (made->logged_crash && !outcome.warning)
+        outcome.warning =
+            "the app crashed as it was leaving, as stderr.txt shows, but with an exit "
+            "status that the client accepts";
     if (made->what->kind != DISTURB_KILL)
         outcome.what = text_format(arena, "It left after %s. %s", time, outcome.what);
     return outcome;

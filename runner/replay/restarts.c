@@ -79,6 +79,9 @@ static bool prepare_restart(Arena *arena, Setup *setup, WatchRequest *request,
 {
     DisturbanceLog *log = observation->disturbed;
     remove_file(slot_path(arena, &setup->slot, TEMPORARY_EXIT_FILE));
+    /* The API turns a crash on the way out into status 0, and the client then goes on. */
+    if (stop->logged_crash)
+        slot_leave_log_behind(arena, &setup->slot);
     if (log->plan->list.count == 1) {
         const char *folder = path_join(arena, setup->run.root, STOPPED_FOLDER);
         /* The copy is only for the user to look at, so the run can do without it. */

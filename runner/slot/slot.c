@@ -106,6 +106,18 @@ FileStamp slot_baseline(const Slot *slot, const char *name)
     return (FileStamp){0};
 }
 
+void slot_leave_log_behind(Arena *arena, Slot *slot)
+{
+    Baseline log = {STDERR_FILE, file_stamp(slot_path(arena, slot, STDERR_FILE))};
+    FOR_EACH (baseline, slot->baselines) {
+        if (text_equal(baseline->name, STDERR_FILE)) {
+            *baseline = log;
+            return;
+        }
+    }
+    *LIST_ADD(arena, &slot->baselines) = log;
+}
+
 off_t slot_stderr_offset(const Slot *slot)
 {
     SCOPED_ARENA(scratch);

@@ -60,5 +60,7 @@ const char *slot_resolved_path(Arena *arena, const Slot *slot, const char *name)
 /* Gives the path to which the app writes this output, or where it is kept after an early upload. */
 const char *slot_output_path(Arena *arena, const Slot *slot, const TaskFile *file);
 FileStamp slot_baseline(const Slot *slot, const char *name);
+/* What stderr.txt holds now will not count as this run's. */
+void slot_leave_log_behind(Arena *arena, Slot *slot);
 /* Gives the offset at which this run's part of stderr.txt begins. */
 off_t slot_stderr_offset(const Slot *slot);

@@ -18,7 +18,7 @@ typedef struct {
     const StressedTask *task;
     const char *name;
     StressRun failure; /* This is the run with the fewest disturbances that failed. */
-    bool has_recurred;
+    bool is_confirmed; /* It came again, or needs no second run. */
 } Narrowing;
 
 ScenarioResult cannot_be_made(const char *reason)
@@ -64,7 +64,7 @@ static bool fails_with(Narrowing *narrowing, Disturbances disturbances)
     discard_run_data(narrowing->task, has_recurred ? &narrowing->failure : &run);
     if (has_recurred)
         narrowing->failure = run;
-    narrowing->has_recurred |= has_recurred;
+    narrowing->is_confirmed |= has_recurred;
     return has_recurred;
 }
 
@@ -94,7 +94,7 @@ static void narrow_down(Narrowing *narrowing)
         if (!fails_with(narrowing, part_of(all, all.count / 2, all.count)) &&
             !fails_with(narrowing, part_of(all, 0, all.count / 2)))
             break;
-    if (!narrowing->has_recurred && all.count > 1)
+    if (!narrowing->is_confirmed && all.count > 1)
         fails_with(narrowing, all);
 }
 
@@ -167,7 +167,8 @@ static ScenarioResult conclude_failure(Narrowing *narrowing)
     const StressRun *run = &narrowing->failure;
     bool is_given = narrowing->task->trial->options.disturbances.list.count;
     const char *problem = is_seen_directly(run->cause) ? NULL : control_problem(narrowing);
-    if (!problem && !is_given)
+    narrowing->is_confirmed = is_given || (is_seen_directly(run->cause) && run->asked.count == 1);
+    if (!problem && !narrowing->is_confirmed)
         narrow_down(narrowing);
     if (!problem && run->cause == CAUSE_STARTED_OVER)
         problem = counting_problem(narrowing);
@@ -182,7 +183,7 @@ static ScenarioResult conclude_failure(Narrowing *narrowing)
     if (problem) {
         result.cause = CAUSE_NO_EVIDENCE;
         result.summary = text_format(arena, "%s %s", result.summary, problem);
-    } else if (!is_given && !narrowing->has_recurred) {
+    } else if (!narrowing->is_confirmed) {
         result.summary = text_format(arena, "%s This did not happen again when it was repeated.",
                                      result.summary);
     }

@@ -73,6 +73,8 @@ static void set_limits(Arena *arena, const Undisturbed *undisturbed, ReplayOptio
             fmin(limits->stall, fmax(least_stall_seconds, stall_runs * observation->time.wall));
     if (!undisturbed->is_window) {
         options->disturbances.whole_task_reports = (unsigned)undisturbed->log->reports.count;
+        options->disturbances.whole_task_cpu_seconds =
+            observation->use.user_seconds + observation->use.system_seconds;
         return;
     }
     options->disturbances.digests_state = true;

@@ -40,6 +40,7 @@ typedef struct {
     bool digests_state; /* What the app has saved is noted at each checkpoint. */
     /* The undisturbed task sent so many status messages, or this is 0. */
     unsigned whole_task_reports;
+    double whole_task_cpu_seconds;
     /* A stop point waits for the list. A disturbance that has been due for `patience` seconds is
      * then given up. A task that will end within `whole_task_seconds` is not stopped at all. */
     double patience, whole_task_seconds;

@@ -29,6 +29,8 @@ typedef struct {
     double at, ended_at;
     double fraction;     /* The app had last reported this. */
     double stop_seconds; /* It took so long to exit, or to stand still. */
+    double cpu_seconds;  /* The run had used so many when the app had gone. */
+    bool logged_crash;   /* Its log shows a crash, though its exit status does not. */
     bool was_cut_short;  /* The app ended, and will not be started again. */
     bool was_ignored;    /* The app was still there at the limit, and was killed. */
     bool was_held;       /* It was suspended, so as not to finish before it missed its client. */

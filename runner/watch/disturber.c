@@ -245,6 +245,8 @@ const Disturbed *disturber_end_start(Disturber *disturber, const Slot *slot,
                           !(was_killed || would_be_restarted(slot, observation));
     if (disturbance_stops_app(made->what))
         made->stop_seconds = now - made->at;
+    made->cpu_seconds = observation->use.user_seconds + observation->use.system_seconds;
+    made->logged_crash = log_reports_crash(slot);
     go_to_next(disturber, now);
     return made->was_cut_short ? NULL : made;
 }

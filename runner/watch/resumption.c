@@ -106,16 +106,19 @@ static ResumptionKind judge_by_fractions(const StatusReport *from, const StatusR
         return RESUMPTION_STARTED_OVER;
     if (!can_tell(before))
         return RESUMPTION_UNKNOWN;
-    if (has_caught_up && 4 * after.reports <= before.reports)
-        return stands_for_long(from, restart, end, before) ? RESUMPTION_UNKNOWN
-                                                           : RESUMPTION_WENT_ON;
-    if (2 * after.reports >= before.reports && first <= 1.6 * fresh)
+    bool is_near_start = first - fresh < (resumption->saved_fraction - fresh) / 4;
+    if (is_near_start && 4 * after.reports > before.reports &&
+        (after.rises >= 2 || 2 * after.reports >= before.reports))
         return RESUMPTION_STARTED_OVER;
-    if (5 * after.reports >= 4 * before.reports && first < resumption->saved_fraction / 2)
-        return RESUMPTION_STARTED_OVER;
-    return has_caught_up && first > 3 * fresh && 2 * after.reports <= before.reports
-               ? RESUMPTION_WENT_BACK
-               : RESUMPTION_UNKNOWN;
+    if (!has_caught_up || stands_for_long(from, restart, end, before))
+        return RESUMPTION_UNKNOWN;
+    /* Only a host that has become eight times as fast would make starting over look like this. */
+    if (!after.reports || (after.rises == 1 && 8 * after.reports <= before.reports))
+        return RESUMPTION_WENT_ON;
+    if (first - fresh < (resumption->saved_fraction - fresh) / 2)
+        return 5 * after.reports >= 4 * before.reports ? RESUMPTION_STARTED_OVER
+                                                       : RESUMPTION_UNKNOWN;
+    return 4 * after.reports <= before.reports ? RESUMPTION_WENT_BACK : RESUMPTION_UNKNOWN;
 }
 
 Resumption resumption_after(StatusReports reports, unsigned start, unsigned whole_task_reports)

@@ -75,7 +75,7 @@ static ResumptionKind restart(uint64_t *seed, bool resumes)
                         bases[next_random(seed, 4)], next_random(seed, 4)};
     StatusReports reports = {0};
     double saved = simulate(&memory, &app, 0, 0, (5 + next_random(seed, 90)) / 100.0, &reports);
-    app.speed *= 0.5 + next_random(seed, 130) / 100.0;
+    app.speed *= 0.3 + next_random(seed, 170) / 100.0;
     simulate(&memory, &app, 1, resumes ? saved : 0, 1, &reports);
     return resumption_after(reports, 0, 0).kind;
 }
