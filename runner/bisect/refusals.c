@@ -10,7 +10,7 @@
 
 enum { MOST_REFUSALS = 1000 };
 
-/* A program such as `mkdir -p` steps into a folder, and then names what is in it. */
+/* A call such as mkdir does not show the working directory, so it is taken from earlier calls. */
 typedef struct {
     long pid;
     char path[LINE_BYTES + 1];
@@ -53,6 +53,13 @@ static const char *path_in_call(Arena *arena, const char *call, const char *fold
     return path && *path == '/' ? path : NULL;
 }
 
+static void note_folder(LatestFolder *latest, long pid, const char *path)
+{
+    latest->pid = path && *path == '/' && strlen(path) < sizeof latest->path ? pid : -1;
+    if (path && latest->pid >= 0)
+        memcpy(latest->path, path, strlen(path) + 1);
+}
+
 static bool parse_refusal(Arena *arena, const char *line, LatestFolder *latest,
                           RefusedPath *refusal)
 {
@@ -60,13 +67,14 @@ static bool parse_refusal(Arena *arena, const char *line, LatestFolder *latest,
     long pid = strtol(line, &after_pid, 10);
     const char *call = after_pid + strspn(after_pid, " "), *result = strrchr(call, '=');
     bool changes_folder = matches_any("chdir(*|fchdir(*", call);
+    const char *shown = text_between(arena, call, "(AT_FDCWD<", ">");
+    if (shown)
+        note_folder(latest, pid, unescaped(arena, shown, strlen(shown)));
     if (!result || (!changes_folder && !starts_with(result, "= -1 ")))
         return false;
     const char *path = path_in_call(arena, call, pid == latest->pid ? latest->path : NULL);
     if (!starts_with(result, "= -1 ")) {
-        latest->pid = path && strlen(path) < sizeof latest->path ? pid : -1;
-        if (latest->pid >= 0)
-            memcpy(latest->path, path, strlen(path) + 1);
+        note_folder(latest, pid, path);
         return false;
     }
     const char *name = result + strlen("= -1 ");

@@ -83,6 +83,10 @@ void write_service_answer(Page *page, const ServiceAnswer *answer)
               "Next: Apply it with these commands. The last one restarts the client's tasks.");
     FOR_EACH (command, drop_in_commands(arena, answer))
         page_line(page, "  %s", *command);
+    if (user && matches_any("ProtectSystem=*|ProtectHome=*",
+                            answer->drop_in.items[answer->drop_in.count - 1]))
+        page_line(page, "The account %s may lack permissions that yours has, which was not tested.",
+                  user);
     FOR_EACH (exception, answer->exceptions)
         if (user && is_closed_to_others(arena, exception))
             page_line(page, "The account %s also needs permission to %s %s, which was not tested.",
