@@ -108,7 +108,11 @@ bool add_exceptions(Arena *arena, const Service *service, RefusedPaths refusals,
         const char *path = path_resolved(arena, refusal->path);
         Exception exception = {
             .opened = place_to_open(arena, path), .refused = path, .is_write = refusal->is_write};
-        exception.lines = lines_to_open(arena, service, rule_for(rules, path), &exception);
+        const PathRule *rule = rule_for(rules, path);
+        /* A folder in /tmp may be left from a trial that passed, and is gone after a reboot. */
+        if (text_equal(rule->path, "/") && path_is_below(path, "/tmp"))
+            exception.opened = "/tmp";
+        exception.lines = lines_to_open(arena, service, rule, &exception);
         if (exception.lines.count)
             any_is_new |= put_exception(arena, exceptions, exception);
     }

@@ -164,7 +164,7 @@ static size_t read_escape(const char *at, char *byte)
     bool is_hex = matches_any("x[[:xdigit:]][[:xdigit:]]*", at);
     if (!is_hex && !matches_any("[0-3][0-7][0-7]*", at))
         return 0;
-    char digits[] = {is_hex ? '0' : at[0], at[1], at[2], '\0'};
+    char digits[] = {(char)(is_hex ? '0' : at[0]), at[1], at[2], '\0'};
     *byte = (char)strtol(digits, NULL, is_hex ? 16 : 8);
     return *byte ? 3 : 0;
 }

@@ -3,10 +3,11 @@ import json
 import os
 import shlex
 import signal
+import tempfile
 from pathlib import Path
 
 import pytest
-from harness import BIN, GOOD, MISBEHAVE, PASS, ROOT, need, script, skip_unless_in_ci, wait_until
+from harness import BUILD, MISBEHAVE, PASS, ROOT, need, script, skip_unless_in_ci, wait_until
 
 NEEDS_TMP = 'f=$(mktemp /tmp/app.XXXXXX) && rm "$f"'
 HARDENED = ["ProtectSystem=strict", "ProtectHome=true", "PrivateTmp=true", "User=no-such-user"]
@@ -143,14 +144,10 @@ def test_a_tools_report_never_opens_all_of_tmp(replay):
     assert (replay.directory / "reports/calls").stat().st_size > 0
 
 
-def test_the_probes_reach_us(replay):
-    program = BIN / "misbehave-opencl"
-    if not program.exists():
-        skip_unless_in_ci("the build has no OpenCL")
-    task = ["--app", program, "--cmdline", f"gpu-open gpu-short=3 {GOOD}", "--gpu-trace"]
-    report = replay.run(*task, "--opencl-driver", "pocl", *service(replay, *HARDENED))
-    assert report.outcome == PASS
-    assert report["gpu"]["launches"] == 3
+def test_the_app_can_open_the_probes_and_their_memory(replay):
+    body = 'exec 3<>"$BOINC_REPLAY_LEDGER" 4<"$CUDA_INJECTION64_PATH"; readlink /proc/$$/fd/3'
+    options = service(replay, *HARDENED, f"InaccessiblePaths=-{BUILD}")
+    assert "boinc-replay-ledger" in output_of(replay, body, *options, "--gpu-trace")
 
 
 def test_nothing_outlives_a_killed_run(replay):
@@ -225,12 +222,13 @@ def test_a_bug_report_does_not_bring_its_service(replay):
 
 def test_bisect_opens_only_the_folders_that_are_needed(replay):
     need("strace")
-    for name in ("first", "second", "unneeded"):
-        (replay.directory / name).mkdir()
-    body = f"cd {replay.directory}; touch unneeded/x 2>&-; mkdir -p first/x/$$ && touch second/$$"
-    task = app(replay, f"({body}) 2>&-")
-    found = replay.json("bisect", *task, *service(replay, "ProtectSystem=strict"))
-    opened = [f"ReadWritePaths=-{replay.directory}/{name}" for name in ("first", "second")]
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as base:
+        for name in ("first", "second", "unneeded"):
+            Path(base, name).mkdir()
+        body = f"cd {base}; touch unneeded/x; mkdir -p first/$$ && touch second/$$"
+        task = app(replay, f"({body}) 2>/dev/null")
+        found = replay.json("bisect", *task, *service(replay, "ProtectSystem=strict"))
+    opened = [f"ReadWritePaths=-{base}/{name}" for name in ("first", "second")]
     assert found["service"]["drop_in"]["text"].splitlines() == ["[Service]", *opened]
 
 

@@ -248,3 +248,11 @@ def test_a_windows_data_directory(replay, wine, windows_data, separator):
 
 def test_a_windows_slot_names_its_task(replay, windows_data):
     assert replay.run("--wu", windows_data / "slots/3", "--app", MISBEHAVE).outcome == PASS
+
+
+def test_the_server_and_the_app_share_a_services_sandbox(replay, wine):
+    need("bwrap")
+    (replay.directory / "a.service").write_text("[Service]\nProtectHome=yes\nPrivateTmp=yes\n")
+    report = wine("init finish=0", "--service", "a.service", "--env", replay.mark)
+    assert report.outcome == PASS
+    assert report.check("attached")["ok"]
