@@ -97,10 +97,12 @@ static Exceptions cure_by_exceptions(CureSearch *search)
     return only_needed(search, exceptions);
 }
 
-static Exceptions cure_by_loosening(const CureSearch *search)
+static Exceptions cure_by_loosening(const CureSearch *search, bool of_variables)
 {
     Arena *arena = search->trials->arena;
     FOR_EACH (line, search->answer->blamed) {
+        if (starts_with((*line)->text.key, "Environment") != of_variables)
+            continue;
         FOR_EACH (way, ways_to_loosen(arena, &search->answer->service, *line)) {
             Exceptions one = {.items = way, .count = 1};
             if (!works_with(search, one))
@@ -160,7 +162,9 @@ void find_service_cure(Trials *trials, const SplitCommand *whole, Finding *findi
         return;
     finding->service = answer;
     Exceptions cure = cure_by_exceptions(&search);
-    cure = cure.count ? cure : cure_by_loosening(&search);
+    cure = cure.count ? cure : cure_by_loosening(&search, false);
+    /* Variables come last, since one may choose the very driver that the user wants. */
+    cure = cure.count ? cure : cure_by_loosening(&search, true);
     SplitCommand cured = command_with(&search, cure);
     if (cure.count && passes_again(trials, split_command_words(arena, &cured))) {
         answer->exceptions = cure;
