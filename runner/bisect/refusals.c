@@ -81,7 +81,7 @@ static bool parse_refusal(Arena *arena, const char *line, LatestFolder *latest,
     int number = errno_named(text_slice(arena, name, strcspn(name, " ")));
     *refusal = (RefusedPath){
         path, number,
-        number == EROFS || matches_any("*O_WRONLY*|*O_RDWR*|creat(*|mkdir*|mknod*|symlink*|link*|"
+        number == EROFS || matches_any("*O_WRONLY*|*O_RDWR*|creat*|mkdir*|mknod*|symlink*|link*|"
                                        "rename*",
                                        call)};
     return path && number > 0;
