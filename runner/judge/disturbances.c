@@ -81,7 +81,7 @@ static DisturbanceOutcome judge_start_over(Arena *arena, const Disturbed *made, 
 {
     const char *loss =
         text_format(arena,
-                    "It started over: it had a checkpoint at %.3g %% or later, but began again at "
+                    "It started over: it had a checkpoint at %.3g %% or later, but next reported "
                     "%.3g %%, so that work was lost",
                     100 * resumed.saved_fraction, 100 * resumed.first_fraction);
     if (!was_finishing(made))

@@ -16,6 +16,8 @@
 /* The client allows 100 restarts without a checkpoint. We give up sooner on restarts that get no
  * further, since they would only keep the user waiting. */
 enum { MOST_FUTILE_RESTARTS = 3, MOST_RESTARTS = 100 };
+/* A longer plan is only a search, in which copying the slot at each stop would be wasted. */
+enum { MOST_STOPS_WITH_COPY = 2 };
 
 /* The client may take an exit with status 0 as a request to be started again. Under a tool, a
  * second start would overwrite the first one's report, so there such an exit is a failure at once.
@@ -82,8 +84,9 @@ static bool prepare_restart(Arena *arena, Setup *setup, WatchRequest *request,
     /* The API turns a crash on the way out into status 0, and the client then goes on. */
     if (stop->logged_crash)
         slot_leave_log_behind(arena, &setup->slot);
-    if (log->plan->list.count == 1) {
+    if (log->plan->list.count <= MOST_STOPS_WITH_COPY) {
         const char *folder = path_join(arena, setup->run.root, STOPPED_FOLDER);
+        remove_tree(folder);
         /* The copy is only for the user to look at, so the run can do without it. */
         log->kept_slot = keep_checkpoint(folder, &setup->slot, IGNORED_ERROR) ? folder : NULL;
     }

@@ -12,6 +12,7 @@
 
 /* So late a restart leaves too little work to be mistaken for the whole task. */
 static const double late_share = 0.75;
+enum { MOST_NAMED_FILES = 4 };
 
 typedef struct {
     Arena *arena;
@@ -19,6 +20,7 @@ typedef struct {
     const char *name;
     StressRun failure; /* This is the run with the fewest disturbances that failed. */
     bool is_confirmed; /* It came again, or needs no second run. */
+    Words other_failures;
 } Narrowing;
 
 ScenarioResult cannot_be_made(const char *reason)
@@ -34,7 +36,8 @@ static const DisturbanceLog *log_of(const StressRun *run)
 void add_run_to_result(Arena *arena, const StressRun *run, ScenarioResult *result)
 {
     FOR_EACH (check, run->report.verdict->checks)
-        if (starts_with(check->name, DISTURBANCE_CHECK))
+        if (starts_with(check->name, DISTURBANCE_CHECK) &&
+            !(result->summary && strstr(result->summary, check->detail)))
             words_format(arena, &result->details, "%s.", check->detail);
     FOR_EACH (warning, run->report.verdict->warnings)
         words_add_once(arena, &result->warnings, *warning);
@@ -47,6 +50,25 @@ void add_run_to_result(Arena *arena, const StressRun *run, ScenarioResult *resul
 static bool is_seen_directly(Cause cause)
 {
     return cause >= CAUSE_STARTED_OVER && cause <= CAUSE_OUTLIVED_CLIENT;
+}
+
+static const char *failure_summary(Arena *arena, const StressRun *run)
+{
+    const char *what = run->cause == CAUSE_RESULT_DIFFERS && run->compared
+                           ? run->compared
+                           : run->report.verdict->summary;
+    if (!run->made.count || is_seen_directly(run->cause))
+        return what;
+    const Disturbed *last = &log_of(run)->made.items[run->made.count - 1];
+    return text_format(
+        arena, "%s%s. %s%s", disturbed_text(arena, last),
+        run->made.count > 1
+            ? text_format(arena, ", which was the last of %zu such events", run->made.count)
+            : "",
+        disturbance_stops_app(last->what)
+            ? last->was_cut_short ? "It then ended the task. " : "It was started again. "
+            : "",
+        what);
 }
 
 static Disturbances part_of(Disturbances all, size_t from, size_t to)
@@ -62,6 +84,10 @@ static bool fails_with(Narrowing *narrowing, Disturbances disturbances)
                                     disturbances, true, NULL);
     bool has_recurred = has_failed(&run) && run.made.count;
     discard_run_data(narrowing->task, has_recurred ? &narrowing->failure : &run);
+    if (has_recurred && run.cause != narrowing->failure.cause)
+        words_format(narrowing->arena, &narrowing->other_failures,
+                     "A run with more disturbances failed in another way: %s",
+                     failure_summary(narrowing->arena, &narrowing->failure));
     if (has_recurred)
         narrowing->failure = run;
     narrowing->is_confirmed |= has_recurred;
@@ -78,6 +104,15 @@ static size_t suspect_of(const StressRun *run)
     return run->cause == CAUSE_RESULT_DIFFERS ? 0 : run->made.count;
 }
 
+static bool narrow_by_half(Narrowing *narrowing, Disturbances all)
+{
+    size_t half = all.count / 2;
+    if (fails_with(narrowing, part_of(all, half, all.count)))
+        return true;
+    return fails_with(narrowing, part_of(all, 0, half)) ||
+           (all.count > 2 && fails_with(narrowing, part_of(all, half - 1, half + 1)));
+}
+
 static void narrow_down(Narrowing *narrowing)
 {
     Disturbances all = narrowing->failure.made;
@@ -90,10 +125,11 @@ static void narrow_down(Narrowing *narrowing)
             return;
     if (suspect && fails_with(narrowing, part_of(all, suspect - 1, suspect)))
         return;
-    for (; all.count > 1; all = narrowing->failure.made)
-        if (!fails_with(narrowing, part_of(all, all.count / 2, all.count)) &&
-            !fails_with(narrowing, part_of(all, 0, all.count / 2)))
-            break;
+    /* One kill may leave the files in a state in which only the next does harm. */
+    if (suspect > 1 && all.count > 2 && fails_with(narrowing, part_of(all, suspect - 2, suspect)))
+        return;
+    while (all.count > 1 && narrow_by_half(narrowing, all))
+        all = narrowing->failure.made;
     if (!narrowing->is_confirmed && all.count > 1)
         fails_with(narrowing, all);
 }
@@ -142,23 +178,15 @@ static const char *counting_problem(Narrowing *narrowing)
            "progress from 0 at each start, and that cannot show whether it resumed.";
 }
 
-static const char *failure_summary(Arena *arena, const StressRun *run)
+static const char *checkpoint_sentence(Arena *arena, const Undisturbed *undisturbed)
 {
-    const char *what = run->cause == CAUSE_RESULT_DIFFERS && run->compared
-                           ? run->compared
-                           : run->report.verdict->summary;
-    if (!run->made.count || is_seen_directly(run->cause))
-        return what;
-    const Disturbed *last = &log_of(run)->made.items[run->made.count - 1];
-    return text_format(
-        arena, "%s%s. %s%s", disturbed_text(arena, last),
-        run->made.count > 1
-            ? text_format(arena, ", which was the last of %zu such events", run->made.count)
-            : "",
-        disturbance_stops_app(last->what)
-            ? last->was_cut_short ? "It then ended the task. " : "It was started again. "
-            : "",
-        what);
+    Words names = {0};
+    FOR_EACH (checkpoint, undisturbed->report.observation->checkpoints.listed)
+        for (unsigned i = 0; i < checkpoint->file_count && names.count < MOST_NAMED_FILES; i++)
+            words_add_once(arena, &names, checkpoint->files[i].name);
+    return names.count
+               ? text_format(arena, " Its checkpoints are in %s.", words_join(arena, names, ", "))
+               : "";
 }
 
 static ScenarioResult conclude_failure(Narrowing *narrowing)
@@ -174,6 +202,10 @@ static ScenarioResult conclude_failure(Narrowing *narrowing)
         problem = counting_problem(narrowing);
     ScenarioResult result = {.cause = run->cause, .summary = failure_summary(arena, run)};
     add_run_to_result(arena, run, &result);
+    words_extend(arena, &result.details, narrowing->other_failures);
+    if (run->cause == CAUSE_STARTED_OVER)
+        result.summary = text_format(arena, "%s%s", result.summary,
+                                     checkpoint_sentence(arena, narrowing->task->undisturbed));
     result.command = repeating_command(arena, narrowing->task, narrowing->name, run->made);
     result.kept_slot = log_of(run)->kept_slot;
     if (!result.kept_slot && result.run_directory)
@@ -202,7 +234,6 @@ ScenarioResult conclude_run(Arena *arena, const StressedTask *task, const char *
     if (has_failed(run) && run->made.count)
         return conclude_failure(&(Narrowing){arena, task, name, .failure = *run});
     ScenarioResult result = {.cause = run->cause, .summary = failure_summary(arena, run)};
-    add_run_to_result(arena, run, &result);
     if (cause_verdict(run->cause) == VERDICT_PASS) {
         result.summary = text_format(arena, "%s %s", done, run->compared);
         discard_run_data(task, run);
@@ -214,5 +245,6 @@ ScenarioResult conclude_run(Arena *arena, const StressedTask *task, const char *
         result.summary =
             text_format(arena, "The run failed before anything was done to it. %s", result.summary);
     }
+    add_run_to_result(arena, run, &result);
     return result;
 }

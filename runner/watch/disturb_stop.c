@@ -104,15 +104,22 @@ StepResult step_kill(Watch *watch, const Disturbance *disturbance)
     return STEP_KILL;
 }
 
-static double seconds_until_missed(const Watch *watch, const Disturbance *disturbance)
+static double heartbeat_wait(const Watch *watch, const Disturbance *disturbance)
 {
-    const Slot *slot = watch->request->slot;
-    double age = watch->observation->time.active - watch->request->disturber->attached_at;
     if (!isnan(disturbance->value))
         return disturbance->value;
-    if (slot->view.has_other_pids)
-        return heartbeat_seconds;
-    return process_check_seconds - fmod(age, process_check_seconds);
+    return watch->request->slot->view.has_other_pids ? heartbeat_seconds : 0;
+}
+
+/* Gives the time until the first check of the client's process that is late enough for an app which
+ * goes by heartbeats too. Just before a check, the client might die too late for it. */
+static double seconds_until_missed(const Watch *watch, const Disturbance *disturbance)
+{
+    double age = watch->observation->time.active - watch->request->disturber->attached_at;
+    double wait = fmax(1, heartbeat_wait(watch, disturbance));
+    return watch->request->slot->view.has_other_pids
+               ? wait
+               : ceil((age + wait) / process_check_seconds) * process_check_seconds - age;
 }
 
 static double seconds_of_work_left(const Watch *watch)
@@ -133,15 +140,14 @@ StepResult step_client_gone(Watch *watch, const Disturbance *disturbance)
         if (!is_past_checkpoint(watch, disturbance, 0))
             return STEP_GOES_ON;
         double wait = seconds_until_missed(watch, disturbance);
-        /* Just before a check, the client may die too late for it. */
-        if (wait < 1 && isnan(disturbance->value))
-            return STEP_GOES_ON;
         begin_disturbance(watch)->was_held =
             wait > release_seconds + 1 && seconds_of_work_left(watch) < wait + 4;
         underway->resume_at = underway->made->was_held ? now + wait - release_seconds : now;
-        watch->status.connection.is_client_gone = true;
     }
+    watch->status.connection.is_client_gone =
+        now >= underway->resume_at + fmin(0, release_seconds - heartbeat_wait(watch, disturbance));
     if (set_suspended(watch, now < underway->resume_at) && now >= underway->resume_at)
         end_client(disturber);
-    return await_exit(watch, underway->made, heartbeat_seconds + QUIT_SECONDS);
+    return await_exit(watch, underway->made,
+                      underway->resume_at - underway->made->at + heartbeat_seconds + QUIT_SECONDS);
 }

@@ -47,7 +47,7 @@ typedef struct DisturbanceLog {
     FileOperations operations;
     Words rewritten_outputs;    /* Their earlier content changed between two checkpoints. */
     const char *tracer_problem; /* It says why no operation could be seen, or is NULL. */
-    const char *kept_slot;      /* This is a copy of the slot as the only stop left it, or NULL. */
+    const char *kept_slot;      /* This is a copy of the slot as the last stop left it, or NULL. */
 } DisturbanceLog;
 
 void log_report(DisturbanceLog *log, StatusReport report);
