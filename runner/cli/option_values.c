@@ -1,7 +1,6 @@
 #include "cli/option_values.h"
 
 #include "base/path.h"
-#include "gpu/forcing.h"
 #include "inspect/binary.h"
 #include "task/arguments.h"
 
@@ -9,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-static bool refuse(const GivenOption *given, const char *expected)
+bool refuse_value(const GivenOption *given, const char *expected)
 {
     return FAIL(given->error, CAUSE_USAGE, "%s takes %s, not \"%s\"", given->name, expected,
                 given->value);
@@ -65,10 +64,10 @@ bool take_input(const GivenOption *given)
 {
     const char *equals = strchr(given->value, '=');
     if (!equals || equals == given->value || !equals[1])
-        return refuse(given, "NAME=PATH");
+        return refuse_value(given, "NAME=PATH");
     const char *name = text_slice(given->arena, given->value, (size_t)(equals - given->value));
     if (!path_stays_inside(name))
-        return refuse(given, "a name inside the slot");
+        return refuse_value(given, "a name inside the slot");
     const char *path = equals + 1;
     bool copy = ends_with(path, ",copy") && !path_exists(path);
     if (copy)
@@ -80,19 +79,19 @@ bool take_input(const GivenOption *given)
 bool take_output(const GivenOption *given)
 {
     words_add(given->arena, &given->options->task.outputs, given->value);
-    return path_stays_inside(given->value) || refuse(given, "a name inside the slot");
+    return path_stays_inside(given->value) || refuse_value(given, "a name inside the slot");
 }
 
 bool take_env(const GivenOption *given)
 {
     if (!is_variable(given->value))
-        return refuse(given, "NAME=VALUE");
+        return refuse_value(given, "NAME=VALUE");
     words_add(given->arena, &given->options->replay.variables, given->value);
     given->options->task.environment = given->options->replay.variables;
     return true;
 }
 
-static bool parse_between(const char *text, long low, long high, long *value)
+bool parse_between(const char *text, long low, long high, long *value)
 {
     return parse_integer(text, value) && *value >= low && *value <= high;
 }
@@ -104,8 +103,8 @@ bool take_devices(const GivenOption *given)
     *devices = (Devices){0};
     FOR_EACH (number, numbers)
         if (!parse_between(*number, 0, INT_MAX, LIST_ADD(given->arena, devices)))
-            return refuse(given, "GPU numbers such as 0 or 0,1");
-    return devices->count || refuse(given, "GPU numbers such as 0 or 0,1");
+            return refuse_value(given, "GPU numbers such as 0 or 0,1");
+    return devices->count || refuse_value(given, "GPU numbers such as 0 or 0,1");
 }
 
 bool take_opencl_index(const GivenOption *given)
@@ -113,7 +112,7 @@ bool take_opencl_index(const GivenOption *given)
     TaskRequest *task = &given->options->task;
     task->has_opencl_index = true;
     return parse_between(given->value, -1, INT_MAX, &task->opencl_index) ||
-           refuse(given, "a device number");
+           refuse_value(given, "a device number");
 }
 
 bool take_opencl_driver(const GivenOption *given)
@@ -151,7 +150,7 @@ static bool parse_seconds(const GivenOption *given, double *seconds)
         return true;
     }
     return (parse_real(given->value, seconds) && *seconds > 0) ||
-           refuse(given, "seconds, such as 90 or 0.5, or the word none");
+           refuse_value(given, "seconds, such as 90 or 0.5, or the word none");
 }
 
 bool take_startup_timeout(const GivenOption *given)
@@ -180,11 +179,11 @@ bool take_stop_after(const GivenOption *given)
     }
     if (!ends_with(given->value, "%"))
         return parse_seconds(given, &limits->stop_after) ||
-               refuse(given, "seconds, a percentage such as 10%, or the word checkpoint");
+               refuse_value(given, "seconds, a percentage such as 10%, or the word checkpoint");
     double percent;
     if (!parse_real(text_slice(given->arena, given->value, strlen(given->value) - 1), &percent) ||
         percent <= 0 || percent > 100)
-        return refuse(given, "seconds, or a percentage above 0 and up to 100");
+        return refuse_value(given, "seconds, or a percentage above 0 and up to 100");
     limits->stop_at_fraction = percent / 100;
     return true;
 }
@@ -194,110 +193,7 @@ bool take_checkpoint_period(const GivenOption *given)
 {
     double *period = &given->options->replay.checkpoint_period;
     return (parse_real(given->value, period) && *period >= 1 && *period <= 1e9) ||
-           refuse(given, "seconds, from 1 to 1000000000");
-}
-
-bool take_gpu_wait(const GivenOption *given)
-{
-    ProbeOptions *probes = &given->options->replay.probes;
-    probes->trace = probes->block_on_wait = true;
-    return text_equal(given->value, "block") || refuse(given, "the word block");
-}
-
-bool take_gpu_timeline(const GivenOption *given)
-{
-    ProbeOptions *probes = &given->options->replay.probes;
-    probes->trace = probes->timeline = true;
-    return true;
-}
-
-static bool take_force(const GivenOption *given, ForcedApi api)
-{
-    Forcing *forcing = &given->options->replay.probes.forcing;
-    if (forces_anything(forcing) && forcing->api != api)
-        return FAIL(given->error, CAUSE_USAGE, "%s cannot be given together with %s", given->name,
-                    force_option(forcing->api));
-    forcing->api = api;
-    return forcing_add(given->value, forcing) ||
-           refuse(given, text_format(given->arena, "one of %s, each with an optional @N or @N..M",
-                                     force_names(given->arena, api)));
-}
-
-bool take_opencl_force(const GivenOption *given)
-{
-    return take_force(given, FORCED_OPENCL);
-}
-
-bool take_cuda_force(const GivenOption *given)
-{
-    return take_force(given, FORCED_CUDA);
-}
-
-bool take_cpu_as_gpu(const GivenOption *given)
-{
-    given->options->replay.probes.cpu_as_gpu = given->options->task.needs_gpu = true;
-    return true;
-}
-
-bool take_record_from(const GivenOption *given)
-{
-    ProbeOptions *probes = &given->options->replay.probes;
-    long launch = 0;
-    probes->record = true;
-    probes->window.from_checkpoint = text_equal(given->value, "checkpoint");
-    if (!probes->window.from_checkpoint && !parse_between(given->value, 1, LONG_MAX, &launch))
-        return refuse(given, "the number of a launch, counted from 1, or the word checkpoint");
-    probes->window.first_launch = (uint64_t)launch;
-    return true;
-}
-
-/* The units are powers of 1000, as in the reports. */
-static bool parse_size(Arena *arena, const char *text, double *bytes)
-{
-    static const char *const units[] = {"b", "k|kb", "m|mb", "g|gb", "t|tb"};
-    size_t digits = strspn(text, "0123456789.");
-    const char *unit = text_trim(arena, text_lower(arena, text + digits));
-    if (!parse_real(text_slice(arena, text, digits), bytes))
-        return false;
-    FOR_EACH_ROW (names, units) {
-        if (!*unit || matches_any(*names, unit))
-            return true;
-        *bytes *= 1000;
-    }
-    return false;
-}
-
-bool take_record_limit(const GivenOption *given)
-{
-    ProbeOptions *probes = &given->options->replay.probes;
-    double bytes;
-    if (!parse_size(given->arena, given->value, &bytes) || bytes < 1e4 || bytes > 1e15)
-        return refuse(given, "a size from 10k to 1000T, such as 500M or 2G");
-    probes->record = true;
-    probes->window.most_bytes = (uint64_t)bytes;
-    return true;
-}
-
-bool take_played_launches(const GivenOption *given)
-{
-    const char *value = given->value, *dots = strstr(value, "..");
-    long first, last;
-    if (!parse_between(dots ? text_slice(given->arena, value, (size_t)(dots - value)) : value, 1,
-                       LONG_MAX, &first) ||
-        !parse_between(dots ? dots + 2 : value, first, LONG_MAX, &last))
-        return refuse(given, "a launch, counted from 1, or a range of them such as 5..20");
-    given->options->played_launches.first = (uint64_t)first;
-    given->options->played_launches.last = (uint64_t)last;
-    return true;
-}
-
-bool take_extracted_launch(const GivenOption *given)
-{
-    long launch;
-    if (!parse_between(given->value, 1, LONG_MAX, &launch))
-        return refuse(given, "the number of a launch, counted from 1");
-    given->options->extracted_launch = (uint64_t)launch;
-    return true;
+           refuse_value(given, "seconds, from 1 to 1000000000");
 }
 
 bool take_range(const GivenOption *given)
@@ -310,19 +206,19 @@ bool take_range(const GivenOption *given)
                           LONG_MIN / 4, LONG_MAX / 4, &options->bisect.range.good) &&
             parse_between(dots + 2, options->bisect.range.good + 1, LONG_MAX / 4,
                           &options->bisect.range.bad)) ||
-           refuse(given, "LO..HI, two whole numbers of which the first is smaller");
+           refuse_value(given, "LO..HI, two whole numbers of which the first is smaller");
 }
 
 bool take_count(const GivenOption *given)
 {
     return parse_between(given->value, 1, MOST_SHARDS, given->member) ||
-           refuse(given, "a count from 1 to 10000");
+           refuse_value(given, "a count from 1 to 10000");
 }
 
 bool take_count_or_zero(const GivenOption *given)
 {
     return parse_between(given->value, 0, 1000, given->member) ||
-           refuse(given, "a count from 0 to 1000");
+           refuse_value(given, "a count from 0 to 1000");
 }
 
 bool take_word(const GivenOption *given)
@@ -338,7 +234,7 @@ bool take_shard(const GivenOption *given)
     return (slash && parse_between(slash + 1, 1, MOST_SHARDS, &batch->shards) &&
             parse_between(text_slice(given->arena, given->value, (size_t)(slash - given->value)), 1,
                           batch->shards, &batch->shard)) ||
-           refuse(given, "I/N, where I runs from 1 to N");
+           refuse_value(given, "I/N, where I runs from 1 to N");
 }
 
 bool take_max_slowdown(const GivenOption *given)
@@ -348,7 +244,7 @@ bool take_max_slowdown(const GivenOption *given)
                                strlen(given->value) - ends_with(given->value, "%")),
                     &percent) ||
         percent < 0)
-        return refuse(given, "a percentage, such as 5%");
+        return refuse_value(given, "a percentage, such as 5%");
     given->options->batch.max_slowdown = percent / 100;
     return true;
 }

@@ -11,6 +11,10 @@ typedef struct {
     Error *error;
 } GivenOption;
 
+/* Sets the error, which says that the option takes `expected`, and gives false. */
+bool refuse_value(const GivenOption *given, const char *expected);
+bool parse_between(const char *text, long low, long high, long *value);
+
 typedef bool OptionReader(const GivenOption *given);
 OptionReader take_sample, take_buggy_sample, take_app, take_extra_args, take_input, take_output,
     take_env, take_disturbance, take_devices, take_opencl_index, take_opencl_driver, take_mode,
