@@ -28,15 +28,6 @@ bool is_refused_by_sandbox(const RefusedPath *refusal)
                                    access(path_directory(&scratch, path), W_OK) == 0;
 }
 
-static const PathRule *rule_for(PathRules rules, const char *path)
-{
-    const PathRule *nearest = rules.items;
-    FOR_EACH (rule, rules)
-        if (nearest->kind != RULE_HIDDEN && path_is_within(path, rule->path))
-            nearest = rule;
-    return nearest;
-}
-
 /* One file is not worth opening a whole home for. */
 static const char *place_to_open(Arena *arena, const char *path)
 {
@@ -108,10 +99,11 @@ bool add_exceptions(Arena *arena, const Service *service, RefusedPaths refusals,
         const char *path = path_resolved(arena, refusal->path);
         Exception exception = {
             .opened = place_to_open(arena, path), .refused = path, .is_write = refusal->is_write};
-        const PathRule *rule = rule_for(rules, path);
-        /* A folder in /tmp may be left from a trial that passed, and is gone after a reboot. */
-        if (text_equal(rule->path, "/") && path_is_below(path, "/tmp"))
-            exception.opened = "/tmp";
+        const PathRule *rule = path_rule_for(rules, path);
+        /* What is in these may be left from a trial that passed, and the system clears it away. */
+        FOR_EACH (folder, WORDS(arena, "/tmp", "/var/tmp"))
+            if (text_equal(rule->path, "/") && path_is_below(path, *folder))
+                exception.opened = *folder;
         exception.lines = lines_to_open(arena, service, rule, &exception);
         if (exception.lines.count)
             any_is_new |= put_exception(arena, exceptions, exception);

@@ -146,12 +146,24 @@ static void add_notes(Arena *arena, const ServiceAnswer *answer, Words *notes)
                   "With strace installed, bisect can also find a path that the app was refused.");
 }
 
+static void note_changed_outcome(Trials *trials, const SplitCommand *whole, Words *notes)
+{
+    RunCount count = trials_count(trials, split_command_words(trials->arena, whole));
+    if (count.failures && count.runs > count.failures + count.other_failures)
+        words_add(trials->arena, notes,
+                  "A trial without the service's limits may have left a file that the app then "
+                  "reused, such as a cache in /tmp. If the failure names one, remove it, and try "
+                  "--service-add PrivateTmp=true.");
+}
+
 void find_service_cure(Trials *trials, const SplitCommand *whole, Finding *finding)
 {
     Arena *arena = trials->arena;
     ServiceAnswer *answer = arena_alloc(arena, sizeof *answer);
     CureSearch search = {trials, split_command_copy(arena, whole), answer, {0}};
     search.command.service.omitted = (Words){0};
+    if (whole->service.unit && !finding->culprit.count)
+        note_changed_outcome(trials, whole, &finding->notes);
     if (!whole->service.unit || !finding->culprit.count ||
         !service_read(arena, &search.command.service, &answer->service, IGNORED_ERROR))
         return;

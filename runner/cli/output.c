@@ -1,6 +1,8 @@
 #include "cli/output.h"
 
 #include "base/escape.h"
+#include "report/service_report.h"
+#include "service/sandbox.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -40,11 +42,12 @@ int print_report(Arena *arena, const Options *options, const Report *report,
         print_note("boinc-replay: %s", error.text);
         status = status ? status : cause_exit_status(error.cause);
     }
-    if (!report->run_directory)
+    bool has_page = report->run_directory || next_command;
+    if (!has_page)
         print_note("boinc-replay: %s", report->verdict->summary);
     if (options->json)
         return print_result(report_json(arena, report), status);
-    if (!report->run_directory)
+    if (!has_page)
         return status;
     return print_result(
         report_text(arena, report, (TextOptions){next_command, wants_colour(), options->verbose}),
@@ -64,4 +67,18 @@ int print_batch(Arena *arena, const Options *options, const Batch *batch)
         return print_result(batch_text(arena, batch, wants_colour()), status);
     write_batch_json(stdout, batch);
     return print_result("", status);
+}
+
+/* If the unit cannot be read, the first run reports why. */
+void print_service_limits(const Options *options)
+{
+    SCOPED_ARENA(scratch);
+    Sandbox *sandbox;
+    if (options->json || !options->replay.service.unit ||
+        !sandbox_plan(&scratch, &options->replay.service, "/", &sandbox, IGNORED_ERROR))
+        return;
+    Page page = {.arena = &scratch};
+    write_service(&page, &sandbox->service, false);
+    FOR_EACH (line, text_split(&scratch, buffer_text(&page.text), "\n"))
+        print_note("%s", *line);
 }

@@ -9,6 +9,7 @@ typedef struct DriverFindings {
     bool is_packed;             /* It may then use others too. */
     DriverUser user;            /* Its variables are those of the app, without any probe's. */
     const OpenclChoice *choice; /* It is NULL without --opencl-driver. */
+    bool is_in_service;         /* The app is, but the drivers are asked outside it. */
     DriverUse use;
     /* Asking takes time, so these are only the chosen drivers unless `explains_failure` is set. */
     Drivers drivers;

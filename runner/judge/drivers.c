@@ -71,4 +71,7 @@ void assess_drivers(Assessment *assessment)
         check_choice(assessment, findings);
     if (findings->explains_failure)
         explain_driver_failure(assessment);
+    if (findings->explains_failure && findings->is_in_service)
+        add_warning(assessment, "the drivers were examined outside the service and with your "
+                                "variables, so the app may have found them otherwise");
 }

@@ -140,7 +140,8 @@ static DriverFindings *new_driver_findings(Arena *arena, const Setup *setup,
                                .is_packed = needs.is_packed,
                                .user = {words_copy(arena, setup->app.variables),
                                         setup->slot.program, setup->slot.directory},
-                               .choice = options->opencl};
+                               .choice = options->opencl,
+                               .is_in_service = setup->sandbox != NULL};
     return ARENA_COPY(arena, findings);
 }
 

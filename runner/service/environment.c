@@ -20,8 +20,7 @@ static const struct passwd *account_of(const Service *service)
     return parse_integer(user, &number) ? getpwuid((uid_t)number) : getpwnam(user);
 }
 
-/* The client keeps its data where it is started. Gives NULL if the unit does not tell. */
-static const char *real_data_directory(Arena *arena, const Service *service)
+const char *real_data_directory(Arena *arena, const Service *service)
 {
     const char *given = service->working_directory.text;
     const struct passwd *account = account_of(service);

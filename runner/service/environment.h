@@ -3,6 +3,8 @@
 
 #include "service/settings.h"
 
+/* The client keeps its data where it is started. Gives NULL if the unit does not tell. */
+const char *real_data_directory(Arena *arena, const Service *service);
 /* Gives the folders in which the unit's client keeps its data and its settings. */
 Words service_client_folders(Arena *arena, const Service *service);
 /* `data_directory` takes the place of the client's own, as HOME and in other values. The result

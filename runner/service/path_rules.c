@@ -179,3 +179,12 @@ PathRules path_rules(Arena *arena, const Service *service, const RunPaths *run)
         add_rule(arena, &rules, *path, RULE_OURS, NULL)->is_read_only = true;
     return one_for_each_path(arena, rules);
 }
+
+const PathRule *path_rule_for(PathRules rules, const char *path)
+{
+    const PathRule *nearest = rules.items;
+    FOR_EACH (rule, rules)
+        if (nearest->kind != RULE_HIDDEN && path_is_within(path, rule->path))
+            nearest = rule;
+    return nearest;
+}

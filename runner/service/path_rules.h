@@ -36,3 +36,5 @@ typedef struct {
 
 /* Gives one rule for each path, with a folder before what is in it. The first is for "/". */
 PathRules path_rules(Arena *arena, const Service *service, const RunPaths *run);
+/* Gives the rule that decides what a service may do with `path`, whose links must be resolved. */
+const PathRule *path_rule_for(PathRules rules, const char *path);

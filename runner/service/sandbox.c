@@ -6,6 +6,7 @@
 #include "base/write.h"
 #include "service/environment.h"
 #include "service/mounts.h"
+#include "service/path_rules.h"
 #include "service/process_settings.h"
 
 #include <errno.h>
@@ -25,6 +26,31 @@ static void release(void *sandbox)
     sandbox_close(sandbox);
 }
 
+/* The run's own data directory is always writable, so no run would show this. */
+static void warn_of_closed_data(Arena *arena, Service *service)
+{
+    const char *data = real_data_directory(arena, service);
+    if (!data || !service->working_directory.text || service->state_directories.count)
+        return;
+    const PathRule *rule =
+        path_rule_for(path_rules(arena, service, &(RunPaths){0}), path_resolved(arena, data));
+    if (rule->line && (rule->kind == RULE_READ_ONLY || !rule->source))
+        words_format(arena, &service->unit.warnings,
+                     "%s (%s) keeps the real client from writing in its working directory %s; "
+                     "if its data is there, it cannot run tasks, even if they pass here",
+                     line_text(arena, rule->line), line_name(arena, rule->line), data);
+}
+
+/* Even without capabilities, root owns most files. */
+static void warn_of_root(Arena *arena, Service *service)
+{
+    const char *user = service->user.text;
+    if (geteuid() == 0 && (user ? !matches_any("root|0", user) : service->dynamic_user.value))
+        words_add(arena, &service->unit.warnings,
+                  "you are root, so the app may use root's files and devices, which the service's "
+                  "account may not");
+}
+
 bool sandbox_plan(Arena *arena, const ServiceRequest *request, const char *data_directory,
                   Sandbox **planned, Error *error)
 {
@@ -34,6 +60,8 @@ bool sandbox_plan(Arena *arena, const ServiceRequest *request, const char *data_
     if (!service_read(arena, request, &sandbox->service, error))
         return false;
     check_process_settings(&sandbox->service);
+    warn_of_closed_data(arena, &sandbox->service);
+    warn_of_root(arena, &sandbox->service);
     return service_environment(arena, &sandbox->service, data_directory, &sandbox->environment,
                                error) &&
            compile_call_filters(arena, &sandbox->service, &sandbox->filters, error);

@@ -19,12 +19,23 @@ const char *line_name(Arena *arena, const ServiceLine *line)
     return text_format(arena, "%s:%u", path_name(line->text.file), line->text.number);
 }
 
-/* A report may be published, and these values may hold a password or an account key. */
+/* An unknown line may be a mistyped Environment= or the rest of a command. */
+static bool may_hold_secret(const char *key)
+{
+    if (!directive_named(key))
+        return !matches_any("Protect*|Private*|Restrict*|Proc*|Lock*|SystemCall*|Root*|CPU*|Limit*|"
+                            "NoExecPaths|ExecPaths|*Directory|AppArmorProfile|SELinuxContext",
+                            key);
+    return matches_any("Exec*|StandardInput?*|X-*", key);
+}
+
+/* A report may be published, and a value may hold a password or an account key. */
 static const char *shown_value(Arena *arena, const UnitLine *line)
 {
-    if (*line->value && matches_any("Exec[CRS]*|SetCredential*|StandardInput?*|X-*", line->key))
+    if (*line->value && may_hold_secret(line->key))
         return "...";
-    if (strcasecmp(line->key, "Environment") != 0)
+    if (!matches_any("Environment|UnsetEnvironment", line->key) ||
+        (starts_with(line->key, "Unset") && !strchr(line->value, '=')))
         return line->value;
     Words variables = {0}, names = {0};
     split_quoted(arena, line->value, true, &variables);
@@ -36,7 +47,11 @@ static const char *shown_value(Arena *arena, const UnitLine *line)
 
 const char *line_text(Arena *arena, const ServiceLine *line)
 {
-    return text_format(arena, "%s=%s", line->text.key, shown_value(arena, &line->text));
+    const char *key = line->text.key;
+    int length = (int)strcspn(key, " \t");
+    if (key[length])
+        return text_format(arena, "%.*s ...", length, key);
+    return text_format(arena, "%s=%s", key, shown_value(arena, &line->text));
 }
 
 static void replace_earlier_lines(Service *service, const ServiceLine *line)

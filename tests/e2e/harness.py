@@ -36,6 +36,12 @@ def need(program):
     )
 
 
+def need_sandbox(**popen_options):
+    probe = [need("bwrap"), "--unshare-user-try", "--dev-bind", "/", "/", "true"]
+    if subprocess.run(probe, cwd="/", **popen_options).returncode:
+        skip_unless_in_ci("this host lets bubblewrap make no namespaces for this account")
+
+
 def private_network():
     flags = ["--net"] if os.geteuid() == 0 else ["--net", "--map-root-user"]
     if subprocess.run(["unshare", *flags, "true"]).returncode:

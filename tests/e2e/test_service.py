@@ -7,14 +7,24 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import BUILD, MISBEHAVE, PASS, ROOT, need, script, skip_unless_in_ci, wait_until
+from harness import (
+    BUILD,
+    MISBEHAVE,
+    PASS,
+    ROOT,
+    need,
+    need_sandbox,
+    script,
+    skip_unless_in_ci,
+    wait_until,
+)
 
 NEEDS_TMP = 'f=$(mktemp /tmp/app.XXXXXX) && rm "$f"'
 HARDENED = ["ProtectSystem=strict", "ProtectHome=true", "PrivateTmp=true", "User=no-such-user"]
 
 
 def prepared(harness):
-    need("bwrap")
+    need_sandbox(**harness.popen_options)
     harness.env["SYSTEMD_UNIT_PATH"] = str(harness.directory / "units")
     (harness.directory / "units").mkdir()
     return harness
@@ -180,7 +190,7 @@ PYTHON = "/usr/bin/python3 -ISc"
 def test_a_line_takes_away_what_it_names(replay, line, body):
     task = [*app(replay, body), *service(replay, line)]
     if replay.shell(replay.directory / "app").returncode:
-        pytest.skip("this host denies it even without a service")
+        skip_unless_in_ci("this host denies it even without a service")
     assert replay.run(*task)["cause"] == "exit-status"
     assert replay.run(*task, "--service-omit", line.split("=")[0]).outcome == PASS
 
@@ -227,9 +237,41 @@ def test_bisect_opens_only_the_folders_that_are_needed(replay):
             Path(base, name).mkdir()
         body = f"cd {base}; touch unneeded/x; mkdir -p first/$$ && touch second/$$"
         task = app(replay, f"({body}) 2>/dev/null")
-        found = replay.json("bisect", *task, *service(replay, "ProtectSystem=strict"))
+        found = replay.json("bisect", *task, *service(replay, f"ReadOnlyPaths={base}"))
     opened = [f"ReadWritePaths=-{base}/{name}" for name in ("first", "second")]
     assert found["service"]["drop_in"]["text"].splitlines() == ["[Service]", *opened]
+
+
+def test_bisect_opens_no_file_that_its_own_trials_left(replay):
+    need("strace")
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as base:
+        task = app(replay, f"echo >>{base}/lock")
+        found = replay.json("bisect", *task, *service(replay, "ProtectSystem=strict"))
+    assert found["service"]["drop_in"]["text"] == "[Service]\nReadWritePaths=-/var/tmp\n"
+
+
+def test_a_mistyped_line_keeps_its_secret(replay):
+    lines = ["Enviroment=A=hunter", "Environment B=hunter", "boinccmd hunter --key=hunter"]
+    report = replay.run(*app(replay, "exit 0"), *service(replay, *lines))
+    assert "Enviroment=..." in treatments(report)
+    assert "hunter" not in (report.directory / "report.json").read_text()
+
+
+def test_a_moved_data_directory_that_the_unit_closes_is_named(replay):
+    moved = replay.directory / "boinc"
+    task = [*app(replay, "exit 0"), *service(replay, *HARDENED[:1], f"WorkingDirectory={moved}")]
+    task += ["--service-add", f"ReadOnlyPaths={replay.directory}"]
+    assert f"its working directory {moved}" in replay.raw(*task).stdout
+    opened = replay.raw(*task, "--service-add", f"ReadWritePaths={moved}")
+    assert opened.returncode == 0
+    assert "working directory" not in opened.stdout
+
+
+def test_a_batch_lists_what_it_does_not_imitate(replay):
+    replay.json("capture", "--app", MISBEHAVE, "--cmdline", "init finish=0", "--out", "set/a")
+    batch = replay.raw("batch", "set", *service(replay, "PrivateUsers=true"))
+    assert batch.returncode == 0
+    assert "not imitated: PrivateUsers=true" in batch.stderr
 
 
 def test_bisect_names_a_variable_that_the_service_lacks(replay):

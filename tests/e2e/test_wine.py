@@ -7,7 +7,17 @@ from pathlib import Path
 
 import pytest
 from boinc_files import PROJECT, DataDirectory, work_unit
-from harness import BIN, BUILD, MISBEHAVE, PASS, need, private_network, tree, wait_until
+from harness import (
+    BIN,
+    BUILD,
+    MISBEHAVE,
+    PASS,
+    need,
+    need_sandbox,
+    private_network,
+    tree,
+    wait_until,
+)
 
 APP = BIN / "standin.exe"
 CACHE = BUILD / "wine-cache"
@@ -251,8 +261,15 @@ def test_a_windows_slot_names_its_task(replay, windows_data):
 
 
 def test_the_server_and_the_app_share_a_services_sandbox(replay, wine):
-    need("bwrap")
+    need_sandbox()
     (replay.directory / "a.service").write_text("[Service]\nProtectHome=yes\nPrivateTmp=yes\n")
     report = wine("init finish=0", "--service", "a.service", "--env", replay.mark)
     assert report.outcome == PASS
     assert report.check("attached")["ok"]
+
+
+def test_a_service_in_which_wine_cannot_start_is_a_failure(replay, wine):
+    need_sandbox()
+    (replay.directory / "a.service").write_text("[Service]\nProtectSystem=strict\n")
+    report = wine("init finish=0", "--service", "a.service", "--env", replay.mark)
+    assert report.outcome == ("fail", "app-not-started")

@@ -138,8 +138,10 @@ bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *ap
         SCOPED_ARENA(scratch);
         if (strstr(file_head(&scratch, log, 65536), "ready"))
             return true;
+        /* In a service this is a finding about the unit, for which bisect can search. */
+        Cause cause = app->sandbox ? CAUSE_APP_NOT_STARTED : CAUSE_CANNOT_START;
         if (has_event(&wine->guardian, GUARDIAN_REAPED, &launched) || running_seconds() > end)
-            return FAIL(error, CAUSE_CANNOT_START, "Wine could not start %s: %s%s", wine->bridge,
+            return FAIL(error, cause, "Wine could not start %s: %s%s", wine->bridge,
                         reason_in(&scratch, log), app->sandbox ? NEEDS_IN_SERVICE : "");
     }
     return false;
