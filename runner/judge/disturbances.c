@@ -67,8 +67,13 @@ Resumption resumption_of(const Observation *observation, const Disturbed *made)
         observation->use.user_seconds + observation->use.system_seconds - made->cpu_seconds;
     /* A busy host may have slowed the undisturbed run, but not its work on a processor. */
     bool is_time_telling = whole_cpu < 0.1 * log->plan->whole_task_reports || cpu < 0.7 * whole_cpu;
-    return resumption_after(log->reports, made->start,
-                            ran_to_end && is_time_telling ? log->plan->whole_task_reports : 0);
+    unsigned whole = ran_to_end && is_time_telling ? log->plan->whole_task_reports : 0;
+    Resumption resumed = resumption_after(log->reports, made->start, whole);
+    /* An app that was stopped at its very end may finish before it has reported again. */
+    if (resumed.kind == RESUMPTION_UNKNOWN && resumed.first_fraction == 0 &&
+        observation->time.active - made->ended_at < 0.5 * whole)
+        resumed.kind = RESUMPTION_WENT_ON;
+    return resumed;
 }
 
 /* An app that tidies up before it writes its result has no checkpoint left at that moment. */
@@ -102,8 +107,9 @@ static DisturbanceOutcome judge_restart(const Assessment *assessment, const Dist
     if (resumed.kind == RESUMPTION_NOTHING_SAVED)
         outcome.what = "It had reported no checkpoint yet";
     if (resumed.kind == RESUMPTION_COUNTED_AGAIN) {
-        outcome.what = "It finished too soon to have started over, but counted from 0 again";
-        outcome.warning = "after a restart the app counts its progress from 0 again";
+        outcome.what = "It finished too soon to have started over, but its progress fell back";
+        outcome.warning =
+            "the app counts its progress from 0 again, after a restart or in each phase";
     }
     if (resumed.kind != RESUMPTION_WENT_ON && resumed.kind != RESUMPTION_WENT_BACK)
         return outcome;
@@ -133,6 +139,13 @@ static DisturbanceOutcome judge_stop(const Assessment *assessment, const Disturb
             CAUSE_NO_EVIDENCE,
             .what = text_format(arena, "It did not leave, but ended the task %s later", time)};
     DisturbanceOutcome outcome = judge_restart(assessment, made);
+    if (made->what->target && !made->has_moved && outcome.cause == CAUSE_OK) {
+        outcome.cause = CAUSE_NO_EVIDENCE;
+        outcome.what = text_format(arena, "%s, but it was not seen to %s", outcome.what,
+                                   starts_with(made->what->target, DEVICE_PREFIX)
+                                       ? "change from one card to another"
+                                       : "load that driver");
+    }
     if (made->logged_crash && !outcome.warning)
         outcome.warning =
             "the app crashed as it was leaving, as stderr.txt shows, but with an exit "
@@ -140,6 +153,15 @@ static DisturbanceOutcome judge_stop(const Assessment *assessment, const Disturb
     if (made->what->kind != DISTURB_KILL)
         outcome.what = text_format(arena, "It left after %s. %s", time, outcome.what);
     return outcome;
+}
+
+bool has_changed_card(const Observation *observation)
+{
+    if (observation->disturbed)
+        FOR_EACH (made, observation->disturbed->made)
+            if (made->has_moved && starts_with(made->what->target, DEVICE_PREFIX))
+                return true;
+    return false;
 }
 
 static DisturbanceOutcome judge_one(const Assessment *assessment, const Disturbed *made)

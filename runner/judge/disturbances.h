@@ -20,3 +20,5 @@ typedef struct {
 
 DisturbanceOutcome judge_suspension(const Assessment *assessment, const Disturbed *made);
 DisturbanceOutcome judge_throttling(const Assessment *assessment, const Disturbed *made);
+/* Gives true if a move took the app to another card, so that it has rightly used two. */
+bool has_changed_card(const Observation *observation);

@@ -1,4 +1,5 @@
 /* Decides whether the app used a GPU. A "no" needs evidence as much as a "yes" does. */
+#include "judge/disturbances.h"
 #include "judge/gpu_failures.h"
 
 #include <inttypes.h>
@@ -100,7 +101,7 @@ void assess_gpu_use(Assessment *assessment)
         assess_gpu_failures(assessment, facts);
     if (facts->outside.shared_with_client)
         words_add_once(assessment->arena, &assessment->verdict.warnings, LIVE_CLIENT_WARNING);
-    if (facts->wrong_card)
+    if (facts->wrong_card && !has_changed_card(assessment->observation))
         add_warning(assessment, "%s", facts->wrong_card);
     if (gpu->used == NO && task_uses_gpu(assessment->slot->task))
         add_caveat(assessment, "this is a GPU task, but the app did no GPU work: %s",

@@ -31,6 +31,7 @@ typedef struct {
     char name[OPERATION_NAME_BYTES];
     unsigned writes;
     double used_at;
+    bool is_begun_anew; /* Some other call has followed its writes, so it needs no pause. */
 } OpenFile;
 
 typedef struct {
@@ -82,8 +83,10 @@ static unsigned count_write(FileTracer *tracer, const FileOperation *operation)
         if (!text_equal(file->name, operation->name) &&
             (text_equal(other->name, operation->name) || other->used_at < file->used_at))
             file = other;
-    bool goes_on =
-        text_equal(file->name, operation->name) && operation->at - file->used_at < pause_seconds;
+    if (!text_equal(file->name, operation->name))
+        *file = (OpenFile){0};
+    bool goes_on = file->is_begun_anew || operation->at - file->used_at < pause_seconds;
+    file->is_begun_anew |= file->writes && operation->kind != OPERATION_WRITE;
     memcpy(file->name, operation->name, sizeof file->name);
     file->used_at = operation->at;
     file->writes = operation->kind != OPERATION_WRITE ? 0 : goes_on ? file->writes + 1 : 1;
@@ -161,6 +164,7 @@ static void *serve(void *context)
         int listener = watched[0].revents ? file_listener_accept(tracer->ours) : -1;
         if (listener < 0)
             continue;
+        memset(tracer->open_files, 0, sizeof tracer->open_files);
         /* Before Linux 5.8 a listener never says that its processes have gone. */
         if (count == COUNT_OF(watched)) {
             close(watched[1].fd);

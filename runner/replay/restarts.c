@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/write.h"
+#include "driver/survey.h"
 #include "replay/opencl_folder.h"
 #include "replay/run_conditions.h"
 #include "slot/job_variables.h"
@@ -52,12 +53,19 @@ static void move_to_device(Arena *arena, Setup *setup, long device)
     setup->slot.task = ARENA_COPY(arena, moved);
 }
 
-static bool move_to_driver(Arena *arena, Setup *setup, const char *driver, Words *warnings,
-                           Error *error)
+static bool move_to_driver(Arena *arena, Setup *setup, const char *driver, Disturber *disturber,
+                           Words *warnings, Error *error)
 {
     OpenclChoice choice;
     if (!opencl_choose(arena, driver, setup->user_variables, &choice, error))
         return false;
+    DriverUser user = {setup->app.variables, setup->slot.program, setup->slot.directory};
+    disturber->libraries_after_move = (Words){0};
+    FOR_EACH (chosen, choice.drivers) {
+        const char *file = driver_file(arena, &user, chosen);
+        if (file)
+            words_add(arena, &disturber->libraries_after_move, path_real(arena, file));
+    }
     remove_tree(path_join(arena, setup->run.root, OPENCL_DRIVER_FOLDER));
     return opencl_folder_prepare(arena, &choice, setup->run.root, &setup->slot,
                                  &setup->app.variables, warnings, error) &&
@@ -69,7 +77,8 @@ static bool move_task(Arena *arena, Setup *setup, const char *target, WatchReque
 {
     if (starts_with(target, DEVICE_PREFIX))
         move_to_device(arena, setup, strtol(target + strlen(DEVICE_PREFIX), NULL, 10));
-    else if (!move_to_driver(arena, setup, target, &observation->warnings, error))
+    else if (!move_to_driver(arena, setup, target, request->disturber, &observation->warnings,
+                             error))
         return false;
     request->launch.argv = setup->app.argv;
     request->launch.environment = launch_environment(arena, &setup->app, setup->app.variables);

@@ -6,6 +6,7 @@
 #include "replay/run_directory.h"
 #include "stress/move.h"
 #include "stress/undisturbed.h"
+#include "stress/window.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -44,6 +45,7 @@ void add_run_to_result(Arena *arena, const StressRun *run, ScenarioResult *resul
     if (run->report.observation)
         result->restarts += restart_count(run->report.observation);
     result->run_directory = run->report.run_directory;
+    result->lacks_comparison |= text_equal(run->compared, NOTHING_COMPARED);
 }
 
 /* These failures are seen at the disturbance itself, so no other run is needed to blame it. */

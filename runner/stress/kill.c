@@ -4,6 +4,7 @@
 
 #include "stress/conclusion.h"
 #include "stress/kill_points.h"
+#include "stress/window.h"
 
 #include <math.h>
 
@@ -83,6 +84,15 @@ static void say_what_was_covered(Arena *arena, const StressedTask *task, const K
 {
     size_t operations = checkpoint_operations(points), all = operations + points->left_out;
     const char *problem = task->undisturbed->log->tracer_problem;
+    const char *mapped = task->undisturbed->log->mapped_file;
+    if (mapped) {
+        result->cause = CAUSE_NO_EVIDENCE;
+        result->summary = text_format(arena,
+                                      "The kills did no harm, but the app has mapped %s, and none "
+                                      "can be aimed at its writes to that.",
+                                      mapped);
+        return;
+    }
     if (!operations && !points->recurring.count) {
         result->cause = CAUSE_NO_EVIDENCE;
         result->summary = text_format(
@@ -118,7 +128,7 @@ ScenarioResult run_kills(Arena *arena, const StressedTask *task)
             continue;
         add_run_to_result(arena, &run, &result);
         result.cause = run.cause;
-        compared = run.compared;
+        compared = result.lacks_comparison ? NOTHING_COMPARED : run.compared;
         left = not_yet_made(arena, &run);
         fruitless = 0;
     }

@@ -15,4 +15,5 @@ typedef struct {
     const char *command;       /* This shell command repeats the scenario, or just its failure. */
     const char *run_directory; /* The summary is about this run. It may be NULL. */
     const char *kept_slot;     /* This is the slot as a failing stop left it, or NULL. */
+    bool lacks_comparison;     /* A run in a window left nothing to compare. */
 } ScenarioResult;

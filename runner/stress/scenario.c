@@ -175,6 +175,11 @@ ScenarioResult run_scenario(Arena *arena, const StressedTask *task, const Scenar
     ScenarioResult result = !has_client && scenario->run != run_repeat ? cannot_be_made(NO_CLIENT)
                             : given.count ? run_given(arena, task, scenario->name, given)
                                           : scenario->run(arena, task);
+    if (result.lacks_comparison && cause_verdict(result.cause) == VERDICT_PASS) {
+        result.cause = CAUSE_NO_EVIDENCE;
+        result.summary = text_format(
+            arena, "%s A short task of the app, or --window all, would tell.", result.summary);
+    }
     /* A failure whose checks were cut short proves nothing. */
     if (!check_interrupt(IGNORED_ERROR))
         result = (ScenarioResult){.cause = CAUSE_INTERRUPTED, .summary = "It was interrupted."};

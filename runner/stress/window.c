@@ -87,6 +87,7 @@ Comparisons compare_window(Arena *arena, const Undisturbed *undisturbed, const R
 {
     Comparisons comparisons = {0};
     Words sentences = {0};
+    const DisturbanceLog *log = report->observation->disturbed;
     FOR_EACH (name, result_names(arena, report->task)) {
         Comparison comparison = only_grows(undisturbed, *name)
                                     ? compare_beginnings(arena, undisturbed, report, *name)
@@ -99,16 +100,17 @@ Comparisons compare_window(Arena *arena, const Undisturbed *undisturbed, const R
                                     difference_text(arena, &comparison.worst[0]));
             return comparisons;
         }
+        /* A heading that was there before the disturbance says nothing about it. */
+        if (log && log->made.count && !words_contain(log->grown_outputs, *name))
+            continue;
         words_format(arena, &sentences, "The first %s bytes of %s match.",
                      count_text(arena, comparison.compared), *name);
     }
-    const DisturbanceLog *log = report->observation->disturbed;
     const StatusReport *equal = log ? equal_state(undisturbed, log) : NULL;
     if (equal)
         words_format(arena, &sentences,
                      "Its checkpoint at %.3g %% was the undisturbed run's, byte for byte.",
                      100 * equal->fraction);
-    *sentence = sentences.count ? words_join(arena, sentences, " ")
-                                : "Nothing of its work could be compared in the window.";
+    *sentence = sentences.count ? words_join(arena, sentences, " ") : NOTHING_COMPARED;
     return comparisons;
 }

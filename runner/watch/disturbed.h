@@ -34,6 +34,7 @@ typedef struct {
     bool was_cut_short;  /* The app ended, and will not be started again. */
     bool was_ignored;    /* The app was still there at the limit, and was killed. */
     bool was_held;       /* It was suspended, so as not to finish before it missed its client. */
+    bool has_moved;      /* After a move, it was seen with the other driver or on another card. */
     PointReached point;
     PauseFacts pause;
 } Disturbed;
@@ -46,6 +47,8 @@ typedef struct DisturbanceLog {
     bool is_checkpoint_unlogged;
     FileOperations operations;
     Words rewritten_outputs;    /* Their earlier content changed between two checkpoints. */
+    Words grown_outputs;        /* They grew between two checkpoints, after a disturbance. */
+    const char *mapped_file;    /* The app could change this file unseen, or it is NULL. */
     const char *tracer_problem; /* It says why no operation could be seen, or is NULL. */
     const char *kept_slot;      /* This is a copy of the slot as the last stop left it, or NULL. */
 } DisturbanceLog;

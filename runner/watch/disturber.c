@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -20,7 +21,7 @@ static StepResult (*const steps[])(Watch *,
                                                            [DISTURB_SUSPEND] = step_suspend,
                                                            [DISTURB_THROTTLE] = step_throttle,
                                                            [DISTURB_CLIENT_GONE] = step_client_gone,
-                                                           [DISTURB_MOVE] = step_quit};
+                                                           [DISTURB_MOVE] = step_move};
 
 /* An app may name its own state as the client's files are named, so those are listed one by one. */
 static TracedFiles traced_files(Arena *arena, const Slot *slot)
@@ -175,6 +176,32 @@ static void keep_time(Watch *watch)
         disturber->worked_seconds += passed;
 }
 
+/* The API, its graphics and SQLite map files that hold nothing of a checkpoint. */
+static void look_for_mapped_file(const Watch *watch)
+{
+    SCOPED_ARENA(scratch);
+    const Tracker *tracker = &watch->events.tracker;
+    DisturbanceLog *log = &watch->request->disturber->log;
+    FOR_EACH (pid, app_family(&scratch, &tracker->run, &tracker->app))
+        FOR_EACH (line, text_split(&scratch, process_file(&scratch, *pid, 0, "maps"), "\n")) {
+            const char *path = strchr(*line, '/');
+            if (path && strstr(*line, " rw-s ") &&
+                path_is_below(path, watch->request->slot->data_directory) &&
+                !matches_any("boinc_*|*-shm|* (deleted)", path_name(path)))
+                log->mapped_file = text_copy(log->arena, path_name(path));
+        }
+}
+
+static void survey_first_checkpoint(const Watch *watch)
+{
+    Disturber *disturber = watch->request->disturber;
+    const StatusReport *report = latest_report(watch);
+    if (disturber->has_surveyed_maps || !report || !report->checkpointed)
+        return;
+    disturber->has_surveyed_maps = true;
+    look_for_mapped_file(watch);
+}
+
 static bool is_due(const Watch *watch, const Disturbance *disturbance)
 {
     const Disturber *disturber = watch->request->disturber;
@@ -193,6 +220,9 @@ bool disturber_look(Watch *watch)
     double now = watch->observation->time.active, patience = disturber->log.plan->patience;
     keep_time(watch);
     postpone_stop_point(watch);
+    follow_move(watch);
+    if (disturber->log.plan->surveys)
+        survey_first_checkpoint(watch);
     if (disturber->log.plan->digests_state)
         state_digests_look(&disturber->digests, &disturber->log);
     if (disturbance && !disturbance_stops_app(disturbance) && !underway->made)

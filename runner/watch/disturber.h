@@ -27,9 +27,13 @@ typedef struct Disturber {
     DisturbanceLog log;
     FileTracer *tracer; /* It is NULL unless the plan needs one. */
     StateDigests digests;
+    bool has_surveyed_maps;
     size_t next;
     Underway underway;
     double worked_seconds, looked_at;
+    /* The app had been seen on so many cards before the last move, or that offers these drivers. */
+    unsigned cards_before_move;
+    Words libraries_after_move;
     /* These are for the present start. */
     pid_t client; /* This process stands for a client that can die, or it is 0. */
     double attached_at, fraction_at_restart;

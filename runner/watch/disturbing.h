@@ -12,6 +12,9 @@ StepResult step_kill(Watch *watch, const Disturbance *disturbance);
 StepResult step_client_gone(Watch *watch, const Disturbance *disturbance);
 StepResult step_suspend(Watch *watch, const Disturbance *disturbance);
 StepResult step_throttle(Watch *watch, const Disturbance *disturbance);
+StepResult step_move(Watch *watch, const Disturbance *disturbance);
+/* Looks for evidence that the start after a move uses what it was moved to. */
+void follow_move(Watch *watch);
 
 /* Notes that the due disturbance begins now. */
 Disturbed *begin_disturbance(Watch *watch);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 
+#include <string.h>
 #include <time.h>
 #include <xxhash.h>
 
@@ -27,14 +28,16 @@ static bool is_state(const StateDigests *digests, const char *path, const char *
            file_stamp(path).modified_ns > digests->began_ns;
 }
 
+/* An app may keep its state in the project's directory too. */
 static uint64_t digest_of_state(const StateDigests *digests)
 {
     SCOPED_ARENA(scratch);
+    const char *data = digests->files.data_directory, *slot = digests->files.slot_directory;
     uint64_t digest = 0;
     int64_t bytes = 0;
-    FOR_EACH (name, tree_names(&scratch, digests->files.slot_directory)) {
-        const char *path = path_join(&scratch, digests->files.slot_directory, *name);
-        if (!is_state(digests, path, *name))
+    FOR_EACH (name, tree_names(&scratch, data)) {
+        const char *path = path_join(&scratch, data, *name);
+        if (!is_state(digests, path, path_is_below(path, slot) ? path + strlen(slot) + 1 : *name))
             continue;
         bytes += file_stamp(path).size;
         if (bytes > MOST_STATE_BYTES)
@@ -65,8 +68,14 @@ void state_digests_look(StateDigests *digests, DisturbanceLog *log)
     if (!report->checkpointed)
         return;
     report->state_digest = digest_of_state(digests);
-    for (size_t i = 0; i < digests->files.outputs.count; i++)
-        if (was_rewritten(digests->files.outputs.items[i].path, &digests->outputs[i]))
-            words_add_once(log->arena, &log->rewritten_outputs,
-                           digests->files.outputs.items[i].name);
+    for (size_t i = 0; i < digests->files.outputs.count; i++) {
+        const NamedOutput *output = &digests->files.outputs.items[i];
+        OutputSeen *seen = &digests->outputs[i];
+        int64_t size = file_stamp(output->path).size;
+        if (log->made.count && digests->has_seen_checkpoint && size > seen->size)
+            words_add_once(log->arena, &log->grown_outputs, output->name);
+        if (was_rewritten(output->path, seen))
+            words_add_once(log->arena, &log->rewritten_outputs, output->name);
+    }
+    digests->has_seen_checkpoint = true;
 }

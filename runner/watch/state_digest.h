@@ -15,6 +15,7 @@ typedef struct {
     int64_t began_ns; /* Files that are older than this are not the app's work. */
     OutputSeen *outputs;
     size_t reports_seen;
+    bool has_seen_checkpoint;
 } StateDigests;
 
 StateDigests state_digests_begin(Arena *arena, const TracedFiles *files);

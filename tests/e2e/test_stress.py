@@ -1,4 +1,4 @@
-"""What scripts/stress-table does not cover: repeating a failure, the kept slot, wrapper and Wine.
+"""What scripts/stress-table does not cover: repetition, wrapper, Wine, moves and windows.
 
 Each of these waits for most of a minute, so one test runs them side by side.
 """
@@ -8,7 +8,7 @@ import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import BIN, BUILD, ROOT, Harness, need, private_network
+from harness import BIN, BUILD, PASS, ROOT, Harness, need, private_network, script
 
 APP = BIN / "restart-bugs"
 WRAPPER = os.environ.get("BOINC_WRAPPER", ROOT / "tests/helpers/standin_wrapper.py")
@@ -18,6 +18,11 @@ JOB = """<job_desc><task>
 <checkpoint_filename>state</checkpoint_filename>
 <fraction_done_filename>fraction</fraction_done_filename>
 </task></job_desc>
+"""
+DRIVER = BUILD / "lib/libfaulty_driver.so"
+# This stands for a loader, which loads the driver that it is offered.
+WITH_DRIVER = f"""[ -z "$OCL_ICD_VENDORS" ] || export LD_PRELOAD="$(cat "$OCL_ICD_VENDORS"/*.icd)"
+exec {APP} "$@"
 """
 
 
@@ -53,7 +58,7 @@ def the_printed_command_repeats_a_failure(replay):
 def a_wrapped_app_is_suspended_and_goes_on_after_a_quit(replay):
     scenario = wrapped(replay, 0, "rename", "suspend=4@10%", "quit=0@50%")
     assert (scenario["cause"], scenario["restarts"]) == ("ok", 1)
-    assert "suspended for 4.0 s" in scenario["details"][0]
+    assert "It stopped" in scenario["details"][0]
     assert "It went on" in scenario["details"][1]
 
 
@@ -63,6 +68,47 @@ def the_child_of_a_wrapper_is_killed_and_its_slot_is_kept(replay):
     assert "renamed state.tmp to state" in scenario["summary"]
     saved_step = int.from_bytes(kept_state(replay, scenario)[:8], "little")
     assert saved_step in range(60, 120, 10)
+
+
+def disturbed(replay, app, *options):
+    return replay.run("--app", app, "--output", "out", "--checkpoint-period", "1", *options)
+
+
+def moved(replay, app):
+    return disturbed(replay, app, "--cmdline", "rename 12", f"--disturb=move={DRIVER}@40%")
+
+
+def a_move_passes_if_the_app_loads_the_other_driver(replay):
+    app = script(replay.directory / "app", WITH_DRIVER)
+    assert moved(replay, app).outcome == PASS
+
+
+def a_move_that_the_app_ignores_does_not_pass(replay):
+    report = moved(replay, APP)
+    assert report["verdict"] == "error"
+    assert "not seen to load that driver" in report["summary"]
+
+
+def window(replay, status, case):
+    task = ["--cmdline", f"{case} 10000", "--window", "9"]
+    return stress(replay, status, APP, *task, "--disturb=kill=0.5@5")
+
+
+def a_window_compares_an_output_that_grows(replay):
+    assert "bytes of out match" in window(replay, 0, "output-cut-back")["summary"]
+
+
+def a_window_does_not_pass_a_state_that_was_lost(replay):
+    assert window(replay, 125, "state-not-restored")["verdict"] == "error"
+
+
+def a_crash_on_the_way_out_with_status_0_is_a_warning(replay):
+    climb = ",".join(f"fraction=0.{tenth},checkpoints=1.5" for tenth in range(1, 6))
+    first_start = f"once=mark:times=1:at-exit=raise=11,{climb},checkpoints"
+    actions = f"init {first_start} fraction=0.6 checkpoints=3 write=out:done finish=0"
+    report = disturbed(replay, BIN / "misbehave", "--cmdline", actions, "--disturb=quit=0@45%")
+    assert report.outcome == PASS
+    assert report.warns("crashed as it was leaving")
 
 
 def a_windows_app_is_killed_inside_its_checkpoint(replay):
@@ -80,11 +126,16 @@ CHECKS = (
     the_printed_command_repeats_a_failure,
     a_wrapped_app_is_suspended_and_goes_on_after_a_quit,
     the_child_of_a_wrapper_is_killed_and_its_slot_is_kept,
+    a_move_passes_if_the_app_loads_the_other_driver,
+    a_move_that_the_app_ignores_does_not_pass,
+    a_window_compares_an_output_that_grows,
+    a_window_does_not_pass_a_state_that_was_lost,
+    a_crash_on_the_way_out_with_status_0_is_a_warning,
     a_windows_app_is_killed_inside_its_checkpoint,
 )
 
 
-def test_repetition_wrapper_and_wine(tmp_path):
+def test_cases_side_by_side(tmp_path):
     def make(check):
         (tmp_path / check.__name__).mkdir()
         replay = Harness(tmp_path / check.__name__)

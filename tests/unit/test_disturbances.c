@@ -1,3 +1,4 @@
+#include "judge/disturbances.h"
 #include "stress/kill_points.h"
 #include "unit.h"
 #include "watch/resumption.h"
@@ -133,6 +134,19 @@ TEST(an_app_that_shows_its_saved_fraction_and_starts_over_is_not_taken_to_go_on)
     assert_int_equal(resumption_after(standing, 0, 20).kind, RESUMPTION_UNKNOWN);
 }
 
+TEST(a_start_without_reports_went_on_only_if_it_finished_soon)
+{
+    SCOPED_ARENA(memory);
+    DisturbanceLog log = {.plan = &(DisturbancePlan){.whole_task_reports = 10}};
+    simulate(&memory, &(SimulatedApp){0.1, 1e-9, 0, 0}, 0, 0, 0.95, &log.reports);
+    Observation observation = {.disturbed = &log, .time.active = 11};
+    *LIST_ADD(&memory, &observation.starts) = (AppStart){.app_exit.known = true};
+    Disturbed kill = {.ended_at = 10};
+    assert_int_equal(resumption_of(&observation, &kill).kind, RESUMPTION_WENT_ON);
+    observation.time.active = 20;
+    assert_int_equal(resumption_of(&observation, &kill).kind, RESUMPTION_UNKNOWN);
+}
+
 typedef struct {
     OperationKind kind;
     const char *name; /* A # stands for the checkpoint's number, and a % for its parity. */
@@ -198,6 +212,7 @@ int main(void)
         cmocka_unit_test(a_start_that_is_cut_short_after_starting_over_is_not_taken_to_go_on),
         cmocka_unit_test(
             an_app_that_shows_its_saved_fraction_and_starts_over_is_not_taken_to_go_on),
+        cmocka_unit_test(a_start_without_reports_went_on_only_if_it_finished_soon),
         cmocka_unit_test(each_operation_of_a_checkpoint_is_a_kill_point),
         cmocka_unit_test(many_writes_are_thinned_but_the_first_and_the_last_stay),
         cmocka_unit_test(files_that_take_turns_are_both_tried_and_numbered_ones_get_a_pattern),
