@@ -95,8 +95,8 @@ static unsigned count_write(FileTracer *tracer, const FileOperation *operation)
 
 static void keep(FileTracer *tracer, const FileOperation *operation)
 {
-    FileOperation *last = tracer->count ? &tracer->operations[tracer->count - 1] : NULL;
-    if (last && last->number && operation->number == last->number + last->count &&
+    FileOperation *last = &tracer->operations[tracer->count ? tracer->count - 1 : 0];
+    if (tracer->count && last->number && operation->number == last->number + last->count &&
         text_equal(last->name, operation->name))
         last->count++;
     else if (tracer->count < MOST_OPERATIONS)

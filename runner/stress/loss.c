@@ -1,5 +1,7 @@
 #include "stress/loss.h"
 
+#include "archive/archive.h"
+#include "base/copy.h"
 #include "base/file.h"
 #include "base/index.h"
 
@@ -19,10 +21,24 @@ static void add_line(LineSet *set, const char *line, size_t number)
         *set = (LineSet){1, number, line};
 }
 
+Buffer result_beginning(Arena *arena, const char *path, size_t limit)
+{
+    SCOPED_STREAM(stream, path);
+    Buffer text = {0};
+    char *chunk = arena_alloc(arena, CHUNK_BYTES);
+    size_t length;
+    buffer_add(arena, &text, "", 0);
+    if (!stream_open_unpacked(&stream, IGNORED_ERROR))
+        return text;
+    while (text.count < limit && stream_read(&stream, chunk, &length, IGNORED_ERROR) && length)
+        buffer_add(arena, &text, chunk, length < limit - text.count ? length : limit - text.count);
+    return text;
+}
+
 /* Gives no lines for a file that is not text. */
 static Words lines_of(Arena *arena, const char *path)
 {
-    Buffer text = file_part(arena, path, 0, LARGEST_TEXT_BYTES);
+    Buffer text = result_beginning(arena, path, LARGEST_TEXT_BYTES);
     Words lines = {0};
     if (!text.count || text.count == LARGEST_TEXT_BYTES || memchr(text.items, 0, text.count))
         return lines;
@@ -80,7 +96,7 @@ const char *loss_sentence(Arena *arena, const Comparison *comparison, const char
     const char *length = "";
     if (before.count && after.count && before.count != after.count)
         length = text_format(arena, " It has %zu lines instead of %zu.", after.count, before.count);
-    else if (!before.count && wanted != size)
+    else if (!before.count && wanted != size && !packing_of(expected))
         length =
             text_format(arena, " It has %" PRId64 " bytes instead of %" PRId64 ".", size, wanted);
     return text_format(arena, "The result is not the undisturbed one: %s.%s",

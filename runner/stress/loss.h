@@ -3,5 +3,7 @@
 
 #include "compare/comparison.h"
 
+/* Reads up to `limit` bytes of a result, unpacked if the client would have gzipped it. */
+Buffer result_beginning(Arena *arena, const char *path, size_t limit);
 const char *loss_sentence(Arena *arena, const Comparison *comparison, const char *expected,
                           const char *actual);

@@ -1,9 +1,9 @@
 #include "stress/window.h"
 
-#include "base/file.h"
 #include "base/path.h"
 #include "compare/results.h"
 #include "replay/run_directory.h"
+#include "stress/loss.h"
 
 #include <math.h>
 #include <string.h>
@@ -32,9 +32,9 @@ static Comparison compare_beginnings(Arena *arena, const Undisturbed *undisturbe
     const char *runs[] = {undisturbed->report.run_directory, report->run_directory};
     Buffer texts[2];
     for (size_t i = 0; i < COUNT_OF(runs); i++)
-        texts[i] = file_part(&scratch,
-                             path_join(&scratch, run_directory_at(&scratch, runs[i]).results, name),
-                             0, MOST_COMPARED_BYTES);
+        texts[i] = result_beginning(
+            &scratch, path_join(&scratch, run_directory_at(&scratch, runs[i]).results, name),
+            MOST_COMPARED_BYTES);
     size_t common = texts[0].count < texts[1].count ? texts[0].count : texts[1].count, same = 0,
            line = 1;
     for (; same < common && texts[0].items[same] == texts[1].items[same]; same++)

@@ -29,7 +29,7 @@ static TracedFiles traced_files(Arena *arena, const Slot *slot)
     TracedFiles files = {slot->data_directory, slot->directory,
                          .ignored = WORDS(arena, STDERR_FILE, INIT_DATA_FILE, MMAP_FILE, LOCK_FILE,
                                           FINISH_FILE, TEMPORARY_EXIT_FILE, TASK_STATE_FILE,
-                                          UPLOAD_REQUEST_PREFIX "*")};
+                                          text_format(arena, "%s*", UPLOAD_REQUEST_PREFIX))};
     FOR_EACH (file, slot->task->files)
         if (file->role == ROLE_OUTPUT)
             *LIST_ADD(arena, &files.outputs) =

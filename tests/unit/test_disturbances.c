@@ -1,5 +1,10 @@
+#include "base/copy.h"
+#include "base/path.h"
+#include "base/temporary.h"
+#include "base/write.h"
 #include "judge/disturbances.h"
 #include "stress/kill_points.h"
+#include "stress/loss.h"
 #include "unit.h"
 #include "watch/resumption.h"
 
@@ -202,6 +207,18 @@ TEST(files_that_take_turns_are_both_tried_and_numbered_ones_get_a_pattern)
     assert_string_equal(points_of(&memory, steps, 3), "create:a1:0 create:b[0-9]*.x:0 create:a0:0");
 }
 
+TEST(a_gzipped_result_is_read_unpacked)
+{
+    SCOPED_ARENA(memory);
+    AUTO_REMOVE const char *folder = NULL;
+    assert_true(make_temporary_directory(&memory, NULL, &folder, IGNORED_ERROR));
+    const char *plain = path_join(&memory, folder, "a"), *packed = path_join(&memory, folder, "b");
+    assert_true(file_write(plain, "one\ntwo\n", 0600, IGNORED_ERROR));
+    assert_true(file_gzip(plain, packed, IGNORED_ERROR));
+    assert_string_equal(result_beginning(&memory, packed, 5).items, "one\nt");
+    assert_string_equal(result_beginning(&memory, plain, 99).items, "one\ntwo\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -216,6 +233,7 @@ int main(void)
         cmocka_unit_test(each_operation_of_a_checkpoint_is_a_kill_point),
         cmocka_unit_test(many_writes_are_thinned_but_the_first_and_the_last_stay),
         cmocka_unit_test(files_that_take_turns_are_both_tried_and_numbered_ones_get_a_pattern),
+        cmocka_unit_test(a_gzipped_result_is_read_unpacked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
