@@ -5,7 +5,7 @@
 #include "stress/conclusion.h"
 #include "stress/kill.h"
 #include "stress/move.h"
-#include "stress/undisturbed.h"
+#include "stress/window.h"
 
 #include <math.h>
 
@@ -40,6 +40,13 @@ static StressRun run_twice_if_needed(Arena *arena, const StressedTask *task, con
         return run;
     discard_run_data(task, &run);
     return run_and_compare(arena, task, name, second, true, NULL);
+}
+
+static const char *why_not_repeated(Arena *arena, const StressedTask *task)
+{
+    return task->undisturbed->is_window && !has_growing_output(arena, task->undisturbed)
+               ? "the window leaves no result to compare"
+               : NULL;
 }
 
 static ScenarioResult run_repeat(Arena *arena, const StressedTask *task)
@@ -136,14 +143,15 @@ static ScenarioResult run_move(Arena *arena, const StressedTask *task)
 }
 
 const Scenario scenario_table[] = {
-    {"repeat", "run again, undisturbed", .run = run_repeat},
+    {"repeat", "run again, undisturbed", why_not_repeated, .run = run_repeat},
     {"quit", "asked to quit after a checkpoint, and started again", .run = run_quits},
     {"kill", "killed between checkpoints and inside them", .run = run_kills, .is_long = true},
     {"suspend", "suspended and resumed", .run = run_suspensions},
-    {"throttle", "throttled as by the client's CPU limit", why_not_throttled,
-     .run = run_throttling},
+    {"throttle", "throttled as by the client's CPU limit", why_not_throttled, .run = run_throttling,
+     .is_for_some_tasks = true},
     {"client-gone", "left without its client", .run = run_client_gone},
-    {"move", "resumed on another device or driver", why_not_moved, .run = run_move},
+    {"move", "resumed on another device or driver", why_not_moved, .run = run_move,
+     .is_for_some_tasks = true},
     {0},
 };
 
@@ -167,6 +175,22 @@ static Words own_warnings(Arena *arena, const StressedTask *task, Words warnings
     return own;
 }
 
+/* A user who asks for a window has settled for less, as with --stop-after. One who did not must not
+ * be given a pass that rests on no result. */
+static void qualify_pass(Arena *arena, const StressedTask *task, const Scenario *scenario,
+                         ScenarioResult *result)
+{
+    if (task->options->window > 0 && scenario->run != run_repeat) {
+        words_add(arena, &result->warnings,
+                  "nothing could be compared in the window, so a state that the app restores "
+                  "wrongly would go unseen");
+        return;
+    }
+    result->cause = CAUSE_NO_EVIDENCE;
+    result->summary = text_format(arena, "%s A short task of the app, or --window all, would tell.",
+                                  result->summary);
+}
+
 ScenarioResult run_scenario(Arena *arena, const StressedTask *task, const Scenario *scenario)
 {
     double began_at = running_seconds();
@@ -175,11 +199,8 @@ ScenarioResult run_scenario(Arena *arena, const StressedTask *task, const Scenar
     ScenarioResult result = !has_client && scenario->run != run_repeat ? cannot_be_made(NO_CLIENT)
                             : given.count ? run_given(arena, task, scenario->name, given)
                                           : scenario->run(arena, task);
-    if (result.lacks_comparison && cause_verdict(result.cause) == VERDICT_PASS) {
-        result.cause = CAUSE_NO_EVIDENCE;
-        result.summary = text_format(
-            arena, "%s A short task of the app, or --window all, would tell.", result.summary);
-    }
+    if (result.lacks_comparison && cause_verdict(result.cause) == VERDICT_PASS)
+        qualify_pass(arena, task, scenario, &result);
     /* A failure whose checks were cut short proves nothing. */
     if (!check_interrupt(IGNORED_ERROR))
         result = (ScenarioResult){.cause = CAUSE_INTERRUPTED, .summary = "It was interrupted."};

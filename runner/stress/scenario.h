@@ -30,6 +30,7 @@ typedef struct {
     const char *(*why_left_out)(Arena *arena, const StressedTask *task);
     /* It may be called in a fork, beside other scenarios. */
     ScenarioResult (*run)(Arena *arena, const StressedTask *task);
+    bool is_for_some_tasks;
     bool is_long; /* It should be started first. */
 } Scenario;
 

@@ -136,7 +136,7 @@ static bool make_undisturbed_run(Stressing *stressing, Error *error)
     return record(stressing, &result, line, error);
 }
 
-/* Whether a scenario with a condition applies cannot be told without the undisturbed run. */
+/* Whether a scenario applies only to some tasks cannot be told without the undisturbed run. */
 static void note_unmade(const Stressing *stressing, Scenarios left)
 {
     Arena *arena = stressing->arena;
@@ -145,7 +145,7 @@ static void note_unmade(const Stressing *stressing, Scenarios left)
         text_format(arena, "The task does not pass even when it is left alone. %s",
                     findings->undisturbed.summary);
     FOR_EACH (scenario, left)
-        if (!(*scenario)->why_left_out || stressing->task.options->scenarios.count)
+        if (!(*scenario)->is_for_some_tasks || stressing->task.options->scenarios.count)
             *LIST_ADD(arena, &findings->scenarios) = (ScenarioResult){
                 (*scenario)->name, CAUSE_NO_EVIDENCE, summary,
                 .command = command_for_scenario(arena, &stressing->task, *scenario),

@@ -114,3 +114,11 @@ Comparisons compare_window(Arena *arena, const Undisturbed *undisturbed, const R
     *sentence = sentences.count ? words_join(arena, sentences, " ") : NOTHING_COMPARED;
     return comparisons;
 }
+
+bool has_growing_output(Arena *arena, const Undisturbed *undisturbed)
+{
+    FOR_EACH (name, result_names(arena, undisturbed->report.task))
+        if (only_grows(undisturbed, *name))
+            return true;
+    return false;
+}

@@ -8,3 +8,4 @@
 /* It gives only the comparisons that can decide something, and a sentence on what they prove. */
 Comparisons compare_window(Arena *arena, const Undisturbed *undisturbed, const Report *report,
                            const char **sentence);
+bool has_growing_output(Arena *arena, const Undisturbed *undisturbed);

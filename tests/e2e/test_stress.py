@@ -98,8 +98,10 @@ def a_window_compares_an_output_that_grows(replay):
     assert "bytes of out match" in window(replay, 0, "output-cut-back")["summary"]
 
 
-def a_window_does_not_pass_a_state_that_was_lost(replay):
-    assert window(replay, 125, "state-not-restored")["verdict"] == "error"
+def a_window_with_nothing_to_compare_says_so(replay):
+    scenario = window(replay, 0, "state-not-restored")
+    assert scenario["cause"] == "stopped-early"
+    assert any("would go unseen" in warning for warning in scenario["warnings"])
 
 
 def a_crash_on_the_way_out_with_status_0_is_a_warning(replay):
@@ -129,7 +131,7 @@ CHECKS = (
     a_move_passes_if_the_app_loads_the_other_driver,
     a_move_that_the_app_ignores_does_not_pass,
     a_window_compares_an_output_that_grows,
-    a_window_does_not_pass_a_state_that_was_lost,
+    a_window_with_nothing_to_compare_says_so,
     a_crash_on_the_way_out_with_status_0_is_a_warning,
     a_windows_app_is_killed_inside_its_checkpoint,
 )
