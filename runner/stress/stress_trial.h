@@ -17,9 +17,9 @@ Trial stress_trial_of(Arena *arena, const StressedTask *task);
 /* The run's folder gets this name, or that with a number. */
 Report run_stress_trial(Arena *arena, const StressedTask *task, const Trial *trial,
                         const char *name);
-/* `trial` may be NULL, for the usual one. */
+/* `given` may be NULL, for the usual trial. */
 StressRun run_and_compare(Arena *arena, const StressedTask *task, const char *name,
-                          Disturbances disturbances, bool is_open_ended, const Trial *trial);
+                          Disturbances disturbances, bool is_open_ended, const Trial *given);
 /* Removes the bulk of a run that has nothing to show, unless the user keeps all. */
 void discard_run_data(const StressedTask *task, const StressRun *run);
 bool has_failed(const StressRun *run);

@@ -140,9 +140,9 @@ StepResult step_client_gone(Watch *watch, const Disturbance *disturbance)
         if (!is_past_checkpoint(watch, disturbance, 0))
             return STEP_GOES_ON;
         double wait = seconds_until_missed(watch, disturbance);
-        begin_disturbance(watch)->was_held =
-            wait > release_seconds + 1 && seconds_of_work_left(watch) < wait + 4;
-        underway->resume_at = underway->made->was_held ? now + wait - release_seconds : now;
+        Disturbed *made = underway->made = begin_disturbance(watch);
+        made->was_held = wait > release_seconds + 1 && seconds_of_work_left(watch) < wait + 4;
+        underway->resume_at = made->was_held ? now + wait - release_seconds : now;
     }
     watch->status.connection.is_client_gone =
         now >= underway->resume_at + fmin(0, release_seconds - heartbeat_wait(watch, disturbance));

@@ -86,7 +86,7 @@ static bool stands_for_long(const StatusReport *from, const StatusReport *restar
     const StatusReport *moved = after_echo(restart, end),
                        *moved_at_first = after_echo(from, restart);
     return moved && moved_at_first && 2 * before.rises > before.reports &&
-           (moved - restart) - (moved_at_first - from) >= fmax(2, 0.6 * before.reports);
+           (double)((moved - restart) - (moved_at_first - from)) >= fmax(2, 0.6 * before.reports);
 }
 
 /* Some apps report a small fraction while they read their checkpoint, so a few may be low. */
