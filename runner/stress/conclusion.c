@@ -97,13 +97,14 @@ static bool fails_with(Narrowing *narrowing, Disturbances disturbances)
 }
 
 /* Gives the number of the disturbance that the failure points to, or 0. A wrong result shows only
- * at the end, and so points to none. */
+ * at the end, and so points to none but a last one that followed a write to an output. */
 static size_t suspect_of(const StressRun *run)
 {
     FOR_EACH (check, run->report.verdict->checks)
         if (check->cause == run->cause && starts_with(check->name, DISTURBANCE_CHECK))
             return strtoul(check->name + strlen(DISTURBANCE_CHECK), NULL, 10);
-    return run->cause == CAUSE_RESULT_DIFFERS ? 0 : run->made.count;
+    const Disturbed *last = &log_of(run)->made.items[run->made.count - 1];
+    return run->cause != CAUSE_RESULT_DIFFERS || last->point.last.is_output ? run->made.count : 0;
 }
 
 static bool narrow_by_half(Narrowing *narrowing, Disturbances all)

@@ -89,6 +89,39 @@ static bool stands_for_long(const StatusReport *from, const StatusReport *restar
            (double)((moved - restart) - (moved_at_first - from)) >= fmax(2, 0.6 * before.reports);
 }
 
+/* Counts the checkpoints before the first fraction. They show that the app was at work already. */
+static unsigned silent_checkpoints(const StatusReport *from, const StatusReport *end)
+{
+    unsigned count = 0;
+    for (const StatusReport *report = from; report < end && report->fraction == 0; report++)
+        count += report->checkpointed;
+    return count;
+}
+
+/* Gives the first fraction of a start that had worked for long before it reported one, or 0. */
+static double seldom_fraction(const StatusReport *from, const StatusReport *end)
+{
+    for (const StatusReport *begun = from, *next = from; begun < end; begun = next) {
+        while (next < end && next->start == begun->start)
+            next++;
+        if (silent_checkpoints(begun, next) >= 4 && first_fraction(begun, next) > 0)
+            return first_fraction(begun, next);
+    }
+    return 0;
+}
+
+/* An app that reports seldom has gone on if it shows at once what took it long, and then adds to
+ * that. Or its first report is far above that of a fresh start. */
+static bool has_gone_on_seldom(const StatusReport *restart, const StatusReport *end, double fresh,
+                               double mark)
+{
+    double first = first_fraction(restart, end);
+    const StatusReport *moved = after_echo(restart, end);
+    if (silent_checkpoints(restart, end))
+        return first >= mark + fresh;
+    return first >= mark && (!moved || moved->fraction >= fmin(1, first + fresh / 2));
+}
+
 /* Some apps report a small fraction while they read their checkpoint, so a few may be low. */
 static ResumptionKind judge_by_fractions(const StatusReport *from, const StatusReport *restart,
                                          const StatusReport *end, Resumption *resumption)
@@ -104,13 +137,21 @@ static ResumptionKind judge_by_fractions(const StatusReport *from, const StatusR
     /* A task that was itself resumed has shown no climb from 0 to compare with. */
     if (after.rises >= 2 && first < fresh / 2 && after.reports > before.reports)
         return RESUMPTION_STARTED_OVER;
+    double seldom = seldom_fraction(from, restart);
     if (!can_tell(before))
-        return RESUMPTION_UNKNOWN;
+        return seldom > 0 && has_gone_on_seldom(restart, end, seldom, mark) ? RESUMPTION_WENT_ON
+                                                                            : RESUMPTION_UNKNOWN;
     bool is_near_start = first - fresh < (resumption->saved_fraction - fresh) / 4;
     if (is_near_start && 4 * after.reports > before.reports &&
         (after.rises >= 2 || 2 * after.reports >= before.reports))
         return RESUMPTION_STARTED_OVER;
     if (!has_caught_up || stands_for_long(from, restart, end, before))
+        return RESUMPTION_UNKNOWN;
+    /* A first fraction that comes late includes the work since the restart, which alone may reach
+     * the checkpoint's. */
+    double silent = silent_checkpoints(restart, end);
+    if (silent >= 3 &&
+        first < mark + fmax(seldom / 2, silent * mark / (double)(restart - from) / 2))
         return RESUMPTION_UNKNOWN;
     /* Only a host that has become eight times as fast would make starting over look like this. */
     if (!after.reports || (after.rises == 1 && 8 * after.reports <= before.reports))
@@ -151,6 +192,13 @@ const StatusReport *first_telling_report(StatusReports reports)
         return NULL;
     const StatusReport *from = reports.items, *end = from + reports.count;
     double fresh = first_fraction(from, end);
+    const StatusReport *first = from;
+    while (first < end && first->fraction == 0)
+        first++;
+    /* If the first fraction takes over a quarter of the task, a second may come too late. */
+    if (seldom_fraction(from, end) > 0 && first + 1 < end && fresh < 1 &&
+        4 * (first - from) > end - from)
+        return first + 1;
     for (const StatusReport *report = from + 1; report < end; report++)
         if (report[-1].fraction > 0 && report[-1].fraction < 1 &&
             can_tell(climb_below(from, report, mark_below(report[-1].fraction, fresh))))
@@ -165,7 +213,8 @@ bool restart_could_be_judged(StatusReports reports)
     const StatusReport *from = reports.items, *end = from + reports.count;
     double saved = saved_fraction(from, end);
     return saved > 0 &&
-           can_tell(climb_below(from, end, mark_below(saved, first_fraction(from, end))));
+           (seldom_fraction(from, end) > 0 ||
+            can_tell(climb_below(from, end, mark_below(saved, first_fraction(from, end)))));
 }
 
 bool is_behind_checkpoint(StatusReports reports)

@@ -323,3 +323,17 @@ def test_gpu_load_as_a_sign_of_work_at_the_stop_point(two_cards, state, cause):
     actions = f"init open=/dev/nvidiactl 'pid={two_cards.directory}/state:{state}' sleep"
     report = two_cards.misbehave(actions, "--stop-after", "2", "--timeout", "7")
     assert report["cause"] == cause
+
+
+def test_a_card_is_watched_through_a_suspension_and_a_move(two_cards):
+    app = script(
+        two_cards.directory / "app",
+        f"""card=$(sed -n 's/.*<gpu_device_num>\\(.\\).*/\\1/p' init_data.xml)
+        echo "$card $$ 90" >"$FAKE_NVIDIA"
+        exec {BIN / "restart-bugs"} rename 12 3</dev/nvidiactl""",
+    )
+    task = ["--app", app, "--cmdline=", "--output=out", "--device=0", "--checkpoint-period=1"]
+    report = two_cards.run(*task, "--disturb=suspend=4@20%", "--disturb=move=device:1@40%")
+    assert report.outcome == PASS
+    assert report.warns("its GPU was up to 90 % busy")
+    assert report.check("disturbance:2")["ok"]

@@ -152,6 +152,40 @@ TEST(a_start_without_reports_went_on_only_if_it_finished_soon)
     assert_int_equal(resumption_of(&observation, &kill).kind, RESUMPTION_UNKNOWN);
 }
 
+/* This app reports its fraction every tenth second, and at once if it has read a checkpoint. */
+static ResumptionKind restart_seldom(double shown_at_once, double done)
+{
+    SCOPED_ARENA(memory);
+    StatusReports reports = {0};
+    for (unsigned second = 1; second <= 12; second++)
+        *LIST_ADD(&memory, &reports) =
+            (StatusReport){0, second < 10 ? 0 : 0.4, 0, .checkpointed = second > 1};
+    double shown = shown_at_once;
+    for (unsigned second = 1; shown < 1; second++) {
+        done += 0.05;
+        shown = done >= 1 ? 1 : second % 10 ? shown : done;
+        *LIST_ADD(&memory, &reports) = (StatusReport){0, shown, 1, .checkpointed = second > 1};
+    }
+    return resumption_after(reports, 0, 0).kind;
+}
+
+TEST(an_app_that_reports_seldom_is_judged_by_its_first_two_fractions)
+{
+    assert_int_equal(restart_seldom(0.44, 0.44), RESUMPTION_WENT_ON);
+    assert_int_equal(restart_seldom(0, 0.44), RESUMPTION_WENT_ON);
+    assert_int_equal(restart_seldom(0, 0), RESUMPTION_UNKNOWN);
+    assert_int_equal(restart_seldom(0.44, 0), RESUMPTION_UNKNOWN);
+}
+
+TEST(a_late_first_fraction_that_happens_to_reach_the_checkpoint_shows_nothing)
+{
+    SCOPED_ARENA(memory);
+    StatusReports reports = {0};
+    simulate(&memory, &(SimulatedApp){0.05, 1e-9, 0, 0}, 0, 0, 0.55, &reports);
+    simulate(&memory, &(SimulatedApp){0.05, 0.5, 0, 0}, 1, 0, 1, &reports);
+    assert_int_equal(resumption_after(reports, 0, 0).kind, RESUMPTION_UNKNOWN);
+}
+
 typedef struct {
     OperationKind kind;
     const char *name; /* A # stands for the checkpoint's number, and a % for its parity. */
@@ -230,6 +264,8 @@ int main(void)
         cmocka_unit_test(
             an_app_that_shows_its_saved_fraction_and_starts_over_is_not_taken_to_go_on),
         cmocka_unit_test(a_start_without_reports_went_on_only_if_it_finished_soon),
+        cmocka_unit_test(an_app_that_reports_seldom_is_judged_by_its_first_two_fractions),
+        cmocka_unit_test(a_late_first_fraction_that_happens_to_reach_the_checkpoint_shows_nothing),
         cmocka_unit_test(each_operation_of_a_checkpoint_is_a_kill_point),
         cmocka_unit_test(many_writes_are_thinned_but_the_first_and_the_last_stay),
         cmocka_unit_test(files_that_take_turns_are_both_tried_and_numbered_ones_get_a_pattern),
