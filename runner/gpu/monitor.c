@@ -94,18 +94,19 @@ void gpu_monitor_look(GpuMonitor *monitor, pid_t app, bool finished)
                                 !status.has_reaped && processes.count == 1;
 }
 
-double gpu_monitor_app_load(const GpuMonitor *monitor)
+double gpu_monitor_app_load(const GpuMonitor *monitor, double since)
 {
     double load = NAN;
     FOR_EACH (card, monitor->seen.cards)
-        load = card_may_be_apps(&monitor->seen, card) ? fmax(load, card->latest_utilisation) : load;
+        if (card_may_be_apps(&monitor->seen, card) && card->latest_at >= since)
+            load = fmax(load, card->latest_utilisation);
     return load;
 }
 
 double gpu_monitor_load(const GpuMonitor *monitor)
 {
     SCOPED_ARENA(scratch);
-    double own = gpu_monitor_app_load(monitor), any = NAN;
+    double own = gpu_monitor_app_load(monitor, 0), any = NAN;
     FOR_EACH (card, monitor->seen.cards)
         any = fmax(any, card->latest_utilisation);
     FOR_EACH (card, drm_cards(&scratch))

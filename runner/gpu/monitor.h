@@ -16,6 +16,7 @@ typedef struct {
     double utilisation, peak_memory_bytes;
     double watts, joules;      /* These are for the whole card, while it was watched. */
     double latest_utilisation; /* DRM gives this for the app alone, and the others for the card. */
+    double latest_at;          /* It was read then, on the monotonic clock. */
     double free_memory_share;  /* This comes from the latest reading. */
 
     /* The means and the energy above are worked out from these. */
@@ -68,8 +69,9 @@ void gpu_monitor_look(GpuMonitor *monitor, pid_t app, bool finished);
 /* Returns how busy the app's card is, from 0 to 1. If that is unknown it takes the busiest card,
  * and if no card reports its load it returns NAN. */
 double gpu_monitor_load(const GpuMonitor *monitor);
-/* Does the same, but never takes another card than the app's. */
-double gpu_monitor_app_load(const GpuMonitor *monitor);
+/* Does the same, but never takes another card than the app's, nor a reading from before `since`,
+ * which is on the monotonic clock. */
+double gpu_monitor_app_load(const GpuMonitor *monitor, double since);
 /* Returns true if the app is known to leave room on its GPU for another task. */
 bool gpu_monitor_has_room(const GpuMonitor *monitor);
 void gpu_monitor_end(GpuMonitor *monitor);

@@ -126,6 +126,7 @@ void add_nvml_readings(GpuMonitor *monitor, json_t *readings)
             find_or_add_card(monitor, json_text_at(reading, "pci"), json_text_at(reading, "name"));
         card->nvml_index = json_integer_value(json_at(reading, "index"));
         card->latest_utilisation = json_number_at(reading, "utilisation");
+        card->latest_at = json_number_at(reading, "taken_at");
         card->free_memory_share = json_number_at(reading, "free_memory_share");
         add_energy(card, reading);
         add_app_figures(monitor, card, reading);
@@ -165,6 +166,7 @@ void add_drm_reading(GpuMonitor *monitor, const DrmClient *client, double now)
         return;
     CardUse *card = find_or_add_card(monitor, client->pci, client->driver);
     card->latest_utilisation = share > 1 ? 1 : share < 0 ? NAN : share;
+    card->latest_at = now;
     add_sample(card, card->latest_utilisation, client->memory_bytes);
     monitor->seen.seen_working = true;
     if (share > 0)
@@ -201,6 +203,7 @@ static void add_kfd_readings(GpuMonitor *monitor, KfdCards cards, double now)
         CardUse *use = find_or_add_card(monitor, card->pci, "");
         /* ROCm's work bypasses DRM's counters, so their zero must not stand for the card's load. */
         use->latest_utilisation = card->busy;
+        use->latest_at = now;
         add_kfd_use(monitor, use, card->use, card == main_card(cards), now);
         note_card_load(monitor, use, now);
     }

@@ -1,6 +1,8 @@
 /* Makes the disturbances that the app stays in memory for: a suspension and CPU throttling. */
 #include "watch/disturbing.h"
 
+#include "base/clock.h"
+
 #include <math.h>
 #include <time.h>
 
@@ -84,9 +86,10 @@ static void measure_suspension(Watch *watch, Disturbed *made)
         underway->still_since = now;
         pause->gpu_suspended = NAN;
     }
-    if (now.at > underway->busy_at + gpu_lag_seconds)
-        pause->gpu_suspended =
-            fmax(pause->gpu_suspended, gpu_monitor_app_load(&watch->request->gpu->monitor));
+    double idle_from = monotonic_seconds() - (now.at - underway->busy_at);
+    pause->gpu_suspended =
+        fmax(pause->gpu_suspended,
+             gpu_monitor_app_load(&watch->request->gpu->monitor, idle_from + gpu_lag_seconds));
     made->stop_seconds = underway->busy_at - made->at;
     pause->stood_still = now.at >= underway->busy_at + made->what->value;
     pause->cpu_suspended =
