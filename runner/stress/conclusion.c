@@ -85,11 +85,13 @@ static bool fails_with(Narrowing *narrowing, Disturbances disturbances)
     StressRun run = run_and_compare(narrowing->arena, narrowing->task, narrowing->name,
                                     disturbances, true, NULL);
     bool has_recurred = has_failed(&run) && run.made.count;
-    discard_run_data(narrowing->task, has_recurred ? &narrowing->failure : &run);
     if (has_recurred && run.cause != narrowing->failure.cause)
         words_format(narrowing->arena, &narrowing->other_failures,
-                     "A run with more disturbances failed in another way: %s",
+                     "A run with more disturbances, in %s, failed in another way: %s",
+                     narrowing->failure.report.run_directory,
                      failure_summary(narrowing->arena, &narrowing->failure));
+    else
+        discard_run_data(narrowing->task, has_recurred ? &narrowing->failure : &run);
     if (has_recurred)
         narrowing->failure = run;
     narrowing->is_confirmed |= has_recurred;
@@ -197,10 +199,14 @@ static ScenarioResult conclude_failure(Narrowing *narrowing)
     Arena *arena = narrowing->arena;
     const StressRun *run = &narrowing->failure;
     bool is_given = narrowing->task->trial->options.disturbances.list.count;
-    const char *problem = is_seen_directly(run->cause) ? NULL : control_problem(narrowing);
+    bool has_control = !is_seen_directly(run->cause);
+    const char *problem = has_control ? control_problem(narrowing) : NULL;
     narrowing->is_confirmed = is_given || (is_seen_directly(run->cause) && run->asked.count == 1);
     if (!problem && !narrowing->is_confirmed)
         narrow_down(narrowing);
+    /* The narrowing may have come upon a failure that the app also has when it is left alone. */
+    if (!has_control && !is_seen_directly(run->cause))
+        problem = control_problem(narrowing);
     if (!problem && run->cause == CAUSE_STARTED_OVER)
         problem = counting_problem(narrowing);
     ScenarioResult result = {.cause = run->cause, .summary = failure_summary(arena, run)};

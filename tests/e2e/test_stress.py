@@ -55,6 +55,21 @@ def the_printed_command_repeats_a_failure(replay):
     assert again["command"] == first["command"]
 
 
+# Each slot gets another result. The app also starts over, but only at its second restart.
+NOT_REPEATABLE = f"""[ -e seed ] || echo $$ > seed
+echo >> starts
+[ "$(wc -l < starts)" != 3 ] || rm state
+exec {APP} rename 9 "$(cat seed)"
+"""
+
+
+def a_result_that_differs_anyway_is_not_laid_to_a_quit(replay):
+    app = script(replay.directory / "app", NOT_REPEATABLE)
+    words = ["stress", "--app", app, "--output", "out", "--scenario", "quit"]
+    scenario = only_scenario(replay, 125, *words)
+    assert "a run with no disturbance does not pass either" in scenario["summary"]
+
+
 def a_wrapped_app_is_suspended_and_goes_on_after_a_quit(replay):
     scenario = wrapped(replay, 0, "rename", "suspend=4@10%", "quit=0@50%")
     assert (scenario["cause"], scenario["restarts"]) == ("ok", 1)
@@ -126,6 +141,7 @@ def a_windows_app_is_killed_inside_its_checkpoint(replay):
 # The one that may be skipped is last, so that its skip hides no failure.
 CHECKS = (
     the_printed_command_repeats_a_failure,
+    a_result_that_differs_anyway_is_not_laid_to_a_quit,
     a_wrapped_app_is_suspended_and_goes_on_after_a_quit,
     the_child_of_a_wrapper_is_killed_and_its_slot_is_kept,
     a_move_passes_if_the_app_loads_the_other_driver,
