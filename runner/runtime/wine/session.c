@@ -107,15 +107,11 @@ static const char *reason_in(Arena *arena, const char *log)
     return is_empty(line) ? "it gave no reason" : line;
 }
 
-/* With `shares_memory`, the slot's boinc_mmap_file must exist already. */
-bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *app,
-                       bool shares_memory, Error *error)
+static bool start_bridge(Arena *arena, const RuntimeSetup *setup, const Launch *app,
+                         bool shares_memory, Error *error)
 {
     Wine *wine = setup->state;
     const Slot *slot = setup->slot;
-    wine->unrelated = process_descendants(arena, getpid());
-    if (!wine->bridge)
-        return true;
     const char *log = path_join(arena, setup->directory, "bridge.log");
     Launch launch = {.argv =
                          WORDS(arena, wine->bridge_loader, wine->bridge, path_name(slot->program)),
@@ -138,13 +134,30 @@ bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *ap
         SCOPED_ARENA(scratch);
         if (strstr(file_head(&scratch, log, 65536), "ready"))
             return true;
-        /* In a service this is a finding about the unit, for which bisect can search. */
-        Cause cause = app->sandbox ? CAUSE_APP_NOT_STARTED : CAUSE_CANNOT_START;
         if (has_event(&wine->guardian, GUARDIAN_REAPED, &launched) || running_seconds() > end)
-            return FAIL(error, cause, "Wine could not start %s: %s%s", wine->bridge,
-                        reason_in(&scratch, log), app->sandbox ? NEEDS_IN_SERVICE : "");
+            return FAIL(error, CAUSE_CANNOT_START, "Wine could not start %s: %s", wine->bridge,
+                        reason_in(&scratch, log));
     }
     return false;
+}
+
+/* With `shares_memory`, the slot's boinc_mmap_file must exist already. */
+bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *app,
+                       bool shares_memory, Error *error)
+{
+    Wine *wine = setup->state;
+    wine->unrelated = process_descendants(arena, getpid());
+    if (!wine->bridge || start_bridge(arena, setup, app, shares_memory, error))
+        return true;
+    if (!app->sandbox || error->cause != CAUSE_CANNOT_START)
+        return false;
+    /* It is a finding about the unit, for which bisect can search, only if Wine works without. */
+    const char *reason = text_copy(arena, error->text);
+    Launch outside = *app;
+    outside.sandbox = NULL;
+    wine_session_close(wine);
+    return start_bridge(arena, setup, &outside, shares_memory, error) &&
+           FAIL(error, CAUSE_APP_NOT_STARTED, "%s" NEEDS_IN_SERVICE, reason);
 }
 
 bool wine_session_exit_code(const Wine *wine, uint32_t *code)

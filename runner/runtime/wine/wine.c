@@ -26,7 +26,7 @@ const Runtime wine_runtime = {
     /* Debian's Wine 10 aborts if TMPDIR is set. Other builds find their server through it, so a
      * tool's own value would separate the app from the bridge. */
     .unset_variable = "TMPDIR",
-    /* Debian's Wine has no preloader to reserve Windows' addresses. In about one start of 5,000 the
+    /* Debian's Wine has no preloader to reserve Windows' addresses. Now and then the
      * kernel puts the heap on one of them, and Wine then exits 1. */
     .fixed_addresses = true,
     .prepare = wine_prepare,
