@@ -68,12 +68,8 @@ Resumption resumption_of(const Observation *observation, const Disturbed *made)
     /* A busy host may have slowed the undisturbed run, but not its work on a processor. */
     bool is_time_telling = whole_cpu < 0.1 * log->plan->whole_task_reports || cpu < 0.7 * whole_cpu;
     unsigned whole = ran_to_end && is_time_telling ? log->plan->whole_task_reports : 0;
-    Resumption resumed = resumption_after(log->reports, made->start, whole);
-    /* An app that was stopped at its very end may finish before it has reported again. */
-    if (resumed.kind == RESUMPTION_UNKNOWN && resumed.first_fraction == 0 &&
-        observation->time.active - made->ended_at < 0.5 * whole)
-        resumed.kind = RESUMPTION_WENT_ON;
-    return resumed;
+    return resumption_after(log->reports, made->start,
+                            (Remainder){whole, observation->time.active - made->ended_at});
 }
 
 /* An app that tidies up before it writes its result has no checkpoint left at that moment. */

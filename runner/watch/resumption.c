@@ -162,7 +162,19 @@ static ResumptionKind judge_by_fractions(const StatusReport *from, const StatusR
     return 4 * after.reports <= before.reports ? RESUMPTION_WENT_BACK : RESUMPTION_UNKNOWN;
 }
 
-Resumption resumption_after(StatusReports reports, unsigned start, unsigned whole_task_reports)
+/* Gives true if the task ended too soon after the restart to have been done again from its start.
+ * That holds whatever the fractions say. */
+static bool was_short(const StatusReport *restart, const StatusReport *end, Remainder remainder)
+{
+    /* Each later restart repeats about one report's work. */
+    double length = restart < end ? (double)(end - restart) - (end[-1].start - restart->start) : 0;
+    /* An app that reported no fraction may have sent no reports either, so the clock must tell. */
+    if (first_fraction(restart, end) == 0)
+        length = fmax(length, remainder.seconds);
+    return length < short_share * remainder.whole_task_reports;
+}
+
+Resumption resumption_after(StatusReports reports, unsigned start, Remainder remainder)
 {
     if (!reports.count)
         return (Resumption){.kind = RESUMPTION_NOTHING_SAVED};
@@ -175,13 +187,13 @@ Resumption resumption_after(StatusReports reports, unsigned start, unsigned whol
         return (Resumption){.kind = RESUMPTION_NOTHING_SAVED};
     if (resumption.saved_fraction > 0)
         resumption.kind = judge_by_fractions(from, restart, end, &resumption);
-    /* Each later restart repeats about one report's work. */
-    double later_restarts = restart < end ? end[-1].start - restart->start : 0;
-    bool was_short = (double)(end - restart) - later_restarts < short_share * whole_task_reports;
-    if (was_short && resumption.kind == RESUMPTION_STARTED_OVER)
+    if (!was_short(restart, end, remainder))
+        return resumption;
+    bool fell_back =
+        resumption.first_fraction > 0 && resumption.first_fraction < resumption.saved_fraction;
+    if (resumption.kind == RESUMPTION_STARTED_OVER)
         resumption.kind = RESUMPTION_COUNTED_AGAIN;
-    else if (was_short && resumption.kind == RESUMPTION_UNKNOWN &&
-             !(resumption.first_fraction < resumption.saved_fraction))
+    else if (resumption.kind == RESUMPTION_UNKNOWN && !fell_back)
         resumption.kind = RESUMPTION_WENT_ON;
     return resumption;
 }

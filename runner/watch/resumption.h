@@ -22,9 +22,15 @@ typedef struct {
     double first_fraction; /* The app first reported this after the restart, or it is 0. */
 } Resumption;
 
-/* `start` is the one that was stopped. `whole_task_reports` is 0 if it is not known, or if the last
- * start did not finish the task. */
-Resumption resumption_after(StatusReports reports, unsigned start, unsigned whole_task_reports);
+/* This is what followed a restart, beside the undisturbed task. */
+typedef struct {
+    /* It is 0 if it is not known, or if the last start did not finish the task. */
+    unsigned whole_task_reports;
+    double seconds; /* The run went on for so long. */
+} Remainder;
+
+/* `start` is the one that was stopped. */
+Resumption resumption_after(StatusReports reports, unsigned start, Remainder remainder);
 /* Gives the earliest report from which on a restart could be judged, or NULL. */
 const StatusReport *first_telling_report(StatusReports reports);
 /* These two are about the present moment of a run that goes on. */

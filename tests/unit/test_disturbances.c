@@ -83,7 +83,7 @@ static ResumptionKind restart(uint64_t *seed, bool resumes)
     double saved = simulate(&memory, &app, 0, 0, (5 + next_random(seed, 90)) / 100.0, &reports);
     app.speed *= 0.3 + next_random(seed, 170) / 100.0;
     simulate(&memory, &app, 1, resumes ? saved : 0, 1, &reports);
-    return resumption_after(reports, 0, 0).kind;
+    return resumption_after(reports, 0, (Remainder){0, 0}).kind;
 }
 
 TEST(an_app_that_starts_over_is_never_taken_to_go_on)
@@ -119,7 +119,7 @@ TEST(a_start_that_is_cut_short_after_starting_over_is_not_taken_to_go_on)
     simulate(&memory, &app, 0, 0, 0.75, &reports);
     simulate(&memory, &app, 1, 0, 0.125, &reports);
     assert_true(is_behind_checkpoint(reports));
-    assert_int_equal(resumption_after(reports, 0, 8).kind, RESUMPTION_UNKNOWN);
+    assert_int_equal(resumption_after(reports, 0, (Remainder){8, 0}).kind, RESUMPTION_UNKNOWN);
 }
 
 TEST(an_app_that_shows_its_saved_fraction_and_starts_over_is_not_taken_to_go_on)
@@ -131,12 +131,13 @@ TEST(an_app_that_shows_its_saved_fraction_and_starts_over_is_not_taken_to_go_on)
     LIST_EXTEND(&memory, &standing, falling);
     *LIST_ADD(&memory, &falling) = (StatusReport){0, saved, .start = 1};
     simulate(&memory, &app, 1, 0, 1, &falling);
-    assert_int_equal(resumption_after(falling, 0, 20).kind, RESUMPTION_STARTED_OVER);
+    assert_int_equal(resumption_after(falling, 0, (Remainder){20, 0}).kind,
+                     RESUMPTION_STARTED_OVER);
 
     simulate(&memory, &app, 1, 0, 1, &standing);
     FOR_EACH (report, standing)
         report->fraction = report->start ? fmax(report->fraction, saved) : report->fraction;
-    assert_int_equal(resumption_after(standing, 0, 20).kind, RESUMPTION_UNKNOWN);
+    assert_int_equal(resumption_after(standing, 0, (Remainder){20, 0}).kind, RESUMPTION_UNKNOWN);
 }
 
 TEST(a_start_without_reports_went_on_only_if_it_finished_soon)
@@ -166,7 +167,7 @@ static ResumptionKind restart_seldom(double shown_at_once, double done)
         shown = done >= 1 ? 1 : second % 10 ? shown : done;
         *LIST_ADD(&memory, &reports) = (StatusReport){0, shown, 1, .checkpointed = second > 1};
     }
-    return resumption_after(reports, 0, 0).kind;
+    return resumption_after(reports, 0, (Remainder){0, 0}).kind;
 }
 
 TEST(an_app_that_reports_seldom_is_judged_by_its_first_two_fractions)
@@ -183,7 +184,7 @@ TEST(a_late_first_fraction_that_happens_to_reach_the_checkpoint_shows_nothing)
     StatusReports reports = {0};
     simulate(&memory, &(SimulatedApp){0.05, 1e-9, 0, 0}, 0, 0, 0.55, &reports);
     simulate(&memory, &(SimulatedApp){0.05, 0.5, 0, 0}, 1, 0, 1, &reports);
-    assert_int_equal(resumption_after(reports, 0, 0).kind, RESUMPTION_UNKNOWN);
+    assert_int_equal(resumption_after(reports, 0, (Remainder){0, 0}).kind, RESUMPTION_UNKNOWN);
 }
 
 typedef struct {
