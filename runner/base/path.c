@@ -228,3 +228,11 @@ bool is_desktop_clutter(const char *path)
                        path_name(path)) ||
            matches_any("__MACOSX/*|*/__MACOSX/*", path);
 }
+
+const char *path_not_taken(Arena *arena, const char *path)
+{
+    const char *free_path = path;
+    for (unsigned number = 2; path_exists(free_path); number++)
+        free_path = text_format(arena, "%s-%u", path, number);
+    return free_path;
+}

@@ -28,6 +28,8 @@ const char *path_of_command(Arena *arena, const char *command);
 const char *installed_file(Arena *arena, const char *name);
 
 bool path_exists(const char *path); /* A dangling link exists too. */
+/* Gives `path`, or if that exists, the first of PATH-2, PATH-3 and so on that does not. */
+const char *path_not_taken(Arena *arena, const char *path);
 bool is_file(const char *path);
 bool is_directory(const char *path);
 bool is_symbolic_link(const char *path);

@@ -93,3 +93,13 @@ void kill_own_descendants(Pids spared, bool (*reap)(void *context), void *contex
         sleep_seconds(monotonic_seconds() < start + 0.5 ? 0.001 : 0.02);
     }
 }
+
+int thread_start_without_signals(pthread_t *thread, void *(*work)(void *), void *argument)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int problem = pthread_create(thread, NULL, work, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return problem;
+}

@@ -5,6 +5,8 @@
 
 #include "base/process_tree.h"
 
+#include <pthread.h>
+
 /* `started` is as in ProcessStatus. It may be 0 for a child of ours that we have not reaped,
  * because such a child keeps its pid. */
 void signal_process(pid_t pid, uint64_t started, int signal_number);
@@ -16,3 +18,7 @@ void signal_group(pid_t leader, uint64_t started, int signal_number);
  * or the time is up. `reap` must reap what has ended without blocking, and return whether any child
  * is left. */
 void kill_own_descendants(Pids spared, bool (*reap)(void *context), void *context, double seconds);
+
+/* Starts a thread that takes no signal, since those are for the main thread. Gives 0 or an errno.
+ */
+int thread_start_without_signals(pthread_t *thread, void *(*work)(void *), void *argument);

@@ -84,9 +84,8 @@ static double stall_limit(const Limits *limits, const LiveApp *app)
 static bool add_reproducer(Inquiry *inquiry, Lead *lead, Explanation *explanation, Error *error)
 {
     Arena *arena = inquiry->arena;
-    const char *base = path_join(arena, explanation->directory, "reproducer"), *folder = base;
-    for (unsigned number = 2; path_exists(folder); number++)
-        folder = text_format(arena, "%s-%u", base, number);
+    const char *folder =
+        path_not_taken(arena, path_join(arena, explanation->directory, "reproducer"));
     Error failure;
     if (!row_of(inquiry)->write_reproducer(inquiry, lead, folder, &failure))
         add_outcome(inquiry, "reproducer", "None could be written: %s.", failure.text);

@@ -1,12 +1,12 @@
 #include "process/file_calls.h"
 
+#include "base/call_filter.h"
 #include "base/file.h"
 
 #include <fcntl.h>
 #include <seccomp.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -65,17 +65,6 @@ static bool add_rules(scmp_filter_ctx filter, const CallShape *shape)
     return true;
 }
 
-static bool export_filter(Arena *arena, scmp_filter_ctx filter, struct sock_fprog *program)
-{
-    AUTO_CLOSE int file = memfd_create("filter", MFD_CLOEXEC);
-    if (file < 0 || seccomp_export_bpf(filter, file) != 0)
-        return false;
-    off_t size = lseek(file, 0, SEEK_END);
-    program->len = (unsigned short)((size_t)size / sizeof *program->filter);
-    program->filter = arena_alloc(arena, (size_t)size);
-    return pread(file, program->filter, (size_t)size, 0) == size;
-}
-
 /* Projects still send 32-bit programs to 64-bit hosts. */
 static uint32_t older_architecture(uint32_t native)
 {
@@ -99,7 +88,7 @@ bool file_calls_prepare(Arena *arena, FileCalls *calls, Error *error)
                 (FileCall){*architecture,
                            seccomp_syscall_resolve_name_arch(*architecture, shape->name), shape};
     }
-    made = made && export_filter(arena, filter, &calls->filter);
+    made = made && call_filter_export(arena, filter, &calls->filter);
     seccomp_release(filter);
     return made || FAIL(error, CAUSE_SYSTEM_ERROR, "this system has no seccomp notifications");
 }

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/signals.h"
 #include "process/file_listener.h"
 
 #include <errno.h>
@@ -195,12 +196,8 @@ static bool start_thread(FileTracer *tracer)
                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         return false;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     tracer->operations = memory;
-    int problem = pthread_create(&tracer->thread, NULL, serve, tracer);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int problem = thread_start_without_signals(&tracer->thread, serve, tracer);
     if (problem) {
         munmap(memory, MOST_OPERATIONS * sizeof(FileOperation));
         tracer->operations = NULL;

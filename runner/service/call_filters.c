@@ -1,6 +1,6 @@
 #include "service/call_filters.h"
 
-#include "base/file.h"
+#include "base/call_filter.h"
 #include "service/call_lists.h"
 
 #include <errno.h>
@@ -40,16 +40,12 @@ static scmp_filter_ctx new_native_filter(void)
 /* `failures` counts the rules that libseccomp refused. */
 static bool finish_filter(Arena *arena, scmp_filter_ctx filter, int failures, CallFilters *filters)
 {
-    AUTO_CLOSE int file = memfd_create("filter", MFD_CLOEXEC);
-    bool exported = !failures && file >= 0 && seccomp_export_bpf(filter, file) == 0;
+    struct sock_fprog program;
+    bool exported = !failures && call_filter_export(arena, filter, &program);
     seccomp_release(filter);
-    off_t size = exported ? lseek(file, 0, SEEK_END) : 0;
-    if (size <= 0)
-        return false;
-    struct sock_fprog program = {(unsigned short)((size_t)size / sizeof(struct sock_filter)),
-                                 arena_alloc(arena, (size_t)size)};
-    *LIST_ADD(arena, filters) = program;
-    return pread(file, program.filter, (size_t)size, 0) == size;
+    if (exported)
+        *LIST_ADD(arena, filters) = program;
+    return exported;
 }
 
 static int refuse_if(scmp_filter_ctx filter, uint32_t action, int call, struct scmp_arg_cmp test)

@@ -16,9 +16,6 @@
     "The app reported no checkpoint before its end, so it has none to go on from. If it keeps "    \
     "its own timer, a longer task may have one."
 
-/* An app with an older API has no other way to miss its client than by 30 s without a heartbeat. */
-static const double heartbeat_seconds = 30;
-
 static const char *times_text(Arena *arena, size_t count)
 {
     return count == 1 ? "once" : count == 2 ? "twice" : text_format(arena, "%zu times", count);
@@ -114,7 +111,7 @@ static ScenarioResult run_client_gone(Arena *arena, const StressedTask *task)
     Disturbances first = {0}, second = {0};
     double share = earliest_telling_share(task->undisturbed, 0);
     add(arena, &first, task, DISTURB_CLIENT_GONE, NAN, share);
-    add(arena, &second, task, DISTURB_CLIENT_GONE, heartbeat_seconds, share);
+    add(arena, &second, task, DISTURB_CLIENT_GONE, HEARTBEAT_SECONDS, share);
     StressRun run = run_twice_if_needed(arena, task, "client-gone", first, second);
     return conclude_run(arena, task, "client-gone", &run,
                         "The app left when its client died, and went on from its checkpoint.");

@@ -4,6 +4,7 @@
 #include "base/write.h"
 #include "experiment/cleanup.h"
 #include "stress/stress_journal.h"
+#include "stress/stress_trial.h"
 #include "stress/workers.h"
 
 #include <math.h>
@@ -146,10 +147,11 @@ static void note_unmade(const Stressing *stressing, Scenarios left)
                     findings->undisturbed.summary);
     FOR_EACH (scenario, left)
         if (!(*scenario)->is_for_some_tasks || stressing->task.options->scenarios.count)
-            *LIST_ADD(arena, &findings->scenarios) = (ScenarioResult){
-                (*scenario)->name, CAUSE_NO_EVIDENCE, summary,
-                .command = command_for_scenario(arena, &stressing->task, *scenario),
-                .run_directory = findings->undisturbed.run_directory};
+            *LIST_ADD(arena, &findings->scenarios) =
+                (ScenarioResult){(*scenario)->name, CAUSE_NO_EVIDENCE, summary,
+                                 .command = repeating_command(arena, &stressing->task,
+                                                              (*scenario)->name, (Disturbances){0}),
+                                 .run_directory = findings->undisturbed.run_directory};
 }
 
 static bool run_what_is_left(Stressing *stressing, Error *error)

@@ -58,9 +58,7 @@ Trial stress_trial_of(Arena *arena, const StressedTask *task)
 Report run_stress_trial(Arena *arena, const StressedTask *task, const Trial *trial,
                         const char *name)
 {
-    const char *base = path_join(arena, task->directory, name), *folder = base;
-    for (unsigned number = 2; path_exists(folder); number++)
-        folder = text_format(arena, "%s-%u", base, number);
+    const char *folder = path_not_taken(arena, path_join(arena, task->directory, name));
     return trial_run(arena, task->experiment, trial, folder);
 }
 

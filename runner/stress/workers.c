@@ -7,6 +7,7 @@
 #include "base/interrupt.h"
 #include "base/write.h"
 #include "stress/stress_report.h"
+#include "stress/stress_trial.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -83,7 +84,8 @@ static ScenarioResult result_of(Arena *arena, const Worker *worker)
         return result;
     return (ScenarioResult){worker->scenario->name, CAUSE_SYSTEM_ERROR,
                             "Our process that ran this scenario ended without a result.",
-                            .command = command_for_scenario(arena, worker->task, worker->scenario)};
+                            .command = repeating_command(
+                                arena, worker->task, worker->scenario->name, (Disturbances){0})};
 }
 
 /* What a worker says after an interrupt may be due to the interrupt, so it is not taken. */
@@ -157,10 +159,4 @@ bool run_in_workers(Arena *arena, const WorkerPlan *plan, Error *error)
         show_progress(&pool);
         wait_for_workers(&pool);
     }
-}
-
-const char *command_for_scenario(Arena *arena, const StressedTask *task, const Scenario *scenario)
-{
-    return text_format(arena, "boinc-replay stress %s --scenario %s",
-                       shell_command(arena, task->command), scenario->name);
 }

@@ -16,5 +16,3 @@ typedef struct {
 
 /* No worker is left when it returns. An interrupt makes it fail. */
 bool run_in_workers(Arena *arena, const WorkerPlan *plan, Error *error);
-/* Gives the command for a scenario that left no result, and so no command of its own. */
-const char *command_for_scenario(Arena *arena, const StressedTask *task, const Scenario *scenario);

@@ -1,13 +1,13 @@
 #include "watch/checkpoint_watch.h"
 
 #include "base/clock.h"
+#include "base/signals.h"
 #include "watch/checkpoint_events.h"
 #include "watch/checkpoint_files.h"
 
 #include <math.h>
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 
 /* A user has few inotify instances. Unless a checkpoint is expected sooner, a run takes one only
@@ -64,23 +64,12 @@ static void *follow_events(void *argument)
     return NULL;
 }
 
-/* Signals are for the main thread, which reads them from a descriptor. */
-static bool start_thread(CheckpointWatch *watch)
-{
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool has_started = pthread_create(&watch->thread, NULL, follow_events, watch) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return has_started;
-}
-
 static void begin(CheckpointWatch *watch, unsigned first_whole_status)
 {
     watch->first_whole_status = first_whole_status;
     watch->stop_request = eventfd(0, EFD_CLOEXEC);
-    bool works =
-        watch->stop_request >= 0 && file_events_open(&watch->events) && start_thread(watch);
+    bool works = watch->stop_request >= 0 && file_events_open(&watch->events) &&
+                 thread_start_without_signals(&watch->thread, follow_events, watch) == 0;
     watch->state = works ? WATCHING : UNAVAILABLE;
 }
 

@@ -14,8 +14,8 @@ static const double operation_seconds = 0.3;
 static const double report_seconds = 1.5;
 /* A stop waits at most this long beyond its moment for the reports that it is judged by. */
 static const double judging_seconds = 3.5;
-/* The API looks for the client's process every 10 s, or else misses its heartbeat after 30 s. */
-static const double process_check_seconds = 10, heartbeat_seconds = 30;
+/* The API looks for the client's process every 10 s, if it can. */
+static const double process_check_seconds = 10;
 /* A task that is held is let go this long before it misses the client. The API could not exit if it
  * did so while suspended. */
 static const double release_seconds = 2;
@@ -108,7 +108,7 @@ static double heartbeat_wait(const Watch *watch, const Disturbance *disturbance)
 {
     if (!isnan(disturbance->value))
         return disturbance->value;
-    return watch->request->slot->view.has_other_pids ? heartbeat_seconds : 0;
+    return watch->request->slot->view.has_other_pids ? HEARTBEAT_SECONDS : 0;
 }
 
 /* Gives the time until the first check of the client's process that is late enough for an app which
@@ -149,5 +149,5 @@ StepResult step_client_gone(Watch *watch, const Disturbance *disturbance)
     if (set_suspended(watch, now < underway->resume_at) && now >= underway->resume_at)
         end_client(disturber);
     return await_exit(watch, underway->made,
-                      underway->resume_at - underway->made->at + heartbeat_seconds + QUIT_SECONDS);
+                      underway->resume_at - underway->made->at + HEARTBEAT_SECONDS + QUIT_SECONDS);
 }

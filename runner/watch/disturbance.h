@@ -6,6 +6,8 @@
 
 #define DISTURB_OPTION "--disturb"
 #define DEVICE_PREFIX "device:"
+/* An app with an older API has no other way to miss its client than so long without a heartbeat. */
+#define HEARTBEAT_SECONDS 30.0
 
 typedef enum {
     DISTURB_QUIT,
