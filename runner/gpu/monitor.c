@@ -10,6 +10,10 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
+/* A card's load is a mean over about a second. A process's covers the time between two readings
+ * too. */
+static const double card_lag_seconds = 1.2, process_lag_seconds = 2.2;
+
 GpuMonitor gpu_monitor_begin(Arena *arena, bool wants_api)
 {
     GpuMonitor monitor = {.arena = arena,
@@ -94,7 +98,7 @@ void gpu_monitor_look(GpuMonitor *monitor, pid_t app, bool finished)
                                 !status.has_reaped && processes.count == 1;
 }
 
-double gpu_monitor_app_load(const GpuMonitor *monitor, double since)
+static double load_read_after(const GpuMonitor *monitor, double since)
 {
     double load = NAN;
     FOR_EACH (card, monitor->seen.cards)
@@ -103,10 +107,23 @@ double gpu_monitor_app_load(const GpuMonitor *monitor, double since)
     return load;
 }
 
+double gpu_monitor_app_load(const GpuMonitor *monitor)
+{
+    return load_read_after(monitor, 0);
+}
+
+double gpu_monitor_load_since(const GpuMonitor *monitor, double idle_from)
+{
+    if (isnan(monitor->seen.worked_at))
+        return load_read_after(monitor, idle_from + card_lag_seconds);
+    double since = idle_from + process_lag_seconds, load = load_read_after(monitor, since);
+    return isnan(load) || monitor->seen.worked_at >= since ? load : 0;
+}
+
 double gpu_monitor_load(const GpuMonitor *monitor)
 {
     SCOPED_ARENA(scratch);
-    double own = gpu_monitor_app_load(monitor, 0), any = NAN;
+    double own = gpu_monitor_app_load(monitor), any = NAN;
     FOR_EACH (card, monitor->seen.cards)
         any = fmax(any, card->latest_utilisation);
     FOR_EACH (card, drm_cards(&scratch))

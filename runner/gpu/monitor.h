@@ -69,9 +69,12 @@ void gpu_monitor_look(GpuMonitor *monitor, pid_t app, bool finished);
 /* Returns how busy the app's card is, from 0 to 1. If that is unknown it takes the busiest card,
  * and if no card reports its load it returns NAN. */
 double gpu_monitor_load(const GpuMonitor *monitor);
-/* Does the same, but never takes another card than the app's, nor a reading from before `since`,
- * which is on the monotonic clock. */
-double gpu_monitor_app_load(const GpuMonitor *monitor, double since);
+/* Does the same, but never takes another card than the app's. */
+double gpu_monitor_app_load(const GpuMonitor *monitor);
+/* Does the same for an app that should have left its GPU alone since `idle_from`, which is on the
+ * monotonic clock. It gives NAN while a reading may still hold earlier work, and 0 if the driver
+ * lays all the work to other processes. */
+double gpu_monitor_load_since(const GpuMonitor *monitor, double idle_from);
 /* Returns true if the app is known to leave room on its GPU for another task. */
 bool gpu_monitor_has_room(const GpuMonitor *monitor);
 void gpu_monitor_end(GpuMonitor *monitor);

@@ -68,10 +68,13 @@ static bool cpu_use_fell(const PauseFacts *pause, double share)
 
 static const char *use_text(Arena *arena, const PauseFacts *pause)
 {
-    const char *gpu = isnan(pause->gpu_suspended)
-                          ? ""
-                          : text_format(arena, ", and its GPU was up to %.0f %% busy",
-                                        100 * pause->gpu_suspended);
+    const char *gpu = "";
+    if (pause->gpu_suspended == 0)
+        gpu = ", and left its GPU idle";
+    else if (pause->gpu_suspended > 0)
+        gpu =
+            text_format(arena, ", and its GPU was up to %.0f %% busy%s", 100 * pause->gpu_suspended,
+                        pause->gpu_work_has_owner ? "" : ", perhaps with another program's work");
     return text_format(arena, "it used %.0f %% of a core%s", 100 * pause->cpu_suspended, gpu);
 }
 

@@ -10,8 +10,6 @@
 static const double longest_stop_seconds = 15;
 /* An app is busy if it uses this many cores, and this share of what it used before. */
 static const double busy_cores = 0.02, busy_share = 0.25;
-/* A card's load is a mean over about this long. */
-static const double gpu_lag_seconds = 1.2;
 enum { THROTTLED_SECONDS = 12 };
 
 /* The clocks are far finer than the ticks in /proc, so they show the work of a GPU app too. */
@@ -86,10 +84,10 @@ static void measure_suspension(Watch *watch, Disturbed *made)
         underway->still_since = now;
         pause->gpu_suspended = NAN;
     }
+    const GpuMonitor *monitor = &watch->request->gpu->monitor;
     double idle_from = monotonic_seconds() - (now.at - underway->busy_at);
-    pause->gpu_suspended =
-        fmax(pause->gpu_suspended,
-             gpu_monitor_app_load(&watch->request->gpu->monitor, idle_from + gpu_lag_seconds));
+    pause->gpu_suspended = fmax(pause->gpu_suspended, gpu_monitor_load_since(monitor, idle_from));
+    pause->gpu_work_has_owner = !isnan(monitor->seen.worked_at);
     made->stop_seconds = underway->busy_at - made->at;
     pause->stood_still = now.at >= underway->busy_at + made->what->value;
     pause->cpu_suspended =

@@ -20,7 +20,8 @@ typedef struct {
     bool stood_still;          /* It was then idle for as long as the suspension was to last. */
     double last_advance_after; /* It last got further so many seconds after the request. */
     double cpu_running, cpu_suspended, gpu_suspended;
-    unsigned suspensions; /* The app took so many, for throttling. */
+    bool gpu_work_has_owner; /* The driver says which process keeps the GPU busy. */
+    unsigned suspensions;    /* The app took so many, for throttling. */
 } PauseFacts;
 
 typedef struct {

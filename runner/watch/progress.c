@@ -172,11 +172,11 @@ static void take_measurements(const Progress *progress, pid_t app, Phase phase)
 {
     Observation *observation = progress->observation;
     history_add(&observation->use.history, app,
-                (HistorySample){
-                    .time = observation->time.wall,
-                    .fraction_done =
-                        progress->status->reports_fraction ? observation->work.fraction_done : NAN,
-                    .gpu_utilisation = gpu_monitor_app_load(&progress->gpu->monitor, 0)});
+                (HistorySample){.time = observation->time.wall,
+                                .fraction_done = progress->status->reports_fraction
+                                                     ? observation->work.fraction_done
+                                                     : NAN,
+                                .gpu_utilisation = gpu_monitor_app_load(&progress->gpu->monitor)});
     ProcessStatus status;
     if (phase == PHASE_EXIT && process_status(app, 0, &status)) {
         observation->use.resident_bytes = status.resident_bytes;

@@ -120,12 +120,23 @@ TEST(the_cards_load_stands_in_only_where_work_has_no_owner)
     assert_true(after_nvml_reading(&arena, 7, NAN).card_busy_at == 50);
 }
 
-TEST(a_load_that_was_read_before_a_moment_says_nothing_about_it)
+TEST(a_load_that_was_read_soon_after_a_stop_says_nothing_about_it)
 {
     SCOPED_ARENA(arena);
-    GpuMonitor monitor = {.seen = after_nvml_reading(&arena, 7, 0.68)};
-    assert_true(gpu_monitor_app_load(&monitor, 49.9) == 0.68);
-    assert_true(isnan(gpu_monitor_app_load(&monitor, 50.1)));
+    GpuMonitor own = {.seen = after_nvml_reading(&arena, 7, 0.68)};
+    assert_true(gpu_monitor_load_since(&own, 47) == 0.68);
+    assert_true(isnan(gpu_monitor_load_since(&own, 48)));
+    GpuMonitor in_container = {.seen = after_nvml_reading(&arena, 4711, 0.68)};
+    assert_true(gpu_monitor_load_since(&in_container, 48) == 0.68);
+    assert_true(isnan(gpu_monitor_load_since(&in_container, 49)));
+}
+
+TEST(the_load_of_other_programs_is_not_that_of_a_stopped_app)
+{
+    SCOPED_ARENA(arena);
+    GpuMonitor monitor = {.seen = after_nvml_reading(&arena, 7, 0)};
+    monitor.seen.worked_at = 46;
+    assert_true(gpu_monitor_load_since(&monitor, 45) == 0);
 }
 
 static void send_amid_printing(FILE *channel)
@@ -173,7 +184,8 @@ int main(void)
         cmocka_unit_test(cycles_are_turned_into_time),
         cmocka_unit_test(work_before_the_first_reading_is_not_recent),
         cmocka_unit_test(the_cards_load_stands_in_only_where_work_has_no_owner),
-        cmocka_unit_test(a_load_that_was_read_before_a_moment_says_nothing_about_it),
+        cmocka_unit_test(a_load_that_was_read_soon_after_a_stop_says_nothing_about_it),
+        cmocka_unit_test(the_load_of_other_programs_is_not_that_of_a_stopped_app),
         cmocka_unit_test(what_a_driver_prints_is_no_message),
         cmocka_unit_test(half_a_message_waits_for_its_other_half)};
     return cmocka_run_group_tests(tests, NULL, NULL);
