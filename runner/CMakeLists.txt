@@ -1,5 +1,6 @@
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  libxml-2.0 icu-uc zlib libarchive jansson nettle libdw libelf libseccomp)
+                  libxml-2.0 icu-uc zlib libarchive jansson nettle libdw libelf libseccomp
+                  sqlite3)
 # Only the encoding detector is used, and loading the whole shared library adds 1 ms to every run.
 find_library(ICU_I18N NAMES libicui18n.a icui18n REQUIRED)
 # These are linked statically, so that a driver in the player can bring its own versions of them.

@@ -21,9 +21,11 @@ enum { CLIENT_DIRECTORY_MODE = 0771 };
 Slot slot_at(Arena *arena, const Task *task, const char *data_directory)
 {
     Slot slot = {.task = task, .data_directory = data_directory};
-    slot.project_directory =
-        text_format(arena, "%s/projects/%s", data_directory, task->project.directory);
-    slot.directory = path_join(arena, data_directory, "slots/0");
+    slot.project_directory = path_join(arena, data_directory, task_program_folder(arena, task));
+    slot.directory = path_join(arena, data_directory, task_slot_folder(arena, task));
+    slot.working_directory =
+        task->layout->starts_above_slot ? path_directory(arena, slot.directory) : slot.directory;
+    slot.log_path = path_join(arena, slot.directory, task->layout->log_file);
     slot.program = path_join(arena, slot.project_directory, task_program(task)->name);
     return slot;
 }

@@ -20,6 +20,7 @@ typedef struct {
     const Task *task;
     AppView view;
     const char *data_directory, *project_directory, *directory, *program; /* All are absolute. */
+    const char *working_directory, *log_path;
     /* These record stderr.txt and the outputs as they were before the app ran, since that content
      * proves nothing about this run. */
     LIST(Baseline) baselines;

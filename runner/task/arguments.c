@@ -60,7 +60,7 @@ const char *quote_argument(Arena *arena, const char *word)
 
 const char *path_from_slot(Arena *arena, const Task *task, const char *physical_name)
 {
-    return text_format(arena, "../../projects/%s/%s", task->project.directory, physical_name);
+    return text_format(arena, "../../%s/%s", task_program_folder(arena, task), physical_name);
 }
 
 Words task_argv(Arena *arena, const Task *task)
@@ -69,17 +69,8 @@ Words task_argv(Arena *arena, const Task *task)
     const TaskFile *program = task_program(task);
     if (!program)
         return argv;
-    /* The parts are joined first, so an unclosed quote swallows the rest, as in the client. */
-    Buffer line = {0};
-    const char *cmdline = task->version.usage.cmdline;
-    buffer_format(arena, &line, "%s%s%s", task->workunit.command_line, *cmdline ? " " : "",
-                  cmdline);
-    if (task_api_before(task, 7, 5))
-        FOR_EACH (device, task->devices)
-            buffer_format(arena, &line, " --device %ld", *device);
-
     words_add(arena, &argv, path_from_slot(arena, task, program->name));
-    words_extend(arena, &argv, task->platform->split_arguments(arena, buffer_text(&line)));
+    words_extend(arena, &argv, task->layout->arguments(arena, task));
     words_extend(arena, &argv, task->extra_args);
     return argv;
 }

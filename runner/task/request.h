@@ -31,6 +31,7 @@ typedef struct {
     const char *expect, *rule_file; /* `expect` may be "none". */
     bool exact;                     /* No tolerance applies, whatever the rule allows. */
     bool trust_validator;           /* A validator that came with a work unit may run unconfined. */
+    bool sporadic;
     const char *unpack_in;
     bool plain; /* The program lacks the BOINC API, so it cannot resolve link files. */
 } TaskRequest;

@@ -21,6 +21,7 @@ Task task_new(void)
         .name = "",
         .state = STATE_RUNNABLE,
         .platform = &linux_platform,
+        .layout = &boinc_layout,
         .expected = "",
         .data_directory = "",
         .stderr_out = "",

@@ -1,7 +1,8 @@
-/* A Task describes one BOINC task, wherever that description came from. No text field is NULL. */
+/* A Task describes one task, wherever that description came from. No text field is NULL. */
 #pragma once
 
 #include "base/error.h"
+#include "task/layout.h"
 #include "task/platform.h"
 #include "task/rule.h"
 
@@ -52,6 +53,7 @@ typedef struct {
     const char *app_name, *platform, *api_version, *file_prefix;
     long version_num;
     bool is_wrapper;
+    bool is_sporadic; /* The app computes only now and then, when its client lets it. */
     Usage usage;
 } AppVersion;
 
@@ -84,7 +86,7 @@ enum { STATE_RUNNABLE = 2, STATE_UPLOADING = 4, STATE_UPLOADED = 5 };
 typedef LIST(long) Devices;
 typedef LIST(TaskFile) TaskFiles;
 
-typedef struct {
+typedef struct Task {
     const char *name; /* This is the name of what BOINC calls the result. */
     long state;       /* It is one of the client's states of a result. */
     double report_deadline;
@@ -99,6 +101,7 @@ typedef struct {
     Checkpoint checkpoint;
     bool resume;
     const Platform *platform;
+    const Layout *layout;
     const char *expected; /* It is a file or a folder of results, or "". */
     Rules rules;          /* They say how results are compared with the expected ones. */
     bool trust_validator; /* The user lets a validator that came with the task run unconfined. */
@@ -108,6 +111,7 @@ typedef struct {
         *stderr_out;
     const struct Profile *profile; /* It is NULL if no profile matches the app. */
     const struct WrapperJob *job;  /* It is NULL unless a wrapper's job.xml says what runs. */
+    const struct ContainerJob *container; /* It is NULL unless the work runs in a container. */
     /* It is NULL if no file of a client was read for the task. */
     struct ClientValues *client_values;
     Words warnings;

@@ -1,0 +1,8 @@
+/* Folding@home's client and its cores talk through files of these names in a unit's folder. */
+#pragma once
+
+#define UNIT_INPUT_FILE "wudata_01.dat"
+#define UNIT_PROGRESS_FILE "wuinfo_01.dat"
+#define UNIT_RESULT_FILE "wuresults_01.dat"
+#define UNIT_LOG_FILE "logfile_01.txt"
+#define UNIT_STATE_FOLDER "01"

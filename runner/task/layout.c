@@ -1,0 +1,69 @@
+#include "task/layout.h"
+
+#include "base/path.h"
+#include "task/arguments.h"
+#include "task/folding_files.h"
+#include "task/slot_files.h"
+
+/* The parts are joined first, so an unclosed quote swallows the rest, as in the client. */
+static Words boinc_arguments(Arena *arena, const Task *task)
+{
+    Buffer line = {0};
+    const char *cmdline = task->version.usage.cmdline;
+    buffer_format(arena, &line, "%s%s%s", task->workunit.command_line, *cmdline ? " " : "",
+                  cmdline);
+    if (task_api_before(task, 7, 5))
+        FOR_EACH (device, task->devices)
+            buffer_format(arena, &line, " --device %ld", *device);
+    return task->platform->split_arguments(arena, buffer_text(&line));
+}
+
+/* The version's command line holds the words that name this host's GPU or processors. */
+static Words core_arguments(Arena *arena, const Task *task)
+{
+    const Client *client = &task->client;
+    const char *version = text_format(arena, "%ld.%ld.%ld", client->major_version,
+                                      client->minor_version, client->release);
+    Words words = WORDS(arena, "-dir", task->name, "-suffix", "01", "-version", version,
+                        "-lifeline", CLIENT_PID_WORD);
+    words_extend(arena, &words, split_arguments(arena, task->version.usage.cmdline));
+    words_extend(arena, &words, split_arguments(arena, task->workunit.command_line));
+    return words;
+}
+
+const Layout boinc_layout = {.name = "boinc",
+                             .programs_folder = "projects",
+                             .slots_folder = "slots",
+                             .slot_name = "0",
+                             .links_programs = true,
+                             .log_file = STDERR_FILE,
+                             .arguments = boinc_arguments};
+
+const Layout folding_layout = {.name = "folding",
+                               .protocol = "folding",
+                               .programs_folder = "cores",
+                               .slots_folder = "work",
+                               .starts_above_slot = true,
+                               .log_file = UNIT_LOG_FILE,
+                               .arguments = core_arguments};
+
+const Layout *layout_named(const char *name)
+{
+    static const Layout *const layouts[] = {&boinc_layout, &folding_layout};
+    FOR_EACH_ROW (layout, layouts)
+        if (text_equal((*layout)->name, name))
+            return *layout;
+    return NULL;
+}
+
+const char *task_slot_folder(Arena *arena, const Task *task)
+{
+    const Layout *layout = task->layout;
+    return path_join(arena, layout->slots_folder,
+                     layout->slot_name ? layout->slot_name : task->name);
+}
+
+const char *task_program_folder(Arena *arena, const Task *task)
+{
+    return path_join(arena, task->layout->programs_folder, task->project.directory);
+}
