@@ -58,6 +58,8 @@ const Option option_table[] = {
     {"--standalone", NULL, BUILDS_SLOT, OF_RUN, take_mode, 0, "give the app no shared memory"},
     {"--resume", NULL, BUILDS_SLOT, OF_TASK, STORE(task.resume),
      "start from a copy of the task's checkpoint"},
+    {"--sporadic", NULL, SHAPES_TASK, OF_TASK, STORE(task.sporadic),
+     "the app computes only now and then, when its client lets it"},
     {"--checkpoint-period", "S", BUILDS_SLOT, OF_RUN, take_checkpoint_period, 0,
      "ask the app to checkpoint this often (default: the client's preference, or 60)"},
     {"--own-options", NULL, RUNS, OF_TASK, STORE(replay.own_options),

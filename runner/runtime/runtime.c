@@ -13,23 +13,39 @@ static const Runtime native_runtime = {.name = "native",
 /* The last row that suits a task runs it. */
 static const Runtime *const runtimes[] = {&native_runtime, &wine_runtime};
 
-bool runtime_prepare(Arena *arena, const RuntimeOptions *options, const char *run_directory,
-                     Slot *slot, Words variables, RuntimeSetup *setup, Error *error)
+const Runtime *runtime_of(const Task *task)
 {
     const Runtime *runtime = &native_runtime;
     FOR_EACH_ROW (row, runtimes)
-        if ((*row)->platform == slot->task->platform)
+        if ((*row)->platform == task->platform && (!(*row)->suits || (*row)->suits(task)))
             runtime = *row;
+    return runtime;
+}
+
+bool runtime_check_use(const Task *task, RuntimeUse use, Error *error)
+{
+    const Runtime *runtime = runtime_of(task);
+    return !runtime->check_use || runtime->check_use(task, use, error);
+}
+
+bool runtime_prepare(Arena *arena, const RuntimeOptions *options, const char *run_directory,
+                     Slot *slot, Words variables, RuntimeSetup *setup, Error *error)
+{
+    const Runtime *runtime = runtime_of(slot->task);
     slot->view = runtime->view;
     *setup = (RuntimeSetup){
         .runtime = runtime,
         .slot = slot,
+        .view = runtime->view,
         .directory = runtime->folder ? path_join(arena, run_directory, runtime->folder) : NULL,
         .program = slot->program,
         .argv = task_argv(arena, slot->task),
         .variables = variables,
         .stderr_path = slot_path(arena, slot, STDERR_FILE)};
-    return !runtime->prepare || runtime->prepare(arena, options, setup, error);
+    if (runtime->prepare && !runtime->prepare(arena, options, setup, error))
+        return false;
+    slot->view = setup->view;
+    return true;
 }
 
 Words runtime_environment(Arena *arena, const Runtime *runtime, Words variables)

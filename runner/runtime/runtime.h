@@ -10,12 +10,15 @@
 /* The user sets these with options. A path is NULL if the user gave none. */
 typedef struct {
     const char *wine_prefix;
+    const char *container_engine;
+    bool pulls_images, has_container_network;
 } RuntimeOptions;
 
 /* This says how to start the app of one run. */
 typedef struct {
     const struct Runtime *runtime;
     const Slot *slot;
+    AppView view;          /* It starts as the row's, and the slot gets it after `prepare`. */
     const char *directory; /* It is the runtime's own folder in the run directory, or NULL. */
     const char *program;   /* This is the file to execute: the app, or a loader for it. */
     Words argv;            /* The app's own arguments come last. */
@@ -44,10 +47,20 @@ typedef struct {
 } HostPart;
 typedef LIST(HostPart) HostParts;
 
+/* This is what a command means to do with the app. */
+typedef struct {
+    bool has_client;  /* A process of ours exchanges messages with it. */
+    bool is_prepared; /* The user starts it, after we have gone. */
+    bool is_in_service, is_disturbed;
+} RuntimeUse;
+
 /* Each function except `runs_program` may be NULL, if the runtime has nothing to do there. */
 typedef struct Runtime {
     const char *name;
-    const Platform *platform; /* It runs the programs of this platform. */
+    const Platform *platform;        /* It runs the programs of this platform. */
+    bool (*suits)(const Task *task); /* Of those, it takes only these tasks. */
+    /* Fails for a use that would be unsafe, or would prove nothing. */
+    bool (*check_use)(const Task *task, RuntimeUse use, Error *error);
 
     /* These start the app. `prepare` is called once, and finds the setup filled in for a Linux
      * program. `begin` is called before each start, with the launch that is to follow. */
@@ -58,11 +71,18 @@ typedef struct Runtime {
     bool (*begin)(Arena *arena, const RuntimeSetup *setup, const Launch *launch, bool shares_memory,
                   Error *error);
 
+    /* Gives the client's pid as the app would see it. It is called after `begin`. */
+    long (*client_id)(const RuntimeSetup *setup);
+    /* Sends what stands for SIGINT, and gives false if it could not. */
+    bool (*interrupt)(const RuntimeSetup *setup, pid_t app);
+
     /* These tell which processes are the app's. */
     bool (*runs_program)(pid_t pid, const char *program);
     bool executes_program; /* The kernel executes the app's file, so a lease on it sees that. */
     const char *services;  /* These patterns match the names of the runtime's own processes. */
     bool hides_timers;     /* A process that seems to wait for ever may have a timer elsewhere. */
+    /* This is set if the app only manages a payload, which does the work somewhere else. */
+    const struct PayloadAccess *payload;
 
     /* These patterns match the variables that it reads, which a bug report records, and those of
      * them that choose programs, which the replay of a report must not set. */
@@ -81,6 +101,8 @@ typedef struct Runtime {
     void (*list_parts)(Arena *arena, HostParts *parts);
 } Runtime;
 
+const Runtime *runtime_of(const Task *task);
+bool runtime_check_use(const Task *task, RuntimeUse use, Error *error);
 /* Chooses the runtime for the slot's task, and gives the slot that runtime's view. */
 bool runtime_prepare(Arena *arena, const RuntimeOptions *options, const char *run_directory,
                      Slot *slot, Words variables, RuntimeSetup *setup, Error *error);

@@ -14,6 +14,8 @@ typedef struct {
     const char *data_directory;     /* It is NULL if the app uses our own paths. */
     const char *shared_memory_name; /* It is NULL if the app opens the slot's mapped file itself. */
     bool has_other_pids;
+    const char *name_prefix; /* If set, it precedes the names of the task and its work unit. */
+    Words host_facts;        /* Each TAG=VALUE replaces that element of the host's description. */
 } AppView;
 
 typedef struct {
