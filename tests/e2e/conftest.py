@@ -2,11 +2,13 @@
 import os
 import shutil
 import signal
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "helpers"))
 pytest.register_assert_rewrite("harness")
 from cuda_rig import CudaRig  # noqa: E402
 from harness import MISBEHAVE, TRAP, Harness  # noqa: E402
