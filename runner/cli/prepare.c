@@ -20,7 +20,7 @@ static const char *as_json(Arena *arena, const Setup *setup)
     AUTO_JSON json_t *object =
         json_pack("{s:i s:o s:o s:o s:o s:o s:o}", "format", 1, "run_directory",
                   json_text(setup->run.root), "program", json_text(setup->app.program), "directory",
-                  json_text(setup->slot.directory), "argv", json_words(setup->app.argv),
+                  json_text(setup->slot.working_directory), "argv", json_words(setup->app.argv),
                   "environment", environment, "warnings", json_words(setup->slot.task->warnings));
     return json_render(arena, object);
 }
@@ -32,7 +32,7 @@ static const char *as_text(Arena *arena, const Setup *setup)
         const char *label, *text;
     } lines[] = {
         {"Program:", setup->app.program},
-        {"Directory:", setup->slot.directory},
+        {"Directory:", setup->slot.working_directory},
         {"Arguments:", shell_command(arena, arguments)},
         {"Environment:", shell_command(arena, setup->app.variables)},
         {"Afterwards:",
@@ -50,10 +50,11 @@ int prepare_command(Arena *arena, const Options *options)
     Setup setup;
     SCOPED_SELECTION(selection);
     ReplayOptions replay = options->replay;
+    if (!select_task(arena, &options->task, &selection, &error))
+        return print_failure(arena, options, &error);
     /* We will be gone when the app runs, so nobody will play the client. */
-    replay.protocol = replay.protocol->without_client;
-    if (!select_task(arena, &options->task, &selection, &error) ||
-        !setup_run(arena, &selection.task, &replay, true, &setup, &error))
+    replay.protocol = protocol_of_task(&selection.task, replay.protocol)->without_client;
+    if (!setup_run(arena, &selection.task, &replay, true, &setup, &error))
         return print_failure(arena, options, &error);
     const char *folder = folder_of_work_unit(arena, options->task.wu, selection.unpacked);
     if (folder && path_exists(path_join(arena, folder, BUG_REPORT_FILE)))

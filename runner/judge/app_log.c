@@ -2,7 +2,6 @@
 
 #include "base/lines.h"
 #include "task/profile.h"
-#include "task/slot_files.h"
 #include "watch/crash_watch.h"
 
 #include <stdlib.h>
@@ -108,11 +107,11 @@ static void note_line(Scan *scan, const char *line)
 
 AppLog app_log_read(Arena *arena, const Slot *slot)
 {
-    const char *path = slot_path(arena, slot, STDERR_FILE);
+    const char *path = slot->log_path;
     off_t offset = slot_stderr_offset(slot);
     Scan scan = {.arena = arena,
                  .profile = slot->task->profile,
-                 .known = known_lines(slot->task),
+                 .known = known_lines(arena, slot->task),
                  .is_resumed = slot->has_state};
     scan.log.bytes = file_stamp(path).size - offset;
     SCOPED_LINES(of_this_run, path, offset);

@@ -77,6 +77,7 @@ void decide_by_checks(Assessment *assessment);
 bool check_started(Assessment *assessment);
 void check_initialised(Assessment *assessment);
 void check_end(Assessment *assessment);
+void check_listed_exit(Assessment *assessment, Exit ended);
 /* This is for an app that we ended at a limit. It checks what had gone wrong before, if anything,
  * and gives true if it found something. */
 bool check_failure_before_limit(Assessment *assessment);

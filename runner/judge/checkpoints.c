@@ -27,7 +27,7 @@ static void warn_of_resume(Assessment *assessment)
     if (assessment->log.fresh_start_line && !went_on)
         add_warning(assessment, "the app started over, in spite of --resume; the log says: %s",
                     assessment->log.fresh_start_line);
-    else if (protocol_has_messages(assessment->protocol) && !(task->checkpoint.cpu_time > 0))
+    else if (assessment->protocol->shares_memory && !(task->checkpoint.cpu_time > 0))
         add_caveat(
             assessment,
             "--resume found files in the slot, but the app had reported no "
@@ -67,6 +67,8 @@ static void warn_of_missed_stop(Assessment *assessment)
     const char *why = "the app ended before it could be stopped at its checkpoint";
     if (!protocol_has_messages(assessment->protocol))
         why = "without shared memory the app cannot report a checkpoint";
+    else if (!assessment->observation->work.checkpoints && !assessment->protocol->shares_memory)
+        why = "the app ended with no sign of a checkpoint";
     else if (!assessment->observation->work.checkpoints)
         why = text_format(
             assessment->arena,

@@ -44,18 +44,22 @@ static const char *crash_sign(const Assessment *assessment, Exit ended)
     if (assessment->start->runtime_end.crash)
         return assessment->start->runtime_end.crash;
     if (assessment->log.crash_line)
-        return text_format(arena, "stderr.txt says \"%s\"", assessment->log.crash_line);
+        return text_format(arena, "%s says \"%s\"", path_name(assessment->slot->log_path),
+                           assessment->log.crash_line);
     if (crashed_and_stuck(assessment))
         return "its signal handler was running";
     /* A tool reports the crashes of child processes too, which an app may well survive. Its word
      * therefore does not count if the app exited with status 0. */
-    if (assessment->tool_log.crash_line && (!ended.known || ended.status != 0))
+    if (assessment->tool_log.crash_line &&
+        (!ended.known || !is_good_exit(assessment->protocol, ended.status)))
         return text_format(arena, "%s says \"%s\"", assessment->tool->name,
                            assessment->tool_log.crash_line);
     /* Some apps catch a signal on purpose, to test the processor, and then go on. */
-    bool has_failed = assessment->log.finish_code || (ended.known && ended.status);
+    bool has_failed = assessment->log.finish_code ||
+                      (ended.known && !is_good_exit(assessment->protocol, ended.status));
     if (assessment->log.caught_line && has_failed)
-        return text_format(arena, "stderr.txt says \"%s\"", assessment->log.caught_line);
+        return text_format(arena, "%s says \"%s\"", path_name(assessment->slot->log_path),
+                           assessment->log.caught_line);
     bool crashed = WIFSIGNALED(ended.status)
                        ? is_crash_signal(WTERMSIG(ended.status))
                        : ended.status &&
@@ -73,8 +77,9 @@ static Crash locate_crash(const Assessment *assessment, Exit ended)
     if (crashed_and_stuck(assessment))
         return crashed_and_stuck(assessment)->crash;
     /* A log that we did not see written may name any file of this host, so none is opened. */
-    const char *directory = assessment->start->ending == ENDED_UNWATCHED ? NULL : slot->directory;
-    const char *log = slot_path(arena, slot, STDERR_FILE);
+    const char *directory =
+        assessment->start->ending == ENDED_UNWATCHED ? NULL : slot->working_directory;
+    const char *log = slot->log_path;
     off_t start = slot_stderr_offset(slot), tail = file_tail_offset(log, TAIL_BYTES);
     Crash crash = crash_in_log(arena, log, tail > start ? tail : start, slot->program, directory);
     if (!crash.frame.module && assessment->tool_log.crash_line) {

@@ -60,8 +60,8 @@ Resumption resumption_of(const Observation *observation, const Disturbed *made)
 {
     const DisturbanceLog *log = observation->disturbed;
     const AppStart *last = last_start(observation);
-    bool ran_to_end =
-        last->ending == ENDED_BY_ITSELF && last->app_exit.known && last->app_exit.status == 0;
+    bool ran_to_end = last->ending == ENDED_BY_ITSELF && last->app_exit.known &&
+                      is_good_exit(observation->protocol, last->app_exit.status);
     double whole_cpu = log->plan->whole_task_cpu_seconds;
     double cpu =
         observation->use.user_seconds + observation->use.system_seconds - made->cpu_seconds;
@@ -143,9 +143,8 @@ static DisturbanceOutcome judge_stop(const Assessment *assessment, const Disturb
                                        : "load that driver");
     }
     if (made->logged_crash && !outcome.warning)
-        outcome.warning =
-            "the app crashed as it was leaving, as stderr.txt shows, but with an exit "
-            "status that the client accepts";
+        outcome.warning = "the app crashed as it was leaving, as its log shows, but with an exit "
+                          "status that the client accepts";
     if (made->what->kind != DISTURB_KILL)
         outcome.what = text_format(arena, "It left after %s. %s", time, outcome.what);
     return outcome;

@@ -139,7 +139,10 @@ void check_end(Assessment *assessment)
 {
     Exit ended = app_exit(assessment);
     check_finish(assessment, ended);
-    check_exit_status(assessment, ended);
+    if (!assessment->protocol->exits || (ended.known && WIFSIGNALED(ended.status)))
+        check_exit_status(assessment, ended);
+    else
+        check_listed_exit(assessment, ended);
     check_crash(assessment, ended);
 }
 

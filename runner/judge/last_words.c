@@ -1,24 +1,22 @@
 /* Finds the app's reason for failing, wherever it may have written it. */
 #include "base/path.h"
 #include "judge/assessment.h"
-#include "task/slot_files.h"
 #include "watch/crash_watch.h"
 
 enum { MOST_OWN_LOGS = 8 };
 
-/* init_data.xml is the last file that we write before the launch, so a newer log is this run's. */
 static Reason complaint_in_own_logs(const Assessment *assessment)
 {
     Arena *arena = assessment->arena;
     const Slot *slot = assessment->slot;
-    FileStamp launch = file_stamp(slot_path(arena, slot, INIT_DATA_FILE));
+    FileStamp launch = file_stamp(slot_path(arena, slot, slot->task->layout->last_given_file));
     int tried = 0;
     FOR_EACH (name, directory_names(arena, slot->directory)) {
         const char *path = slot_path(arena, slot, *name);
         if (!matches_any("*.log|*.err|*log.txt|stdout.txt", *name) || is_symbolic_link(path) ||
             file_stamp(path).modified_ns < launch.modified_ns || tried++ >= MOST_OWN_LOGS)
             continue;
-        Reason reason = reason_in_log(arena, path, 0, known_lines(slot->task));
+        Reason reason = reason_in_log(arena, path, 0, known_lines(arena, slot->task));
         reason.file = *name;
         if (reason.is_complaint && reason.later_lines <= 1)
             return reason;
@@ -36,7 +34,8 @@ static Reason reason_elsewhere(const Assessment *assessment)
         reason = (Reason){.text = assessment->tool_log.reason_line,
                           .is_complaint = assessment->tool_log.reason_is_complaint};
     else if (printed && !assessment->tool)
-        reason = reason_in_log(assessment->arena, printed, 0, known_lines(assessment->slot->task));
+        reason = reason_in_log(assessment->arena, printed, 0,
+                               known_lines(assessment->arena, assessment->slot->task));
     /* A resumed app's logs hold the lines of its earlier runs too. */
     if (reason.is_complaint || assessment->slot->has_state)
         return reason;

@@ -23,7 +23,7 @@ static bool shows_no_api(const Assessment *assessment)
     const AppLog *log = &assessment->log;
     const AppStart *start = assessment->start;
     bool has_failed = start->app_exit.known && start->app_exit.status && !start->app_signalled;
-    return protocol_has_messages(assessment->protocol) && !start->attached && !has_failed &&
+    return assessment->protocol->shares_memory && !start->attached && !has_failed &&
            start->launches.count && !start->launches.directory && !log->standalone &&
            !log->finish_logged && !log->timer_failed && !log->waits_for_lock && !log->crash_line &&
            (has_cause(assessment, CAUSE_NO_FINISH_FILE) || has_cause(assessment, CAUSE_NO_STDERR) ||

@@ -84,15 +84,14 @@ static bool is_given_file(const Assessment *assessment, const char *path)
     return slot->task->resume;
 }
 
-/* init_data.xml is the last file that we write before the launch, so its time tells what is
- * older. */
 static bool links_to_older_file(const Assessment *assessment, const char *path)
 {
     Arena *arena = assessment->arena;
     const char *real = path_real(arena, path);
     if (text_equal(real, path))
         return false;
-    FileStamp launch = file_stamp(slot_path(arena, assessment->slot, INIT_DATA_FILE));
+    FileStamp launch = file_stamp(
+        slot_path(arena, assessment->slot, assessment->slot->task->layout->last_given_file));
     return !path_is_below(real, path_real(arena, assessment->slot->data_directory)) ||
            is_client_file(path_name(real)) ||
            (file_stamp(real).modified_ns <= launch.modified_ns && is_given_file(assessment, real));

@@ -24,13 +24,13 @@ static bool check_slot_was_used(Assessment *assessment)
                   "the app is still running in this slot");
     else if (traces)
         add_check(assessment, "app-started", CAUSE_OK, "the slot shows that it ran");
-    else if (!assessment->protocol->finish_file)
+    else if (!assessment->protocol->finish_file && !assessment->protocol->exits)
         add_unknown_check(assessment, "app-started", true,
                           "a plain program leaves no sign that it ran");
     else
         add_check(assessment, "app-started", CAUSE_APP_NOT_STARTED,
                   "nothing shows that the app ran in %s", assessment->slot->directory);
-    return traces || !assessment->protocol->finish_file;
+    return traces || (!assessment->protocol->finish_file && !assessment->protocol->exits);
 }
 
 bool check_started(Assessment *assessment)

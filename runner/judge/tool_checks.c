@@ -81,11 +81,12 @@ static void check_tool_status(Assessment *assessment)
         (tool->known && tool->known->status == STATUS_MEANINGLESS))
         return;
     int status = start->tool_exit.status;
+    bool has_failed = status && !is_good_exit(assessment->protocol, status);
     const char *finding =
         assessment->tool_log.error_line ? NULL : assessment->tool_log.finding_line;
-    add_check(assessment, "tool-status", status ? CAUSE_TOOL_FAILED : CAUSE_OK, "%s %s%s",
+    add_check(assessment, "tool-status", has_failed ? CAUSE_TOOL_FAILED : CAUSE_OK, "%s %s%s",
               tool->name, wait_status_text(assessment->arena, status),
-              !status ? ""
+              !has_failed ? ""
               : finding
                   ? text_format(assessment->arena, "; it found errors in the app: %s", finding)
                   : log_quote(assessment));

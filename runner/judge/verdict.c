@@ -24,12 +24,12 @@ static const char *sentence(Arena *arena, const char *text)
 static void warn_of_log_errors(Assessment *assessment)
 {
     const LineTally *errors = &assessment->log.errors, *harmless = &assessment->log.harmless_errors;
+    const char *log = assessment->slot->task->layout->log_file;
     if (errors->count)
-        add_caveat(assessment, "stderr.txt has %zu line%s with \"error\", starting with: %s",
+        add_caveat(assessment, "%s has %zu line%s with \"error\", starting with: %s", log,
                    errors->count, plural(errors->count), errors->first);
     if (harmless->count)
-        add_note(assessment,
-                 "stderr.txt has %zu error line%s known to be harmless for this app: %s",
+        add_note(assessment, "%s has %zu error line%s known to be harmless for this app: %s", log,
                  harmless->count, plural(harmless->count), harmless->first);
 }
 

@@ -47,6 +47,10 @@ static _Noreturn void exec_in_child(const Launch *launch, int failure_pipe)
         if (launch->fixed_addresses)
             personality((unsigned)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
         interrupts_release();
+        if (launch->ignores_hangups) {
+            signal(SIGHUP, SIG_IGN);
+            signal(SIGPIPE, SIG_IGN);
+        }
         if ((!launch->file_tracer || file_tracer_enter(launch->file_tracer)) &&
             (!launch->sandbox || sandbox_filter_calls(launch->sandbox)))
             execve(launch->argv.items[0], (char *const *)launch->argv.items,
@@ -57,15 +61,29 @@ static _Noreturn void exec_in_child(const Launch *launch, int failure_pipe)
     _exit(127);
 }
 
-pid_t launch_start(const Launch *launch)
+/* A tool may take the app's arguments as one word. */
+static Words with_client_named(Arena *arena, const Launch *launch)
 {
+    const char *client = text_format(arena, "%ld", launch->client ? launch->client : getpid());
+    Words argv = words_copy(arena, launch->argv);
+    FOR_EACH (word, argv)
+        *word = text_replace(arena, *word, CLIENT_PID_WORD, client);
+    return argv;
+}
+
+pid_t launch_start(const Launch *given)
+{
+    SCOPED_ARENA(scratch);
+    Launch launch = *given;
+    if (launch.names_client)
+        launch.argv = with_client_named(&scratch, given);
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return -1;
     AUTO_CLOSE int reading = ends[0];
     pid_t child = fork();
     if (child == 0)
-        exec_in_child(launch, ends[1]);
+        exec_in_child(&launch, ends[1]);
     close_descriptor(&ends[1]);
     int number;
     if (child < 0 || read(reading, &number, sizeof number) != sizeof number)

@@ -12,6 +12,11 @@ typedef struct {
     bool takes_terminal;                   /* All three streams are then our standard input. */
     bool is_tool;
     bool fixed_addresses; /* The kernel does not randomise addresses in it or below it. */
+    bool ignores_hangups; /* It starts with SIGHUP and SIGPIPE ignored. */
+    /* With `names_client`, CLIENT_PID_WORD in `argv` becomes `client`, or if that is 0, the pid of
+     * the process that launches it. */
+    bool names_client;
+    long client;
     const struct FileTracer *file_tracer; /* It may be NULL. */
     Priority priority;
     const struct Sandbox *sandbox; /* It runs in this service's sandbox, unless this is NULL. */

@@ -2,7 +2,11 @@
 
 #include "base/path.h"
 #include "protocol/boinc.h"
+#include "protocol/folding.h"
+#include "task/folding_files.h"
 #include "task/slot_files.h"
+
+#include <sys/wait.h>
 
 static bool slot_has(const Slot *slot, const char *name)
 {
@@ -44,6 +48,7 @@ const Protocol boinc_protocol = {.name = "client",
                                  BOINC_API,
                                  .open = client_side_open,
                                  .exchange = client_side_exchange,
+                                 .shares_memory = true,
                                  .save_checkpoint = client_side_save_checkpoint,
                                  .ask_to_quit = client_side_ask_to_quit,
                                  .set_suspended = client_side_set_suspended,
@@ -59,14 +64,59 @@ const Protocol plain_protocol = {.name = "plain",
                                  .stdout_file = "stdout.txt",
                                  .is_initialised = from_the_start};
 
+const Protocol folding_protocol = {.name = "folding",
+                                   .without_client = &folding_protocol,
+                                   .fill_slot = folding_clear_unit,
+                                   .own_files = UNIT_STATELESS_FILES,
+                                   .logs_show_no_progress = true,
+                                   .stdout_file = "stdout.txt",
+                                   .joins_streams = true,
+                                   .runs_idle = true,
+                                   .ignores_hangups = true,
+                                   .open = folding_open,
+                                   .exchange = folding_exchange,
+                                   .ask_to_quit = folding_ask_to_quit,
+                                   .earliest_quit = 5,
+                                   .is_initialised = from_the_start,
+                                   .exits = core_exits,
+                                   .exit_line = CORE_SHUTDOWN_LINE};
+
 const Protocol *protocol_named(const char *name)
 {
     static const Protocol *const protocols[] = {&boinc_protocol, &standalone_protocol,
-                                                &plain_protocol};
+                                                &plain_protocol, &folding_protocol};
     FOR_EACH_ROW (protocol, protocols)
         if (text_equal((*protocol)->name, name))
             return *protocol;
     return NULL;
+}
+
+const Protocol *protocol_of_task(const Task *task, const Protocol *chosen)
+{
+    return task->layout->protocol ? protocol_named(task->layout->protocol) : chosen;
+}
+
+const ListedExit *listed_exit_named(const Protocol *protocol, const char *name)
+{
+    for (const ListedExit *row = protocol->exits; row && row->name; row++)
+        if (text_equal(row->name, name))
+            return row;
+    return NULL;
+}
+
+const ListedExit *listed_exit(const Protocol *protocol, int status)
+{
+    for (const ListedExit *row = protocol->exits; row && row->name; row++)
+        if (WIFEXITED(status) && row->code == WEXITSTATUS(status))
+            return row;
+    return NULL;
+}
+
+bool is_good_exit(const Protocol *protocol, int status)
+{
+    const ListedExit *row = listed_exit(protocol, status);
+    return protocol->exits ? row && (row->kind == EXIT_FINISHED || row->kind == EXIT_QUIT)
+                           : !status;
 }
 
 bool protocol_has_messages(const Protocol *protocol)

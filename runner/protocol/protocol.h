@@ -10,8 +10,11 @@ typedef struct {
     bool is_attached; /* The app has read or written a message. */
     bool is_fresh;    /* A status message has come, which the fields below describe. */
     bool mentions_fraction;
+    bool has_checkpointed; /* An app that gives no time for its checkpoints has made one. */
     double fraction_done, checkpoint_cpu_time;
 } AppStatus;
+
+struct RuntimeSetup;
 
 /* This is our side of the conversation with one start of the app. */
 typedef struct {
@@ -20,7 +23,32 @@ typedef struct {
     Channels channels;
     bool heartbeat_sent, upload_notice_due;
     bool is_client_gone; /* No more heartbeats are sent. */
+
+    /* The rest is for an app that reports through files, and is asked by signals. */
+    pid_t app;
+    /* If it is set, it sends what stands for SIGINT where the app runs. */
+    bool (*interrupt)(const struct RuntimeSetup *runtime, pid_t app);
+    const struct RuntimeSetup *runtime;
+    FileStamp progress_at_start, checkpoint_file;
+    off_t log_read;
+    double read_at;
 } Connection;
+
+typedef enum {
+    EXIT_FAILED,
+    EXIT_FINISHED,
+    EXIT_QUIT,     /* The app was asked to leave, and goes on at its next start. */
+    EXIT_RESTART,  /* It asks to be started again. */
+    EXIT_NO_CLIENT /* It left because its client had gone. */
+} ExitKind;
+
+typedef struct {
+    int code;
+    ExitKind kind;
+    const char *name; /* The app's log and its client's have this. It is NULL in the last row. */
+    const char *meaning;
+    const char *next_step; /* It may be NULL. */
+} ListedExit;
 
 struct Assessment;
 struct Observation;
@@ -35,18 +63,26 @@ typedef struct Protocol {
                       Error *error);
     /* These patterns match files in the slot that change even while the app is stuck. */
     const char *own_files;
-    const char *stdout_file; /* It is kept with the results. NULL discards standard output. */
+    bool logs_show_no_progress; /* The app may go on writing its log when it is stuck. */
+    const char *stdout_file;    /* It is kept with the results. NULL discards standard output. */
+    bool joins_streams;      /* Standard error is not the app's log, and goes to that file too. */
+    bool runs_idle;          /* The client gives even a GPU task the lowest priority. */
+    bool ignores_hangups;    /* The app starts with SIGHUP and SIGPIPE ignored. */
     bool resolves_links;     /* The app is expected to follow BOINC's link files. */
     bool writes_stderr_file; /* The app always writes something to stderr.txt. */
 
-    /* These six are NULL unless the app exchanges messages with us. Such an app has to attach,
-     * and it reports its progress and its checkpoints. */
+    /* These three are NULL unless the app exchanges messages with us. Such an app reports its
+     * progress and its checkpoints. */
     bool (*open)(Connection *connection, Error *error);
     AppStatus (*exchange)(Connection *connection, pid_t app);
+    bool (*ask_to_quit)(const Connection *connection); /* False says that nothing was sent. */
+    double earliest_quit; /* The client never asks an app that is younger than so many seconds. */
+
+    /* The messages may go through shared memory. The app then has to attach, is told how often to
+     * checkpoint, and has these three. */
+    bool shares_memory;
     void (*save_checkpoint)(const Connection *connection, const Checkpoint *checkpoint,
                             double fraction_done);
-    /* These two give false if the request could not be sent. */
-    bool (*ask_to_quit)(const Connection *connection);
     bool (*set_suspended)(const Connection *connection, bool is_suspended);
     bool (*has_unread_request)(const Connection *connection);
 
@@ -59,6 +95,10 @@ typedef struct Protocol {
     /* The app proves that it finished by writing this file, and logs this line shortly before.
      * Where both are NULL, its exit status is the only evidence. */
     const char *finish_file, *finish_line;
+    /* Without this table, an exit status of 0 is the only good one. With it, the app's log names
+     * its status after `exit_line`. */
+    const ListedExit *exits;
+    const char *exit_line;
     /* The app catches a fatal signal and exits with this status, or it is 0. */
     int crash_status;
     /* Says whether the client would start the app again after an exit with status 0. It may be
@@ -77,10 +117,17 @@ typedef struct Protocol {
     void (*reword_verdict)(struct Assessment *assessment);
 } Protocol;
 
-extern const Protocol boinc_protocol, standalone_protocol, plain_protocol;
+extern const Protocol boinc_protocol, standalone_protocol, plain_protocol, folding_protocol;
 
 /* Gives NULL if no row has that name. */
 const Protocol *protocol_named(const char *name);
+/* Gives the row that the task's layout demands, or else the one that the user chose. */
+const Protocol *protocol_of_task(const Task *task, const Protocol *chosen);
+/* These give NULL if the protocol lists no such exit. The second takes a status as wait() does. */
+const ListedExit *listed_exit_named(const Protocol *protocol, const char *name);
+const ListedExit *listed_exit(const Protocol *protocol, int status);
+/* Gives true if the status is that of an app which has finished, or has quit as it was asked. */
+bool is_good_exit(const Protocol *protocol, int status);
 bool protocol_has_messages(const Protocol *protocol);
 bool protocol_has_finished(const Protocol *protocol, const Slot *slot);
 

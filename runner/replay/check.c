@@ -18,7 +18,7 @@ static bool check_links(Arena *arena, const RunDirectory *run, const Slot *slot,
         if (file->role == ROLE_OUTPUT &&
             !check_stays_inside(slot_output_path(arena, slot, file), run->root, error))
             return false;
-    FOR_EACH (name, WORDS(arena, STDERR_FILE, FINISH_FILE, TEMPORARY_EXIT_FILE))
+    FOR_EACH (name, WORDS(arena, slot->task->layout->log_file, FINISH_FILE, TEMPORARY_EXIT_FILE))
         if (!check_stays_inside(slot_path(arena, slot, *name), run->root, error))
             return false;
     return check_stays_inside(path_join(arena, run->root, REPORT_FILE), run->root, error) &&

@@ -17,24 +17,34 @@
 #include <string.h>
 #include <sys/wait.h>
 
+static Priority priority_of_app(const Task *task, const ReplayOptions *options)
+{
+    static const Priority lowest = {.change = true, .nice = 19, .idle = true};
+    if (!options->client_priority)
+        return (Priority){0};
+    return options->protocol->runs_idle ? lowest : client_priority(task);
+}
+
 static WatchRequest bare_request(Arena *arena, const Setup *setup, const ReplayOptions *options)
 {
     const Slot *slot = &setup->slot;
-    const char *stdout_file = options->protocol->stdout_file;
+    const Protocol *protocol = options->protocol;
+    const char *stdout_path =
+        protocol->stdout_file ? path_join(arena, setup->run.results, protocol->stdout_file) : NULL;
     return (WatchRequest){
         .slot = slot,
         .limits = options->limits,
         .spares_inotify = options->spares_inotify,
         .callbacks = options->callbacks,
         .runtime = &setup->app,
-        .launch = {
-            .argv = setup->app.argv,
-            .environment = launch_environment(arena, &setup->app, setup->app.variables),
-            .directory = slot->directory,
-            .stdout_path = stdout_file ? path_join(arena, setup->run.results, stdout_file) : NULL,
-            .stderr_path = setup->app.stderr_path,
-            .fixed_addresses = setup->app.runtime->fixed_addresses,
-            .priority = options->client_priority ? client_priority(slot->task) : (Priority){0}}};
+        .launch = {.argv = setup->app.argv,
+                   .environment = launch_environment(arena, &setup->app, setup->app.variables),
+                   .directory = slot->working_directory,
+                   .stdout_path = stdout_path,
+                   .stderr_path = protocol->joins_streams ? stdout_path : setup->app.stderr_path,
+                   .fixed_addresses = setup->app.runtime->fixed_addresses,
+                   .ignores_hangups = protocol->ignores_hangups,
+                   .priority = priority_of_app(slot->task, options)}};
 }
 
 static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions *options,
@@ -49,7 +59,7 @@ static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions
                           .app_argv = launch->argv,
                           .app_variables = setup->app.variables,
                           .app_program = setup->app.program,
-                          .slot_directory = setup->slot.directory,
+                          .slot_directory = setup->slot.working_directory,
                           .tool_directory = setup->run.tool,
                           .has_terminal = options->has_terminal,
                           .runtime = setup->app.runtime->name};
@@ -90,7 +100,7 @@ static bool observe(Arena *arena, Setup *setup, WatchRequest *request, const Rep
 {
     *observation = (Observation){.protocol = options->protocol,
                                  .work = {.last_checkpoint = slot_checkpoint(request->slot)}};
-    if (request->runtime->no_messages_warning && protocol_has_messages(options->protocol)) {
+    if (request->runtime->no_messages_warning && options->protocol->shares_memory) {
         observation->protocol = options->protocol->without_client;
         words_add(arena, &observation->warnings, request->runtime->no_messages_warning);
     }
@@ -117,7 +127,7 @@ static const char *startup_obstacle(Arena *arena, const Setup *setup, const AppS
     if (start->runtime_end.obstacle || !loader_gave_up || start->attached ||
         start->ending != ENDED_BY_ITSELF)
         return start->runtime_end.obstacle;
-    LibrarySearch search = {setup->slot.program, setup->slot.directory,
+    LibrarySearch search = {setup->slot.program, setup->slot.working_directory,
                             variable_value(setup->app.variables, "LD_LIBRARY_PATH")};
     Description app = runtime_describe(arena, &search);
     return app.missing.count
@@ -139,7 +149,7 @@ static DriverFindings *new_driver_findings(Arena *arena, const Setup *setup,
     DriverFindings findings = {.apis = needs.apis,
                                .is_packed = needs.is_packed,
                                .user = {words_copy(arena, setup->app.variables),
-                                        setup->slot.program, setup->slot.directory},
+                                        setup->slot.program, setup->slot.working_directory},
                                .choice = options->opencl,
                                .is_in_service = setup->sandbox != NULL};
     return ARENA_COPY(arena, findings);
@@ -224,7 +234,7 @@ static const char *trace_command(Arena *arena, const ReplayOptions *options)
     return text_format(arena, "boinc-replay %s", shell_command(arena, words));
 }
 
-Report replay(Arena *arena, const Task *task, const ReplayOptions *options)
+static Report replay_as_chosen(Arena *arena, const Task *task, const ReplayOptions *options)
 {
     Error error;
     Setup setup;
@@ -247,7 +257,7 @@ Report replay(Arena *arena, const Task *task, const ReplayOptions *options)
             ReplayOptions apart = *options;
             apart.shared_inputs = NULL;
             run_directory_discard(&setup.run);
-            return replay(arena, task, &apart);
+            return replay_as_chosen(arena, task, &apart);
         }
         report.verdict = judge_with_drivers(arena, &setup, report.tool, observation);
     } else {
@@ -261,4 +271,11 @@ Report replay(Arena *arena, const Task *task, const ReplayOptions *options)
         report.trace_command = trace_command(arena, options);
     run_directory_conclude(arena, &setup.run, &setup.slot, &report);
     return report;
+}
+
+Report replay(Arena *arena, const Task *task, const ReplayOptions *options)
+{
+    ReplayOptions chosen = *options;
+    chosen.protocol = protocol_of_task(task, options->protocol);
+    return replay_as_chosen(arena, task, &chosen);
 }

@@ -20,16 +20,23 @@ enum { MOST_FUTILE_RESTARTS = 3, MOST_RESTARTS = 100 };
 /* A longer plan is only a search, in which copying the slot at each stop would be wasted. */
 enum { MOST_STOPS_WITH_COPY = 2 };
 
-/* The client may take an exit with status 0 as a request to be started again. Under a tool, a
- * second start would overwrite the first one's report, so there such an exit is a failure at once.
- */
-static bool wants_restart(const WatchRequest *request, const Observation *observation)
+/* The client may take an exit as a request to be started again. This gives words for such an exit,
+ * or NULL. Under a tool, a second start would overwrite the first one's report, so there it is a
+ * failure at once. */
+static const char *restart_request(Arena *arena, const WatchRequest *request,
+                                   const Observation *observation)
 {
     const AppStart *start = last_start(observation);
     const Protocol *protocol = observation->protocol;
-    return !request->tool && start->ending == ENDED_BY_ITSELF && start->app_exit.known &&
-           start->app_exit.status == 0 && !start->runtime_end.code && protocol->wants_restart &&
-           protocol->wants_restart(request->slot);
+    if (request->tool || start->ending != ENDED_BY_ITSELF || !start->app_exit.known)
+        return NULL;
+    const ListedExit *listed = listed_exit_of(protocol, start);
+    if (listed && (listed->kind == EXIT_RESTART || listed->kind == EXIT_QUIT))
+        return text_format(arena, "exited with status %d (%s)", listed->code, listed->name);
+    return start->app_exit.status == 0 && !start->runtime_end.code && protocol->wants_restart &&
+                   protocol->wants_restart(request->slot)
+               ? "exited 0 without calling boinc_finish"
+               : NULL;
 }
 
 /* An app that starts over rewrites its files each time. Files therefore count only for an app that
@@ -37,8 +44,7 @@ static bool wants_restart(const WatchRequest *request, const Observation *observ
 static bool has_got_further(const Observation *observation, const WorkDone *before)
 {
     const WorkDone *work = &observation->work;
-    return work->fraction_done > before->fraction_done ||
-           work->last_checkpoint.cpu_time > before->last_checkpoint.cpu_time ||
+    return work->fraction_done > before->fraction_done || work->checkpoints > before->checkpoints ||
            (!protocol_has_messages(observation->protocol) && work->advances > before->advances);
 }
 
@@ -59,7 +65,7 @@ static bool move_to_driver(Arena *arena, Setup *setup, const char *driver, Distu
     OpenclChoice choice;
     if (!opencl_choose(arena, driver, setup->user_variables, &choice, error))
         return false;
-    DriverUser user = {setup->app.variables, setup->slot.program, setup->slot.directory};
+    DriverUser user = {setup->app.variables, setup->slot.program, setup->slot.working_directory};
     disturber->libraries_after_move = (Words){0};
     FOR_EACH (chosen, choice.drivers) {
         const char *file = driver_file(arena, &user, chosen);
@@ -107,6 +113,7 @@ bool watch_with_restarts(Arena *arena, Setup *setup, WatchRequest *request,
                          Observation *observation, Error *error)
 {
     unsigned futile = 0, restarts = 0;
+    const char *reason = NULL;
     for (;;) {
         WorkDone before = observation->work;
         *LIST_ADD(arena, &observation->starts) = (AppStart){0};
@@ -120,14 +127,14 @@ bool watch_with_restarts(Arena *arena, Setup *setup, WatchRequest *request,
         if (stop)
             continue;
         futile = !restarts || has_got_further(observation, &before) ? 0 : futile + 1;
-        if (!wants_restart(request, observation) || futile >= MOST_FUTILE_RESTARTS ||
-            restarts >= MOST_RESTARTS)
+        const char *asked = restart_request(arena, request, observation);
+        if (!asked || futile >= MOST_FUTILE_RESTARTS || restarts >= MOST_RESTARTS)
             break;
+        reason = asked;
         restarts++;
     }
     if (restarts)
-        words_format(arena, &observation->warnings,
-                     "the app exited 0 without calling boinc_finish and was restarted %u time%s",
-                     restarts, plural(restarts));
+        words_format(arena, &observation->warnings, "the app %s and was restarted %u time%s",
+                     reason, restarts, plural(restarts));
     return true;
 }

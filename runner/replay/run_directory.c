@@ -85,7 +85,7 @@ static bool collect_results(Arena *arena, const RunDirectory *run, const Slot *s
             !keep_result(run, path_join(arena, slot->project_directory, *name), *name, false,
                          error))
             return false;
-    return keep_result(run, slot_path(arena, slot, STDERR_FILE), STDERR_FILE, false, error);
+    return keep_result(run, slot->log_path, slot->task->layout->log_file, false, error);
 }
 
 /* Such an output was gone before the checkpoint from which the run resumed. */

@@ -12,7 +12,10 @@
 #include "replay/run_record.h"
 #include "slot/job_variables.h"
 #include "task/container.h"
+#include "task/slot_files.h"
 #include "task/task_file.h"
+
+#include <string.h>
 
 /* Real apps skip their work in a used slot, so a rerun is a new replay. It takes the task from this
  * run directory, which outlives the client's copy. Only a checkpoint must come from the source. */
@@ -39,21 +42,36 @@ static const char *replay_script(Arena *arena, const Task *task, const ReplayOpt
 static const char *start_script(Arena *arena, const Setup *setup)
 {
     const char *unset = setup->app.runtime->unset_variable;
+    const char *inside = setup->slot.working_directory + strlen(setup->run.root);
+    bool logs_to_stderr = text_equal(setup->slot.task->layout->log_file, STDERR_FILE);
     return text_format(arena,
                        "#!/bin/sh\n"
                        "# Starts the app in its slot. Arguments are a tool to start it under.\n"
-                       "cd -- \"$(dirname -- \"$0\")/data/slots/0\" || exit 125\n"
+                       "cd -- \"$(dirname -- \"$0\")%s\" || exit 125\n"
                        "%sexport %s\n"
-                       "[ $# -gt 0 ] || exec 2>>stderr.txt\n"
-                       "exec \"$@\" %s\n",
-                       unset ? text_format(arena, "unset %s\n", unset) : "",
+                       "%sexec \"$@\" %s\n",
+                       inside, unset ? text_format(arena, "unset %s\n", unset) : "",
                        shell_command(arena, setup->app.variables),
+                       logs_to_stderr ? "[ $# -gt 0 ] || exec 2>>stderr.txt\n" : "",
                        shell_command(arena, setup->app.argv));
 }
 
-static bool write_start_files(Arena *arena, const Setup *setup, const Protocol *protocol,
-                              Error *error)
+/* Nobody plays the client for a prepared run, so the option that names it is left out. */
+static Words without_client(Arena *arena, Words argv)
 {
+    Words kept = {0};
+    FOR_EACH (word, argv)
+        if (text_equal(*word, CLIENT_PID_WORD) && kept.count > 1)
+            kept.count--;
+        else
+            words_add(arena, &kept, *word);
+    return kept;
+}
+
+static bool write_start_files(Arena *arena, Setup *setup, const Protocol *protocol, Error *error)
+{
+    if (setup->slot.task->layout->names_client)
+        setup->app.argv = without_client(arena, setup->app.argv);
     Connection unopened = connection_new(protocol, &setup->slot);
     Checkpoint checkpoint = slot_checkpoint(&setup->slot);
     return protocol->fill_slot(&unopened, 0, &checkpoint, error) &&
@@ -74,10 +92,10 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool is
     if (options->service.unit &&
         !sandbox_plan(arena, &options->service, setup->run.data, &setup->sandbox, error))
         return false;
-    Words variables =
-        app_variables(arena, task, variables_in_service(arena, setup->sandbox, options->variables));
     if (!slot_build(arena, task, setup->run.data, options->shared_inputs, &setup->slot, error))
         return false;
+    Words variables = app_variables(
+        arena, &setup->slot, variables_in_service(arena, setup->sandbox, options->variables));
     /* Someone who asks for the first checkpoint does not want to wait a minute for it. */
     bool hurries = options->limits.stop_at_checkpoint && options->checkpoint_period <= 0;
     setup->slot.checkpoint_period = hurries ? 1 : options->checkpoint_period;

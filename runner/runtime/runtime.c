@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "runtime/wine/wine.h"
-#include "task/arguments.h"
 #include "task/slot_files.h"
 
 static const Runtime native_runtime = {.name = "native",
@@ -39,7 +38,7 @@ bool runtime_prepare(Arena *arena, const RuntimeOptions *options, const char *ru
         .view = runtime->view,
         .directory = runtime->folder ? path_join(arena, run_directory, runtime->folder) : NULL,
         .program = slot->program,
-        .argv = task_argv(arena, slot->task),
+        .argv = slot_argv(arena, slot),
         .variables = variables,
         .stderr_path = slot_path(arena, slot, STDERR_FILE)};
     if (runtime->prepare && !runtime->prepare(arena, options, setup, error))

@@ -15,7 +15,7 @@ typedef struct {
 } RuntimeOptions;
 
 /* This says how to start the app of one run. */
-typedef struct {
+typedef struct RuntimeSetup {
     const struct Runtime *runtime;
     const Slot *slot;
     AppView view;          /* It starts as the row's, and the slot gets it after `prepare`. */

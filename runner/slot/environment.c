@@ -7,7 +7,7 @@
 
 #define LIBRARY_PATH "LD_LIBRARY_PATH"
 
-Words app_variables(Arena *arena, const Task *task, Words user_variables)
+Words app_variables(Arena *arena, const Slot *slot, Words user_variables)
 {
     Words variables = {0};
     const char *old_path = getenv(LIBRARY_PATH);
@@ -17,8 +17,12 @@ Words app_variables(Arena *arena, const Task *task, Words user_variables)
         else
             words_add(arena, &variables, *variable);
     }
-    words_format(arena, &variables, LIBRARY_PATH "=../../projects/%s:.:../..%s%s",
-                 task->project.directory, is_empty(old_path) ? "" : ":", old_path ? old_path : "");
+    const char *own_path =
+        slot->task->layout->has_absolute_paths
+            ? slot->project_directory
+            : text_format(arena, "../../%s:.:../..", task_program_folder(arena, slot->task));
+    words_format(arena, &variables, LIBRARY_PATH "=%s%s%s", own_path, is_empty(old_path) ? "" : ":",
+                 old_path ? old_path : "");
     return variables;
 }
 

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "base/variables.h"
-#include "task/task.h"
+#include "slot/slot.h"
 
 /* Gives the user's variables and the library path, which are all that differs from our own
  * environment. */
-Words app_variables(Arena *arena, const Task *task, Words user_variables);
+Words app_variables(Arena *arena, const Slot *slot, Words user_variables);
 
 typedef struct {
     bool change;

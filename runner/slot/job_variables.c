@@ -75,7 +75,7 @@ bool job_link_changed(Arena *arena, const Slot *slot, Error *error)
 bool job_pass_variables(Arena *arena, const Slot *slot, Words variables, Error *error)
 {
     const Task *task = slot->task;
-    Words of_client = app_variables(arena, task, (Words){0}), ours = {0};
+    Words of_client = app_variables(arena, slot, (Words){0}), ours = {0};
     FOR_EACH (variable, variables)
         if (!words_contain(of_client, *variable))
             words_add(arena, &ours, *variable);

@@ -30,6 +30,14 @@ Slot slot_at(Arena *arena, const Task *task, const char *data_directory)
     return slot;
 }
 
+Words slot_argv(Arena *arena, const Slot *slot)
+{
+    Words argv = task_argv(arena, slot->task);
+    if (slot->task->layout->has_absolute_paths)
+        argv.items[0] = slot->program;
+    return argv;
+}
+
 Checkpoint slot_checkpoint(const Slot *slot)
 {
     return slot->task->resume ? slot->task->checkpoint : (Checkpoint){0};
@@ -58,8 +66,8 @@ static bool uses_symbolic_links(const Task *task)
 bool is_read_through_link_file(const Task *task, const TaskFile *file)
 {
     bool is_job = task->job && text_equal(logical_name(file), WRAPPER_JOB_FILE);
-    return file->role <= ROLE_INPUT && !file->main_program && !is_copied_into_slot(task, file) &&
-           !uses_symbolic_links(task) && !is_job;
+    return task->layout->links_programs && file->role <= ROLE_INPUT && !file->main_program &&
+           !is_copied_into_slot(task, file) && !uses_symbolic_links(task) && !is_job;
 }
 
 bool task_has_wrapper(const Task *task, const char *program)
@@ -110,9 +118,9 @@ FileStamp slot_baseline(const Slot *slot, const char *name)
 
 void slot_leave_log_behind(Arena *arena, Slot *slot)
 {
-    Baseline log = {STDERR_FILE, file_stamp(slot_path(arena, slot, STDERR_FILE))};
+    Baseline log = {slot->task->layout->log_file, file_stamp(slot->log_path)};
     FOR_EACH (baseline, slot->baselines) {
-        if (text_equal(baseline->name, STDERR_FILE)) {
+        if (text_equal(baseline->name, log.name)) {
             *baseline = log;
             return;
         }
@@ -122,9 +130,8 @@ void slot_leave_log_behind(Arena *arena, Slot *slot)
 
 off_t slot_stderr_offset(const Slot *slot)
 {
-    SCOPED_ARENA(scratch);
-    FileStamp before = slot_baseline(slot, STDERR_FILE);
-    FileStamp now = file_stamp(slot_path(&scratch, slot, STDERR_FILE));
+    FileStamp before = slot_baseline(slot, slot->task->layout->log_file);
+    FileStamp now = file_stamp(slot->log_path);
     /* The API may have emptied the file, or moved a long one aside. */
     return now.inode == before.inode && now.size >= before.size ? before.size : 0;
 }
@@ -176,7 +183,8 @@ static bool link_project_file(Arena *arena, const Slot *slot, const TaskFile *fi
 
 static bool add_entries(Arena *arena, const Slot *slot, Error *error)
 {
-    for (FileRole role = ROLE_APP; role <= ROLE_PREFERENCE; role++)
+    FileRole first = slot->task->layout->links_programs ? ROLE_APP : ROLE_INPUT;
+    for (FileRole role = first; role <= ROLE_PREFERENCE; role++)
         FOR_EACH (file, slot->task->files)
             if (file->role == role && !add_entry(arena, slot, file, error))
                 return false;
@@ -201,6 +209,7 @@ static bool holds_state(Arena *arena, const Slot *slot)
     words_sort(&given);
     FOR_EACH (name, tree_names(arena, slot->directory))
         if (!matches_any("stderr*.txt|stdout*.txt|boinc_*", *name) && !is_desktop_clutter(*name) &&
+            !matches_any(slot->task->layout->stateless_files, *name) &&
             !sorted_words_contain(given, *name) && file_stamp(slot_path(arena, slot, *name)).size)
             return true;
     return false;
@@ -232,7 +241,7 @@ static void settle_uploaded_outputs(Arena *arena, const Slot *slot, Task *task)
 static void record_baselines(Arena *arena, Slot *slot)
 {
     const Task *task = slot->task;
-    record_baseline(arena, slot, STDERR_FILE, slot_path(arena, slot, STDERR_FILE));
+    record_baseline(arena, slot, task->layout->log_file, slot->log_path);
     FOR_EACH (file, task->files)
         if (file->role == ROLE_OUTPUT)
             record_baseline(arena, slot, logical_name(file), slot_output_path(arena, slot, file));

@@ -44,6 +44,8 @@ bool slot_build(Arena *arena, Task *task, const char *data_directory, const char
  * we may hold a lease on it. */
 bool slot_renew(const Slot *slot, const char *folder, Error *error);
 
+/* Gives the app's command as its client would start it. */
+Words slot_argv(Arena *arena, const Slot *slot);
 /* Gives the checkpoint that the app starts from. Its times are 0 unless the app resumes. */
 Checkpoint slot_checkpoint(const Slot *slot);
 

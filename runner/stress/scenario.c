@@ -6,6 +6,7 @@
 #include "stress/kill.h"
 #include "stress/move.h"
 #include "stress/window.h"
+#include "watch/disturber.h"
 
 #include <math.h>
 
@@ -89,9 +90,30 @@ static ScenarioResult run_suspensions(Arena *arena, const StressedTask *task)
                                     times_text(arena, run.made.count)));
 }
 
-static const char *why_not_throttled(Arena *arena, const StressedTask *task)
+static const char *obstacle_to(const StressedTask *task, DisturbanceKind kind)
+{
+    const Observation *observation = task->undisturbed->report.observation;
+    return protocol_has_messages(observation->protocol)
+               ? disturbance_obstacle(kind, observation->protocol, observation->disturbed->view)
+               : NULL;
+}
+
+static const char *why_not_suspended(Arena *arena, const StressedTask *task)
 {
     (void)arena;
+    return obstacle_to(task, DISTURB_SUSPEND);
+}
+
+static const char *why_not_left_alone(Arena *arena, const StressedTask *task)
+{
+    (void)arena;
+    return obstacle_to(task, DISTURB_CLIENT_GONE);
+}
+
+static const char *why_not_throttled(Arena *arena, const StressedTask *task)
+{
+    if (why_not_suspended(arena, task))
+        return why_not_suspended(arena, task);
     return task_uses_gpu(&task->trial->selection.task) ? "the client never throttles a GPU task"
                                                        : NULL;
 }
@@ -143,10 +165,10 @@ const Scenario scenario_table[] = {
     {"repeat", "run again, undisturbed", why_not_repeated, .run = run_repeat},
     {"quit", "asked to quit after a checkpoint, and started again", .run = run_quits},
     {"kill", "killed between checkpoints and inside them", .run = run_kills, .is_long = true},
-    {"suspend", "suspended and resumed", .run = run_suspensions},
+    {"suspend", "suspended and resumed", why_not_suspended, .run = run_suspensions},
     {"throttle", "throttled as by the client's CPU limit", why_not_throttled, .run = run_throttling,
      .is_for_some_tasks = true},
-    {"client-gone", "left without its client", .run = run_client_gone},
+    {"client-gone", "left without its client", why_not_left_alone, .run = run_client_gone},
     {"move", "resumed on another device or driver", why_not_moved, .run = run_move,
      .is_for_some_tasks = true},
     {0},

@@ -37,6 +37,9 @@ const Layout boinc_layout = {.name = "boinc",
                              .slot_name = "0",
                              .links_programs = true,
                              .log_file = STDERR_FILE,
+                             .routine_lines = "",
+                             .stateless_files = STDERR_FILE,
+                             .last_given_file = INIT_DATA_FILE,
                              .arguments = boinc_arguments};
 
 const Layout folding_layout = {.name = "folding",
@@ -44,7 +47,12 @@ const Layout folding_layout = {.name = "folding",
                                .programs_folder = "cores",
                                .slots_folder = "work",
                                .starts_above_slot = true,
+                               .has_absolute_paths = true,
                                .log_file = UNIT_LOG_FILE,
+                               .routine_lines = "Saving result file|" CORE_SHUTDOWN_LINE,
+                               .stateless_files = UNIT_STATELESS_FILES,
+                               .last_given_file = UNIT_INPUT_FILE,
+                               .names_client = true,
                                .arguments = core_arguments};
 
 const Layout *layout_named(const char *name)

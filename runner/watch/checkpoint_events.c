@@ -36,9 +36,8 @@ const char *name_for_app(const FileEvents *events, const char *name)
 static WrittenFile *file_named(FileEvents *events, const char *name)
 {
     SCOPED_ARENA(scratch);
-    if (is_client_file(name) ||
-        matches_any(STDERR_FILE "|" UNIQUE_NAME_PREFIX "*|" UPLOAD_REQUEST_PREFIX
-                                "*|" UPLOAD_STATUS_PREFIX "*",
+    if (is_client_file(name) || matches_any(events->slot->task->layout->stateless_files, name) ||
+        matches_any(UNIQUE_NAME_PREFIX "*|" UPLOAD_REQUEST_PREFIX "*|" UPLOAD_STATUS_PREFIX "*",
                     name) ||
         (events->tool && is_file_of_tool(events->tool, slot_path(&scratch, events->slot, name))))
         return NULL;

@@ -22,7 +22,7 @@ typedef enum { NOT_BEGUN, WATCHING, STOPPED, UNAVAILABLE, UNWANTED } WatchState;
 
 struct CheckpointWatch {
     Arena *arena;
-    const Channels *channels;
+    const Channels *channels; /* It is NULL for an app that has no mailbox. */
     Observation *observation;
     WatchState state;
     double fractions[KEPT_FRACTIONS]; /* They are those of the latest statuses, by number. */
@@ -41,7 +41,7 @@ struct CheckpointWatch {
 static void read_events(CheckpointWatch *watch)
 {
     pthread_mutex_lock(&watch->lock);
-    bool is_waiting = channel_is_full(watch->channels, FROM_APP_STATUS);
+    bool is_waiting = watch->channels && channel_is_full(watch->channels, FROM_APP_STATUS);
     watch->statuses_sent += is_waiting && !watch->status_is_waiting;
     watch->status_is_waiting = is_waiting;
     file_events_read(&watch->events, (WriteMoment){running_seconds(), watch->statuses_sent + 1});
@@ -80,10 +80,11 @@ CheckpointWatch *checkpoint_watch_new(Arena *arena, const Connection *connection
     if (!protocol_has_messages(connection->protocol))
         return NULL;
     const Slot *slot = connection->slot;
-    observation->checkpoints.period = slot_checkpoint_period(slot);
+    bool shares_memory = connection->protocol->shares_memory;
+    observation->checkpoints.period = shares_memory ? slot_checkpoint_period(slot) : NAN;
     CheckpointWatch *watch = arena_alloc(arena, sizeof *watch);
     *watch = (CheckpointWatch){.arena = arena,
-                               .channels = &connection->channels,
+                               .channels = shares_memory ? &connection->channels : NULL,
                                .observation = observation,
                                .clock_offset = -INFINITY,
                                .stop_request = -1,
@@ -91,7 +92,7 @@ CheckpointWatch *checkpoint_watch_new(Arena *arena, const Connection *connection
                                .events = {.slot = slot, .tool = tool, .inotify = -1}};
     if (!watches_files)
         watch->state = UNWANTED;
-    else if (slot->checkpoint_period > 0 ||
+    else if (slot->checkpoint_period > 0 || !shares_memory ||
              observation->checkpoints.period < latest_beginning + 5 ||
              observation->checkpoints.count || observation->time.active >= latest_beginning)
         begin(watch, 0);

@@ -2,7 +2,6 @@
 
 #include "base/lines.h"
 #include "task/profile.h"
-#include "task/slot_files.h"
 
 #include <math.h>
 
@@ -11,28 +10,33 @@ enum { TAIL_BYTES = 16 << 10, MOST_FRUITLESS_STACKS = 2 };
 /* The API sleeps for 2 s if a handler calls boinc_finish. */
 static const double first_look = 3, longest_pause = 10;
 
-KnownLines known_lines(const Task *task)
+KnownLines known_lines(Arena *arena, const Task *task)
 {
-    const Profile *profile = task->profile;
-    return profile ? (KnownLines){profile->harmless_lines, profile->crash_lines} : (KnownLines){0};
+    KnownLines known = {.harmless = text_split(arena, task->layout->routine_lines, "|")};
+    if (task->profile) {
+        words_extend(arena, &known.harmless, task->profile->harmless_lines);
+        known.crash = task->profile->crash_lines;
+    }
+    return known;
 }
 
 Reason latest_reason(Arena *arena, const Slot *slot, const WorkDone *work)
 {
     off_t start = slot_stderr_offset(slot);
-    return reason_in_log(arena, slot_path(arena, slot, STDERR_FILE),
+    return reason_in_log(arena, slot->log_path,
                          work->log_left_behind > start ? work->log_left_behind : start,
-                         known_lines(slot->task));
+                         known_lines(arena, slot->task));
 }
 
 bool log_reports_crash(const Slot *slot)
 {
     SCOPED_ARENA(scratch);
-    const char *path = slot_path(&scratch, slot, STDERR_FILE);
+    const char *path = slot->log_path;
     off_t tail = file_tail_offset(path, TAIL_BYTES), start = slot_stderr_offset(slot);
     SCOPED_LINES(lines, path, tail > start ? tail : start);
+    KnownLines known = known_lines(&scratch, slot->task);
     FOR_EACH_LINE (line, lines)
-        if (is_crash_line(line, known_lines(slot->task)))
+        if (is_crash_line(line, known))
             return true;
     return false;
 }

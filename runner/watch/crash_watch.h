@@ -21,4 +21,4 @@ bool log_reports_crash(const Slot *slot);
 /* Gives the reason in that part of stderr.txt which the app has not got on since. */
 Reason latest_reason(Arena *arena, const Slot *slot, const WorkDone *work);
 /* Gives the parts of lines that the task's profile knows. */
-KnownLines known_lines(const Task *task);
+KnownLines known_lines(Arena *arena, const Task *task);

@@ -63,7 +63,8 @@ StepResult step_quit(Watch *watch, const Disturbance *disturbance)
     Disturbed *made = watch->request->disturber->underway.made;
     if (made)
         return await_exit(watch, made, QUIT_SECONDS);
-    if (is_past_checkpoint(watch, disturbance,
+    if (seconds_until_quit_is_allowed(&watch->progress) <= 0 &&
+        is_past_checkpoint(watch, disturbance,
                            disturbance->kind == DISTURB_MOVE ? 0 : disturbance->value) &&
         connection_ask_to_quit(&watch->status.connection))
         begin_disturbance(watch);
@@ -136,17 +137,20 @@ StepResult step_client_gone(Watch *watch, const Disturbance *disturbance)
     Disturber *disturber = watch->request->disturber;
     Underway *underway = &disturber->underway;
     double now = watch->observation->time.active;
+    bool can_be_held = watch->observation->protocol->set_suspended;
     if (!underway->made) {
         if (!is_past_checkpoint(watch, disturbance, 0))
             return STEP_GOES_ON;
         double wait = seconds_until_missed(watch, disturbance);
         Disturbed *made = underway->made = begin_disturbance(watch);
-        made->was_held = wait > release_seconds + 1 && seconds_of_work_left(watch) < wait + 4;
+        made->was_held =
+            can_be_held && wait > release_seconds + 1 && seconds_of_work_left(watch) < wait + 4;
         underway->resume_at = made->was_held ? now + wait - release_seconds : now;
     }
     watch->status.connection.is_client_gone =
         now >= underway->resume_at + fmin(0, release_seconds - heartbeat_wait(watch, disturbance));
-    if (set_suspended(watch, now < underway->resume_at) && now >= underway->resume_at)
+    if ((!can_be_held || set_suspended(watch, now < underway->resume_at)) &&
+        now >= underway->resume_at)
         end_client(disturber);
     return await_exit(watch, underway->made,
                       underway->resume_at - underway->made->at + HEARTBEAT_SECONDS + QUIT_SECONDS);

@@ -2,6 +2,7 @@
  * Times are on the observation's `active` clock. */
 #pragma once
 
+#include "slot/slot.h"
 #include "watch/disturbance.h"
 
 /* This is one status message. An app that runs sends about one a second. */
@@ -43,6 +44,7 @@ typedef struct {
 typedef struct DisturbanceLog {
     Arena *arena;
     const DisturbancePlan *plan;
+    AppView view;
     LIST(Disturbed) made;
     StatusReports reports;
     bool is_checkpoint_unlogged;

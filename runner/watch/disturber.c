@@ -27,9 +27,11 @@ static StepResult (*const steps[])(Watch *,
 static TracedFiles traced_files(Arena *arena, const Slot *slot)
 {
     TracedFiles files = {slot->data_directory, slot->directory,
-                         .ignored = WORDS(arena, STDERR_FILE, INIT_DATA_FILE, MMAP_FILE, LOCK_FILE,
-                                          FINISH_FILE, TEMPORARY_EXIT_FILE, TASK_STATE_FILE,
+                         .ignored = WORDS(arena, INIT_DATA_FILE, MMAP_FILE, LOCK_FILE, FINISH_FILE,
+                                          TEMPORARY_EXIT_FILE, TASK_STATE_FILE,
                                           text_format(arena, "%s*", UPLOAD_REQUEST_PREFIX))};
+    words_extend(arena, &files.ignored,
+                 text_split(arena, slot->task->layout->stateless_files, "|"));
     FOR_EACH (file, slot->task->files)
         if (file->role == ROLE_OUTPUT)
             *LIST_ADD(arena, &files.outputs) =
@@ -40,17 +42,30 @@ static TracedFiles traced_files(Arena *arena, const Slot *slot)
     return files;
 }
 
+const char *disturbance_obstacle(DisturbanceKind kind, const Protocol *protocol, AppView view)
+{
+    if (!protocol_has_messages(protocol))
+        return "the app has no shared memory with a client, so nothing can be asked of it";
+    if (!protocol->set_suspended && (kind == DISTURB_SUSPEND || kind == DISTURB_THROTTLE))
+        return "this app's client never suspends it";
+    if (!protocol->shares_memory && view.has_other_pids && kind == DISTURB_CLIENT_GONE)
+        return "the app sees a stand-in for its client's process, which cannot be made to die";
+    return NULL;
+}
+
 bool disturber_open(Arena *arena, const DisturbancePlan *plan, const Slot *slot,
                     const Protocol *protocol, Disturber **result, Error *error)
 {
     *result = NULL;
     if (!plan->list.count && !plan->surveys && !plan->digests_state)
         return true;
-    if (plan->list.count && !protocol->set_suspended)
-        return FAIL(error, CAUSE_NO_EVIDENCE,
-                    "the app has no shared memory with a client, so nothing can be asked of it");
+    FOR_EACH (disturbance, plan->list) {
+        const char *obstacle = disturbance_obstacle(disturbance->kind, protocol, slot->view);
+        if (obstacle)
+            return FAIL(error, CAUSE_NO_EVIDENCE, "%s", obstacle);
+    }
     Disturber *disturber = *result = arena_alloc(arena, sizeof *disturber);
-    *disturber = (Disturber){.log = {arena, .plan = ARENA_COPY(arena, *plan)}};
+    *disturber = (Disturber){.log = {arena, .plan = ARENA_COPY(arena, *plan), .view = slot->view}};
     bool has_point = false;
     FOR_EACH (disturbance, plan->list)
         has_point |= disturbance->point.pattern != NULL;
@@ -240,13 +255,18 @@ bool disturber_look(Watch *watch)
 }
 
 /* The client ends a task whose app leaves in any other way, even if it was asked to. */
-static bool would_be_restarted(const Slot *slot, const Observation *observation)
+static bool would_be_restarted(const Slot *slot, const Observation *observation,
+                               DisturbanceKind kind)
 {
     SCOPED_ARENA(scratch);
     const AppStart *start = last_start(observation);
     int status = start->app_exit.status;
     if (!start->app_exit.known)
         return false;
+    const ListedExit *listed = listed_exit_of(observation->protocol, start);
+    if (observation->protocol->exits)
+        return listed && (listed->kind == EXIT_QUIT || listed->kind == EXIT_RESTART ||
+                          (listed->kind == EXIT_NO_CLIENT && kind == DISTURB_CLIENT_GONE));
     if (WIFSIGNALED(status))
         return WTERMSIG(status) == SIGHUP || WTERMSIG(status) == SIGINT ||
                WTERMSIG(status) == SIGQUIT || WTERMSIG(status) == SIGKILL ||
@@ -271,8 +291,8 @@ const Disturbed *disturber_end_start(Disturber *disturber, const Slot *slot,
     bool was_killed = made->what->kind == DISTURB_KILL || made->was_ignored;
     made->was_cut_short = !disturbance_stops_app(made->what) ||
                           last_start(observation)->ending != ENDED_BY_ITSELF ||
-                          protocol_has_finished(observation->protocol, slot) ||
-                          !(was_killed || would_be_restarted(slot, observation));
+                          last_start_has_finished(observation, slot) ||
+                          !(was_killed || would_be_restarted(slot, observation, made->what->kind));
     if (disturbance_stops_app(made->what))
         made->stop_seconds = now - made->at;
     made->cpu_seconds = observation->use.user_seconds + observation->use.system_seconds;

@@ -56,3 +56,5 @@ bool disturber_look(struct Watch *watch);
 const Disturbed *disturber_end_start(Disturber *disturber, const Slot *slot,
                                      const Observation *observation);
 void disturber_conclude(Disturber *disturber);
+/* Says why this cannot be done to such an app, or gives NULL. */
+const char *disturbance_obstacle(DisturbanceKind kind, const Protocol *protocol, AppView view);

@@ -205,6 +205,6 @@ void finish_run(Watch *watch)
         start->ending = ENDED_BY_INTERRUPT;
     /* An app that finished instead of quitting is judged on its whole result. */
     if (start->ending == ENDED_AT_STOP_POINT && !start->app_signalled &&
-        protocol_has_finished(observation->protocol, watch->request->slot))
+        last_start_has_finished(observation, watch->request->slot))
         start->ending = ENDED_BY_ITSELF;
 }

@@ -38,3 +38,17 @@ double estimated_seconds(const Observation *observation, const Task *task)
     return task->resume ? spent / gained
                         : work->fraction_done_at + (1 - work->fraction_done) * spent / gained;
 }
+
+const ListedExit *listed_exit_of(const Protocol *protocol, const AppStart *start)
+{
+    bool is_wider = start->runtime_end.code > UINT8_MAX;
+    return start->app_exit.known && !is_wider ? listed_exit(protocol, start->app_exit.status)
+                                              : NULL;
+}
+
+bool last_start_has_finished(const Observation *observation, const Slot *slot)
+{
+    const ListedExit *listed = listed_exit_of(observation->protocol, last_start(observation));
+    return listed ? listed->kind == EXIT_FINISHED
+                  : protocol_has_finished(observation->protocol, slot);
+}

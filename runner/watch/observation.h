@@ -172,3 +172,7 @@ double estimated_seconds(const Observation *observation, const Task *task);
 /* Gives the app's exit if that is known, and otherwise the tool's. */
 Exit app_or_tool_exit(const AppStart *start);
 const char *phase_word(Phase phase);
+/* Gives NULL unless the start is known to have ended with a status that the protocol lists. */
+const ListedExit *listed_exit_of(const Protocol *protocol, const AppStart *start);
+/* Gives true if the last start has shown that it finished the task. */
+bool last_start_has_finished(const Observation *observation, const Slot *slot);

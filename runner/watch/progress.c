@@ -35,7 +35,8 @@ static SlotChange visit_slot(Progress *progress,
     FOR_EACH (file, slot->task->files)
         if (file->role == ROLE_OUTPUT)
             change.outputs |= look(&progress->files, slot_output_path(&scratch, slot, file), true);
-    if (progress->observation->stdout_path)
+    if (progress->observation->stdout_path &&
+        !progress->observation->protocol->logs_show_no_progress)
         change.logs = look(&progress->files, progress->observation->stdout_path, false);
     /* The API's timer thread keeps its own files fresh even while the worker is stuck, so they are
      * left out. */
@@ -258,13 +259,11 @@ static bool has_progressed(Progress *progress, StatusChange status, SlotChange f
  * wrote a line. */
 static void follow_log(Progress *progress, StatusChange status)
 {
-    SCOPED_ARENA(scratch);
     if (status.fraction == FRACTION_ADVANCED && progress->status->fraction.last < 1) {
         progress->observation->work.log_left_behind = progress->log_bytes_before_rise;
         progress->log_bytes_before_rise = progress->log_bytes;
     }
-    progress->log_bytes =
-        file_stamp(slot_path(&scratch, progress->tracker->slot, STDERR_FILE)).size;
+    progress->log_bytes = file_stamp(progress->tracker->slot->log_path).size;
 }
 
 void progress_update(Progress *progress, bool thorough)
@@ -292,6 +291,15 @@ void progress_update(Progress *progress, bool thorough)
         enter_phase(progress, phase);
     else if (moved)
         note_progress(progress);
+}
+
+double seconds_until_quit_is_allowed(const Progress *progress)
+{
+    const Observation *observation = progress->observation;
+    return observation->protocol->earliest_quit > 0
+               ? progress->app_started_at + observation->protocol->earliest_quit -
+                     observation->time.active
+               : -INFINITY;
 }
 
 double progress_quiet_for(const Progress *progress)

@@ -44,3 +44,4 @@ void progress_begin(Progress *progress);
  * many files is looked at less often. */
 void progress_update(Progress *progress, bool thorough);
 double progress_quiet_for(const Progress *progress);
+double seconds_until_quit_is_allowed(const Progress *progress);

@@ -47,8 +47,9 @@ static void take_checkpoint(const StatusReader *reader, double cpu_time, Observa
         slot_checkpoint(connection->slot).elapsed_time + observation->time.active;
     work->advances++;
     work->checkpoints++;
-    connection->protocol->save_checkpoint(connection, &work->last_checkpoint,
-                                          reader->fraction.last);
+    if (connection->protocol->save_checkpoint)
+        connection->protocol->save_checkpoint(connection, &work->last_checkpoint,
+                                              reader->fraction.last);
 }
 
 StatusChange status_poll(StatusReader *reader, pid_t app, Observation *observation)
@@ -64,6 +65,7 @@ StatusChange status_poll(StatusReader *reader, pid_t app, Observation *observati
     /* The app echoes the time that we gave it rounded to seven digits, which is no new checkpoint.
      */
     change.checkpointed =
+        status.has_checkpointed ||
         status.checkpoint_cpu_time > observation->work.last_checkpoint.cpu_time * (1 + 1e-6) + 1e-6;
     checkpoint_watch_take_status(reader->checkpoints, &status, change.checkpointed);
     if (change.checkpointed)

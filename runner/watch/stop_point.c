@@ -51,7 +51,8 @@ double time_to_stop_point(const StopPoint *stop, const Limits *limits, const Pro
                    ? stop->asked_at + QUIT_SECONDS - observation->time.active
                    : 0;
     if (stop->is_reached)
-        return stop->wait_until - observation->time.active;
+        return fmax(stop->wait_until - observation->time.active,
+                    seconds_until_quit_is_allowed(progress));
     if (is_at_fraction(limits, progress) || is_at_checkpoint(limits, progress))
         return 0;
     return fmin(progress->app_started_at + limits->stop_after,
@@ -112,7 +113,8 @@ bool stop_point_is_due(Arena *arena, StopPoint *stop, const Limits *limits,
     double left = time_to_stop_point(stop, limits, progress);
     return left <= 0 ||
            (stop->is_reached && isfinite(left) && progress->start->ending != ENDED_AT_STOP_POINT &&
-            advanced_at_stop_point(stop, limits, progress) && !lacks_speed(limits, progress));
+            advanced_at_stop_point(stop, limits, progress) && !lacks_speed(limits, progress) &&
+            seconds_until_quit_is_allowed(progress) <= 0);
 }
 
 const char *long_wait_notice(Arena *arena, StopPoint *stop, const Limits *limits,
@@ -122,7 +124,7 @@ const char *long_wait_notice(Arena *arena, StopPoint *stop, const Limits *limits
     double waited = observation->time.active - progress->initialised_at;
     if (!limits->stop_at_checkpoint || stop->is_reached || stop->has_told_of_wait ||
         progress->phase != PHASE_RUNNING || !protocol_has_messages(observation->protocol) ||
-        waited < observation->checkpoints.period + checkpoint_patience)
+        waited < fmax(observation->checkpoints.period, 0) + checkpoint_patience)
         return NULL;
     stop->has_told_of_wait = true;
     return text_format(

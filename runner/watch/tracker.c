@@ -72,7 +72,7 @@ void tracker_adopt(Tracker *tracker, pid_t pid)
     if (!tracker->tool)
         return;
     const char *directory = process_path(&scratch, pid, 0, "cwd");
-    if (is_directory(directory) && !same_file(directory, tracker->slot->directory))
+    if (is_directory(directory) && !same_file(directory, tracker->slot->working_directory))
         tracker->start->launches.directory = path_real(tracker->arena, directory);
     FOR_EACH (thread, process_threads(&scratch, pid))
         priority_apply(tracker->priority, *thread);

@@ -150,8 +150,14 @@ static bool prepare_start(Watch *watch, Error *error)
     Connection *connection = &watch->status.connection;
     pid_t client = request->disturber ? disturber_begin_start(request->disturber) : 0;
     watch->unrelated = process_descendants(watch->arena, getpid());
-    if (!guardian_start(&events->guardian, &request->launch, events->tracker.run.program,
-                        connection, error) ||
+    const Runtime *runtime = request->runtime->runtime;
+    Launch launch = request->launch;
+    launch.names_client = request->slot->task->layout->names_client;
+    launch.client = runtime->client_id ? runtime->client_id(request->runtime) : client;
+    connection->interrupt = runtime->interrupt;
+    connection->runtime = request->runtime;
+    if (!guardian_start(&events->guardian, &launch, events->tracker.run.program, connection,
+                        error) ||
         !observation->protocol->fill_slot(connection, client ? client : events->guardian.pid,
                                           &observation->work.last_checkpoint, error) ||
         !events_open(events, error))
@@ -214,7 +220,7 @@ static bool watch_in_runtime(Watch *watch, Error *error)
 {
     const WatchRequest *request = watch->request;
     const Runtime *runtime = request->runtime->runtime;
-    bool shares_memory = protocol_has_messages(watch->observation->protocol);
+    bool shares_memory = watch->observation->protocol->shares_memory;
     bool watched = (!runtime->begin || runtime->begin(watch->arena, request->runtime,
                                                       &request->launch, shares_memory, error)) &&
                    prepare_start(watch, error) && supervise(watch, error);
