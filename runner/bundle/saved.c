@@ -94,7 +94,8 @@ static bool check_is_only_work_unit(const char *archive, const char *unpacked, c
  * other link may lead outside, and neither may any in a run directory, which has its own copies. */
 static bool check_links(Arena *arena, const char *folder, const Task *task, Error *error)
 {
-    bool is_run = is_directory(path_join(arena, folder, "data/projects"));
+    bool is_run =
+        is_directory(text_format(arena, "%s/data/%s", folder, task->layout->programs_folder));
     FOR_EACH (file, task->files)
         if ((is_run || file->role == ROLE_OUTPUT) &&
             !check_stays_inside(file->source, folder, error))

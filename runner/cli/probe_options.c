@@ -45,6 +45,7 @@ bool take_cuda_force(const GivenOption *given)
 bool take_cpu_as_gpu(const GivenOption *given)
 {
     given->options->replay.probes.cpu_as_gpu = given->options->task.needs_gpu = true;
+    given->options->task.cpu_as_gpu = true;
     return true;
 }
 

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
-enum { MOST_FIELDS = 9, CUDA_NO_DEVICE = 100 };
+enum { MOST_FIELDS = 11, CUDA_NO_DEVICE = 100 };
 
 #define REINSTALL "Install the driver again, or another version of it."
 #define RESTART "Restart the computer, so that the kernel loads the driver that is installed."
@@ -107,6 +107,8 @@ static void read_device(Reader *reader, const char *const *fields)
     *LIST_ADD(reader->arena, &driver->platforms.items[driver->platforms.count - 1].devices) =
         (DriverDevice){.name = fields[2],
                        .pci = fields[5],
+                       .uuid = fields[8],
+                       .position = strtol(fields[9], NULL, 10),
                        .driver_version =
                            *fields[6] ? fields[6] : version_in_name(reader->arena, driver->path),
                        .type = type ? type : gpu_type_of_opencl_vendor(fields[4]),

@@ -11,9 +11,10 @@
 
 /* A text that the driver does not give is "". */
 typedef struct {
-    const char *name, *pci, *driver_version;
+    const char *name, *pci, *uuid, *driver_version;
     const char *type;    /* This is BOINC's name for the vendor. */
     long number;         /* Each platform counts its GPUs and its processors separately, from 0. */
+    long position;       /* This counts a platform's devices of all kinds together. */
     unsigned capability; /* This is CUDA's compute capability, such as 90, or else 0. */
     bool is_gpu;
 } DriverDevice;

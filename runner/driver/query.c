@@ -40,6 +40,26 @@ static Text number_text(long number)
     return result;
 }
 
+enum { UUID_BYTES = 16 };
+
+static Text uuid_text(const unsigned char *bytes)
+{
+    Text result = {""};
+    for (int i = 0, length = 0; i < UUID_BYTES; i++)
+        length += snprintf(result.text + length, 4, "%s%02x",
+                           i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", bytes[i]);
+    return result;
+}
+
+static Text cuda_uuid(void *driver, int device)
+{
+    int (*get_uuid)(unsigned char *, int);
+    unsigned char bytes[UUID_BYTES];
+    return LOAD(get_uuid, driver, "cuDeviceGetUuid") && get_uuid(bytes, device) == 0
+               ? uuid_text(bytes)
+               : (Text){""};
+}
+
 static long cuda_capability(void *driver, int device)
 {
     enum { MAJOR = 75, MINOR };
@@ -78,13 +98,13 @@ static void ask_cuda(FILE *channel, void *driver)
         get_name(name.text, TEXT_BYTES - 1, device);
         get_pci(pci.text, TEXT_BYTES - 1, device);
         SEND(channel, "device", "gpu", number_text(i).text, name.text, "0", "NVIDIA", pci.text, "",
-             number_text(cuda_capability(driver, device)).text);
+             number_text(cuda_capability(driver, device)).text, cuda_uuid(driver, device).text);
     }
 }
 
 /* OpenCL's constants and functions are declared here so that building needs no OpenCL headers. */
 enum { PLATFORM_VERSION = 0x901, PLATFORM_NAME, NO_PLATFORM = -1001, CPU = 2, GPU = 4 };
-enum { VENDOR_ID = 0x1001, NAME = 0x102b, VENDOR, DRIVER_VERSION };
+enum { VENDOR_ID = 0x1001, NAME = 0x102b, VENDOR, DRIVER_VERSION, UUID_KHR = 0x106a };
 enum { PCI_KHR = 0x410f, BUS_NV = 0x4008, SLOT_NV, DOMAIN_NV, TOPOLOGY_AMD = 0x4037 };
 typedef int GetInfo(void *object, unsigned name, size_t size, void *value, size_t *size_needed);
 
@@ -125,6 +145,25 @@ static Text info_text(GetInfo *get_info, void *object, unsigned name)
     return result;
 }
 
+static Text opencl_uuid(GetInfo *get_info, void *device)
+{
+    unsigned char bytes[UUID_BYTES];
+    return get_info(device, UUID_KHR, sizeof bytes, bytes, NULL) == 0 ? uuid_text(bytes)
+                                                                      : (Text){""};
+}
+
+static long position_among_all(const Functions *call, void *platform, void *device, long fallback)
+{
+    void *devices[MOST_DEVICES];
+    unsigned count = 0;
+    if (call->get_devices(platform, UINT32_MAX, MOST_DEVICES, devices, &count) != 0)
+        return fallback;
+    for (unsigned i = 0; i < count && i < MOST_DEVICES; i++)
+        if (devices[i] == device)
+            return i;
+    return fallback;
+}
+
 static void describe_platform(FILE *channel, const Functions *call, void *platform)
 {
     SEND(channel, "platform", info_text(call->platform_info, platform, PLATFORM_NAME).text,
@@ -141,7 +180,9 @@ static void describe_platform(FILE *channel, const Functions *call, void *platfo
             SEND(channel, "device", kind == GPU ? "gpu" : "cpu", number_text(i).text,
                  info_text(info, devices[i], NAME).text, number_text(vendor_id).text,
                  info_text(info, devices[i], VENDOR).text, pci_address(info, devices[i]).text,
-                 info_text(info, devices[i], DRIVER_VERSION).text);
+                 info_text(info, devices[i], DRIVER_VERSION).text, "",
+                 opencl_uuid(info, devices[i]).text,
+                 number_text(position_among_all(call, platform, devices[i], i)).text);
         }
     }
 }

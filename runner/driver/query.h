@@ -19,8 +19,9 @@
  *   no-driver                   The library lacks the functions that every driver has.
  *   refused CODE NAME           The driver's first call failed.
  *   platform NAME VERSION       CUDA counts as one platform.
- *   device KIND NUMBER NAME VENDOR_ID VENDOR PCI DRIVER_VERSION [CAPABILITY]
- *                               KIND is "gpu" or "cpu". Only CUDA gives the last.
+ *   device KIND NUMBER NAME VENDOR_ID VENDOR PCI DRIVER_VERSION CAPABILITY UUID POSITION
+ *                               KIND is "gpu" or "cpu". Only CUDA gives a capability, and only
+ *                               OpenCL a position among the platform's devices of all kinds.
  *   done
  *   ended WAIT_STATUS LAST_LINE This follows a crash too, with the last line that was printed.
  *

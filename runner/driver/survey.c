@@ -212,7 +212,8 @@ Offers offered_devices(Arena *arena, Drivers drivers)
             continue;
         FOR_EACH (platform, driver->platforms) {
             FOR_EACH (device, platform->devices)
-                *LIST_ADD(arena, &offers) = (Offer){driver->api, platform, device};
+                *LIST_ADD(arena, &offers) =
+                    (Offer){driver->api, platform, device, platform - driver->platforms.items};
         }
     }
     return offers;

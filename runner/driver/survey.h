@@ -29,6 +29,7 @@ typedef struct {
     const char *api;
     const DriverPlatform *platform;
     const DriverDevice *device;
+    long platform_number; /* It is the app's too, if the loader answered or one driver was asked. */
 } Offer;
 
 typedef LIST(Offer) Offers;

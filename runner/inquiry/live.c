@@ -43,6 +43,7 @@ static void choose_opencl_driver(Arena *arena, const LiveApp *app, const PlayerD
     options->probes.cpu_as_gpu = has_only_processor(driver);
     options->probes.avoids_tracing = true;
     trial->request.needs_gpu |= options->probes.cpu_as_gpu;
+    trial->request.cpu_as_gpu = options->probes.cpu_as_gpu;
     if (driver->opencl) {
         trial->request.opencl = options->opencl = driver->opencl;
         options->opencl_driver = driver->opencl->given;
@@ -54,7 +55,7 @@ static void choose_cuda_driver(Arena *arena, const LiveApp *app, const PlayerDri
                                Trial *trial)
 {
     ReplayOptions *options = &trial->options;
-    options->probes.cpu_as_gpu = false;
+    trial->request.cpu_as_gpu = options->probes.cpu_as_gpu = false;
     if (driver == app->inquiry->suspect)
         return;
     options->run_words = words_copy(arena, options->run_words);

@@ -9,6 +9,7 @@
 #include "task/adjust.h"
 #include "task/bare_input.h"
 #include "task/data_directory.h"
+#include "task/folding_core.h"
 #include "task/slot_files.h"
 #include "task/slot_source.h"
 
@@ -181,6 +182,15 @@ static bool select_sole_task(Selector *selector)
     return found || suggest_app(selector);
 }
 
+static bool select_unit_by_path(Selector *selector, const char *input)
+{
+    TaskRequest *request = &selector->request;
+    if (!unit_from_files(selector->arena, input, request, selector->task, selector->error))
+        return false;
+    request->program = NULL;
+    return true;
+}
+
 static bool select_source(Selector *selector, Selection *selection)
 {
     const char *wu = selector->request.wu;
@@ -189,6 +199,9 @@ static bool select_source(Selector *selector, Selection *selection)
     if (wu && is_saved_work_unit(wu))
         return saved_work_unit_open(selector->arena, wu, selector->request.unpack_in,
                                     selector->task, &selection->unpacked, selector->error);
+    const char *unit_input = unit_input_named(selector->arena, &selector->request);
+    if (unit_input && !selector->request.plain)
+        return select_unit_by_path(selector, unit_input);
     if (wu && is_directory(wu))
         return select_slot(selector);
     if (wu && !path_exists(wu))
@@ -238,8 +251,10 @@ bool select_task(Arena *arena, const TaskRequest *request, Selection *selection,
                     "give --app that program's path",
                     task->name, task->version.app_name, request->app_name) ||
                suggest_app(&selector);
-    if (request->program)
-        task_use_program(arena, task, request->program);
+    if (request->program) {
+        task->layout->use_program(arena, task, request->program);
+        task_program(task)->chosen_by_user = true;
+    }
     task->profile = profile_of_task(&selector.profiles, task);
     if (task_program(task) && is_file(task_program(task)->source))
         task->platform = platform_of_program(task_program(task)->source);

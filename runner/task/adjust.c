@@ -149,23 +149,28 @@ static bool adjust_files(Arena *arena, Task *task, const TaskRequest *request, E
 
 bool task_adjust(Arena *arena, Task *task, const TaskRequest *request, Error *error)
 {
-    if (request->cmdline) {
+    const Layout *layout = task->layout;
+    if (request->cmdline)
         task->workunit.command_line = text_trim(arena, request->cmdline);
+    if (request->cmdline && !layout->name_hardware)
         task->version.usage.cmdline = "";
-    }
     words_extend(arena, &task->extra_args, request->extra_args);
-    if (!adjust_files(arena, task, request, error))
+    if ((layout->check_request && !layout->check_request(arena, task, request, error)) ||
+        !adjust_files(arena, task, request, error))
         return false;
     warn_of_odd_arguments(arena, task);
     task->resume =
         request->resume || (request->resume_where_possible && *task->checkpoint.directory);
     if (task->resume && !*task->checkpoint.directory)
         return (!*task->data_directory ||
-                check_access(path_join(arena, task->data_directory, "slots/."), error)) &&
+                check_access(
+                    text_format(arena, "%s/%s/.", task->data_directory, layout->slots_folder),
+                    error)) &&
                FAIL(error, CAUSE_MISSING_INPUT,
                     "--resume: task %s has no checkpoint: no slot or checkpoint/ folder holds it",
                     task->name);
-    return task_assign_devices(arena, task, request, error);
+    return task_assign_devices(arena, task, request, error) &&
+           (!layout->name_hardware || layout->name_hardware(arena, task, request, error));
 }
 
 bool task_is_of_app(const Profiles *profiles, const Task *task, const char *name)

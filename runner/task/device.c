@@ -62,10 +62,11 @@ static const char *likeliest_type(Arena *arena, const Task *task, const TaskRequ
     return type ? type : GPU_TYPE_NVIDIA;
 }
 
-/* Only a task that was put together from a bare program has no version number. */
+/* Only a task that was put together from a bare program has no version from a server. */
 static bool is_bare_program(const Task *task)
 {
-    return !task->version.version_num && !*task->version.platform;
+    return (!task->version.version_num || task->layout->numbers_are_types) &&
+           !*task->version.platform;
 }
 
 static bool is_named_for_gpu(Arena *arena, const Task *task)
@@ -198,7 +199,10 @@ GpuNeeds task_gpu_needs(Arena *arena, const Task *task)
 Task task_on_device(Arena *arena, const Task *task, long device)
 {
     Task moved = task_copy(arena, task);
-    if (moved.devices.count)
-        moved.opencl_index = moved.devices.items[0] = device;
+    if (!moved.devices.count)
+        return moved;
+    moved.opencl_index = moved.devices.items[0] = device;
+    if (moved.layout->follow_device)
+        moved.layout->follow_device(arena, &moved);
     return moved;
 }

@@ -5,6 +5,7 @@
 #define UNIT_PROGRESS_FILE "wuinfo_01.dat"
 #define UNIT_RESULT_FILE "wuresults_01.dat"
 #define UNIT_LOG_FILE "logfile_01.txt"
+#define UNIT_FILE_NAMES "wudata_*.dat|wuinfo_*.dat|wuresults_*.dat|logfile_*.txt"
 #define UNIT_STATE_FOLDER "01"
 #define UNIT_STATELESS_FILES                                                                       \
     "logfile_01*.txt|wudata_01.lock|" UNIT_STATE_FOLDER "/*.log|" UNIT_PROGRESS_FILE

@@ -1,9 +1,13 @@
 #include "task/layout.h"
 
 #include "base/path.h"
+#include "task/adjust.h"
 #include "task/arguments.h"
+#include "task/folding_core.h"
 #include "task/folding_files.h"
+#include "task/folding_hardware.h"
 #include "task/slot_files.h"
+#include "task/slot_source.h"
 
 /* The parts are joined first, so an unclosed quote swallows the rest, as in the client. */
 static Words boinc_arguments(Arena *arena, const Task *task)
@@ -40,6 +44,8 @@ const Layout boinc_layout = {.name = "boinc",
                              .routine_lines = "",
                              .stateless_files = STDERR_FILE,
                              .last_given_file = INIT_DATA_FILE,
+                             .use_program = task_use_program,
+                             .use_checkpoint = checkpoint_use,
                              .arguments = boinc_arguments};
 
 const Layout folding_layout = {.name = "folding",
@@ -53,6 +59,12 @@ const Layout folding_layout = {.name = "folding",
                                .stateless_files = UNIT_STATELESS_FILES,
                                .last_given_file = UNIT_INPUT_FILE,
                                .names_client = true,
+                               .use_program = unit_use_core,
+                               .use_checkpoint = unit_use_checkpoint,
+                               .numbers_are_types = true,
+                               .check_request = unit_check_request,
+                               .name_hardware = unit_name_hardware,
+                               .follow_device = unit_follow_device,
                                .arguments = core_arguments};
 
 const Layout *layout_named(const char *name)

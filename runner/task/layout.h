@@ -2,12 +2,13 @@
  * Code outside this folder reads a row's fields, and never asks which row it has. */
 #pragma once
 
-#include "base/text.h"
+#include "base/error.h"
 
 /* In an app's arguments, this word stands for the number of its client's process. */
 #define CLIENT_PID_WORD "{client-pid}"
 
 struct Task;
+struct TaskRequest;
 
 typedef struct Layout {
     const char *name;     /* It is stored in task.xml, so it can never change. */
@@ -28,6 +29,17 @@ typedef struct Layout {
     bool names_client; /* Its arguments hold CLIENT_PID_WORD. */
     /* Gives the words after the program, less the user's own. */
     Words (*arguments)(Arena *arena, const struct Task *task);
+
+    /* Replaces the main program by the user's, with the files that belong to that. */
+    void (*use_program)(Arena *arena, struct Task *task, const char *path);
+    /* Makes `slot` the task's checkpoint, if it holds one. */
+    void (*use_checkpoint)(Arena *arena, struct Task *task, const char *slot);
+    bool numbers_are_types; /* A version's number is in its program's name, and needs no server. */
+    /* These may be NULL. The first is called once the user's options have been applied, the second
+     * once the task has its devices, and the third when its first device has changed. */
+    bool (*check_request)(Arena *, struct Task *, const struct TaskRequest *, Error *);
+    bool (*name_hardware)(Arena *, struct Task *, const struct TaskRequest *, Error *);
+    void (*follow_device)(Arena *, struct Task *);
 } Layout;
 
 extern const Layout boinc_layout, folding_layout;

@@ -44,6 +44,7 @@ const Field version_fields[] = {
     {"api_version", FIELD_TEXT, offsetof(AppVersion, api_version)},
     {"file_prefix", FIELD_TEXT, offsetof(AppVersion, file_prefix)},
     {"is_wrapper", FIELD_FLAG, offsetof(AppVersion, is_wrapper)},
+    {"sporadic", FIELD_FLAG, offsetof(AppVersion, is_sporadic)},
     {0},
 };
 

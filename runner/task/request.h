@@ -8,7 +8,7 @@ typedef struct {
     bool copy; /* The slot gets the file itself, not a link to it. */
 } NamedInput;
 
-typedef struct {
+typedef struct TaskRequest {
     const char *wu, *data_dir;
     const char *app_name, *program; /* --app sets one or the other. */
     const char *cmdline;
@@ -23,6 +23,7 @@ typedef struct {
     Words environment; /* These NAME=VALUE pairs for the app may choose its GPU drivers. */
     const struct OpenclChoice *opencl; /* It is NULL without --opencl-driver. */
     bool needs_gpu;                    /* The task gets a GPU even if it names none. */
+    bool cpu_as_gpu;                   /* The app will see the processor in place of the GPUs. */
     Devices devices;
     bool has_opencl_index;
     long opencl_index;

@@ -153,6 +153,10 @@ static bool check_name(const Task *task, const char *name, Error *error)
 static bool check_names(const Task *task, Error *error)
 {
     const char *prefix = task->version.file_prefix, *directory = task->project.directory;
+    if (!task->layout->slot_name && (strchr(task->name, '/') || !path_stays_inside(task->name)))
+        return FAIL(error, CAUSE_BAD_INPUT,
+                    "the name \"%s\" is refused: a unit's name must be that of one folder",
+                    task->name);
     if (!check_name(task, directory, error) || (*prefix && !check_name(task, prefix, error)))
         return false;
     FOR_EACH (file, task->files) {

@@ -98,6 +98,7 @@ typedef struct Task {
     Words extra_args;
     Devices devices; /* It is empty for a CPU task. */
     long opencl_index;
+    const struct UnitGpus *unit_gpus; /* It is NULL except for a Folding@home unit on a GPU. */
     Checkpoint checkpoint;
     bool resume;
     const Platform *platform;

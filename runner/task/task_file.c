@@ -109,6 +109,9 @@ const char *task_file_text(Arena *arena, const Task *task)
     buffer_format(arena, &writer.text, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     xml_open(&writer, "replay_task");
     write_integer(&writer, "format", FORMAT);
+    /* Earlier releases refuse this element, and so cannot judge a unit by BOINC's rules. */
+    if (task->layout != task_new().layout)
+        xml_write_text(&writer, "layout", task->layout->name);
     write_record(&writer, "project", project_fields, &task->project);
     FOR_EACH (file, task->files)
         write_record(&writer, "file", file_fields, file);
@@ -140,13 +143,13 @@ static bool check_elements(const XmlNode *root, Error *error)
 {
     bool project_is_late = false;
     FOR_EACH_CHILD (child, root) {
-        if (!matches_any("format|project|client|active_task|app|file|file_info|app_version|"
+        if (!matches_any("format|layout|project|client|active_task|app|file|file_info|app_version|"
                          "workunit|result|compare|project_files",
                          child->name))
             return FAIL_AT(error, child, "<%s> does not belong in <%s>", child->name, root->name);
         if (xml_is(child, "project") && project_is_late)
             return FAIL_AT(error, child, "there must be one <project>, before the files and tasks");
-        project_is_late |= !matches_any("format|client|active_task|compare", child->name);
+        project_is_late |= !matches_any("format|layout|client|active_task|compare", child->name);
         if (!matches_any("workunit|result|app_version|project_files", child->name))
             continue;
         FOR_EACH_CHILD (part, child)
@@ -176,6 +179,9 @@ static bool read_active_task(Arena *arena, const XmlNode *active, Task *task, Er
 static bool read_common(Arena *arena, const XmlNode *root, Task *common, Error *error)
 {
     Project *project = &common->project;
+    const XmlNode *layout = xml_child(root, "layout");
+    if (layout && !(common->layout = layout_named(xml_text(arena, root, "layout"))))
+        return FAIL_AT(error, layout, "this <layout> is misspelt, or needs a newer boinc-replay");
     if (!fields_read(arena, xml_child(root, "project"), project_fields, project, error) ||
         !fields_read(arena, xml_child(root, "client"), client_fields, &common->client, error))
         return false;
@@ -228,8 +234,8 @@ bool task_file_read(Arena *arena, const char *path, Task *task, Error *error)
         return false;
 
     const char *folder = path_directory(arena, path);
-    const char *run_files =
-        text_format(arena, "%s/data/projects/%s", folder, section.common.project.directory);
+    const char *data = path_join(arena, folder, "data");
+    const char *run_files = path_join(arena, data, task_program_folder(arena, &section.common));
     bool is_run = is_directory(run_files);
     const XmlNode *project = xml_child(root, "project");
     section.first = project ? project->next : root->first_child;
@@ -243,7 +249,9 @@ bool task_file_read(Arena *arena, const char *path, Task *task, Error *error)
     *task = tasks.items[0];
     take_project_directory(arena, folder, task);
     add_preference_files(arena, task, section.files_directory);
-    checkpoint_use(arena, task, path_join(arena, folder, is_run ? "data/slots/0" : "checkpoint"));
+    task->layout->use_checkpoint(arena, task,
+                                 is_run ? path_join(arena, data, task_slot_folder(arena, task))
+                                        : path_join(arena, folder, "checkpoint"));
     note_outside_links(arena, folder, task);
     task_drop_secrets(arena, &task->client_values->privacy, task);
     task_read_job(arena, task);
