@@ -27,7 +27,7 @@ __declspec(dllimport) void driver_wait(double seconds);
 
 static BOOL WINAPI note_event(DWORD event)
 {
-    caught = event == CTRL_BREAK_EVENT ? "CTRL_BREAK_EVENT(1)" : "another console event";
+    caught = event == CTRL_BREAK_EVENT ? "CTRL_BREAK_EVENT(1)" : "CTRL_C_EVENT(0)";
     return TRUE;
 }
 
@@ -88,7 +88,7 @@ void host_catch_signals(void)
 
 bool host_has_process(unsigned long pid)
 {
-    return pid > 0 && (kill((pid_t)pid, 0) == 0 || errno == EPERM);
+    return kill((pid_t)pid, 0) == 0 || errno == EPERM;
 }
 
 unsigned long host_pid(void)

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/write.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,7 +17,7 @@
     "; in a service, Wine needs writable code and a writable /tmp, such as --service-add "         \
     "PrivateTmp=true gives"
 
-static const double boot_seconds = 600;
+static const double boot_seconds = 600, answer_seconds = 2;
 
 /* A wineserver works in the folder that holds its socket, and it leaves that folder behind when it
  * ends. We find the folder while the server lives, so that we can remove it. */
@@ -107,6 +108,22 @@ static const char *reason_in(Arena *arena, const char *log)
     return is_empty(line) ? "it gave no reason" : line;
 }
 
+static Words bridge_lines(Arena *arena, const Wine *wine)
+{
+    if (!wine->bridge_log)
+        return (Words){0};
+    return text_split(arena, file_head(arena, wine->bridge_log, 1 << 20), "\r\n");
+}
+
+static size_t count_bridge_lines(const Wine *wine, const char *start)
+{
+    SCOPED_ARENA(scratch);
+    size_t count = 0;
+    FOR_EACH (line, bridge_lines(&scratch, wine))
+        count += starts_with(*line, start);
+    return count;
+}
+
 static bool start_bridge(Arena *arena, const RuntimeSetup *setup, const Launch *app,
                          bool shares_memory, Error *error)
 {
@@ -128,13 +145,14 @@ static bool start_bridge(Arena *arena, const RuntimeSetup *setup, const Launch *
     wine->bridge_log = log;
     if (!start(&wine->guardian, &launch, error))
         return false;
-    pid_t launched = 0;
+    wine->bridge_pid = 0;
     for (double end = running_seconds() + boot_seconds; check_interrupt(error);
          sleep_seconds(0.01)) {
         SCOPED_ARENA(scratch);
-        if (strstr(file_head(&scratch, log, 65536), "ready"))
+        if (wine->bridge_pid && count_bridge_lines(wine, "ready "))
             return true;
-        if (has_event(&wine->guardian, GUARDIAN_REAPED, &launched) || running_seconds() > end)
+        if (has_event(&wine->guardian, GUARDIAN_REAPED, &wine->bridge_pid) ||
+            running_seconds() > end)
             return FAIL(error, CAUSE_CANNOT_START, "Wine could not start %s: %s", wine->bridge,
                         reason_in(&scratch, log));
     }
@@ -162,13 +180,12 @@ bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *ap
 
 bool wine_session_exit_code(const Wine *wine, uint32_t *code)
 {
-    for (double end = running_seconds() + 2; wine->bridge_log && running_seconds() < end;
-         sleep_seconds(0.005)) {
+    for (double end = running_seconds() + answer_seconds;
+         wine->bridge_log && running_seconds() < end; sleep_seconds(0.005)) {
         SCOPED_ARENA(scratch);
-        Words lines = text_split(&scratch, file_head(&scratch, wine->bridge_log, 1 << 20), "\r\n");
         size_t found = 0, ended = 0;
         *code = 0;
-        FOR_EACH (line, lines) {
+        FOR_EACH (line, bridge_lines(&scratch, wine)) {
             found += text_equal(*line, "found");
             ended += starts_with(*line, "exit ");
             if (!*code && starts_with(*line, "exit "))
@@ -178,6 +195,41 @@ bool wine_session_exit_code(const Wine *wine, uint32_t *code)
             return found;
     }
     return false;
+}
+
+long wine_client_id(const RuntimeSetup *setup)
+{
+    SCOPED_ARENA(scratch);
+    FOR_EACH (line, bridge_lines(&scratch, setup->state))
+        if (starts_with(*line, "ready "))
+            return strtol(*line + strlen("ready "), NULL, 10);
+    return 0;
+}
+
+static bool is_bridge_running(const Wine *wine)
+{
+    SCOPED_ARENA(scratch);
+    return wine->bridge_log &&
+           pids_contain(process_descendants(&scratch, wine->guardian.pid), wine->bridge_pid);
+}
+
+/* A bridge that has not answered in time is waiting for the app, which will still get the event. */
+static bool bridge_sends_break(const Wine *wine)
+{
+    size_t answers = count_bridge_lines(wine, "break ");
+    size_t failures = count_bridge_lines(wine, "break failed");
+    if (!is_bridge_running(wine) || kill(wine->bridge_pid, SIGINT) != 0)
+        return false;
+    double end = running_seconds() + answer_seconds;
+    while (count_bridge_lines(wine, "break ") == answers && running_seconds() < end)
+        sleep_seconds(0.005);
+    return count_bridge_lines(wine, "break failed") == failures;
+}
+
+/* Wine turns SIGINT into Ctrl-C, which is the nearest that can be sent without the bridge. */
+bool wine_send_break(const RuntimeSetup *setup, pid_t app)
+{
+    return bridge_sends_break(setup->state) || (app > 0 && kill(app, SIGINT) == 0);
 }
 
 void wine_session_close(Wine *wine)

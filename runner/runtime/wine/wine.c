@@ -31,6 +31,8 @@ const Runtime wine_runtime = {
     .fixed_addresses = true,
     .prepare = wine_prepare,
     .begin = wine_session_open,
+    .client_id = wine_client_id,
+    .interrupt = wine_send_break,
     .runs_program = wine_runs_program,
     .services = "wineserver*|wineboot.exe|services.exe|winedevice.exe|plugplay.exe|svchost.exe|"
                 "rpcss.exe|explorer.exe|conhost.exe|start.exe|tabtip.exe|winemenubuilder",

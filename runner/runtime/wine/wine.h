@@ -23,6 +23,7 @@ typedef struct {
     Pids unrelated; /* They were below us before it began. */
     Guardian guardian;
     const char *bridge_log; /* It is NULL while no bridge runs. */
+    pid_t bridge_pid;
 } Wine;
 
 /* installation.c finds the Wine on this host. Each path is NULL if there is no such thing. */
@@ -41,6 +42,9 @@ bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *ap
 /* Gives the app's first exit code that is not 0, or else 0. It is false if the bridge saw no end.
  */
 bool wine_session_exit_code(const Wine *wine, uint32_t *code);
+/* The bridge stands for the client. Without one this gives 0, which names no process. */
+long wine_client_id(const RuntimeSetup *setup);
+bool wine_send_break(const RuntimeSetup *setup, pid_t app);
 void wine_session_close(Wine *wine);
 /* Waits until the command and the wineserver that it starts have both ended. */
 bool wine_run_to_end(const Launch *launch, Error *error);
