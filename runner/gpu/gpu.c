@@ -10,6 +10,11 @@
 #include <string.h>
 #include <time.h>
 
+static const char *memory_path(Arena *arena, const GpuRequest *request, const char *name)
+{
+    return request->memory_folder ? path_join(arena, request->memory_folder, name) : NULL;
+}
+
 bool gpu_watch_open(Arena *arena, const GpuRequest *request, Words *variables, GpuWatch *watch,
                     Error *error)
 {
@@ -19,10 +24,15 @@ bool gpu_watch_open(Arena *arena, const GpuRequest *request, Words *variables, G
         .variables = words_copy(arena, *variables),
         .monitor = gpu_monitor_begin(arena, request->under_tool || request->options.record)};
     watch->monitor.own_directory = request->slot->data_directory;
-    return probes_open(arena, &request->options, request->slot, variables, &watch->probes, error) &&
+    /* A container has device files of its own, so no opening of the host's would show. */
+    if (request->in_container)
+        close_descriptor(&watch->monitor.open_events);
+    return probes_open(arena, &request->options, request->slot,
+                       memory_path(arena, request, "ledger"), variables, &watch->probes, error) &&
            (!request->options.record ||
             storer_start(arena, path_join(arena, request->run_directory, RECORDING_FOLDER),
-                         request->options.window, variables, &watch->storer, error)) &&
+                         request->options.window, memory_path(arena, request, "ring"), variables,
+                         &watch->storer, error)) &&
            (!request->options.timeline ||
             timeline_open(arena, path_join(arena, request->run_directory, TIMELINE_FILE),
                           &watch->timeline, error));
@@ -63,7 +73,8 @@ GpuState gpu_watch_state(Arena *arena, GpuWatch *watch, pid_t stuck_thread, bool
     if (shared && last)
         trace_flush(shared);
     bool is_traced = shared && probes_trace(&watch->request.options);
-    GpuState state = is_traced ? trace_in_flight(arena, shared, stuck_thread) : (GpuState){0};
+    GpuState state =
+        is_traced ? trace_in_flight(arena, shared, stuck_thread, watch->container) : (GpuState){0};
     gpu_monitor_look(&watch->monitor, 0, false);
     state.utilisation = gpu_monitor_load(&watch->monitor);
     return state;

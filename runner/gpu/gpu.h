@@ -30,7 +30,8 @@ typedef struct {
     ProbeOptions options;
     const Slot *slot;
     const char *run_directory;
-    bool under_tool;
+    bool under_tool, in_container;
+    const char *memory_folder; /* The probes' memory is in files here, unless it is NULL. */
 } GpuRequest;
 
 typedef struct {
@@ -44,6 +45,7 @@ typedef struct {
     uint64_t completions;
     double next_look;
     bool saw_finish;
+    pid_t container; /* This is the first process of the container that the probes are in, or 0. */
 } GpuWatch;
 
 /* Adds the variables that load the probes to `variables`. The caller must call `gpu_watch_close`

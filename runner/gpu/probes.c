@@ -1,6 +1,7 @@
 #include "gpu/probes.h"
 
 #include "base/file.h"
+#include "base/memory_file.h"
 #include "base/path.h"
 #include "cuda_image/driver_api.h"
 #include "gpu/forcing.h"
@@ -8,12 +9,10 @@
 #include "inspect/libraries.h"
 #include "slot/environment.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 /* The OpenCL probe traces while it forces, but CUDA's stand-in does not. */
 bool probes_trace(const ProbeOptions *options)
@@ -69,18 +68,10 @@ bool loader_has_layers(const char *path)
 
 static bool create_shared_memory(Probes *probes, Error *error)
 {
-    probes->descriptor = memfd_create("boinc-replay-ledger", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    void *mapped = MAP_FAILED;
-    if (probes->descriptor >= 0 && ftruncate(probes->descriptor, sizeof(ProbeMemory)) == 0)
-        mapped = mmap(NULL, sizeof(ProbeMemory), PROT_READ | PROT_WRITE, MAP_SHARED,
-                      probes->descriptor, 0);
-    if (mapped == MAP_FAILED) {
-        close_descriptor(&probes->descriptor);
+    probes->shared = memory_file_create("boinc-replay-ledger", probes->path, sizeof(ProbeMemory),
+                                        &probes->descriptor);
+    if (!probes->shared)
         return FAIL_ERRNO(error, CAUSE_SYSTEM_ERROR, "cannot create shared memory for the probes");
-    }
-    /* If the app could shrink the memory, our next read of it would crash with SIGBUS. */
-    fcntl(probes->descriptor, F_ADD_SEALS, F_SEAL_SHRINK);
-    probes->shared = mapped;
     probes->shared->settings.size = sizeof(ProbeMemory);
     return true;
 }
@@ -193,8 +184,8 @@ static bool open_shared_memory(Arena *arena, const ProbeOptions *options, const 
     settings->is_untraced = !probes_trace(options);
     if (options->cpu_as_gpu)
         set_up_cpu_as_gpu(slot->task, settings);
-    words_format(arena, variables, PROBE_MEMORY_VARIABLE "=/proc/%d/fd/%d", getpid(),
-                 probes->descriptor);
+    words_format(arena, variables, PROBE_MEMORY_VARIABLE "=%s",
+                 memory_file_path(arena, probes->path, probes->descriptor));
     add_forcing_variables(arena, &options->forcing, variables);
     return true;
 }
@@ -205,10 +196,10 @@ static LibrarySearch search_of(const Slot *slot, Words variables)
                            variable_value(variables, "LD_LIBRARY_PATH")};
 }
 
-bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Words *variables,
-                 Probes *probes, Error *error)
+bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot,
+                 const char *memory_path, Words *variables, Probes *probes, Error *error)
 {
-    *probes = (Probes){.descriptor = -1};
+    *probes = (Probes){.descriptor = -1, .path = memory_path};
     bool changes_opencl = options->cpu_as_gpu || forces_api(&options->forcing, FORCED_OPENCL);
     bool changes_cuda = forces_api(&options->forcing, FORCED_CUDA), has_stand_in = false;
     LibrarySearch search = search_of(slot, *variables);

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     ProbeMemory *shared; /* This is NULL if no probe was asked for, or only `record`. */
     int descriptor;
+    const char *path; /* It is NULL if that memory has no name. */
     Words warnings;
 } Probes;
 
@@ -28,9 +29,10 @@ typedef struct {
 #define OPENCL_PROBE "libreplay-opencl.so"
 
 bool probes_trace(const ProbeOptions *options);
-/* Adds the variables that load the probes to `variables`, which are the app's. */
-bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot, Words *variables,
-                 Probes *probes, Error *error);
+/* Adds the variables that load the probes to `variables`, which are the app's. `memory_path` is as
+ * for `memory_file_create`. */
+bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot,
+                 const char *memory_path, Words *variables, Probes *probes, Error *error);
 void probes_close(Probes *probes);
 
 /* Returns the paths of the CUPTI libraries on this host, with the newest major version first. */

@@ -1,6 +1,7 @@
 #include "gpu/trace.h"
 
 #include "base/clock.h"
+#include "inspect/namespaces.h"
 #include "inspect/symbols.h"
 
 #include <math.h>
@@ -167,12 +168,14 @@ static const char *running_kernels(Arena *arena, const ProbeMemory *shared)
     return names.count ? words_join(arena, names, " or ") : NULL;
 }
 
-GpuState trace_in_flight(Arena *arena, const ProbeMemory *shared, pid_t tid)
+GpuState trace_in_flight(Arena *arena, const ProbeMemory *shared, pid_t tid, pid_t container)
 {
     const ThreadTimes *chosen = NULL;
-    FOR_EACH_ROW (thread, shared->threads)
-        if (thread->depth && process_is_running(thread->tid, 0) && (!chosen || thread->tid == tid))
+    FOR_EACH_ROW (thread, shared->threads) {
+        pid_t id = container && thread->depth ? outer_id(container, thread->tid) : thread->tid;
+        if (thread->depth && process_is_running(id, 0) && (!chosen || id == tid))
             chosen = thread;
+    }
     /* In a flood, a call that happens to be under way is not stuck. */
     if (flood_size(failed_calls_read(arena, shared)))
         return (GpuState){0};

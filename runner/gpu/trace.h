@@ -64,7 +64,8 @@ uint64_t launches_made(const ProbeMemory *shared);
 TracingCost tracing_cost(const ProbeMemory *shared, const ThreadTimes *thread);
 
 /* Names the call and the kernel that are under way. It prefers the call of the thread `tid`. */
-GpuState trace_in_flight(Arena *arena, const ProbeMemory *shared, pid_t tid);
+/* `container` is the first process of the container that the probes are in, or 0. */
+GpuState trace_in_flight(Arena *arena, const ProbeMemory *shared, pid_t tid, pid_t container);
 /* Asks the probes to write down all that they know, and waits briefly for them. It is for an app
  * that is about to be ended. */
 void trace_flush(ProbeMemory *shared);

@@ -49,7 +49,7 @@ static void sum_by_name(Arena *arena, SampleCounts counts, CpuProfile *profile)
     FOR_EACH (count, counts) {
         if (count == counts.items || !text_equal(count->path, count[-1].path)) {
             symbols_close(&symbols);
-            symbols = binary_facts(arena, count->path).packer ? NULL : symbols_of_file(count->path);
+            symbols = binary_facts(arena, count->file).packer ? NULL : symbols_of_file(count->file);
         }
         const char *module = path_name(count->path);
         uint64_t address = symbols ? file_address(symbols, count->file_offset) : count->file_offset;

@@ -1,6 +1,8 @@
 #include "inspect/cpu_sampler.h"
 
+#include "base/file.h"
 #include "inspect/binary.h"
+#include "inspect/container_files.h"
 #include "inspect/perf_ring.h"
 
 #include <errno.h>
@@ -17,7 +19,7 @@ enum { SAMPLES_PER_SECOND = 499, RING_PAGES = 32 };
  * front. */
 typedef struct Mapping {
     uint64_t start, length, file_offset;
-    const char *path;
+    const char *path, *file;
     bool is_packed; /* It covers all the memory into which a packed program unpacks itself. */
     const struct Mapping *older;
 } Mapping;
@@ -32,6 +34,8 @@ struct CpuSampler {
     Arena *arena;
     const char *program;
     LIST(PerfRing) rings;
+    LIST(int) joined; /* These events write to the rings too. */
+    ContainerFiles container;
     bool is_windows;
     LIST(SampledProcess) processes;
     void *counts; /* This is a tsearch tree of SampleCount. */
@@ -65,19 +69,24 @@ CpuSampler *cpu_sampler_new(Arena *arena, const char *program)
     return sampler;
 }
 
+static struct perf_event_attr attributes_of(const CpuSampler *sampler)
+{
+    return (struct perf_event_attr){.sample_period = 1000000000 / SAMPLES_PER_SECOND,
+                                    .sample_type =
+                                        PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
+                                    .inherit = 1,
+                                    .mmap = 1,
+                                    .mmap_data = sampler->is_windows,
+                                    .task = 1,
+                                    .sample_id_all = 1};
+}
+
 /* The kernel lets children inherit an event with a ring buffer only if the event is bound to one
  * processor. So each processor gets its own. */
 const char *cpu_sampler_attach(CpuSampler *sampler, pid_t ancestor)
 {
     for (int cpu = 0; cpu < get_nprocs_conf(); cpu++) {
-        struct perf_event_attr attributes = {.sample_period = 1000000000 / SAMPLES_PER_SECOND,
-                                             .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID |
-                                                            PERF_SAMPLE_TIME,
-                                             .inherit = 1,
-                                             .mmap = 1,
-                                             .mmap_data = sampler->is_windows,
-                                             .task = 1,
-                                             .sample_id_all = 1};
+        struct perf_event_attr attributes = attributes_of(sampler);
         PerfRing ring;
         if (perf_ring_open(&ring, &attributes, ancestor, cpu, RING_PAGES)) {
             *LIST_ADD(sampler->arena, &sampler->rings) = ring;
@@ -135,10 +144,10 @@ static void on_sample(CpuSampler *sampler, const SampleRecord *sample)
     if (!process->is_app)
         return;
     const Mapping *mapping = mapping_at(process, sample->address);
-    SampleCount key = {ANONYMOUS_CODE, sample->address, 0};
+    SampleCount key = {ANONYMOUS_CODE, ANONYMOUS_CODE, sample->address, 0};
     if (mapping && !starts_with(mapping->path, "//"))
-        key = (SampleCount){mapping->path, sample->address - mapping->start + mapping->file_offset,
-                            0};
+        key = (SampleCount){mapping->path, mapping->file,
+                            sample->address - mapping->start + mapping->file_offset, 0};
     SampleCount **found = tfind(&key, &sampler->counts, compare_counts);
     if (!found)
         found = tsearch(ARENA_COPY(sampler->arena, key), &sampler->counts, compare_counts);
@@ -164,7 +173,7 @@ static uint64_t length_of(const CpuSampler *sampler, const MapRecord *map)
 static void widen_if_packed(Mapping *mapping)
 {
     SCOPED_ARENA(scratch);
-    BinaryFacts facts = binary_facts(&scratch, mapping->path);
+    BinaryFacts facts = binary_facts(&scratch, mapping->file);
     if (!facts.packer || facts.format != BINARY_ELF)
         return;
     uint64_t page = (uint64_t)getpagesize();
@@ -174,18 +183,79 @@ static void widen_if_packed(Mapping *mapping)
     mapping->is_packed = true;
 }
 
+static void add_mapping(CpuSampler *sampler, uint32_t pid, Mapping mapping)
+{
+    SampledProcess *process = find_or_add_process(sampler, pid);
+    mapping.path = text_copy(sampler->arena, mapping.path);
+    mapping.file = container_file(sampler->arena, &sampler->container, mapping.path);
+    mapping.older = process->mappings;
+    widen_if_packed(&mapping);
+    process->mappings = ARENA_COPY(sampler->arena, mapping);
+    process->is_app |= text_equal(mapping.path, sampler->program);
+}
+
 static void on_map(CpuSampler *sampler, const MapRecord *map)
 {
     uint64_t length = length_of(sampler, map);
-    if (!length)
-        return;
-    SampledProcess *process = find_or_add_process(sampler, map->pid);
-    Mapping *mapping = arena_alloc(sampler->arena, sizeof *mapping);
-    *mapping = (Mapping){map->start, length, map->file_offset, text_copy(sampler->arena, map->path),
-                         .older = process->mappings};
-    widen_if_packed(mapping);
-    process->mappings = mapping;
-    process->is_app |= text_equal(map->path, sampler->program);
+    if (length)
+        add_mapping(sampler, map->pid,
+                    (Mapping){map->start, length, map->file_offset, .path = map->path});
+}
+
+static void add_present_mappings(CpuSampler *sampler, pid_t pid)
+{
+    SCOPED_ARENA(scratch);
+    FOR_EACH (line, text_split(&scratch, process_file(&scratch, pid, 0, "maps"), "\n")) {
+        Words fields = text_split(&scratch, *line, " ");
+        const char *path = strpbrk(*line, "/[");
+        if (!path || fields.count < 4 || !matches_any("??x?", fields.items[1]))
+            continue;
+        char *dash;
+        uint64_t start = strtoull(fields.items[0], &dash, 16), end = strtoull(dash + 1, NULL, 16);
+        add_mapping(
+            sampler, (uint32_t)pid,
+            (Mapping){start, end - start, strtoull(fields.items[2], NULL, 16), .path = path});
+    }
+}
+
+static const char *join_thread(CpuSampler *sampler, pid_t thread)
+{
+    if (!sampler->rings.count)
+        return cpu_sampler_attach(sampler, thread);
+    FOR_EACH (ring, sampler->rings) {
+        struct perf_event_attr attributes = attributes_of(sampler);
+        int event = perf_ring_add(ring, &attributes, thread);
+        if (event < 0)
+            return perf_refusal(sampler->arena, errno);
+        *LIST_ADD(sampler->arena, &sampler->joined) = event;
+    }
+    return NULL;
+}
+
+const char *cpu_sampler_join(CpuSampler *sampler, Pids family)
+{
+    SCOPED_ARENA(scratch);
+    Pids threads = {0}, joining = {0};
+    cpu_sampler_drain(sampler);
+    /* A thread that is started from now on inherits its events, and must not get them twice. */
+    FOR_EACH (pid, family) {
+        if (find_or_add_process(sampler, (uint32_t)*pid)->is_app)
+            continue;
+        *LIST_ADD(&scratch, &joining) = *pid;
+        LIST_EXTEND(&scratch, &threads, process_threads(&scratch, *pid));
+    }
+    FOR_EACH (thread, threads) {
+        const char *refusal = join_thread(sampler, *thread);
+        if (refusal && process_is_running(*thread, 0))
+            return refusal;
+    }
+    FOR_EACH (pid, joining) {
+        if (pid == joining.items)
+            sampler->container.process = *pid;
+        find_or_add_process(sampler, (uint32_t)*pid)->is_app = true;
+        add_present_mappings(sampler, *pid);
+    }
+    return NULL;
 }
 
 static void on_fork(CpuSampler *sampler, const ForkRecord *fork)
@@ -227,7 +297,9 @@ void cpu_sampler_detach(CpuSampler *sampler)
     cpu_sampler_drain(sampler);
     FOR_EACH (ring, sampler->rings)
         perf_ring_close(ring);
-    sampler->rings.count = 0;
+    FOR_EACH (event, sampler->joined)
+        close_descriptor(event);
+    sampler->rings.count = sampler->joined.count = 0;
 }
 
 SampleCounts cpu_sampler_finish(CpuSampler *sampler)

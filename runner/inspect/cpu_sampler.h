@@ -8,6 +8,7 @@
 typedef struct {
     /* This is ANONYMOUS_CODE for generated code, and "[vdso]" for the clock functions. */
     const char *path;
+    const char *file; /* We can open it by this path, which differs for a container's. */
     /* Code that is in no file has an address in place of the offset: for a packed program, the
      * address that it has in the unpacked file. */
     uint64_t file_offset, count;
@@ -22,6 +23,9 @@ CpuSampler *cpu_sampler_new(Arena *arena, const char *program);
 /* Samples every process that `ancestor` starts after this call. Returns NULL, or the reason why
  * that is not possible. */
 const char *cpu_sampler_attach(CpuSampler *sampler, pid_t ancestor);
+/* Samples these processes of a container, which already run, and all that they start. It returns
+ * the same. */
+const char *cpu_sampler_join(CpuSampler *sampler, Pids family);
 /* Names the app's process where it never maps `program`, as with a script. */
 void cpu_sampler_mark_app(CpuSampler *sampler, pid_t pid);
 /* Call this at least once a second, or the kernel's buffers may overflow. */

@@ -1,6 +1,7 @@
 #include "inspect/locks.h"
 
 #include "base/clock.h"
+#include "inspect/namespaces.h"
 
 #include <linux/futex.h>
 
@@ -17,6 +18,15 @@ static const ThreadSnapshot *thread_with(ThreadSnapshots threads, pid_t tid)
         if (thread->tid == tid)
             return thread;
     return NULL;
+}
+
+/* In a container, a lock names its holder by another id than ours. */
+static pid_t our_id(pid_t pid, ThreadSnapshots threads, pid_t id)
+{
+    FOR_EACH (thread, threads)
+        if (inner_id(pid, thread->tid) == id)
+            return thread->tid;
+    return id;
 }
 
 /* A blocked thread wakes for the API's timer now and then, so one look may miss its call. */
@@ -39,6 +49,8 @@ static void find_awaited(pid_t pid, ThreadSnapshots threads, ThreadSnapshot *thr
     pid_t expected = (pid_t)call.arguments[2];
     bool is_mutex = operation == FUTEX_LOCK_PI || expected == LOCKED_WITH_WAITERS ||
                     (uint32_t)expected & FUTEX_WAITERS;
+    mutex.owner = our_id(pid, threads, mutex.owner);
+    expected = our_id(pid, threads, expected);
     if (is_mutex && (thread_with(threads, mutex.owner) ||
                      (mutex.owner > 0 && thread_has_function(thread, "*pthread_mutex_*lock*")))) {
         thread->awaited = mutex.owner;

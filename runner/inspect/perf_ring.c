@@ -4,20 +4,34 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-bool perf_ring_open(PerfRing *ring, struct perf_event_attr *attributes, pid_t thread, int cpu,
-                    size_t pages)
+static int open_event(struct perf_event_attr *attributes, pid_t thread, int cpu)
 {
     attributes->size = sizeof *attributes;
     attributes->type = PERF_TYPE_SOFTWARE;
     attributes->config = PERF_COUNT_SW_CPU_CLOCK;
     attributes->exclude_kernel = attributes->exclude_hv = 1;
-    *ring = (PerfRing){.mapped_bytes = (pages + 1) * (size_t)getpagesize()};
-    ring->descriptor =
-        (int)syscall(SYS_perf_event_open, attributes, thread, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+    return (int)syscall(SYS_perf_event_open, attributes, thread, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+int perf_ring_add(const PerfRing *ring, struct perf_event_attr *attributes, pid_t thread)
+{
+    int descriptor = open_event(attributes, thread, ring->cpu);
+    if (descriptor >= 0 && ioctl(descriptor, PERF_EVENT_IOC_SET_OUTPUT, ring->descriptor) != 0)
+        close_descriptor(&descriptor);
+    return descriptor;
+}
+
+bool perf_ring_open(PerfRing *ring, struct perf_event_attr *attributes, pid_t thread, int cpu,
+                    size_t pages)
+{
+    *ring = (PerfRing){.descriptor = open_event(attributes, thread, cpu),
+                       .mapped_bytes = (pages + 1) * (size_t)getpagesize(),
+                       .cpu = cpu};
     if (ring->descriptor < 0)
         return false;
     void *memory =

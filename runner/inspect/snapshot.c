@@ -68,7 +68,10 @@ static void measure_thread(Arena *arena, pid_t pid, ThreadSnapshot *thread, Acti
 static RunSnapshot list_threads(Arena *arena, const SnapshotRequest *request)
 {
     RunSnapshot snapshot = {0};
-    Pids tree = process_descendants(arena, request->ancestor);
+    Pids tree = {0};
+    if (request->has_ancestor && request->ancestor)
+        *LIST_ADD(arena, &tree) = request->ancestor;
+    LIST_EXTEND(arena, &tree, process_descendants(arena, request->ancestor));
     Pids below_app = process_descendants(arena, request->app);
     FOR_EACH (pid, tree) {
         ProcessStatus status;

@@ -16,8 +16,9 @@ typedef struct {
 } RunSnapshot;
 
 typedef struct {
-    pid_t ancestor; /* The run is all that is below this process. */
-    pid_t app;      /* It is 0 if the app is not running. The tool's stacks are taken then. */
+    pid_t ancestor;    /* The run is all that is below this process. */
+    pid_t app;         /* It is 0 if the app is not running. The tool's stacks are taken then. */
+    bool has_ancestor; /* The ancestor is itself a part of the run. */
     bool may_disturb;
     const char *stack_helper; /* It is the path of vgdb, or NULL. */
 } SnapshotRequest;

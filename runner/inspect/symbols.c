@@ -1,6 +1,8 @@
 #include "inspect/symbols.h"
 
+#include "base/file.h"
 #include "base/path.h"
+#include "inspect/namespaces.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -14,11 +16,33 @@ char *demangle(const char *name, char *buffer, size_t *length,
 static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_linux_proc_find_elf,
                                          .find_debuginfo = dwfl_build_id_find_debuginfo};
 
+/* A file of the host may have the same path as the container's, and must not be taken for it. */
+static int find_in_container(Dwfl_Module *module, void **pid, const char *name, Dwarf_Addr base,
+                             char **file_name, Elf **elf)
+{
+    SCOPED_ARENA(scratch);
+    if (*name != '/' || ends_with(name, " (deleted)"))
+        return dwfl_linux_proc_find_elf(module, pid, name, base, file_name, elf);
+    return open_regular(path_seen_by(&scratch, (pid_t)(intptr_t)*pid, name));
+}
+
+static const Dwfl_Callbacks container_callbacks = {.find_elf = find_in_container,
+                                                   .find_debuginfo = dwfl_build_id_find_debuginfo};
+
+static int give_pid(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr start, void *pid)
+{
+    (void)module, (void)name, (void)start;
+    *data = pid;
+    return DWARF_CB_OK;
+}
+
 Dwfl *symbols_of_process(pid_t pid)
 {
-    Dwfl *symbols = dwfl_begin(&callbacks);
+    Dwfl *symbols = dwfl_begin(has_other_root(pid) ? &container_callbacks : &callbacks);
     if (symbols && (dwfl_linux_proc_report(symbols, pid) || dwfl_report_end(symbols, NULL, NULL)))
         symbols_close(&symbols);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): libdw keeps only a pointer for each module. */
+    dwfl_getmodules(symbols, give_pid, (void *)(intptr_t)pid, 0);
     return symbols;
 }
 

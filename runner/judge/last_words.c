@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "judge/assessment.h"
 #include "watch/crash_watch.h"
+#include "watch/payload_facts.h"
 
 enum { MOST_OWN_LOGS = 8 };
 
@@ -46,6 +47,9 @@ static Reason reason_elsewhere(const Assessment *assessment)
 Reason find_reason(const Assessment *assessment)
 {
     const LimitFacts *limit = &assessment->start->limit;
+    const PayloadFacts *payload = assessment->observation->payload;
+    if (payload && payload->now.was_started && !limit->diagnosis)
+        return payload_last_words(assessment->arena, payload);
     Reason reason = limit->diagnosis ? limit->last_words
                                      : latest_reason(assessment->arena, assessment->slot,
                                                      &assessment->observation->work);

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "judge/assessment.h"
+#include "judge/payload.h"
 #include "task/slot_files.h"
 
 static const char *startup_detail(const Assessment *assessment)
@@ -86,6 +87,9 @@ static const char *tool_detail(const Assessment *assessment, Cause cause)
 static const char *hang_detail(const Assessment *assessment, Cause cause)
 {
     const LimitFacts *limit = &assessment->start->limit;
+    const char *of_wrapper = payload_limit_detail(assessment);
+    if (of_wrapper)
+        return of_wrapper;
     if (limit->phase == PHASE_LAUNCH)
         return "the tool never started the app";
     if (limit->phase == PHASE_EXIT)
@@ -119,9 +123,12 @@ static void check_hang(Assessment *assessment, Cause cause)
                      diagnosis_sentence(assessment->arena, limit->diagnosis));
         return;
     }
-    /* Where a thread happens to be says nothing about a loop of calls that fail. */
+    /* Where a thread happens to be says nothing about a loop of calls that fail, and where a
+     * container's wrapper waits says nothing about its engine. */
     const GpuFacts *gpu = assessment->observation->gpu;
-    assessment->verdict.stuck = gpu && gpu->trace && gpu->trace->flood ? NULL : limit->diagnosis;
+    bool says_nothing =
+        (gpu && gpu->trace && gpu->trace->flood) || payload_limit_detail(assessment);
+    assessment->verdict.stuck = says_nothing ? NULL : limit->diagnosis;
     add_check(assessment, "in-time", cause, "%s %s, after %s: %s",
               cause == CAUSE_HANG ? "hang" : "time-out", moments[limit->phase],
               duration_text(assessment->arena, limit->reached_at), hang_detail(assessment, cause));

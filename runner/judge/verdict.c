@@ -4,6 +4,7 @@
 #include "judge/assessment.h"
 #include "judge/disturbances.h"
 #include "judge/drivers.h"
+#include "judge/payload.h"
 #include "judge/uploads.h"
 #include "judge/wrapper.h"
 #include "task/profile.h"
@@ -57,6 +58,7 @@ static void make_checks(Assessment *assessment)
     check_limits(assessment);
     if (!started)
         return;
+    check_payload(assessment);
     /* If we ended the app at a limit, it is no news that it did not finish, so that is not
      * checked. */
     if (ending == ENDED_BY_ITSELF || ending == ENDED_UNWATCHED || ending == ENDED_AT_STOP_POINT) {

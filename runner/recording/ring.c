@@ -1,6 +1,7 @@
 #include "recording/ring.h"
 
 #include "base/file.h"
+#include "base/memory_file.h"
 #include "recording/checker.h"
 #include "recording/format.h"
 #include "recording/room.h"
@@ -14,19 +15,13 @@
 /* The sender learns of free room in steps, since each store takes the cache line away from it. */
 enum { ROOM_STEP_BYTES = 256 << 10, CLOSING_ENTRIES = 2 };
 
-RecordRing *ring_create(uint64_t first_launch, int *descriptor, Error *error)
+RecordRing *ring_create(uint64_t first_launch, const char *path, int *descriptor, Error *error)
 {
-    *descriptor = memfd_create("boinc-replay-recording", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    RecordRing *ring = MAP_FAILED;
-    if (*descriptor >= 0 && ftruncate(*descriptor, sizeof *ring) == 0)
-        ring = mmap(NULL, sizeof *ring, PROT_READ | PROT_WRITE, MAP_SHARED, *descriptor, 0);
-    if (ring == MAP_FAILED) {
+    RecordRing *ring = memory_file_create("boinc-replay-recording", path, sizeof *ring, descriptor);
+    if (!ring) {
         error_set_errno(error, CAUSE_SYSTEM_ERROR, "cannot create shared memory for the recording");
-        close_descriptor(descriptor);
         return NULL;
     }
-    /* If the app could shrink the memory, our next read of it would crash with SIGBUS. */
-    fcntl(*descriptor, F_ADD_SEALS, F_SEAL_SHRINK);
     ring->size = sizeof *ring;
     ring->first_launch = first_launch;
     pthread_mutexattr_t attributes;

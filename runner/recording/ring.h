@@ -5,8 +5,8 @@
 #include "probe/record_ring.h"
 #include "recording/writer.h"
 
-/* Gives NULL on failure. The app opens `*descriptor` through /proc. */
-RecordRing *ring_create(uint64_t first_launch, int *descriptor, Error *error);
+/* Gives NULL on failure. `path` is as for `memory_file_create`. */
+RecordRing *ring_create(uint64_t first_launch, const char *path, int *descriptor, Error *error);
 void ring_unmap(RecordRing *ring);
 
 typedef struct RingReader RingReader;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/memory_file.h"
 #include "base/path.h"
 #include "base/write.h"
 #include "recording/recording.h"
@@ -124,12 +125,12 @@ static void fit_limit_to_disk(Storer *storer)
     *limit = storer->is_short_of_disk ? half : *limit;
 }
 
-bool storer_start(Arena *arena, const char *folder, RecordWindow window, Words *variables,
-                  Storer *storer, Error *error)
+bool storer_start(Arena *arena, const char *folder, RecordWindow window, const char *ring_path,
+                  Words *variables, Storer *storer, Error *error)
 {
     *storer = (Storer){.child = NO_CHILD, .folder = folder, .window = window};
     fit_limit_to_disk(storer);
-    storer->ring = ring_create(window.from_checkpoint ? UINT64_MAX : window.first_launch,
+    storer->ring = ring_create(window.from_checkpoint ? UINT64_MAX : window.first_launch, ring_path,
                                &storer->descriptor, error);
     if (!storer->ring)
         return false;
@@ -140,8 +141,8 @@ bool storer_start(Arena *arena, const char *folder, RecordWindow window, Words *
     if (read(storer->child.socket, word, 1) != 1 || *word != READY)
         return FAIL(error, CAUSE_SYSTEM_ERROR, "cannot begin the recording: %s%s", word,
                     child_finish(arena, &storer->child, FINISH_SECONDS).items);
-    words_format(arena, variables, RECORD_RING_VARIABLE "=/proc/%d/fd/%d", getpid(),
-                 storer->descriptor);
+    words_format(arena, variables, RECORD_RING_VARIABLE "=%s",
+                 memory_file_path(arena, ring_path, storer->descriptor));
     return true;
 }
 

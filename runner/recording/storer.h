@@ -33,9 +33,10 @@ typedef struct {
     bool is_window, reached_limit, is_cut_short;
 } RecordOutcome;
 
-/* Makes the folder, and adds the variable by which the probe finds the ring. */
-bool storer_start(Arena *arena, const char *folder, RecordWindow window, Words *variables,
-                  Storer *storer, Error *error);
+/* Makes the folder, and adds the variable by which the probe finds the ring. `ring_path` is as for
+ * `memory_file_create`. */
+bool storer_start(Arena *arena, const char *folder, RecordWindow window, const char *ring_path,
+                  Words *variables, Storer *storer, Error *error);
 /* Call this about once a second. It frees an app that waits for a storer that has died. */
 void storer_look(Storer *storer);
 void storer_note_checkpoint(Storer *storer);

@@ -3,7 +3,9 @@
 #include "base/escape.h"
 #include "base/interrupt.h"
 #include "base/path.h"
+#include "base/temporary.h"
 #include "driver/findings.h"
+#include "replay/in_container.h"
 #include "replay/in_service.h"
 #include "replay/restarts.h"
 #include "replay/run_directory.h"
@@ -13,6 +15,7 @@
 #include "task/device.h"
 #include "tool/contents.h"
 #include "watch/disturber.h"
+#include "watch/payload_facts.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -48,7 +51,7 @@ static WatchRequest bare_request(Arena *arena, const Setup *setup, const ReplayO
 }
 
 static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions *options,
-                           WatchRequest *request, Error *error)
+                           WatchRequest *request, const ToolPlan **tool, Error *error)
 {
     if (options->disturbances.list.count)
         return FAIL(error, CAUSE_USAGE,
@@ -63,14 +66,10 @@ static bool put_under_tool(Arena *arena, const Setup *setup, const ReplayOptions
                           .tool_directory = setup->run.tool,
                           .has_terminal = options->has_terminal,
                           .runtime = setup->app.runtime->name};
-    if (!tool_plan(arena, &wanted, plan, error))
+    if (!tool_plan(arena, &wanted, plan, error) ||
+        !tool_check_injection(plan, options->probes.trace, error))
         return false;
-    if (options->probes.trace && plan->known && plan->known->injects_into_cuda)
-        return FAIL(error, CAUSE_USAGE,
-                    "--gpu-trace cannot be used under %s: each loads its own library into CUDA, "
-                    "which takes only one; make two runs",
-                    plan->name);
-    request->tool = plan;
+    *tool = request->tool = plan;
     request->app_priority = launch->priority;
 
     *launch = (Launch){.argv = plan->argv,
@@ -89,6 +88,8 @@ static bool watch_and_sample(Arena *arena, Setup *setup, WatchRequest *request,
 {
     HostTimes before = host_times(arena);
     request->sampler = cpu_sampler_new(arena, request->slot->program);
+    if (request->payload)
+        request->payload->sampler = request->sampler;
     bool watched = watch_with_restarts(arena, setup, request, observation, error);
     CpuProfile profile = cpu_profile(arena, cpu_sampler_finish(request->sampler), &before);
     observation->use.cpu_profile = ARENA_COPY(arena, profile);
@@ -99,6 +100,7 @@ static bool observe(Arena *arena, Setup *setup, WatchRequest *request, const Rep
                     Observation *observation, Error *error)
 {
     *observation = (Observation){.protocol = options->protocol,
+                                 .payload = request->payload,
                                  .work = {.last_checkpoint = slot_checkpoint(request->slot)}};
     if (request->runtime->no_messages_warning && options->protocol->shares_memory) {
         observation->protocol = options->protocol->without_client;
@@ -187,7 +189,7 @@ static const Verdict *judge_with_drivers(Arena *arena, const Setup *setup, const
 }
 
 static void look_afterwards(Arena *arena, const Setup *setup, const WatchRequest *request,
-                            Observation *observation)
+                            const ToolPlan *tool, Observation *observation)
 {
     GpuFacts gpu = gpu_watch_conclude(
         request->gpu, (BudgetTimes){.launched = observation->time.began_at,
@@ -196,32 +198,39 @@ static void look_afterwards(Arena *arena, const Setup *setup, const WatchRequest
     observation->gpu = ARENA_COPY(arena, gpu);
 
     observation->later.startup_obstacle = startup_obstacle(arena, setup, last_start(observation));
-    if (request->tool && !gpu.outside.opened_none &&
-        last_start(observation)->ending != ENDED_BY_INTERRUPT)
-        observation->later.report_holds_work = report_holds_gpu_work(request->tool);
+    if (tool && !gpu.outside.opened_none && last_start(observation)->ending != ENDED_BY_INTERRUPT)
+        observation->later.report_holds_work = report_holds_gpu_work(tool);
 }
 
 static bool run_in_slot(Arena *arena, Setup *setup, const ReplayOptions *options,
                         Observation *observation, const ToolPlan **tool, Error *error)
 {
     DriverFindings *drivers = new_driver_findings(arena, setup, options);
+    AUTO_REMOVE const char *memory_folder = NULL;
+    if (!container_memory_folder(arena, setup, &options->probes, &memory_folder, error))
+        return false;
+    bool has_payload = setup->app.runtime->payload;
+    Words for_payload = words_copy(arena, setup->app.variables);
     CLEANUP(gpu_watch_close) GpuWatch gpu;
-    GpuRequest wanted = {options->probes, &setup->slot, setup->run.root, options->tool.count};
-    if (!gpu_watch_open(arena, &wanted, &setup->app.variables, &gpu, error) ||
+    GpuRequest wanted = {options->probes,     &setup->slot, setup->run.root,
+                         options->tool.count, has_payload,  memory_folder};
+    if (!gpu_watch_open(arena, &wanted, has_payload ? &for_payload : &setup->app.variables, &gpu,
+                        error) ||
         !job_pass_variables(arena, &setup->slot, setup->app.variables, error))
         return false;
     WatchRequest request = bare_request(arena, setup, options);
     request.gpu = &gpu;
-    if ((options->tool.count && !put_under_tool(arena, setup, options, &request, error)) ||
+    if ((has_payload ? !put_in_container(arena, setup, options, for_payload, &request, tool, error)
+                     : options->tool.count &&
+                           !put_under_tool(arena, setup, options, &request, tool, error)) ||
         (setup->sandbox && !put_in_service(arena, setup, &request, error)) ||
         !check_interrupt(error) ||
         !observe_with_drivers(arena, setup, &request, options, drivers, observation, error))
         return false;
-    look_afterwards(arena, setup, &request, observation);
+    look_afterwards(arena, setup, &request, *tool, observation);
     const Protocol *protocol = observation->protocol;
     if (protocol->read_findings)
         protocol->read_findings(arena, protocol->context, &setup->slot, observation);
-    *tool = request.tool;
     return true;
 }
 

@@ -55,6 +55,8 @@ static const KnownTool rows[] = {
      .version_flag = "-V",
      .preset = {"-f", "-tt", "-e", "signal=!SIGALRM"},
      .outputs = {{.flags = "-o|--output", .name = "strace.log", .endings = "=|.[0-9]*"}},
+     .rules = {{.add = {"-f"}, .unless = "-f*|--follow-forks", .runtime = "container"}},
+     .in_container = WITH_HOSTS_LIBRARIES,
      .variable_flags = "-E|--env",
      .status = STATUS_OF_APP,
      .routine_parts = "strace: Process "},

@@ -17,7 +17,9 @@
                .unless = RUN_AFTER("-ex") "|" RUN_AFTER("-eval-command") "|-x *|-command *",       \
                .run = IN_BATCH_RUN},                                                               \
               {.add = {"-iex", "set logging file {tool}/tool.log", "-iex", "set logging on"},      \
-               .run = IN_INTERACTIVE_RUN}},                                                        \
+               .run = IN_INTERACTIVE_RUN},                                                         \
+              {.add = {"-ix", "{tool}/" CONTAINER_SCRIPT, "-ex", "quit-as-payload"},               \
+               .runtime = "container"}},                                                           \
     .variable_flags = "-iex", .variable_prefix = "set environment ", .batch_flags = "-batch*",     \
     .shell_needed_when = "*set exec-w*", .no_shell = {"-iex", "set startup-with-shell off"},       \
     .status = STATUS_MEANINGLESS, .kills_signalled_app = true,                                     \
@@ -27,8 +29,40 @@
 
 #define WITHOUT_ALARMS "set exec-wrapper env --block-signal=ALRM"
 
+/* A payload is usually a script, so gdb has to hold all its processes. It stops whenever one of
+ * them exits, and is then made to go on. At its end it exits as the first one did, or as if that
+ * had been killed. */
+static const char follow_children[] =
+    "set detach-on-fork off\n"
+    "set schedule-multiple on\n"
+    "set print inferior-events off\n"
+    "set print thread-events off\n"
+    "set auto-load off\n"
+    "define continue-payload\n"
+    "  while $_thread == 0 && $_inferior != 1\n"
+    "    inferior 1\n"
+    "    continue\n"
+    "  end\n"
+    "end\n"
+    "define hookpost-run\n"
+    "  continue-payload\n"
+    "end\n"
+    "define hookpost-continue\n"
+    "  continue-payload\n"
+    "end\n"
+    "define quit-as-payload\n"
+    "  if $_inferior == 1 && $_thread == 0 && !$_isvoid($_exitcode)\n"
+    "    quit $_exitcode\n"
+    "  end\n"
+    "  quit 137\n"
+    "end\n";
+
 static const KnownTool rows[] = {
-    {.name = "gdb", .preset = {"-nx", "-batch"}, LIKE_GDB},
+    {.name = "gdb",
+     .preset = {"-nx", "-batch"},
+     LIKE_GDB,
+     .in_container = WITH_HOSTS_LIBRARIES,
+     .container_script = follow_children},
     {.name = "cuda-gdb",
      .injects_into_cuda = true,
      .preset = {"-nx", "-batch", "-ex", WITHOUT_ALARMS},

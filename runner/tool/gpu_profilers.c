@@ -12,6 +12,7 @@
 
 static const KnownTool rows[] = {
     {.name = "nsys",
+     .in_container = WITH_IMAGES_LIBRARIES,
      .syntax =
          {.letters = "b:c:d:e:f:n:o:p:s:t:w:x:y:Y:",
           .names =
@@ -47,6 +48,7 @@ static const KnownTool rows[] = {
                   "That is only a raw capture. To make a report of it: QdstrmImporter -i {file}"},
                  {"*", "To read it, open it in nsys-ui, or run: {program} stats {file}"}}},
     {.name = "ncu",
+     .in_container = WITH_IMAGES_LIBRARIES,
      .syntax = {.letters = "c:fhi:k:o:p:s:v",
                 .names = "ex[port]= log[-file]= che[ck-exit-code]= ki[ll]= rep[lay-mode]="},
      .modes = {"--replay-mode kernel", "--replay-mode application"},
@@ -75,6 +77,7 @@ static const KnownTool rows[] = {
      .routine_parts = "The application returned an error code|==PROF== ",
      .viewers = {{"*", "To read it: {program} --import {file}"}}},
     {.name = "compute-sanitizer",
+     .in_container = WITH_IMAGES_LIBRARIES,
      .syntax = {.letters = "c:hqs:v",
                 .names = "lo[g-file]= save= to[ol]= check-e[xit-code]= e[rror-exitcode]= "
                          "req[uire-cuda-init]= ki[ll]"},

@@ -7,6 +7,7 @@
 
 #include "tool/options.h"
 
+#define CONTAINER_SCRIPT "container-script"
 #define AS_TEXT "To read it: less {file}"
 #define SPREADSHEET "To read it, open {file} in a spreadsheet program."
 
@@ -75,7 +76,7 @@ typedef struct {
     const char *working_files; /* It writes these paths all the time, and perhaps in the slot. */
     ToolViewer viewers[3];     /* Without one, a report is opened by its kind of file. */
     bool splits_paths; /* It splits paths at spaces, so it gets them relative to the slot. */
-    ToolRule rules[5];
+    ToolRule rules[7];
     ToolDefault defaults[4];
     /* Each mode is one option in all its spellings, or the subcommand of another row. `mode_flags`
      * matches every option that chooses a mode. */
@@ -112,6 +113,14 @@ typedef struct {
     const char *routine_parts;       /* A line that holds one of these texts never says why. */
     const char *stack_helper; /* It emulates the app, and this program gives the app's stacks. */
     const char *report_names; /* A report that went to another place is recognised by these. */
+
+    /* In a container, it must follow the payload's child processes and pass on its status. */
+    enum {
+        NOT_IN_CONTAINER,
+        WITH_HOSTS_LIBRARIES, /* It loads nothing into the payload, so it suits any image. */
+        WITH_IMAGES_LIBRARIES /* It brings a folder of its own, and needs only a C library. */
+    } in_container;
+    const char *container_script; /* This text is then written to CONTAINER_SCRIPT in tool/. */
 
     /* These tell a report that holds nothing, or is cut short. */
     const char *heading_lines; /* Even an empty report has lines like these. */

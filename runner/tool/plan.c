@@ -277,6 +277,15 @@ bool is_file_of_tool(const ToolPlan *plan, const char *path)
     return is_working_file(plan, path);
 }
 
+bool tool_check_injection(const ToolPlan *plan, bool is_traced, Error *error)
+{
+    return !is_traced || !plan->known || !plan->known->injects_into_cuda ||
+           FAIL(error, CAUSE_USAGE,
+                "--gpu-trace cannot be used under %s: each loads its own library into CUDA, "
+                "which takes only one; make two runs",
+                plan->name);
+}
+
 bool tool_plan(Arena *arena, const ToolRequest *request, ToolPlan *plan, Error *error)
 {
     Planner planner = {arena, request, tool_command_parse(arena, request->words), plan};

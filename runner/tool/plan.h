@@ -31,5 +31,7 @@ typedef struct {
 bool is_file_of_tool(const ToolPlan *plan, const char *path);
 /* Gives true for a file in which the tool only holds data until it writes its report. */
 bool is_working_file(const ToolPlan *plan, const char *path);
+/* It fails if the tool and the probes, which `is_traced` asks for, exclude each other. */
+bool tool_check_injection(const ToolPlan *plan, bool is_traced, Error *error);
 /* It also makes the tool's directories. */
 bool tool_plan(Arena *arena, const ToolRequest *request, ToolPlan *plan, Error *error);

@@ -4,6 +4,8 @@
 #include "base/path.h"
 #include "process/stop.h"
 #include "watch/orphans.h"
+#include "watch/payload_facts.h"
+#include "watch/payload_watch.h"
 
 #include <math.h>
 #include <sys/wait.h>
@@ -16,6 +18,25 @@ static const StopTimeouts for_tool_or_interrupt = {
 static const StopTimeouts for_hung_tool = {.tool_total = 30};
 static const StopTimeouts for_stop_point = {.terminate = 5};
 
+/* Once a container has started, the processes in it are all that matters. */
+static void aim_at_payload(const Watch *watch, SnapshotRequest *request)
+{
+    const PayloadFacts *facts = watch->observation->payload;
+    if (!facts || watch->progress.phase != PHASE_RUNNING)
+        return;
+    request->ancestor = facts->now.first;
+    request->has_ancestor = true;
+    request->app = facts->process;
+}
+
+Reason watch_last_words(Arena *arena, const Watch *watch)
+{
+    const Slot *slot = watch->request->slot;
+    const PayloadFacts *facts = watch->observation->payload;
+    return facts ? payload_last_words(arena, facts)
+                 : latest_reason(arena, slot, &watch->observation->work);
+}
+
 Diagnosis watch_diagnose(Arena *arena, const Watch *watch, bool may_disturb)
 {
     const Tracker *tracker = &watch->events.tracker;
@@ -23,6 +44,7 @@ Diagnosis watch_diagnose(Arena *arena, const Watch *watch, bool may_disturb)
     SnapshotRequest request = {.ancestor = tracker->run.ancestor,
                                .app = tracker->running ? tracker->app.pid : 0,
                                .may_disturb = may_disturb};
+    aim_at_payload(watch, &request);
     const char *helper = tool && tool->known && may_disturb ? tool->known->stack_helper : NULL;
     if (helper) {
         const char *beside = path_join(arena, path_directory(arena, tool->argv.items[0]), helper);
@@ -78,8 +100,7 @@ static void record_limit(Watch *watch)
     start->limit.phase = watch->progress.phase;
     start->limit.quiet_for = progress_quiet_for(&watch->progress);
     start->limit.log_reported_crash = log_reports_crash(watch->request->slot);
-    start->limit.last_words =
-        latest_reason(watch->arena, watch->request->slot, &watch->observation->work);
+    start->limit.last_words = watch_last_words(watch->arena, watch);
     start->limit.app_left_processes =
         app_family(watch->arena, &watch->events.tracker.run, &watch->events.tracker.app).count;
     Diagnosis diagnosis = watch_diagnose(watch->arena, watch, true);
@@ -103,10 +124,11 @@ static void stop_everything(Watch *watch, const StopTimeouts *timeouts)
 {
     AppStart *start = watch->start;
     StopTarget target = stop_target_of(watch);
+    payload_stop(&watch->progress, pause_for_events, watch);
     start->app_signalled |= stop_app(&target, timeouts) != APP_EXITED;
     ToolEnd end = watch->request->tool ? stop_tool(&target, timeouts) : TOOL_EXITED;
     start->tool_signalled = end != TOOL_EXITED;
-    start->tool_killed = end == TOOL_KILLED;
+    start->tool_killed |= end == TOOL_KILLED;
     kill_the_rest(watch);
 }
 
@@ -163,6 +185,7 @@ bool end_run(Watch *watch, Ending ending)
 {
     AppStart *start = watch->start;
     if (ending == ENDED_BY_ITSELF) {
+        payload_stop(&watch->progress, pause_for_events, watch);
         record_orphans(watch);
         kill_the_rest(watch);
         return false;
@@ -199,6 +222,7 @@ void finish_run(Watch *watch)
                   "a process could not be killed; it may be stuck in a driver");
     progress_update(&watch->progress, true);
     tracker_end(&events->tracker);
+    payload_conclude(&watch->progress);
     record_late_writes(watch);
 
     if (events->interrupts)

@@ -30,6 +30,7 @@ typedef struct Watch {
 } Watch;
 
 Diagnosis watch_diagnose(Arena *arena, const Watch *watch, bool may_disturb);
+Reason watch_last_words(Arena *arena, const Watch *watch);
 /* Gives true if the watch goes on. That happens at a stop point, where the app and the tool finish
  * in their own time. */
 bool end_run(Watch *watch, Ending ending);

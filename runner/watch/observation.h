@@ -159,6 +159,7 @@ typedef struct Observation {
     OpenedLinks opened;
     const GpuFacts *gpu;
     struct DisturbanceLog *disturbed; /* It is NULL unless the run had a plan of disturbances. */
+    struct PayloadFacts *payload;     /* It is NULL unless the app only manages a container. */
     LaterFindings later;
     Words warnings;
     Words stalls; /* Each describes a stall that was suspected during the run. */

@@ -6,6 +6,8 @@
 #include "inspect/reason.h"
 #include "slot/disk_use.h"
 #include "task/slot_files.h"
+#include "watch/payload_facts.h"
+#include "watch/payload_watch.h"
 
 #include <math.h>
 
@@ -38,10 +40,16 @@ static SlotChange visit_slot(Progress *progress,
     if (progress->observation->stdout_path &&
         !progress->observation->protocol->logs_show_no_progress)
         change.logs = look(&progress->files, progress->observation->stdout_path, false);
+    /* A container's wrapper logs its own polling, so the payload's log counts in the place of that.
+     */
+    const PayloadFacts *payload = progress->observation->payload;
+    if (payload)
+        change.logs |= look(&progress->files, payload->log, false);
     /* The API's timer thread keeps its own files fresh even while the worker is stuck, so they are
      * left out. */
     FOR_EACH (name, tree_names(&scratch, slot->directory))
         if (!matches_any(progress->observation->protocol->own_files, *name) &&
+            !(payload && text_equal(*name, STDERR_FILE)) &&
             !is_file_of_tool(progress->tracker->tool, slot_path(&scratch, slot, *name)))
             *(text_equal(*name, STDERR_FILE) ? &change.logs : &change.state) |=
                 look(&progress->files, slot_path(&scratch, slot, *name), false);
@@ -271,6 +279,7 @@ void progress_update(Progress *progress, bool thorough)
     Observation *observation = progress->observation;
     if (progress->passes != progress->start->launches.count)
         begin_pass(progress);
+    payload_look(progress);
     StatusChange status = status_poll(progress->status, progress->tracker->app.pid, observation);
     follow_log(progress, status);
     if (status.checkpointed)
@@ -278,9 +287,9 @@ void progress_update(Progress *progress, bool thorough)
     SlotChange files = {0};
     if (thorough || status.checkpointed || observation->time.active >= progress->next_file_look)
         files = look_at_files(progress);
-    pid_t app = progress->tracker->running ? progress->tracker->app.pid : 0;
+    pid_t app = working_process(progress);
     bool moved = has_progressed(progress, status, files);
-    Phase phase = current_phase(progress);
+    Phase phase = payload_phase(progress, current_phase(progress));
     bool kernels_ended = gpu_watch_look(progress->gpu, app, phase == PHASE_EXIT);
     if (kernels_ended)
         progress->kernels_ended_at = observation->time.active;

@@ -1,6 +1,7 @@
 #include "watch/status.h"
 
 #include "watch/disturbed.h"
+#include "watch/payload_watch.h"
 
 #include <math.h>
 
@@ -56,6 +57,8 @@ StatusChange status_poll(StatusReader *reader, pid_t app, Observation *observati
 {
     checkpoint_watch_look(reader->checkpoints);
     AppStatus status = connection_exchange(&reader->connection, app);
+    if (observation->payload)
+        status = payload_status(reader->connection.slot, status);
     last_start(observation)->attached |= status.is_attached;
     if (!status.is_fresh)
         return (StatusChange){0};

@@ -33,7 +33,7 @@ static void warn_of_stall(Watch *watch)
     const StatusCallbacks *callbacks = &watch->request->callbacks;
     Diagnosis diagnosis = watch_diagnose(&scratch, watch, false);
     double limit = hang_limit(&watch->limits, progress->phase);
-    Reason reason = latest_reason(&scratch, watch->request->slot, &watch->observation->work);
+    Reason reason = watch_last_words(&scratch, watch);
     bool is_last_word = reason.is_complaint && !reason.later_lines;
     const char *quote = is_last_word ? reason_quote(&scratch, reason) : "";
     const char *text = text_format(
@@ -88,7 +88,7 @@ static double time_to_next_look(const Watch *watch)
         pause = fmin(pause, watch->request->launch.takes_terminal ? 0.05 : 0.003 + since / 50);
     if (progress->phase == PHASE_STARTUP || watch->events.launched_is_gone)
         pause = fmin(pause, 0.1 + since / 4);
-    if (watch->request->slot->task->job)
+    if (watch->request->slot->task->job || watch->request->payload)
         pause = fmin(pause, CHILD_LOOK_SECONDS);
     if (watch->stop.is_reached && watch->start->ending != ENDED_AT_STOP_POINT)
         pause = fmin(pause, 0.1);
@@ -162,8 +162,9 @@ static bool prepare_start(Watch *watch, Error *error)
                                           &observation->work.last_checkpoint, error) ||
         !events_open(events, error))
         return false;
-    const char *refusal =
-        request->sampler ? cpu_sampler_attach(request->sampler, events->guardian.pid) : NULL;
+    const char *refusal = request->sampler && !request->payload
+                              ? cpu_sampler_attach(request->sampler, events->guardian.pid)
+                              : NULL;
     if (refusal)
         words_format(watch->arena, &observation->warnings, "no CPU profile was taken: %s", refusal);
     tracker_begin(&events->tracker, events->guardian.pid);

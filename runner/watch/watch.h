@@ -23,7 +23,8 @@ typedef struct {
     CpuSampler *sampler; /* It may be NULL. */
     GpuWatch *gpu;
     bool spares_inotify;
-    struct Disturber *disturber; /* It may be NULL. */
+    struct Disturber *disturber;  /* It may be NULL. */
+    struct PayloadFacts *payload; /* It may be NULL. */
     const RuntimeSetup *runtime;
     StatusCallbacks callbacks;
 } WatchRequest;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "inspect/register_activity.h"
+#include "watch/payload_watch.h"
 
 #include <math.h>
 
@@ -60,7 +61,7 @@ static bool is_computing(Arena *arena, WorkSigns *signs, const Progress *progres
         (tracker->tool && tracker->tool->known && tracker->tool->known->stack_helper))
         return false; /* A tool that simulates the app changes its memory even in an empty loop. */
     signs->memory_seen_at = now;
-    Pids family = app_family(&scratch, &tracker->run, &tracker->app);
+    Pids family = working_family(&scratch, progress);
     if (memory_keeps_changing(arena, &signs->memory, family))
         return true;
     /* Sampling may take a second on a loaded host, so it is tried only now and then. */

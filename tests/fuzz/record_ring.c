@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     SCOPED_ARENA(arena);
     Error error;
     static RecordRing *ring;
-    ring = ring ? ring : ring_create(0, &(int){0}, &error);
+    ring = ring ? ring : ring_create(0, NULL, &(int){0}, &error);
     REQUIRE(ring);
     if (size > RING_BYTES)
         return 0;

@@ -49,8 +49,8 @@ static bool send_message(uint32_t kind, const void *bytes, size_t size)
 static void begin(uint64_t most_bytes)
 {
     folder = path_join(&arena, parent, unique_name(&arena));
-    assert_true(storer_start(&arena, folder, (RecordWindow){.most_bytes = most_bytes}, &(Words){0},
-                             &storer, &error));
+    assert_true(storer_start(&arena, folder, (RecordWindow){.most_bytes = most_bytes}, NULL,
+                             &(Words){0}, &storer, &error));
     SEND(.type = ENTRY_CONTEXT, CONTEXT);
     SEND(.type = ENTRY_QUEUE, QUEUE, CONTEXT);
     SEND(.type = ENTRY_BUFFER, BUFFER, CONTEXT, .size = 1 << 20);
