@@ -6,9 +6,10 @@
 #define UNIT_RESULT_FILE "wuresults_01.dat"
 #define UNIT_LOG_FILE "logfile_01.txt"
 #define UNIT_FILE_NAMES "wudata_*.dat|wuinfo_*.dat|wuresults_*.dat|logfile_*.txt"
+#define UNIT_LOCK_FILE "wudata_01.lock"
 #define UNIT_STATE_FOLDER "01"
 #define UNIT_STATELESS_FILES                                                                       \
-    "logfile_01*.txt|wudata_01.lock|" UNIT_STATE_FOLDER "/*.log|" UNIT_PROGRESS_FILE
+    "logfile_01*.txt|" UNIT_LOCK_FILE "|" UNIT_STATE_FOLDER "/*.log|" UNIT_PROGRESS_FILE
 
 /* A core's log ends with this and the name of its exit status. */
 #define CORE_SHUTDOWN_LINE "Core Shutdown: "

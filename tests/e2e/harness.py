@@ -3,9 +3,11 @@ import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -212,3 +214,19 @@ class Harness:
                 yield
             finally:
                 process.kill()
+
+
+def side_by_side(directory, checks):
+    """Runs checks that mostly wait, each with a harness of its own."""
+
+    def make(check):
+        (directory / check.__name__).mkdir()
+        replay = Harness(directory / check.__name__)
+        try:
+            check(replay)
+        finally:
+            for pid in replay.processes():
+                os.kill(pid, signal.SIGKILL)
+
+    with ThreadPoolExecutor(len(checks)) as pool:
+        list(pool.map(make, checks))

@@ -5,10 +5,8 @@ Each of these waits for most of a minute, so one test runs them side by side.
 import os
 import shlex
 import shutil
-import signal
-from concurrent.futures import ThreadPoolExecutor
 
-from harness import BIN, BUILD, PASS, ROOT, Harness, need, private_network, script
+from harness import BIN, BUILD, PASS, ROOT, need, private_network, script, side_by_side
 
 APP = BIN / "restart-bugs"
 WRAPPER = os.environ.get("BOINC_WRAPPER", ROOT / "tests/helpers/standin_wrapper.py")
@@ -154,14 +152,4 @@ CHECKS = (
 
 
 def test_cases_side_by_side(tmp_path):
-    def make(check):
-        (tmp_path / check.__name__).mkdir()
-        replay = Harness(tmp_path / check.__name__)
-        try:
-            check(replay)
-        finally:
-            for pid in replay.processes():
-                os.kill(pid, signal.SIGKILL)
-
-    with ThreadPoolExecutor(len(CHECKS)) as pool:
-        list(pool.map(make, CHECKS))
+    side_by_side(tmp_path, CHECKS)

@@ -1,0 +1,188 @@
+"""How a Folding@home core is started, watched and judged."""
+import os
+import shutil
+import signal
+import subprocess
+
+import pytest
+from folding_client import wudata
+from harness import BIN, PASS, need, script, side_by_side
+
+CORE = BIN / "folding-core"
+
+
+def unit(replay, words, core=CORE):
+    folder = replay.directory / "core"
+    folder.mkdir(exist_ok=True)
+    shutil.copy(core, folder / "FahCore_27")
+    (replay.directory / "wudata_01.dat").write_bytes(wudata(words))
+    return ["--app", folder / "FahCore_27", "--wu", "wudata_01.dat"]
+
+
+def fold(replay, words, *options):
+    return replay.run(*unit(replay, words), *options)
+
+
+def unit_folder(report):
+    (folder,) = (report.directory / "data/work").iterdir()
+    return folder
+
+
+def test_a_finished_unit_passes(replay):
+    report = fold(replay, "")
+    assert report.outcome == PASS
+    assert report["mode"] == "folding"
+    assert report["warnings"] == []
+    assert "FINISHED_UNIT" in report.result("logfile_01.txt")
+    assert (report.directory / "results/wuresults_01.dat").stat().st_size > 512
+
+
+def test_the_core_starts_as_under_its_client(replay):
+    facts = """printf '%s\\n' "$0" "$PWD" "$LD_LIBRARY_PATH" "$*" "$(cat /proc/$8/comm)"
+cut -d' ' -f19,33,41 /proc/$$/stat
+ls -- "$2"
+"""
+    core = script(replay.directory / "script", facts)
+    report = replay.run(*unit(replay, "", core))
+    program, cwd, libraries, words, client, state, *files = report.result("stdout.txt").splitlines()
+    assert program.startswith(f"{report.directory}/data/cores/")
+    assert cwd == str(report.directory / "data/work")
+    assert libraries == os.path.dirname(program)
+    assert words.startswith(f"-dir {unit_folder(report).name} -suffix 01 -version 8.")
+    assert client == "replay-guardian"
+    ignored = 1 << signal.SIGHUP - 1 | 1 << signal.SIGPIPE - 1
+    assert state == f"19 {ignored} {os.SCHED_IDLE}"
+    assert files == ["wudata_01.dat"]
+
+
+@pytest.mark.parametrize(
+    "words, cause, text",
+    [
+        ("exit=0", "exit-status", "0 (FAILED_1): it failed, since a core that succeeds exits with"),
+        ("no-result", "missing-output", "100 (FINISHED_UNIT), but left no result"),
+        ("empty-result", "missing-output", "100 (FINISHED_UNIT), but left no result"),
+        ("exit=1", "exit-status", "1 (FAILED_2)"),
+        ("exit=99", "exit-status", "it could not start up"),
+        ("exit=103", "exit-status", "its client had gone"),
+        ("exit=110", "exit-status", "too old for this unit"),
+        ("exit=114", "exit-status", "it gave the unit up as bad"),
+        ("exit=119", "exit-status", "it ran out of memory"),
+        ("exit=125", "exit-status", "it could not set the GPU up"),
+        ("exit=127", "exit-status", "the unit had stalled"),
+        ("exit=42", "exit-status", "42, which its client does not know"),
+        ("exit=98 exit-at=0", "temporary-exit", "it asked to be started again"),
+        ("exit=102 exit-at=0", "temporary-exit", "it was interrupted"),
+        ("crash-at=50", "crash", "SIGSEGV"),
+    ],
+)
+def test_each_kind_of_exit_fails_in_its_own_words(replay, words, cause, text):
+    report = fold(replay, words)
+    assert report.outcome == ("fail", cause)
+    assert text in report["summary"]
+
+
+def test_the_reason_is_quoted_from_the_log(replay):
+    report = fold(replay, "exit=114 exit-at=30 log=ERROR:114: Particle coordinate is NaN")
+    assert report["summary"].endswith("the log says: ERROR:114: Particle coordinate is NaN.")
+
+
+def test_127_with_no_log_is_no_stall(replay):
+    core = script(replay.directory / "script", "echo 'cannot open libx.so' >&2; exit 127")
+    summary = replay.run(*unit(replay, "", core))["summary"]
+    assert "as when a library is missing; the log says: cannot open libx.so" in summary
+
+
+def test_100_does_not_pass_against_the_log(replay):
+    body = """echo result > "$2/wuresults_01.dat"
+echo 'Folding@home Core Shutdown: BAD_WORK_UNIT' > "$2/logfile_01.txt"
+exit 100"""
+    report = replay.run(*unit(replay, "", script(replay.directory / "script", body)))
+    assert report.outcome == ("fail", "exit-status")
+
+
+def test_a_core_that_asks_for_a_restart_goes_on_with_a_new_log(replay):
+    report = fold(replay, "exit=98 exit-at=50 once")
+    assert report.outcome == PASS
+    assert report.warns("exited with status 98 (CORE_RESTART) and was restarted 1 time")
+    assert len(list(unit_folder(report).glob("logfile_01-*.txt"))) == 1
+
+
+def test_a_hang_is_found_at_its_percentage_though_the_log_grows(replay):
+    report = fold(replay, "hang-at=40 chatter", "--stall-timeout", "2")
+    assert report.outcome == ("hang", "hang")
+    assert "at 40.0 %" in report["summary"]
+
+
+def test_progress_for_another_type_of_core_is_ignored(replay):
+    assert fold(replay, "progress-type=34").warns("no progress that its client would accept")
+
+
+def test_plain_keeps_its_meaning(replay):
+    core = script(replay.directory / "script", "exit 0")
+    assert replay.run(*unit(replay, "", core), "--plain").outcome == PASS
+
+
+@pytest.mark.parametrize("tool", ["gdb", "strace"])
+@pytest.mark.parametrize("words, verdict", [("", "pass"), ("exit=0", "fail"), ("exit=114", "fail")])
+def test_a_tool_changes_no_verdict(replay, tool, words, verdict):
+    need(tool)
+    report = fold(replay, words, "--tool", tool)
+    assert (report["verdict"] == "pass") == (verdict == "pass")
+
+
+@pytest.mark.parametrize(
+    "words, verdict", [("", "pass"), ("exit=114", "fail"), ("exit=0", "error")]
+)
+def test_a_prepared_unit_is_judged_by_its_log(replay, words, verdict):
+    replay.json("prepare", *unit(replay, words), "--out", "prepared")
+    subprocess.run(replay.directory / "prepared/rerun.sh", env=replay.env)
+    assert replay.run("prepared", command="check")["verdict"] == verdict
+
+
+def test_bisect_finds_the_variable_that_breaks_a_core(replay):
+    core = script(replay.directory / "script", f'[ -z "$BAD" ] || exit 0\nexec {CORE} "$@"')
+    answer = replay.json("bisect", *unit(replay, "", core), "--env", "BAD=1", "--env", "GOOD=1")
+    assert [culprit["text"] for culprit in answer["culprits"]] == ["--env BAD=1"]
+
+
+def a_stopped_core_is_interrupted_late_enough_and_resumes(replay):
+    first = fold(replay, "seconds=15", "--stop-after", "1", "--out", "first")
+    assert first.outcome == ("pass", "stopped-early")
+    assert "Caught signal SIGINT" in first.result("logfile_01.txt")
+    assert first["seconds"] >= 5
+    second = replay.run("--wu", "first", "--resume")
+    assert second.outcome == PASS
+    assert "(0%)" not in second.result("logfile_01.txt")
+
+
+def disturbed(replay, status, words, *disturbances):
+    options = [f"--disturb={what}" for what in disturbances]
+    task = unit(replay, f"seconds=12 {words}")
+    (scenario,) = replay.json("stress", *task, "--scenario=kill", *options, status=status)[
+        "scenarios"
+    ]
+    return scenario
+
+
+def a_sound_core_goes_on_after_a_quit_and_without_its_client(replay):
+    assert disturbed(replay, 0, "", "quit=0@45%", "client-gone@70%")["restarts"] == 2
+
+
+def a_core_that_starts_over_is_found(replay):
+    assert disturbed(replay, 1, "ignore-checkpoint", "kill=0@55%")["cause"] == "started-over"
+
+
+def a_core_that_leaves_with_0_has_failed(replay):
+    assert "FAILED_1" in disturbed(replay, 1, "signal-exit=0", "quit=0@45%")["summary"]
+
+
+CHECKS = (
+    a_stopped_core_is_interrupted_late_enough_and_resumes,
+    a_sound_core_goes_on_after_a_quit_and_without_its_client,
+    a_core_that_starts_over_is_found,
+    a_core_that_leaves_with_0_has_failed,
+)
+
+
+def test_slow_cases_side_by_side(tmp_path):
+    side_by_side(tmp_path, CHECKS)
