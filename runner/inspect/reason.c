@@ -26,7 +26,7 @@ static const char recoveries[] =
 static const char good_news[] =
     "* no error*|* 0 error*|*without error*|*error*[:=] 0[ ,]*|*fail*[:=] 0[ ,]*|*error\":null*|"
     "*max* error*|* error [0-9].[0-9]*|* error[:=] [0-9].[0-9]*|"
-    "*_success*| warning:*";
+    "*_success*| warning:*| completed [0-9]* out of [0-9]* steps*";
 /* Apps write these after their reason: as they clean up, or as a backtrace and general hints. */
 static const char clean_up[] = " releasing *| freeing *| closing *| destroying *| unloading *";
 static const char aftermath[] =

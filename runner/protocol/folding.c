@@ -116,7 +116,7 @@ AppStatus folding_exchange(Connection *connection, pid_t app)
     SCOPED_ARENA(scratch);
     connection->app = app;
     double now = running_seconds();
-    bool has_ended = app && !process_start_time(app);
+    bool has_ended = !app || !process_start_time(app);
     if (now < connection->read_at + round_seconds && !has_ended)
         return (AppStatus){0};
     double fraction = read_fraction(&scratch, connection);
@@ -130,7 +130,7 @@ AppStatus folding_exchange(Connection *connection, pid_t app)
     return (AppStatus){.is_attached = true,
                        .is_fresh = true,
                        .mentions_fraction = true,
-                       .has_checkpointed = has_checkpointed(&scratch, connection),
+                       .has_checkpointed = has_checkpointed(&scratch, connection) && fraction < 1,
                        .fraction_done = fraction};
 }
 

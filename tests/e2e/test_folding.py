@@ -29,7 +29,7 @@ def unit_folder(report):
 
 
 def test_a_finished_unit_passes(replay):
-    report = fold(replay, "")
+    report = fold(replay, "seconds=1.5")
     assert report.outcome == PASS
     assert report["mode"] == "folding"
     assert report["warnings"] == []
@@ -43,7 +43,7 @@ cut -d' ' -f19,33,41 /proc/$$/stat
 ls -- "$2"
 """
     core = script(replay.directory / "script", facts)
-    report = replay.run(*unit(replay, "", core))
+    report = replay.run(*unit(replay, "", core), "--client-priority")
     program, cwd, libraries, words, client, state, *files = report.result("stdout.txt").splitlines()
     assert program.startswith(f"{report.directory}/data/cores/")
     assert cwd == str(report.directory / "data/work")
@@ -110,7 +110,8 @@ def test_a_core_that_asks_for_a_restart_goes_on_with_a_new_log(replay):
 def test_a_hang_is_found_at_its_percentage_though_the_log_grows(replay):
     report = fold(replay, "hang-at=40 chatter", "--stall-timeout", "2")
     assert report.outcome == ("hang", "hang")
-    assert "at 40.0 %" in report["summary"]
+    assert report["summary"].count("at 40.0 %") == 1
+    assert "out of" not in report["summary"]
 
 
 def test_progress_for_another_type_of_core_is_ignored(replay):
@@ -142,14 +143,14 @@ def test_a_prepared_unit_is_judged_by_its_log(replay, words, verdict):
 def test_bisect_finds_the_variable_that_breaks_a_core(replay):
     core = script(replay.directory / "script", f'[ -z "$BAD" ] || exit 0\nexec {CORE} "$@"')
     answer = replay.json("bisect", *unit(replay, "", core), "--env", "BAD=1", "--env", "GOOD=1")
-    assert [culprit["text"] for culprit in answer["culprits"]] == ["--env BAD=1"]
+    assert answer["culprit"] == ["--env", "BAD=1"]
 
 
 def a_stopped_core_is_interrupted_late_enough_and_resumes(replay):
     first = fold(replay, "seconds=15", "--stop-after", "1", "--out", "first")
     assert first.outcome == ("pass", "stopped-early")
     assert "Caught signal SIGINT" in first.result("logfile_01.txt")
-    assert first["seconds"] >= 5
+    assert first["time"]["wall"] >= 5
     second = replay.run("--wu", "first", "--resume")
     assert second.outcome == PASS
     assert "(0%)" not in second.result("logfile_01.txt")
