@@ -48,14 +48,14 @@ static bool has_got_further(const Observation *observation, const WorkDone *befo
            (!protocol_has_messages(observation->protocol) && work->advances > before->advances);
 }
 
-/* An older app has its device among its arguments, which come last in the command. */
+/* A core or an older app has its device among its arguments, which come last in the command. */
 static void move_to_device(Arena *arena, Setup *setup, long device)
 {
     Task moved = task_on_device(arena, setup->slot.task, device);
     Words *argv = &setup->app.argv, after = task_argv(arena, &moved);
     *argv = words_copy(arena, *argv);
-    for (size_t i = 1; i < after.count; i++)
-        argv->items[argv->count - i] = after.items[after.count - i];
+    argv->count -= task_argv(arena, setup->slot.task).count - 1;
+    words_extend(arena, argv, (Words){.items = after.items + 1, .count = after.count - 1});
     setup->slot.task = ARENA_COPY(arena, moved);
 }
 

@@ -151,7 +151,10 @@ static const char *control_problem(Narrowing *narrowing)
     StressRun control =
         run_and_compare(arena, narrowing->task, text_format(arena, "%s-control", narrowing->name),
                         (Disturbances){0}, false, &trial);
-    if (cause_verdict(control.cause) == VERDICT_PASS) {
+    /* Results that vary by themselves do not explain a crash or a hang. */
+    if (cause_verdict(control.cause) == VERDICT_PASS ||
+        (control.cause == CAUSE_RESULT_DIFFERS &&
+         narrowing->failure.cause != CAUSE_RESULT_DIFFERS)) {
         discard_run_data(narrowing->task, &control);
         return NULL;
     }
