@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "replay/failure_source.h"
+#include "runtime/container/container.h"
 #include "task/client_values.h"
 #include "task/data_directory.h"
 
@@ -81,6 +82,11 @@ static bool capture_one(Arena *arena, const Options *options, CaptureTally *tall
         learn_from_client(arena, request.data_dir, &selection.task);
     if (!options->task.expect)
         expect_results_of_passed_run(arena, options->task.wu, &selection.task);
+    AUTO_REMOVE const char *images = NULL;
+    if (options->captures_image &&
+        (!make_temporary_directory(arena, NULL, &images, error) ||
+         !container_add_images(arena, &selection.task, &options->replay.runtime, images, error)))
+        return false;
     if (!find_failure(arena, &request, &options->replay, &selection, &how, error) ||
         !capture(arena, &selection.task, &how, options->replay.out, &captured, error))
         return false;
@@ -90,6 +96,9 @@ static bool capture_one(Arena *arena, const Options *options, CaptureTally *tall
 
 static bool capture_many(Arena *arena, const Options *options, CaptureTally *tally, Error *error)
 {
+    if (options->captures_image)
+        return FAIL(error, CAUSE_USAGE,
+                    "--image goes with one task, and not with --all or --watch");
     Collection collection = options->capture;
     collection.data_directory = data_directory_or_default(arena, options->task.data_dir, error);
     collection.out = options->replay.out;

@@ -8,6 +8,7 @@
 #include "process/pauser.h"
 #include "process/suspend.h"
 #include "replay/sole_task.h"
+#include "runtime/container/container.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -67,6 +68,8 @@ int main(int argc, char **argv)
     SCOPED_ARENA(arena);
     if (argc == 1 && text_equal(argv[0], PAUSER_NAME))
         return pauser_main();
+    if (argc && is_engine_call(argv[0]))
+        return engine_call_main(argv);
     fill_standard_streams();
     if (argc == 2 && text_equal(argv[1], "--version"))
         return print_result("boinc-replay " BOINC_REPLAY_VERSION "\n", 0);

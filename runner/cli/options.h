@@ -44,7 +44,7 @@ typedef struct {
     bool writes_checksums;
     /* Capture uses these. */
     Collection capture;
-    bool captures_all;
+    bool captures_all, captures_image;
     /* Batch uses these. */
     BatchOptions batch;
     SlurmOptions slurm;

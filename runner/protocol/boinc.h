@@ -20,3 +20,5 @@ bool init_data_write(const Connection *connection, pid_t client, const Checkpoin
  * as it stands. Elsewhere the processor, memory and system are this host's, since an app may choose
  * its instructions by them. */
 const char *host_info_text(Arena *arena, const Client *client, const char *slot_directory);
+/* Each of `facts` is TAG=VALUE, and replaces or adds that element. */
+const char *host_info_with(Arena *arena, const char *text, Words facts);

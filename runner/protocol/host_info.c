@@ -26,6 +26,15 @@ static const char *with_element(Arena *arena, const char *text, const char *tag,
                : text_format(arena, "%s    %s\n", text, element);
 }
 
+const char *host_info_with(Arena *arena, const char *text, Words facts)
+{
+    FOR_EACH (fact, facts) {
+        size_t length = strcspn(*fact, "=");
+        text = with_element(arena, text, text_slice(arena, *fact, length), *fact + length + 1);
+    }
+    return text;
+}
+
 static const char *cpu_field(Arena *arena, const char *cpuinfo, const char *name)
 {
     const char *line = text_between(arena, cpuinfo, text_format(arena, "\n%s\t", name), "\n");

@@ -72,8 +72,9 @@ static void write_start(XmlText *xml, const Connection *connection, pid_t client
     text(xml, "project_dir", text_format(xml->arena, "%s/projects/%s", data, project->directory));
     text(xml, "boinc_dir", data);
     text(xml, "authenticator", STAND_IN_KEY);
-    text(xml, "wu_name", task->workunit.name);
-    text(xml, "result_name", task->name);
+    const char *prefix = view->name_prefix ? view->name_prefix : "";
+    text(xml, "wu_name", text_format(xml->arena, "%s%s", prefix, task->workunit.name));
+    text(xml, "result_name", text_format(xml->arena, "%s%s", prefix, task->name));
     if (view->shared_memory_name)
         text(xml, "comm_obj_name", view->shared_memory_name);
     else
@@ -163,7 +164,9 @@ bool init_data_write(const Connection *connection, pid_t client, const Checkpoin
     write_identity(&xml, task);
     write_start(&xml, connection, client, checkpoint);
     write_resources(&xml, task);
-    raw(&xml, "host_info", host_info_text(&scratch, &task->client, slot->directory));
+    raw(&xml, "host_info",
+        host_info_with(&scratch, host_info_text(&scratch, &task->client, slot->directory),
+                       slot->view.host_facts));
     write_proxy_info(&xml);
     raw(&xml, "global_preferences", preferences_text(&scratch, slot));
     FOR_EACH (file, task->files)

@@ -124,7 +124,9 @@ bool setup_run(Arena *arena, const Task *task, const ReplayOptions *options, boo
     *setup = (Setup){.user_variables = options->variables};
     Task *staged = arena_alloc(arena, sizeof *staged);
     *staged = task_copy(arena, task);
-    if (!task_check_not_contained(task, error) ||
+    RuntimeUse use = {protocol_has_messages(options->protocol), is_prepared,
+                      options->service.unit != NULL, options->disturbances.list.count > 0};
+    if (!task_find_container(arena, staged, error) || !runtime_check_use(staged, use, error) ||
         !run_directory_create(arena, options->out, task->name, &setup->run, error))
         return false;
     if (fill(arena, staged, options, is_prepared, setup, error))

@@ -1,6 +1,7 @@
 #include "runtime/runtime.h"
 
 #include "base/path.h"
+#include "runtime/container/container.h"
 #include "runtime/wine/wine.h"
 #include "task/slot_files.h"
 
@@ -10,7 +11,7 @@ static const Runtime native_runtime = {.name = "native",
                                        .executes_program = true};
 
 /* The last row that suits a task runs it. */
-static const Runtime *const runtimes[] = {&native_runtime, &wine_runtime};
+static const Runtime *const runtimes[] = {&native_runtime, &wine_runtime, &container_runtime};
 
 const Runtime *runtime_of(const Task *task)
 {

@@ -10,6 +10,7 @@
 #include "stress/stress_journal.h"
 #include "stress/stress_report.h"
 #include "stress/stress_task.h"
+#include "task/container.h"
 
 #include <math.h>
 
@@ -40,7 +41,10 @@ static bool load(Arena *arena, const TaskPlan *plan, const char *path, Trial *tr
         if (!is_saved_work_unit(path))
             return explain_damaged_work_unit(path, error);
     }
-    return trial_load(arena, trial, error) && check_added_options(request->replay, trial, error);
+    return trial_load(arena, trial, error) && check_added_options(request->replay, trial, error) &&
+           task_find_container(arena, &trial->selection.task, error) &&
+           runtime_check_use(&trial->selection.task,
+                             (RuntimeUse){.has_client = true, .is_disturbed = true}, error);
 }
 
 /* The plan comes with the fingerprint of the options alone. */

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "inspect/binary.h"
 #include "task/arguments.h"
+#include "task/container.h"
 #include "task/device.h"
 #include "task/job_files.h"
 #include "task/project_files.h"
@@ -143,6 +144,8 @@ static bool adjust_files(Arena *arena, Task *task, const TaskRequest *request, E
     FOR_EACH (file, task->files)
         file->copy_file |= (request->plain && !file->main_program) ||
                            (request->copy_inputs && file->role == ROLE_INPUT);
+    if (request->job_folders.count)
+        task_copy_files_for_payload(task);
     task_read_job(arena, task);
     return true;
 }

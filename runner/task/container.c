@@ -1,22 +1,23 @@
 #include "task/container.h"
 
+#include "base/file.h"
 #include "base/mapped.h"
 #include "inspect/binary.h"
+#include "task/arguments.h"
+
+#include <string.h>
 
 /* Each of these wrappers names its container or VM after the task. It takes over one that already
  * has that name, destroys it at the end, and reports success. */
 typedef struct {
-    const char *kind, *resource;
     const char *plan_classes, *programs; /* These are shell patterns, in lower case. */
     const char *marker_texts;            /* A wrapper that was renamed still holds these texts. */
 } Wrapper;
 
-static const Wrapper wrappers[] = {
-    {"Docker", "container", "*docker*|*podman*", "*docker_wrapper*",
-     "docker_wrapper config:|docker_wrapper %d starting"},
-    {"VirtualBox", "virtual machine", "*vbox*", "*vboxwrapper*",
-     "vbox_job.xml|vbox_checkpoint.xml|vboxwrapper version %d"},
-};
+static const Wrapper docker = {"*docker*|*podman*", "*docker_wrapper*",
+                               "docker_wrapper config:|docker_wrapper %d starting"};
+static const Wrapper virtualbox = {"*vbox*", "*vboxwrapper*",
+                                   "vbox_job.xml|vbox_checkpoint.xml|vboxwrapper version %d"};
 
 static bool is_wrapper_file(const Wrapper *wrapper, const TaskFile *file)
 {
@@ -42,17 +43,94 @@ static const char *evidence_of(Arena *arena, const Wrapper *wrapper, const Task 
     return NULL;
 }
 
-bool task_check_not_contained(const Task *task, Error *error)
+static bool runs_docker_wrapper(const Task *task)
 {
-    SCOPED_ARENA(scratch);
-    FOR_EACH_ROW (wrapper, wrappers) {
-        const char *evidence = evidence_of(&scratch, wrapper, task);
-        if (evidence)
-            return FAIL(error, CAUSE_CANNOT_START,
-                        "task %s is refused: it is a %s task (%s). Its wrapper would take over the "
-                        "live client's %s of the same name and destroy it. `capture` can still "
-                        "save the task",
-                        task->name, wrapper->kind, evidence, wrapper->resource);
-    }
+    const TaskFile *program = task_program(task);
+    return program && is_wrapper_file(&docker, program);
+}
+
+static const char *option_value(Words argv, const char *option, const char *value)
+{
+    for (size_t i = 1; i + 1 < argv.count; i++)
+        if (text_equal(argv.items[i], option))
+            value = argv.items[++i];
+    return value;
+}
+
+static bool refuse(const Task *task, const char *kind, const char *evidence, const char *reason,
+                   Error *error)
+{
+    return FAIL(error, CAUSE_CANNOT_START,
+                "task %s is refused: it is a %s task (%s). %s. `capture` can still save the task",
+                task->name, kind, evidence, reason);
+}
+
+bool task_find_container(Arena *arena, Task *task, Error *error)
+{
+    const char *evidence = evidence_of(arena, &virtualbox, task);
+    if (evidence)
+        return refuse(task, "VirtualBox", evidence,
+                      "Its wrapper would take over the live client's virtual machine of the same "
+                      "name and destroy it",
+                      error);
+    evidence = evidence_of(arena, &docker, task);
+    if (!evidence)
+        return true;
+    if (!runs_docker_wrapper(task) || task->platform != &linux_platform)
+        return refuse(task, "Docker", evidence,
+                      "Its program is not docker_wrapper for Linux, so it cannot be kept from the "
+                      "live client's container of the same name; --app can name that wrapper",
+                      error);
+    Words argv = task_argv(arena, task);
+    ContainerJob job = {option_value(argv, "--dockerfile", "Dockerfile"),
+                        option_value(argv, "--config", "job.toml")};
+    task->container = ARENA_COPY(arena, job);
     return true;
+}
+
+void task_copy_files_for_payload(Task *task)
+{
+    if (runs_docker_wrapper(task))
+        FOR_EACH (file, task->files)
+            file->copy_file |= file->role == ROLE_INPUT || file->role == ROLE_OUTPUT;
+}
+
+static const TaskFile *given_file(const Task *task, const char *name)
+{
+    name += starts_with(name, "./") ? 2 : 0;
+    const TaskFile *file = task_find_file(task, ROLE_APP, name);
+    return file ? file : task_find_file(task, ROLE_INPUT, name);
+}
+
+/* This only looks ahead, for the images to provide. The build itself is checked again, with the
+ * arguments that the wrapper really gives. */
+static Words build_arguments(Arena *arena, const TaskFile *settings)
+{
+    enum { MOST_SETTINGS_BYTES = 16 << 10 };
+    Words arguments = {0};
+    const char *text = settings ? file_head(arena, settings->source, MOST_SETTINGS_BYTES) : "";
+    FOR_EACH (line, text_split(arena, text, "\n")) {
+        Words words = text_split(arena, *line, " \t\r\"'\\");
+        if (!words.count || !starts_with(words.items[0], "build_args"))
+            continue;
+        for (size_t i = 1; i < words.count; i++)
+            if (starts_with(words.items[i], "--build-arg="))
+                words_add(arena, &arguments, strchr(words.items[i], '=') + 1);
+            else if (text_equal(words.items[i - 1], "--build-arg"))
+                words_add(arena, &arguments, words.items[i]);
+    }
+    return arguments;
+}
+
+bool container_read_dockerfile(Arena *arena, const Task *task, Dockerfile *dockerfile, Error *error)
+{
+    const ContainerJob *job = task->container;
+    const TaskFile *file = given_file(task, job->dockerfile);
+    if (!file)
+        return FAIL(error, CAUSE_CANNOT_START,
+                    "task %s is a Docker task, but has no %s; give one with --input %s=PATH",
+                    task->name, job->dockerfile, job->dockerfile);
+    return dockerfile_read(arena, file->source,
+                           build_arguments(arena, given_file(task, job->settings)), dockerfile,
+                           error);
 }
