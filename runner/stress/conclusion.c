@@ -15,6 +15,13 @@
 static const double late_share = 0.75;
 enum { MOST_NAMED_FILES = 4 };
 
+/* This is one more run with no disturbance. */
+typedef struct {
+    bool is_made;
+    Cause cause;
+    const char *problem; /* It is NULL if the run passed. */
+} Control;
+
 typedef struct {
     Arena *arena;
     const StressedTask *task;
@@ -22,6 +29,7 @@ typedef struct {
     StressRun failure; /* This is the run with the fewest disturbances that failed. */
     bool is_confirmed; /* It came again, or needs no second run. */
     Words other_failures;
+    Control control;
 } Narrowing;
 
 ScenarioResult cannot_be_made(const char *reason)
@@ -78,13 +86,49 @@ static Disturbances part_of(Disturbances all, size_t from, size_t to)
     return (Disturbances){all.items + from, to - from, 0};
 }
 
+static void make_control_run(Narrowing *narrowing, const char *target)
+{
+    Arena *arena = narrowing->arena;
+    Trial trial = stress_trial_of(arena, narrowing->task);
+    Error error;
+    if (target && !move_trial(arena, target, &trial, &error)) {
+        narrowing->control = (Control){true, error.cause, text_copy(arena, error.text)};
+        return;
+    }
+    StressRun run =
+        run_and_compare(arena, narrowing->task, text_format(arena, "%s-control", narrowing->name),
+                        (Disturbances){0}, false, &trial);
+    narrowing->control = (Control){true, run.cause, NULL};
+    if (cause_verdict(run.cause) == VERDICT_PASS)
+        discard_run_data(narrowing->task, &run);
+    else
+        narrowing->control.problem =
+            text_format(arena, "But a run %s does not pass either, so nothing can be blamed: %s",
+                        target ? text_format(arena, "on %s alone", target) : "with no disturbance",
+                        failure_summary(arena, &run));
+}
+
+/* Gives the reason why a disturbance is not to blame for this failure, or NULL. */
+static const char *control_problem(Narrowing *narrowing, const StressRun *failure)
+{
+    if (is_seen_directly(failure->cause))
+        return NULL;
+    if (!narrowing->control.is_made)
+        make_control_run(narrowing, failure->made.items[failure->made.count - 1].target);
+    /* Results that vary by themselves do not explain a crash or a hang. */
+    return narrowing->control.cause == CAUSE_RESULT_DIFFERS &&
+                   failure->cause != CAUSE_RESULT_DIFFERS
+               ? NULL
+               : narrowing->control.problem;
+}
+
 static bool fails_with(Narrowing *narrowing, Disturbances disturbances)
 {
     if (!check_interrupt(IGNORED_ERROR))
         return false;
     StressRun run = run_and_compare(narrowing->arena, narrowing->task, narrowing->name,
                                     disturbances, true, NULL);
-    bool has_recurred = has_failed(&run) && run.made.count;
+    bool has_recurred = has_failed(&run) && run.made.count && !control_problem(narrowing, &run);
     if (has_recurred && run.cause != narrowing->failure.cause)
         words_format(narrowing->arena, &narrowing->other_failures,
                      "A run with more disturbances, in %s, failed in another way: %s",
@@ -139,32 +183,6 @@ static void narrow_down(Narrowing *narrowing)
         fails_with(narrowing, all);
 }
 
-/* Gives the reason why the disturbance is not to blame, or NULL. */
-static const char *control_problem(Narrowing *narrowing)
-{
-    Arena *arena = narrowing->arena;
-    const char *target = narrowing->failure.made.items[narrowing->failure.made.count - 1].target;
-    Trial trial = stress_trial_of(arena, narrowing->task);
-    Error error;
-    if (target && !move_trial(arena, target, &trial, &error))
-        return text_copy(arena, error.text);
-    StressRun control =
-        run_and_compare(arena, narrowing->task, text_format(arena, "%s-control", narrowing->name),
-                        (Disturbances){0}, false, &trial);
-    /* Results that vary by themselves do not explain a crash or a hang. */
-    if (cause_verdict(control.cause) == VERDICT_PASS ||
-        (control.cause == CAUSE_RESULT_DIFFERS &&
-         narrowing->failure.cause != CAUSE_RESULT_DIFFERS)) {
-        discard_run_data(narrowing->task, &control);
-        return NULL;
-    }
-    return text_format(arena, "But a run %s does not pass either, so nothing can be blamed: %s",
-                       target ? text_format(arena, "on %s alone", target) : "with no disturbance",
-                       control.cause == CAUSE_RESULT_DIFFERS && control.compared
-                           ? control.compared
-                           : control.report.verdict->summary);
-}
-
 /* Some apps resume well, but count their progress from 0 at each start. */
 static const char *counting_problem(Narrowing *narrowing)
 {
@@ -202,14 +220,10 @@ static ScenarioResult conclude_failure(Narrowing *narrowing)
     Arena *arena = narrowing->arena;
     const StressRun *run = &narrowing->failure;
     bool is_given = narrowing->task->trial->options.disturbances.list.count;
-    bool has_control = !is_seen_directly(run->cause);
-    const char *problem = has_control ? control_problem(narrowing) : NULL;
+    const char *problem = control_problem(narrowing, run);
     narrowing->is_confirmed = is_given || (is_seen_directly(run->cause) && run->asked.count == 1);
     if (!problem && !narrowing->is_confirmed)
         narrow_down(narrowing);
-    /* The narrowing may have come upon a failure that the app also has when it is left alone. */
-    if (!has_control && !is_seen_directly(run->cause))
-        problem = control_problem(narrowing);
     if (!problem && run->cause == CAUSE_STARTED_OVER)
         problem = counting_problem(narrowing);
     ScenarioResult result = {.cause = run->cause, .summary = failure_summary(arena, run)};

@@ -64,8 +64,7 @@ exec {APP} rename 9 "$(cat seed)"
 def a_result_that_differs_anyway_is_not_laid_to_a_quit(replay):
     app = script(replay.directory / "app", NOT_REPEATABLE)
     words = ["stress", "--app", app, "--cmdline", "go", "--output", "out", "--scenario", "quit"]
-    scenario = only_scenario(replay, 125, *words)
-    assert "a run with no disturbance does not pass either" in scenario["summary"]
+    assert only_scenario(replay, 1, *words)["cause"] == "started-over"
 
 
 def a_wrapped_app_is_suspended_and_goes_on_after_a_quit(replay):
