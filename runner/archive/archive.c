@@ -48,18 +48,9 @@ Packing packing_of(const char *path)
                                         : NOT_PACKED;
 }
 
-/* Where libarchive was built without a filter, it would run a program in its place, and says so
- * with a warning. Each filter is therefore tried on a spare reader first. */
 static Archive *new_reader(Arena *arena, const char *path)
 {
-    static int (*const filters[])(Archive *) = {
-        archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
-        archive_read_support_filter_xz, archive_read_support_filter_zstd};
-    Archive *spare = archive_in(arena, archive_read_new());
-    Archive *archive = archive_in(arena, archive_read_new());
-    FOR_EACH_ROW (support, filters)
-        if ((*support)(spare) == ARCHIVE_OK)
-            (*support)(archive);
+    Archive *archive = reader_with_filters(arena);
     archive_read_support_format_tar(archive);
     archive_read_support_format_7zip(archive);
     /* A zip is read through the list at its end, so that one which is cut short never passes as

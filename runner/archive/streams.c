@@ -20,6 +20,21 @@ Archive *archive_in(Arena *arena, Archive *archive)
     return archive;
 }
 
+/* Where libarchive was built without a filter, it would run a program in its place, and says so
+ * with a warning. Each filter is therefore tried on a spare reader first. */
+Archive *reader_with_filters(Arena *arena)
+{
+    static int (*const filters[])(Archive *) = {
+        archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
+        archive_read_support_filter_xz, archive_read_support_filter_zstd};
+    Archive *spare = archive_in(arena, archive_read_new());
+    Archive *archive = archive_in(arena, archive_read_new());
+    FOR_EACH_ROW (support, filters)
+        if ((*support)(spare) == ARCHIVE_OK)
+            (*support)(archive);
+    return archive;
+}
+
 static void free_entry(void *entry)
 {
     archive_entry_free(entry);

@@ -12,6 +12,8 @@ typedef struct archive_entry ArchiveEntry;
 
 /* Takes the result of `archive_read_new` or `archive_write_new`, and frees it with the arena. */
 Archive *archive_in(Arena *arena, Archive *archive);
+/* Gives a reader that unpacks gzip, bzip2, xz and zstd, and knows no format yet. */
+Archive *reader_with_filters(Arena *arena);
 /* Makes the entry of a regular file, dated now, which is freed with the arena. */
 ArchiveEntry *new_file_entry(Arena *arena, const char *name, mode_t mode);
 /* Works as `archive_read_next_header`, but turns a warning into ARCHIVE_OK. A warning only says

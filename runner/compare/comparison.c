@@ -23,6 +23,14 @@ Answer comparisons_match(Comparisons comparisons)
     return answer;
 }
 
+bool differ_only_by_chance(Comparisons comparisons)
+{
+    bool any = false;
+    FOR_EACH (comparison, comparisons)
+        any |= comparison->may_differ_by_chance;
+    return any && comparisons_match(comparisons) == UNKNOWN;
+}
+
 const char *difference_text(Arena *arena, const Difference *difference)
 {
     if (!difference->actual)
@@ -77,6 +85,8 @@ Words uncompared_phrases(Arena *arena, const Comparison *comparison)
     if (comparison->ignored_lines)
         words_format(arena, &phrases, "%zu ignored line%s", comparison->ignored_lines,
                      plural(comparison->ignored_lines));
+    if (comparison->members_left_out.count)
+        words_add(arena, &phrases, words_join(arena, comparison->members_left_out, ", "));
     return phrases;
 }
 
@@ -122,6 +132,9 @@ const char *comparison_sentence(Arena *arena, const Comparison *comparison)
                                ? "; commas were read both as decimal marks and as separators, "
                                  "since the rule has no \"decimal\""
                                : "");
+    if (comparison->may_differ_by_chance)
+        return text_format(arena, "%s is not the expected one, but that proves no fault: %s", name,
+                           comparison->problem);
     if (comparison->problem)
         return text_format(arena, "%s could not be compared: %s", name, comparison->problem);
     Words parts = {0}, uncompared = uncompared_phrases(arena, comparison);

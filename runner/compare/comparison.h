@@ -24,6 +24,8 @@ typedef struct {
     const char *first_swapped;
     /* Each column has a bit. The last bit stands for all later columns too. */
     uint64_t columns_left_out;
+    Words members_left_out;
+    bool may_differ_by_chance; /* That is then the `problem`. */
     bool has_nan, has_doubtful_commas;
     bool is_tolerance_unknown; /* A validator judged results whose bytes differ. */
     /* This holds the largest of each kind. `where` is NULL if there is none. */
@@ -39,7 +41,9 @@ Answer comparison_matches(const Comparison *comparison);
 /* Returns true if the results match only because both are empty. */
 bool proves_nothing(const Comparison *comparison);
 const char *comparison_sentence(Arena *arena, const Comparison *comparison);
-/* Describes the columns and lines that the rule left out. */
+/* Returns true if a result differs, and none does so in a way that proves a fault. */
+bool differ_only_by_chance(Comparisons comparisons);
+/* Describes the columns, lines and members that the rule left out. */
 Words uncompared_phrases(Arena *arena, const Comparison *comparison);
 /* Returns one sentence about all the results, or NULL if nothing was tolerated. */
 const char *tolerance_summary(Arena *arena, Comparisons comparisons);
@@ -47,6 +51,9 @@ const char *difference_text(Arena *arena, const Difference *difference);
 /* Returns NO if any result differs. Otherwise it returns UNKNOWN if one could not be compared, or
  * if there are none. */
 Answer comparisons_match(Comparisons comparisons);
+
+/* This is in folding.c. It goes by the content, whatever the name. */
+bool looks_like_folding_result(const char *path);
 
 /* This is in files.c. Either file may be absent, or packed with gzip or zip. */
 Comparison compare_files(Arena *arena, const Rule *rule, const char *name, const char *expected,

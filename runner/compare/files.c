@@ -104,13 +104,19 @@ static bool is_gzip_of_plain_file(const char *path)
            !starts_with(head, "PK");
 }
 
+static bool reads_archives(const Rule *rule)
+{
+    return text_equal(rule->method, "folding");
+}
+
 /* Changes `path` to that of the unpacked content, which is a folder if a zip holds several files.
  * The exact method reads the last layer of gzip as a stream, so that layer is left packed. */
 static bool unpack_fully(const FileComparer *files, Unpacked *unpacked, const char **path,
                          int *depth, Error *error)
 {
     bool streams = text_equal(files->comparer.rule->method, "exact");
-    while (packing_of(*path) && !(streams && is_gzip_of_plain_file(*path))) {
+    while (!reads_archives(files->comparer.rule) && packing_of(*path) &&
+           !(streams && is_gzip_of_plain_file(*path))) {
         if (++*depth > MOST_PACKING_LAYERS)
             return FAIL(error, CAUSE_BAD_INPUT, "%s is packed more than %d times over",
                         unpacked->name, MOST_PACKING_LAYERS);
@@ -158,7 +164,10 @@ static bool compare_unpacked(const FileComparer *files, const char *name, const 
     }
     if (is_text_method(comparer->rule->method))
         return compare_as_text(comparer, paths, error);
-    (*comparer->rule->command ? ask_validator : compare_bytes)(comparer, paths[0], paths[1]);
+    if (reads_archives(comparer->rule))
+        compare_folding_results(comparer, paths[0], paths[1]);
+    else
+        (*comparer->rule->command ? ask_validator : compare_bytes)(comparer, paths[0], paths[1]);
     return true;
 }
 

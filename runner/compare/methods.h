@@ -19,6 +19,9 @@ void note_nan_in_both(const Comparer *comparer, const char *where, const char *s
 void compare_bytes(const Comparer *comparer, const char *expected, const char *actual);
 void ask_validator(const Comparer *comparer, const char *expected, const char *actual);
 
+/* folding.c. It takes paths, and unpacks the results itself. */
+void compare_folding_results(const Comparer *comparer, const char *expected, const char *actual);
+
 /* This identifies a line, a row or a tag. Each method gives the two fields its own meaning, and has
  * a PlaceNamer that puts them into words. */
 typedef struct {

@@ -3,6 +3,7 @@
 #include "archive/checksums.h"
 #include "base/path.h"
 #include "base/spelling.h"
+#include "task/folding_files.h"
 #include "task/profile.h"
 
 static bool has_rule_for_same_output(Rules rules, const Rule *other)
@@ -23,8 +24,19 @@ Rules rules_of_task(Arena *arena, const Task *task)
     FOR_EACH (rule, known)
         if (!has_rule_for_same_output(rules, rule))
             *LIST_ADD(arena, &rules) = *rule;
+    Rule usual = rule_of_layout(task->layout);
+    if (*usual.output && !rule_for(rules, usual.output))
+        *LIST_ADD(arena, &rules) = usual;
     FOR_EACH (rule, rules)
         rule->trusted = task->trust_validator;
+    return rules;
+}
+
+Rules rules_of_repeatable_task(Arena *arena, const Task *task)
+{
+    Rules rules = rules_of_task(arena, task);
+    FOR_EACH (rule, rules)
+        *rule = rule_for_repeatable_app(rule);
     return rules;
 }
 
@@ -48,12 +60,18 @@ Words result_names(Arena *arena, const Task *task)
     return names;
 }
 
+/* A run keeps a core's log beside its result. */
+static bool is_seldom_a_result(const char *name)
+{
+    return is_desktop_clutter(name) || text_equal(name, UNIT_LOG_FILE);
+}
+
 Words results_in_folder(Arena *arena, Rules rules, Words outputs, const char *folder)
 {
     Words all = tree_names(arena, folder), names = {0};
     FOR_EACH (name, all)
         if (!text_equal(*name, CHECKSUM_FILE) && (!is_log_name(*name) || rule_for(rules, *name)) &&
-            (!is_desktop_clutter(*name) || words_contain(outputs, *name)))
+            (!is_seldom_a_result(*name) || words_contain(outputs, *name)))
             words_add(arena, &names, *name);
     return names;
 }

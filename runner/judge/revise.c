@@ -25,6 +25,11 @@ const Verdict *verdict_with_comparisons(Arena *arena, const Verdict *verdict,
     }
     decide_by_checks(&assessment);
     Verdict *revised = ARENA_COPY(arena, assessment.verdict);
+    if (revised->cause == CAUSE_NO_EVIDENCE && differ_only_by_chance(comparisons) &&
+        !revised->next_step)
+        revised->next_step =
+            "To judge the run without a comparison, add --expect none. If this core is known to "
+            "repeat its results, --exact makes a difference a failure.";
     const char *tolerated = tolerance_summary(arena, comparisons);
     if (revised->cause == CAUSE_OK && (tolerated || has_proved_match))
         revised->summary =

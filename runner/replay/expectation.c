@@ -163,6 +163,11 @@ static bool compare_with_file(Arena *arena, GivenResults *given, Comparisons *co
     rule = rule               ? rule
            : rules.count == 1 ? rules.items
                               : recognised_rule(&given->profiles, paths[0]);
+    Rule of_core = rule_of_layout(&folding_layout);
+    if (!rule &&
+        (text_equal(name, of_core.output) || text_equal(path_name(paths[0]), of_core.output) ||
+         looks_like_folding_result(paths[0])))
+        rule = &of_core;
     Rule chosen = !rule ? exact_rule() : given->exact ? rule_without_tolerance(rule) : *rule;
     *LIST_ADD(arena, comparisons) = compare_files(arena, &chosen, name, paths[0], paths[1]);
     return true;
@@ -175,8 +180,13 @@ static Comparisons compare_two_folders(Arena *arena, const GivenResults *given)
     Words names = {0};
     FOR_EACH_ROW (path, given->paths)
         words_extend(arena, &names, results_in_folder(arena, given->rules, given->outputs, *path));
+    /* Bare folders have no task that would say how a core's result is compared. */
+    Rules rules = {0};
+    Rule of_core = rule_of_layout(&folding_layout);
+    LIST_EXTEND(arena, &rules, given->rules);
+    *LIST_ADD(arena, &rules) = given->exact ? rule_without_tolerance(&of_core) : of_core;
     Comparisons comparisons =
-        compare_folders(arena, given->rules, names, given->paths[0], given->paths[1]);
+        compare_folders(arena, rules, names, given->paths[0], given->paths[1]);
     FOR_EACH (rule, given->rules)
         if (comparisons.count && is_log_name(rule->output) && !words_contain(names, rule->output))
             *LIST_ADD(arena, &comparisons) =

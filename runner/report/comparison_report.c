@@ -22,9 +22,10 @@ static json_t *comparison_json(Arena *arena, const Comparison *comparison)
                          ? NAN
                          : fmax(tolerated[BY_RELATIVE].size, tolerated[BY_ABSOLUTE].size);
     return json_pack(
-        "{s:o s:s s:o s:b s:o s:I s:I s:I s:o s:o s:o s:o}", "name", json_text(comparison->name),
-        "method", comparison->method, "match", json_answer(comparison_matches(comparison)),
-        "proves_nothing", proves_nothing(comparison), "summary",
+        "{s:o s:s s:o s:b s:b s:o s:I s:I s:I s:o s:o s:o s:o}", "name",
+        json_text(comparison->name), "method", comparison->method, "match",
+        json_answer(comparison_matches(comparison)), "proves_nothing", proves_nothing(comparison),
+        "may_differ_by_chance", comparison->may_differ_by_chance, "summary",
         json_text(comparison_sentence(arena, comparison)), "differences",
         (json_int_t)comparison->differing, "dropped", (json_int_t)comparison->dropped, "swapped",
         (json_int_t)comparison->swapped, "largest_tolerated", json_known_real(largest), "tolerated",
@@ -82,6 +83,9 @@ const char *compare_text_report(Arena *arena, Comparisons comparisons)
     const char *tolerated = match == YES ? tolerance_summary(arena, comparisons) : NULL;
     if (tolerated)
         page_line(&page, "MATCH, but not exactly. %s", tolerated);
+    else if (differ_only_by_chance(comparisons))
+        page_line(&page, "UNKNOWN: They differ, as two sound runs may. If this core is known to "
+                         "repeat its results, --exact makes that a failure.");
     else
         page_line(&page, "%s",
                   all_prove_nothing(comparisons) ? "EMPTY: They match, but that proves nothing."

@@ -27,6 +27,10 @@ typedef struct Layout {
     const char *last_given_file; /* Any file that is newer than this one is the app's. */
 
     bool names_client; /* Its arguments hold CLIENT_PID_WORD. */
+    /* Unless a rule says otherwise, the result of this name is compared by this method. Both may be
+     * NULL. */
+    const char *result_file, *result_method;
+
     /* Gives the words after the program, less the user's own. */
     Words (*arguments)(Arena *arena, const struct Task *task);
 

@@ -27,6 +27,7 @@ const Field rule_fields[] = {
     {"optional_tags", FIELD_TEXT, offsetof(Rule, optional_tags)},
     {"command", FIELD_TEXT, offsetof(Rule, command)},
     {"match_output", FIELD_TEXT, offsetof(Rule, match_output)},
+    {"repeatable", FIELD_FLAG, offsetof(Rule, repeatable)},
     {0},
 };
 
@@ -41,6 +42,7 @@ static const struct {
      "may_drop|swap_columns|may_swap"},
     {"tags", "tags", "decimal|allow_nan|relative|absolute|tags|optional_tags"},
     {"validator", "command", "command|match_output"},
+    {"folding", NULL, "repeatable"},
 };
 
 Rule exact_rule(void)
@@ -51,9 +53,28 @@ Rule exact_rule(void)
     return rule;
 }
 
-Rule rule_without_tolerance(const Rule *rule)
+Rule rule_of_layout(const Layout *layout)
+{
+    Rule rule = exact_rule();
+    if (layout->result_method) {
+        rule.method = layout->result_method;
+        rule.output = layout->result_file;
+    }
+    return rule;
+}
+
+Rule rule_for_repeatable_app(const Rule *rule)
 {
     Rule strict = *rule;
+    FOR_EACH_ROW (row, methods)
+        if (text_equal(row->method, rule->method))
+            strict.repeatable = matches_any(row->takes, "repeatable");
+    return strict;
+}
+
+Rule rule_without_tolerance(const Rule *rule)
+{
+    Rule strict = rule_for_repeatable_app(rule);
     if (text_equal(rule->method, "validator"))
         strict.method = "exact";
     strict.relative = strict.absolute = strict.key_tolerance = 0;
@@ -123,7 +144,7 @@ static const char *problem_of(Arena *arena, const Rule *rule)
     while (row < COUNT_OF(methods) && !text_equal(methods[row].method, rule->method))
         row++;
     if (row == COUNT_OF(methods))
-        return "method must be exact, text, rows, tags or validator";
+        return "method must be exact, text, rows, tags, validator or folding";
     for (const Field *field = rule_fields; field->tag; field++) {
         if (!rule_states(rule, field) && text_equal(field->tag, methods[row].needs))
             return text_format(arena, "method %s needs %s", rule->method, field->tag);

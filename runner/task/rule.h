@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "task/layout.h"
 #include "xml/fields.h"
 
 /* No text is NULL. docs/comparing.md says what each member means. */
@@ -17,6 +18,7 @@ typedef struct {
     const char *swap_columns;
     long may_swap;
     const char *command, *match_output;
+    bool repeatable;
 
     /* This is the work unit or run whose task.xml states the rule, or "" for the user's own
      * rule. */
@@ -37,6 +39,10 @@ typedef LIST(Column) Columns;
 extern const Field rule_fields[];
 
 Rule exact_rule(void);
+/* Returns the rule that a kind of client has for its results. Its `output` is "" if it has none. */
+Rule rule_of_layout(const Layout *layout);
+/* Returns the rule for an app that is known to give the same result each time. */
+Rule rule_for_repeatable_app(const Rule *rule);
 /* Returns the rule with all tolerances at zero. What it ignores, such as dates, is still
  * ignored. */
 Rule rule_without_tolerance(const Rule *rule);
