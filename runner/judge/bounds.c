@@ -14,7 +14,8 @@ static void warn_of_time(Assessment *assessment)
     /* The client distrusts so short a bound, and allows 12 hours instead. */
     if (bound > 0 && bound < 120)
         bound = 12 * 3600;
-    if (assessment->tool || !(bound > 0))
+    /* The client lets a sporadic task run for any time. */
+    if (assessment->tool || !(bound > 0) || assessment->observation->sporadic.is_sporadic)
         return;
     double estimate = estimated_seconds(assessment->observation, task);
     if (slot_checkpoint(assessment->slot).elapsed_time + assessment->observation->time.active >

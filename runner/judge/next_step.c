@@ -2,6 +2,7 @@
 #include "base/path.h"
 #include "inspect/gpu.h"
 #include "judge/assessment.h"
+#include "judge/sporadic.h"
 #include "task/slot_files.h"
 
 #include <signal.h>
@@ -126,6 +127,10 @@ static const NextStep steps[] = {
     {lacks_library,
      "Install what it needs. If the app comes with that library, add it with --input NAME=PATH.",
      NULL},
+    {sporadic_ran_out_of_time, "A sporadic task may never end. Give it a stop point instead",
+     "--timeout none --stop-after 60"},
+    {sporadic_was_stopped_too_soon,
+     "Run it again with a --stop-after that leaves it time to ask and to compute.", NULL},
     {was_only_slow, "Give it more time", "--timeout none"},
     {may_be_only_silent, "It may be only slow to report. Give it more time", "--timeout none"},
     {refused_its_arguments,

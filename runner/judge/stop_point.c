@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "judge/assessment.h"
 #include "judge/exit_codes.h"
+#include "judge/sporadic.h"
 
 #include <signal.h>
 #include <sys/wait.h>
@@ -82,7 +83,8 @@ static void check_quit(Assessment *assessment)
 
 void check_stop_point(Assessment *assessment)
 {
-    check_progress(assessment);
+    if (!check_sporadic_progress(assessment))
+        check_progress(assessment);
     if (!assessment->start->stop.was_abandoned)
         check_quit(assessment);
 }

@@ -5,6 +5,7 @@
 #include "judge/disturbances.h"
 #include "judge/drivers.h"
 #include "judge/payload.h"
+#include "judge/sporadic.h"
 #include "judge/uploads.h"
 #include "judge/wrapper.h"
 #include "task/profile.h"
@@ -71,6 +72,7 @@ static void make_checks(Assessment *assessment)
     check_links(assessment);
     warn_of_checkpoints(assessment);
     warn_of_bounds(assessment);
+    warn_of_sporadic(assessment);
     check_tool(assessment);
     check_wrapper(assessment);
     check_disturbances(assessment);
@@ -82,6 +84,9 @@ static const char *how_far_text(const Assessment *assessment)
     const Observation *observation = assessment->observation;
     const char *sign = assessment->start->stop.sign_of_work;
     double whole = estimated_seconds(observation, assessment->slot->task);
+    const char *sporadic = sporadic_how_far_text(assessment);
+    if (sporadic)
+        return sporadic;
     if (!(observation->work.fraction_done > 0))
         return text_format(arena, "It had not said how far it was%s%s.", sign ? ", but " : "",
                            sign ? sign : "");

@@ -1,5 +1,6 @@
 #include "protocol/boinc.h"
 
+#include "base/clock.h"
 #include "base/path.h"
 #include "base/process_tree.h"
 #include "base/write.h"
@@ -18,6 +19,7 @@ bool client_side_open(Connection *client, Error *error)
 {
     SCOPED_ARENA(scratch);
     const Slot *slot = client->slot;
+    client->sporadic.is_sporadic = slot->task->version.is_sporadic;
     return task_api_before(slot->task, 6, 0) && !slot->view.shared_memory_name
                ? channels_open_segment(&client->channels, error)
                : channels_open_file(&client->channels, slot_path(&scratch, slot, MMAP_FILE), error);
@@ -45,8 +47,9 @@ static bool send_heartbeat(Arena *scratch, Connection *client, pid_t app)
                      global_preference(&client->slot->task->client, "ram_max_used_idle_pct") / 100;
     client->heartbeat_sent =
         channel_send(&client->channels, TO_APP_HEARTBEAT,
-                     text_format(scratch, "<heartbeat/><wss>%e</wss><max_wss>%e</max_wss>",
-                                 status.resident_bytes, allowed));
+                     text_format(scratch, "<heartbeat/><wss>%e</wss><max_wss>%e</max_wss>%s",
+                                 status.resident_bytes, allowed,
+                                 sporadic_next_heartbeat(scratch, &client->sporadic)));
     return was_read;
 }
 
@@ -70,11 +73,12 @@ void client_side_save_checkpoint(const Connection *client, const Checkpoint *che
                0666, &ignored);
 }
 
-static AppStatus read_status(Arena *scratch, const Connection *client)
+static AppStatus read_status(Arena *scratch, Connection *client)
 {
     const char *message = channel_receive(scratch, &client->channels, FROM_APP_STATUS);
     if (!message || isnan(number_in(scratch, message, "<current_cpu_time>")))
         return (AppStatus){0};
+    sporadic_take_wish(&client->sporadic, number_in(scratch, message, "<sporadic_ac>"));
     return (AppStatus){.is_attached = true,
                        .is_fresh = true,
                        .mentions_fraction = strstr(message, "<fraction_done>"),
@@ -130,10 +134,11 @@ static void read_trickles(Arena *scratch, Connection *client)
 AppStatus client_side_exchange(Connection *client, pid_t app)
 {
     SCOPED_ARENA(scratch);
-    bool heartbeat_was_read = send_heartbeat(&scratch, client, app);
     read_trickles(&scratch, client);
     AppStatus status = read_status(&scratch, client);
-    status.is_attached |= heartbeat_was_read;
+    sporadic_decide(&client->sporadic, running_seconds());
+    status.is_attached |= send_heartbeat(&scratch, client, app);
+    client->sporadic.rounds += status.is_attached;
     return status;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protocol/channels.h"
+#include "protocol/sporadic.h"
 #include "slot/slot.h"
 
 /* This is what the app has told us since we last asked. A number that it did not give is NAN. */
@@ -23,6 +24,7 @@ typedef struct {
     Channels channels;
     bool heartbeat_sent, upload_notice_due;
     bool is_client_gone; /* No more heartbeats are sent. */
+    SporadicExchange sporadic;
 
     /* The rest is for an app that reports through files, and is asked by signals. */
     pid_t app;

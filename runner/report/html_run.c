@@ -152,6 +152,8 @@ void write_run_details(FILE *file, const json_t *report)
     if (json_at(report, "hang"))
         write_stacks(file, json_at(report, "hang"));
     write_history_charts(file, report);
+    if (json_at(report, "sporadic"))
+        write_element(file, "p", NULL, json_text_at(report, "sporadic.summary"));
     write_checkpoints_html(file, json_at(report, "checkpoints"));
     write_gpu_section(file, json_at(report, "gpu"));
     write_budget_chart(file, report);

@@ -7,6 +7,7 @@
 #include "report/recording_report.h"
 #include "report/report.h"
 #include "report/service_report.h"
+#include "report/sporadic_report.h"
 #include "task/arguments.h"
 #include "task/profile.h"
 #include "tool/viewers.h"
@@ -167,6 +168,8 @@ static void add_observation(Arena *arena, json_t *object, const Task *task,
         json_object_set_new(json_object_get(object, "app"), "estimated_seconds",
                             json_known_real(estimated_seconds(watched, task)));
     json_object_set_new(object, "checkpoints", checkpoints_json(arena, watched));
+    if (watched->sporadic.is_sporadic)
+        json_object_set_new(object, "sporadic", sporadic_json(arena, watched));
     json_object_set_new(object, "history", history_json(&watched->use.history));
     if (start->runtime_end.has_code)
         json_object_set_new(json_object_get(object, "app"), "windows_exit_code",

@@ -7,6 +7,7 @@
 #include "report/recording_report.h"
 #include "report/report.h"
 #include "report/service_report.h"
+#include "report/sporadic_report.h"
 #include "tool/viewers.h"
 
 #include <ctype.h>
@@ -166,6 +167,7 @@ const char *report_text(Arena *arena, const Report *report, TextOptions options)
     write_differences(&page, verdict->comparisons);
     if (observation && observation->use.cpu_profile)
         write_cpu_profile(&page, observation);
+    write_sporadic(&page, observation, options.verbose);
     write_checkpoints(&page, observation, options.verbose);
     write_gpu(&page, report);
     if (stuck)

@@ -8,6 +8,7 @@
 #include "task/device.h"
 #include "task/job_files.h"
 #include "task/project_files.h"
+#include "task/sporadic.h"
 #include "task/wrapper.h"
 
 #include <math.h>
@@ -162,6 +163,7 @@ bool task_adjust(Arena *arena, Task *task, const TaskRequest *request, Error *er
         !adjust_files(arena, task, request, error))
         return false;
     warn_of_odd_arguments(arena, task);
+    task->version.is_sporadic = request->sporadic || task_is_said_to_be_sporadic(task);
     task->resume =
         request->resume || (request->resume_where_possible && *task->checkpoint.directory);
     if (task->resume && !*task->checkpoint.directory)

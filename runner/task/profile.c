@@ -109,7 +109,7 @@ static bool read_profile(const Reader *reader, json_t *object, Profiles *profile
     if (!object || !read_texts(reader, object, &profile))
         return false;
     json_t *aliases = NULL, *inputs = NULL, *outputs = NULL, *harmless = NULL, *crash = NULL;
-    int stand_in = 0;
+    int stand_in = 0, sporadic = 0;
     if (json_integer_value(json_object_get(object, "format")) != 1 ||
         json_object_del(object, "format"))
         return refuse(reader, "", "this boinc-replay reads only profiles with \"format\": 1");
@@ -118,11 +118,13 @@ static bool read_profile(const Reader *reader, json_t *object, Profiles *profile
         return false;
     json_object_del(object, "compare");
     json_error_t problem;
-    if (json_unpack_ex(object, &problem, JSON_STRICT, "{s?o s?o s?o s?o s?o s?b}", "aliases",
+    if (json_unpack_ex(object, &problem, JSON_STRICT, "{s?o s?o s?o s?o s?o s?b s?b}", "aliases",
                        &aliases, "inputs", &inputs, "outputs", &outputs, "harmless_lines",
-                       &harmless, "crash_lines", &crash, "stand_in", &stand_in))
+                       &harmless, "crash_lines", &crash, "stand_in", &stand_in, "sporadic",
+                       &sporadic))
         return refuse(reader, "", problem.text);
     profile.stand_in = stand_in;
+    profile.sporadic = sporadic;
     if (!read_words(reader, aliases, &profile.aliases) ||
         !read_words(reader, harmless, &profile.harmless_lines) ||
         !read_words(reader, crash, &profile.crash_lines) ||

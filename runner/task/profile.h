@@ -30,7 +30,7 @@ typedef struct Profile {
     /* These tags mark results that are written to stderr.txt. */
     const char *result_tag, *result_count_tag;
     Words harmless_lines, crash_lines; /* These are parts of lines in stderr.txt. */
-    bool stand_in;
+    bool stand_in, sporadic;
     Rules rules;
 } Profile;
 

@@ -11,6 +11,7 @@
 #include "watch/checkpoint_log.h"
 #include "watch/child_exits.h"
 #include "watch/history.h"
+#include "watch/sporadic_log.h"
 
 typedef enum {
     PHASE_LAUNCH,  /* The tool has not started the app. */
@@ -153,6 +154,7 @@ typedef struct Observation {
     LIST(AppStart) starts;   /* There is one, and one more for each restart. */
     WorkDone work;
     CheckpointLog checkpoints;
+    SporadicLog sporadic;
     RunTimes time;
     ResourceUse use;
     Orphans orphans;

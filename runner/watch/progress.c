@@ -8,6 +8,7 @@
 #include "task/slot_files.h"
 #include "watch/payload_facts.h"
 #include "watch/payload_watch.h"
+#include "watch/sporadic_watch.h"
 
 #include <math.h>
 
@@ -294,6 +295,7 @@ void progress_update(Progress *progress, bool thorough)
     if (kernels_ended)
         progress->kernels_ended_at = observation->time.active;
     moved |= kernels_ended && !observation->work.circles.fraction_circles;
+    moved |= sporadic_look(progress);
     if (app)
         take_measurements(progress, app, phase);
     if (phase != progress->phase)

@@ -29,6 +29,7 @@ typedef struct {
     long app_bytes_written;
     double tool_wrote_at;
     double finishing_until;
+    bool has_told_of_endless_run;
     Phase phase;
     double began_at, app_started_at, initialised_at, last_progress_at;
 

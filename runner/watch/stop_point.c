@@ -8,6 +8,8 @@ static const double shortest_wait = 3, longest_wait = 60;
 /* An app that is busy, or has said that it is at 0, gets this long for its first advance. genefer
  * makes one every 10 s. */
 static const double first_report_wait = 15;
+/* A sporadic app may show nothing until its turn ends, and gets at least this long for that. */
+static const double turn_wait = 20;
 /* If --timeout is near, this many seconds are left for the app to quit in. */
 static const double quit_margin = 2;
 /* The app sends a status every second, which we may read a little late. */
@@ -37,7 +39,9 @@ bool advanced_at_stop_point(const StopPoint *stop, const Limits *limits, const P
 {
     return (stop->is_reached && progress->advances > stop->advances_before) || stop->signs.found ||
            (is_at_fraction(limits, progress) && progress->fraction_has_advanced) ||
-           advanced_to_checkpoint(stop, limits, progress);
+           advanced_to_checkpoint(stop, limits, progress) ||
+           (stop->is_reached &&
+            sporadic_idles_since(&progress->observation->sporadic, stop->reached_at));
 }
 
 double time_to_stop_point(const StopPoint *stop, const Limits *limits, const Progress *progress)
@@ -70,6 +74,9 @@ static double time_to_wait(const Limits *limits, const Progress *progress)
 {
     if (limits->abandon_at_stop_point || progress->phase != PHASE_RUNNING)
         return 0;
+    const SporadicLog *sporadic = &progress->observation->sporadic;
+    if (sporadic->has_spoken)
+        return fmin(fmax(1.5 * sporadic->longest_turn, turn_wait), longest_wait);
     double gap = fmax(progress->advance_gaps[0], progress->advance_gaps[1]);
     return fmin(fmax(1.5 * gap, shortest_wait), longest_wait);
 }
@@ -95,7 +102,14 @@ static bool lacks_speed(const Limits *limits, const Progress *progress)
     const WorkDone *work = &progress->observation->work;
     return work->fraction_done > 0 && work->fraction_done == work->first_fraction &&
            work->zero_fraction_at == 0 && !is_at_fraction(limits, progress) &&
-           !is_at_checkpoint(limits, progress);
+           !is_at_checkpoint(limits, progress) && !progress->observation->sporadic.has_spoken;
+}
+
+/* What a sporadic app writes before it has computed in its turn is no reason to stop waiting. */
+static bool has_yet_to_compute(const Progress *progress)
+{
+    const SporadicTurn *turn = sporadic_current_turn(&progress->observation->sporadic);
+    return turn && !turn->has_computed;
 }
 
 bool stop_point_is_due(Arena *arena, StopPoint *stop, const Limits *limits,
@@ -114,7 +128,7 @@ bool stop_point_is_due(Arena *arena, StopPoint *stop, const Limits *limits,
     return left <= 0 ||
            (stop->is_reached && isfinite(left) && progress->start->ending != ENDED_AT_STOP_POINT &&
             advanced_at_stop_point(stop, limits, progress) && !lacks_speed(limits, progress) &&
-            seconds_until_quit_is_allowed(progress) <= 0);
+            !has_yet_to_compute(progress) && seconds_until_quit_is_allowed(progress) <= 0);
 }
 
 const char *long_wait_notice(Arena *arena, StopPoint *stop, const Limits *limits,

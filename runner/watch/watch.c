@@ -5,6 +5,7 @@
 #include "watch/disturber.h"
 #include "watch/ending.h"
 #include "watch/orphans.h"
+#include "watch/sporadic_watch.h"
 
 #include <math.h>
 #include <string.h>
@@ -136,6 +137,7 @@ static bool look_and_act(Watch *watch)
         return end_run(watch, ENDED_AT_STOP_POINT);
     const char *wait =
         long_wait_notice(watch->arena, &watch->stop, &watch->limits, &watch->progress);
+    wait = wait ? wait : endless_run_notice(&watch->progress, &watch->limits);
     if (wait && callbacks->notice)
         callbacks->notice(callbacks->context, wait);
     check_for_stall(watch);
