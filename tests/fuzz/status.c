@@ -20,7 +20,11 @@ static void exchange(StatusReader *reader, const char *message, Observation *see
     bool was_attached = last_start(seen)->attached;
     post(&reader->connection, FROM_APP_STATUS, message);
     post(&reader->connection, FROM_APP_TRICKLE, message);
+    bool was_sporadic = reader->connection.sporadic.is_sporadic;
     status_poll(reader, getpid(), seen);
+    /* An ordinary app's heartbeats must never change. */
+    REQUIRE(reader->connection.sporadic.is_sporadic == was_sporadic ||
+            strstr(message, "<sporadic_ac>"));
     REQUIRE(!channel_is_full(&reader->connection.channels, FROM_APP_STATUS));
     REQUIRE(work->fraction_done >= before.fraction_done);
     REQUIRE(work->fraction_done <= 1);
