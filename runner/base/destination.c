@@ -13,10 +13,19 @@ static bool holds_any(const char *folder, const char *names)
 
 /* A state file alone does not make a data directory. It may be a copy that someone saved in their
  * home directory. */
-static bool is_client_directory(const char *folder)
+static bool is_boinc_directory(const char *folder)
 {
     return holds_any(folder, "client_state.xml client_state_next.xml client_state_prev.xml") &&
            holds_any(folder, "projects slots lockfile gui_rpc_auth.cfg");
+}
+
+/* Version 7 of Folding@home keeps its database in the work folder. */
+static bool is_client_directory(const char *folder)
+{
+    return is_boinc_directory(folder) ||
+           (holds_any(folder, "client.db work/client.db") &&
+            holds_any(folder, "cores gpus.json")) ||
+           (holds_any(folder, "client.db") && holds_any(folder, "work"));
 }
 
 static const char *client_directory_above(Arena *arena, const char *folder)
@@ -42,10 +51,11 @@ static bool check_outside_client(Arena *arena, const char *what, const char *giv
                                  const char *folder, Error *error)
 {
     const char *client = client_directory_around(arena, folder);
-    return !client || FAIL(error, CAUSE_USAGE,
-                           "%s %s is refused: it is in the BOINC client's directory %s, which is "
-                           "only read; name a place outside it",
-                           what, given, client);
+    return !client ||
+           FAIL(error, CAUSE_USAGE,
+                "%s %s is refused: it is in the %s client's directory %s, which is "
+                "only read; name a place outside it",
+                what, given, is_boinc_directory(client) ? "BOINC" : "Folding@home", client);
 }
 
 bool destination_folder(Arena *arena, const char *what, const char *given, const char **resolved,

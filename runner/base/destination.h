@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 
-/* Returns the BOINC client's data directory that `path` is or lies in, at any depth, or NULL. */
+/* Returns the client's data directory that `path` is or lies in, at any depth, or NULL. */
 const char *client_directory_around(Arena *arena, const char *path);
 
 /* Stores the absolute path with the user's own links resolved, as base/write.h needs it, and

@@ -1,9 +1,12 @@
 #include "batch/plan.h"
 
+#include "base/access.h"
 #include "base/copy.h"
 #include "base/escape.h"
+#include "base/path.h"
 #include "bundle/saved.h"
 #include "task/arguments.h"
+#include "task/folding_files.h"
 
 static void add_variant(Arena *arena, BatchPlan *plan, const char *build, const char *line,
                         const OpenclChoice *opencl)
@@ -65,6 +68,12 @@ bool plan_jobs(Arena *arena, BatchPlan *plan, Batch *batch, Error *error)
     if (!find_work_units(arena, options->paths, &plan->units, &batch->warnings, error))
         return false;
     WorkUnits units = plan->units;
+    FOR_EACH (unit, units)
+        if (options->bless && unit->is_unsaved)
+            return FAIL(
+                error, CAUSE_USAGE,
+                "--bless needs saved work units, and %s is none; `boinc-replay capture` saves it",
+                unit->path);
     list_variants(arena, plan);
     FOR_EACH (unit, units)
         if (!options->shards || shard_of(unit, options->shards) == options->shard)
@@ -130,8 +139,14 @@ bool job_load_trial(Arena *arena, const BatchPlan *plan, const Job *job, Trial *
         request->expect = "none";
     trial->options.task_words = WORDS(arena, "--wu", request->wu);
     words_extend(arena, &trial->options.task_words, plan->replay->task_words);
-    return is_saved_work_unit(request->wu) ? trial_load(arena, trial, error)
-                                           : explain_damaged_work_unit(request->wu, error);
+    bool is_unsaved = job_work_unit(plan, job)->is_unsaved;
+    if (is_unsaved && !is_file(path_join(arena, request->wu, UNIT_INPUT_FILE)))
+        return check_access(request->wu, error) &&
+               FAIL(error, CAUSE_MISSING_INPUT,
+                    "the unit in %s is gone; its client may have finished it", request->wu);
+    return is_unsaved || is_saved_work_unit(request->wu)
+               ? trial_load(arena, trial, error)
+               : explain_damaged_work_unit(request->wu, error);
 }
 
 Fingerprint job_fingerprint(const BatchPlan *plan, const Trial *trial)

@@ -8,6 +8,9 @@
 #include "base/path.h"
 #include "batch/entry_kind.h"
 #include "bundle/saved.h"
+#include "task/catalog.h"
+#include "task/folding_directory.h"
+#include "task/folding_files.h"
 #include "task/task_file.h"
 
 #include <inttypes.h>
@@ -61,6 +64,32 @@ static void visit(Finder *finder, const char *path, const char *name, bool is_in
             visit(finder, inner, *name ? path_join(&scratch, name, *entry) : *entry,
                   holds_unit_files);
     }
+}
+
+static void add_unsaved_unit(Finder *finder, const char *folder)
+{
+    const char *real = path_real(finder->arena, folder);
+    if (index_add(finder->arena, &finder->visited, real, real))
+        *LIST_ADD(finder->arena, finder->units) =
+            (WorkUnit){.name = path_name(real), .path = folder, .is_unsaved = true};
+}
+
+/* A unit that the client is done with may be deleted at any moment, so it is left out. */
+static bool add_units_of_client(Finder *finder, const char *client, Words *warnings, Error *error)
+{
+    Arena *arena = finder->arena;
+    Catalog catalog;
+    if (!catalog_load(arena, client, &catalog, error))
+        return false;
+    FOR_EACH (task, catalog.tasks) {
+        const char *input = task_find_file(task, ROLE_INPUT, UNIT_INPUT_FILE)->source;
+        if (task->state == STATE_RUNNABLE && *input)
+            add_unsaved_unit(finder, path_directory(arena, input));
+        else
+            words_format(arena, warnings, "passed over unit %s, which the client would not run now",
+                         task->name);
+    }
+    return true;
 }
 
 static int by_name(const void *a, const void *b)
@@ -126,7 +155,13 @@ bool find_work_units(Arena *arena, Words paths, WorkUnits *units, Words *warning
         size_t units_before = units->count;
         finder.root = path_real(arena, *path);
         bool was_searched = index_find(&finder.visited, finder.root);
-        visit(&finder, *path, "", false);
+        if (is_directory(*path) && !is_saved_work_unit(*path) &&
+            is_file(path_join(arena, *path, UNIT_INPUT_FILE)))
+            add_unsaved_unit(&finder, *path);
+        else if (!folding_directory_at(arena, *path))
+            visit(&finder, *path, "", false);
+        else if (!add_units_of_client(&finder, *path, warnings, error))
+            return false;
         if (!was_searched && units->count == units_before)
             words_format(arena, warnings, "found no saved work unit in %s", *path);
     }

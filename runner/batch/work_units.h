@@ -7,6 +7,7 @@ typedef struct {
     const char *name;  /* This is unique, and the same wherever the folder is mounted. */
     const char *title; /* This is the name in UTF-8, and is unique too. */
     const char *path;
+    bool is_unsaved;     /* It is the folder in which a Folding@home client keeps a unit. */
     bool is_behind_link; /* A link leads to it, out of the folder that was given. */
 } WorkUnit;
 

@@ -81,6 +81,8 @@ static bool wait_for_resources(Arena *arena, Worker *worker, Trial *trial, Error
         *LIST_ADD(arena, &task->devices) = assigned.devices[i];
     if (!worker->plan->task->has_opencl_index)
         task->opencl_index = assigned.devices[0];
+    if (task->layout->follow_device)
+        task->layout->follow_device(arena, task);
     return true;
 }
 

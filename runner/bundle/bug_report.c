@@ -13,6 +13,11 @@ static void release_json(void *value)
     json_decref(value);
 }
 
+const char *main_log(Arena *arena, const Task *task)
+{
+    return path_join(arena, "results", task->layout->log_file);
+}
+
 BugReport *bug_report_new(Arena *arena, json_t *report)
 {
     BugReport bug = {.report = report};
@@ -69,8 +74,9 @@ BugReport *bug_report_of_client(Arena *arena, const Task *task)
     const char *message = text_between(arena, task->stderr_out, "<message>", "</message>"),
                *log = text_between(arena, task->stderr_out, "<stderr_txt>", "</stderr_txt>");
     message = words_join(arena, text_split(arena, message ? message : "", " \t\r\n"), " ");
-    const char *summary = text_format(arena, "The task failed under the BOINC client%s%s.",
-                                      *message ? ", which says: " : "", message);
+    const char *summary =
+        text_format(arena, "The task failed under the %s client%s%s.", task->layout->client_name,
+                    *message ? ", which says: " : "", message);
     BugReport *bug =
         bug_report_new(arena, json_pack("{s:i s:s s:n s:o s:b s:o}", "format", 1, "verdict", "fail",
                                         "cause", "summary", json_text(summary), UNDER_CLIENT, true,

@@ -9,7 +9,6 @@
 #define BUG_REPORT_TEXT_FILE "bug-report.txt"
 /* This has the layout of a run directory. Nothing in it is ever taken as an expected result. */
 #define FAILED_RUN_FOLDER "failed-run"
-#define MAIN_LOG "results/" STDERR_FILE
 #define TOOL_LOG "tool/tool.log"
 
 enum { STATE_COMPUTE_ERROR = 3 }; /* The client gives a task this state when its app fails. */
@@ -22,6 +21,8 @@ typedef struct {
     const char *folder, *client_log;
 } BugReport;
 
+/* Gives the path of the app's log, from a run directory. */
+const char *main_log(Arena *arena, const Task *task);
 /* Gives the report to the arena, which releases it. */
 BugReport *bug_report_new(Arena *arena, json_t *report);
 /* `folder` is a saved work unit. `*bug` is NULL if it is no bug report. */

@@ -70,13 +70,16 @@ const char *bug_report_text(Arena *arena, const BugReport *bug, const Task *task
                             *cause ? " (" : "", cause, *cause ? ")" : ""));
     write_field(&page, "Stuck", json_text_at(bug->report, "hang.explanation"));
     write_field(&page, "Task", task->name);
-    write_field(&page, "Project", task->project.master_url);
+    write_field(&page, "Project",
+                task->layout->slot_name
+                    ? task->project.master_url
+                    : text_format(arena, "%s %s", task->project.name, task->workunit.name));
     write_field(&page, "Program", task_program(task)->name);
     write_command(&page, &bug->conditions);
     write_host(&page, &bug->conditions.host);
     /* Under a tool, what a program without the BOINC API says is in the tool's log. */
     const char *run = path_join(arena, folder, FAILED_RUN_FOLDER);
-    Words log = end_of_log(arena, path_join(arena, run, MAIN_LOG));
+    Words log = end_of_log(arena, path_join(arena, run, main_log(arena, task)));
     write_fields(&page, "Log ends",
                  log.count ? log : end_of_log(arena, path_join(arena, run, TOOL_LOG)));
     write_field(&page, "Replay",

@@ -154,7 +154,7 @@ static bool fill(Saving *saving, Error *error)
         (task->resume && !capture_checkpoint(&saving->scrubber, task, saving->folder, error)) ||
         !validators_copy(arena, &task->rules, saving->folder, &saving->captured->warnings, error) ||
         (saving->bug &&
-         !copy_failed_run(&saving->scrubber, saving->bug,
+         !copy_failed_run(&saving->scrubber, task, saving->bug,
                           path_join(arena, saving->folder, FAILED_RUN_FOLDER), error)) ||
         !scrub_work_unit(saving, error) || !save_recording(saving, error) ||
         (saving->bug && !save_failed_run(saving, error)))

@@ -26,7 +26,8 @@ static Buffer stamps_of(Arena *arena, const Task *task)
     Words names = tree_names(arena, task->checkpoint.directory);
     buffer_add(arena, &stamps, "", 0);
     FOR_EACH (name, names)
-        if (!starts_with(*name, "boinc_") && !is_log_name(*name))
+        if (!starts_with(*name, "boinc_") && !is_log_name(*name) &&
+            !matches_any(task->layout->stateless_files, *name))
             add_stamp(arena, &stamps, path_join(arena, task->checkpoint.directory, *name));
     FOR_EACH (file, task->files)
         if (file->role == ROLE_OUTPUT)

@@ -11,6 +11,7 @@
 #include "slot/slot.h"
 #include "task/adjust.h"
 #include "task/catalog.h"
+#include "task/data_directory.h"
 #include "task/slot_source.h"
 
 /* An app sleeps for 2 s between its last write and its exit. If we look at its outputs more often
@@ -285,9 +286,7 @@ bool collect_tasks(const Collection *collection, Error *error)
                            .arena = &arena,
                            .options = collection->options,
                            .out = {collection->out, collection->as_archives}};
-    const char *source = collection->data_directory;
-    const char *state_file =
-        is_directory(source) ? path_join(&arena, source, "client_state.xml") : source;
+    const char *state_file = file_of_latest_state(&arena, collection->data_directory);
     FileStamp seen = file_stamp(state_file);
     AUTO_REMOVE const char *work = NULL;
     const char *out = NULL;

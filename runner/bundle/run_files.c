@@ -7,11 +7,11 @@
 #include "base/write.h"
 #include "runtime/runtime.h"
 #include "task/client_values.h"
-#include "task/slot_files.h"
+#include "task/folding_files.h"
 
 #include <string.h>
 
-#define SLOT_FOLDER "data/slots/0"
+#define LOGS_IN_SLOT "stderr?*.txt|stdout*.txt|*.log|logfile_01-*.txt"
 
 /* A log that is more than twice this long keeps this much of its start and of its end. */
 enum { LOG_PART_BYTES = 1 << 20 };
@@ -27,7 +27,6 @@ static const KeptFiles kept_files[] = {
     {"results", "*", false},
     {"tool", "tool.log", true},
     {"opencl", "[0-9]*", false},
-    {SLOT_FOLDER, "stderr?*.txt|stdout*.txt|*.log", true},
 };
 
 /* The cuts are made at line ends, so that no half of a key is left for the search to miss. */
@@ -50,6 +49,7 @@ static bool copy_ends_of_log(const char *from, const char *to, Error *error)
 
 typedef struct {
     Scrubber *scrubber;
+    const Task *task;
     const char *source, *target;
 } RunCopy;
 
@@ -96,24 +96,30 @@ static bool copy_kept_files(const RunCopy *copy, Error *error)
     FOR_EACH_ROW (row, kept_files)
         if (!copy_from_folder(copy, row, error))
             return false;
+    const char *slot = path_join(&scratch, "data", task_slot_folder(&scratch, copy->task));
+    FOR_EACH (folder, WORDS(&scratch, slot, path_join(&scratch, slot, UNIT_STATE_FOLDER)))
+        if (!copy_from_folder(copy, &(KeptFiles){*folder, LOGS_IN_SLOT, true}, error))
+            return false;
     FOR_EACH (folder, runtime_folders(&scratch))
         if (!copy_from_folder(copy, &(KeptFiles){*folder, "*.log", true}, error))
             return false;
     /* A run that was cut off has not collected its results. */
-    const char *log = SLOT_FOLDER "/" STDERR_FILE;
-    return path_exists(path_join(&scratch, copy->target, MAIN_LOG)) ||
+    const char *log = path_join(&scratch, slot, copy->task->layout->log_file),
+               *kept = main_log(&scratch, copy->task);
+    return path_exists(path_join(&scratch, copy->target, kept)) ||
            !path_exists(path_join(&scratch, copy->source, log)) ||
-           copy_one(copy, log, MAIN_LOG, true, error);
+           copy_one(copy, log, kept, true, error);
 }
 
-bool copy_failed_run(Scrubber *scrubber, const BugReport *bug, const char *target, Error *error)
+bool copy_failed_run(Scrubber *scrubber, const Task *task, const BugReport *bug, const char *target,
+                     Error *error)
 {
     SCOPED_ARENA(scratch);
     if (!make_directories(target, 0777, error))
         return false;
     if (bug->folder)
-        return copy_kept_files(&(RunCopy){scrubber, bug->folder, target}, error);
-    const char *log = path_join(&scratch, target, MAIN_LOG);
+        return copy_kept_files(&(RunCopy){scrubber, task, bug->folder, target}, error);
+    const char *log = path_join(&scratch, target, main_log(&scratch, task));
     if (!make_parent_directories(log, 0777, error) ||
         !file_write(log, bug->client_log, 0666, error))
         return false;

@@ -6,4 +6,5 @@
 
 /* Fills `target`. `scrubber` learns the secrets that the logs label, and notes what was cut short
  * or left out. */
-bool copy_failed_run(Scrubber *scrubber, const BugReport *bug, const char *target, Error *error);
+bool copy_failed_run(Scrubber *scrubber, const Task *task, const BugReport *bug, const char *target,
+                     Error *error);

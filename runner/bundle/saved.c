@@ -9,6 +9,7 @@
 #include "bundle/expected.h"
 #include "compare/validator_files.h"
 #include "recording/recording.h"
+#include "task/folding_directory.h"
 #include "task/task_file.h"
 
 #include <string.h>
@@ -150,6 +151,13 @@ bool unpack_data_directory(Arena *arena, const char **path, const char **unpacke
     if (!*path || !is_file(*path) ||
         !(is_packed(*path) || matches_any(READABLE_ARCHIVE_NAMES, *path)))
         return true;
+    size_t databases = 0;
+    archive_count_files(*path, CLIENT_DATABASE, &databases, IGNORED_ERROR);
+    if (databases)
+        return FAIL(error, CAUSE_BAD_INPUT,
+                    "%s holds a Folding@home client's keys, which unpacking would write to the "
+                    "disk; unpack it yourself, and name the folder",
+                    *path);
     if (!unpack_temporarily(arena, *path, NULL, unpacked, error))
         return false;
     FOR_EACH (name, tree_names(arena, *unpacked)) {

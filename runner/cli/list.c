@@ -8,6 +8,7 @@
 #include "task/catalog.h"
 #include "task/data_directory.h"
 #include "task/device.h"
+#include "task/folding_core.h"
 
 #include <math.h>
 
@@ -23,6 +24,8 @@ static double fraction_done(const Task *task)
 {
     if (task->state == STATE_UPLOADING || task->state == STATE_UPLOADED)
         return 1;
+    if (!isnan(unit_progress(task)))
+        return unit_progress(task);
     if (task->checkpoint.fraction_done > 0)
         return task->checkpoint.fraction_done;
     return task->state <= STATE_RUNNABLE && !*task->checkpoint.directory ? 0 : NAN;
@@ -47,23 +50,26 @@ static const char *problem_of(const Task *task)
 /* Returns the command line with the devices that `run` would choose. */
 static Words default_argv(Arena *arena, const Task *task)
 {
-    if (!task_uses_gpu(task))
+    if (!task_uses_gpu(task) && !task->layout->name_hardware)
         return task_argv(arena, task);
     Task copy = task_copy(arena, task);
-    task_assign_devices(arena, &copy, &(TaskRequest){0}, IGNORED_ERROR);
+    if (task_assign_devices(arena, &copy, &(TaskRequest){0}, IGNORED_ERROR) &&
+        task->layout->name_hardware)
+        task->layout->name_hardware(arena, &copy, &(TaskRequest){0}, IGNORED_ERROR);
     return task_argv(arena, &copy);
 }
 
 static json_t *task_json(const Task *task)
 {
     SCOPED_ARENA(scratch);
-    return json_pack("{s:o s:o s:o s:o s:o s:s s:b s:o s:o}", "name", json_text(task->name), "app",
-                     json_text(task->version.app_name), "project", json_text(task->project.name),
-                     "argv", json_words(default_argv(&scratch, task)), "missing",
+    return json_pack("{s:o s:o s:o s:o s:o s:s s:b s:o s:o s:o}", "name", json_text(task->name),
+                     "app", json_text(task->version.app_name), "project",
+                     json_text(task->project.name), "argv",
+                     json_words(default_argv(&scratch, task)), "missing",
                      json_words(task_missing_files(&scratch, task)), "state",
                      state_word(task->state), "checkpoint", *task->checkpoint.directory != '\0',
                      "fraction_done", json_known_real(fraction_done(task)), "problem",
-                     json_text(problem_of(task)));
+                     json_text(problem_of(task)), "work_unit", json_text(task->workunit.name));
 }
 
 static json_t *app_json(const Task *app)
@@ -104,11 +110,15 @@ static const char *task_line(Arena *arena, const Task *task)
     const char *plan_class = task->version.usage.plan_class, *problem = problem_of(task);
     if (!problem && missing.count)
         problem = text_format(arena, "missing %s", words_join(arena, missing, ", "));
-    return printable(arena,
-                     text_format(arena, "%s  %s  %s%s%s  %s%s%s", task->name, task->project.name,
-                                 task->version.app_name, *plan_class ? "/" : "", plan_class,
-                                 progress_text(arena, task), problem ? "; " : "",
-                                 problem ? problem : ""));
+    /* A unit's id means nothing to people, who know it by its project's numbers. */
+    bool has_title = !task->layout->slot_name && !text_equal(task->name, task->workunit.name);
+    const char *project = has_title
+                              ? text_format(arena, "%s %s", task->project.name, task->workunit.name)
+                              : task->project.name;
+    return printable(arena, text_format(arena, "%s  %s  %s%s%s  %s%s%s", task->name, project,
+                                        task->version.app_name, *plan_class ? "/" : "", plan_class,
+                                        progress_text(arena, task), problem ? "; " : "",
+                                        problem ? problem : ""));
 }
 
 static const char *as_text(Arena *arena, const Catalog *catalog)

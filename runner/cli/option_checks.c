@@ -1,4 +1,5 @@
 #include "cli/option_table.h"
+#include "task/folding_directory.h"
 
 #include <math.h>
 
@@ -135,6 +136,10 @@ static bool shapes_task_beyond_device(const Options *options)
 
 bool options_complete(Arena *arena, CommandId command, Options *options, Error *error)
 {
+    const char *client =
+        options->task.data_dir ? folding_directory_at(arena, options->task.data_dir) : NULL;
+    if (command == COMMAND_BATCH && client && !options->operands.count)
+        words_add(arena, &options->operands, client);
     if (command == COMMAND_BATCH)
         complete_batch(arena, options);
     const UsageRule rules[] = {

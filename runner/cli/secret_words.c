@@ -30,7 +30,7 @@ static Privacy privacy_of_request(Arena *arena, const TaskRequest *request)
     Task task = {0};
     const char *wu = request->wu, *data_dir = request->data_dir;
     const char *folder = !wu ? NULL : is_directory(wu) ? wu : path_directory(arena, wu);
-    const char *client = folder ? enclosing_data_directory(arena, folder) : NULL;
+    const char *client = folder ? client_of_folder(arena, folder) : NULL;
     bool is_unit = folder && is_file(path_join(arena, folder, TASK_FILE)) &&
                    task_file_read(arena, path_join(arena, folder, TASK_FILE), &task, IGNORED_ERROR);
     ClientValues *values =

@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "task/data_directory.h"
+#include "task/folding_directory.h"
 
 HostCheck unknown_check(Arena *arena, const char *name, const char *why)
 {
@@ -54,6 +55,8 @@ bool examine_client(Arena *arena, const char *unit, const char *data_directory, 
         *LIST_ADD(arena, checks) = unknown_check(arena, "Service", error->text);
     check_client_devices(arena, service, checks);
     const char *directory = data_directory_of(arena, data_directory, service);
+    if (directory && folding_directory_at(arena, directory))
+        directory = NULL;
     if (directory)
         check_client_gpus(arena, &host->inventory, directory, restart_text(arena, service), checks);
     else if (checks->count)

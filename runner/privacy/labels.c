@@ -114,7 +114,10 @@ static void read_element(Reading *reading, const char *content, const char *next
 static void read_assignment(Reading *reading)
 {
     const Label *label = reading->label;
-    size_t gap = strspn(reading->after, "\"':= \t");
+    /* Folding@home's config.xml has <passkey v="..."/>. */
+    size_t attribute =
+        matches_any(" v=*| value=*", reading->after) ? strcspn(reading->after, "=") : 0;
+    size_t gap = attribute + strspn(reading->after + attribute, "\"':= \t");
     const char *value = reading->after + gap;
     bool is_assigned = strcspn(reading->after, ":=") < gap;
     size_t length = strspn(value, label->shape == VALUE_NUMBER ? DIGITS "." : KEY_CHARACTERS);

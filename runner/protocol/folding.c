@@ -5,6 +5,7 @@
 #include "base/signals.h"
 #include "base/write.h"
 #include "task/folding_files.h"
+#include "task/folding_progress.h"
 
 #include <math.h>
 #include <signal.h>
@@ -22,12 +23,6 @@ enum { MOST_LOG_BYTES_A_ROUND = 1 << 20 };
 /* The client reads once a second. Our looks are as far apart at most, and may come a little early.
  */
 static const double round_seconds = 0.95;
-
-typedef struct {
-    uint32_t core_type;
-    char name[80];
-    uint32_t total, done;
-} UnitProgress;
 
 /* The client keeps each earlier start's log under the time of the next start. */
 static bool set_log_aside(Arena *arena, const Slot *slot, Error *error)
@@ -77,15 +72,9 @@ static bool is_new(FileStamp now, FileStamp before)
 static double read_fraction(Arena *arena, const Connection *connection)
 {
     const char *path = slot_path(arena, connection->slot, UNIT_PROGRESS_FILE);
-    UnitProgress progress;
-    Buffer bytes = file_part(arena, path, 0, sizeof progress);
-    if (!is_new(file_stamp(path), connection->progress_at_start) || bytes.count < sizeof progress)
+    if (!is_new(file_stamp(path), connection->progress_at_start))
         return NAN;
-    memcpy(&progress, bytes.items, sizeof progress);
-    long type = connection->slot->task->version.version_num;
-    if ((type && progress.core_type != type) || !progress.total || progress.done > progress.total)
-        return NAN;
-    return (double)progress.done / progress.total;
+    return unit_fraction(path, connection->slot->task->version.version_num);
 }
 
 static bool has_logged_checkpoint(Arena *arena, Connection *connection)

@@ -131,7 +131,8 @@ bool find_failure(Arena *arena, const TaskRequest *request, const ReplayOptions 
     if (!folder)
         return true;
     how->source_folder = folder = path_real(arena, folder);
-    bool is_run = is_directory(path_join(arena, folder, "data/projects")) &&
+    bool is_run = is_directory(text_format(arena, "%s/data/%s", folder,
+                                           selection->task.layout->programs_folder)) &&
                   path_exists(path_join(arena, folder, RUN_FILE));
     /* The run has the client's state of the task, which says nothing about the run's results. */
     if (is_run)

@@ -35,13 +35,13 @@ static const char *stable_text(Arena *arena, const char *line)
 }
 
 /* A reason is one or more lines of a log. Returns true if a log of the run has the first. */
-static bool logs_have_reason(const char *run, const char *reason)
+static bool logs_have_reason(const Task *task, const char *run, const char *reason)
 {
     SCOPED_ARENA(arena);
     const char *end = strstr(reason, " / ");
     const char *wanted =
         stable_text(&arena, end ? text_slice(&arena, reason, (size_t)(end - reason)) : reason);
-    FOR_EACH (name, WORDS(&arena, MAIN_LOG, TOOL_LOG, "results/stdout.txt")) {
+    FOR_EACH (name, WORDS(&arena, main_log(&arena, task), TOOL_LOG, "results/stdout.txt")) {
         const char *path = path_join(&arena, run, *name);
         SCOPED_LINES(log, path, file_tail_offset(path, SEARCHED_LOG_BYTES));
         FOR_EACH_LINE (line, log) {
@@ -57,9 +57,9 @@ static bool logs_have_reason(const char *run, const char *reason)
 static const char *unshared_reason(Arena *arena, const BugReport *bug, const Report *report,
                                    const char *reported, const char *here)
 {
-    if (*reported && !*here && !logs_have_reason(report->run_directory, reported))
+    if (*reported && !*here && !logs_have_reason(report->task, report->run_directory, reported))
         return text_format(arena, "this run's log has no line like \"%s\"", reported);
-    if (*here && !*reported && !logs_have_reason(bug->folder, here))
+    if (*here && !*reported && !logs_have_reason(report->task, bug->folder, here))
         return text_format(arena, "the reported log has no line like \"%s\"", here);
     return NULL;
 }

@@ -10,6 +10,8 @@
 #include "task/bare_input.h"
 #include "task/data_directory.h"
 #include "task/folding_core.h"
+#include "task/folding_directory.h"
+#include "task/folding_files.h"
 #include "task/slot_files.h"
 #include "task/slot_source.h"
 
@@ -23,7 +25,8 @@ typedef struct {
 } Selector;
 
 /* `near` is a directory that may lie in a data directory, or NULL. If the user did not ask for the
- * data directory, its tasks are only a help, so failing to read it is only a warning. */
+ * data directory, its tasks are only a help, so failing to read it is only a warning.
+ * Folding@home's has nothing for a BOINC task. */
 static bool load_catalog(Selector *selector, const char *near)
 {
     Arena *arena = selector->arena;
@@ -31,9 +34,11 @@ static bool load_catalog(Selector *selector, const char *near)
     if (!path && near)
         path = enclosing_data_directory(arena, near);
     if (path)
-        return catalog_load(arena, path, &selector->catalog, selector->error);
+        return folding_directory_at(arena, path) ||
+               catalog_load(arena, path, &selector->catalog, selector->error);
     path = default_data_directory(arena);
-    if (path && !catalog_load(arena, path, &selector->catalog, selector->error))
+    if (path && !folding_directory_at(arena, path) &&
+        !catalog_load(arena, path, &selector->catalog, selector->error))
         words_add(arena, &selector->catalog.warnings, text_copy(arena, selector->error->text));
     return true;
 }
@@ -67,11 +72,9 @@ static bool suggest_app(const Selector *selector)
     return false;
 }
 
-static bool select_by_name(Selector *selector)
+static bool select_by_name_in(Selector *selector, const char *path)
 {
     const TaskRequest *request = &selector->request;
-    const char *path =
-        request->data_dir ? request->data_dir : default_data_directory(selector->arena);
     if (!path)
         return FAIL(selector->error, CAUSE_MISSING_INPUT,
                     "cannot find %s: there is no such file, and no BOINC data directory to look "
@@ -92,6 +95,21 @@ static bool select_by_name(Selector *selector)
     else
         suggest_task(selector);
     return found;
+}
+
+/* A host may have both clients, and then BOINC's is asked first. */
+static bool select_by_name(Selector *selector)
+{
+    const char *given = selector->request.data_dir;
+    if (select_by_name_in(selector, given ? given : default_data_directory(selector->arena)))
+        return true;
+    Selector other = *selector;
+    other.error = IGNORED_ERROR;
+    if (given || selector->error->cause != CAUSE_MISSING_INPUT ||
+        !select_by_name_in(&other, USUAL_FOLDING_DIRECTORY))
+        return false;
+    selector->catalog = other.catalog;
+    return true;
 }
 
 static bool select_lone_slot(Selector *selector, const XmlNode *init_data)
@@ -182,9 +200,22 @@ static bool select_sole_task(Selector *selector)
     return found || suggest_app(selector);
 }
 
+/* With a core by path, a client that cannot be read is no obstacle. */
 static bool select_unit_by_path(Selector *selector, const char *input)
 {
+    Arena *arena = selector->arena;
     TaskRequest *request = &selector->request;
+    const char *client = directory_above_work(arena, path_directory(arena, input));
+    client = client ? client : request->data_dir;
+    if (client && folding_directory_at(arena, client) &&
+        !catalog_load(arena, client, &selector->catalog, selector->error) && !request->program)
+        return false;
+    FOR_EACH (task, selector->catalog.tasks) {
+        if (same_file(input_named(task, UNIT_INPUT_FILE)->source, input)) {
+            *selector->task = *task;
+            return true;
+        }
+    }
     if (!unit_from_files(selector->arena, input, request, selector->task, selector->error))
         return false;
     request->program = NULL;
@@ -200,7 +231,8 @@ static bool select_source(Selector *selector, Selection *selection)
         return saved_work_unit_open(selector->arena, wu, selector->request.unpack_in,
                                     selector->task, &selection->unpacked, selector->error);
     const char *unit_input = unit_input_named(selector->arena, &selector->request);
-    if (unit_input && !selector->request.plain)
+    bool is_plain_input = selector->request.plain && selector->request.program && unit_input == wu;
+    if (unit_input && !is_plain_input)
         return select_unit_by_path(selector, unit_input);
     if (wu && is_directory(wu))
         return select_slot(selector);

@@ -5,6 +5,8 @@
 #include "base/path.h"
 #include "task/app_config_check.h"
 #include "task/data_directory.h"
+#include "task/folding_client.h"
+#include "task/folding_directory.h"
 #include "task/preferences.h"
 #include "task/records.h"
 #include "task/secrets.h"
@@ -266,6 +268,9 @@ static void drop_secrets(Arena *arena, Catalog *catalog)
 bool catalog_load(Arena *arena, const char *path, Catalog *catalog, Error *error)
 {
     bool directory = is_directory(path);
+    *catalog = (Catalog){.origin = "", .directory = folding_directory_at(arena, path)};
+    if (catalog->directory)
+        return folding_catalog_load(arena, catalog, error);
     *catalog = (Catalog){.origin = "", .directory = directory ? path : path_directory(arena, path)};
     /* The tree is several times larger than the tasks, so it is freed at the end. */
     SCOPED_ARENA(tree);

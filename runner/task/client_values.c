@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "privacy/search.h"
 #include "task/data_directory.h"
+#include "task/folding_secrets.h"
 #include "task/url.h"
 
 #include <errno.h>
@@ -153,6 +154,7 @@ static void read_directory(Arena *arena, ClientValues *values, const char *path,
             words_add_once(&scratch, &reader.names, *name);
     for (size_t i = 0; i < reader.names.count; i++)
         read_file(&reader, reader.names.items[i]);
+    learn_folding_directory(arena, &values->privacy, reader.directory);
 }
 
 ClientValues *client_values_read(Arena *arena, const char *directory, const XmlNode *parsed)

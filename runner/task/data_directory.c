@@ -3,6 +3,7 @@
 #include "base/decode.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "task/folding_directory.h"
 #include "task/salvage.h"
 
 #include <errno.h>
@@ -45,8 +46,15 @@ static const char *configured_directory(Arena *arena)
 Words usual_data_directories(Arena *arena)
 {
     const char *const places[] = {
-        ".",       configured_directory(arena),     "/var/lib/boinc-client", "/var/lib/boinc",
-        "~/BOINC", "~/.var/app/edu.berkeley.BOINC", "~/snap/boinc/current",  "~/.BOINC",
+        ".",
+        configured_directory(arena),
+        "/var/lib/boinc-client",
+        "/var/lib/boinc",
+        "~/BOINC",
+        "~/.var/app/edu.berkeley.BOINC",
+        "~/snap/boinc/current",
+        "~/.BOINC",
+        USUAL_FOLDING_DIRECTORY,
     };
     const char *chosen = getenv("BOINC_DATA_DIR"), *home = getenv("HOME");
     Words found = {0};
@@ -58,7 +66,7 @@ Words usual_data_directories(Arena *arena)
         const char *path =
             starts_with(*place, "~/") && home ? path_join(arena, home, *place + 2) : *place;
         /* A directory that we may not enter counts too, so that the user is told how to get in. */
-        bool counts = is_data_directory(path) ||
+        bool counts = is_data_directory(path) || folding_directory_at(arena, path) ||
                       (**place == '/' && is_forbidden(path_join(arena, path, state_files[1])));
         FOR_EACH (earlier, found)
             counts &= !same_file(*earlier, path);
@@ -79,7 +87,8 @@ const char *data_directory_or_default(Arena *arena, const char *given, Error *er
     const char *path = given ? given : default_data_directory(arena);
     if (!path)
         error_set(error, CAUSE_MISSING_INPUT,
-                  "found no BOINC data directory in the usual places; name one with --data-dir");
+                  "found no BOINC data directory, nor Folding@home's, in the usual places; name "
+                  "one with --data-dir");
     return path;
 }
 
@@ -89,6 +98,20 @@ const char *enclosing_data_directory(Arena *arena, const char *directory)
     const char *root = path_directory(arena, parent);
     return matches_any("slots|projects", path_name(parent)) && is_data_directory(root) ? root
                                                                                        : NULL;
+}
+
+const char *client_of_folder(Arena *arena, const char *folder)
+{
+    const char *client = enclosing_data_directory(arena, folder);
+    return client ? client : directory_above_work(arena, folder);
+}
+
+const char *file_of_latest_state(Arena *arena, const char *path)
+{
+    const char *folding = folding_directory_at(arena, path);
+    if (folding)
+        return path_join(arena, folding, CLIENT_DATABASE WAL_ENDING);
+    return is_directory(path) ? path_join(arena, path, state_files[1]) : path;
 }
 
 /* The client falls back to an older state file only from one that it did not finish writing. We
@@ -120,8 +143,11 @@ const XmlNode *read_client_file(Arena *arena, const char *path, Error *error)
 
 const XmlNode *read_state_file(Arena *arena, const char *directory, Words *warnings, Error *error)
 {
-    error_set(error, CAUSE_BAD_INPUT,
-              "%s is not a BOINC data directory: it has no client_state.xml", directory);
+    error_set(
+        error, CAUSE_BAD_INPUT,
+        "%s is not a BOINC data directory: it has no client_state.xml, nor the " CLIENT_DATABASE
+        " of Folding@home v8",
+        directory);
     const char *skipped = NULL;
     FOR_EACH_ROW (name, state_files) {
         const char *path = path_in_any_case(arena, directory, *name);

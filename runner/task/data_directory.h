@@ -1,4 +1,4 @@
-/* Finds a BOINC data directory and the state file in it. */
+/* Finds a client's data directory and the state file in it. */
 #pragma once
 
 #include "xml/tree.h"
@@ -12,6 +12,10 @@ const char *data_directory_or_default(Arena *arena, const char *given, Error *er
 /* If `directory` is a slot or a project directory, returns its data directory, and otherwise
  * NULL. */
 const char *enclosing_data_directory(Arena *arena, const char *directory);
+/* Does the same, also for the folder of a Folding@home unit. */
+const char *client_of_folder(Arena *arena, const char *folder);
+/* Gives the file that changes when the tasks at `path` do. */
+const char *file_of_latest_state(Arena *arena, const char *path);
 /* Reads the first state file that is complete, in the client's order. Skipping one adds a
  * warning. */
 const XmlNode *read_state_file(Arena *arena, const char *directory, Words *warnings, Error *error);

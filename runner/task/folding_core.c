@@ -6,8 +6,12 @@
 #include "inspect/binary.h"
 #include "task/adjust.h"
 #include "task/arguments.h"
+#include "task/client_values.h"
+#include "task/folding_directory.h"
 #include "task/folding_files.h"
+#include "task/folding_progress.h"
 
+#include <math.h>
 #include <string.h>
 
 #define CORE_PREFIX "FahCore_"
@@ -20,7 +24,7 @@ Task unit_new(Arena *arena, const char *id, const char *input)
     Task task = task_new();
     task.layout = &folding_layout;
     task.name = task.workunit.name = id;
-    task.project.name = "Folding@home";
+    task.project.name = folding_layout.client_name;
     task.project.directory = "core";
     task.client.major_version = 8;
     task.client.minor_version = 5;
@@ -32,6 +36,11 @@ Task unit_new(Arena *arena, const char *id, const char *input)
     file->copy_file = true;
     task_add_file(arena, &task, ROLE_OUTPUT, UNIT_RESULT_FILE)->copy_file = true;
     return task;
+}
+
+const char *core_name(Arena *arena, long type)
+{
+    return text_format(arena, CORE_PREFIX "%02lx", type);
 }
 
 static bool has_core_name(const char *path)
@@ -101,7 +110,7 @@ void unit_use_core(Arena *arena, Task *task, const char *path)
 
     long type = core_type(path);
     task->version.version_num = type;
-    task->version.app_name = type ? text_format(arena, CORE_PREFIX "%02lx", type) : path_name(path);
+    task->version.app_name = type ? core_name(arena, type) : path_name(path);
     task->platform = platform_of_program(path);
 }
 
@@ -111,6 +120,23 @@ void unit_use_checkpoint(Arena *arena, Task *task, const char *folder)
     /* One that we may not enter counts, so that the user is told about the permissions. */
     bool has_state = directory_names(arena, state).count || !check_access(state, IGNORED_ERROR);
     task->checkpoint.directory = has_state ? folder : "";
+    double fraction =
+        has_state ? logged_checkpoint_fraction(path_join(arena, folder, UNIT_LOG_FILE)) : NAN;
+    if (!isnan(fraction))
+        task->checkpoint.fraction_done = fraction;
+}
+
+static const char *beside_input(Arena *arena, const Task *task, const char *name)
+{
+    const TaskFile *input = task_find_file(task, ROLE_INPUT, UNIT_INPUT_FILE);
+    return input ? path_join(arena, path_directory(arena, input->source), name) : "";
+}
+
+double unit_progress(const Task *task)
+{
+    SCOPED_ARENA(scratch);
+    return unit_fraction(beside_input(&scratch, task, UNIT_PROGRESS_FILE),
+                         task->version.version_num);
 }
 
 const char *unit_title(Arena *arena, long project, long run, long clone, long generation)
@@ -133,9 +159,9 @@ const char *unit_input_named(Arena *arena, const TaskRequest *request)
 }
 
 /* A core begins its log with a line such as "Project: 18201 (Run 1, Clone 2, Gen 3)". */
-static void take_title_from_log(Arena *arena, Task *task, const char *folder)
+void unit_take_title_from_log(Arena *arena, Task *task)
 {
-    const char *log = file_head(arena, path_join(arena, folder, UNIT_LOG_FILE), LOG_HEAD_BYTES);
+    const char *log = file_head(arena, beside_input(arena, task, UNIT_LOG_FILE), LOG_HEAD_BYTES);
     const char *line = text_between(arena, log, "Project: ", ")");
     Words words = text_split(arena, line ? line : "", " (,");
     long numbers[4];
@@ -147,11 +173,11 @@ static void take_title_from_log(Arena *arena, Task *task, const char *folder)
 
 static bool ask_for_core(Arena *arena, const char *input, const char *folder, Error *error)
 {
-    const char *work = path_directory(arena, folder);
-    const char *cores = path_join(arena, path_directory(arena, work), "cores");
+    const char *client = directory_above_work(arena, folder);
+    const char *cores = client ? path_join(arena, client, "cores") : "";
     Words paths = paths_matching(
         arena, text_format(arena, "%s/" CORE_PREFIX "*", glob_escape(arena, folder)));
-    if (text_equal(path_name(work), "work"))
+    if (client)
         FOR_EACH (name, tree_names(arena, cores))
             words_add(arena, &paths, path_join(arena, cores, *name));
     Words found = {0};
@@ -172,13 +198,17 @@ bool unit_from_files(Arena *arena, const char *input, const TaskRequest *request
     if (!request->program)
         return ask_for_core(arena, input, folder, error);
     bool has_own_name = text_equal(path_name(input), UNIT_INPUT_FILE);
-    bool is_in_work = has_own_name && text_equal(path_name(path_directory(arena, folder)), "work");
-    *task = unit_new(arena, is_in_work ? path_name(folder) : "unit", input);
+    const char *client = has_own_name ? directory_above_work(arena, folder) : NULL;
+    *task = unit_new(arena, client ? path_name(folder) : "unit", input);
+    task->client_values = client_values_read(arena, client ? client : "", NULL);
+    if (client && is_directory(path_join(arena, client, "cores")))
+        task->client.origin = client;
     task->version.usage.avg_ncpus = 0;
     unit_use_core(arena, task, request->program);
     task_program(task)->chosen_by_user = true;
-    if (has_own_name) {
-        take_title_from_log(arena, task, folder);
+    /* A folder in which no core has run may be the user's downloads, which are no checkpoint. */
+    if (has_own_name && (client || is_file(beside_input(arena, task, UNIT_PROGRESS_FILE)))) {
+        unit_take_title_from_log(arena, task);
         unit_use_checkpoint(arena, task, folder);
     }
     return true;

@@ -9,6 +9,11 @@ Task unit_new(Arena *arena, const char *id, const char *input);
 void unit_use_core(Arena *arena, Task *task, const char *path);
 /* Makes a unit's folder the checkpoint, if the core has saved anything there. */
 void unit_use_checkpoint(Arena *arena, Task *task, const char *folder);
+void unit_take_title_from_log(Arena *arena, Task *task);
+/* Gives the fraction that the core last reported in the unit's folder, or NAN, also for any other
+ * task. */
+double unit_progress(const Task *task);
+const char *core_name(Arena *arena, long type);
 const char *unit_title(Arena *arena, long project, long run, long clone, long generation);
 
 /* Gives the wudata_01.dat that --wu names by itself or by its folder, or NULL. Any file counts if

@@ -5,6 +5,7 @@
 #define UNIT_PROGRESS_FILE "wuinfo_01.dat"
 #define UNIT_RESULT_FILE "wuresults_01.dat"
 #define UNIT_LOG_FILE "logfile_01.txt"
+#define UNIT_LOCK_FILE "wudata_01.lock" /* A running core keeps its process number in this. */
 #define UNIT_FILE_NAMES "wudata_*.dat|wuinfo_*.dat|wuresults_*.dat|logfile_*.txt"
 #define UNIT_LOCK_FILE "wudata_01.lock"
 #define UNIT_STATE_FOLDER "01"

@@ -70,7 +70,7 @@ static bool may_use_cuda(const Task *task)
     return !text_equal(task->version.usage.plan_class, WITHOUT_CUDA);
 }
 
-static void name_gpu(Arena *arena, Task *task, const CoreGpu *gpu)
+const char *gpu_words(Arena *arena, const Task *task, const CoreGpu *gpu)
 {
     bool with_cuda = gpu->cuda_device >= 0 && may_use_cuda(task);
     Buffer line = {0};
@@ -87,7 +87,12 @@ static void name_gpu(Arena *arena, Task *task, const CoreGpu *gpu)
         buffer_format(arena, &line, " -hip-platform 0 -hip-device %ld", gpu->hip_device);
     if (gpu->opencl_device >= 0)
         buffer_format(arena, &line, " -gpu %ld", gpu->opencl_device);
-    task->version.usage.cmdline = buffer_text(&line);
+    return buffer_text(&line);
+}
+
+static void name_gpu(Arena *arena, Task *task, const CoreGpu *gpu)
+{
+    task->version.usage.cmdline = gpu_words(arena, task, gpu);
     task->devices.items[0] = gpu->number;
     task->opencl_index = gpu->opencl_device;
 }
@@ -274,6 +279,10 @@ bool unit_name_hardware(Arena *arena, Task *task, const TaskRequest *request, Er
         name_processor_as_gpu(arena, task, offers);
         return true;
     }
+    FOR_EACH (offer, offers)
+        if (!request->gpu_type && *gpus->assigned &&
+            strcasecmp(offer->device->pci, gpus->assigned) == 0)
+            usage->gpu_type = offer->device->type;
     FOR_EACH (offer, offers)
         if (offer->device->is_gpu && text_equal(offer->device->type, usage->gpu_type))
             add_offer(arena, gpus, offer);

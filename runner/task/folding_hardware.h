@@ -21,6 +21,8 @@ typedef struct UnitGpus {
 /* Gives the word after `option`, or "". */
 const char *core_option(Words arguments, const char *option);
 
+const char *gpu_words(Arena *arena, const Task *task, const CoreGpu *gpu);
+
 /* Replaces the version's command line, which holds what a client or an earlier run gave the core.
  * Those words count only where no driver can be asked, since any change of the host renumbers. */
 bool unit_name_hardware(Arena *arena, Task *task, const TaskRequest *request, Error *error);

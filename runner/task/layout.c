@@ -36,6 +36,7 @@ static Words core_arguments(Arena *arena, const Task *task)
 }
 
 const Layout boinc_layout = {.name = "boinc",
+                             .client_name = "BOINC",
                              .programs_folder = "projects",
                              .slots_folder = "slots",
                              .slot_name = "0",
@@ -49,6 +50,7 @@ const Layout boinc_layout = {.name = "boinc",
                              .arguments = boinc_arguments};
 
 const Layout folding_layout = {.name = "folding",
+                               .client_name = "Folding@home",
                                .protocol = "folding",
                                .programs_folder = "cores",
                                .slots_folder = "work",

@@ -11,7 +11,8 @@ struct Task;
 struct TaskRequest;
 
 typedef struct Layout {
-    const char *name;     /* It is stored in task.xml, so it can never change. */
+    const char *name; /* It is stored in task.xml, so it can never change. */
+    const char *client_name;
     const char *protocol; /* Its apps speak only the protocol of this name, unless this is NULL. */
 
     /* These are in the data directory. The first holds the task's `project.directory`. */

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/file.h"
+#include "task/folding_files.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -10,7 +11,7 @@ bool is_client_file(const char *name)
 {
     static const char *const names[] = {
         INIT_DATA_FILE,         MMAP_FILE,           LOCK_FILE,       FINISH_FILE,
-        "boinc_setup_complete", TEMPORARY_EXIT_FILE, TASK_STATE_FILE,
+        "boinc_setup_complete", TEMPORARY_EXIT_FILE, TASK_STATE_FILE, UNIT_LOCK_FILE,
     };
     FOR_EACH_ROW (known, names)
         if (text_equal(*known, name))
