@@ -52,9 +52,12 @@ static void check_failed_build(Assessment *assessment, const PayloadFacts *facts
     Arena *arena = assessment->arena;
     BuildLog log = read_build_log(arena, facts->build_log);
     const char *words = log.last_line ? log.last_line : log.farewell;
-    add_check(assessment, "container-started", CAUSE_APP_NOT_STARTED,
-              "the image's build failed%s%s%s", step_text(arena, log), words ? ": " : "",
-              words ? words : "");
+    /* The live client's build has the network, so the failure may be of our making. */
+    bool may_be_ours = facts->now.refusal;
+    add_check(assessment, "container-started", may_be_ours ? CAUSE_CANNOT_START : CAUSE_APP_NOT_STARTED,
+              "the image's build%s failed%s%s%s",
+              may_be_ours ? ", which has no network without --container-network," : "",
+              step_text(arena, log), words ? ": " : "", words ? words : "");
     assessment->verdict.next_step = text_format(arena, "Read its log, %s.", facts->build_log);
 }
 
@@ -72,10 +75,10 @@ static void check_never_started(Assessment *assessment, const PayloadFacts *fact
 {
     const Payload *payload = &facts->now;
     const char *mistaken = line_taken_for_error(assessment->arena, facts->build_log);
-    if (payload->refusal)
-        add_check(assessment, "container-started", CAUSE_CANNOT_START, "%s", payload->refusal);
-    else if (payload->build_failed)
+    if (payload->build_failed)
         check_failed_build(assessment, facts);
+    else if (payload->refusal)
+        add_check(assessment, "container-started", CAUSE_CANNOT_START, "%s", payload->refusal);
     else if (payload->engine_error)
         add_check(assessment, "container-started", CAUSE_APP_NOT_STARTED, "the engine could not %s",
                   payload->engine_error);
@@ -160,6 +163,17 @@ static void warn_of_limits(Assessment *assessment, const PayloadFacts *facts)
             "resumed: its program started anew, with the files that it had left in the slot");
 }
 
+static void tell_of_network(Assessment *assessment, const PayloadFacts *facts)
+{
+    if (facts->has_network || !facts->now.was_started ||
+        (!facts->now.status && assessment->start->ending != ENDED_AT_HANG))
+        return;
+    bool is_likely = matches_any("*network*|*connect*|*resolv*|*resolution*|*bad address*|*http*|*download*",
+                                 text_lower(assessment->arena, assessment->reason.text));
+    words_add(assessment->arena, is_likely ? &assessment->verdict.warnings : &assessment->verdict.notes,
+              "the container had no network, unlike the live client's; --container-network gives it one");
+}
+
 void check_payload(Assessment *assessment)
 {
     const PayloadFacts *facts = assessment->observation->payload;
@@ -167,6 +181,7 @@ void check_payload(Assessment *assessment)
     if (!facts)
         return;
     warn_of_limits(assessment, facts);
+    tell_of_network(assessment, facts);
     if (facts->now.was_started)
         add_check(assessment, "container-started", CAUSE_OK, "the engine started the container");
     if (ending != ENDED_BY_ITSELF)

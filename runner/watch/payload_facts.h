@@ -9,6 +9,7 @@ typedef struct PayloadFacts {
     const RuntimeSetup *setup;
     const char *log, *build_log;
     const char *tool_files; /* The tool's own programs are below this path inside, or it is NULL. */
+    bool has_network;
     CpuSampler *sampler;    /* It may be NULL. */
 
     Payload now;
