@@ -108,6 +108,7 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, BudgetTimes times)
     gpu_monitor_end(&watch->monitor);
     GpuFacts facts = {.outside = watch->monitor.seen,
                       .options = watch->request.options,
+                      .probe_obstacle = watch->probe_obstacle,
                       .run_directory = watch->request.run_directory,
                       .timeline = watch->timeline.path,
                       .warnings = watch->probes.warnings};
@@ -119,6 +120,7 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, BudgetTimes times)
         facts.finish_sleep = NAN;
     if (facts.options.record) {
         RecordOutcome outcome = storer_finish(arena, &watch->storer, facts.outside.api);
+        outcome.reason = facts.probe_obstacle ? facts.probe_obstacle : outcome.reason;
         facts.recording = ARENA_COPY(arena, outcome);
     }
     if (shared)

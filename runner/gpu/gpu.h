@@ -15,7 +15,8 @@ typedef struct {
     const char *wrong_card; /* This says how the card differs from the task's, or is NULL. */
     ProbeOptions options;
     bool cpu_shown_as_gpu;
-    const GpuTrace *trace; /* This is NULL unless probes were asked for. */
+    const char *probe_obstacle; /* It says why no probe could load, or is NULL. */
+    const GpuTrace *trace;      /* This is NULL unless probes were asked for. */
     KeptBuilds programs;
     ForceResults forced;
     const char *run_directory;
@@ -46,6 +47,7 @@ typedef struct {
     double next_look;
     bool saw_finish;
     pid_t container; /* This is the first process of the container that the probes are in, or 0. */
+    const char *probe_obstacle; /* It says why no probe can load in that container, or is NULL. */
 } GpuWatch;
 
 /* Adds the variables that load the probes to `variables`. The caller must call `gpu_watch_close`

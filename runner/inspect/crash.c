@@ -175,25 +175,34 @@ typedef struct {
     bool is_from_debugger;
 } Backtrace;
 
-/* gdb lists every thread under a heading, after it has said which one got the signal. */
+/* gdb lists every thread under a heading, after it has said which one got the signal. Frames that
+ * it has printed before that are not the crash's. */
 static Backtrace read_backtrace(Arena *arena, const char *path, off_t offset, const char *program)
 {
     Backtrace trace = {0};
     Frame frame;
-    long crashed_thread = 0, listed_thread = 0;
+    const char *crashed_thread = NULL, *listed_thread = NULL;
+    bool has_ended = false;
     SCOPED_LINES(lines, path, offset);
     FOR_EACH_LINE (line, lines) {
-        if (starts_with(line, "Thread ") && !trace.frames.count)
+        if (has_ended && strstr(line, " received signal ")) {
+            trace = (Backtrace){0};
+            has_ended = false;
+        }
+        if (matches_any("Thread [0-9]*", line) && !trace.frames.count)
             *(strstr(line, " received signal ") ? &crashed_thread : &listed_thread) =
-                strtol(line + strlen("Thread "), NULL, 10);
-        if (crashed_thread && listed_thread && listed_thread != crashed_thread)
+                text_between(arena, line, " ", " ");
+        if (has_ended ||
+            (crashed_thread && listed_thread && !text_equal(listed_thread, crashed_thread)))
             continue;
         bool by_gdb = read_gdb_frame(arena, line, program, &frame);
         trace.is_from_debugger |= by_gdb;
         if (trace.frames.count < MOST_FRAMES && (by_gdb || read_glibc_frame(arena, line, &frame)))
             *LIST_ADD(arena, &trace.frames) = frame;
-        else if (trace.frames.count)
+        else if (trace.frames.count && (trace.signal_number || !trace.is_from_debugger))
             break;
+        else if (trace.frames.count)
+            has_ended = true;
         else if (signal_named_in(line))
             trace.signal_number = signal_named_in(line);
     }

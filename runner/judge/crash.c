@@ -76,15 +76,19 @@ static Crash locate_crash(const Assessment *assessment, Exit ended)
     const Slot *slot = assessment->slot;
     if (crashed_and_stuck(assessment))
         return crashed_and_stuck(assessment)->crash;
-    /* A log that we did not see written may name any file of this host, so none is opened. */
-    const char *directory =
-        assessment->start->ending == ENDED_UNWATCHED ? NULL : slot->working_directory;
+    /* A log that we did not see written may name any file of this host, so none is opened. Nor are
+     * a container's files this host's. */
+    bool has_payload = assessment->observation->payload;
+    const char *program = has_payload ? "the container's program" : slot->program;
+    const char *directory = assessment->start->ending == ENDED_UNWATCHED || has_payload
+                                ? NULL
+                                : slot->working_directory;
     const char *log = slot->log_path;
     off_t start = slot_stderr_offset(slot), tail = file_tail_offset(log, TAIL_BYTES);
-    Crash crash = crash_in_log(arena, log, tail > start ? tail : start, slot->program, directory);
+    Crash crash = crash_in_log(arena, log, tail > start ? tail : start, program, directory);
     if (!crash.frame.module && assessment->tool_log.crash_line) {
         int logged = crash.signal_number;
-        crash = crash_in_log(arena, assessment->tool->log, 0, slot->program, directory);
+        crash = crash_in_log(arena, assessment->tool->log, 0, program, directory);
         crash.signal_number = crash.signal_number ? crash.signal_number : logged;
     }
     const Diagnosis *stuck = assessment->start->limit.diagnosis;
@@ -182,7 +186,8 @@ void check_crash(Assessment *assessment, Exit ended)
     bool after_finish =
         assessment->log.crash_line || assessment->log.caught_line
             ? assessment->log.crashed_after_finish
-            : path_exists(slot_path(assessment->arena, assessment->slot, FINISH_FILE));
+            : !assessment->observation->payload &&
+                  path_exists(slot_path(assessment->arena, assessment->slot, FINISH_FILE));
     if (crash.signal_number == SIGABRT && !after_finish && is_heap_damage(assessment))
         check_heap_damage(assessment, crash);
     else

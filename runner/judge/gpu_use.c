@@ -55,7 +55,10 @@ static void warn_of_idle_probes(Assessment *assessment, const GpuFacts *facts)
     if (!trace->probes.count && !trace->problems.count)
         add_caveat(assessment,
                    "no probe was loaded, so kernels are unknown: the app started neither "
-                   "CUDA nor OpenCL, is a 32-bit program, or brings its own OpenCL loader");
+                   "CUDA nor OpenCL, is a 32-bit program, or brings its own OpenCL loader%s",
+                   assessment->observation->payload
+                       ? ". A static program, or an old loader in the image, has that effect too"
+                       : "");
     /* Only --gpu-trace prints times that could mislead. */
     if (facts->cpu_shown_as_gpu)
         words_add(assessment->arena,
@@ -90,12 +93,17 @@ void assess_gpu_use(Assessment *assessment)
         *gpu = answer_of_probes(assessment->arena, facts);
     if (gpu->used == UNKNOWN)
         *gpu = answer_from_outside(assessment->arena, &facts->outside);
+    if (facts->probe_obstacle && gpu->used != YES)
+        *gpu = answer(UNKNOWN, facts->probe_obstacle);
     gpu->api = traced && facts->trace->api ? facts->trace->api : facts->outside.api;
 
     words_extend(assessment->arena, &assessment->verdict.warnings, facts->warnings);
     if (!assessment->start->launches.count)
         return;
-    if (facts->trace)
+    if (facts->probe_obstacle)
+        add_warning(assessment, "the run was made without the GPU options, since %s",
+                    facts->probe_obstacle);
+    else if (facts->trace)
         warn_of_idle_probes(assessment, facts);
     if (traced)
         assess_gpu_failures(assessment, facts);

@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <string.h>
 
-enum { SIGNALLED = 128, LONGEST_QUOTE = 200 };
+enum { SIGNALLED = 128, LONGEST_QUOTE = 400 };
 
 /* These are the engine's own closing words about a build, which only repeat the step. */
 #define BUILD_FAREWELLS                                                                            \
@@ -35,7 +35,7 @@ static BuildLog read_build_log(Arena *arena, const char *path)
                         line))
             log = (BuildLog){.step = quoted(arena, line)};
         else if (matches_any(BUILD_FAREWELLS, line))
-            log.farewell = quoted(arena, line);
+            log.farewell = quoted(arena, strstr(line, "\": ") ? strstr(line, "\": ") + 3 : line);
         else if (line[strspn(line, " \t")])
             log.last_line = quoted(arena, line);
     }
@@ -54,7 +54,8 @@ static void check_failed_build(Assessment *assessment, const PayloadFacts *facts
     const char *words = log.last_line ? log.last_line : log.farewell;
     /* The live client's build has the network, so the failure may be of our making. */
     bool may_be_ours = facts->now.refusal;
-    add_check(assessment, "container-started", may_be_ours ? CAUSE_CANNOT_START : CAUSE_APP_NOT_STARTED,
+    add_check(assessment, "container-started",
+              may_be_ours ? CAUSE_CANNOT_START : CAUSE_APP_NOT_STARTED,
               "the image's build%s failed%s%s%s",
               may_be_ours ? ", which has no network without --container-network," : "",
               step_text(arena, log), words ? ": " : "", words ? words : "");
@@ -147,11 +148,6 @@ static void check_payload_end(Assessment *assessment, const Payload *payload)
 
 static void warn_of_limits(Assessment *assessment, const PayloadFacts *facts)
 {
-    if (facts->now.probe_obstacle)
-        add_warning(
-            assessment,
-            "the probes cannot load in the container, so nothing is known of its kernels: %s",
-            facts->now.probe_obstacle);
     if (facts->now.is_out_of_sight)
         add_warning(assessment,
                     "the engine runs the container where its processes cannot be seen, so their "
@@ -168,10 +164,12 @@ static void tell_of_network(Assessment *assessment, const PayloadFacts *facts)
     if (facts->has_network || !facts->now.was_started ||
         (!facts->now.status && assessment->start->ending != ENDED_AT_HANG))
         return;
-    bool is_likely = matches_any("*network*|*connect*|*resolv*|*resolution*|*bad address*|*http*|*download*",
-                                 text_lower(assessment->arena, assessment->reason.text));
-    words_add(assessment->arena, is_likely ? &assessment->verdict.warnings : &assessment->verdict.notes,
-              "the container had no network, unlike the live client's; --container-network gives it one");
+    bool is_likely =
+        matches_any("*network*|*connect*|*resolv*|*resolution*|*bad address*|*http*|*download*",
+                    text_lower(assessment->arena, assessment->reason.text));
+    words_add(
+        assessment->arena, is_likely ? &assessment->verdict.warnings : &assessment->verdict.notes,
+        "the container had no network, unlike the live client's; --container-network gives it one");
 }
 
 void check_payload(Assessment *assessment)

@@ -142,7 +142,8 @@ bool put_in_container(Arena *arena, const Setup *setup, const ReplayOptions *opt
         return FAIL(error, CAUSE_USAGE,
                     "a container's task reports no checkpoints, so a run cannot wait for one: its "
                     "wrapper claims one every 10 s, whatever the program has saved");
-    PayloadFacts facts = {.setup = &setup->app, .has_network = options->runtime.has_container_network,
+    PayloadFacts facts = {.setup = &setup->app,
+                          .has_network = options->runtime.has_container_network,
                           .log = path_join(arena, setup->run.results, "container.log"),
                           .build_log = path_join(arena, setup->run.results, "build.log")};
     PayloadNeeds needs = {.log = facts.log, .build_log = facts.build_log};

@@ -10,7 +10,7 @@ typedef struct PayloadFacts {
     const char *log, *build_log;
     const char *tool_files; /* The tool's own programs are below this path inside, or it is NULL. */
     bool has_network;
-    CpuSampler *sampler;    /* It may be NULL. */
+    CpuSampler *sampler; /* It may be NULL. */
 
     Payload now;
     pid_t process;  /* It is the topmost one that is not the tool's, or 0. */

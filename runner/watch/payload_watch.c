@@ -96,6 +96,7 @@ static void find_payload(Progress *progress, PayloadFacts *facts)
     pid_t earlier = facts->process;
     facts->process = topmost_process(facts);
     progress->gpu->container = now.first;
+    progress->gpu->probe_obstacle = now.probe_obstacle;
     if (facts->process && facts->process != earlier)
         adopt(progress, facts);
 }

@@ -1,4 +1,5 @@
 """The programs in a task's container are what is watched and judged, and not its wrapper."""
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,10 @@ def with_worker(replay, main, program=MISBEHAVE):
     """Gives a task whose image holds the program, and which mounts the host's libraries for it."""
     mounts = [f"{folder}:{folder}:ro" for folder in HOST_FOLDERS if Path(folder).exists()]
     files = {WORKER[1:]: program.read_bytes()}
-    return container_task(replay, main, settings=f"mount = {mounts}\n", files=files)
+    # PoCL finds its headers from the path of its library, and runs the linker.
+    libraries = f"/usr/lib/{sysconfig.get_config_var('MULTIARCH')}"
+    dockerfile = f"{DOCKERFILE}ENV LD_LIBRARY_PATH={libraries} PATH=/bin:/usr/bin\n"
+    return container_task(replay, main, dockerfile, f"mount = {mounts}\n", files=files)
 
 
 def test_a_payload_that_hangs_is_found_with_its_own_stack(replay):
@@ -28,7 +32,7 @@ def test_a_payload_that_hangs_is_found_with_its_own_stack(replay):
     assert report["hang"]["function"] == "spin"
     assert report["cpu"]["modules"][0]["name"] == "worker"
     assert report["cpu"]["functions"][0]["name"] == "spin"
-    assert report["app"]["checkpoints"] == 0
+    assert report["checkpoints"]["count"] == 0
 
 
 def test_a_payload_that_fails_is_named_with_its_last_words(replay):
@@ -93,7 +97,7 @@ def test_strace_reaches_an_image_that_the_probes_cannot(replay):
     assert 'mkdir("made-inside"' in trace
     assert "init_data.xml" not in trace
     assert report.warns("the probes cannot load in the container")
-    assert "launched no kernel" not in report["gpu"]["evidence"]
+    assert report["gpu"]["used"] is None
 
 
 def test_gdb_finds_a_crash_below_a_script(replay):
@@ -112,6 +116,6 @@ def test_gdb_finds_a_crash_below_a_script(replay):
     ],
 )
 def test_what_cannot_work_is_refused_before_the_run(replay, words, reason):
-    report = replay.run(*container_task(replay, "echo done >out\n", DOCKERFILE), *words)
+    report = replay.run(*container_task(replay, "echo done >out\n"), *words)
     assert report.outcome == ("error", "usage")
     assert reason in report["summary"]

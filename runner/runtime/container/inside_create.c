@@ -141,7 +141,9 @@ static void add_probes(Creation *creation)
     const char *probe = creation->needs.probe;
     const char *obstacle = probe ? obstacle_to_library(creation, probe) : NULL;
     if (obstacle)
-        note_write(creation->call->directory, NOTE_PROBE_OBSTACLE, obstacle);
+        note_write(
+            creation->call->directory, NOTE_PROBE_OBSTACLE,
+            text_format(creation->arena, "the probes cannot load in the container: %s", obstacle));
     else
         add_probe_variables(creation);
 }
