@@ -74,6 +74,7 @@ static bool capture_one(Arena *arena, const Options *options, CaptureTally *tall
     CaptureOptions how = options->capture.options;
     how.keep_devices = options->task.devices.count;
     TaskRequest request = options->task;
+    request.only_saves = true;
     AUTO_REMOVE const char *unpacked = NULL;
     if (!unpack_data_directory(arena, &request.data_dir, &unpacked, error) ||
         !select_task(arena, &request, &selection, error))

@@ -13,7 +13,7 @@ const Option option_table[] = {
     {"--app", "APP", SHAPES_TASK | COMMAND_COMPARE | COMMAND_DOCTOR, OF_TASK | VARIED, take_app, 0,
      "a program's path, or a name such as einstein"},
     {"--data-dir", "DIR", SHAPES_TASK | COMMAND_LIST | COMMAND_DOCTOR, OF_TASK,
-     STORE(task.data_dir), "BOINC data directory, state file or scheduler reply"},
+     STORE(task.data_dir), "BOINC's or Folding@home's directory, state file or scheduler reply"},
     {"--out", "DIR", BUILDS_SLOT | COMMAND_MERGE | COMMAND_PLAY, LOCAL, STORE(replay.out),
      "where to work (default: a new folder in ./replays)"},
     {"--out", "PATH", COMMAND_CAPTURE, 0, STORE(replay.out),

@@ -245,6 +245,11 @@ static bool name_offered_gpu(Arena *arena, Task *task, const TaskRequest *reques
                     "unit %s is to use OpenCL, and no OpenCL driver offers the %s; `boinc-replay "
                     "doctor` says why",
                     task->name, gpu.name);
+    if (gpu.cuda_device < 0 && may_use_cuda(task) && text_equal(gpu.type, GPU_TYPE_NVIDIA))
+        words_format(arena, &task->warnings,
+                     "CUDA does not offer the %s, so the core is told to use OpenCL; `boinc-replay "
+                     "doctor` says why",
+                     gpu.name);
     name_gpu(arena, task, &gpu);
     return true;
 }
@@ -252,6 +257,8 @@ static bool name_offered_gpu(Arena *arena, Task *task, const TaskRequest *reques
 bool unit_name_hardware(Arena *arena, Task *task, const TaskRequest *request, Error *error)
 {
     Usage *usage = &task->version.usage;
+    if (request->only_saves && !request->devices.count && !request->gpu_type)
+        return true;
     if (!task_uses_gpu(task)) {
         name_processors(arena, task);
         return true;

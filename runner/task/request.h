@@ -32,6 +32,7 @@ typedef struct TaskRequest {
     const char *expect, *rule_file; /* `expect` may be "none". */
     bool exact;                     /* No tolerance applies, whatever the rule allows. */
     bool trust_validator;           /* A validator that came with a work unit may run unconfined. */
+    bool only_saves; /* Nothing will run here, so this host's hardware does not matter. */
     bool sporadic;
     const char *unpack_in;
     bool plain; /* The program lacks the BOINC API, so it cannot resolve link files. */
