@@ -11,6 +11,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define VARYING_RESULTS                                                                            \
+    "The task finished, and its result is complete. But its values differ from run to run, as a "  \
+    "simulation's may, so a wrong one would go unseen."
+
 /* So late a restart leaves too little work to be mistaken for the whole task. */
 static const double late_share = 0.75;
 enum { MOST_NAMED_FILES = 4 };
@@ -240,7 +244,10 @@ static ScenarioResult conclude_failure(Narrowing *narrowing)
                 .directory;
     if (problem) {
         result.cause = CAUSE_NO_EVIDENCE;
-        result.summary = text_format(arena, "%s %s", result.summary, problem);
+        bool only_varies = run->cause == CAUSE_RESULT_DIFFERS && run->may_differ_by_chance &&
+                           narrowing->control.cause == CAUSE_RESULT_DIFFERS;
+        result.summary =
+            only_varies ? VARYING_RESULTS : text_format(arena, "%s %s", result.summary, problem);
     } else if (!narrowing->is_confirmed) {
         result.summary = text_format(arena, "%s This did not happen again when it was repeated.",
                                      result.summary);
@@ -266,6 +273,8 @@ ScenarioResult conclude_run(Arena *arena, const StressedTask *task, const char *
     } else if (!has_failed(run)) {
         result.summary = text_format(arena, "%s%s", run->report.verdict->summary,
                                      was_too_short(run) ? " A longer task may tell." : "");
+    } else if (run->cause == CAUSE_RESULT_DIFFERS && run->may_differ_by_chance) {
+        result = cannot_be_made(VARYING_RESULTS);
     } else if (run->asked.count) {
         result.cause = CAUSE_NO_EVIDENCE;
         result.summary =

@@ -89,12 +89,21 @@ static void set_limits(Arena *arena, const Undisturbed *undisturbed, ReplayOptio
                                                     : text_format(arena, "%g%%", 100 * fraction)));
 }
 
-static Comparisons compare_whole(Arena *arena, const Undisturbed *undisturbed, const Report *report,
-                                 const char **sentence)
+/* The usual rules may put a difference down to chance, which the strict ones do not. */
+static bool may_differ_by_chance(Arena *arena, const Task *task, const char *expected,
+                                 const char *actual)
 {
+    Comparisons usual = compare_folders(arena, rules_of_task(arena, task),
+                                        result_names(arena, task), expected, actual);
+    return differ_only_by_chance(usual);
+}
+
+static Comparisons compare_whole(Arena *arena, const Undisturbed *undisturbed, StressRun *run)
+{
+    const Report *report = &run->report;
     const char *expected = run_directory_at(arena, undisturbed->report.run_directory).results,
                *actual = run_directory_at(arena, report->run_directory).results;
-    Comparisons all = compare_folders(arena, rules_of_task(arena, report->task),
+    Comparisons all = compare_folders(arena, rules_of_repeatable_task(arena, report->task),
                                       result_names(arena, report->task), expected, actual),
                 telling = {0};
     const char *tolerated = tolerance_summary(arena, all), *loss = NULL;
@@ -105,10 +114,12 @@ static Comparisons compare_whole(Arena *arena, const Undisturbed *undisturbed, c
             loss = loss_sentence(arena, comparison, path_join(arena, expected, comparison->name),
                                  path_join(arena, actual, comparison->name));
     }
-    *sentence = loss                                ? loss
-                : comparisons_match(telling) != YES ? NULL
-                : tolerated                         ? tolerated
-                                                    : "Its results match the undisturbed ones.";
+    run->may_differ_by_chance = loss && report->task->layout->result_method &&
+                                may_differ_by_chance(arena, report->task, expected, actual);
+    run->compared = loss                                ? loss
+                    : comparisons_match(telling) != YES ? NULL
+                    : tolerated                         ? tolerated
+                                                        : "Its results match the undisturbed ones.";
     return telling;
 }
 
@@ -125,7 +136,7 @@ static void compare(Arena *arena, const Undisturbed *undisturbed, StressRun *run
     Report *report = &run->report;
     Comparisons comparisons = undisturbed->is_window
                                   ? compare_window(arena, undisturbed, report, &run->compared)
-                                  : compare_whole(arena, undisturbed, report, &run->compared);
+                                  : compare_whole(arena, undisturbed, run);
     Error error;
     if (comparisons.count) {
         report->verdict = verdict_with_comparisons(arena, report->verdict, comparisons);

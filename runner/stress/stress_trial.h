@@ -8,7 +8,8 @@ typedef struct {
     Disturbances made; /* These are the ones that came about. */
     Report report;     /* Its verdict includes the comparison. */
     Cause cause;
-    const char *compared; /* This sentence says what was compared, or what differs. */
+    const char *compared;      /* This sentence says what was compared, or what differs. */
+    bool may_differ_by_chance; /* Its result differs only as two sound runs of a simulation may. */
 } StressRun;
 
 /* Gives the user's trial with the options that all of stress's runs share. It is not to be

@@ -143,7 +143,7 @@ def test_a_prepared_unit_is_judged_by_its_log(replay, words, verdict):
 def test_bisect_finds_the_variable_that_breaks_a_core(replay):
     core = script(replay.directory / "script", f'[ -z "$BAD" ] || exit 0\nexec {CORE} "$@"')
     answer = replay.json("bisect", *unit(replay, "", core), "--env", "BAD=1", "--env", "GOOD=1")
-    assert answer["culprit"] == ["--env", "BAD=1"]
+    assert answer["culprit"] == ["BAD=1"]
 
 
 def a_stopped_core_is_interrupted_late_enough_and_resumes(replay):
@@ -177,7 +177,21 @@ def a_core_that_leaves_with_0_has_failed(replay):
     assert "FAILED_1" in disturbed(replay, 1, "signal-exit=0", "quit=0@45%")["summary"]
 
 
+def a_core_with_varying_results_is_not_blamed_for_them(replay):
+    task = unit(replay, "unrepeatable")
+    (scenario,) = replay.json("stress", *task, "--scenario=repeat", status=125)["scenarios"]
+    assert "its values differ from run to run" in scenario["summary"]
+
+
+def a_torn_checkpoint_is_found_though_results_vary(replay):
+    words = "seconds=3 unrepeatable checkpoint-in-place=0.1 checkpoint-every=25"
+    scenario = disturbed(replay, 1, words, "kill@0:create:01/checkpoint")
+    assert "BAD_FRAME_CHECKSUM" in scenario["summary"]
+
+
 CHECKS = (
+    a_core_with_varying_results_is_not_blamed_for_them,
+    a_torn_checkpoint_is_found_though_results_vary,
     a_stopped_core_is_interrupted_late_enough_and_resumes,
     a_sound_core_goes_on_after_a_quit_and_without_its_client,
     a_core_that_starts_over_is_found,
