@@ -134,6 +134,10 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, BudgetTimes times)
     facts.trace = ARENA_COPY(arena, trace);
     words_extend(arena, &facts.warnings, trace.problems);
     facts.programs = programs_save(arena, shared, facts.run_directory, &facts.warnings);
+    /* The image's build and the wrapper's slow polling are not the program's doing. */
+    if (watch->request.in_container)
+        times = (BudgetTimes){watch->container_began_at, times.wall, watch->container_ended_at, NAN,
+                              NAN};
     facts.budget = budget_of(trace.busiest, &times);
     return facts;
 }

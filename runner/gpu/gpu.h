@@ -46,6 +46,7 @@ typedef struct {
     uint64_t completions;
     double next_look;
     bool saw_finish;
+    double container_began_at, container_ended_at; /* They are on the monotonic clock. */
     pid_t container; /* This is the first process of the container that the probes are in, or 0. */
     const char *probe_obstacle; /* It says why no probe can load in that container, or is NULL. */
 } GpuWatch;

@@ -80,6 +80,8 @@ static void warn_of_missed_stop(Assessment *assessment)
 
 void warn_of_checkpoints(Assessment *assessment)
 {
+    if (assessment->observation->payload) /* It reports none, and has a warning of its own. */
+        return;
     if (assessment->slot->has_state)
         warn_of_resume(assessment);
     if (assessment->start->ending == ENDED_AT_STOP_POINT)

@@ -152,7 +152,12 @@ static void warn_of_limits(Assessment *assessment, const PayloadFacts *facts)
         add_warning(assessment,
                     "the engine runs the container where its processes cannot be seen, so their "
                     "CPU time, memory, stacks and use of a GPU were not measured");
-    if (assessment->slot->task->resume)
+    else if (facts->now.was_started && !facts->was_seen)
+        words_add(assessment->arena,
+                  facts->sampler ? &assessment->verdict.warnings : &assessment->verdict.notes,
+                  "the program in the container ended before it could be looked at, so its CPU "
+                  "time and memory were not measured");
+    if (assessment->slot->has_state)
         add_warning(
             assessment,
             "a container's task reports no checkpoints, so it is not known whether it "

@@ -18,7 +18,7 @@
                .run = IN_BATCH_RUN},                                                               \
               {.add = {"-iex", "set logging file {tool}/tool.log", "-iex", "set logging on"},      \
                .run = IN_INTERACTIVE_RUN},                                                         \
-              {.add = {"-ix", "{tool}/" CONTAINER_SCRIPT, "-ex", "quit-as-payload"},               \
+              {.add = {"-ix", "{tool}/" CONTAINER_SCRIPT, "-ex", "quit 137"},                      \
                .runtime = "container"}},                                                           \
     .variable_flags = "-iex", .variable_prefix = "set environment ", .batch_flags = "-batch*",     \
     .shell_needed_when = "*set exec-w*", .no_shell = {"-iex", "set startup-with-shell off"},       \
@@ -41,23 +41,23 @@ static const char follow_children[] =
     "set print symbol-loading off\n"
     "set disable-randomization off\n"
     "set confirm off\n"
+    "define quit-if-exited\n"
+    "  if $_inferior == 1 && $_thread == 0 && !$_isvoid($_exitcode)\n"
+    "    quit $_exitcode\n"
+    "  end\n"
+    "end\n"
     "define continue-payload\n"
     "  while $_thread == 0 && $_inferior != 1\n"
     "    inferior 1\n"
     "    continue\n"
     "  end\n"
+    "  quit-if-exited\n"
     "end\n"
     "define hookpost-run\n"
     "  continue-payload\n"
     "end\n"
     "define hookpost-continue\n"
     "  continue-payload\n"
-    "end\n"
-    "define quit-as-payload\n"
-    "  if $_inferior == 1 && $_thread == 0 && !$_isvoid($_exitcode)\n"
-    "    quit $_exitcode\n"
-    "  end\n"
-    "  quit 137\n"
     "end\n";
 
 static const KnownTool rows[] = {

@@ -16,13 +16,14 @@ static bool refuse(Arena *arena, const ToolPlan *plan, const char *reason, Error
                 plan->name, reason, words_join(arena, able, ", "));
 }
 
-/* A tool in a bin folder finds its other files from the folder above. */
+/* A tool in a folder such as bin, or nsys's target-linux-x64, finds its other files from the folder
+ * above. */
 static void add_folder_of(Arena *arena, const char *file, ContainedTool *tool)
 {
     const char *folder = path_directory(arena, file);
     if (path_is_below(folder, "/usr") && !path_is_below(folder, "/usr/local"))
         folder = "/usr";
-    else if (text_equal(path_name(folder), "bin") && !text_equal(folder, "/bin"))
+    else if (matches_any("bin|target-*", path_name(folder)) && !text_equal(folder, "/bin"))
         folder = path_directory(arena, folder);
     FOR_EACH (other, tool->folders)
         if (path_is_within(folder, *other))

@@ -13,7 +13,8 @@ typedef struct PayloadFacts {
     CpuSampler *sampler; /* It may be NULL. */
 
     Payload now;
-    pid_t process;  /* It is the topmost one that is not the tool's, or 0. */
+    pid_t process; /* It is the topmost one that is not the tool's, or 0. */
+    bool was_seen;
     double seen_at; /* The payload last ran then, on the `active` clock. */
     double container_seen_at;
     /* These are the largest that were seen in this start, and the sums of the earlier ones. */

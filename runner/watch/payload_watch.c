@@ -79,6 +79,7 @@ static void adopt(Progress *progress, PayloadFacts *facts)
     if (refusal)
         words_add_once(arena, &progress->observation->warnings,
                        text_format(arena, "no CPU profile was taken: %s", refusal));
+    facts->was_seen = true;
 }
 
 static void find_payload(Progress *progress, PayloadFacts *facts)
@@ -93,6 +94,10 @@ static void find_payload(Progress *progress, PayloadFacts *facts)
         if (*(*text)[1])
             *(*text)[1] = *(*text)[0] ? *(*text)[0] : text_copy(arena, *(*text)[1]);
     facts->now = now;
+    if (now.was_started && !before.was_started)
+        progress->gpu->container_began_at = monotonic_seconds();
+    if (!before.was_started || before.first || (before.is_out_of_sight && before.is_running))
+        progress->gpu->container_ended_at = monotonic_seconds();
     pid_t earlier = facts->process;
     facts->process = topmost_process(facts);
     progress->gpu->container = now.first;
@@ -160,14 +165,15 @@ Phase payload_phase(const Progress *progress, Phase phase)
 }
 
 /* The wrapper passes this file's number on only every 10 s. */
-AppStatus payload_status(const Slot *slot, AppStatus reported)
+AppStatus payload_status(const PayloadFacts *facts, AppStatus reported)
 {
     SCOPED_ARENA(scratch);
-    const char *text = file_head(&scratch, slot_path(&scratch, slot, FRACTION_FILE), 64);
+    const char *text =
+        file_head(&scratch, slot_path(&scratch, facts->setup->slot, FRACTION_FILE), 64);
     char *end;
     double fraction = strtod(text, &end);
     return (AppStatus){.is_attached = reported.is_attached,
-                       .is_fresh = end != text,
+                       .is_fresh = facts->now.was_started && end != text,
                        .mentions_fraction = true,
                        .fraction_done = fraction};
 }

@@ -12,7 +12,7 @@ Pids working_family(Arena *arena, const Progress *progress);
 /* `phase` is the one that the app itself is in. */
 Phase payload_phase(const Progress *progress, Phase phase);
 /* Gives the payload's own status in the place of what the app has reported. */
-AppStatus payload_status(const Slot *slot, AppStatus reported);
+AppStatus payload_status(const struct PayloadFacts *facts, AppStatus reported);
 /* Ends a payload that runs under a tool, and waits for the tool's report while `pause` gives true.
  */
 void payload_stop(Progress *progress, bool (*pause)(void *context), void *context);

@@ -58,7 +58,7 @@ StatusChange status_poll(StatusReader *reader, pid_t app, Observation *observati
     checkpoint_watch_look(reader->checkpoints);
     AppStatus status = connection_exchange(&reader->connection, app);
     if (observation->payload)
-        status = payload_status(reader->connection.slot, status);
+        status = payload_status(observation->payload, status);
     last_start(observation)->attached |= status.is_attached;
     if (!status.is_fresh)
         return (StatusChange){0};

@@ -52,7 +52,9 @@ static void check_for_stall(Watch *watch)
 {
     const Progress *progress = &watch->progress;
     double quiet = progress_quiet_for(progress);
+    bool is_engines_turn = watch->observation->payload && progress->phase != PHASE_RUNNING;
     bool due =
+        !is_engines_turn &&
         quiet >= stall_warning_limit(progress->phase, watch->observation->work.longest_quiet) &&
         quiet + 2 < hang_limit(&watch->limits, progress->phase);
     if (due && !watch->stall_was_reported && watch->stall_warnings++ < MOST_STALL_WARNINGS &&
