@@ -28,7 +28,7 @@ static const char *state_text(Arena *arena, const Observation *observation)
         return text_format(arena, " It stopped answering after %s.",
                            duration_text(arena, log->answered_at));
     if (!turn)
-        return " At the end it was idle.";
+        return log->has_spoken ? " At the end it was idle." : "";
     return isnan(turn->let_at)
                ? " At the end it was waiting to be let."
                : " At the end it was let compute, and had not said that it was done.";

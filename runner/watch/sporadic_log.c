@@ -26,8 +26,28 @@ static void begin_turn(Arena *arena, SporadicLog *log, SporadicLook look)
         LIST_ADD(arena, &log->listed);
     *last_turn(log) = (SporadicTurn){++log->asked, look.now, .let_at = NAN, .ended_at = NAN};
     log->is_in_turn = true;
-    log->was_busy = log->has_logged = false;
+    log->activity = (TurnActivity){0};
     log->last = look;
+}
+
+static bool is_busy(double cpu_seconds, double seconds)
+{
+    return cpu_seconds >= fmax(least_cpu_seconds, least_cores * seconds);
+}
+
+/* A loop that is stuck is usually either busy and silent, or idle and repeating itself. */
+static bool is_busy_and_logs(SporadicLog *log, SporadicLook look, double cpu_seconds)
+{
+    TurnActivity *activity = &log->activity;
+    activity->seconds += look.now - log->last.now;
+    activity->cpu_seconds += cpu_seconds;
+    activity->used_gpu |= look.used_gpu;
+    activity->has_logged |= look.log_bytes > log->last.log_bytes;
+    if (!activity->has_logged ||
+        !(activity->used_gpu || is_busy(activity->cpu_seconds, activity->seconds)))
+        return false;
+    *activity = (TurnActivity){0};
+    return true;
 }
 
 /* The app has read the grant at some time since the last look, so all that time counts. */
@@ -42,19 +62,11 @@ static bool follow_turn(SporadicLog *log, SporadicLook look)
     }
     double used = fmax(look.cpu_seconds - log->last.cpu_seconds, 0);
     turn->cpu_seconds += used;
-    bool has_computed =
-        look.used_gpu || look.advances > log->last.advances ||
-        turn->cpu_seconds >= fmax(least_cpu_seconds, least_cores * (look.now - turn->let_at));
+    bool has_computed = look.used_gpu || look.advances > log->last.advances ||
+                        is_busy(turn->cpu_seconds, look.now - turn->let_at);
     log->computed += has_computed && !turn->has_computed;
     turn->has_computed |= has_computed;
-
-    log->was_busy |= look.used_gpu || look.is_runnable ||
-                     used > fmax(least_cpu_seconds, least_cores * (look.now - log->last.now));
-    log->has_logged |= look.log_bytes > log->last.log_bytes;
-    if (!log->was_busy || !log->has_logged)
-        return false;
-    log->was_busy = log->has_logged = false;
-    return true;
+    return is_busy_and_logs(log, look, used);
 }
 
 static void end_turn(SporadicLog *log, double now)

@@ -18,10 +18,16 @@ typedef struct {
     double now;
     SporadicExchange exchange;
     double cpu_seconds;
-    bool is_runnable, used_gpu;
+    bool used_gpu;
     unsigned advances;
     long long log_bytes;
 } SporadicLook;
+
+/* This is what the app has done in its turn since it last counted as working. */
+typedef struct {
+    double seconds, cpu_seconds;
+    bool used_gpu, has_logged;
+} TurnActivity;
 
 typedef struct {
     bool is_sporadic;
@@ -32,8 +38,7 @@ typedef struct {
     unsigned asked, let, computed, completed; /* The last counts those that computed and ended. */
     double longest_turn, answered_at;
     SporadicLook last;
-    /* These say what the app has done in this turn since it last counted as working. */
-    bool was_busy, has_logged;
+    TurnActivity activity;
 } SporadicLog;
 
 /* Gives true if the look shows that the app is not stuck: it answers while it idles or waits for

@@ -6,18 +6,19 @@
 #include <math.h>
 
 /* A wrapper's own polling is no work of the task's. */
-static void measure_processes(const Progress *progress, SporadicLook *look)
+static double cpu_seconds_of(const Progress *progress)
 {
     SCOPED_ARENA(scratch);
     const Tracker *tracker = progress->tracker;
     ProcessStatus status;
+    double seconds = 0;
     FOR_EACH (pid, working_family(&scratch, progress)) {
         if ((*pid == tracker->app.pid && tracker->slot->task->job) ||
             !process_status(*pid, 0, &status))
             continue;
-        look->cpu_seconds += status.user_seconds + status.system_seconds + status.reaped_seconds;
-        look->is_runnable |= status.state == 'R';
+        seconds += status.user_seconds + status.system_seconds + status.reaped_seconds;
     }
+    return seconds;
 }
 
 bool sporadic_look(Progress *progress)
@@ -42,7 +43,7 @@ bool sporadic_look(Progress *progress)
                          .advances = progress->advances,
                          .log_bytes = progress->log_bytes};
     if (exchange->wish == APP_WANTS_TO_COMPUTE || log->is_in_turn)
-        measure_processes(progress, &look);
+        look.cpu_seconds = cpu_seconds_of(progress);
     return sporadic_log_take(progress->tracker->arena, log, look) &&
            progress->phase == PHASE_RUNNING;
 }

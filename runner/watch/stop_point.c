@@ -84,8 +84,10 @@ static double time_to_wait(const Limits *limits, const Progress *progress)
 static void look_for_signs(Arena *arena, StopPoint *stop, const Limits *limits,
                            const Progress *progress)
 {
-    if (progress->fraction_has_advanced || progress->phase != PHASE_RUNNING ||
-        limits->abandon_at_stop_point || progress->start->ending == ENDED_AT_STOP_POINT)
+    /* A sporadic app gives better evidence than any such sign, by ending its turn. */
+    if (progress->observation->sporadic.has_spoken || progress->fraction_has_advanced ||
+        progress->phase != PHASE_RUNNING || limits->abandon_at_stop_point ||
+        progress->start->ending == ENDED_AT_STOP_POINT)
         return;
     work_signs_look(arena, &stop->signs, progress);
     double age = progress->observation->time.active - progress->initialised_at;
