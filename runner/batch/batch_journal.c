@@ -27,7 +27,7 @@ json_t *batch_journal_line(const char *directory, const Job *job)
 {
     const Measurements *measured = &job->measured;
     return json_pack(
-        "{s:o s:o s:I s:I s:s s:o s:o s:s s:I s:b s:o s:o s:o s:o s:o s:o*}", "work_unit",
+        "{s:o s:o s:I s:I s:s s:o s:o s:s s:I s:b s:o s:o s:o s:o s:o s:o* s:o*}", "work_unit",
         json_text(job->work_unit), "variant", json_text(job->variant), "variant_index",
         (json_int_t)job->variant_index, "round", (json_int_t)job->round, "cause",
         cause_word(job->cause), "summary", json_text(job->summary), "run",
@@ -36,7 +36,8 @@ json_t *batch_journal_line(const char *directory, const Job *job)
         json_known_real(measured->wall), "work", json_known_real(measured->work), "cpu",
         json_known_real(measured->cpu), "memory_bytes", json_known_count(measured->memory_bytes),
         "joules", json_known_real(measured->joules), "bug_report",
-        job->bug_report ? json_text(job->bug_report) : NULL);
+        job->bug_report ? json_text(job->bug_report) : NULL, "undecided",
+        job->is_undecided ? json_true() : NULL);
 }
 
 static const char *job_key(Arena *arena, const Job *job)
@@ -73,6 +74,7 @@ static bool read_result(Arena *arena, const char *directory, json_t *line, Journ
                  .bug_report = json_member_text(arena, line, "bug_report"),
                  .attempts = attempts,
                  .was_compared = compared,
+                 .is_undecided = json_is_true(json_at(line, "undecided")),
                  .measured = {json_number_at(line, "wall"), json_number_at(line, "work"),
                               json_number_at(line, "cpu"), json_number_at(line, "memory_bytes"),
                               json_number_at(line, "joules")}};

@@ -18,7 +18,8 @@ static int by_value(const void *a, const void *b)
 /* A run whose results differ did the work, so its time counts. One that crashed did not. */
 static bool was_timed(const Job *job)
 {
-    return job->done && job->round > 0 && (job_passed(job) || job->cause == CAUSE_RESULT_DIFFERS);
+    return job->done && job->round > 0 &&
+           (job_passed(job) || job->is_undecided || job->cause == CAUSE_RESULT_DIFFERS);
 }
 
 static Statistics statistics_of(Jobs rounds, size_t offset)
@@ -58,13 +59,16 @@ static json_t *row_of(Jobs rounds, Statistics reference)
     Statistics work = STATISTICS(rounds, work);
     json_int_t timed = 0, failed = 0;
     Answer match = UNKNOWN;
+    bool has_undecided = false;
     FOR_EACH (job, rounds) {
         timed += was_timed(job);
-        failed += job->done && !job_passed(job);
+        failed += job->done && !job_passed(job) && !job->is_undecided;
+        has_undecided |= job->is_undecided;
         match = job->cause == CAUSE_RESULT_DIFFERS ? NO
                 : job->was_compared && match != NO ? YES
                                                    : match;
     }
+    match = match == YES && has_undecided ? UNKNOWN : match;
     double speedup = reference.mean / work.mean;
     double deviation =
         rounds.items->variant_index

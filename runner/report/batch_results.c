@@ -86,6 +86,8 @@ void job_set_result(Arena *arena, Job *job, const json_t *report)
     const json_t *comparison = json_array_get(json_at(report, "comparisons"), 0);
     job->was_compared = json_is_true(json_at(comparison, "match")) &&
                         !json_is_true(json_at(comparison, "proves_nothing"));
+    job->is_undecided = job->cause == CAUSE_NO_EVIDENCE &&
+                        json_is_true(json_at(comparison, "may_differ_by_chance"));
     double wall = json_number_at(report, "time.wall");
     job->measured = (Measurements){
         wall, wall - fmax(json_number_at(report, "time.finish_sleep"), 0),
@@ -122,6 +124,7 @@ BatchTotals batch_totals(const Batch *batch)
         totals.not_run += !job->done;
         totals.passed += job_is_reported(job) && job_passed(job);
         totals.failed += job_is_reported(job) && !job_passed(job);
+        totals.undecided += job_is_reported(job) && job->is_undecided;
         totals.flaky += job_is_reported(job) && job_is_flaky(job);
     }
     return totals;
@@ -132,9 +135,9 @@ Cause batch_cause(const Batch *batch)
     BatchTotals totals = batch_totals(batch);
     if (totals.not_run)
         return CAUSE_INTERRUPTED;
-    if (totals.failed || totals.regressions)
+    if (totals.failed > totals.undecided || totals.regressions)
         return CAUSE_RESULT_DIFFERS;
-    return batch->missing.count ? CAUSE_NO_EVIDENCE : CAUSE_OK;
+    return batch->missing.count || totals.undecided ? CAUSE_NO_EVIDENCE : CAUSE_OK;
 }
 
 void batch_release(Batch *batch)

@@ -28,6 +28,7 @@ typedef struct {
     const char *bug_report;    /* This says whether a reported failure came back, or is NULL. */
     long attempts;
     bool was_compared;
+    bool is_undecided; /* It ran well, and its result differs in a way that proves no fault. */
     Measurements measured;
 } Job;
 
@@ -44,6 +45,7 @@ typedef struct {
 
 typedef struct {
     size_t passed, failed, flaky, not_run, regressions;
+    size_t undecided; /* These are among the failed. */
 } BatchTotals;
 
 bool job_passed(const Job *job);

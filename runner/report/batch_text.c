@@ -13,7 +13,10 @@ const char *batch_sentence(Arena *arena, const Batch *batch)
     Words parts = {0};
     words_format(arena, &parts, "%zu passed%s", totals.passed,
                  totals.flaky ? text_format(arena, " (%zu flaky)", totals.flaky) : "");
-    words_format(arena, &parts, "%zu failed", totals.failed);
+    words_format(arena, &parts, "%zu failed", totals.failed - totals.undecided);
+    if (totals.undecided)
+        words_format(arena, &parts, "%zu with other values, which proves no fault",
+                     totals.undecided);
     if (totals.not_run)
         words_format(arena, &parts, "%zu not run", totals.not_run);
     if (totals.regressions)
@@ -94,8 +97,10 @@ static void write_failed_and_flaky_jobs(Page *page, const Batch *batch)
     FOR_EACH (job, batch->jobs) {
         if (!job_failed_or_is_flaky(job) || ++count > SHOWN_JOBS)
             continue;
-        page_coloured(page, job_passed(job) ? "33" : "31",
-                      job_passed(job) ? "  flaky   " : "  FAILED  ");
+        page_coloured(page, job_passed(job) || job->is_undecided ? "33" : "31",
+                      job_passed(job)     ? "  flaky   "
+                      : job->is_undecided ? "  UNKNOWN "
+                                          : "  FAILED  ");
         page_line(page, "%s: %s", job_title(page->arena, job),
                   job_passed(job) ? text_format(page->arena, "passed at attempt %ld", job->attempts)
                                   : job->summary);

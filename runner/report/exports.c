@@ -162,13 +162,13 @@ void write_batch_json(FILE *file, const Batch *batch)
 {
     SCOPED_ARENA(scratch);
     BatchTotals totals = batch_totals(batch);
-    AUTO_JSON json_t *members =
-        json_pack("{s:i s:I s:I s:I s:I s:o s:o s:o s:o s:O?}", "format", 1, "passed",
-                  (json_int_t)totals.passed, "failed", (json_int_t)totals.failed, "flaky",
-                  (json_int_t)totals.flaky, "not_run", (json_int_t)totals.not_run, "missing",
-                  json_words(batch->missing), "summary", json_text(batch_sentence(&scratch, batch)),
-                  "warnings", json_words(batch->warnings), "directory", json_text(batch->directory),
-                  "benchmark", batch->benchmark);
+    AUTO_JSON json_t *members = json_pack(
+        "{s:i s:I s:I s:I s:I s:I s:o s:o s:o s:o s:O?}", "format", 1, "passed",
+        (json_int_t)totals.passed, "failed", (json_int_t)(totals.failed - totals.undecided),
+        "undecided", (json_int_t)totals.undecided, "flaky", (json_int_t)totals.flaky, "not_run",
+        (json_int_t)totals.not_run, "missing", json_words(batch->missing), "summary",
+        json_text(batch_sentence(&scratch, batch)), "warnings", json_words(batch->warnings),
+        "directory", json_text(batch->directory), "benchmark", batch->benchmark);
     JsonWriter writer = {.file = file};
     json_writer_open(&writer, NULL, '{');
     const char *key;

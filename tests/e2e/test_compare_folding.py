@@ -130,6 +130,9 @@ def test_a_unit_is_compared_by_its_members_without_being_asked(replay):
     assert "proves no fault" in report["summary"]
     assert "--expect none" in report["next_step"]
     assert replay.run("other", command="check").outcome == report.outcome
+    assert replay.raw("capture", "--wu", "first", "--out", "saved").returncode == 0
+    batch = replay.json("batch", "saved", "--expect", "other", status=125)
+    assert (batch["passed"], batch["failed"], batch["undecided"]) == (0, 0, 1)
     strict = replay.run(*words, "--expect", "first", "--exact", "--out", "strict")
     assert strict.outcome == ("fail", "result-differs")
     assert "<repeatable/>" in (strict.directory / "task.xml").read_text()
