@@ -41,10 +41,13 @@ static bool is_busy_and_logs(SporadicLog *log, SporadicLook look, double cpu_sec
     TurnActivity *activity = &log->activity;
     activity->seconds += look.now - log->last.now;
     activity->cpu_seconds += cpu_seconds;
+    activity->runnable_seconds += look.is_runnable ? look.now - log->last.now : 0;
     activity->used_gpu |= look.used_gpu;
     activity->has_logged |= look.log_bytes > log->last.log_bytes;
+    /* On a busy host, an app of low priority mostly waits for a processor. */
+    bool is_starved = activity->runnable_seconds >= fmax(1, activity->seconds / 2);
     if (!activity->has_logged ||
-        !(activity->used_gpu || is_busy(activity->cpu_seconds, activity->seconds)))
+        !(activity->used_gpu || is_starved || is_busy(activity->cpu_seconds, activity->seconds)))
         return false;
     *activity = (TurnActivity){0};
     return true;

@@ -18,14 +18,14 @@ typedef struct {
     double now;
     SporadicExchange exchange;
     double cpu_seconds;
-    bool used_gpu;
+    bool is_runnable, used_gpu;
     unsigned advances;
     long long log_bytes;
 } SporadicLook;
 
 /* This is what the app has done in its turn since it last counted as working. */
 typedef struct {
-    double seconds, cpu_seconds;
+    double seconds, cpu_seconds, runnable_seconds;
     bool used_gpu, has_logged;
 } TurnActivity;
 

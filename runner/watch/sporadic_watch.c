@@ -6,19 +6,18 @@
 #include <math.h>
 
 /* A wrapper's own polling is no work of the task's. */
-static double cpu_seconds_of(const Progress *progress)
+static void measure_processes(const Progress *progress, SporadicLook *look)
 {
     SCOPED_ARENA(scratch);
     const Tracker *tracker = progress->tracker;
     ProcessStatus status;
-    double seconds = 0;
     FOR_EACH (pid, working_family(&scratch, progress)) {
         if ((*pid == tracker->app.pid && tracker->slot->task->job) ||
             !process_status(*pid, 0, &status))
             continue;
-        seconds += status.user_seconds + status.system_seconds + status.reaped_seconds;
+        look->cpu_seconds += status.user_seconds + status.system_seconds + status.reaped_seconds;
+        look->is_runnable |= status.state == 'R';
     }
-    return seconds;
 }
 
 bool sporadic_look(Progress *progress)
@@ -43,7 +42,7 @@ bool sporadic_look(Progress *progress)
                          .advances = progress->advances,
                          .log_bytes = progress->log_bytes};
     if (exchange->wish == APP_WANTS_TO_COMPUTE || log->is_in_turn)
-        look.cpu_seconds = cpu_seconds_of(progress);
+        measure_processes(progress, &look);
     return sporadic_log_take(progress->tracker->arena, log, look) &&
            progress->phase == PHASE_RUNNING;
 }

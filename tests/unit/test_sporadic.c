@@ -39,6 +39,7 @@ typedef struct {
     AppWish wish;
     double cores;
     bool logs, is_silent;
+    int runnable_every; /* One look in so many finds it waiting for a processor. */
 } Conduct;
 
 /* Looks once a second. It gives the number of looks that found the app not to be stuck. */
@@ -49,6 +50,7 @@ static int watch_for(Arena *arena, SporadicLog *log, int seconds, Conduct conduc
         SporadicLook look = log->last;
         look.now++;
         look.cpu_seconds += conduct.cores;
+        look.is_runnable = conduct.runnable_every && (i + 1) % conduct.runnable_every == 0;
         look.log_bytes += conduct.logs;
         look.exchange.rounds += !conduct.is_silent;
         round_at(&look.exchange, look.now, conduct.wish);
@@ -69,10 +71,11 @@ static SporadicLog log_of_app_that_is_let(Arena *arena)
 TEST(an_app_that_is_let_must_be_busy_and_write)
 {
     SCOPED_ARENA(arena);
-    static const Conduct stuck[] = {{.wish = APP_WANTS_TO_COMPUTE},
-                                    {APP_WANTS_TO_COMPUTE, .cores = 1},
-                                    {APP_WANTS_TO_COMPUTE, .cores = 0.01, .logs = true},
-                                    {APP_IS_IDLE, .logs = true, .is_silent = true}};
+    static const Conduct stuck[] = {
+        {.wish = APP_WANTS_TO_COMPUTE},
+        {APP_WANTS_TO_COMPUTE, .cores = 1},
+        {APP_WANTS_TO_COMPUTE, .cores = 0.01, .logs = true, .runnable_every = 5},
+        {APP_IS_IDLE, .logs = true, .is_silent = true}};
     FOR_EACH_ROW (conduct, stuck) {
         SporadicLog log = log_of_app_that_is_let(&arena);
         assert_int_equal(watch_for(&arena, &log, 60, *conduct), 0);
@@ -80,6 +83,8 @@ TEST(an_app_that_is_let_must_be_busy_and_write)
     SporadicLog log = log_of_app_that_is_let(&arena);
     assert_int_equal(
         watch_for(&arena, &log, 60, (Conduct){APP_WANTS_TO_COMPUTE, .cores = 1, .logs = true}), 60);
+    Conduct starved = {APP_WANTS_TO_COMPUTE, .cores = 0.01, .logs = true, .runnable_every = 1};
+    assert_int_equal(watch_for(&arena, &log, 60, starved), 60);
 }
 
 static CheckResult check_at_stop_point(Arena *arena, SporadicLog log, bool was_advancing)
