@@ -105,7 +105,7 @@ AppStatus folding_exchange(Connection *connection, pid_t app)
     SCOPED_ARENA(scratch);
     connection->app = app;
     double now = running_seconds();
-    bool has_ended = !app || !process_start_time(app);
+    bool has_ended = !process_is_running(app, 0);
     if (now < connection->read_at + round_seconds && !has_ended)
         return (AppStatus){0};
     double fraction = read_fraction(&scratch, connection);
@@ -127,8 +127,8 @@ AppStatus folding_exchange(Connection *connection, pid_t app)
 bool folding_ask_to_quit(const Connection *connection)
 {
     pid_t app = connection->app;
-    uint64_t started = app ? process_start_time(app) : 0;
-    if (!started)
+    uint64_t started = process_start_time(app);
+    if (!process_is_running(app, started))
         return false;
     if (connection->interrupt)
         return connection->interrupt(connection->runtime, app);

@@ -29,7 +29,7 @@ def unit_folder(report):
 
 
 def test_a_finished_unit_passes(replay):
-    report = fold(replay, "seconds=1.5")
+    report = fold(replay, "startup=0.5 seconds=0.7")
     assert report.outcome == PASS
     assert report["mode"] == "folding"
     assert report["warnings"] == []
