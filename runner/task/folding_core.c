@@ -85,7 +85,7 @@ static void add_files_of_core(Arena *arena, Task *task, const char *core)
     FOR_EACH (name, names) {
         const char *source = path_join(arena, folder, *name);
         if (!is_file(source) || is_desktop_clutter(*name) || text_equal(*name, path_name(core)) ||
-            matches_any(UNIT_FILE_NAMES, *name))
+            matches_any(UNIT_FILE_NAMES "|" CLIENT_DATABASE "*|config.xml", path_name(*name)))
             continue;
         TaskFile *file = task_add_file(arena, task, ROLE_APP, *name);
         file->source = source;

@@ -50,13 +50,14 @@ void learn_folding_text(Arena *arena, Privacy *privacy, const char *text)
 }
 
 /* A key is learnt line by line, since a copy may have other line ends or be cut short. A word with
- * a dot is an address, which a core may hold too. */
+ * a dot is an address, and a short one with no digit a name. A core may hold those too. */
 static void learn_long_words(Arena *arena, Privacy *privacy, const char *text)
 {
     SCOPED_ARENA(scratch);
     text = text_replace(&scratch, text, "\\n", "\n");
     FOR_EACH (word, text_split(&scratch, text, " \t\r\n\",{}[]"))
-        if (strlen(*word) >= SHORTEST_KEY && !strchr(*word, '.'))
+        if (strlen(*word) >= (strpbrk(*word, "0123456789") ? SHORTEST_KEY : 2 * SHORTEST_KEY) &&
+            !strchr(*word, '.'))
             privacy_add_secret(arena, privacy, *word);
 }
 

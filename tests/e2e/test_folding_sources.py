@@ -137,7 +137,7 @@ def test_a_database_that_is_being_written_is_never_read_torn(replay, client):
     def write():
         with contextlib.closing(sqlite3.connect(client.database)) as database:
             database.executescript(
-                "PRAGMA locking_mode=EXCLUSIVE; PRAGMA synchronous=OFF; PRAGMA wal_autocheckpoint=60"
+                "PRAGMA locking_mode=EXCLUSIVE; PRAGMA synchronous=0; PRAGMA wal_autocheckpoint=60"
             )
             while not done.wait(0.002):
                 row["data"]["wu"]["data"]["gen"] += 1
