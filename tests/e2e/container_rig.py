@@ -54,10 +54,15 @@ def write_base_image(path, files=None):
 def container_task(replay, main, dockerfile=DOCKERFILE, settings=None, has_image=True, files=None):
     """Gives the options for a task that runs the script `main`, and must write `out`."""
     need("podman")
-    if not replay.popen_options:
+    if not replay.prefix:
         replay.prefix = private_network()
+    # The network namespace is made first, while there is still the right to.
+    if user := replay.popen_options.get("user"):
+        replay.prefix += ["setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups"]
+        replay.popen_options = {}
     folder = replay.directory
     options = ["--app", shutil.copy(WRAPPER, folder / "docker_wrapper"), "--output", "out"]
+    options += ["--cmdline", ""]
     for name, text in {"Dockerfile": dockerfile, "main.sh": main, "job.toml": settings}.items():
         if text is not None:
             (folder / name).write_text(text)
