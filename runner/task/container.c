@@ -43,7 +43,7 @@ static const char *evidence_of(Arena *arena, const Wrapper *wrapper, const Task 
     return NULL;
 }
 
-static bool runs_docker_wrapper(const Task *task)
+bool runs_docker_wrapper(const Task *task)
 {
     const TaskFile *program = task_program(task);
     return program && is_wrapper_file(&docker, program);
@@ -127,9 +127,10 @@ bool container_read_dockerfile(Arena *arena, const Task *task, Dockerfile *docke
     const ContainerJob *job = task->container;
     const TaskFile *file = given_file(task, job->dockerfile);
     if (!file)
-        return FAIL(error, CAUSE_CANNOT_START,
-                    "task %s is a Docker task, but has no %s; give one with --input %s=PATH",
-                    task->name, job->dockerfile, job->dockerfile);
+        return FAIL(
+            error, CAUSE_CANNOT_START,
+            "task %s cannot run: it is a Docker task with no %s; give one with --input %s=PATH",
+            task->name, job->dockerfile, job->dockerfile);
     return dockerfile_read(arena, file->source,
                            build_arguments(arena, given_file(task, job->settings)), dockerfile,
                            error);

@@ -11,6 +11,7 @@ typedef struct ContainerJob {
     const char *dockerfile, *settings; /* These are logical names. */
 } ContainerJob;
 
+bool runs_docker_wrapper(const Task *task);
 /* Sets `task->container` if the task's program is docker_wrapper. Fails, with the reason, for any
  * other task of a container or a virtual machine, since it could reach the live client's. */
 bool task_find_container(Arena *arena, Task *task, Error *error);

@@ -2,6 +2,7 @@
 
 #include "base/mapped.h"
 #include "task/arguments.h"
+#include "task/container.h"
 #include "task/profile.h"
 #include "task/wrapper.h"
 #include "xml/tree.h"
@@ -36,6 +37,6 @@ bool task_is_said_to_be_sporadic(const Task *task)
     SCOPED_ARENA(scratch);
     return task->version.is_sporadic || (task->profile && task->profile->sporadic) ||
            (words_contain(task_argv(&scratch, task), "--sporadic") &&
-            (task->container || task_is_wrapped(task))) ||
+            (runs_docker_wrapper(task) || task_is_wrapped(task))) ||
            project_says_so(&scratch, task);
 }

@@ -26,7 +26,9 @@ def leftovers(run):
     found += [path for path in paths if path.exists()]
     for process in Path("/proc").glob("[0-9]*"):
         try:
-            if name.encode() in b"".join((process / f).read_bytes() for f in ("cmdline", "mountinfo")):
+            if name.encode() in b"".join(
+                (process / f).read_bytes() for f in ("cmdline", "mountinfo")
+            ):
                 found.append(process)
         except OSError:
             pass
@@ -91,7 +93,7 @@ def test_a_buda_task_passes_beside_its_live_container_and_a_capture_replays_alon
         f'image_name = "{BASE}"\nproject_dir_mount = "/project"\nportmap = ["8080:80"]\n'
         f'mount = ["shared:/shared"]\ncreate_args = "--name {LIVE_NAME} --network host -e A=b"\n'
     )
-    main = 'echo $(cat /built) $ARGS $A $(ls /sys/class/net) >out; touch /project/new /shared/new'
+    main = "echo $(cat /built) $ARGS $A $(ls /sys/class/net) >out; touch /project/new /shared/new"
     dockerfile = DOCKERFILE + "RUN echo built, though unreachable >/built; cat /built\n"
     files = {"Dockerfile": dockerfile, "main.sh": main, "job.toml": settings}
     client = buda_client(replay.directory / "client", files)
@@ -142,7 +144,9 @@ def fake_engine(replay, name="podman", has_images=True):
     calls = replay.directory / "calls"
     (replay.directory / "bin").mkdir()
     status = int(not has_images)
-    script(replay.directory / "bin" / name, f'echo "$*" >>{calls}; [ $1 != image ] || exit {status}')
+    script(
+        replay.directory / "bin" / name, f'echo "$*" >>{calls}; [ $1 != image ] || exit {status}'
+    )
     replay.env["PATH"] = f"{replay.directory / 'bin'}:{replay.env['PATH']}"
     return calls
 

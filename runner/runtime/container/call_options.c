@@ -177,6 +177,6 @@ bool build_call(Arena *arena, const Engine *engine, Words given, Build *build, E
         !check_downloads(engine, &build->dockerfile, error) ||
         (!engine->is_podman && !adapt_to_docker(arena, engine, &build->dockerfile, &path, error)))
         return false;
-    words_extend(arena, &build->call, WORDS(arena, "--file", path_absolute(arena, path), "."));
+    words_extend(arena, &build->call, WORDS(arena, "--file", path, "."));
     return true;
 }
