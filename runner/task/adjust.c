@@ -128,6 +128,7 @@ static void warn_of_odd_arguments(Arena *arena, Task *task)
 
 static bool adjust_files(Arena *arena, Task *task, const TaskRequest *request, Error *error)
 {
+    size_t described = request->job_folders.count ? 0 : task->files.count;
     FOR_EACH (input, request->inputs)
         if (!use_input(arena, task, input, error))
             return false;
@@ -145,8 +146,7 @@ static bool adjust_files(Arena *arena, Task *task, const TaskRequest *request, E
     FOR_EACH (file, task->files)
         file->copy_file |= (request->plain && !file->main_program) ||
                            (request->copy_inputs && file->role == ROLE_INPUT);
-    if (request->job_folders.count)
-        task_copy_files_for_payload(task);
+    task_copy_files_for_payload(task, described);
     task_read_job(arena, task);
     return true;
 }

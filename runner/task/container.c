@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/mapped.h"
+#include "base/path.h"
 #include "inspect/binary.h"
 #include "task/arguments.h"
 
@@ -88,27 +89,42 @@ bool task_find_container(Arena *arena, Task *task, Error *error)
     return true;
 }
 
-void task_copy_files_for_payload(Task *task)
+void task_copy_files_for_payload(Task *task, size_t described)
 {
-    if (runs_docker_wrapper(task))
-        FOR_EACH (file, task->files)
-            file->copy_file |= file->role == ROLE_INPUT || file->role == ROLE_OUTPUT;
+    if (described == task->files.count || !runs_docker_wrapper(task))
+        return;
+    for (TaskFile *file = task->files.items + described;
+         file < task->files.items + task->files.count; file++)
+        file->copy_file |= file->role == ROLE_INPUT || file->role == ROLE_OUTPUT;
 }
 
-static const TaskFile *given_file(const Task *task, const char *name)
+const char *without_private_prefix(const char *name)
+{
+    if (!starts_with(name, PRIVATE_NAME_START))
+        return name;
+    const char *digits = name + strlen(PRIVATE_NAME_START);
+    return strspn(digits, "0123456789abcdef") == 16 && digits[16] == '_' ? digits + 17 : name;
+}
+
+/* A slot that was copied away has these files, but nothing that describes them. */
+static const char *given_path(Arena *arena, const Task *task, const char *name)
 {
     name += starts_with(name, "./") ? 2 : 0;
     const TaskFile *file = task_find_file(task, ROLE_APP, name);
-    return file ? file : task_find_file(task, ROLE_INPUT, name);
+    file = file ? file : task_find_file(task, ROLE_INPUT, name);
+    if (file || !task->resume || !path_stays_inside(name))
+        return file ? file->source : NULL;
+    const char *path = path_join(arena, task->checkpoint.directory, name);
+    return is_file(path) ? path : NULL;
 }
 
 /* This only looks ahead, for the images to provide. The build itself is checked again, with the
  * arguments that the wrapper really gives. */
-static Words build_arguments(Arena *arena, const TaskFile *settings)
+static Words build_arguments(Arena *arena, const char *settings)
 {
     enum { MOST_SETTINGS_BYTES = 16 << 10 };
     Words arguments = {0};
-    const char *text = settings ? file_head(arena, settings->source, MOST_SETTINGS_BYTES) : "";
+    const char *text = settings ? file_head(arena, settings, MOST_SETTINGS_BYTES) : "";
     FOR_EACH (line, text_split(arena, text, "\n")) {
         Words words = text_split(arena, *line, " \t\r\"'\\");
         if (!words.count || !starts_with(words.items[0], "build_args"))
@@ -125,13 +141,13 @@ static Words build_arguments(Arena *arena, const TaskFile *settings)
 bool container_read_dockerfile(Arena *arena, const Task *task, Dockerfile *dockerfile, Error *error)
 {
     const ContainerJob *job = task->container;
-    const TaskFile *file = given_file(task, job->dockerfile);
-    if (!file)
+    const char *path = given_path(arena, task, job->dockerfile);
+    if (!path)
         return FAIL(
             error, CAUSE_CANNOT_START,
             "task %s cannot run: it is a Docker task with no %s; give one with --input %s=PATH",
             task->name, job->dockerfile, job->dockerfile);
-    return dockerfile_read(arena, file->source,
-                           build_arguments(arena, given_file(task, job->settings)), dockerfile,
-                           error);
+    return dockerfile_read(arena, path,
+                           build_arguments(arena, given_path(arena, task, job->settings)),
+                           dockerfile, error);
 }

@@ -7,6 +7,9 @@
 /* A file of the task whose name ends like this holds images, as `podman save` writes them. */
 #define IMAGE_ARCHIVE_ENDING ".image.tar"
 
+/* A run's private name is this and 16 hexadecimal digits. */
+#define PRIVATE_NAME_START "replay-"
+
 typedef struct ContainerJob {
     const char *dockerfile, *settings; /* These are logical names. */
 } ContainerJob;
@@ -16,8 +19,10 @@ bool runs_docker_wrapper(const Task *task);
  * other task of a container or a virtual machine, since it could reach the live client's. */
 bool task_find_container(Arena *arena, Task *task, Error *error);
 /* A payload cannot follow link files, so a server marks all its files to be copied. This does the
- * same for a task that no server described. */
-void task_copy_files_for_payload(Task *task);
+ * same for the files after the first `described`, which the user has added. */
+void task_copy_files_for_payload(Task *task, size_t described);
+/* Gives a task's own name, from the one that a replay has put into init_data.xml. */
+const char *without_private_prefix(const char *name);
 /* Reads the Dockerfile as the task's settings would have it built. */
 bool container_read_dockerfile(Arena *arena, const Task *task, Dockerfile *dockerfile,
                                Error *error);

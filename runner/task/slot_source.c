@@ -3,6 +3,7 @@
 #include "base/access.h"
 #include "base/path.h"
 #include "inspect/binary.h"
+#include "task/container.h"
 #include "task/data_directory.h"
 #include "task/preferences.h"
 #include "task/records.h"
@@ -48,6 +49,7 @@ bool slot_is_of_task(const Task *task, const char *slot)
     const char *owner = xml_text(&scratch, init_data, "result_name");
     bool is_owner =
         !*owner || text_equal(owner, task->name) ||
+        text_equal(without_private_prefix(owner), task->name) ||
         (task->client_values &&
          text_equal(name_without_secrets(&scratch, &task->client_values->privacy, owner),
                     task->name));

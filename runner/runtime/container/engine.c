@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/variables.h"
 #include "base/write.h"
+#include "task/container.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -16,12 +17,11 @@
 
 #define DESCRIPTION_FILE "engine"
 #define PLAIN_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_./+-"
-/* Each of these could lead podman to another store or another host, or to the user's systemd. */
+/* Each of these could lead podman to another store, or to the user's systemd. */
 #define OTHER_PODMAN                                                                               \
-    "CONTAINER_HOST=*|CONTAINER_CONNECTION=*|CONTAINERS_CONF_OVERRIDE=*|STORAGE_*|"                \
-    "DBUS_SESSION_BUS_ADDRESS=*|NOTIFY_SOCKET=*"
-/* These are meant for the app, or for our stand-in. */
-#define NOT_FOR_ENGINE "LD_PRELOAD=*|" ENGINE_VARIABLE "=*"
+    "CONTAINERS_CONF_OVERRIDE=*|STORAGE_*|DBUS_SESSION_BUS_ADDRESS=*|NOTIFY_SOCKET=*"
+/* The first two lead podman to another host. The others are for the app and for our stand-in. */
+#define NOT_FOR_ENGINE "CONTAINER_HOST=*|CONTAINER_CONNECTION=*|LD_PRELOAD=*|" ENGINE_VARIABLE "=*"
 
 static const double copy_seconds = 3600, tidy_seconds = 120;
 
@@ -53,7 +53,7 @@ bool engine_find(Arena *arena, const char *wanted, const char *directory, Engine
 void engine_make_private(Arena *arena, Engine *engine, const char *data_directory)
 {
     const char *unique = text_lower(arena, unique_name(arena) + strlen(UNIQUE_NAME_PREFIX));
-    engine->name = text_format(arena, "replay-%s", unique);
+    engine->name = text_format(arena, PRIVATE_NAME_START "%s", unique);
     engine->data_directory = data_directory;
     engine->temporary = path_join(arena, path_real(arena, "/tmp"), engine->name);
     /* The paths of a store go into mount options and into settings in which `$` has a meaning. */
@@ -89,7 +89,7 @@ Words engine_environment(Arena *arena, const Engine *engine)
     words_format(arena, &variables, "PATH=%s", engine->search_path);
     FOR_EACH (variable, environment_with(arena, variables))
         if (!matches_any(NOT_FOR_ENGINE, *variable) &&
-            !(engine->is_podman && matches_any(OTHER_PODMAN, *variable)))
+            !(is_private && matches_any(OTHER_PODMAN, *variable)))
             words_add(arena, &kept, *variable);
     return kept;
 }

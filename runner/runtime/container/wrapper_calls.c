@@ -75,7 +75,13 @@ static int list_containers(WrapperCall *call)
             words_extend(arena, &arguments, WORDS(arena, *word, word[1]));
     }
     int status;
-    answer(arena, text_replace(arena, pass_on_silently(call, arguments, &status), ours, theirs));
+    /* The wrapper believes the first line with its name, and a warning may quote a path of ours. */
+    const char *rows = text_format(arena, "* %s|%s[!/]*", ours, ours);
+    FOR_EACH (line, text_split(arena, pass_on_silently(call, arguments, &status), "\n"))
+        answer(arena, text_format(arena, "%s\n",
+                                  matches_any(rows, text_trim(arena, *line))
+                                      ? text_replace(arena, *line, ours, theirs)
+                                      : *line));
     return status;
 }
 
