@@ -7,6 +7,7 @@
 #include "compare/validator_files.h"
 #include "slot/checkpoint_copy.h"
 #include "slot/stage.h"
+#include "task/container.h"
 
 #include <inttypes.h>
 
@@ -14,7 +15,10 @@ static const Treatment *treatment_of_file(const Treatments *treatments, const Ta
 {
     if (file->role == ROLE_OUTPUT)
         return &treatments->state;
-    return file->role == ROLE_APP || file->executable ? &treatments->app_file : &treatments->input;
+    /* An image is full of sample passwords, and any change to it breaks its checksums. */
+    bool is_image = ends_with(file->name, IMAGE_ARCHIVE_ENDING);
+    return file->role == ROLE_APP || file->executable || is_image ? &treatments->app_file
+                                                                  : &treatments->input;
 }
 
 /* Many tasks have the same program. A file in which nothing was found is therefore not searched

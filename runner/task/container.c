@@ -107,13 +107,13 @@ const char *without_private_prefix(const char *name)
 }
 
 /* A slot that was copied away has these files, but nothing that describes them. */
-static const char *given_path(Arena *arena, const Task *task, const char *name)
+static const char *given_path(Arena *arena, const Task *task, const char *staged, const char *name)
 {
     name += starts_with(name, "./") ? 2 : 0;
     const TaskFile *file = task_find_file(task, ROLE_APP, name);
     file = file ? file : task_find_file(task, ROLE_INPUT, name);
     if (file || !task->resume || !path_stays_inside(name))
-        return file ? file->source : NULL;
+        return !file ? NULL : staged ? path_join(arena, staged, file->name) : file->source;
     const char *path = path_join(arena, task->checkpoint.directory, name);
     return is_file(path) ? path : NULL;
 }
@@ -138,16 +138,17 @@ static Words build_arguments(Arena *arena, const char *settings)
     return arguments;
 }
 
-bool container_read_dockerfile(Arena *arena, const Task *task, Dockerfile *dockerfile, Error *error)
+bool container_read_dockerfile(Arena *arena, const Task *task, const char *staged,
+                               Dockerfile *dockerfile, Error *error)
 {
     const ContainerJob *job = task->container;
-    const char *path = given_path(arena, task, job->dockerfile);
+    const char *path = given_path(arena, task, staged, job->dockerfile);
     if (!path)
         return FAIL(
             error, CAUSE_CANNOT_START,
             "task %s cannot run: it is a Docker task with no %s; give one with --input %s=PATH",
             task->name, job->dockerfile, job->dockerfile);
     return dockerfile_read(arena, path,
-                           build_arguments(arena, given_path(arena, task, job->settings)),
+                           build_arguments(arena, given_path(arena, task, staged, job->settings)),
                            dockerfile, error);
 }

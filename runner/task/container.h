@@ -23,6 +23,7 @@ bool task_find_container(Arena *arena, Task *task, Error *error);
 void task_copy_files_for_payload(Task *task, size_t described);
 /* Gives a task's own name, from the one that a replay has put into init_data.xml. */
 const char *without_private_prefix(const char *name);
-/* Reads the Dockerfile as the task's settings would have it built. */
-bool container_read_dockerfile(Arena *arena, const Task *task, Dockerfile *dockerfile,
-                               Error *error);
+/* Reads the Dockerfile as the task's settings would have it built. `staged` is a run's project
+ * directory, or NULL for the user's own files. */
+bool container_read_dockerfile(Arena *arena, const Task *task, const char *staged,
+                               Dockerfile *dockerfile, Error *error);

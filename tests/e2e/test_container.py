@@ -12,6 +12,7 @@ from harness import PASS, need, private_network, script, tree, wait_until
 
 REFUSED = ("error", "cannot-start")
 WAIT = "touch started; sleep 600"
+SAMPLE_PASSWORD = {"etc/sample": b"http://user:secret-word@host.invalid/?password=secret-word"}
 LIVE_NAME = f"boinc__{PROJECT}__buda_0"
 
 
@@ -81,7 +82,7 @@ def own_podman(replay):
         environment = {**settings, "PATH": replay.env["PATH"], "HOME": str(folder)}
         return subprocess.check_output(command, env=environment, text=True)
 
-    podman("load", "-q", "-i", write_base_image(folder / "base.tar"))
+    podman("load", "-q", "-i", write_base_image(folder / "base.tar", SAMPLE_PASSWORD))
     yield podman
     podman("rm", "--all", "--force", "--time=0")
 
@@ -222,3 +223,11 @@ def test_a_host_without_an_engine_is_told_what_to_install(replay):
     report = replay.run(*options)
     assert report.outcome == REFUSED
     assert "install the package podman" in report["summary"]
+
+
+def test_a_stopped_task_resumes_from_its_run_directory(replay):
+    fake_engine(replay)
+    first = replay.run(*container_task(replay, "", has_image=False))
+    (first.slot / "state").write_text("half done")
+    again = replay.run("--wu", first.directory, "--resume")
+    assert (again.slot / "state").read_text() == "half done"

@@ -76,7 +76,8 @@ static bool prepare(Arena *arena, const RuntimeOptions *options, RuntimeSetup *s
     ContainerRun *run = setup->state = arena_alloc(arena, sizeof *run);
     Engine *engine = &run->engine;
     Dockerfile dockerfile;
-    if (!container_read_dockerfile(arena, slot->task, &dockerfile, error) ||
+    if (!container_read_dockerfile(arena, slot->task, slot->project_directory, &dockerfile,
+                                   error) ||
         !engine_find(arena, options->container_engine, setup->directory, engine, error))
         return false;
     engine->has_network = options->has_container_network;

@@ -125,6 +125,15 @@ static const char *output_of(Arena *arena, const Engine *engine, Words arguments
     return command_output(arena, &command, status);
 }
 
+static const char *reason_in(Arena *arena, const char *output)
+{
+    const char *reason = "it gave no reason";
+    FOR_EACH (line, text_split(arena, output, "\r\n"))
+        if (!starts_with(reason, "Error"))
+            reason = *line;
+    return reason;
+}
+
 bool engine_run(Arena *arena, const Engine *engine, Words arguments, const char **output,
                 Error *error)
 {
@@ -132,11 +141,10 @@ bool engine_run(Arena *arena, const Engine *engine, Words arguments, const char 
     const char *text = output_of(arena, engine, arguments, false, &status);
     if (output)
         *output = text;
-    Words lines = text_split(arena, text, "\r\n");
     return check_interrupt(error) &&
-           (status == 0 || FAIL(error, CAUSE_CANNOT_START, "`%s %s` failed: %s",
-                                path_name(engine->program), words_join(arena, arguments, " "),
-                                lines.count ? lines.items[lines.count - 1] : "it gave no reason"));
+           (status == 0 ||
+            FAIL(error, CAUSE_CANNOT_START, "`%s %s` failed: %s", path_name(engine->program),
+                 words_join(arena, arguments, " "), reason_in(arena, text)));
 }
 
 const char *engine_tidy(Arena *arena, const Engine *engine, Words arguments)

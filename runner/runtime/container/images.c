@@ -138,7 +138,7 @@ bool container_add_images(Arena *arena, Task *task, const RuntimeOptions *option
         return FAIL(error, CAUSE_USAGE, "--image: task %s runs in no container", task->name);
     if (task_archives(arena, task).count)
         return true;
-    if (!container_read_dockerfile(arena, task, &dockerfile, error) ||
+    if (!container_read_dockerfile(arena, task, NULL, &dockerfile, error) ||
         !engine_find(arena, options->container_engine, folder, &own, error))
         return false;
     FOR_EACH (image, dockerfile.images) {

@@ -92,19 +92,6 @@ static int list_images(WrapperCall *call)
     return 0;
 }
 
-/* The live client's build has the network, so this failure may be of our making. */
-static int doubt_failed_build(WrapperCall *call, const char *output)
-{
-    Words lines = text_split(call->arena, output, "\r\n"), last = {0};
-    for (size_t i = lines.count > 3 ? lines.count - 3 : 0; i < lines.count; i++)
-        words_format(call->arena, &last, "%.300s", lines.items[i]);
-    error_set(&call->error, CAUSE_CANNOT_START,
-              "the image's build failed, perhaps because its steps had no network, which "
-              "--container-network gives them: %s",
-              words_join(call->arena, last, "; "));
-    return refuse(call);
-}
-
 static int build_image(WrapperCall *call)
 {
     Arena *arena = call->arena;
@@ -112,24 +99,34 @@ static int build_image(WrapperCall *call)
     if (!build_call(arena, &call->engine, call->given, &build, &call->error))
         return refuse(call);
     int status;
-    const char *output = pass_on_silently(call, build.call, &status);
-    answer(arena, output);
+    answer(arena, pass_on_silently(call, build.call, &status));
     if (status == 0)
         return file_write(path_join(arena, call->engine.temporary, TAG_FILE),
                           text_format(arena, "%s latest\n", build.tag), 0600, &call->error)
                    ? 0
                    : refuse(call);
+    /* The live client's build has the network, so this failure may be of our making. */
     if (build.dockerfile.runs_commands && !call->engine.has_network)
-        return doubt_failed_build(call, output);
+        note_write(call->engine.directory, NOTE_REFUSAL, "the build had no network");
     return status;
 }
 
 static int create_container(WrapperCall *call)
 {
     Words arguments;
-    return create_call(call->arena, &call->engine, call->given, &arguments, &call->error)
-               ? pass_on(call, arguments)
-               : refuse(call);
+    if (!create_call(call->arena, &call->engine, call->given, &arguments, &call->error))
+        return refuse(call);
+    int status;
+    const char *output = pass_on_silently(call, arguments, &status);
+    const char *option = text_between(call->arena, output, "unknown flag: ", "\n");
+    answer(call->arena, output);
+    if (!status || !option)
+        return status;
+    error_set(&call->error, CAUSE_CANNOT_START,
+              "the task needs the option %.100s, which this host's `%s create` does not know; "
+              "install a later version, or try the other --container-engine",
+              option, path_name(call->engine.program));
+    return refuse(call);
 }
 
 static int act_on_container(WrapperCall *call)
