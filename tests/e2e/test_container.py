@@ -132,7 +132,9 @@ def test_nothing_is_left_after_sigkill(request, account):
     assert process.poll() is None, process.communicate()
     assert leftovers(run) != []
     # With the guardian gone too, only the cleaner is there to end the container.
-    for pid in (replay.pid_of("replay-guardian"), process.pid):
+    guardian = replay.pid_of("replay-guardian")
+    process.send_signal(signal.SIGSTOP)
+    for pid in (guardian, process.pid):
         os.kill(pid, signal.SIGKILL)
     process.communicate()
     wait_until(lambda: not replay.processes(), 120)
@@ -227,7 +229,7 @@ def test_a_host_without_an_engine_is_told_what_to_install(replay):
 
 def test_a_stopped_task_resumes_from_its_run_directory(replay):
     fake_engine(replay)
-    first = replay.run(*container_task(replay, "", has_image=False))
+    first = replay.run(*container_task(replay, ""))
     (first.slot / "state").write_text("half done")
     again = replay.run("--wu", first.directory, "--resume")
     assert (again.slot / "state").read_text() == "half done"
