@@ -1,9 +1,8 @@
 // This simulation is a box of molten salt on OpenMM, which the real GPU cores are built on. Like
-// them, it finds OpenMM's libraries and plugins in its own folder.
+// them, it has OpenMM's libraries in its folder, which its client puts on the library path.
 #include <OpenMM.h>
 
 #include <cmath>
-#include <filesystem>
 #include <map>
 #include <sstream>
 
@@ -73,8 +72,13 @@ std::string choose_platform(std::map<std::string, std::string> &properties)
 
 void load_plugins()
 {
-    Platform::loadPluginsFromDirectory(
-        std::filesystem::read_symlink("/proc/self/exe").parent_path() / "plugins");
+    for (const char *name : {"libOpenMMCPU.so", "libOpenMMOpenCL.so", "libOpenMMCUDA.so"}) {
+        try {
+            Platform::loadPluginLibrary(name);
+        } catch (const OpenMMException &problem) {
+            log_line("%s", problem.what());
+        }
+    }
     log_line("There are %d platforms available.", Platform::getNumPlatforms());
     for (int i = 0; i < Platform::getNumPlatforms(); i++)
         log_line("Platform %d: %s", i, Platform::getPlatform(i).getName().c_str());
