@@ -179,12 +179,15 @@ static void open_logs(void)
     log_line("********************************************************************************");
 }
 
-static void add_own_words(void)
+/* A real core has its type built in, and is named after it. */
+static void read_own_name_and_words(void)
 {
     static Bytes words; /* The words point into it. */
     int length = (int)strlen(arguments[0]);
     while (length > 0 && !strchr("/\\", arguments[0][length - 1]))
         length--;
+    if (strncmp(arguments[0] + length, "FahCore_", 8) == 0)
+        unit.type = (uint32_t)strtoul(arguments[0] + length + 8, NULL, 16);
     char path[4096];
     snprintf(path, sizeof path, "%.*swords.txt", length, arguments[0]);
     words = bytes_read(path);
@@ -207,7 +210,7 @@ int main(int count, char **given)
     }
     open_logs();
     unit = unit_read();
-    add_own_words();
+    read_own_name_and_words();
     frames = word_number("frames", 100) < 1 ? 1 : (uint32_t)word_number("frames", 100);
     log_line("Project: %u (Run %u, Clone %u, Gen %u)", unit.project, unit.run, unit.clone,
              unit.gen);
