@@ -60,9 +60,9 @@ static void heed_client(void)
         log_line("Exiting, please wait. . .");
         shut_down((uint32_t)word_number("signal-exit", INTERRUPTED));
     }
-    unsigned long lifeline = argument("-lifeline") ? strtoul(argument("-lifeline"), NULL, 10) : 0;
-    if (lifeline && !word("ignore-lifeline") && !host_has_process(lifeline)) {
-        log_line("Lost lifeline PID %lu, exiting", lifeline);
+    const char *lifeline = argument("-lifeline");
+    if (lifeline && !word("ignore-lifeline") && !host_has_process(strtoul(lifeline, NULL, 10))) {
+        log_line("Lost lifeline PID %s, exiting", lifeline);
         shut_down(CLIENT_DIED);
     }
 }

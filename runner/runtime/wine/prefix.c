@@ -190,6 +190,16 @@ static void put_behind_loader(Arena *arena, const char *loader, Wine *wine, Runt
                                      "Wine; see `boinc-replay doctor`";
 }
 
+/* An app that is told a pid which Windows does not know takes its client for gone. */
+static bool has_client_id(const Wine *wine, const Slot *slot, Error *error)
+{
+    return wine->bridge || !slot->task->layout->names_client ||
+           FAIL(error, CAUSE_CANNOT_START,
+                "cannot start %s: it needs a Windows process as its lifeline, and this build has "
+                "no bridge for Wine; see `boinc-replay doctor`",
+                path_name(slot->program));
+}
+
 bool wine_prepare(Arena *arena, const RuntimeOptions *options, RuntimeSetup *setup, Error *error)
 {
     const char *program = setup->slot->program, *name = path_name(program), *shared;
@@ -212,6 +222,7 @@ bool wine_prepare(Arena *arena, const RuntimeOptions *options, RuntimeSetup *set
     words_add(arena, &wine.variables, only_32_bits ? "WINEARCH=win32" : "WINEARCH=win64");
     words_add(arena, &setup->shared_folders, shared);
     put_behind_loader(arena, loader, ARENA_COPY(arena, wine), setup);
-    return suits_program(arena, shared, only_32_bits, is_32_bits, name, error) &&
+    return has_client_id(&wine, setup->slot, error) &&
+           suits_program(arena, shared, only_32_bits, is_32_bits, name, error) &&
            clone_prefix(arena, shared, wine.prefix, path_directory(arena, setup->directory), error);
 }

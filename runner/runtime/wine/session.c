@@ -226,7 +226,7 @@ static bool bridge_sends_break(const Wine *wine)
     return count_bridge_lines(wine, "break failed") == failures;
 }
 
-/* Wine turns SIGINT into Ctrl-C, which is the nearest that can be sent without the bridge. */
+/* Wine turns SIGINT into Ctrl-C, which is the nearest that an app of another width can get. */
 bool wine_send_break(const RuntimeSetup *setup, pid_t app)
 {
     return bridge_sends_break(setup->state) || (app > 0 && kill(app, SIGINT) == 0);

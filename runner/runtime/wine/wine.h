@@ -42,7 +42,7 @@ bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *ap
 /* Gives the app's first exit code that is not 0, or else 0. It is false if the bridge saw no end.
  */
 bool wine_session_exit_code(const Wine *wine, uint32_t *code);
-/* The bridge stands for the client. Without one this gives 0, which names no process. */
+/* The bridge stands for the client. */
 long wine_client_id(const RuntimeSetup *setup);
 bool wine_send_break(const RuntimeSetup *setup, pid_t app);
 void wine_session_close(Wine *wine);
