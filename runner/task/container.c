@@ -148,7 +148,8 @@ bool container_read_dockerfile(Arena *arena, const Task *task, const char *stage
             error, CAUSE_CANNOT_START,
             "task %s cannot run: it is a Docker task with no %s; give one with --input %s=PATH",
             task->name, job->dockerfile, job->dockerfile);
-    return dockerfile_read(arena, path,
-                           build_arguments(arena, given_path(arena, task, staged, job->settings)),
-                           dockerfile, error);
+    Words arguments = build_arguments(arena, given_path(arena, task, staged, job->settings));
+    /* A run that cannot begin is removed, so its copy of the file is no use to name. */
+    return dockerfile_read(arena, path, arguments, dockerfile, error) ||
+           FAIL(error, error->cause, "%s", text_replace(arena, error->text, path, job->dockerfile));
 }

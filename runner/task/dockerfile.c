@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_NAMES = 256, LONGEST_VALUE = 4096 };
+enum { MOST_NAMES = 1000, LONGEST_VALUE = 4096 };
 
 #define BLANKS " \t\r"
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
@@ -18,6 +18,7 @@ typedef struct {
     Arena *arena;
     const char *at;
     char escape;
+    size_t names; /* This counts each mention of an image, a stage or an argument. */
     Words given, values, stages;
     Dockerfile *dockerfile;
     Error *error;
@@ -108,8 +109,16 @@ static const char *expanded(const Reader *reader, const char *word)
     return text.count < LONGEST_VALUE ? buffer_text(&text) : "$";
 }
 
+static bool check_limits(const Reader *reader)
+{
+    return reader->names <= MOST_NAMES ||
+           FAIL(reader->error, CAUSE_BAD_INPUT,
+                "it names more than %d images, stages and arguments", MOST_NAMES);
+}
+
 static bool need_image(Reader *reader, const char *word)
 {
+    reader->names++;
     const char *name = expanded(reader, word);
     if (text_equal(name, "scratch") ||
         words_contain(reader->stages, text_lower(reader->arena, name)) ||
@@ -140,6 +149,7 @@ static bool read_from(Reader *reader, Words words)
 static void read_argument(Reader *reader, const char *word)
 {
     Arena *arena = reader->arena;
+    reader->names++;
     size_t length = strcspn(word, "=");
     const char *name = text_slice(arena, word, length), *value = value_in(reader->given, name);
     if (!value && word[length])
@@ -159,18 +169,10 @@ static bool read_word(Reader *reader, const char *verb, const char *word, bool i
         return true;
     FOR_EACH (part, text_split(reader->arena, word, ","))
         if (matches_any("--from=*|--mount=from=*|from=*", *part) &&
-            !need_image(reader, strstr(*part, "from=") + strlen("from=")))
+            (!need_image(reader, strstr(*part, "from=") + strlen("from=")) ||
+             !check_limits(reader)))
             return false;
     return true;
-}
-
-static bool check_limits(const Reader *reader)
-{
-    const Dockerfile *dockerfile = reader->dockerfile;
-    return dockerfile->images.count + dockerfile->stage_tops.count + reader->values.count <=
-               MOST_NAMES ||
-           FAIL(reader->error, CAUSE_BAD_INPUT, "it has more than %d images, stages and arguments",
-                MOST_NAMES);
 }
 
 static bool read_instruction(Reader *reader, Words words)

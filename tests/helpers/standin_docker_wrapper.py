@@ -41,7 +41,8 @@ class Client:
     def receive(self, channel):
         if not self.channels[channel]:
             return b""
-        message = self.channels[channel : channel + 1024][1:].split(b"\0")[0]
+        self.channels.seek(channel + 1)
+        message = self.channels.read(1023).split(b"\0")[0]
         self.channels[channel] = 0
         return message
 

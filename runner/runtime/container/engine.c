@@ -162,7 +162,7 @@ const char *podman_network(Arena *arena)
 }
 
 /* podman lowers its own limit to what the kernel's setting of that name allows. */
-static const char *own_limit(Arena *arena, const char *name, int resource, const char *setting)
+static const char *own_limit(Arena *arena, const char *name, unsigned resource, const char *setting)
 {
     struct rlimit limit = {1024, 1024};
     getrlimit(resource, &limit);
