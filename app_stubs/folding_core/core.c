@@ -132,7 +132,7 @@ static void misbehave_at(uint32_t frame)
     const double never = 101;
     static int *volatile nowhere;
     if (is_due("crash-at", never, frame))
-        *nowhere = 1;
+        *nowhere = 1; /* NOLINT(clang-analyzer-core.NullDereference) */
     if (is_due("hang-at", never, frame))
         hang(frame);
     if (is_due("exit-at", 100, frame))
