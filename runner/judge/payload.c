@@ -16,6 +16,10 @@ enum { SIGNALLED = 128, LONGEST_QUOTE = 400 };
     "non-zero*|"                                                                                   \
     "*did not complete successfully*|error running container*|--> *| ---> *"
 
+/* Any other reason for which a container does not start may be the host's fault, or ours. */
+#define FAULTS_OF_IMAGE                                                                            \
+    "*[Nn]o command*|*executable file*not found*|*exec: \"*|*[Ee]xec format error*"
+
 typedef struct {
     const char *step, *last_line, *farewell;
 } BuildLog;
@@ -81,8 +85,10 @@ static void check_never_started(Assessment *assessment, const PayloadFacts *fact
     else if (payload->refusal)
         add_check(assessment, "container-started", CAUSE_CANNOT_START, "%s", payload->refusal);
     else if (payload->engine_error)
-        add_check(assessment, "container-started", CAUSE_APP_NOT_STARTED, "the engine could not %s",
-                  payload->engine_error);
+        add_check(assessment, "container-started",
+                  matches_any(FAULTS_OF_IMAGE, payload->engine_error) ? CAUSE_APP_NOT_STARTED
+                                                                      : CAUSE_CANNOT_START,
+                  "the engine could not %s", payload->engine_error);
     else if (mistaken)
         add_check(assessment, "container-started", CAUSE_APP_NOT_STARTED,
                   "the image was built, but the wrapper started no container. It takes a build for "
@@ -100,7 +106,13 @@ static void check_failure(Assessment *assessment, const Payload *payload)
 {
     int number = payload->status - SIGNALLED;
     const char *name = number > 0 ? sigabbrev_np(number) : NULL, *quote = quote_log(assessment);
-    if (payload->ran_out_of_memory)
+    const KnownTool *known = assessment->tool ? assessment->tool->known : NULL;
+    if (number == SIGKILL && known && known->batch_flags)
+        add_unknown_check(
+            assessment, "container-status", true,
+            "%s ended before the program in the container had, as at a breakpoint or a signal%s",
+            known->name, quote);
+    else if (payload->ran_out_of_memory)
         add_check(assessment, "container-status", CAUSE_KILLED,
                   "the container ran out of memory, and ended with status %d%s", payload->status,
                   quote);

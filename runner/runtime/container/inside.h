@@ -38,5 +38,6 @@ PayloadNeeds needs_read(Arena *arena, const char *directory);
 
 /* Gives what the engine prints on both streams. */
 const char *ask_engine(Arena *arena, const EngineCall *call, Words arguments, int *status);
-/* Adds what the run needs to the arguments of `create`. It fails if the image cannot have that. */
-bool add_needs(Arena *arena, const EngineCall *call, Words *arguments, Error *error);
+/* Adds what the run needs to the arguments of `create`, in which `start` takes the verb's place. It
+ * fails if the image cannot have that. */
+bool add_needs(Arena *arena, const EngineCall *call, Words start, Words *arguments, Error *error);

@@ -2,6 +2,7 @@
 #include "base/child.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/path.h"
 #include "base/write.h"
 #include "runtime/container/inside.h"
 
@@ -85,6 +86,15 @@ static int build(Arena *arena, const EngineCall *call, Words arguments)
     return status;
 }
 
+/* A hint at --help may follow the reason. */
+static const char *engines_reason(Arena *arena, const char *path)
+{
+    FOR_EACH (line, text_split(arena, file_head(arena, path, 1 << 16), "\r\n"))
+        if (matches_any("Error*|docker: Error*", *line))
+            return *line;
+    return file_last_line(arena, path);
+}
+
 static int run_noting_error(Arena *arena, const EngineCall *call, Words arguments)
 {
     const char *path = text_format(arena, "%s/call.log", call->directory);
@@ -92,15 +102,26 @@ static int run_noting_error(Arena *arena, const EngineCall *call, Words argument
     if (status)
         note_write(call->directory, NOTE_ENGINE_ERROR,
                    text_format(arena, "%s the container: %s", arguments.items[0],
-                               file_last_line(arena, path)));
+                               engines_reason(arena, path)));
     print_file(arena, path);
     return status;
+}
+
+/* Reading this file of podman's is much faster than asking, and a payload may be short. It gives
+ * NULL for Docker. */
+static const char *pid_file(Arena *arena, const EngineCall *call)
+{
+    return text_equal(path_name(call->engine.items[0]), "podman")
+               ? path_join(arena, call->directory, "pid")
+               : NULL;
 }
 
 static int create(Arena *arena, const EngineCall *call, Words arguments)
 {
     Error error;
-    if (add_needs(arena, call, &arguments, &error))
+    const char *path = pid_file(arena, call);
+    Words start = path ? WORDS(arena, "create", "--pidfile", path) : WORDS(arena, "create");
+    if (add_needs(arena, call, start, &arguments, &error))
         return run_noting_error(arena, call, arguments);
     note_write(call->directory, NOTE_REFUSAL, error.text);
     const char *line = text_format(arena, "Error: %s\n", error.text);
@@ -124,9 +145,12 @@ static Words inspect(Arena *arena, const EngineCall *call, const char *format)
  * and 0 for one that has ended. */
 static pid_t first_process(Arena *arena, const EngineCall *call)
 {
+    const char *path = pid_file(arena, call);
+    long pid = 0;
+    if (path && parse_integer(text_trim(arena, file_head(arena, path, 32)), &pid))
+        return (pid_t)pid;
     for (int attempt = 0; attempt < 2; attempt++) {
         Words state = inspect(arena, call, "{{.State.Pid}} {{.Id}}");
-        long pid = 0;
         if (state.count != 2 || !parse_integer(state.items[0], &pid))
             return -1;
         if (!pid || strstr(process_file(arena, (pid_t)pid, 0, "mountinfo"), state.items[1]) ||

@@ -177,7 +177,7 @@ static bool put_under_tool(const Creation *creation, Words *command, Error *erro
     return true;
 }
 
-bool add_needs(Arena *arena, const EngineCall *call, Words *arguments, Error *error)
+bool add_needs(Arena *arena, const EngineCall *call, Words start, Words *arguments, Error *error)
 {
     if (arguments->count < 2)
         return true;
@@ -199,6 +199,6 @@ bool add_needs(Arena *arena, const EngineCall *call, Words *arguments, Error *er
         !check_drivers(&creation, error) || !put_under_tool(&creation, &command, error))
         return false;
     add_probes(&creation);
-    *arguments = with_command(&creation, WORDS(arena, arguments->items[0]), command);
+    *arguments = with_command(&creation, start, command);
     return true;
 }
