@@ -106,13 +106,7 @@ static void check_failure(Assessment *assessment, const Payload *payload)
 {
     int number = payload->status - SIGNALLED;
     const char *name = number > 0 ? sigabbrev_np(number) : NULL, *quote = quote_log(assessment);
-    const KnownTool *known = assessment->tool ? assessment->tool->known : NULL;
-    if (number == SIGKILL && known && known->batch_flags)
-        add_unknown_check(
-            assessment, "container-status", true,
-            "%s ended before the program in the container had, as at a breakpoint or a signal%s",
-            known->name, quote);
-    else if (payload->ran_out_of_memory)
+    if (payload->ran_out_of_memory)
         add_check(assessment, "container-status", CAUSE_KILLED,
                   "the container ran out of memory, and ended with status %d%s", payload->status,
                   quote);
@@ -131,6 +125,22 @@ static void check_failure(Assessment *assessment, const Payload *payload)
     }
 }
 
+static bool was_ended_by_debugger(const Assessment *assessment, const Payload *payload)
+{
+    const KnownTool *known = assessment->tool ? assessment->tool->known : NULL;
+    return known && known->batch_flags && payload->status == SIGNALLED + SIGKILL &&
+           !payload->ran_out_of_memory;
+}
+
+static void check_debuggers_end(Assessment *assessment)
+{
+    add_check(assessment, "container-status", CAUSE_KILLED,
+              "%s's commands ran out before the program in the container had ended, as at a "
+              "breakpoint or a signal",
+              assessment->tool->name);
+    assessment->verdict.next_step = "Read tool/tool.log. To go on from there, add -ex continue.";
+}
+
 /* Under a tool, the container's status is the tool's. */
 static bool status_is_payloads(const Assessment *assessment)
 {
@@ -146,14 +156,17 @@ static void check_payload_end(Assessment *assessment, const Payload *payload)
     else if (!payload->has_exited)
         add_unknown_check(assessment, "container-status", true,
                           "it is not known how the program in the container ended");
-    /* A debugger's word on a crash says more, and is checked with the app's end. */
-    else if (payload->status && !assessment->tool_log.crash_line)
+    else if (payload->status && assessment->tool_log.crash_line)
+        return; /* A debugger's word on a crash says more, and is checked with the app's end. */
+    else if (was_ended_by_debugger(assessment, payload))
+        check_debuggers_end(assessment);
+    else if (payload->status)
         check_failure(assessment, payload);
-    else if (!payload->status && !status_is_payloads(assessment))
+    else if (!status_is_payloads(assessment))
         add_unknown_check(assessment, "container-status", true,
                           "%s did not tell how the program in the container ended",
                           assessment->tool->name);
-    else if (!payload->status)
+    else
         add_check(assessment, "container-status", CAUSE_OK,
                   "the program in the container exited with status 0");
 }

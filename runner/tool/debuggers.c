@@ -41,6 +41,7 @@ static const char follow_children[] =
     "set print symbol-loading off\n"
     "set disable-randomization off\n"
     "set confirm off\n"
+    "set breakpoint pending on\n"
     "define quit-if-exited\n"
     "  if $_inferior == 1 && $_thread == 0 && !$_isvoid($_exitcode)\n"
     "    quit $_exitcode\n"

@@ -204,11 +204,11 @@ void payload_stop(Progress *progress, bool (*pause)(void *context), void *contex
     find_payload(progress, facts);
     pid_t stopped = facts->process;
     signal_payload(facts, SIGTERM);
-    for (double began_at = running_seconds(), waited = 0;
-         facts->now.is_running && waited < tool_seconds && pause(context);
-         waited = running_seconds() - began_at) {
+    double began_at = running_seconds();
+    while (facts->now.is_running && running_seconds() - began_at < tool_seconds && pause(context)) {
         /* A program that the tool starts later is one of its helpers. */
-        if (waited > terminate_seconds && stopped && facts->process == stopped)
+        if (running_seconds() - began_at > terminate_seconds && stopped &&
+            facts->process == stopped)
             signal_payload(facts, SIGKILL);
         find_payload(progress, facts);
     }
