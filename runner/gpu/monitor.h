@@ -5,7 +5,8 @@
 #include "gpu/nvml.h"
 #include "inspect/process.h"
 
-#define LIVE_CLIENT_WARNING "a live BOINC client has a task on the same GPU, which spoils the times"
+#define LIVE_CLIENT_WARNING                                                                        \
+    "a live BOINC client, or Folding@home's, has a task on the same GPU, which spoils the times"
 
 /* Figures that were not measured are NAN. */
 typedef struct {
@@ -33,7 +34,7 @@ typedef struct {
      * container, the card that may be the app's was last busy at `card_busy_at`, with `card_load`.
      * That may have been another program's work. */
     double worked_at, card_busy_at, card_load;
-    bool shared_with_client; /* A live BOINC client's task ran on the same card. */
+    bool shared_with_client; /* A live client's task ran on the same card. */
     /* This is "cuda", "opencl" or "hip", or NULL if it is not known. */
     const char *api;
     LIST(CardUse) cards;

@@ -57,7 +57,7 @@ static bool is_task_of_client(pid_t pid)
 {
     ProcessStatus status = {.parent = pid};
     for (int depth = 0; depth < 4 && process_status(status.parent, 0, &status); depth++)
-        if (matches_any("boinc|boinc_client", status.name))
+        if (matches_any("boinc|boinc_client|fah-client|FAHClient", status.name))
             return true;
     return false;
 }

@@ -243,10 +243,12 @@ static void blame_lack_of_gpu(const Failure *failure)
                        : cards.count
                            ? text_format(arena, "this host's GPU is of type %s", cards.items[0])
                            : "this host has no GPU";
+    bool needs_real_gpu = failure->assessment->slot->task->layout->needs_real_gpu;
     const char *text =
-        text_format(arena, "the program uses %s, and %s; --cpu-as-gpu %s", names, lack,
-                    has_opencl ? "runs it on the processor instead"
-                               : "can stand in for one only with an OpenCL build");
+        text_format(arena, "the program uses %s, and %s%s", names, lack,
+                    needs_real_gpu ? ""
+                    : has_opencl   ? "; --cpu-as-gpu runs it on the processor instead"
+                                 : "; --cpu-as-gpu can stand in for one only with an OpenCL build");
     if (has_opencl && wants_processor(failure))
         blame(failure,
               "the app was offered no OpenCL driver for the processor, which --cpu-as-gpu needs",
@@ -258,7 +260,7 @@ static void blame_lack_of_gpu(const Failure *failure)
               text_format(arena, "Install the card's driver for %s.",
                           apis.count ? names : "OpenCL and CUDA"),
               NULL);
-    else if (has_opencl)
+    else if (has_opencl && !needs_real_gpu)
         blame(failure, text, "Run it on the processor", "--cpu-as-gpu");
     else
         blame(failure, text,

@@ -104,20 +104,21 @@ static json_t *shares_json(CpuShares shares)
 static json_t *cpu_json(const Observation *observation)
 {
     const CpuProfile *profile = observation->use.cpu_profile;
-    return json_pack(
-        "{s:I s:f s:f s:o s:o s:o s:o}", "samples", (json_int_t)profile->samples, "user",
-        observation->use.user_seconds, "system", observation->use.system_seconds, "modules",
-        shares_json(profile->modules), "functions", shares_json(profile->functions), "busy_wait",
-        json_text(profile->busy_wait_in), "other_processes", shares_json(profile->other_processes));
+    return json_pack("{s:I s:o s:o s:o s:o s:o s:o}", "samples", (json_int_t)profile->samples,
+                     "user", json_known_real(observation->use.user_seconds), "system",
+                     json_known_real(observation->use.system_seconds), "modules",
+                     shares_json(profile->modules), "functions", shares_json(profile->functions),
+                     "busy_wait", json_text(profile->busy_wait_in), "other_processes",
+                     shares_json(profile->other_processes));
 }
 
 static json_t *time_json(const Observation *watched)
 {
     if (!watched)
         return json_pack("{s:n}", "wall");
-    return json_pack("{s:f s:f s:f s:o s:o*}", "wall", watched->time.wall, "user",
-                     watched->use.user_seconds, "system", watched->use.system_seconds,
-                     "finish_sleep",
+    return json_pack("{s:f s:o s:o s:o s:o*}", "wall", watched->time.wall, "user",
+                     json_known_real(watched->use.user_seconds), "system",
+                     json_known_real(watched->use.system_seconds), "finish_sleep",
                      json_known_real(watched->gpu ? watched->gpu->finish_sleep : NAN), "budget",
                      budget_json(watched->gpu));
 }

@@ -87,6 +87,10 @@ static void write_shares(Page *page, const char *heading, CpuShares shares)
 static void write_cpu_profile(Page *page, const Observation *observation)
 {
     const CpuProfile *profile = observation->use.cpu_profile;
+    if (isnan(observation->use.user_seconds)) {
+        page_line(page, "CPU time: unknown.");
+        return;
+    }
     page_line(page, "CPU time: %.2f s user, %.2f s system; %llu samples of the app's user time.",
               observation->use.user_seconds, observation->use.system_seconds,
               (unsigned long long)profile->samples);

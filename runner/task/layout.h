@@ -27,7 +27,8 @@ typedef struct Layout {
     const char *stateless_files; /* These patterns match its files that hold no work. */
     const char *last_given_file; /* Any file that is newer than this one is the app's. */
 
-    bool names_client; /* Its arguments hold CLIENT_PID_WORD. */
+    bool needs_real_gpu; /* Its GPU apps are known not to work on a processor's OpenCL driver. */
+    bool names_client;   /* Its arguments hold CLIENT_PID_WORD. */
     /* Unless a rule says otherwise, the result of this name is compared by this method. Both may be
      * NULL. */
     const char *result_file, *result_method;

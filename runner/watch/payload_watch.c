@@ -225,4 +225,6 @@ void payload_conclude(Progress *progress)
     use->system_seconds = facts->earlier_system_seconds += facts->system_seconds;
     use->peak_memory_bytes = facts->peak_memory_bytes;
     facts->user_seconds = facts->system_seconds = 0;
+    if (facts->now.was_started && !facts->was_seen)
+        use->user_seconds = use->system_seconds = NAN;
 }
