@@ -11,6 +11,7 @@
 #include "tool/viewers.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 enum { SHOWN_FRAMES = 12, SHOWN_SHARES = 8 };

@@ -105,7 +105,7 @@ def test_gdb_finds_a_crash_below_a_script(replay):
     main = f"mkdir first\n{WORKER} raise=11\necho done >out\n"
     report = replay.run(*with_worker(replay, main), "--tool", "gdb")
     assert report.outcome == ("fail", "crash")
-    assert "raise_signal" in report["summary"]
+    assert "misbehave.c" in report["summary"]
 
 
 @pytest.mark.parametrize(

@@ -145,7 +145,7 @@ TEST(a_start_without_reports_went_on_only_if_it_finished_soon)
     SCOPED_ARENA(memory);
     DisturbanceLog log = {.plan = &(DisturbancePlan){.whole_task_reports = 10}};
     simulate(&memory, &(SimulatedApp){0.1, 1e-9, 0, 0}, 0, 0, 0.95, &log.reports);
-    Observation observation = {.disturbed = &log, .time.active = 11};
+    Observation observation = {.protocol = &boinc_protocol, .disturbed = &log, .time.active = 11};
     *LIST_ADD(&memory, &observation.starts) = (AppStart){.app_exit.known = true};
     Disturbed kill = {.ended_at = 10};
     assert_int_equal(resumption_of(&observation, &kill).kind, RESUMPTION_WENT_ON);
