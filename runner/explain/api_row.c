@@ -102,8 +102,9 @@ static const ApiRow rows[RECORDED_API_COUNT] = {
                          .may_follow_overrun = excerpt_may_follow_overrun,
                          .write_reproducer = write_opencl_reproducer,
                          .reproducer_command = "cc reproduce.c -lOpenCL && ./a.out",
-                         .second_driver_advice = "A second driver would decide. PoCL needs no GPU: "
-                                                 "install pocl-opencl-icd.",
+                         .second_driver_advice =
+                             "A second driver that can play the recording would decide. If you "
+                             "lack PoCL, which needs no GPU, install pocl-opencl-icd.",
                          .threads = "Work-items",
                          .in_a_group = "In a group"},
     [RECORDED_CUDA] = {.check_request = check_cuda_request,
