@@ -64,6 +64,8 @@ static void check_absent_output(Assessment *assessment, const char *check, const
     const char *why =
         link_was_written_to(assessment, file)
             ? ": the app wrote over its link in the slot, where the client does not look"
+        : is_symbolic_link(slot_output_path(assessment->arena, assessment->slot, file))
+            ? ": it is only a symbolic link that leads to no file on this host"
             : "";
     if (!file->optional)
         add_check(assessment, check, CAUSE_MISSING_OUTPUT, "the output %s was not written%s",

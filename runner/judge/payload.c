@@ -1,86 +1,21 @@
 #include "judge/payload.h"
 
-#include "base/file.h"
-#include "base/lines.h"
+#include "base/clock.h"
+#include "judge/image_build.h"
 #include "watch/crash_watch.h"
 #include "watch/payload_facts.h"
 
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 
-enum { SIGNALLED = 128, LONGEST_QUOTE = 400 };
-
-/* These are the engine's own closing words about a build, which only repeat the step. */
-#define BUILD_FAREWELLS                                                                            \
-    "Error: building at STEP*|Error: error building at STEP*|The command '*' returned a "          \
-    "non-zero*|"                                                                                   \
-    "*did not complete successfully*|error running container*|--> *| ---> *"
-
-/* Any other reason for which a container does not start may be the host's fault, or ours. */
-#define FAULTS_OF_IMAGE                                                                            \
-    "*[Nn]o command*|*executable file*not found*|*exec: \"*|*[Ee]xec format error*"
-
-typedef struct {
-    const char *step, *last_line, *farewell;
-} BuildLog;
-
-static const char *quoted(Arena *arena, const char *line)
-{
-    return text_trim(arena, text_format(arena, "%.*s", LONGEST_QUOTE, line));
-}
-
-/* podman writes "STEP 2/3: RUN x", Docker "Step 2/3 : RUN x", and its BuildKit "#5 [2/3] RUN x". */
-static BuildLog read_build_log(Arena *arena, const char *path)
-{
-    BuildLog log = {0};
-    SCOPED_LINES(lines, path, file_tail_offset(path, 1 << 20));
-    FOR_EACH_LINE (line, lines) {
-        if (matches_any("STEP [0-9]*|\\[*] STEP [0-9]*|Step [0-9]*|#[0-9]* \\[*[0-9]/[0-9]*] *",
-                        line))
-            log = (BuildLog){.step = quoted(arena, line)};
-        else if (matches_any(BUILD_FAREWELLS, line))
-            log.farewell = quoted(arena, strstr(line, "\": ") ? strstr(line, "\": ") + 3 : line);
-        else if (line[strspn(line, " \t")])
-            log.last_line = quoted(arena, line);
-    }
-    return log;
-}
-
-static const char *step_text(Arena *arena, BuildLog log)
-{
-    return log.step ? text_format(arena, " at \"%s\"", log.step) : "";
-}
-
-static void check_failed_build(Assessment *assessment, const PayloadFacts *facts)
-{
-    Arena *arena = assessment->arena;
-    BuildLog log = read_build_log(arena, facts->build_log);
-    const char *words = log.last_line ? log.last_line : log.farewell;
-    /* The live client's build has the network, so the failure may be of our making. */
-    bool may_be_ours = facts->now.refusal;
-    add_check(assessment, "container-started",
-              may_be_ours ? CAUSE_CANNOT_START : CAUSE_APP_NOT_STARTED,
-              "the image's build%s failed%s%s%s",
-              may_be_ours ? ", which has no network without --container-network," : "",
-              step_text(arena, log), words ? ": " : "", words ? words : "");
-    assessment->verdict.next_step = text_format(arena, "Read its log, %s.", facts->build_log);
-}
-
-/* The wrapper takes any output with this word in it for a failure. */
-static const char *line_taken_for_error(Arena *arena, const char *path)
-{
-    SCOPED_LINES(lines, path, 0);
-    FOR_EACH_LINE (line, lines)
-        if (strstr(line, "Error"))
-            return quoted(arena, line);
-    return NULL;
-}
+enum { SIGNALLED = 128 };
 
 static void check_never_started(Assessment *assessment, const PayloadFacts *facts)
 {
     const Payload *payload = &facts->now;
     const char *mistaken = line_taken_for_error(assessment->arena, facts->build_log);
-    if (payload->build_failed)
+    if (payload->build_status)
         check_failed_build(assessment, facts);
     else if (payload->refusal)
         add_check(assessment, "container-started", CAUSE_CANNOT_START, "%s", payload->refusal);
@@ -150,7 +85,14 @@ static bool status_is_payloads(const Assessment *assessment)
 
 static void check_payload_end(Assessment *assessment, const Payload *payload)
 {
-    if (payload->was_cut_off)
+    if (payload->engine_error)
+        add_check(assessment, "container-status", CAUSE_SYSTEM_ERROR, "the engine could not %s",
+                  payload->engine_error);
+    else if (payload->status < 0)
+        add_check(
+            assessment, "container-status", CAUSE_SYSTEM_ERROR,
+            "the engine lost track of the container, so it is not known how its program ended");
+    else if (payload->was_cut_off)
         add_check(assessment, "container-status", CAUSE_NO_FINISH_FILE,
                   "the wrapper ended while its container was still running");
     else if (!payload->has_exited)
@@ -182,6 +124,13 @@ static void warn_of_limits(Assessment *assessment, const PayloadFacts *facts)
                   facts->sampler ? &assessment->verdict.warnings : &assessment->verdict.notes,
                   "the program in the container ended before it could be looked at, so its CPU "
                   "time and memory were not measured");
+    if (isfinite(facts->now.seconds))
+        add_note(assessment,
+                 "the container itself ran for %s; the rest is the build and the wrapper's waiting",
+                 duration_text(assessment->arena, facts->now.seconds));
+    if (facts->disk_was_full)
+        add_warning(assessment,
+                    "the disk of the run directory was full, so a file may be cut short");
     if (assessment->slot->has_state)
         add_warning(
             assessment,
@@ -189,9 +138,15 @@ static void warn_of_limits(Assessment *assessment, const PayloadFacts *facts)
             "resumed: its program started anew, with the files that it had left in the slot");
 }
 
+static bool lacked_network(const Assessment *assessment, const PayloadFacts *facts)
+{
+    return facts->now.was_started && !facts->has_network &&
+           matches_any(SIGNS_OF_NO_NETWORK, text_lower(assessment->arena, assessment->reason.text));
+}
+
 static void tell_of_network(Assessment *assessment, const PayloadFacts *facts)
 {
-    if (facts->has_network || !facts->now.was_started ||
+    if (facts->has_network || !facts->now.was_started || lacked_network(assessment, facts) ||
         (!facts->now.status && assessment->start->ending != ENDED_AT_HANG))
         return;
     bool is_likely =
@@ -220,6 +175,56 @@ void check_payload(Assessment *assessment)
         check_never_started(assessment, facts);
 }
 
+static bool blames_task(const Assessment *assessment)
+{
+    bool blames = false;
+    FOR_EACH (check, assessment->verdict.checks) {
+        VerdictKind kind = cause_verdict(check->cause);
+        if (kind == VERDICT_ERROR && check->cause != CAUSE_NO_EVIDENCE)
+            return false;
+        blames |= kind == VERDICT_FAIL || kind == VERDICT_HANG;
+    }
+    return blames;
+}
+
+/* The wrapper needs no word of progress, and many programs give none. */
+static void advise_patience(Assessment *assessment, const PayloadFacts *facts)
+{
+    Verdict *verdict = &assessment->verdict;
+    Ending ending = assessment->start->ending;
+    bool is_wrappers_turn =
+        facts->now.is_building || (facts->now.was_started && !facts->now.is_running);
+    if (ending == ENDED_AT_TIMEOUT && is_wrappers_turn) {
+        verdict->next_step = "The build and the wrapper's waiting count too. Give it more time";
+        verdict->next_options = "--timeout none";
+    } else if (ending == ENDED_AT_HANG && verdict->stuck && verdict->stuck->kind != STUCK_BLOCKED &&
+               !(assessment->observation->work.fraction_done > 0)) {
+        verdict->next_step = "It is busy and has never said how far it is, so it may be only "
+                             "silent. Give it more time";
+        verdict->next_options = "--stall-timeout none";
+    }
+}
+
+void reconsider_payload(Assessment *assessment)
+{
+    const PayloadFacts *facts = assessment->observation->payload;
+    if (!facts || !blames_task(assessment))
+        return;
+    const char *words = text_lower(assessment->arena, assessment->reason.text);
+    if (facts->disk_was_full || matches_any(SIGNS_OF_FULL_DISK, words))
+        add_check(assessment, "container-host", CAUSE_SYSTEM_ERROR,
+                  "a disk was full, so it is not known whether the task is to blame for its "
+                  "failure%s",
+                  facts->now.was_started ? quote_complaint(assessment) : "");
+    else if (lacked_network(assessment, facts))
+        add_check(assessment, "container-host", CAUSE_CANNOT_START,
+                  "the program in the container needs the network, which it has only with "
+                  "--container-network%s",
+                  quote_log(assessment));
+    else
+        advise_patience(assessment, facts);
+}
+
 const char *payload_limit_detail(const Assessment *assessment)
 {
     Arena *arena = assessment->arena;
@@ -229,7 +234,7 @@ const char *payload_limit_detail(const Assessment *assessment)
         return NULL;
     if (facts->now.is_building)
         return text_format(arena, "the image was still being built%s",
-                           step_text(arena, read_build_log(arena, facts->build_log)));
+                           build_step_text(arena, facts->build_log));
     return facts->now.was_started ? "the container had ended, but the wrapper had not"
                                   : "the wrapper had not started its container";
 }

@@ -76,6 +76,7 @@ static void make_checks(Assessment *assessment)
     check_tool(assessment);
     check_wrapper(assessment);
     check_disturbances(assessment);
+    reconsider_payload(assessment);
 }
 
 static const char *how_far_text(const Assessment *assessment)

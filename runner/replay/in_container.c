@@ -9,6 +9,7 @@
 #include "tool/in_container.h"
 #include "watch/payload_facts.h"
 
+#include <math.h>
 #include <string.h>
 
 /* These are for finding the engine and its files, and would harm the image's own. */
@@ -143,6 +144,7 @@ bool put_in_container(Arena *arena, const Setup *setup, const ReplayOptions *opt
                     "a container's task reports no checkpoints, so a run cannot wait for one: its "
                     "wrapper claims one every 10 s, whatever the program has saved");
     PayloadFacts facts = {.setup = &setup->app,
+                          .now.seconds = NAN,
                           .has_network = options->runtime.has_container_network,
                           .log = path_join(arena, setup->run.results, "container.log"),
                           .build_log = path_join(arena, setup->run.results, "build.log")};

@@ -89,9 +89,12 @@ void job_set_result(Arena *arena, Job *job, const json_t *report)
     job->is_undecided = job->cause == CAUSE_NO_EVIDENCE &&
                         json_is_true(json_at(comparison, "may_differ_by_chance"));
     double wall = json_number_at(report, "time.wall");
+    /* A container's wrapper builds an image first, and sees the end up to 10 s late. */
+    double work = json_at(report, "time.container")
+                      ? json_number_at(report, "time.container")
+                      : wall - fmax(json_number_at(report, "time.finish_sleep"), 0);
     job->measured = (Measurements){
-        wall, wall - fmax(json_number_at(report, "time.finish_sleep"), 0),
-        json_number_at(report, "time.user") + json_number_at(report, "time.system"),
+        wall, work, json_number_at(report, "time.user") + json_number_at(report, "time.system"),
         json_number_at(report, "app.peak_memory_bytes"), json_array_size(cards) ? 0 : NAN};
     FOR_EACH_JSON (card, cards)
         job->measured.joules += json_number_at(card, "joules");

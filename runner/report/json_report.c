@@ -11,6 +11,7 @@
 #include "task/arguments.h"
 #include "task/profile.h"
 #include "tool/viewers.h"
+#include "watch/payload_facts.h"
 
 #include <math.h>
 #include <string.h>
@@ -116,11 +117,12 @@ static json_t *time_json(const Observation *watched)
 {
     if (!watched)
         return json_pack("{s:n}", "wall");
-    return json_pack("{s:f s:o s:o s:o s:o*}", "wall", watched->time.wall, "user",
+    return json_pack("{s:f s:o s:o s:o s:o* s:o*}", "wall", watched->time.wall, "user",
                      json_known_real(watched->use.user_seconds), "system",
                      json_known_real(watched->use.system_seconds), "finish_sleep",
                      json_known_real(watched->gpu ? watched->gpu->finish_sleep : NAN), "budget",
-                     budget_json(watched->gpu));
+                     budget_json(watched->gpu), "container",
+                     watched->payload ? json_known_real(watched->payload->now.seconds) : NULL);
 }
 
 static json_t *history_json(const History *history)

@@ -10,7 +10,8 @@
 
 /* This is what the engine has told so far. Each text may be NULL. */
 typedef struct {
-    bool is_building, build_failed, was_started;
+    bool is_building, was_started;
+    int build_status; /* The engine's build exited with this. */
     bool is_running;
     /* This is the container's first process. It is 0 if that has gone, or cannot be seen. */
     pid_t first;
@@ -19,7 +20,8 @@ typedef struct {
      * it, so 139 may stand for SIGSEGV. */
     bool has_exited, was_cut_off, ran_out_of_memory;
     int status;
-    const char *engine_error; /* The engine could not create or start the container. */
+    double seconds; /* The container ran for so long by the engine's clock, or it is NAN. */
+    const char *engine_error; /* The engine could not do this, and the app gave up. */
     const char *refusal;      /* The tool or the driver cannot work in the image. */
     const char *probe_obstacle;
 } Payload;

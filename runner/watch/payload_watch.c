@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define FRACTION_FILE "fraction_done"
@@ -116,6 +117,17 @@ static bool is_excused(const PayloadFacts *facts, double now)
     return !facts->process && !facts->now.is_out_of_sight && now - facts->seen_at < tool_seconds;
 }
 
+/* The engine frees its space again before the verdict, and the notes of its calls may be lost. */
+static bool is_disk_full(const char *folder)
+{
+    enum { LEAST_FREE_BYTES = 256 << 10 };
+    struct statvfs disk;
+    if (statvfs(folder, &disk) != 0 || !disk.f_blocks)
+        return false;
+    return (geteuid() ? disk.f_bavail : disk.f_bfree) * disk.f_frsize < LEAST_FREE_BYTES ||
+           (disk.f_files && !disk.f_ffree);
+}
+
 void payload_look(Progress *progress)
 {
     PayloadFacts *facts = progress->observation->payload;
@@ -125,6 +137,7 @@ void payload_look(Progress *progress)
     bool was_started = facts->now.was_started;
     find_payload(progress, facts);
     measure(facts);
+    facts->disk_was_full |= is_disk_full(facts->setup->directory);
     if (facts->process || !was_started)
         facts->seen_at = now;
     if (facts->now.is_running || !was_started)

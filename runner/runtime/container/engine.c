@@ -127,6 +127,12 @@ static const char *output_of(Arena *arena, const Engine *engine, Words arguments
 
 static const char *reason_in(Arena *arena, const char *output)
 {
+    /* podman's `load` calls the file's format wrong whatever has failed. */
+    if (strstr(output, "insufficient UIDs or GIDs"))
+        return "the image's files have several owners, for which podman needs the package uidmap "
+               "and a range for your account in /etc/subuid and /etc/subgid";
+    if (strstr(output, "no space left on device"))
+        return "the disk is full";
     const char *reason = "it gave no reason";
     FOR_EACH (line, text_split(arena, output, "\r\n"))
         if (!starts_with(reason, "Error"))

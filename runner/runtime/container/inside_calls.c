@@ -80,7 +80,7 @@ static int build(Arena *arena, const EngineCall *call, Words arguments)
     note_write(call->directory, NOTE_BUILDING, "");
     int status = run_into(arena, call, arguments, log);
     if (status)
-        note_write(call->directory, NOTE_BUILD_FAILED, "");
+        note_write(call->directory, NOTE_BUILD_FAILED, text_format(arena, "%d", status));
     note_remove(call->directory, NOTE_BUILDING);
     print_file(arena, log);
     return status;
@@ -182,8 +182,11 @@ static void note_end(Arena *arena, const EngineCall *call)
     if (note_read(arena, call->directory, NOTE_END) ||
         !note_read(arena, call->directory, NOTE_STARTED))
         return;
-    Words state =
-        inspect(arena, call, "{{.State.Status}} {{.State.ExitCode}} {{.State.OOMKilled}}");
+    Words state = inspect(arena, call,
+                          "{{.State.Status}} {{.State.ExitCode}} {{.State.OOMKilled}} "
+                          "{{json .State.StartedAt}} {{json .State.FinishedAt}}");
+    if (!state.count && !note_read(arena, call->directory, NOTE_ENGINE_ERROR))
+        note_write(call->directory, NOTE_ENGINE_ERROR, "tell how the container ended");
     note_write(call->directory, NOTE_END, words_join(arena, state, " "));
     const char *log = needs_read(arena, call->directory).log;
     if (!state.count || !log)

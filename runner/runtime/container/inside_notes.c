@@ -4,7 +4,9 @@
 #include "base/write.h"
 #include "runtime/container/inside.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <time.h>
 
 #define NEEDS_FILE "needs.json"
 
@@ -94,15 +96,30 @@ static Words note_words(Arena *arena, const char *directory, const char *name)
     return text_split(arena, text ? text : "", " \n");
 }
 
+/* The engine writes a time as "2026-01-02T03:04:05.678+01:00", with the quotes. */
+static double engine_time(const char *text)
+{
+    struct tm parts = {0};
+    char *zone = strptime(text, "\"%Y-%m-%dT%H:%M:", &parts);
+    double seconds = zone ? strtod(zone, &zone) : NAN;
+    if (!zone || !strptime(zone, "%z", &parts) || parts.tm_year < 100)
+        return NAN;
+    double offset = (double)parts.tm_gmtoff;
+    return (double)timegm(&parts) - offset + seconds;
+}
+
 static void read_end(Words end, Payload *payload)
 {
     long status = 0;
-    if (end.count != 3 || !parse_integer(end.items[1], &status))
+    if (end.count != 5 || !parse_integer(end.items[1], &status))
         return;
     payload->has_exited = payload->was_started && matches_any("exited|stopped", end.items[0]);
     payload->was_cut_off = matches_any("running|paused", end.items[0]);
     payload->status = (int)status;
     payload->ran_out_of_memory = text_equal(end.items[2], "true");
+    double seconds = engine_time(end.items[4]) - engine_time(end.items[3]);
+    if (payload->has_exited)
+        payload->seconds = seconds < 0 ? 0 : seconds;
 }
 
 static Payload look(Arena *arena, const RuntimeSetup *setup)
@@ -110,13 +127,19 @@ static Payload look(Arena *arena, const RuntimeSetup *setup)
     const char *directory = setup->directory;
     Words started = note_words(arena, directory, NOTE_STARTED);
     Payload payload = {.is_building = note_read(arena, directory, NOTE_BUILDING),
-                       .build_failed = note_read(arena, directory, NOTE_BUILD_FAILED),
+                       .seconds = NAN,
                        .was_started = started.count,
                        .first = running_process(started, 0),
                        .is_out_of_sight = started.count && text_equal(started.items[0], "-1"),
                        .engine_error = note_read(arena, directory, NOTE_ENGINE_ERROR),
                        .refusal = note_read(arena, directory, NOTE_REFUSAL),
                        .probe_obstacle = note_read(arena, directory, NOTE_PROBE_OBSTACLE)};
+    const char *failure = note_read(arena, directory, NOTE_BUILD_FAILED);
+    long status = 1;
+    if (failure) {
+        parse_integer(failure, &status);
+        payload.build_status = (int)status;
+    }
     /* The process that copies the log ends soon after the container. */
     payload.is_running = payload.first || running_process(started, 2);
     read_end(note_words(arena, directory, NOTE_END), &payload);

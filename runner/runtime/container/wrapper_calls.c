@@ -77,7 +77,13 @@ static int list_containers(WrapperCall *call)
     int status;
     /* The wrapper believes the first line with its name, and a warning may quote a path of ours. */
     const char *rows = text_format(arena, "* %s|%s[!/]*", ours, ours);
-    FOR_EACH (line, text_split(arena, pass_on_silently(call, arguments, &status), "\n"))
+    Words lines = text_split(arena, pass_on_silently(call, arguments, &status), "\n");
+    /* The wrapper then kills the container and fails, through no fault of the task's. */
+    if (status)
+        note_write(call->engine.directory, NOTE_ENGINE_ERROR,
+                   text_format(arena, "list its containers: %s",
+                               lines.count ? lines.items[lines.count - 1] : "it gave no reason"));
+    FOR_EACH (line, lines)
         answer(arena, text_format(arena, "%s\n",
                                   matches_any(rows, text_trim(arena, *line))
                                       ? text_replace(arena, *line, ours, theirs)
@@ -139,12 +145,6 @@ static int remove_own_container(WrapperCall *call)
     return pass_on(call, WORDS(call->arena, "rm", "--volumes", call->engine.name));
 }
 
-static int show_use(WrapperCall *call)
-{
-    return pass_on(call, WORDS(call->arena, "stats", "--no-stream", "--format",
-                               "{{.CPUPerc}} {{.MemUsage}}", call->engine.name));
-}
-
 static int do_nothing(WrapperCall *call)
 {
     (void)call;
@@ -152,7 +152,8 @@ static int do_nothing(WrapperCall *call)
 }
 
 /* The wrapper pauses the container only as it leaves, and on some hosts a frozen process cannot be
- * killed. The image goes with everything else, at the end of the run. */
+ * killed. The image goes with everything else, at the end of the run. The wrapper's figures are not
+ * used, and without root `stats` would only put an error into its log. */
 static const struct {
     const char *verbs;
     int (*perform)(WrapperCall *call);
@@ -162,8 +163,7 @@ static const struct {
              {"create", create_container},
              {"start|stop|kill|logs", act_on_container},
              {"rm|container rm", remove_own_container},
-             {"stats", show_use},
-             {"pause|unpause|rmi|image rm", do_nothing}};
+             {"stats|pause|unpause|rmi|image rm", do_nothing}};
 
 bool is_engine_call(const char *command)
 {
