@@ -12,8 +12,10 @@
 
 enum { HEADER_BYTES = 512, TAR_MAGIC_OFFSET = 257, MOST_MEGABYTES = 4096 };
 
-/* GROMACS puts the date into its checkpoint, and into the comments of its tables. */
-static const char logs[] = "*.log|log.txt|logfile_*.txt|*.cpt", commented[] = "*.xvg";
+/* GROMACS puts the date into its checkpoint, and into the comments of its tables. Only a run that
+ * had to go back to a checkpoint returns the state that made it do so. */
+static const char logs[] = "*.log|log.txt|logfile_*.txt|*.cpt|badstate-*.xml",
+                  commented[] = "*.xvg";
 /* A core returns these as it got them, so they are the same even if it has simulated nothing. */
 static const char settings[] =
     "checkpointIntegrator.xml|xtcAtoms.csv|core.xml|integrator.xml|state.xml|system.xml|*.tpr";

@@ -34,6 +34,10 @@ static const char aftermath[] =
     "[0-9a-f][0-9a-f][0-9a-f][0-9a-f] *| image *routine *source | note: run with *|"
     "*for more information*|*website at *| for debugging consider *| compile with *|"
     "*might be asynchronously reported*";
+/* A Folding@home core marks each line of GROMACS's report as an error, and not only its reason. */
+static const char frame_of_report[] =
+    " error:program gromacs*| error:program: *| error:source code file: *| error:source file: *|"
+    " error:function: *| error:mpi rank: *| warning:unexpected exit*";
 /* The BOINC API, its wrapper, the C library and gdb write these in runs that go well too. */
 static const char routine_lines[] =
     "*standalone mode*|*called boinc_finish*|*shmget in attach_shmem*|*mmap: *boinc_mmap_file*|"
@@ -182,7 +186,8 @@ static Words closing_messages(Arena *arena, const char *path, off_t offset, Know
             continue;
         in_usage = says(" usage:*", without_timestamp(line));
         if (!is_farewell(line) && !is_harmless_line(line, known) && !says(routine_lines, line) &&
-            !says(aftermath, line) && !(says(clean_up, line) && !is_complaint(line)))
+            !says(aftermath, line) && !says(frame_of_report, line) &&
+            !(says(clean_up, line) && !is_complaint(line)))
             add_message(arena, &messages, line);
     }
     return messages;

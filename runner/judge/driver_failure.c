@@ -279,8 +279,9 @@ void explain_driver_failure(Assessment *assessment)
                        .offers = offered_devices(assessment->arena, findings->drivers)};
     failure.crashed = assessment->log.crash_line || start->runtime_end.crash ||
                       (!failure.hung && exit.known && WIFSIGNALED(exit.status));
-    failure.gave_up =
-        !failure.hung && !failure.crashed && (exit.status || assessment->log.finish_code);
+    failure.gave_up = !failure.hung && !failure.crashed &&
+                      ((exit.known && !is_good_exit(assessment->protocol, exit.status)) ||
+                       assessment->log.finish_code);
     if (blame_fatal_driver(&failure) || !task_may_use_gpu(assessment->slot->task) ||
         !lacks_device(&failure) || !end_fits_lack(&failure) ||
         blame_driver_without_device(&failure) || blame_broken_drivers(&failure))

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
-enum { TAIL_BYTES = 16 << 10, LOADER_FAILED = 127 };
+enum { TAIL_BYTES = 16 << 10, QUOTED_BYTES = 200, LOADER_FAILED = 127 };
 
 /* Gives the exit that this start's log names last, or NULL. */
 static const ListedExit *logged_exit(const Assessment *assessment)
@@ -18,11 +18,32 @@ static const ListedExit *logged_exit(const Assessment *assessment)
     SCOPED_LINES(lines, path, tail > start ? tail : start);
     FOR_EACH_LINE (line, lines) {
         const char *name = strstr(line, protocol->exit_line);
+        /* With no client to set it aside, a log holds the ends of earlier starts too. */
+        if (strstr(line, protocol->start_line))
+            logged = NULL;
         if (name)
             logged = listed_exit_named(
                 protocol, text_trim(assessment->arena, name + strlen(protocol->exit_line)));
     }
     return logged;
+}
+
+/* The line after a setback's own gives the cause. */
+static void warn_of_setback(Assessment *assessment, const Setback *setback)
+{
+    Arena *arena = assessment->arena;
+    Words quoted = {0};
+    size_t count = 0;
+    SCOPED_LINES(lines, assessment->slot->log_path, slot_stderr_offset(assessment->slot));
+    FOR_EACH_LINE (line, lines) {
+        count += strstr(line, setback->line) != NULL;
+        if (count && quoted.count < 2)
+            words_add(arena, &quoted,
+                      text_trim(arena, text_slice(arena, line, strnlen(line, QUOTED_BYTES))));
+    }
+    if (count)
+        add_warning(assessment, "%s (%zu time%s); the log says: %s", setback->meaning, count,
+                    plural(count), words_join(arena, quoted, " / "));
 }
 
 static bool has_empty_result(const Assessment *assessment)
@@ -89,6 +110,8 @@ void check_listed_exit(Assessment *assessment, Exit ended)
 {
     Arena *arena = assessment->arena;
     const RuntimeEnd *whole = &assessment->start->runtime_end;
+    for (const Setback *row = assessment->protocol->setbacks; row && row->line; row++)
+        warn_of_setback(assessment, row);
     if (assessment->start->app_signalled)
         return;
     if (whole->has_code)

@@ -42,7 +42,9 @@ bool check_started(Assessment *assessment)
     bool has_used_slot = start->attached || assessment->log.bytes;
     if (start->launches.count)
         add_check(assessment, "app-started", CAUSE_OK, "its process was seen");
-    else if (!start->launches.program_never_opened && start->tool_exit.status == 0 &&
+    else if (!start->launches.program_never_opened &&
+             (!start->tool_exit.status ||
+              is_good_exit(assessment->protocol, start->tool_exit.status)) &&
              (has_used_slot || !assessment->protocol->writes_stderr_file))
         add_unknown_check(assessment, "app-started", true,
                           "the app's own process was never seen, so it is not known that it ran");

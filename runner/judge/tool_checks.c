@@ -81,9 +81,11 @@ static void check_tool_status(Assessment *assessment)
         (tool->known && tool->known->status == STATUS_MEANINGLESS))
         return;
     int status = start->tool_exit.status;
-    bool has_failed = status && !is_good_exit(assessment->protocol, status);
     const char *finding =
         assessment->tool_log.error_line ? NULL : assessment->tool_log.finding_line;
+    /* A tool may put its status for findings only in the place of 0, which is not a core's. */
+    bool has_failed = status && (!is_good_exit(assessment->protocol, status) ||
+                                 (assessment->tool_log.finding_line && tool->finding_status));
     add_check(assessment, "tool-status", has_failed ? CAUSE_TOOL_FAILED : CAUSE_OK, "%s %s%s",
               tool->name, wait_status_text(assessment->arena, status),
               !has_failed ? ""

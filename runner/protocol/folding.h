@@ -4,6 +4,7 @@
 #include "protocol/protocol.h"
 
 extern const ListedExit core_exits[];
+extern const Setback core_setbacks[];
 
 bool folding_clear_unit(const Connection *connection, pid_t client, const Checkpoint *checkpoint,
                         Error *error);

@@ -14,7 +14,8 @@ const ListedExit core_exits[] = {
     {99, EXIT_FAILED, "CORE_STARTUP_ERROR", "it could not start up", NULL},
     {100, EXIT_FINISHED, "FINISHED_UNIT", "it finished the unit", NULL},
     {101, EXIT_FAILED, "SPECIAL_EXIT", "it did a special job, and not the unit", NULL},
-    {102, EXIT_QUIT, "INTERRUPTED", "it was interrupted", NULL},
+    {102, EXIT_QUIT, "INTERRUPTED",
+     "it says that it was interrupted, as some cores also do after an error", NULL},
     {103, EXIT_NO_CLIENT, "CLIENT_DIED", "it found that its client had gone", NULL},
     {110, EXIT_FAILED, "CORE_OUTDATED", "it is too old for this unit", ANOTHER_CORE},
     {111, EXIT_FAILED, "BAD_FILE_FORMAT", "it does not know the format of the unit's file",
@@ -40,5 +41,12 @@ const ListedExit core_exits[] = {
     {127, EXIT_FAILED, "WU_STALLED", "its own watchdog found that the unit had stalled",
      "Run it with --stall-timeout 300, to see where it is stuck before the core gives up."},
     {255, EXIT_FAILED, "FAILED_3", "it failed, and its status does not say why", NULL},
+    {0},
+};
+
+const Setback core_setbacks[] = {
+    {"Failed to create CUDA context",
+     "the core could not use CUDA, and had to fall back on OpenCL"},
+    {"Bad State detected", "the simulation went wrong, and the core went back to a checkpoint"},
     {0},
 };

@@ -77,9 +77,14 @@ const Protocol folding_protocol = {.name = "folding",
                                    .exchange = folding_exchange,
                                    .ask_to_quit = folding_ask_to_quit,
                                    .earliest_quit = 5,
+                                   .usual_silence = 300,
                                    .is_initialised = from_the_start,
                                    .exits = core_exits,
-                                   .exit_line = CORE_SHUTDOWN_LINE};
+                                   .exit_line = CORE_SHUTDOWN_LINE,
+                                   .start_line = CORE_START_LINE,
+                                   .fatal_restart = 10,
+                                   .restarts_forgiven_after = 120,
+                                   .setbacks = core_setbacks};
 
 const Protocol *protocol_named(const char *name)
 {

@@ -52,6 +52,12 @@ typedef struct {
     const char *next_step; /* It may be NULL. */
 } ListedExit;
 
+/* An app that logs `line` has met trouble, though it may go on and finish. */
+typedef struct {
+    const char *line; /* It is NULL in the last row. */
+    const char *meaning;
+} Setback;
+
 struct Assessment;
 struct Observation;
 
@@ -79,6 +85,7 @@ typedef struct Protocol {
     AppStatus (*exchange)(Connection *connection, pid_t app);
     bool (*ask_to_quit)(const Connection *connection); /* False says that nothing was sent. */
     double earliest_quit; /* The client never asks an app that is younger than so many seconds. */
+    double usual_silence; /* A sound app may report no progress for so many seconds. */
 
     /* The messages may go through shared memory. The app then has to attach, is told how often to
      * checkpoint, and has these three. */
@@ -98,9 +105,14 @@ typedef struct Protocol {
      * Where both are NULL, its exit status is the only evidence. */
     const char *finish_file, *finish_line;
     /* Without this table, an exit status of 0 is the only good one. With it, the app's log names
-     * its status after `exit_line`. */
+     * its status after `exit_line`, and has `start_line` where a start begins. */
     const ListedExit *exits;
-    const char *exit_line;
+    const char *exit_line, *start_line;
+    /* The client gives a task up at this many exits of the kind EXIT_RESTART. It counts anew after
+     * a start that lasts so many seconds. */
+    unsigned fatal_restart;
+    double restarts_forgiven_after;
+    const Setback *setbacks; /* It may be NULL. */
     /* The app catches a fatal signal and exits with this status, or it is 0. */
     int crash_status;
     /* Says whether the client would start the app again after an exit with status 0. It may be

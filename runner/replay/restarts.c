@@ -9,6 +9,7 @@
 #include "task/arguments.h"
 #include "task/device.h"
 #include "task/slot_files.h"
+#include "watch/crash_watch.h"
 #include "watch/disturber.h"
 
 #include <stdlib.h>
@@ -40,12 +41,40 @@ static const char *restart_request(Arena *arena, const WatchRequest *request,
 }
 
 /* An app that starts over rewrites its files each time. Files therefore count only for an app that
- * cannot report its progress. */
+ * cannot report its progress. A core also makes a checkpoint before its first step. */
 static bool has_got_further(const Observation *observation, const WorkDone *before)
 {
     const WorkDone *work = &observation->work;
-    return work->fraction_done > before->fraction_done || work->checkpoints > before->checkpoints ||
+    return work->fraction_done > before->fraction_done ||
+           (!observation->protocol->exits && work->checkpoints > before->checkpoints) ||
            (!protocol_has_messages(observation->protocol) && work->advances > before->advances);
+}
+
+/* Counts the last start as its client would, and gives true if that would now give the task up. */
+static bool is_one_restart_too_many(Arena *arena, Observation *observation, double seconds,
+                                    unsigned *count)
+{
+    const Protocol *protocol = observation->protocol;
+    const ListedExit *listed = listed_exit_of(protocol, last_start(observation));
+    if (seconds > protocol->restarts_forgiven_after)
+        *count = 0;
+    if (!listed || listed->kind != EXIT_RESTART || ++*count != protocol->fatal_restart)
+        return false;
+    words_format(arena, &observation->warnings,
+                 "the app asked for %u restarts in quick succession, at which its client gives "
+                 "the work up",
+                 *count);
+    return true;
+}
+
+/* A core's next start begins a new log, so the verdict could no longer tell why it left. */
+static const char *reason_for_restart(Arena *arena, const Slot *slot,
+                                      const Observation *observation)
+{
+    if (!observation->protocol->exits)
+        return "";
+    Reason reason = latest_reason(arena, slot, &observation->work);
+    return reason.is_complaint ? reason_quote(arena, reason) : "";
 }
 
 /* A core or an older app has its device among its arguments, which come last in the command. */
@@ -112,10 +141,11 @@ static bool prepare_restart(Arena *arena, Setup *setup, WatchRequest *request,
 bool watch_with_restarts(Arena *arena, Setup *setup, WatchRequest *request,
                          Observation *observation, Error *error)
 {
-    unsigned futile = 0, restarts = 0;
-    const char *reason = NULL;
+    unsigned futile = 0, restarts = 0, quick_restarts = 0;
+    const char *reason = NULL, *quote = "";
     for (;;) {
         WorkDone before = observation->work;
+        double began_at = observation->time.active;
         *LIST_ADD(arena, &observation->starts) = (AppStart){0};
         if (!watch_run(arena, request, observation, error))
             return false;
@@ -128,13 +158,16 @@ bool watch_with_restarts(Arena *arena, Setup *setup, WatchRequest *request,
             continue;
         futile = !restarts || has_got_further(observation, &before) ? 0 : futile + 1;
         const char *asked = restart_request(arena, request, observation);
-        if (!asked || futile >= MOST_FUTILE_RESTARTS || restarts >= MOST_RESTARTS)
+        if (!asked || futile >= MOST_FUTILE_RESTARTS || restarts >= MOST_RESTARTS ||
+            is_one_restart_too_many(arena, observation, observation->time.active - began_at,
+                                    &quick_restarts))
             break;
         reason = asked;
+        quote = reason_for_restart(arena, request->slot, observation);
         restarts++;
     }
     if (restarts)
-        words_format(arena, &observation->warnings, "the app %s and was restarted %u time%s",
-                     reason, restarts, plural(restarts));
+        words_format(arena, &observation->warnings, "the app %s and was restarted %u time%s%s",
+                     reason, restarts, plural(restarts), quote);
     return true;
 }

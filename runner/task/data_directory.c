@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "task/folding_directory.h"
+#include "task/folding_files.h"
 #include "task/salvage.h"
 
 #include <errno.h>
@@ -141,13 +142,23 @@ const XmlNode *read_client_file(Arena *arena, const char *path, Error *error)
     return read_or_salvage(arena, path, &(bool){false}, error);
 }
 
+/* A v7 client's directory is not read, but its units can be named. */
+static const char *advice_on_units(Arena *arena, const char *directory)
+{
+    Words inputs = paths_matching(
+        arena, path_join(arena, glob_escape(arena, directory), "work/*/" UNIT_INPUT_FILE));
+    return inputs.count ? text_format(arena, ". Name a unit in it by its path: --wu %s",
+                                      words_join(arena, inputs, " or --wu "))
+                        : "";
+}
+
 const XmlNode *read_state_file(Arena *arena, const char *directory, Words *warnings, Error *error)
 {
     error_set(
         error, CAUSE_BAD_INPUT,
         "%s is not a BOINC data directory: it has no client_state.xml, nor the " CLIENT_DATABASE
-        " of Folding@home v8",
-        directory);
+        " of Folding@home v8%s",
+        directory, advice_on_units(arena, directory));
     const char *skipped = NULL;
     FOR_EACH_ROW (name, state_files) {
         const char *path = path_in_any_case(arena, directory, *name);

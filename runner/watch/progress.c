@@ -122,6 +122,10 @@ static SlotChange look_at_files(Progress *progress)
 
 void progress_begin(Progress *progress)
 {
+    WorkDone *work = &progress->observation->work;
+    /* Each start of a core has a new log. */
+    if (file_stamp(progress->tracker->slot->log_path).size < work->log_left_behind)
+        work->log_left_behind = 0;
     visit_slot(progress, note_file);
     progress->began_at = progress->last_progress_at = progress->observation->time.active;
     progress->app_started_at = progress->initialised_at = INFINITY;

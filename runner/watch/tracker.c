@@ -34,11 +34,11 @@ static void record_exit(Tracker *tracker, Exit ended)
     if (tracker->exit_recorded || !ended.known)
         return;
     tracker->exit_recorded = true;
-    if (!recorded->known || recorded->status == 0)
+    if (!recorded->known || is_good_exit(tracker->protocol, recorded->status))
         *recorded = ended;
 }
 
-/* If the end of one launch was not seen, we cannot say that the app exited with status 0. A failure
+/* If the end of one launch was not seen, we cannot say that the app ended well. A failure
  * in another launch is still known. */
 static void close_launch(Tracker *tracker)
 {
@@ -47,7 +47,7 @@ static void close_launch(Tracker *tracker)
         return;
     record_exit(tracker, app_process_exit(&tracker->app));
     tracker->exit_lost |= !tracker->exit_recorded;
-    if (tracker->exit_lost && recorded->status == 0)
+    if (tracker->exit_lost && is_good_exit(tracker->protocol, recorded->status))
         recorded->known = false;
     app_process_close(&tracker->app);
 }

@@ -9,6 +9,7 @@ typedef struct {
     Arena *arena;
     const Slot *slot;
     const Runtime *runtime;
+    const Protocol *protocol;
     const char *finish_path; /* It is NULL if the protocol has no finish file. */
     AppStart *start;
     RunTree run;

@@ -56,6 +56,8 @@ static void check_for_stall(Watch *watch)
     bool due =
         !is_engines_turn &&
         quiet >= stall_warning_limit(progress->phase, watch->observation->work.longest_quiet) &&
+        (progress->phase != PHASE_RUNNING ||
+         quiet >= watch->observation->protocol->usual_silence) &&
         quiet + 2 < hang_limit(&watch->limits, progress->phase);
     if (due && !watch->stall_was_reported && watch->stall_warnings++ < MOST_STALL_WARNINGS &&
         !watch->request->launch.takes_terminal)
@@ -243,6 +245,7 @@ static Tracker tracker_for(Arena *arena, const WatchRequest *request,
     const Runtime *runtime = request->runtime->runtime;
     const char *finish_file = observation->protocol->finish_file;
     Tracker tracker = {.arena = arena,
+                       .protocol = observation->protocol,
                        .slot = request->slot,
                        .runtime = runtime,
                        .finish_path =

@@ -59,6 +59,10 @@ def test_logs_signatures_and_packing_do_not_count(replay, other):
     assert "science.log" in comparison["not_compared"][0]
 
 
+def test_a_result_is_complete_without_the_bad_state_of_another_run(replay):
+    compare(replay, result({"badstate-0.xml": STATE}), result(), True)
+
+
 def test_the_dates_in_the_files_of_gromacs_do_not_count(replay):
     def written(date, value):
         return result({"state.cpt": date, "dhdl.xvg": b"# created %b\n0.0 %b\n" % (date, value)})

@@ -107,6 +107,87 @@ def test_a_core_that_asks_for_a_restart_goes_on_with_a_new_log(replay):
     assert len(list(unit_folder(report).glob("logfile_01-*.txt"))) == 1
 
 
+FINISH = """echo result > wuresults_01.dat
+echo 'Folding@home Core Shutdown: FINISHED_UNIT' >> logfile_01.txt
+exit 100
+"""
+
+
+def scripted(replay, body):
+    """The script runs in the unit's folder. $n counts its earlier starts, and `at P` reports."""
+    head = f"""cd "./$2"
+n=$(cat {replay.directory}/starts 2>/dev/null || echo 0)
+echo $((n + 1)) > {replay.directory}/starts
+log() {{ printf '%s\\n' "$@" >> logfile_01.txt; }}
+at() {{ printf "'\\0\\0\\0%80sd\\0\\0\\0\\\\$(printf %o $1)\\0\\0\\0" > wuinfo_01.dat; }}
+log '*** Log Started 2026-01-02T03:04:05Z ***'
+"""
+    return unit(replay, "", script(replay.directory / "script", head + body))
+
+
+def test_the_reason_is_picked_from_a_report_of_gromacs(replay):
+    lines = ["Program GROMACS, VERSION 5", "Source code file: a.c, line: 1", "", "Fatal error:"]
+    lines += ["There is no domain decomposition for 20 ranks", "Change the number", "Look in it"]
+    report = "".join(f"log 'ERROR:{line}'\n" for line in lines)
+    body = report + "log 'WARNING:Unexpected exit from science code'; exit 114"
+    summary = replay.run(*scripted(replay, body))["summary"]
+    assert summary.endswith("says: " + " / ".join(f"ERROR:{line}" for line in lines[4:]) + ".")
+
+
+def test_trouble_that_a_core_got_over_is_told(replay):
+    body = """[ $n = 0 ] && log 'ERROR:98: Particle coordinate is NaN' && exit 98
+log 'Failed to create CUDA context:' 'No PTX' 'Bad State detected...' 'Too fast'
+"""
+    report = replay.run(*scripted(replay, body + FINISH))
+    assert report.outcome == PASS
+    assert report.warns("restarted 1 time; the log says: ERROR:98: Particle coordinate is NaN")
+    assert report.warns("(1 time); the log says: Failed to create CUDA context: / No PTX")
+    assert report.warns("back to a checkpoint (1 time)")
+
+
+def test_the_tenth_quick_restart_fails_as_under_the_client(replay):
+    report = replay.run(*scripted(replay, "at $((n + 1)); [ $n -lt 10 ] && exit 98\n" + FINISH))
+    assert report.outcome == ("fail", "temporary-exit")
+    assert report.warns("restarted 9 times")
+
+
+def test_a_checkpoint_at_the_same_step_is_no_reason_to_restart(replay):
+    body = "log 'Checkpoint completed at step 0'; at 0; exit 102"
+    assert replay.run(*scripted(replay, body)).warns("restarted 3 times")
+
+
+def test_the_end_of_an_earlier_start_does_not_pass_a_prepared_unit(replay):
+    replay.json("prepare", *scripted(replay, "[ $n = 0 ] || exit 1\n" + FINISH), "--out", "made")
+    for _ in range(2):
+        subprocess.run(replay.directory / "made/rerun.sh", env=replay.env)
+    assert replay.run("made", command="check").outcome == ("error", "no-evidence")
+
+
+@pytest.mark.parametrize("failing, status", [(0, 0), (1, 114)])
+def test_no_pass_of_a_tool_hides_the_failure_of_another(replay, failing, status):
+    task = scripted(replay, f"sleep 0.3; [ $n = {failing} ] && exit {status}\n" + FINISH)
+    tool = script(replay.directory / "twice", '"$@"; "$@"; exit 0')
+    assert f"status {status} (" in replay.run(*task, "--", tool)["summary"]
+
+
+def test_findings_fail_though_the_tool_passes_100_on(replay):
+    body = """while [ "${1#-}" != "$1" ]; do [ "$1" = --log-file ] && log=$2; shift 2; done
+echo '========= ERROR SUMMARY: 2 errors' > "$log"
+"$@"
+exit"""
+    tool = script(replay.directory / "compute-sanitizer", body)
+    report = fold(replay, "", "--", tool, "--error-exitcode", "99")
+    assert report.outcome == ("fail", "tool-failed")
+
+
+def a_reason_in_the_log_of_a_later_start_is_found(replay):
+    body = """[ $n = 1 ] && log 'ERROR:114: Forces are blowing up' && exit 114
+log "$(seq -f 'Step %g' 100)"
+for p in 1 2 3 4; do at $p; sleep 1.1; done
+exit 98"""
+    assert "Forces are blowing up" in replay.run(*scripted(replay, body))["summary"]
+
+
 def test_a_hang_is_found_at_its_percentage_though_the_log_grows(replay):
     report = fold(replay, "hang-at=40 chatter", "--stall-timeout", "2")
     assert report.outcome == ("hang", "hang")
@@ -190,6 +271,7 @@ def a_torn_checkpoint_is_found_though_results_vary(replay):
 
 
 CHECKS = (
+    a_reason_in_the_log_of_a_later_start_is_found,
     a_core_with_varying_results_is_not_blamed_for_them,
     a_torn_checkpoint_is_found_though_results_vary,
     a_stopped_core_is_interrupted_late_enough_and_resumes,

@@ -268,6 +268,7 @@ def test_a_v7_directory_and_a_command_line_from_its_log(replay):
     argv = replay.json("prepare", "--app", core, "--wu", folder, "--cmdline", line)["argv"]
     assert " ".join(argv[1:]) == "-dir 00 -suffix 01 -version 8.5.7 -checkpoint 15 -np 3"
     assert "only read" in refusal(replay, "--app", core, "--wu", folder, "--out", "v7/x")
+    assert "--wu v7/work/00/wudata_01.dat" in refusal(replay, "--data-dir", "v7")
 
 
 def uuid(byte):
