@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "bundle/bug_report.h"
 #include "report/page.h"
+#include "task/container.h"
 
 #include <string.h>
 
@@ -60,6 +61,22 @@ static Words end_of_log(Arena *arena, const char *path)
     return (Words){.items = lines.items + lines.count - SHOWN_LOG_LINES, .count = SHOWN_LOG_LINES};
 }
 
+/* The log of a container's wrapper ends with its own tidying. Under a tool, what a container or a
+ * program without the BOINC API says is in the tool's log. */
+static Words last_words(Arena *arena, const Task *task, const char *run)
+{
+    Words logs = runs_docker_wrapper(task)
+                     ? WORDS(arena, "results/" CONTAINER_LOG, TOOL_LOG, "results/" IMAGE_BUILD_LOG,
+                             main_log(arena, task))
+                     : WORDS(arena, main_log(arena, task), TOOL_LOG);
+    FOR_EACH (log, logs) {
+        Words lines = end_of_log(arena, path_join(arena, run, *log));
+        if (lines.count)
+            return lines;
+    }
+    return (Words){0};
+}
+
 const char *bug_report_text(Arena *arena, const BugReport *bug, const Task *task,
                             const char *folder, const char *name)
 {
@@ -77,11 +94,8 @@ const char *bug_report_text(Arena *arena, const BugReport *bug, const Task *task
     write_field(&page, "Program", task_program(task)->name);
     write_command(&page, &bug->conditions);
     write_host(&page, &bug->conditions.host);
-    /* Under a tool, what a program without the BOINC API says is in the tool's log. */
-    const char *run = path_join(arena, folder, FAILED_RUN_FOLDER);
-    Words log = end_of_log(arena, path_join(arena, run, main_log(arena, task)));
     write_fields(&page, "Log ends",
-                 log.count ? log : end_of_log(arena, path_join(arena, run, TOOL_LOG)));
+                 last_words(arena, task, path_join(arena, folder, FAILED_RUN_FOLDER)));
     write_field(&page, "Replay",
                 text_format(arena, "boinc-replay --wu %s", shell_quote(arena, name)));
     return buffer_text(&page.text);

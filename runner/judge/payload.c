@@ -1,11 +1,9 @@
 #include "judge/payload.h"
 
-#include "base/clock.h"
 #include "judge/image_build.h"
 #include "watch/crash_watch.h"
 #include "watch/payload_facts.h"
 
-#include <math.h>
 #include <signal.h>
 #include <string.h>
 
@@ -124,10 +122,6 @@ static void warn_of_limits(Assessment *assessment, const PayloadFacts *facts)
                   facts->sampler ? &assessment->verdict.warnings : &assessment->verdict.notes,
                   "the program in the container ended before it could be looked at, so its CPU "
                   "time and memory were not measured");
-    if (isfinite(facts->now.seconds))
-        add_note(assessment,
-                 "the container itself ran for %s; the rest is the build and the wrapper's waiting",
-                 duration_text(assessment->arena, facts->now.seconds));
     if (facts->disk_was_full)
         add_warning(assessment,
                     "the disk of the run directory was full, so a file may be cut short");

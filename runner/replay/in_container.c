@@ -6,6 +6,7 @@
 #include "gpu/forcing.h"
 #include "inspect/libraries.h"
 #include "replay/opencl_folder.h"
+#include "task/container.h"
 #include "tool/in_container.h"
 #include "watch/payload_facts.h"
 
@@ -146,8 +147,8 @@ bool put_in_container(Arena *arena, const Setup *setup, const ReplayOptions *opt
     PayloadFacts facts = {.setup = &setup->app,
                           .now.seconds = NAN,
                           .has_network = options->runtime.has_container_network,
-                          .log = path_join(arena, setup->run.results, "container.log"),
-                          .build_log = path_join(arena, setup->run.results, "build.log")};
+                          .log = path_join(arena, setup->run.results, CONTAINER_LOG),
+                          .build_log = path_join(arena, setup->run.results, IMAGE_BUILD_LOG)};
     PayloadNeeds needs = {.log = facts.log, .build_log = facts.build_log};
     add_users_variables(arena, setup, &needs);
     if (options->tool.count) {

@@ -10,6 +10,10 @@
 /* A run's private name is this and 16 hexadecimal digits. */
 #define PRIVATE_NAME_START "replay-"
 
+/* These are among a run's results. */
+#define CONTAINER_LOG "container.log"
+#define IMAGE_BUILD_LOG "build.log"
+
 typedef struct ContainerJob {
     const char *dockerfile, *settings; /* These are logical names. */
 } ContainerJob;

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #define FRACTION_FILE "fraction_done"
+#define SPORADIC_WISH_FILE "ac"
 
 /* docker_wrapper asks about its container every 10 s, and then removes the container and the image.
  */
@@ -117,6 +118,15 @@ static bool is_excused(const PayloadFacts *facts, double now)
     return !facts->process && !facts->now.is_out_of_sight && now - facts->seen_at < tool_seconds;
 }
 
+/* The wrapper passes on only every 10 s that its sporadic payload has ended its turn. */
+static bool has_gone_idle(const Progress *progress)
+{
+    SCOPED_ARENA(scratch);
+    const char *path = slot_path(&scratch, progress->tracker->slot, SPORADIC_WISH_FILE);
+    return progress->observation->sporadic.is_in_turn &&
+           strtol(file_head(&scratch, path, 16), NULL, 10) == APP_IS_IDLE;
+}
+
 /* The engine frees its space again before the verdict, and the notes of its calls may be lost. */
 static bool is_disk_full(const char *folder)
 {
@@ -148,7 +158,7 @@ void payload_look(Progress *progress)
         progress->app_started_at = INFINITY;
     if (facts->now.is_building)
         progress->began_at = now;
-    if (is_excused(facts, now))
+    if (is_excused(facts, now) || (facts->now.is_running && has_gone_idle(progress)))
         progress->last_progress_at = now;
 }
 

@@ -65,6 +65,12 @@ def test_a_container_that_the_host_let_down_has_not_failed(replay, status, answe
     assert words in report["summary"]
 
 
+def test_a_bug_report_quotes_the_container_and_not_its_wrapper(replay):
+    report = replay.run(*scripted_task(replay, 3, logs="echo the mesh is open"))
+    replay.json("capture", "--wu", report.directory, "--out", "bug")
+    assert "Log ends:  the mesh is open\n" in (replay.directory / "bug/bug-report.txt").read_text()
+
+
 def test_a_benchmark_times_the_container_and_not_its_wrapper(replay):
     replay.json("capture", *scripted_task(replay), "--out", "saved")
     replay.json("batch", "saved", "--repeat", "1", "--warmup", "0", "--out", "times")
