@@ -9,6 +9,9 @@
 
 enum { SIGNALLED = 128 };
 
+#define LOST_TRACK                                                                                 \
+    "the engine lost track of the container, so it is not known how its program ended"
+
 static void check_never_started(Assessment *assessment, const PayloadFacts *facts)
 {
     const Payload *payload = &facts->now;
@@ -87,9 +90,7 @@ static void check_payload_end(Assessment *assessment, const Payload *payload)
         add_check(assessment, "container-status", CAUSE_SYSTEM_ERROR, "the engine could not %s",
                   payload->engine_error);
     else if (payload->status < 0)
-        add_check(
-            assessment, "container-status", CAUSE_SYSTEM_ERROR,
-            "the engine lost track of the container, so it is not known how its program ended");
+        add_check(assessment, "container-status", CAUSE_SYSTEM_ERROR, LOST_TRACK);
     else if (payload->was_cut_off)
         add_check(assessment, "container-status", CAUSE_NO_FINISH_FILE,
                   "the wrapper ended while its container was still running");
@@ -182,13 +183,11 @@ static bool blames_task(const Assessment *assessment)
 }
 
 /* The wrapper needs no word of progress, and many programs give none. */
-static void advise_patience(Assessment *assessment, const PayloadFacts *facts)
+static void advise_patience(Assessment *assessment)
 {
     Verdict *verdict = &assessment->verdict;
     Ending ending = assessment->start->ending;
-    bool is_wrappers_turn =
-        facts->now.is_building || (facts->now.was_started && !facts->now.is_running);
-    if (ending == ENDED_AT_TIMEOUT && is_wrappers_turn) {
+    if (ending == ENDED_AT_TIMEOUT && payload_limit_detail(assessment)) {
         verdict->next_step = "The build and the wrapper's waiting count too. Give it more time";
         verdict->next_options = "--timeout none";
     } else if (ending == ENDED_AT_HANG && verdict->stuck && verdict->stuck->kind != STUCK_BLOCKED &&
@@ -210,13 +209,15 @@ void reconsider_payload(Assessment *assessment)
                   "a disk was full, so it is not known whether the task is to blame for its "
                   "failure%s",
                   facts->now.was_started ? quote_complaint(assessment) : "");
+    else if (facts->is_lost && assessment->start->ending == ENDED_AT_HANG)
+        add_check(assessment, "container-host", CAUSE_SYSTEM_ERROR, LOST_TRACK);
     else if (lacked_network(assessment, facts))
         add_check(assessment, "container-host", CAUSE_CANNOT_START,
                   "the program in the container needs the network, which it has only with "
                   "--container-network%s",
                   quote_log(assessment));
     else
-        advise_patience(assessment, facts);
+        advise_patience(assessment);
 }
 
 const char *payload_limit_detail(const Assessment *assessment)

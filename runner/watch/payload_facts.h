@@ -15,6 +15,8 @@ typedef struct PayloadFacts {
     Payload now;
     pid_t process; /* It is the topmost one that is not the tool's, or 0. */
     bool was_seen, disk_was_full;
+    /* If its monitor is killed, podman goes on calling a container running that has no process. */
+    bool is_lost;
     double seen_at; /* The payload last ran then, on the `active` clock. */
     double container_seen_at;
     /* These are the largest that were seen in this start, and the sums of the earlier ones. */

@@ -148,6 +148,8 @@ void payload_look(Progress *progress)
     find_payload(progress, facts);
     measure(facts);
     facts->disk_was_full |= is_disk_full(facts->setup->directory);
+    if (progress->start->ending == ENDED_BY_ITSELF)
+        facts->is_lost = facts->now.is_running && !facts->now.first && !facts->now.is_out_of_sight;
     if (facts->process || !was_started)
         facts->seen_at = now;
     if (facts->now.is_running || !was_started)

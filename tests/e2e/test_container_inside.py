@@ -33,6 +33,7 @@ def test_a_payload_that_hangs_is_found_with_its_own_stack(replay):
     assert report["cpu"]["modules"][0]["name"] == "worker"
     assert report["cpu"]["functions"][0]["name"] == "spin"
     assert report["checkpoints"]["count"] == 0
+    assert "--stall-timeout none" not in str(report["next_step"])
 
 
 def test_a_payload_that_fails_is_named_with_its_last_words(replay):
