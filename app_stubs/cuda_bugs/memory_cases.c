@@ -14,6 +14,21 @@ static void integers(Job *job)
     CALL(cuMemFree_v2, numbers);
 }
 
+static CUdeviceptr new_mapped_flag(void)
+{
+    void *on_host = NULL;
+    CUdeviceptr flag = 0;
+    CALL(cuMemHostAlloc, &on_host, sizeof(Word), CU_MEMHOSTALLOC_DEVICEMAP);
+    CALL(cuMemHostGetDevicePointer_v2, &flag, on_host, 0);
+    return flag;
+}
+
+static void unused_flag(Job *job)
+{
+    new_mapped_flag();
+    integers(job);
+}
+
 static void pointers(Job *job)
 {
     new_buffer(100); /* This leaves a gap before the table. */
@@ -293,6 +308,7 @@ static void second_module(Job *job)
 }
 
 const Case memory_cases[] = {{"integers", integers, AS_DRIVER_APP},
+                             {"unused-flag", unused_flag, AS_DRIVER_APP},
                              {"pointers", pointers, AS_DRIVER_APP},
                              {"variables", variables, AS_DRIVER_APP},
                              {"pinned", pinned, AS_DRIVER_APP},
@@ -337,7 +353,16 @@ static void pinned_argument(Job *job)
     combine(job, NULL, (uintptr_t)numbers, numbers);
 }
 
-const Case unsupported_cases[] = {{"managed", managed, AS_DRIVER_APP},
+static void flag_in_table(Job *job)
+{
+    static CUdeviceptr table[BYTES];
+    table[BYTES / 2] = new_mapped_flag();
+    CALL(cuMemcpyHtoD_v2, new_buffer(sizeof table), table, sizeof table);
+    integers(job);
+}
+
+const Case unsupported_cases[] = {{"flag-in-table", flag_in_table, AS_DRIVER_APP},
+                                  {"managed", managed, AS_DRIVER_APP},
                                   {"mapped", mapped, AS_DRIVER_APP},
                                   {"pinned-argument", pinned_argument, AS_DRIVER_APP},
                                   {0}};

@@ -71,19 +71,19 @@ static Words with_client_named(Arena *arena, const Launch *launch)
     return argv;
 }
 
-pid_t launch_start(const Launch *given)
+pid_t launch_start(const Launch *launch)
 {
     SCOPED_ARENA(scratch);
-    Launch launch = *given;
-    if (launch.names_client)
-        launch.argv = with_client_named(&scratch, given);
+    Launch named = *launch;
+    if (launch->names_client)
+        named.argv = with_client_named(&scratch, launch);
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return -1;
     AUTO_CLOSE int reading = ends[0];
     pid_t child = fork();
     if (child == 0)
-        exec_in_child(&launch, ends[1]);
+        exec_in_child(&named, ends[1]);
     close_descriptor(&ends[1]);
     int number;
     if (child < 0 || read(reading, &number, sizeof number) != sizeof number)

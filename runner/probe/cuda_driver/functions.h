@@ -36,6 +36,7 @@
     PTSZ(cuMemFreeAsync, free_buffer_in_stream, 1) X(cuMemPoolCreate, create_pool, NO_STREAM) \
     X(cuMemAllocHost_v2, allocate_pinned, NO_STREAM) \
     X(cuMemHostAlloc, allocate_pinned_with_flags, NO_STREAM) \
+    X(cuMemHostGetDevicePointer_v2, get_device_pointer, NO_STREAM) \
     X(cuMemHostRegister, register_pinned, NO_STREAM) \
     X(cuMemHostRegister_v2, register_pinned, NO_STREAM) X(cuMemFreeHost, unpin, NO_STREAM) \
     X(cuMemHostUnregister, unpin, NO_STREAM) PTDS(cuMemcpyHtoD_v2, copy_to_device, NO_STREAM) \
@@ -150,7 +151,7 @@
     X(cuMemGetMemPool, MANAGED_MEMORY) X(cuMemSetMemPool, MANAGED_MEMORY) \
     PTSZ(cuStreamAttachMemAsync, MANAGED_MEMORY) \
     X(cuMemHostGetDevicePointer, REACHABLE_HOST_MEMORY) \
-    X(cuMemHostGetDevicePointer_v2, REACHABLE_HOST_MEMORY) X(cuMemMap, OWN_MAPPINGS) \
+    X(cuMemMap, OWN_MAPPINGS) \
     X(cuMulticastAddDevice, OWN_MAPPINGS) X(cuMulticastBindAddr, OWN_MAPPINGS) \
     X(cuMulticastBindAddr_v2, OWN_MAPPINGS) X(cuMulticastBindMem, OWN_MAPPINGS) \
     X(cuMulticastBindMem_v2, OWN_MAPPINGS) X(cuMulticastCreate, OWN_MAPPINGS) \

@@ -21,7 +21,7 @@ Handler get_kernel, get_function_of_kernel, set_function_attribute, set_kernel_a
 /* buffers.c */
 Handler allocate, allocate_rows, free_buffer, free_buffer_in_stream, create_pool;
 /* pinned.c */
-Handler allocate_pinned, allocate_pinned_with_flags, register_pinned, unpin;
+Handler allocate_pinned, allocate_pinned_with_flags, register_pinned, get_device_pointer, unpin;
 /* copy_calls.c */
 Handler copy_to_device, copy_to_host, copy_on_device, copy_by_address, copy_to_peer, copy_2d,
     copy_3d;

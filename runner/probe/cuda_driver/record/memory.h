@@ -63,6 +63,7 @@ typedef struct {
     Range range;
     bool is_registered; /* The app owns it, and might unmap it. */
     bool is_meant_for_kernels, is_copied;
+    bool is_flag;       /* It is small, and the app has asked for its address on the GPU. */
     bool is_pointed_to; /* Something that a kernel can read looks like a pointer to it. */
 } Pinned;
 

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-enum { LARGEST_SEARCHED = 4096 };
+/* All addresses within a flag differ only in their lowest byte. */
+enum { LARGEST_SEARCHED = 4096, FLAG_SPAN = 256 };
 
 static Ranges all_pinned;
 static _Atomic bool has_suspects;
@@ -60,8 +61,20 @@ static void look_at_word(uint64_t word, bool is_alone)
         name_unsent_program(buffer->program);
 }
 
+static void look_for_flags(const void *bytes, size_t size)
+{
+    for (size_t i = 0; i < all_pinned.count; i++) {
+        const Pinned *pinned = (const Pinned *)all_pinned.items[i];
+        uint64_t upper_bytes = pinned->range.start / FLAG_SPAN;
+        if (pinned->is_flag && memmem(bytes, size, &upper_bytes, sizeof upper_bytes - 1))
+            name_feature(NULL, REACHABLE_HOST_MEMORY);
+    }
+}
+
 void look_for_pointers(const void *bytes, size_t size)
 {
+    if (size > LARGEST_SEARCHED)
+        look_for_flags(bytes, size);
     if ((!all_pinned.count && !has_unseen_modules) || size > LARGEST_SEARCHED)
         return;
     uint64_t word;
@@ -100,6 +113,19 @@ AFTER_SUCCESS(register_pinned)
         call->words[0].pointer, call->words[1].number,
         (Pinned){.is_registered = true,
                  .is_meant_for_kernels = call->words[2].count & CU_MEMHOSTREGISTER_DEVICEMAP});
+}
+
+/* OpenMM always asks for the address of a flag, which only some simulations give to a kernel. A
+ * pointer to so small a place can be sought in data of any size, so its use will be seen. */
+AFTER_SUCCESS(get_device_pointer)
+{
+    uint64_t address = call->words[1].number;
+    Pinned *pinned = pinned_at(address);
+    if (pinned && !pinned->is_pointed_to && RESULT_OF(call, CUdeviceptr) == address &&
+        pinned->range.start % FLAG_SPAN + pinned->range.size <= FLAG_SPAN)
+        pinned->is_flag = pinned->is_meant_for_kernels = true;
+    else
+        name_feature(call, REACHABLE_HOST_MEMORY);
 }
 
 static void begin_unpinning(Wait *wait, const DriverCall *call)
