@@ -221,6 +221,13 @@ def test_a_graph_follows_its_edges_children_and_changes(replay, cuda):
     ]
 
 
+@pytest.mark.parametrize(
+    "case, is_complete", [("unused-flag", True), ("flag-in-table", False), ("mapped", False)]
+)
+def test_mapped_memory_is_harmless_only_as_a_flag_that_no_kernel_gets(cuda, case, is_complete):
+    assert cuda.record(case)["recording"]["complete"] == is_complete
+
+
 def test_any_call_is_passed_on_and_named_once_if_it_succeeds(replay, cuda):
     report = run_odd_app(replay, cuda, "--cmdline=rare")
     assert report.outcome == PASS
