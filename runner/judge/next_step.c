@@ -3,6 +3,8 @@
 #include "inspect/gpu.h"
 #include "judge/assessment.h"
 #include "judge/sporadic.h"
+#include "task/folding_core.h"
+#include "task/folding_files.h"
 #include "task/slot_files.h"
 
 #include <signal.h>
@@ -79,6 +81,18 @@ static bool may_be_only_silent(const Assessment *assessment)
            !(assessment->observation->work.fraction_done > 0);
 }
 
+static bool was_between_reports(const Assessment *assessment)
+{
+    return has_cause(assessment, CAUSE_TIMEOUT) &&
+           assessment->start->limit.phase == PHASE_RUNNING &&
+           assessment->start->limit.quiet_for < assessment->protocol->usual_silence;
+}
+
+static bool is_core_without_unit(const Assessment *assessment)
+{
+    return assessment->protocol->finish_file && has_core_name(assessment->slot->program);
+}
+
 static bool reason_says(const Assessment *assessment, const char *patterns)
 {
     const char *reason = assessment->verdict.reason;
@@ -122,6 +136,10 @@ static bool failed_with_unwatched_gpu(const Assessment *assessment)
 
 /* The first row that applies is taken. */
 static const NextStep steps[] = {
+    {is_core_without_unit,
+     "This Folding@home core was run as a BOINC app. Name its unit with --wu PATH/" UNIT_INPUT_FILE
+     ".",
+     NULL},
     {shows_no_api, "If the program is no BOINC app, run it as a plain one", "--plain"},
     {ran_standalone, "Run it without a client", "--standalone"},
     {lacks_library,
@@ -133,6 +151,7 @@ static const NextStep steps[] = {
      "Run it again with a --stop-after that leaves it time to ask and to compute.", NULL},
     {was_only_slow, "Give it more time", "--timeout none"},
     {may_be_only_silent, "It may be only slow to report. Give it more time", "--timeout none"},
+    {was_between_reports, "It may be only slow to report. Give it more time", "--timeout none"},
     {refused_its_arguments,
      "Correct the app's arguments. They come from --cmdline, --extra-args, the task and "
      "app_config.xml.",

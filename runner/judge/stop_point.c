@@ -19,19 +19,21 @@ static void check_progress(Assessment *assessment)
             : "";
     /* An app that waits or retries after a complaint may have written nothing but that. */
     bool only_waits = stop->only_wrote && ends_in_waiting(assessment->reason);
+    bool may_be_silent = stop->was_busy || stop->quiet_for < assessment->protocol->usual_silence;
     if (stop->sign_of_work && !only_waits)
         add_check(assessment, "progress", CAUSE_OK, "the app reported no progress, but %s",
                   stop->sign_of_work);
     else if ((stop->was_advancing && !stop->sign_of_work) ||
              (stop->was_abandoned && observation->work.advances))
         add_check(assessment, "progress", CAUSE_OK, "the app made progress");
-    else if (!observation->work.advances && stop->was_busy && !*circles_text(assessment))
+    else if (!observation->work.advances && may_be_silent && !*circles_text(assessment))
         add_unknown_check(
             assessment, "progress", true,
-            "the app was busy when --stop-after ended it, but had shown no progress "
+            "the app was %s when --stop-after ended it, but had shown no progress "
             "in %s, so it may be stuck or only silent; a later stop point can tell%s%s%s",
-            duration_text(arena, stop->quiet_for), quote_complaint(assessment),
-            stop->stuck_at ? ". " : "", stop->stuck_at ? stop->stuck_at : "");
+            stop->was_busy ? "busy" : "running", duration_text(arena, stop->quiet_for),
+            quote_complaint(assessment), stop->stuck_at ? ". " : "",
+            stop->stuck_at ? stop->stuck_at : "");
     else if (!observation->work.advances)
         add_check(assessment, "progress", CAUSE_NO_PROGRESS,
                   "the app had shown no progress when --stop-after ended it%s%s%s%s",

@@ -43,7 +43,7 @@ const char *core_name(Arena *arena, long type)
     return text_format(arena, CORE_PREFIX "%02lx", type);
 }
 
-static bool has_core_name(const char *path)
+bool has_core_name(const char *path)
 {
     return strncasecmp(path_name(path), CORE_PREFIX, strlen(CORE_PREFIX)) == 0;
 }

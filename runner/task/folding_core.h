@@ -13,6 +13,7 @@ void unit_take_title_from_log(Arena *arena, Task *task);
 /* Gives the fraction that the core last reported in the unit's folder, or NAN, also for any other
  * task. */
 double unit_progress(const Task *task);
+bool has_core_name(const char *path);
 const char *core_name(Arena *arena, long type);
 const char *unit_title(Arena *arena, long project, long run, long clone, long generation);
 

@@ -180,6 +180,17 @@ exit"""
     assert report.outcome == ("fail", "tool-failed")
 
 
+def test_a_core_without_a_unit_is_pointed_out(replay):
+    report = replay.run(*unit(replay, "")[:2], "--cmdline", "-dir 00 -suffix 01")
+    assert "--wu PATH/wudata_01.dat" in report["next_step"]
+
+
+def a_core_is_not_blamed_between_two_reports(replay):
+    stopped = fold(replay, "startup=60", "--stop-after", "1")
+    assert stopped.outcome == ("error", "no-evidence")
+    assert "only slow" in fold(replay, "startup=60", "--timeout", "4")["next_step"]
+
+
 def a_reason_in_the_log_of_a_later_start_is_found(replay):
     body = """[ $n = 1 ] && log 'ERROR:114: Forces are blowing up' && exit 114
 log "$(seq -f 'Step %g' 100)"
@@ -271,6 +282,7 @@ def a_torn_checkpoint_is_found_though_results_vary(replay):
 
 
 CHECKS = (
+    a_core_is_not_blamed_between_two_reports,
     a_reason_in_the_log_of_a_later_start_is_found,
     a_core_with_varying_results_is_not_blamed_for_them,
     a_torn_checkpoint_is_found_though_results_vary,
