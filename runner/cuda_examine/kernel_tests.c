@@ -101,7 +101,7 @@ static Checked judge_reports(LaunchTrial *trial, const char *tool, const PlayerD
         bool is_artefact =
             report->has_address && may_come_from_moving(trial->snapshot, run, report->address);
         bounds->is_doubtful |= is_artefact;
-        if (report->finding && report->names_kernel && !is_artefact &&
+        if (report_counts(report, trial->code.uses_atomics) && !is_artefact &&
             (!counted || report->is_write > counted->is_write))
             counted = report;
     }

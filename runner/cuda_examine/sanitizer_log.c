@@ -113,3 +113,11 @@ SanitizerLog sanitizer_log_parse(Arena *arena, const char *output, const char *k
         log->has_summary && !reader.has_complained && !log->refusal && !log->reports.count;
     return *log;
 }
+
+/* racecheck only warns of a race within one warp, which a kernel such as OpenMM's means to have. If
+ * its values vary, the order of its atomics is then the likelier cause. */
+bool report_counts(const SanitizerReport *report, bool kernel_uses_atomics)
+{
+    bool is_within_warp = report->finding == REPORTS_RACE && starts_with(report->text, "Warning");
+    return report->finding && report->names_kernel && !(is_within_warp && kernel_uses_atomics);
+}

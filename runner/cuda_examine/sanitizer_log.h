@@ -25,3 +25,5 @@ typedef struct {
 
 /* `kernel` is the name as the image has it. Lines that the tool did not print are left out. */
 SanitizerLog sanitizer_log_parse(Arena *arena, const char *output, const char *kernel);
+/* Gives true if the report may be held against the kernel. */
+bool report_counts(const SanitizerReport *report, bool kernel_uses_atomics);

@@ -316,6 +316,20 @@ TEST(a_log_is_clean_only_with_a_summary_and_no_complaint)
             .is_clean);
 }
 
+TEST(a_warning_of_a_race_is_not_held_against_a_kernel_with_atomics)
+{
+    SCOPED_ARENA(arena);
+    SanitizerLog log =
+        sanitizer_log_parse(&arena,
+                            "========= Warning: Race reported between Write access at sort+0x3160\n"
+                            "=========     and Read access at sort+0x3330 [5288 hazards]\n"
+                            "========= Error: Race reported between Write access at sort+0x10\n",
+                            "sort");
+    assert_false(report_counts(&log.reports.items[0], true));
+    assert_true(report_counts(&log.reports.items[0], false));
+    assert_true(report_counts(&log.reports.items[1], true));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -324,6 +338,7 @@ int main(void)
         cmocka_unit_test(a_wrong_value_is_the_drivers_only_with_clean_tests_and_a_steady_witness),
         cmocka_unit_test(another_model_may_give_other_values),
         cmocka_unit_test(a_card_is_unstable_only_beside_a_lasting_witness_or_after_unrelated_flips),
+        cmocka_unit_test(a_warning_of_a_race_is_not_held_against_a_kernel_with_atomics),
         cmocka_unit_test(a_race_needs_values_that_vary_and_a_report_or_a_second_card),
         cmocka_unit_test(another_build_blames_the_driver_only_with_a_good_recording),
         cmocka_unit_test(checksums_blame_the_driver_only_on_the_same_model),
