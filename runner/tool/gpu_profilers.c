@@ -13,6 +13,7 @@
 static const KnownTool rows[] = {
     {.name = "nsys",
      .in_container = WITH_IMAGES_LIBRARIES,
+     .installed_at = NVIDIA_TOOLS "/nsight-systems/*/target-linux-*/nsys",
      .syntax =
          {.letters = "b:c:d:e:f:n:o:p:s:t:w:x:y:Y:",
           .names =
@@ -49,6 +50,7 @@ static const KnownTool rows[] = {
                  {"*", "To read it, open it in nsys-ui, or run: {program} stats {file}"}}},
     {.name = "ncu",
      .in_container = WITH_IMAGES_LIBRARIES,
+     .installed_at = NVIDIA_TOOLS "/nsight-compute/*/ncu",
      .syntax = {.letters = "c:fhi:k:o:p:s:v",
                 .names = "ex[port]= log[-file]= che[ck-exit-code]= ki[ll]= rep[lay-mode]="},
      .modes = {"--replay-mode kernel", "--replay-mode application"},

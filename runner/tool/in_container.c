@@ -1,8 +1,11 @@
 #include "tool/in_container.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/write.h"
 #include "inspect/libraries.h"
+
+#include <string.h>
 
 static bool refuse(Arena *arena, const ToolPlan *plan, const char *reason, Error *error)
 {
@@ -47,6 +50,18 @@ static Words with_hosts_libraries(Arena *arena, const char *program, const char 
                  words_join(arena, folders, ":"));
 }
 
+/* The script would look in the container, so we look for it, and take the latest version. */
+static const char *program_behind(Arena *arena, const ToolPlan *plan)
+{
+    enum { SCRIPT_BYTES = 16 << 10 };
+    const char *program = path_real(arena, plan->program);
+    const char *text = file_head(arena, program, SCRIPT_BYTES);
+    if (!plan->known->installed_at || !starts_with(text, "#!") || !strstr(text, NVIDIA_TOOLS))
+        return program;
+    Words installed = paths_matching(arena, plan->known->installed_at);
+    return installed.count ? path_real(arena, installed.items[installed.count - 1]) : program;
+}
+
 bool tool_contain(Arena *arena, const ToolPlan *plan, const char *host_files, ContainedTool *tool,
                   Error *error)
 {
@@ -58,7 +73,7 @@ bool tool_contain(Arena *arena, const ToolPlan *plan, const char *host_files, Co
         return refuse(arena, plan, "it needs more of this host than a container is given", error);
     if (!text_equal(plan->argv.items[0], plan->program))
         return refuse(arena, plan, "another command stands before it", error);
-    const char *program = path_real(arena, plan->program);
+    const char *program = program_behind(arena, plan);
     BinaryFacts facts = binary_facts(arena, program);
     *tool = (ContainedTool){0};
     add_folder_of(arena, program, tool);

@@ -14,6 +14,8 @@
 /* The sentence says how to open a file whose path matches `files`, or is NULL for a file that is
  * opened as part of another. It may hold {program}, {file}, its {directory}, and {given} for the
  * path that the tool was given. */
+#define NVIDIA_TOOLS "/opt/nvidia"
+
 typedef struct {
     const char *files, *sentence;
 } ToolViewer;
@@ -120,6 +122,8 @@ typedef struct {
         WITH_HOSTS_LIBRARIES, /* It loads nothing into the payload, so it suits any image. */
         WITH_IMAGES_LIBRARIES /* It brings a folder of its own, and needs only a C library. */
     } in_container;
+    /* The CUDA Toolkit's command may be only a script that looks for the tool here. */
+    const char *installed_at;
     const char *container_script; /* This text is then written to CONTAINER_SCRIPT in tool/. */
 
     /* These tell a report that holds nothing, or is cut short. */
