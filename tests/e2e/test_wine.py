@@ -268,6 +268,15 @@ def test_the_server_and_the_app_share_a_services_sandbox(replay, wine):
     assert report.check("attached")["ok"]
 
 
+def test_a_service_is_not_blamed_if_wine_is_broken_anyway(replay, wine):
+    need_sandbox()
+    (replay.directory / "a.service").write_text("[Service]\nPrivateTmp=yes\n")
+    broken = ["--env", "WINEDLLOVERRIDES=msvcrt=n", "--env", replay.mark]
+    report = wine("init finish=0", "--service", "a.service", *broken)
+    assert report.outcome == ("error", "cannot-start")
+    assert report["summary"].startswith("Wine could not start")
+
+
 def test_a_service_in_which_wine_cannot_start_is_a_failure(replay, wine):
     need_sandbox()
     (replay.directory / "a.service").write_text("[Service]\nProtectSystem=strict\n")
