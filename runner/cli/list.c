@@ -24,8 +24,9 @@ static double fraction_done(const Task *task)
 {
     if (task->state == STATE_UPLOADING || task->state == STATE_UPLOADED)
         return 1;
-    if (!isnan(unit_progress(task)))
-        return unit_progress(task);
+    double progress = unit_progress(task);
+    if (!isnan(progress))
+        return progress;
     if (task->checkpoint.fraction_done > 0)
         return task->checkpoint.fraction_done;
     return task->state <= STATE_RUNNABLE && !*task->checkpoint.directory ? 0 : NAN;

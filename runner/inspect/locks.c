@@ -20,12 +20,13 @@ static const ThreadSnapshot *thread_with(ThreadSnapshots threads, pid_t tid)
     return NULL;
 }
 
-/* In a container, a lock names its holder by another id than ours. */
-static pid_t our_id(pid_t pid, ThreadSnapshots threads, pid_t id)
+/* In a container, a lock names its holder by another id than ours. `inner_ids` has that id for each
+ * of the threads. */
+static pid_t our_id(ThreadSnapshots threads, Pids inner_ids, pid_t id)
 {
-    FOR_EACH (thread, threads)
-        if (inner_id(pid, thread->tid) == id)
-            return thread->tid;
+    for (size_t i = 0; i < inner_ids.count; i++)
+        if (inner_ids.items[i] == id)
+            return threads.items[i].tid;
     return id;
 }
 
@@ -38,7 +39,7 @@ static bool read_futex_call(pid_t pid, pid_t tid, SystemCall *call)
     return false;
 }
 
-static void find_awaited(pid_t pid, ThreadSnapshots threads, ThreadSnapshot *thread)
+static void find_awaited(pid_t pid, ThreadSnapshots threads, Pids inner_ids, ThreadSnapshot *thread)
 {
     SystemCall call;
     MutexHead mutex;
@@ -49,8 +50,8 @@ static void find_awaited(pid_t pid, ThreadSnapshots threads, ThreadSnapshot *thr
     pid_t expected = (pid_t)call.arguments[2];
     bool is_mutex = operation == FUTEX_LOCK_PI || expected == LOCKED_WITH_WAITERS ||
                     (uint32_t)expected & FUTEX_WAITERS;
-    mutex.owner = our_id(pid, threads, mutex.owner);
-    expected = our_id(pid, threads, expected);
+    mutex.owner = our_id(threads, inner_ids, mutex.owner);
+    expected = our_id(threads, inner_ids, expected);
     if (is_mutex && (thread_with(threads, mutex.owner) ||
                      (mutex.owner > 0 && thread_has_function(thread, "*pthread_mutex_*lock*")))) {
         thread->awaited = mutex.owner;
@@ -64,9 +65,13 @@ static void find_awaited(pid_t pid, ThreadSnapshots threads, ThreadSnapshot *thr
 
 void find_awaited_threads(pid_t pid, ThreadSnapshots *threads)
 {
+    SCOPED_ARENA(scratch);
+    Pids inner_ids = {0};
+    FOR_EACH (thread, *threads)
+        *LIST_ADD(&scratch, &inner_ids) = inner_id(pid, thread->tid);
     FOR_EACH (thread, *threads)
         if (!thread->busy && text_equal(thread->system_call, "futex"))
-            find_awaited(pid, *threads, thread);
+            find_awaited(pid, *threads, inner_ids, thread);
 }
 
 const ThreadSnapshot *awaited_thread(ThreadSnapshots threads, const ThreadSnapshot *thread)

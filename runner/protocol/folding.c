@@ -45,9 +45,6 @@ bool folding_clear_unit(const Connection *connection, pid_t client, const Checkp
     SCOPED_ARENA(scratch);
     const char *result = slot_path(&scratch, connection->slot, UNIT_RESULT_FILE);
     remove_file(result);
-    /* A lock that came with a checkpoint may name the live client's core, which still runs. */
-    if (connection->slot->task->resume)
-        remove_file(slot_path(&scratch, connection->slot, UNIT_LOCK_FILE));
     return (!path_exists(result) || FAIL(error, CAUSE_CANNOT_START, "cannot remove %s", result)) &&
            set_log_aside(&scratch, connection->slot, error);
 }

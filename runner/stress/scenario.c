@@ -112,8 +112,9 @@ static const char *why_not_left_alone(Arena *arena, const StressedTask *task)
 
 static const char *why_not_throttled(Arena *arena, const StressedTask *task)
 {
-    if (why_not_suspended(arena, task))
-        return why_not_suspended(arena, task);
+    const char *obstacle = why_not_suspended(arena, task);
+    if (obstacle)
+        return obstacle;
     return task_uses_gpu(&task->trial->selection.task) ? "the client never throttles a GPU task"
                                                        : NULL;
 }
