@@ -361,7 +361,32 @@ static void flag_in_table(Job *job)
     integers(job);
 }
 
+static void flag_in_rows(Job *job)
+{
+    CUdeviceptr rows[2][2] = {{0}, {new_mapped_flag()}};
+    CUDA_MEMCPY2D copy = {.srcMemoryType = CU_MEMORYTYPE_HOST,
+                          .srcHost = rows,
+                          .srcPitch = sizeof *rows,
+                          .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                          .dstDevice = new_buffer(sizeof rows),
+                          .dstPitch = sizeof *rows,
+                          .WidthInBytes = sizeof **rows,
+                          .Height = 2};
+    CALL(cuMemcpy2D_v2, &copy);
+    integers(job);
+}
+
+/* The flag holds one word, so the kernel is told to write no more than that. */
+static void flag_as_argument(Job *job)
+{
+    produce(job,
+            (Production){new_mapped_flag(), .key = next_random(job), .extra_elements = 1U - COUNT});
+    integers(job);
+}
+
 const Case unsupported_cases[] = {{"flag-in-table", flag_in_table, AS_DRIVER_APP},
+                                  {"flag-in-rows", flag_in_rows, AS_DRIVER_APP},
+                                  {"flag-as-argument", flag_as_argument, AS_DRIVER_APP},
                                   {"managed", managed, AS_DRIVER_APP},
                                   {"mapped", mapped, AS_DRIVER_APP},
                                   {"pinned-argument", pinned_argument, AS_DRIVER_APP},

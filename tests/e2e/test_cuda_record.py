@@ -222,10 +222,16 @@ def test_a_graph_follows_its_edges_children_and_changes(replay, cuda):
 
 
 @pytest.mark.parametrize(
-    "case, is_complete", [("unused-flag", True), ("flag-in-table", False), ("mapped", False)]
+    "case, is_complete", [("unused-flag", True), ("flag-in-table", False), ("flag-in-rows", False), ("mapped", False)]
 )
 def test_mapped_memory_is_harmless_only_as_a_flag_that_no_kernel_gets(cuda, case, is_complete):
     assert cuda.record(case)["recording"]["complete"] == is_complete
+
+
+def test_a_flag_that_a_kernel_gets_before_the_window_makes_the_recording_incomplete(cuda):
+    last = cuda.record("flag-as-argument")["recording"]["launches"]
+    report = cuda.record("flag-as-argument", "--record-from", str(last - 1), out="window")
+    assert not report["recording"]["complete"]
 
 
 def test_any_call_is_passed_on_and_named_once_if_it_succeeds(replay, cuda):

@@ -139,8 +139,8 @@ static void prepare_source(Command *command, const Plan *plan)
         }
         note_own_failure("the data of a copy", "cuStreamSynchronize", finish_transfer(read));
     }
-    if (plan->rows == 1 && is_surely_host(from))
-        look_for_pointers(host, plan->width);
+    for (uint64_t row = 0; row < plan->rows && is_surely_host(from); row++)
+        look_for_pointers(host_memory(row_address(plan, from, row)), plan->width);
 }
 
 /* A copy to pageable memory returns only with its data, even if its name says otherwise. A small

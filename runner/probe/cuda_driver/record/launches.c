@@ -131,6 +131,20 @@ static void send_with_values(Command *command, const Launch *launch, Kernel *ker
     }
 }
 
+/* A kernel may store the address of a flag, for a later one in the window to use. */
+static void look_for_flags_in_values(Command *command, const Launch *launch, Kernel *kernel)
+{
+    if (!find_parameters(kernel, launch->function, command->stream->context) ||
+        !has_values(launch, kernel)) {
+        name_feature(NULL, REACHABLE_HOST_MEMORY);
+        return;
+    }
+    for (size_t i = 0, size; i < kernel->parameter_count; i++) {
+        const char *value = value_of(launch, kernel, i, &size);
+        look_for_flags(value, size);
+    }
+}
+
 void describe_launch(Command *command, void *subject)
 {
     const Launch *launch = subject;
@@ -144,6 +158,8 @@ void describe_launch(Command *command, void *subject)
     command->work.launches++;
     bool is_sent = use_program(program);
     use_all_buffers();
+    if (!session.is_in_window && !sender_is_closed() && has_mapped_flags)
+        look_for_flags_in_values(command, launch, kernel);
     if (!session.is_in_window && !sender_is_closed())
         count_launch_before_window();
     else if (session.is_in_window && !is_sent)

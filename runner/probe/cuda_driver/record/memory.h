@@ -71,3 +71,6 @@ Pinned *pinned_at(uint64_t address);
 void drop_pinned_of(const Context *context);
 /* Looks for pointers that a recording has to know of in a parameter or in the data of a write. */
 void look_for_pointers(const void *bytes, size_t size);
+/* Looks only for the addresses of small mapped flags, if the app has had any. */
+extern bool has_mapped_flags;
+void look_for_flags(const void *bytes, size_t size);

@@ -11,6 +11,7 @@ enum { LARGEST_SEARCHED = 4096, FLAG_SPAN = 256 };
 
 static Ranges all_pinned;
 static _Atomic bool has_suspects;
+bool has_mapped_flags;
 
 Pinned *pinned_at(uint64_t address)
 {
@@ -61,7 +62,7 @@ static void look_at_word(uint64_t word, bool is_alone)
         name_unsent_program(buffer->program);
 }
 
-static void look_for_flags(const void *bytes, size_t size)
+void look_for_flags(const void *bytes, size_t size)
 {
     for (size_t i = 0; i < all_pinned.count; i++) {
         const Pinned *pinned = (const Pinned *)all_pinned.items[i];
@@ -123,7 +124,7 @@ AFTER_SUCCESS(get_device_pointer)
     Pinned *pinned = pinned_at(address);
     if (pinned && !pinned->is_pointed_to && RESULT_OF(call, CUdeviceptr) == address &&
         pinned->range.start % FLAG_SPAN + pinned->range.size <= FLAG_SPAN)
-        pinned->is_flag = pinned->is_meant_for_kernels = true;
+        has_mapped_flags = pinned->is_flag = pinned->is_meant_for_kernels = true;
     else
         name_feature(call, REACHABLE_HOST_MEMORY);
 }
