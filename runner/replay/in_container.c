@@ -129,6 +129,7 @@ static bool add_tool(Arena *arena, const Setup *setup, const ReplayOptions *opti
     needs->tool = tool.argv;
     needs->tool_trial = tool.trial;
     needs->tool_name = plan->name;
+    needs->tool_needs_dynamic_command = plan->known->crashes_below_static;
     needs->below_host_files = tool.folders;
     needs->log = facts->log = plan->log;
     facts->tool_files = HOST_FILES;

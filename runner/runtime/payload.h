@@ -40,6 +40,7 @@ typedef struct {
      * succeeds if the tool can run in the image. */
     Words tool, tool_trial;
     const char *tool_name;
+    bool tool_needs_dynamic_command;
 } PayloadNeeds;
 
 typedef struct PayloadAccess {

@@ -50,6 +50,7 @@ static const KnownTool rows[] = {
                  {"*", "To read it, open it in nsys-ui, or run: {program} stats {file}"}}},
     {.name = "ncu",
      .in_container = WITH_IMAGES_LIBRARIES,
+     .crashes_below_static = true,
      .installed_at = NVIDIA_TOOLS "/nsight-compute/*/ncu",
      .syntax = {.letters = "c:fhi:k:o:p:s:v",
                 .names = "ex[port]= log[-file]= che[ck-exit-code]= ki[ll]= rep[lay-mode]="},
@@ -80,6 +81,7 @@ static const KnownTool rows[] = {
      .viewers = {{"*", "To read it: {program} --import {file}"}}},
     {.name = "compute-sanitizer",
      .in_container = WITH_IMAGES_LIBRARIES,
+     .crashes_below_static = true,
      .syntax = {.letters = "c:hqs:v",
                 .names = "lo[g-file]= save= to[ol]= check-e[xit-code]= e[rror-exitcode]= "
                          "req[uire-cuda-init]= ki[ll]"},

@@ -8,14 +8,13 @@
 #include "tool/options.h"
 
 #define CONTAINER_SCRIPT "container-script"
+#define NVIDIA_TOOLS "/opt/nvidia"
 #define AS_TEXT "To read it: less {file}"
 #define SPREADSHEET "To read it, open {file} in a spreadsheet program."
 
 /* The sentence says how to open a file whose path matches `files`, or is NULL for a file that is
  * opened as part of another. It may hold {program}, {file}, its {directory}, and {given} for the
  * path that the tool was given. */
-#define NVIDIA_TOOLS "/opt/nvidia"
-
 typedef struct {
     const char *files, *sentence;
 } ToolViewer;
@@ -122,6 +121,7 @@ typedef struct {
         WITH_HOSTS_LIBRARIES, /* It loads nothing into the payload, so it suits any image. */
         WITH_IMAGES_LIBRARIES /* It brings a folder of its own, and needs only a C library. */
     } in_container;
+    bool crashes_below_static; /* What a static program starts under it crashes or hangs. */
     /* The CUDA Toolkit's command may be only a script that looks for the tool here. */
     const char *installed_at;
     const char *container_script; /* This text is then written to CONTAINER_SCRIPT in tool/. */

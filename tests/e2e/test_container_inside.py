@@ -120,3 +120,14 @@ def test_what_cannot_work_is_refused_before_the_run(replay, words, reason):
     report = replay.run(*container_task(replay, "echo done >out\n"), *words)
     assert report.outcome == ("error", "usage")
     assert reason in report["summary"]
+
+
+@pytest.mark.parametrize("shell, is_refused", [("sh", True), ("/usr/bin/dash", False)])
+def test_a_tool_that_crashes_below_a_static_shell_is_refused_there(replay, shell, is_refused):
+    need("compute-sanitizer")
+    options = with_worker(replay, "echo done >out\n")
+    dockerfile = replay.directory / "Dockerfile"
+    dockerfile.write_text(dockerfile.read_text().replace('"sh"', f'"{shell}"'))
+    report = replay.run(*options, "--tool", "compute-sanitizer")
+    assert ("shell is a static program" in report["summary"]) == is_refused
+    assert (report.outcome == ("error", "cannot-start")) == is_refused

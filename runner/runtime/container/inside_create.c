@@ -6,6 +6,7 @@
 #include "runtime/container/inside.h"
 #include "tool/options.h"
 
+#include <signal.h>
 #include <string.h>
 
 /* Our part of these lists is added to the image's. */
@@ -156,15 +157,47 @@ static bool has_own_entry_point(const Creation *creation)
     return false;
 }
 
+/* A script counts as its shell. Only the image's loader can tell, since the image's files are not
+ * ours to read. */
+static bool command_is_static(const Creation *creation)
+{
+    Arena *arena = creation->arena;
+    const char *name = creation->image_command.items[0],
+               *loader = binary_facts(arena, "/proc/self/exe").interpreter;
+    Words paths = strchr(name, '/') ? WORDS(arena, name) : (Words){0};
+    FOR_EACH (folder, text_split(arena, paths.count ? "" : present_value(creation, "PATH="), ":"))
+        words_add(arena, &paths, path_join(arena, *folder, name));
+    words_add(arena, &paths, "/bin/sh");
+    FOR_EACH (path, paths) {
+        int status;
+        const char *output = ask_engine(arena, creation->call,
+                                        with_command(creation, WORDS(arena, "run", "--rm"),
+                                                     WORDS(arena, loader, "--list", *path)),
+                                        &status);
+        if (!strstr(output, "error while loading"))
+            return status == 128 + SIGSEGV || strstr(output, "statically linked") ||
+                   strstr(output, "not a dynamic executable");
+    }
+    return false;
+}
+
+static const char *obstacle_to_tool(const Creation *creation)
+{
+    if (has_own_entry_point(creation))
+        return "job.toml sets --entrypoint";
+    if (!creation->image_command.count)
+        return "the image has no command";
+    if (creation->needs.tool_needs_dynamic_command && command_is_static(creation))
+        return "the image's command or shell is a static program, whose children it crashes";
+    return obstacle_to(creation, creation->needs.tool_trial);
+}
+
 static bool put_under_tool(const Creation *creation, Words *command, Error *error)
 {
     const PayloadNeeds *needs = &creation->needs;
     if (!needs->tool.count)
         return true;
-    const char *obstacle = has_own_entry_point(creation) ? "job.toml sets --entrypoint"
-                           : !creation->image_command.count
-                               ? "the image has no command"
-                               : obstacle_to(creation, needs->tool_trial);
+    const char *obstacle = obstacle_to_tool(creation);
     if (obstacle)
         return FAIL(error, CAUSE_CANNOT_START, "%s cannot run in the container: %s",
                     needs->tool_name, obstacle);

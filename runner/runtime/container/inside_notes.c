@@ -52,13 +52,14 @@ static bool provide(Arena *arena, const RuntimeSetup *setup, const PayloadNeeds 
                     Error *error)
 {
     AUTO_JSON json_t *all = json_pack(
-        "{s:o s:o s:o s:o s:o s:o s:o s:o s:o s:o s:o s:o}", "log", json_text(needs->log),
+        "{s:o s:o s:o s:o s:o s:o s:o s:o s:o s:o s:o s:o s:b}", "log", json_text(needs->log),
         "build_log", json_text(needs->build_log), "variables", json_words(needs->variables),
         "visible", json_words(needs->visible), "writable", json_words(needs->writable),
         "below_host_files", json_words(needs->below_host_files), "probe", json_text(needs->probe),
         "probe_variables", json_words(needs->probe_variables), "drivers",
         json_words(needs->drivers), "tool", json_words(needs->tool), "tool_trial",
-        json_words(needs->tool_trial), "tool_name", json_text(needs->tool_name));
+        json_words(needs->tool_trial), "tool_name", json_text(needs->tool_name),
+        "tool_needs_dynamic_command", needs->tool_needs_dynamic_command);
     return file_write(path_join(arena, setup->directory, NEEDS_FILE), json_render(arena, all), 0600,
                       error);
 }
@@ -78,7 +79,8 @@ PayloadNeeds needs_read(Arena *arena, const char *directory)
         .drivers = words_of_json(arena, json_object_get(all, "drivers")),
         .tool = words_of_json(arena, json_object_get(all, "tool")),
         .tool_trial = words_of_json(arena, json_object_get(all, "tool_trial")),
-        .tool_name = json_member_text(arena, all, "tool_name")};
+        .tool_name = json_member_text(arena, all, "tool_name"),
+        .tool_needs_dynamic_command = json_is_true(json_at(all, "tool_needs_dynamic_command"))};
 }
 
 /* A note names a process by two words, its pid and its start time. Gives 0 if it has gone. */
