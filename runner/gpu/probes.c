@@ -8,6 +8,7 @@
 #include "inspect/gpu_vendors.h"
 #include "inspect/libraries.h"
 #include "slot/environment.h"
+#include "task/device.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -196,6 +197,31 @@ static LibrarySearch search_of(const Slot *slot, Words variables)
                            variable_value(variables, "LD_LIBRARY_PATH")};
 }
 
+/* An app whose API is unknown gets both probes. `search` is NULL if the OpenCL probe is loaded
+ * anyway. */
+static bool add_sleep_variables(Arena *arena, const Task *task, const LibrarySearch *search,
+                                Words *variables, Error *error)
+{
+    Words apis = task_gpu_needs(arena, task).apis;
+    bool has_cuda = words_contain(apis, "cuda"), has_opencl = words_contain(apis, "opencl");
+    const char *probe;
+    variables_put(arena, variables, GPU_WAIT_VARIABLE "=block");
+    if ((has_cuda || !has_opencl) &&
+        is_empty(variable_value(*variables, "CUDA_INJECTION64_PATH"))) {
+        if (!find_probe(arena, CUDA_PROBE, &probe, error))
+            return false;
+        variables_put(arena, variables, text_format(arena, "CUDA_INJECTION64_PATH=%s", probe));
+    }
+    return (has_cuda && !has_opencl) || !search ||
+           load_opencl_probe(arena, search, variables, error);
+}
+
+bool sleep_variables(Arena *arena, const Task *task, Words *variables, Error *error)
+{
+    LibrarySearch search = {task_program(task)->source, "/", NULL};
+    return add_sleep_variables(arena, task, &search, variables, error);
+}
+
 bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot,
                  const char *memory_path, Words *variables, Probes *probes, Error *error)
 {
@@ -213,8 +239,11 @@ bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot,
         !load_cuda_stand_in(arena, &search, variables, &has_stand_in, error))
         return false;
     search = search_of(slot, *variables);
-    if (!(options->trace || options->record || changes_opencl) ||
-        load_opencl_probe(arena, &search, variables, error))
+    bool needs_opencl = options->trace || options->record || changes_opencl;
+    if (options->sleeps &&
+        !add_sleep_variables(arena, slot->task, needs_opencl ? NULL : &search, variables, error))
+        return false;
+    if (!needs_opencl || load_opencl_probe(arena, &search, variables, error))
         return true;
     words_add(arena, &probes->warnings, text_copy(arena, error->text));
     /* A CUDA app can be traced and recorded without the OpenCL probe. */

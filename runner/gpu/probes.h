@@ -12,6 +12,7 @@ typedef struct {
     /* `cpu_as_gpu` then traces nothing by itself. Tracing adds events and asks for their status,
      * which can hide a fault that depends on timing. */
     bool avoids_tracing;
+    bool sleeps; /* Waits sleep as they can under a client, with nothing traced. */
     bool record;
     RecordWindow window;
     Forcing forcing;
@@ -34,6 +35,8 @@ bool probes_trace(const ProbeOptions *options);
 bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot,
                  const char *memory_path, Words *variables, Probes *probes, Error *error);
 void probes_close(Probes *probes);
+/* Adds the variables that make a task's waits sleep wherever it is started. */
+bool sleep_variables(Arena *arena, const Task *task, Words *variables, Error *error);
 
 /* Returns the paths of the CUPTI libraries on this host, with the newest major version first. */
 Words find_cupti(Arena *arena, Words library_directories);

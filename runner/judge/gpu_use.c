@@ -69,7 +69,8 @@ static void warn_of_idle_probes(Assessment *assessment, const GpuFacts *facts)
                    "--cpu-as-gpu had no effect: the app asked OpenCL for no GPU, or no "
                    "OpenCL driver for the processor, such as pocl-opencl-icd, is installed");
     if (facts->options.block_on_wait && !trace->waits_block)
-        add_caveat(assessment, "--gpu-wait block had no effect: the app made no CUDA context");
+        add_caveat(assessment, "--gpu-wait block had no effect: the app made no CUDA context, and "
+                               "launched no OpenCL kernel");
     uint64_t accounted_for =
         trace->timed_launches + trace->launches_passed_over + trace->launches_without_time;
     if (accounted_for < trace->launches && assessment->start->ending != ENDED_AT_STOP_POINT)

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -50,6 +51,12 @@ bool recorder_attach(ProbeKind kind)
     }
     errno = saved_errno;
     return shared;
+}
+
+bool waits_should_sleep(void)
+{
+    const char *wanted = getenv(GPU_WAIT_VARIABLE);
+    return (shared && shared->settings.block_on_wait) || (wanted && strcmp(wanted, "block") == 0);
 }
 
 uint64_t now_ns(void)

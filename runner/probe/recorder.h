@@ -15,6 +15,7 @@ extern ProbeState *own_state;
 bool recorder_attach(ProbeKind kind);
 /* Does the same for a probe that traces nothing. */
 bool recorder_map(void);
+bool waits_should_sleep(void);
 uint64_t now_ns(void);
 void record_span(CounterId name, uint64_t start, uint64_t end, uint32_t track, CallKind kind,
                  bool on_device);

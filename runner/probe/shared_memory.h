@@ -15,6 +15,9 @@
 #define PROBE_MEMORY_VARIABLE "BOINC_REPLAY_LEDGER"
 #define LOADER_VARIABLE "BOINC_REPLAY_OPENCL_LOADER"
 #define CUDA_DRIVER_VARIABLE "BOINC_REPLAY_CUDA_DRIVER"
+/* With this variable a probe makes waits sleep, also where there is no boinc-replay to report to.
+ */
+#define GPU_WAIT_VARIABLE "BOINC_REPLAY_GPU_WAIT"
 #define COLLECTOR_THREAD "replay-probe"
 /* The messages of an OpenCL driver are recorded as failures of this call. */
 #define CONTEXT_CALLBACK "context callback"

@@ -2,6 +2,8 @@
 
 #include "probe/recorder.h"
 
+#include <pthread.h>
+#include <signal.h>
 #include <string.h>
 
 /* Each row says where the flags lie among a call's arguments. The driver reads the arguments after
@@ -21,6 +23,38 @@ static const struct {
     {"cuEventCreate", sizeof(void *), 0, EVENT_BLOCKS},
 };
 
+static bool make_primary_context_block(int device)
+{
+    int (*get_state)(int device, unsigned *flags, int *active), (*set_flags)(int, unsigned), active;
+    *(void **)&get_state = driver_function("cuDevicePrimaryCtxGetState");
+    *(void **)&set_flags = driver_function("cuDevicePrimaryCtxSetFlags_v2");
+    unsigned flags;
+    return get_state && set_flags && get_state(device, &flags, &active) == 0 &&
+           set_flags(device, (flags & ~(unsigned)CONTEXT_SCHEDULING) | CONTEXT_BLOCKS) == 0;
+}
+
+/* The driver loads us in the middle of cuInit, and a second call returns when that one is done. */
+static void *block_after_initialisation(void *unused)
+{
+    int (*initialise)(unsigned flags);
+    *(void **)&initialise = driver_function("cuInit");
+    if (initialise && initialise(0) == 0)
+        for (int device = 0; make_primary_context_block(device);)
+            device++;
+    return unused;
+}
+
+void make_primary_contexts_block(void)
+{
+    sigset_t all, before; /* The thread must not receive the BOINC API's timer signal. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, block_after_initialisation, NULL) == 0)
+        pthread_detach(thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
 /* The CUDA runtime creates its context by a call that takes no flags, so they are set just before
  * that call. */
 static void prepare_primary_context(const CuptiCall *call)
@@ -29,12 +63,7 @@ static void prepare_primary_context(const CuptiCall *call)
         void *context;
         int device;
     } *arguments = call->arguments;
-    int (*get_state)(int device, unsigned *flags, int *active), (*set_flags)(int, unsigned), active;
-    *(void **)&get_state = driver_function("cuDevicePrimaryCtxGetState");
-    *(void **)&set_flags = driver_function("cuDevicePrimaryCtxSetFlags_v2");
-    unsigned flags;
-    if (get_state && set_flags && get_state(arguments->device, &flags, &active) == 0 &&
-        set_flags(arguments->device, (flags & ~(unsigned)CONTEXT_SCHEDULING) | CONTEXT_BLOCKS) == 0)
+    if (make_primary_context_block(arguments->device))
         shared->waits_block = true;
 }
 

@@ -244,8 +244,13 @@ EXPORTED int InitializeInjection(void);
 
 int InitializeInjection(void)
 {
-    if (shared || !recorder_attach(PROBE_CUDA))
+    if (shared)
         return 1;
+    if (!recorder_attach(PROBE_CUDA) || (shared->settings.is_untraced && waits_should_sleep())) {
+        if (waits_should_sleep())
+            make_primary_contexts_block();
+        return 1;
+    }
     ThreadTimes *thread = this_thread();
     Call set_up = {counter_named(COUNTER_CALL, "loading CUPTI"), CALL_PROBE, false};
     sigset_t all, before; /* CUPTI's threads must not receive the BOINC API's timer signal. */

@@ -76,9 +76,12 @@ void probe_install(cl_icd_dispatch *table)
     bool traces = is_attached && !shared->settings.is_untraced;
     if (is_attached && *shared->settings.cpu_as_gpu_vendor)
         install_cpu_as_gpu(table);
+    bool sleeps = waits_should_sleep();
+    if (sleeps)
+        install_sleeping(table);
     if (traces)
         install_tracing(table);
-    probe_is_installed = install_recording(table, &real) || is_attached;
+    probe_is_installed = install_recording(table, &real) || is_attached || sleeps;
     if (traces)
         install_timing(table);
 }

@@ -1,6 +1,6 @@
-/* This is the OpenCL probe. A call passes through up to five tables of functions on its way to the
+/* This is the OpenCL probe. A call passes through up to six tables of functions on its way to the
  * driver. In that order they time the call, record it, force another behaviour, follow the work
- * that it enqueues, and show a processor as a GPU. */
+ * that it enqueues, sleep through its wait, and show a processor as a GPU. */
 #pragma once
 
 #include "probe/opencl/functions.h"
@@ -16,6 +16,7 @@ extern bool probe_is_installed;
 
 /* Each of these replaces some functions in `table`. */
 void install_cpu_as_gpu(cl_icd_dispatch *table);
+void install_sleeping(cl_icd_dispatch *table);
 void install_contexts(cl_icd_dispatch *table);
 void install_programs(cl_icd_dispatch *table);
 void install_kernels(cl_icd_dispatch *table);
