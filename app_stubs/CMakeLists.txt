@@ -21,6 +21,8 @@ add_executable(fake-tool fake_tool.c)
 file(GLOB restart_bugs CONFIGURE_DEPENDS restart_bugs/*.c)
 add_executable(restart-bugs ${restart_bugs})
 target_link_libraries(restart-bugs boinc_api_libraries)
+add_executable(tunable tunable.c)
+target_link_libraries(tunable boinc_api_libraries)
 
 function(add_pulsar_standin device source)
   add_executable(pulsar-standin-${device} pulsar/search.c pulsar/${source})

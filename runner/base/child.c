@@ -49,6 +49,15 @@ Child child_start(void (*work)(const void *context), const void *context)
                : NO_CHILD;
 }
 
+int child_take_socket(void)
+{
+    int socket = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
+    AUTO_CLOSE int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
+    dup2(nowhere, STDIN_FILENO);
+    dup2(nowhere, STDOUT_FILENO);
+    return socket;
+}
+
 void child_signal(const Child *child, int signal_number)
 {
     signal_process(child->pid, 0, signal_number);

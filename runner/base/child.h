@@ -14,6 +14,9 @@ typedef struct {
 
 /* Runs `work` in a fork that holds none of our open files and is killed when we die. */
 Child child_start(void (*work)(const void *context), const void *context);
+/* A child that starts an app calls this, so that the app does not inherit the socket. It gives the
+ * socket's new descriptor. */
+int child_take_socket(void);
 /* Does nothing if there is no child. */
 void child_signal(const Child *child, int signal_number);
 /* Returns what the child writes until it exits or the time is up, and then kills it. */

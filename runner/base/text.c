@@ -259,3 +259,24 @@ char *words_join(Arena *arena, Words words, const char *separator)
         buffer_format(arena, &joined, "%s%s", word == words.items ? "" : separator, *word);
     return joined.items;
 }
+
+char *text_upper(Arena *arena, const char *text)
+{
+    char *upper = text_copy(arena, text);
+    for (char *at = upper; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    return upper;
+}
+
+Words words_with_one_value(Arena *arena, Words words, const char *option, const char *value)
+{
+    Words kept = {0};
+    for (size_t i = 0; i < words.count; i++) {
+        if (text_equal(words.items[i], option))
+            i++;
+        else
+            words_add(arena, &kept, words.items[i]);
+    }
+    words_extend(arena, &kept, WORDS(arena, option, value));
+    return kept;
+}

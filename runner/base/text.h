@@ -18,6 +18,7 @@ __attribute__((format(printf, 2, 0))) char *text_vformat(Arena *arena, const cha
                                                          va_list arguments);
 char *text_trim(Arena *arena, const char *text);
 char *text_lower(Arena *arena, const char *text);
+char *text_upper(Arena *arena, const char *text);
 char *text_replace(Arena *arena, const char *text, const char *old, const char *replacement);
 char *text_hex(Arena *arena, const unsigned char *bytes, size_t length);
 /* Returns the text between the first `open` and the next `close`, or NULL. */
@@ -50,6 +51,8 @@ void words_add_once(Arena *arena, Words *words, const char *word);
 #define words_format(arena, words, ...) words_add(arena, words, text_format(arena, __VA_ARGS__))
 void words_extend(Arena *arena, Words *words, Words more);
 Words words_copy(Arena *arena, Words words);
+/* Gives a command line in which the option comes only once, at the end and with this value. */
+Words words_with_one_value(Arena *arena, Words words, const char *option, const char *value);
 bool words_contain(Words words, const char *word);
 bool words_equal(Words a, Words b);
 void words_sort(Words *words);

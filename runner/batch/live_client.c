@@ -6,11 +6,14 @@
 #include "task/slot_files.h"
 #include "xml/tree.h"
 
+/* `task` is NULL if any running task counts. */
 static bool slot_runs_on(const char *slot, const Task *task)
 {
     SCOPED_ARENA(scratch);
     if (!file_is_locked(path_join(&scratch, slot, LOCK_FILE)))
         return false;
+    if (!task)
+        return true;
     const XmlNode *init_data =
         xml_read(&scratch, path_join(&scratch, slot, INIT_DATA_FILE), IGNORED_ERROR);
     long number;
@@ -36,4 +39,9 @@ bool live_client_shares_gpu(const Task *task, const char *data_directory)
                 return true;
     }
     return false;
+}
+
+bool live_client_has_tasks(const char *data_directory)
+{
+    return live_client_shares_gpu(NULL, data_directory);
 }

@@ -107,15 +107,8 @@ const WorkUnit *job_work_unit(const BatchPlan *plan, const Job *job)
 /* The batch's words name all its drivers, and a trial's rerun.sh must name only its own. */
 static void choose_driver(Arena *arena, const OpenclChoice *choice, Trial *trial)
 {
-    Words all = trial->options.run_words, *kept = &trial->options.run_words;
-    *kept = (Words){0};
-    for (size_t i = 0; i < all.count; i++) {
-        if (text_equal(all.items[i], DRIVER_OPTION))
-            i++;
-        else
-            words_add(arena, kept, all.items[i]);
-    }
-    words_extend(arena, kept, WORDS(arena, DRIVER_OPTION, choice->given));
+    trial->options.run_words =
+        words_with_one_value(arena, trial->options.run_words, DRIVER_OPTION, choice->given);
     trial->request.opencl = trial->options.opencl = choice;
     trial->options.opencl_driver = choice->given;
 }

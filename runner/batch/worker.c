@@ -9,7 +9,6 @@
 #include "experiment/cleanup.h"
 #include "replay/run_directory.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -151,11 +150,7 @@ static void worker_main(const void *context)
     SCOPED_ARENA(arena);
     Worker worker = *(const Worker *)context;
     Error problem, ignored; /* The scheduler notices if the report is missing. */
-    /* The app must not inherit our socket to the scheduler. */
-    worker.socket = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
-    AUTO_CLOSE int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
-    dup2(nowhere, STDIN_FILENO);
-    dup2(nowhere, STDOUT_FILENO);
+    worker.socket = child_take_socket();
     if (!attempt(&arena, &worker, &problem))
         write_error_report(worker.run_directory, &problem, &ignored);
 }

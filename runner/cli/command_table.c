@@ -27,6 +27,12 @@ const Command command_table[] = {
      "  boinc-replay stress --wu TASK_NAME --scenario quit --scenario kill --window 60\n"
      "  boinc-replay stress test-set --app ./new-build --junit junit.xml\n",
      "quit, kill, suspend and throttle a task as the client does, and compare its results"},
+    {"tune", COMMAND_TUNE, tune_command,
+     "tune [run's options] [--variant TEXT]... [--tasks-per-gpu N,N] [--window S]",
+     "  boinc-replay tune --wu TASK_NAME\n"
+     "  boinc-replay tune --wu TASK_NAME --aim energy --html tune.html\n"
+     "  boinc-replay tune --wu TASK_NAME --tasks-per-gpu 1,2,3 --variant '-sbs 256'\n",
+     "find the fastest setting with right results, as an app_config.xml"},
     {"explain", COMMAND_EXPLAIN, explain_command,
      "explain (RECORDING | run's options) [--opencl-driver DRIVER] [--reference DRIVER]",
      "  boinc-replay explain --wu TASK_NAME --opencl-driver new.icd --reference old.icd\n"

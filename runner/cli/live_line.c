@@ -56,7 +56,7 @@ static void on_notice(void *context, const char *text)
 StatusCallbacks live_line_begin(LiveLine *line)
 {
     *line = (LiveLine){.enabled = isatty(STDERR_FILENO) && !text_equal(getenv("TERM"), "dumb")};
-    return (StatusCallbacks){on_status, on_notice, line, false};
+    return (StatusCallbacks){on_status, on_notice, .context = line};
 }
 
 void live_line_clear(LiveLine *line)

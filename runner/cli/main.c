@@ -100,7 +100,7 @@ int main(int argc, char **argv)
         !options_drop_secrets(&arena, command->id, words, &options, &error) ||
         !make_room_for_exports(&arena, &options, &error))
         return print_failure(&arena, &options, &error);
-    if (command->id & (COMMAND_BATCH | COMMAND_BISECT | COMMAND_STRESS))
+    if (command->id & (COMMAND_BATCH | COMMAND_BISECT | COMMAND_STRESS | COMMAND_TUNE))
         print_service_limits(&options);
     if (!(command->id & (COMMAND_LIST | COMMAND_MERGE)))
         interrupts_hold();

@@ -143,8 +143,8 @@ bool options_complete(Arena *arena, CommandId command, Options *options, Error *
     if (command == COMMAND_BATCH)
         complete_batch(arena, options);
     const UsageRule rules[] = {
-        {options->builds.count > 1 && !(command & (COMMAND_BISECT | COMMAND_BATCH)),
-         "only bisect and batch take several programs"},
+        {options->builds.count > 1 && !(command & (COMMAND_BISECT | COMMAND_BATCH | COMMAND_TUNE)),
+         "only bisect, batch and tune take several programs"},
         {options->opencl_drivers.count > 1 && !(command & (COMMAND_BISECT | COMMAND_BATCH)),
          "only bisect and batch take several OpenCL drivers"},
         {isfinite(options->replay.limits.stop_at_fraction) &&
@@ -166,6 +166,8 @@ bool options_complete(Arena *arena, CommandId command, Options *options, Error *
          "--disturb replaces the plan of a scenario, so it needs exactly one --scenario"},
         {command == COMMAND_STRESS && options->replay.tool.count,
          "stress takes no tool, since each restart would overwrite the tool's report"},
+        {command == COMMAND_TUNE && options->replay.tool.count,
+         "tune takes no tool, which would change the times"},
         {options->replay.disturbances.list.count && options->replay.probes.record,
          "--disturb does not go with --record"},
         {!options->replay.service.unit &&

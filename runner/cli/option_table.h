@@ -4,8 +4,10 @@
 #include "cli/option_values.h"
 
 enum {
-    RUNS = COMMAND_RUN | COMMAND_BISECT | COMMAND_BATCH | COMMAND_EXPLAIN | COMMAND_STRESS,
-    RUNS_UNSTRESSED = RUNS & ~COMMAND_STRESS,
+    RUNS = COMMAND_RUN | COMMAND_BISECT | COMMAND_BATCH | COMMAND_EXPLAIN | COMMAND_STRESS |
+           COMMAND_TUNE,
+    /* The others run a task as a client would, with no tool, stop point or recording. */
+    RUNS_UNSTRESSED = RUNS & ~(COMMAND_STRESS | COMMAND_TUNE),
     IN_SERVICE = RUNS & ~COMMAND_EXPLAIN, /* Its players would run outside the sandbox. */
     WATCHES = RUNS | COMMAND_PLAY,        /* A play runs a program, but has no task to shape. */
     BUILDS_SLOT = RUNS | COMMAND_PREPARE,

@@ -22,4 +22,5 @@ OptionReader take_sample, take_buggy_sample, take_app, take_extra_args, take_inp
     take_gpu_wait, take_gpu_timeline, take_cpu_as_gpu, take_record_from, take_record_limit,
     take_opencl_force, take_cuda_force, take_played_launches, take_extracted_launch, take_range,
     take_count, take_count_or_zero, take_word, take_shard, take_scenario, take_window,
-    take_max_slowdown, take_checkpoint_period;
+    take_max_slowdown, take_checkpoint_period, take_task_counts, take_aim, take_waits_to_try,
+    take_most_trials;

@@ -8,6 +8,7 @@
 #include "report/exports.h"
 #include "stress/scenario.h"
 #include "task/request.h"
+#include "tune/request.h"
 
 typedef enum {
     COMMAND_RUN = 1,
@@ -23,7 +24,8 @@ typedef enum {
     COMMAND_EXPLAIN = 1024,
     COMMAND_PLAY = 2048,
     COMMAND_EXTRACT = 4096,
-    COMMAND_STRESS = 8192
+    COMMAND_STRESS = 8192,
+    COMMAND_TUNE = 16384
 } CommandId;
 
 typedef struct {
@@ -50,6 +52,7 @@ typedef struct {
     SlurmOptions slurm;
     Words shard_words; /* Each shard of a Slurm array is given these. */
     StressOptions stress;
+    TuneOptions tune;
 } Options;
 
 /* `words` are those after the command's name. `options->json` is set even if this fails. */

@@ -20,11 +20,11 @@ bool take_scenario(const GivenOption *given)
 
 bool take_window(const GivenOption *given)
 {
-    double *window = &given->options->stress.window;
+    double *window = given->member;
     *window = INFINITY;
     return matches_any("all|none", given->value) ||
            (parse_real(given->value, window) && *window > 0) ||
            FAIL(given->error, CAUSE_USAGE,
-                "with stress, %s takes seconds, such as 90, or the word all, not \"%s\"",
+                "with this command, %s takes seconds, such as 90, or the word all, not \"%s\"",
                 given->name, given->value);
 }

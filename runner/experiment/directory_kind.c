@@ -50,6 +50,7 @@ const DirectoryKind bisect_kind = {"bisect", true, is_first_release_bisect};
 const DirectoryKind slurm_kind = {"Slurm batch", true, is_first_release_slurm};
 const DirectoryKind explain_kind = {.name = "explain", .resumable = true};
 const DirectoryKind stress_kind = {.name = "stress", .resumable = true};
+const DirectoryKind tune_kind = {.name = "tune", .resumable = true};
 const DirectoryKind merge_kind = {.name = "merge"};
 
 bool directory_is_of_kind(const char *path, const DirectoryKind *kind)
@@ -69,8 +70,8 @@ static bool is_first_release_run(const char *path)
 
 bool directory_is_our_output(const char *path)
 {
-    const DirectoryKind *const kinds[] = {&batch_kind, &bisect_kind, &explain_kind,
-                                          &merge_kind, &slurm_kind,  &stress_kind};
+    const DirectoryKind *const kinds[] = {&batch_kind, &bisect_kind, &explain_kind, &merge_kind,
+                                          &slurm_kind, &stress_kind, &tune_kind};
     FOR_EACH_ROW (kind, kinds)
         if (directory_is_of_kind(path, *kind))
             return true;

@@ -8,7 +8,7 @@
 #define SLURM_SCRIPT_START "#!/bin/sh\n# One shard of a batch.\ncd -- "
 
 extern const DirectoryKind batch_kind, bisect_kind, explain_kind, merge_kind, slurm_kind,
-    stress_kind;
+    stress_kind, tune_kind;
 
 /* Looks at the directory's mark. The first release left none, so there the content decides. */
 bool directory_is_of_kind(const char *path, const DirectoryKind *kind);

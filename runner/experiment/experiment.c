@@ -7,6 +7,7 @@
 #include "base/write.h"
 #include "replay/recurrence.h"
 
+#include <math.h>
 #include <sys/statvfs.h>
 
 bool experiment_open(Arena *arena, Experiment *experiment, const char *out,
@@ -69,6 +70,19 @@ bool trial_load(Arena *arena, Trial *trial, Error *error)
 {
     return select_for_replay(arena, &trial->request, &trial->options, &trial->selection,
                              &trial->reproduction, error);
+}
+
+bool trial_check_added_options(const Trial *trial, const ReplayOptions *given, const char *command,
+                               Error *error)
+{
+    const ReplayOptions *options = &trial->options;
+    return !(options->tool.count || options->probes.record ||
+             options->disturbances.list.count > given->disturbances.list.count ||
+             isfinite(options->limits.stop_after) || isfinite(options->limits.stop_at_fraction)) ||
+           FAIL(error, CAUSE_USAGE,
+                "this bug report stops, disturbs or records its run, which does not go with %s; "
+                "add --own-options",
+                command);
 }
 
 Report trial_run(Arena *arena, const Experiment *experiment, const Trial *trial,

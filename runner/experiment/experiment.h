@@ -59,6 +59,10 @@ bool disk_has_room(const char *directory, Error *error);
 #define SCOPED_TRIAL(name) CLEANUP(trial_release) Trial name = {0}
 void trial_release(Trial *trial);
 bool trial_load(Arena *arena, Trial *trial, Error *error);
+/* The user's own options have been checked, but a bug report brings some too. This refuses those
+ * that keep the task from running as under a client. */
+bool trial_check_added_options(const Trial *trial, const ReplayOptions *given, const char *command,
+                               Error *error);
 /* Replays a trial that has been loaded. `run_directory` must not exist yet. */
 Report trial_run(Arena *arena, const Experiment *experiment, const Trial *trial,
                  const char *run_directory);

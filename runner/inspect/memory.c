@@ -4,6 +4,7 @@
 #include "base/path.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,4 +32,10 @@ double available_memory(void)
         more = *group == '/' && group[1];
     }
     return bytes;
+}
+
+long available_processors(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
 }

@@ -73,24 +73,6 @@ TextTable benchmark_table(Arena *arena, const json_t *benchmark)
     return table;
 }
 
-/* A column with nothing below its heading is left out. */
-static void write_table(Page *page, TextTable table)
-{
-    size_t widths[16] = {0};
-    FOR_EACH (row, table)
-        for (size_t i = 0; row != table.items && i < row->count && i < COUNT_OF(widths); i++)
-            if (*row->items[i])
-                widths[i] = (size_t)fmax(fmax((double)widths[i], (double)strlen(row->items[i])),
-                                         (double)strlen(table.items->items[i]));
-    FOR_EACH (row, table) {
-        Buffer line = {0};
-        for (size_t i = 0; i < row->count && i < COUNT_OF(widths); i++)
-            if (widths[i])
-                buffer_format(page->arena, &line, "%-*s  ", (int)widths[i], row->items[i]);
-        page_line(page, "%s", text_trim(page->arena, buffer_text(&line)));
-    }
-}
-
 static void write_failed_and_flaky_jobs(Page *page, const Batch *batch)
 {
     size_t count = 0;
@@ -171,7 +153,7 @@ const char *batch_text(Arena *arena, const Batch *batch, bool colour)
     write_notes(&page, "31", "  SLOWER  ", batch_regressions(arena, batch));
     write_notes(&page, "33", "  warning ", batch->warnings);
     if (batch->benchmark)
-        write_table(&page, benchmark_table(arena, batch->benchmark));
+        page_table(&page, benchmark_table(arena, batch->benchmark));
     if (!batch->was_blessed)
         write_uncompared(&page, batch);
     page_line(&page, "Batch directory: %s", shown_path(arena, batch->directory));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "report/batch_results.h"
+#include "report/page.h"
 #include "report/report.h"
 
 #include <stdio.h>
@@ -32,6 +33,5 @@ BatchWriter write_batch_json, write_junit, write_csv, write_html;
 const char *batch_sentence(Arena *arena, const Batch *batch);
 const char *batch_text(Arena *arena, const Batch *batch, bool colour);
 
-typedef LIST(Words) TextTable;
 /* The first row of the table holds the headings. */
 TextTable benchmark_table(Arena *arena, const json_t *benchmark);

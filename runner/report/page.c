@@ -4,6 +4,7 @@
 #include "base/path.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 void page_line(Page *page, const char *format, ...)
 {
@@ -37,4 +38,31 @@ const char *bytes_text(Arena *arena, double bytes)
     for (bytes /= 1000; bytes >= 1000 && unit + 1 < COUNT_OF(units); unit++)
         bytes /= 1000;
     return text_format(arena, "%.1f %s", bytes, units[unit]);
+}
+
+/* Every byte of UTF-8 but the first of a character begins with the bits 10. */
+static size_t columns_of(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++)
+        count += (*text & 0xc0) != 0x80;
+    return count;
+}
+
+void page_table(Page *page, TextTable table)
+{
+    size_t widths[16] = {0};
+    FOR_EACH (row, table)
+        for (size_t i = 0; row != table.items && i < row->count && i < COUNT_OF(widths); i++)
+            if (*row->items[i])
+                widths[i] = MAX(MAX(widths[i], columns_of(row->items[i])),
+                                columns_of(table.items->items[i]));
+    FOR_EACH (row, table) {
+        Buffer line = {0};
+        for (size_t i = 0; i < row->count && i < COUNT_OF(widths); i++)
+            if (widths[i])
+                buffer_format(page->arena, &line, "%s%*s  ", row->items[i],
+                              (int)(widths[i] - columns_of(row->items[i])), "");
+        page_line(page, "%s", text_trim(page->arena, buffer_text(&line)));
+    }
 }

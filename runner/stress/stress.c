@@ -12,21 +12,6 @@
 #include "stress/stress_task.h"
 #include "task/container.h"
 
-#include <math.h>
-
-/* The user's own options have been checked, but a bug report brings some too. */
-static bool check_added_options(const ReplayOptions *given, const Trial *trial, Error *error)
-{
-    const ReplayOptions *options = &trial->options;
-    return !(options->tool.count || options->probes.record ||
-             options->disturbances.list.count > given->disturbances.list.count ||
-             isfinite(options->limits.stop_after) || isfinite(options->limits.stop_at_fraction)) ||
-           FAIL(error, CAUSE_USAGE,
-                "this bug report stops, disturbs or records its run, which does not go with "
-                "stress; add "
-                "--own-options");
-}
-
 /* `path` is NULL for the task that the options choose. */
 static bool load(Arena *arena, const TaskPlan *plan, const char *path, Trial *trial, Error *error)
 {
@@ -41,7 +26,8 @@ static bool load(Arena *arena, const TaskPlan *plan, const char *path, Trial *tr
         if (!is_saved_work_unit(path))
             return explain_damaged_work_unit(path, error);
     }
-    return trial_load(arena, trial, error) && check_added_options(request->replay, trial, error) &&
+    return trial_load(arena, trial, error) &&
+           trial_check_added_options(trial, request->replay, "stress", error) &&
            task_find_container(arena, &trial->selection.task, error) &&
            runtime_check_use(&trial->selection.task,
                              (RuntimeUse){.has_client = true, .is_disturbed = true}, error);

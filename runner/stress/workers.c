@@ -6,13 +6,12 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/write.h"
+#include "inspect/memory.h"
 #include "stress/stress_report.h"
 #include "stress/stress_trial.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <poll.h>
-#include <sched.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -40,11 +39,7 @@ static void work(const void *context)
 {
     SCOPED_ARENA(arena);
     const Worker *worker = context;
-    /* The app must not inherit the socket that takes our answer. */
-    AUTO_CLOSE int socket = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
-    AUTO_CLOSE int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
-    dup2(nowhere, STDIN_FILENO);
-    dup2(nowhere, STDOUT_FILENO);
+    AUTO_CLOSE int socket = child_take_socket();
     ScenarioResult result = run_scenario(&arena, worker->task, worker->scenario);
     AUTO_JSON json_t *object = result_to_json("", &result);
     const char *answer = json_render_line(&arena, object);
@@ -55,10 +50,9 @@ static size_t most_at_once(const StressedTask *task)
 {
     if (task->options->jobs)
         return (size_t)task->options->jobs;
-    cpu_set_t allowed;
-    int processors = sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : CPU_COUNT(&allowed);
     /* An app with one busy thread measures a little more than one processor. */
-    return (size_t)fmax(1, 1.1 * processors / fmax(undisturbed_processors(task), 0.01));
+    return (size_t)fmax(1, 1.1 * (double)available_processors() /
+                               fmax(undisturbed_processors(task), 0.01));
 }
 
 static void start_workers(Pool *pool, size_t most)

@@ -3,11 +3,12 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/suggest.h"
+#include "task/app_config.h"
 #include "xml/scanner.h"
 
 #include <string.h>
 
-enum { MOST_MISTAKES = 20, LONGEST_CMDLINE = 255, LARGEST_CHECKED_BYTES = 1 << 20 };
+enum { MOST_MISTAKES = 20, LARGEST_CHECKED_BYTES = 1 << 20 };
 
 static const struct {
     const char *parent, *children;
@@ -175,7 +176,7 @@ Words app_config_mistakes(Arena *arena, const XmlNode *config, const XmlNode *ap
 }
 
 /* The client puts up with stray text only inside <gpu_versions>. */
-static const char *why_client_refuses(Arena *arena, const char *text)
+const char *why_client_refuses(Arena *arena, const char *text)
 {
     XmlScanner scanner = {.arena = arena, .next = text};
     const char *problem = scanner_enter(&scanner, "app_config");

@@ -45,6 +45,7 @@ const Layout boinc_layout = {.name = "boinc",
                              .routine_lines = "",
                              .stateless_files = STDERR_FILE,
                              .last_given_file = INIT_DATA_FILE,
+                             .has_app_config = true,
                              .use_program = task_use_program,
                              .use_checkpoint = checkpoint_use,
                              .arguments = boinc_arguments};

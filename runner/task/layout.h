@@ -28,6 +28,7 @@ typedef struct Layout {
     const char *last_given_file; /* Any file that is newer than this one is the app's. */
 
     bool needs_real_gpu; /* Its GPU apps are known not to work on a processor's OpenCL driver. */
+    bool has_app_config; /* Its client reads app_config.xml. */
     bool names_client;   /* Its arguments hold CLIENT_PID_WORD. */
     /* Unless a rule says otherwise, the result of this name is compared by this method. Both may be
      * NULL. */

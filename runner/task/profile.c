@@ -26,7 +26,7 @@ static bool refuse(const Reader *reader, const char *where, const char *reason)
 static bool read_words(const Reader *reader, const json_t *array, Words *words)
 {
     if (array && !json_is_array(array))
-        return refuse(reader, "", "aliases, harmless_lines and crash_lines must be lists");
+        return refuse(reader, "", "aliases, values, harmless_lines and crash_lines must be lists");
     FOR_EACH_JSON (item, array) {
         const char *word = json_string_value(item);
         if (is_empty(word))
@@ -66,11 +66,26 @@ static bool read_output(const Reader *reader, json_t *object, Profile *profile)
     return true;
 }
 
+static bool read_tunable(const Reader *reader, json_t *object, Profile *profile)
+{
+    const char *option;
+    json_t *values;
+    json_error_t problem;
+    if (json_unpack_ex(object, &problem, JSON_STRICT, "{s:s s:o}", "option", &option, "values",
+                       &values))
+        return refuse(reader, "tunable: ", problem.text);
+    if (profile->tunables.count == MOST_TUNABLES)
+        return refuse(reader, "tunable: ", "it may list at most 12 options");
+    Tunable *tunable = LIST_ADD(reader->arena, &profile->tunables);
+    tunable->option = copy_text(reader, option);
+    return read_words(reader, values, &tunable->values);
+}
+
 static bool read_objects(const Reader *reader, const json_t *array,
                          bool (*read)(const Reader *, json_t *, Profile *), Profile *profile)
 {
     if (array && !json_is_array(array))
-        return refuse(reader, "", "inputs and outputs must be lists");
+        return refuse(reader, "", "inputs, outputs and tunable must be lists");
     FOR_EACH_JSON (item, array)
         if (!read(reader, item, profile))
             return false;
@@ -91,6 +106,7 @@ static bool read_texts(const Reader *reader, json_t *object, Profile *profile)
         {"master_url", &profile->master_url},
         {"command_line", &profile->command_line},
         {"command_line_help", &profile->command_line_help},
+        {"threads_option", &profile->threads_option},
         {"result_tag", &profile->result_tag},
         {"result_count_tag", &profile->result_count_tag},
     };
@@ -117,6 +133,9 @@ static bool read_profile(const Reader *reader, json_t *object, Profiles *profile
                          &profile.rules, reader->error))
         return false;
     json_object_del(object, "compare");
+    if (!read_objects(reader, json_object_get(object, "tunable"), read_tunable, &profile))
+        return false;
+    json_object_del(object, "tunable");
     json_error_t problem;
     if (json_unpack_ex(object, &problem, JSON_STRICT, "{s?o s?o s?o s?o s?o s?b s?b}", "aliases",
                        &aliases, "inputs", &inputs, "outputs", &outputs, "harmless_lines",

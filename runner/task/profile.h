@@ -17,6 +17,14 @@ typedef struct {
     bool optional, not_empty;
 } ProfileOutput;
 
+enum { MOST_TUNABLES = 12 };
+
+/* This option changes how fast the app is, and should not change its results. */
+typedef struct {
+    const char *option;
+    Words values;
+} Tunable;
+
 typedef struct Profile {
     const char *name, *title;
     Words aliases;
@@ -30,6 +38,8 @@ typedef struct Profile {
     /* These tags mark results that are written to stderr.txt. */
     const char *result_tag, *result_count_tag;
     Words harmless_lines, crash_lines; /* These are parts of lines in stderr.txt. */
+    LIST(Tunable) tunables;
+    const char *threads_option; /* The number of threads follows it, for a CPU version. */
     bool stand_in, sporadic;
     Rules rules;
 } Profile;

@@ -99,6 +99,8 @@ static double time_to_next_look(const Watch *watch)
         pause = fmin(pause, 0.1);
     if (watch->request->callbacks.awaits_finish && progress->phase < PHASE_EXIT)
         pause = fmin(pause, 0.01 + watch->observation->time.active / 20);
+    if (watch->request->callbacks.look_seconds > 0)
+        pause = fmin(pause, watch->request->callbacks.look_seconds);
     if (watch->request->disturber)
         pause = fmin(pause, disturber_look_seconds(watch->request->disturber));
     return fmin(pause, time_to_limit(watch));

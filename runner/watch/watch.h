@@ -11,6 +11,7 @@ typedef struct {
     void *context;
     /* The app is then watched closely, so that `status` tells of its finish at once. */
     bool awaits_finish;
+    double look_seconds; /* Unless it is 0, the app is looked at this often. */
 } StatusCallbacks;
 
 typedef struct {

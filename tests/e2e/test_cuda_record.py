@@ -222,7 +222,8 @@ def test_a_graph_follows_its_edges_children_and_changes(replay, cuda):
 
 
 @pytest.mark.parametrize(
-    "case, is_complete", [("unused-flag", True), ("flag-in-table", False), ("flag-in-rows", False), ("mapped", False)]
+    "case, is_complete",
+    [("unused-flag", True), ("flag-in-table", False), ("flag-in-rows", False), ("mapped", False)],
 )
 def test_mapped_memory_is_harmless_only_as_a_flag_that_no_kernel_gets(cuda, case, is_complete):
     assert cuda.record(case)["recording"]["complete"] == is_complete

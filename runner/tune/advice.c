@@ -1,0 +1,120 @@
+#include "tune/advice.h"
+
+#include "base/escape.h"
+#include "base/path.h"
+#include "base/write.h"
+#include "task/app_config.h"
+#include "tune/ranking.h"
+
+#include <math.h>
+#include <string.h>
+
+#define DROP_IN_FOLDER "/etc/systemd/system/boinc-client.service.d"
+
+static void add_command(Arena *arena, TuneFindings *findings, Words words)
+{
+    words_format(arena, &findings->steps, "  %s", shell_command(arena, words));
+}
+
+static void add_config_steps(Arena *arena, const UsersConfig *config, TuneFindings *findings)
+{
+    const Task *task = findings->task;
+    const char *client =
+        config->directory ? path_absolute(arena, task->data_directory) : "/var/lib/boinc-client";
+    const char *project = path_join(arena, client, task_program_folder(arena, task));
+    words_add(arena, &findings->steps,
+              "To use it, copy the file to the project and have the client read it:");
+    add_command(arena, findings,
+                WORDS(arena, "sudo", "install", "--backup=numbered", "-m644", findings->app_config,
+                      path_join(arena, project, APP_CONFIG_FILE)));
+    words_format(arena, &findings->steps, "  (cd %s && sudo boinccmd --read_cc_config)",
+                 shell_quote(arena, client));
+    words_add(arena, &findings->steps,
+              "Tasks that have already started keep their old setting until the client restarts.");
+    if (!config->path && !config->directory)
+        words_add(arena, &findings->warnings,
+                  "the file holds only this setting; if you have an app_config.xml, run the "
+                  "command again with --app-config FILE to keep its entries");
+    if (!*task->data_directory && !*task->version.usage.plan_class)
+        words_format(arena, &findings->warnings,
+                     "no client described this task, so check the project's folder, the app's "
+                     "name (\"%s\") and any plan class against `boinc-replay list`; the client "
+                     "ignores an entry that does not match",
+                     task->version.app_name);
+}
+
+/* In a unit file, a backslash and a quote must be escaped, and a percent sign doubled. */
+static const char *environment_line(Arena *arena, const char *variable)
+{
+    const char *text = text_replace(arena, variable, "\\", "\\\\");
+    text = text_replace(arena, text_replace(arena, text, "\"", "\\\""), "%", "%%");
+    return text_format(arena, "Environment=\"%s\"\n", text_replace(arena, text, "\n", "\\n"));
+}
+
+static bool write_drop_in(Arena *arena, TuneFindings *findings, Error *error)
+{
+    Words variables = {0};
+    if (!sleep_variables(arena, findings->task, &variables, error))
+        return false;
+    Buffer text = {0};
+    buffer_format(arena, &text, "# Makes BOINC's GPU apps sleep while they wait.\n[Service]\n");
+    FOR_EACH (variable, variables)
+        buffer_format(arena, &text, "%s", environment_line(arena, *variable));
+    findings->drop_in = path_join(arena, findings->directory, DROP_IN_FILE);
+    words_add(arena, &findings->steps,
+              "The setting needs sleeping waits, which app_config.xml cannot ask for. This gives "
+              "them to all the client's GPU apps:");
+    add_command(arena, findings,
+                WORDS(arena, "sudo", "install", "-D", "--backup=numbered", "-m644",
+                      findings->drop_in, DROP_IN_FOLDER "/" DROP_IN_FILE));
+    words_add(arena, &findings->steps,
+              "  sudo systemctl daemon-reload && sudo systemctl restart boinc-client");
+    if (matches_any("/home/*|/root/*|/tmp/*", installed_file(arena, "")))
+        words_add(arena, &findings->warnings,
+                  "the client's service may not be able to read boinc-replay's libraries where "
+                  "they are; install boinc-replay first, and run the command again");
+    return file_write(findings->drop_in, buffer_text(&text), 0666, error);
+}
+
+/* A user who asked for speed still wants to know that a core can be had for nothing. */
+static void mention_free_cores(Arena *arena, TuneFindings *findings)
+{
+    const Table *table = &findings->table;
+    const Row *best = findings->best;
+    FOR_EACH (row, table->aim == AIM_SPEED && !best->setting.sleeps ? table->rows : (Rows){0}) {
+        const Setting *setting = &(*row)->setting;
+        if (!setting->sleeps || setting->tasks != best->setting.tasks ||
+            !same_variant(setting, &best->setting) || !may_win(table, *row))
+            continue;
+        double freed = (double)setting->tasks * (exp(row_estimate(table, best, FIGURE_CORES).mean) -
+                                                 exp(row_estimate(table, *row, FIGURE_CORES).mean));
+        double speed = exp(row_estimate(table, *row, FIGURE_SPEED).mean -
+                           row_estimate(table, best, FIGURE_SPEED).mean);
+        if (freed >= 0.25 && speed >= 0.95)
+            words_format(
+                arena, &findings->notes,
+                "sleeping waits would free %.1f cores, at %.0f %% of that speed; --aim cpu "
+                "prefers them",
+                freed, 100 * speed);
+    }
+}
+
+bool give_advice(Arena *arena, const TuneRequest *request, const Space *space,
+                 const UsersConfig *config, TuneFindings *findings, Error *error)
+{
+    const Setting *best = &findings->best->setting;
+    const char *text = config_for_best(arena, config, space, findings, error);
+    findings->app_config = path_join(arena, findings->directory, APP_CONFIG_FILE);
+    if (!text || !file_write(findings->app_config, text, 0666, error))
+        return false;
+    mention_free_cores(arena, findings);
+    if (!best->changes)
+        return true;
+    add_config_steps(arena, config, findings);
+    if (best->build || (request->builds.count && config->directory))
+        words_format(arena, &findings->warnings,
+                     "app_config.xml cannot choose a program; the client runs %s only if an "
+                     "app_info.xml names it",
+                     request->builds.items[best->build]);
+    return !best->sleeps || write_drop_in(arena, findings, error);
+}

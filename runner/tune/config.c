@@ -1,0 +1,187 @@
+#include "tune/config.h"
+
+#include "base/decode.h"
+#include "base/path.h"
+#include "task/app_config.h"
+#include "task/app_config_check.h"
+#include "tune/config_edit.h"
+
+#include <math.h>
+#include <string.h>
+
+#define EMPTY_CONFIG "<app_config>\n</app_config>\n"
+
+enum { LARGEST_CONFIG = 1 << 20 };
+
+static bool read_file(Arena *arena, UsersConfig *config, Error *error)
+{
+    Buffer text = {0};
+    const XmlNode *root;
+    if (!read_text_file(arena, config->path, LARGEST_CONFIG, &text, error) ||
+        !xml_read_optional(arena, config->path, "app_config", &root, error))
+        return false;
+    /* A file with only comments is idle, and they are kept. */
+    config->text =
+        root ? buffer_text(&text) : text_format(arena, "%s%s", buffer_text(&text), EMPTY_CONFIG);
+    const char *problem = why_client_refuses(arena, config->text);
+    if (!problem &&
+        !config_with_value(arena, config->text, (ConfigEntry){"app", NULL}, "name", "app"))
+        problem = "it has no </app_config>";
+    return !problem ||
+           FAIL(error, CAUSE_BAD_INPUT, "%s must be mended before a setting can be added to it: %s",
+                config->path, problem);
+}
+
+bool read_users_config(Arena *arena, const TuneOptions *options, TuneFindings *findings,
+                       UsersConfig *config, Error *error)
+{
+    const Task *task = findings->task;
+    *config = (UsersConfig){EMPTY_CONFIG, .path = options->app_config};
+    const char *directory =
+        path_join(arena, task->data_directory, task_program_folder(arena, task));
+    if (*task->data_directory && is_directory(directory))
+        config->directory = path_absolute(arena, directory);
+    if (!config->path && config->directory) {
+        const char *own = path_in_any_case(arena, config->directory, APP_CONFIG_FILE);
+        config->path = path_exists(own) ? own : NULL;
+    }
+    return !config->path || read_file(arena, config, error);
+}
+
+typedef struct {
+    Arena *arena;
+    const char *text;
+    ConfigEntry app, version;
+    TuneFindings *findings;
+} Editor;
+
+static void set_value(Editor *editor, ConfigEntry entry, const char *path, const char *value)
+{
+    if (editor->text)
+        editor->text = config_with_value(editor->arena, editor->text, entry, path, value);
+}
+
+static void set_number(Editor *editor, ConfigEntry entry, const char *path, double value)
+{
+    set_value(editor, entry, path, text_format(editor->arena, "%g", value));
+}
+
+/* It is rounded down, since three shares of 0.34 do not fit on one GPU. */
+static double gpu_share(long tasks)
+{
+    return floor(10000 / (double)tasks) / 10000;
+}
+
+/* The client drops a budget of 0. One just above a whole number would cost another processor. */
+static double cpu_budget(double cores)
+{
+    if (isnan(cores))
+        return 1;
+    return cores > 0.85 && fabs(cores - round(cores)) < 0.15 ? round(cores)
+                                                             : fmax(ceil(cores * 20), 1) / 20;
+}
+
+/* <app_version> wins over <gpu_versions>, but only with the exact plan class, which a bare program
+ * lacks. */
+static void set_gpu_usage(Editor *editor, const Row *best)
+{
+    const Usage *usage = &editor->findings->task->version.usage;
+    double share = usage->gpu_count > 1 ? usage->gpu_count : gpu_share(best->setting.tasks);
+    double budget =
+        cpu_budget(exp(row_estimate(&editor->findings->table, best, FIGURE_CORES).mean));
+    bool has_class = *usage->plan_class;
+    ConfigEntry entry = has_class ? editor->version : editor->app;
+    set_number(editor, entry, has_class ? "ngpus" : "gpu_versions/gpu_usage", share);
+    set_number(editor, entry, has_class ? "avg_ncpus" : "gpu_versions/cpu_usage", budget);
+}
+
+static double cap_of_app(Arena *arena, const XmlNode *root, const char *app_name)
+{
+    double cap = 0;
+    FOR_EACH_CHILD (node, root)
+        if (xml_is(node, "app") && text_equal(xml_text(arena, node, "name"), app_name))
+            parse_real(xml_text(arena, node, "max_concurrent"), &cap);
+    return cap;
+}
+
+/* A cap counts the tasks on all GPUs, so one that is high enough stays as it is. */
+static void set_caps(Editor *editor, const XmlNode *root, const Space *space, const Setting *best)
+{
+    Arena *arena = editor->arena;
+    const Task *task = editor->findings->task;
+    double tasks = (double)best->tasks, cap = cap_of_app(arena, root, editor->app.app_name);
+    double threads = best->threads ? (double)best->threads : ceil(task->version.usage.avg_ncpus);
+    bool leaves_room = !task_uses_gpu(task) && (tasks + 1) * threads <= (double)space->processors;
+    if ((cap > 0 && cap < tasks) || leaves_room)
+        set_number(editor, editor->app, "max_concurrent", tasks);
+    if (cap > 0 && cap < tasks)
+        words_format(arena, &editor->findings->warnings,
+                     "your <max_concurrent> of %g for this app is raised to %g", cap, tasks);
+    if (leaves_room)
+        words_add(arena, &editor->findings->notes,
+                  "the client may give the idle processors to other apps, which can undo the gain");
+    if (!task_uses_gpu(task) && tasks * threads > (double)space->processors)
+        words_format(arena, &editor->findings->notes,
+                     "this is more tasks than the host has processors for, so <avg_ncpus> is "
+                     "below what a task has as threads");
+    if (parse_real(xml_text(arena, root, "project_max_concurrent"), &cap) && cap > 0 && cap < tasks)
+        words_format(arena, &editor->findings->warnings,
+                     "your <project_max_concurrent> of %g is kept, so the client will not run %g "
+                     "tasks until you raise it",
+                     cap, tasks);
+}
+
+static void set_cpu_usage(Editor *editor, const Space *space, const Setting *best)
+{
+    double present = editor->findings->task->version.usage.avg_ncpus;
+    double wanted = fmin(best->threads ? (double)best->threads : present,
+                         (double)space->processors * gpu_share(best->tasks) * (1 + 1e-3));
+    if (wanted != present)
+        set_number(editor, editor->version, "avg_ncpus", floor(wanted * 100) / 100);
+}
+
+/* The text is read back as the client would apply it, since a wrong file fails without a word. */
+static bool check_text(const Editor *editor, const Setting *best, Error *error)
+{
+    Arena *arena = editor->arena;
+    const Task *task = editor->findings->task;
+    AppVersion version = task->version;
+    const XmlNode *root =
+        editor->text ? xml_parse(arena, APP_CONFIG_FILE, editor->text, strlen(editor->text), error)
+                     : NULL;
+    bool holds = root && !why_client_refuses(arena, editor->text) &&
+                 app_config_apply(arena, root, &version, error) &&
+                 text_equal(version.usage.cmdline, best->cmdline) &&
+                 (!task_uses_gpu(task) || version.usage.gpu_count > 1 ||
+                  floor(1 / version.usage.gpu_count + 1e-9) == (double)best->tasks);
+    return holds || FAIL(error, CAUSE_BAD_INPUT,
+                         "the best setting, %s, cannot be put into your app_config.xml; give "
+                         "--app-config a simpler file",
+                         setting_title(arena, editor->findings, best));
+}
+
+const char *config_for_best(Arena *arena, const UsersConfig *config, const Space *space,
+                            TuneFindings *findings, Error *error)
+{
+    const AppVersion *version = &findings->task->version;
+    const Setting *best = &findings->best->setting;
+    if (!best->changes)
+        return config->text;
+    const XmlNode *root =
+        xml_parse(arena, APP_CONFIG_FILE, config->text, strlen(config->text), error);
+    if (!root)
+        return NULL;
+    Editor editor = {arena,
+                     config->text,
+                     {version->app_name, NULL},
+                     {version->app_name, version->usage.plan_class},
+                     findings};
+    if (task_uses_gpu(findings->task))
+        set_gpu_usage(&editor, findings->best);
+    else
+        set_cpu_usage(&editor, space, best);
+    if (*best->cmdline)
+        set_value(&editor, editor.version, "cmdline", best->cmdline);
+    set_caps(&editor, root, space, best);
+    return check_text(&editor, best, error) ? editor.text : NULL;
+}

@@ -1,0 +1,17 @@
+/* Makes the app_config.xml for a setting out of the user's present one. */
+#pragma once
+
+#include "tune/findings.h"
+
+typedef struct {
+    const char *text;
+    const char *path;      /* It is NULL if the user has no such file, or we do not know it. */
+    const char *directory; /* This is the client's folder of the project, or NULL. */
+} UsersConfig;
+
+/* This is done before the first trial, so that a file which cannot be used costs no time. */
+bool read_users_config(Arena *arena, const TuneOptions *options, TuneFindings *findings,
+                       UsersConfig *config, Error *error);
+/* Gives the text for the best setting, and adds warnings about what would keep it from working. */
+const char *config_for_best(Arena *arena, const UsersConfig *config, const Space *space,
+                            TuneFindings *findings, Error *error);

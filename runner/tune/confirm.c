@@ -1,0 +1,172 @@
+#include "tune/confirm.h"
+
+#include "tune/ranking.h"
+
+#include <math.h>
+
+/* A window and whole tasks may disagree by this share without a word. */
+static const double tolerated_gap = 0.05;
+
+static Row *present_of(const Tuner *tuner)
+{
+    return tuner->findings->table.rows.items[0];
+}
+
+/* The task as it stands must pass, and give the same results each time. */
+static bool run_present_to_end(Tuner *tuner, long copies, const char *purpose, Error *error)
+{
+    Row *present = present_of(tuner);
+    Measurement whole;
+    if (!run_to_end(tuner, present, copies, purpose, &whole, error))
+        return false;
+    if (whole.left_results && whole.results_match == UNKNOWN && whole.cause == CAUSE_OK)
+        whole.results_match = YES;
+    present->whole = ARENA_COPY(tuner->arena, whole);
+    return (whole.cause == CAUSE_OK && whole.results_match != NO) ||
+           FAIL(error, whole.cause ? whole.cause : CAUSE_RESULT_DIFFERS, "%s", whole.summary);
+}
+
+static bool has_comparable_results(const Tuner *tuner)
+{
+    const Measurement *whole = present_of(tuner)->whole;
+    return whole ? whole->left_results : tuner->survey.left_results;
+}
+
+/* The reference is a task that had the host to itself. */
+static bool make_reference(Tuner *tuner, Error *error)
+{
+    const Row *present = present_of(tuner);
+    long tasks = present->setting.tasks;
+    if (present->whole || !(tuner->findings->window > 0))
+        return true;
+    if (tuner->reference && !run_present_to_end(tuner, 1, "reference", error))
+        return false;
+    bool is_enough = tuner->reference && (tasks == 1 || !has_comparable_results(tuner));
+    return is_enough || run_present_to_end(tuner, tasks, "check", error);
+}
+
+static double whole_ratio(const Tuner *tuner, const Row *row, Figure figure)
+{
+    const Table *table = &tuner->findings->table;
+    const Row *present = present_of(tuner);
+    return trial_figure(table, row, row->whole, figure) /
+           trial_figure(table, present, present->whole, figure);
+}
+
+static bool check_whole_tasks(Tuner *tuner, Row *row, Error *error)
+{
+    const AimRow *aim = &aim_table[tuner->findings->table.aim];
+    Measurement whole;
+    if (!run_to_end(tuner, row, row->setting.tasks, "check", &whole, error))
+        return false;
+    row->whole = ARENA_COPY(tuner->arena, whole);
+    /* A difference is the setting's fault only if the task gives the same twice without it. */
+    if (whole.results_match == NO && present_of(tuner)->setting.tasks == 1 && tuner->reference &&
+        !tuner->has_control) {
+        tuner->has_control = true;
+        return run_present_to_end(tuner, 1, "control", error);
+    }
+    if (whole.cause == CAUSE_OK &&
+        !(pow(whole_ratio(tuner, row, aim->figure), aim->sign) > LEAST_GAIN))
+        row->ruled_out = "Its gain did not last: whole tasks were no better than they are now.";
+    return true;
+}
+
+/* A window sees only the beginning of a task, so whole tasks have the last word. */
+static Estimate ratio_to_present(Tuner *tuner, const Row *row, Figure figure, bool warns)
+{
+    TuneFindings *findings = tuner->findings;
+    Estimate ratio = estimate_ratio(row_estimate(&findings->table, row, figure),
+                                    row_estimate(&findings->table, present_of(tuner), figure));
+    double whole = row->whole ? log(whole_ratio(tuner, row, figure)) : NAN;
+    if (!(fabs(whole - ratio.mean) > tolerated_gap))
+        return ratio;
+    if (warns)
+        words_format(tuner->arena, &findings->warnings,
+                     "the windows gave %.2f times the speed and whole tasks %.2f times, so the "
+                     "task's progress is uneven; --window all times only whole tasks",
+                     exp(ratio.mean), exp(whole));
+    ratio.mean = whole;
+    return ratio;
+}
+
+static void conclude_gain(Tuner *tuner, const Row *winner)
+{
+    Arena *arena = tuner->arena;
+    TuneFindings *findings = tuner->findings;
+    const AimRow *aim = &aim_table[findings->table.aim];
+    findings->best = winner;
+    findings->speedup = ratio_to_present(tuner, winner, FIGURE_SPEED, true);
+    findings->gain = ratio_to_present(tuner, winner, aim->figure, false);
+    double gain = exp(findings->gain.mean);
+    long compared = row_finished_tasks(winner);
+    findings->summary = text_format(
+        arena,
+        "Best is %s: %.2f ± %.2f times the %s of the task as it stands%s. Its results are "
+        "right in %ld whole task%s.",
+        setting_title(arena, findings, &winner->setting), gain,
+        gain * estimate_margin(findings->gain), aim->noun,
+        aim->figure == FIGURE_SPEED
+            ? ""
+            : text_format(arena, ", at %.2f times the speed", exp(findings->speedup.mean)),
+        compared, plural((size_t)compared));
+}
+
+static void conclude_no_gain(Tuner *tuner)
+{
+    Arena *arena = tuner->arena;
+    TuneFindings *findings = tuner->findings;
+    const Table *table = &findings->table;
+    const Row *present = findings->best = present_of(tuner), *leader = leader_of(table);
+    findings->summary = text_format(
+        arena, "No gain: %s. Keep %s.",
+        table->rows.count > 1
+            ? "no setting with right results beats the task as it stands by more than the noise"
+            : "there is nothing to vary; --variant and --tasks-per-gpu name settings",
+        setting_title(arena, findings, &present->setting));
+    Estimate lead =
+        estimate_ratio(row_score(table, leader ? leader : present), row_score(table, present));
+    if (lead.mean > 2 * log(LEAST_GAIN))
+        words_format(arena, &findings->notes,
+                     "%s seemed %.0f %% better, but the trials were too uneven to be sure; "
+                     "close other programs, or allow more trials with --repeat",
+                     setting_title(arena, findings, &leader->setting), 100 * expm1(lead.mean));
+}
+
+static void conclude_unchecked(Tuner *tuner, const Row *winner)
+{
+    TuneFindings *findings = tuner->findings;
+    findings->cause = CAUSE_NO_EVIDENCE;
+    findings->summary = text_format(
+        tuner->arena,
+        "Nothing is recommended, although %s did best: the task left no result that could be "
+        "compared. --output NAME names one.",
+        setting_title(tuner->arena, findings, &winner->setting));
+}
+
+bool confirm_winner(Tuner *tuner, const Search *search, Error *error)
+{
+    const Table *table = &tuner->findings->table;
+    for (Row *winner; repeat_close_settings(search, error);) {
+        if (!(winner = winner_of(table))) {
+            conclude_no_gain(tuner);
+            return true;
+        }
+        if (!make_reference(tuner, error))
+            return false;
+        if (!has_comparable_results(tuner)) {
+            conclude_unchecked(tuner, winner);
+            return true;
+        }
+        if (tuner->findings->window > 0 && !winner->whole &&
+            !check_whole_tasks(tuner, winner, error))
+            return false;
+        if (may_win(table, winner) && row_results_match(winner) == YES) {
+            conclude_gain(tuner, winner);
+            return true;
+        }
+        if (may_win(table, winner))
+            winner->ruled_out = "Its results could not be compared.";
+    }
+    return false;
+}

@@ -1,0 +1,142 @@
+/* The search and its statistics are tried on made-up hosts whose true speeds are known. */
+#include "tune/ranking.h"
+#include "tune/rates.h"
+#include "tune/search.h"
+#include "tune/student.h"
+#include "unit.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct {
+    Arena *arena;
+    unsigned short seed[3];
+    double noise;
+    double stumbles;   /* This share of the trials is slowed by a fifth. */
+    double saturation; /* The card is full with so many tasks. */
+    double second_variant;
+    long wrong_from; /* So many tasks at once give wrong results, unless it is 0. */
+    size_t trials;
+} Host;
+
+static double true_speed(const Host *host, const Setting *setting)
+{
+    return fmin((double)setting->tasks, host->saturation) *
+           (text_equal(setting->arguments, "-b") ? host->second_variant : 1);
+}
+
+static bool try_row(void *context, Row *row, Error *error)
+{
+    (void)error;
+    Host *host = context;
+    double normal = sqrt(-2 * log(1 - erand48(host->seed))) * cos(2 * M_PI * erand48(host->seed));
+    double rate = true_speed(host, &row->setting) * exp(host->noise * normal) *
+                  (erand48(host->seed) < host->stumbles ? 0.8 : 1);
+    bool is_wrong = host->wrong_from && row->setting.tasks >= host->wrong_from;
+    *LIST_ADD(host->arena, &row->trials) =
+        (Measurement){.results_match = is_wrong ? NO : YES, .finished = 1, .rate = rate};
+    host->trials++;
+    return true;
+}
+
+/* The space has 6 numbers of tasks and 4 variants. It gives the setting that would be advised. */
+static Setting tuned(Host *host)
+{
+    Arena *arena = host->arena;
+    Task task = task_new();
+    task.version.usage = (Usage){"", "", "NVIDIA", .gpu_count = 1};
+    TuneRequest request = {.options.variants = WORDS(arena, "-a", "-b", "-c")};
+    Space space;
+    Table table = {0};
+    Error error;
+    assert_true(space_of_task(arena, &request, &task, &space, &error));
+    Search search = {arena, &space, &table, 6, try_row, host};
+    Row *present = row_at(&search, space_present(&space));
+    try_row(host, present, &error);
+    assert_true(search_space(&search, false, &error));
+    assert_true(repeat_close_settings(&search, &error));
+    return (winner_of(&table) ? winner_of(&table) : present)->setting;
+}
+
+enum { SEARCHES = 500 };
+
+TEST(where_nothing_matters_a_gain_is_hardly_ever_claimed)
+{
+    static const struct {
+        double noise, stumbles;
+    } hosts[] = {{0.002, 0}, {0.02, 0}, {0.1, 0}, {0.005, 0.1}, {0.02, 0.3}};
+    FOR_EACH_ROW (kind, hosts) {
+        SCOPED_ARENA(arena);
+        Host host = {&arena, {1, 2, 3}, kind->noise, kind->stumbles, 1, .second_variant = 1};
+        unsigned claims = 0;
+        for (int i = 0; i < SEARCHES; i++)
+            claims += tuned(&host).changes > 0;
+        print_message("noise %g, stumbles %g: %u claims\n", kind->noise, kind->stumbles, claims);
+        assert_in_range(claims, 0, SEARCHES / 100);
+    }
+}
+
+TEST(the_simplest_of_the_best_is_found_in_fewer_trials_than_there_are_settings)
+{
+    SCOPED_ARENA(arena);
+    Host host = {&arena, {4, 5, 6}, 0.01, 0, 2.6, .second_variant = 1.1};
+    unsigned exact = 0;
+    for (int i = 0; i < SEARCHES; i++) {
+        Setting best = tuned(&host);
+        assert_true(true_speed(&host, &best) > 0.99 * 2.6 * 1.1);
+        exact += best.tasks == 3;
+    }
+    print_message("%u exact, %zu trials\n", exact, host.trials);
+    assert_in_range(exact, 9 * SEARCHES / 10, SEARCHES);
+    assert_in_range(host.trials / SEARCHES, 1, 20);
+}
+
+TEST(a_load_that_gives_wrong_results_never_wins_with_any_variant)
+{
+    SCOPED_ARENA(arena);
+    Host host = {&arena, {7, 8, 9}, 0.01, 0, 8, 1.3, .wrong_from = 3};
+    Setting best = tuned(&host);
+    assert_int_equal(best.tasks, 2);
+    assert_string_equal(best.arguments, "-b");
+}
+
+TEST(students_distribution_has_the_values_of_the_tables)
+{
+    assert_float_equal(student_bound(0.025, 1), 12.706, 0.001);
+    assert_float_equal(student_bound(0.025, 2), 4.303, 0.001);
+    assert_float_equal(student_bound(0.025, 5), 2.571, 0.001);
+    assert_float_equal(student_bound(0.001, 30), 3.385, 0.001);
+}
+
+TEST(start_up_costs_a_lone_task_its_whole_length_and_a_full_card_nothing)
+{
+    assert_float_equal(rate_with_overhead(0.1, 1, 5, 0), 1.0 / 15, 1e-6);
+    assert_float_equal(rate_with_overhead(0.1, 3, 5, 0), 0.1, 1e-6);
+    assert_float_equal(rate_with_overhead(0.3, 3, 5, 1), 3.0 / 15, 1e-6);
+}
+
+TEST(progress_gives_the_rate_and_the_start_up_and_seldom_reports_make_it_less_sure)
+{
+    SCOPED_ARENA(arena);
+    CopyRecord copy = {.started_at = 100};
+    for (int step = 1; step <= 3; step++)
+        *LIST_ADD(&arena, &copy.fractions) = (Sample){104 + 10 * step, 0.01 * step};
+    Rate rate = rate_of_progress((CopyRecords){&copy, 1, 0}, 0);
+    assert_float_equal(rate.tasks_per_second, 0.001, 1e-9);
+    assert_float_equal(rate.startup, 4, 1e-6);
+    assert_float_equal(rate.spread, 0.0205, 1e-4);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(where_nothing_matters_a_gain_is_hardly_ever_claimed),
+        cmocka_unit_test(the_simplest_of_the_best_is_found_in_fewer_trials_than_there_are_settings),
+        cmocka_unit_test(a_load_that_gives_wrong_results_never_wins_with_any_variant),
+        cmocka_unit_test(students_distribution_has_the_values_of_the_tables),
+        cmocka_unit_test(start_up_costs_a_lone_task_its_whole_length_and_a_full_card_nothing),
+        cmocka_unit_test(
+            progress_gives_the_rate_and_the_start_up_and_seldom_reports_make_it_less_sure),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
