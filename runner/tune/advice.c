@@ -116,5 +116,9 @@ bool give_advice(Arena *arena, const TuneRequest *request, const Space *space,
                      "app_config.xml cannot choose a program; the client runs %s only if an "
                      "app_info.xml names it",
                      request->builds.items[best->build]);
+    if (config->directory && (request->task->cmdline || request->replay->variables.count))
+        words_add(arena, &findings->warnings,
+                  "the client knows nothing of your --cmdline or --env, so its tasks may not "
+                  "behave like those that were measured");
     return !best->sleeps || write_drop_in(arena, findings, error);
 }

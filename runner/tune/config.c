@@ -13,13 +13,31 @@
 
 enum { LARGEST_CONFIG = 1 << 20 };
 
-static bool read_file(Arena *arena, UsersConfig *config, Error *error)
+static void read_caps(Arena *arena, const XmlNode *root, const char *app_name, UsersConfig *config)
+{
+    FOR_EACH_CHILD (node, root)
+        if (xml_is(node, "app") && text_equal(xml_text(arena, node, "name"), app_name) &&
+            !parse_real(xml_text(arena, node, "max_concurrent"), &config->app_cap))
+            config->app_cap = 0;
+    if (!parse_real(xml_text(arena, root, "project_max_concurrent"), &config->project_cap))
+        config->project_cap = 0;
+}
+
+long most_tasks_allowed(const UsersConfig *config)
+{
+    return (long)fmin(fmin(config->app_cap >= 1 ? config->app_cap : INFINITY,
+                           config->project_cap >= 1 ? config->project_cap : INFINITY),
+                      MOST_TASKS_AT_ONCE);
+}
+
+static bool read_file(Arena *arena, const char *app_name, UsersConfig *config, Error *error)
 {
     Buffer text = {0};
     const XmlNode *root;
     if (!read_text_file(arena, config->path, LARGEST_CONFIG, &text, error) ||
         !xml_read_optional(arena, config->path, "app_config", &root, error))
         return false;
+    read_caps(arena, root, app_name, config);
     /* A file with only comments is idle, and they are kept. */
     config->text =
         root ? buffer_text(&text) : text_format(arena, "%s%s", buffer_text(&text), EMPTY_CONFIG);
@@ -45,7 +63,7 @@ bool read_users_config(Arena *arena, const TuneOptions *options, TuneFindings *f
         const char *own = path_in_any_case(arena, config->directory, APP_CONFIG_FILE);
         config->path = path_exists(own) ? own : NULL;
     }
-    return !config->path || read_file(arena, config, error);
+    return !config->path || read_file(arena, task->version.app_name, config, error);
 }
 
 typedef struct {
@@ -95,21 +113,13 @@ static void set_gpu_usage(Editor *editor, const Row *best)
     set_number(editor, entry, has_class ? "avg_ncpus" : "gpu_versions/cpu_usage", budget);
 }
 
-static double cap_of_app(Arena *arena, const XmlNode *root, const char *app_name)
-{
-    double cap = 0;
-    FOR_EACH_CHILD (node, root)
-        if (xml_is(node, "app") && text_equal(xml_text(arena, node, "name"), app_name))
-            parse_real(xml_text(arena, node, "max_concurrent"), &cap);
-    return cap;
-}
-
 /* A cap counts the tasks on all GPUs, so one that is high enough stays as it is. */
-static void set_caps(Editor *editor, const XmlNode *root, const Space *space, const Setting *best)
+static void set_caps(Editor *editor, const UsersConfig *config, const Space *space,
+                     const Setting *best)
 {
     Arena *arena = editor->arena;
     const Task *task = editor->findings->task;
-    double tasks = (double)best->tasks, cap = cap_of_app(arena, root, editor->app.app_name);
+    double tasks = (double)best->tasks, cap = config->app_cap;
     double threads = best->threads ? (double)best->threads : ceil(task->version.usage.avg_ncpus);
     bool leaves_room = !task_uses_gpu(task) && (tasks + 1) * threads <= (double)space->processors;
     if ((cap > 0 && cap < tasks) || leaves_room)
@@ -124,11 +134,11 @@ static void set_caps(Editor *editor, const XmlNode *root, const Space *space, co
         words_format(arena, &editor->findings->notes,
                      "this is more tasks than the host has processors for, so <avg_ncpus> is "
                      "below what a task has as threads");
-    if (parse_real(xml_text(arena, root, "project_max_concurrent"), &cap) && cap > 0 && cap < tasks)
+    if (config->project_cap > 0 && config->project_cap < tasks)
         words_format(arena, &editor->findings->warnings,
                      "your <project_max_concurrent> of %g is kept, so the client will not run %g "
                      "tasks until you raise it",
-                     cap, tasks);
+                     config->project_cap, tasks);
 }
 
 static void set_cpu_usage(Editor *editor, const Space *space, const Setting *best)
@@ -167,10 +177,6 @@ const char *config_for_best(Arena *arena, const UsersConfig *config, const Space
     const Setting *best = &findings->best->setting;
     if (!best->changes)
         return config->text;
-    const XmlNode *root =
-        xml_parse(arena, APP_CONFIG_FILE, config->text, strlen(config->text), error);
-    if (!root)
-        return NULL;
     Editor editor = {arena,
                      config->text,
                      {version->app_name, NULL},
@@ -182,6 +188,6 @@ const char *config_for_best(Arena *arena, const UsersConfig *config, const Space
         set_cpu_usage(&editor, space, best);
     if (*best->cmdline)
         set_value(&editor, editor.version, "cmdline", best->cmdline);
-    set_caps(&editor, root, space, best);
+    set_caps(&editor, config, space, best);
     return check_text(&editor, best, error) ? editor.text : NULL;
 }

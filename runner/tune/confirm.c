@@ -98,6 +98,10 @@ static void conclude_gain(Tuner *tuner, const Row *winner)
     findings->best = winner;
     findings->speedup = ratio_to_present(tuner, winner, FIGURE_SPEED, true);
     findings->gain = ratio_to_present(tuner, winner, aim->figure, false);
+    if (winner->whole)
+        words_format(arena, &findings->notes, "run to their end, these did %s tasks an hour",
+                     figure_text(arena, trial_figure(&findings->table, winner, winner->whole,
+                                                     FIGURE_SPEED)));
     double gain = exp(findings->gain.mean);
     long compared = row_finished_tasks(winner);
     findings->summary = text_format(

@@ -61,11 +61,11 @@ static void sort_loads(Dimension *load)
 }
 
 /* The client starts tasks while their shares of a GPU add up to no more than 1. */
-static Dimension gpu_loads(Arena *arena, const Task *task, Counts counts)
+static Dimension gpu_loads(Arena *arena, const Space *space, Counts counts)
 {
     Dimension load = {.has_one_peak = true};
-    double share = task->version.usage.gpu_count;
-    double present = share > 0 ? floor(1 / share + 1e-9) : 1;
+    double share = space->task->version.usage.gpu_count;
+    double present = fmin(share > 0 ? floor(1 / share + 1e-9) : 1, (double)space->cap);
     add_load(arena, &load, (Choice){.tasks = (long)fmin(fmax(present, 1), MOST_TASKS_PER_GPU)});
     FOR_EACH_ROW (usual, usual_gpu_counts)
         if (!counts.count && share <= 1)
@@ -99,7 +99,7 @@ static Dimension cpu_loads(Arena *arena, const TuneOptions *options, const Space
     Dimension load = {.has_one_peak = !option};
     add_load(arena, &load,
              (Choice){.tasks = fills_host && present < all
-                                   ? (long)fmin((double)all / (double)present, MOST_TASKS_AT_ONCE)
+                                   ? (long)fmin((double)all / (double)present, (double)space->cap)
                                    : 1});
     for (long threads = 1; threads <= all || threads == present; threads++) {
         bool is_round = (threads & (threads - 1)) == 0 || threads == all || 2 * threads == all;
@@ -178,12 +178,22 @@ static bool check_counts(const Task *task, Counts counts, Error *error)
     return true;
 }
 
-bool space_of_task(Arena *arena, const TuneRequest *request, const Task *task, Space *space,
-                   Error *error)
+static long usable_processors(Arena *arena, const Task *task)
+{
+    const char *given =
+        text_between(arena, task->client.global_preferences, "<max_ncpus_pct>", "<");
+    double percent, all = (double)available_processors();
+    if (!given || !parse_real(text_trim(arena, given), &percent) || percent <= 0 || percent > 100)
+        percent = 100;
+    return (long)fmax(floor(all * percent / 100), 1);
+}
+
+bool space_of_task(Arena *arena, const TuneRequest *request, const Task *task, long cap,
+                   Space *space, Error *error)
 {
     const TuneOptions *options = &request->options;
-    *space = (Space){task, .processors = available_processors()};
-    Dimension load = task_uses_gpu(task) ? gpu_loads(arena, task, options->task_counts)
+    *space = (Space){task, .processors = usable_processors(arena, task), .cap = cap};
+    Dimension load = task_uses_gpu(task) ? gpu_loads(arena, space, options->task_counts)
                                          : cpu_loads(arena, options, space);
     sort_loads(&load);
     *LIST_ADD(arena, &space->dimensions) = load;

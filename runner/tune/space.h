@@ -25,7 +25,8 @@ typedef struct {
 typedef struct {
     const Task *task;
     LIST(Dimension) dimensions; /* The first one gives the number of tasks. */
-    long processors;
+    long processors;            /* The client may use so many. */
+    long cap;
 } Space;
 
 typedef struct {
@@ -42,9 +43,10 @@ typedef struct {
     unsigned changes; /* It differs from the task as it stands in so many dimensions. */
 } Setting;
 
-/* It fails for a --variant that app_config.xml could not hold. */
-bool space_of_task(Arena *arena, const TuneRequest *request, const Task *task, Space *space,
-                   Error *error);
+/* The client now runs at most `cap` tasks of the app. It fails for a --variant that app_config.xml
+ * could not hold. */
+bool space_of_task(Arena *arena, const TuneRequest *request, const Task *task, long cap,
+                   Space *space, Error *error);
 void space_add_sleeping_waits(Arena *arena, Space *space);
 /* Gives the number of settings, as a real number since it may be huge. */
 double space_size(const Space *space);

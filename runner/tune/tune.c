@@ -1,5 +1,6 @@
 #include "tune/tune.h"
 
+#include "base/clock.h"
 #include "base/path.h"
 #include "base/write.h"
 #include "experiment/fingerprint.h"
@@ -124,6 +125,11 @@ static bool survey_task(Tuner *tuner, Row *present, Error *error)
         words_add(tuner->arena, &tuner->findings->notes,
                   "the app reports too little progress for --window, so whole tasks were timed");
     consider_sleeping_waits(tuner);
+    tuner->expected_trials = expected_trials(&tuner->space, options->sweeps);
+    experiment_note(tuner->experiment, "One task takes about %s, so %s timed, in some %.0f trials.",
+                    duration_text(tuner->arena, task_seconds(tuner)),
+                    survey->finished ? "whole tasks are" : "only its progress is",
+                    tuner->expected_trials);
     return true;
 }
 
@@ -140,11 +146,8 @@ static bool search_and_confirm(Tuner *tuner, Error *error)
     if (options->sweeps && space_size(&tuner->space) > LARGEST_SWEEP)
         return FAIL(error, CAUSE_USAGE, "--sweep takes at most %d settings, and these are %.0f",
                     LARGEST_SWEEP, space_size(&tuner->space));
-    if (!survey_task(tuner, present, error))
-        return false;
-    tuner->expected_trials = expected_trials(&tuner->space, options->sweeps);
-    return try_setting(tuner, present, error) && search_space(&search, options->sweeps, error) &&
-           confirm_winner(tuner, &search, error);
+    return survey_task(tuner, present, error) && try_setting(tuner, present, error) &&
+           search_space(&search, options->sweeps, error) && confirm_winner(tuner, &search, error);
 }
 
 /* Gives false for an error that is not the task's own. */
@@ -203,7 +206,8 @@ bool tune(Arena *arena, const TuneRequest *request, Experiment *experiment, Tune
         return false;
     bool has_conclusion = load_builds(&tuner, error) &&
                           read_users_config(arena, &request->options, findings, &config, error) &&
-                          space_of_task(arena, request, findings->task, &tuner.space, error) &&
+                          space_of_task(arena, request, findings->task, most_tasks_allowed(&config),
+                                        &tuner.space, error) &&
                           start_directory(&tuner, header, error) &&
                           (search_and_confirm(&tuner, error) || conclude_early(&tuner, error));
     if (!has_conclusion && !experiment->earlier.entries.count && !findings->trials)

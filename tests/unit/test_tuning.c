@@ -49,7 +49,7 @@ static Setting tuned(Host *host)
     Space space;
     Table table = {0};
     Error error;
-    assert_true(space_of_task(arena, &request, &task, &space, &error));
+    assert_true(space_of_task(arena, &request, &task, MOST_TASKS_AT_ONCE, &space, &error));
     Search search = {arena, &space, &table, 6, try_row, host};
     Row *present = row_at(&search, space_present(&space));
     try_row(host, present, &error);

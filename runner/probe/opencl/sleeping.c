@@ -16,7 +16,8 @@ enum { BATCH_LAUNCHES = 64, MOST_BATCHES = 6, MOST_QUEUES = 64 };
 
 /* These are in nanoseconds. A short wait spins, since a sleep would take longer than the wait. */
 enum { SPIN = 30000, SHORTEST_SLEEP = 20000, LONGEST_SLEEP = 1000000, SLEEPS_IN_A_WAIT = 24 };
-static const uint64_t no_limit = UINT64_MAX, limit_of_added_wait = 10000000000;
+/* After this long the driver waits in its own way, in case the work needs that to get going. */
+static const uint64_t longest_wait = 10000000000;
 
 typedef struct {
     Queue queue;
@@ -26,7 +27,8 @@ typedef struct {
 } QueueLoad;
 
 static cl_icd_dispatch real;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* The BOINC API calls exit() from a signal handler, and the app may release its queues then. */
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static QueueLoad loads[MOST_QUEUES];
 /* The work in a queue may then wait for the very thread that enqueues it, so no wait is added. */
 static _Atomic bool app_gates_work;
@@ -48,14 +50,14 @@ static void flush_queue_of(cl_event event)
 }
 
 /* The sleeps grow with the wait, so that waking late costs only a small share of it. */
-static void sleep_until_complete(cl_event event, uint64_t shortest, uint64_t limit)
+static void sleep_until_complete(cl_event event, uint64_t shortest)
 {
     if (!is_pending(event))
         return;
     int saved_errno = errno;
     flush_queue_of(event);
     uint64_t began = now_ns(), waited;
-    while (is_pending(event) && (waited = now_ns() - began) < limit) {
+    while (is_pending(event) && (waited = now_ns() - began) < longest_wait) {
         uint64_t pause = waited / SLEEPS_IN_A_WAIT;
         pause = pause < shortest ? shortest : pause > LONGEST_SLEEP ? LONGEST_SLEEP : pause;
         if (waited > SPIN || shortest > SPIN)
@@ -114,7 +116,7 @@ static void end_batch(Queue queue, cl_event event)
     pthread_mutex_unlock(&lock);
     if (!oldest)
         return;
-    sleep_until_complete(oldest, LONGEST_SLEEP, limit_of_added_wait);
+    sleep_until_complete(oldest, LONGEST_SLEEP);
     real.clReleaseEvent(oldest);
 }
 
@@ -148,27 +150,26 @@ static QueueLoad forget(Queue queue)
     return was;
 }
 
-static void sleep_until_drained(Queue queue, uint64_t limit)
+static void sleep_until_drained(Queue queue)
 {
     cl_event marker;
     if (real.clEnqueueMarker(queue, &marker) != CL_SUCCESS)
         return;
-    sleep_until_complete(marker, SHORTEST_SLEEP, limit);
+    sleep_until_complete(marker, SHORTEST_SLEEP);
     real.clReleaseEvent(marker);
 }
 
 static cl_int finish(Queue queue)
 {
     if (forget(queue).has_launches)
-        sleep_until_drained(queue, no_limit);
+        sleep_until_drained(queue);
     return real.clFinish(queue);
 }
 
-/* An event may wait for a command of another queue that only the driver's own wait would flush. */
 static cl_int wait_for_events(cl_uint count, Events events)
 {
     for (cl_uint i = 0; events && i < count; i++)
-        sleep_until_complete(events[i], SHORTEST_SLEEP, limit_of_added_wait);
+        sleep_until_complete(events[i], SHORTEST_SLEEP);
     return real.clWaitForEvents(count, events);
 }
 
@@ -176,7 +177,7 @@ static cl_int wait_for_events(cl_uint count, Events events)
 static void before_transfer(Queue queue, cl_bool blocks)
 {
     if (blocks && !app_gates_work && forget(queue).is_in_order)
-        sleep_until_drained(queue, limit_of_added_wait);
+        sleep_until_drained(queue);
 }
 
 /* The parameters are numbered from the last. */
