@@ -4,6 +4,7 @@
 #include "boinc_from_c.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,7 @@ static struct {
     {"--speed", "1"},      /* Both times are divided by this, */
     {"--late-speed", "1"}, /* in the second half by this too, */
     {"--nthreads", "1"},   /* and the host's by the square of this. */
+    {"--thrash", "1"},     /* A turn is this much longer if two others are ahead of it. */
     {"--api", "yes"},
     {"--megabytes", "0"},
     /* This is one of: wrong, wrong-in-company, varying, no-result, hang, crash. */
@@ -62,18 +64,26 @@ static void sleep_until(double end)
         continue;
 }
 
-/* The file holds the time at which the card is next free. This gives the end of our turn. */
+/* The file holds the last turn that was booked, which lapses if its copy is stopped. This gives the
+ * end of our own turn. */
 static double book_card(int queue, double ready_at, double seconds, bool *has_waited)
 {
-    double free_at = 0;
+    struct {
+        double end;
+        long pid;
+    } turn;
     flock(queue, LOCK_EX);
-    if (pread(queue, &free_at, sizeof free_at, 0) == sizeof free_at && free_at > ready_at)
-        *has_waited = true;
-    free_at = (free_at > ready_at ? free_at : ready_at) + seconds;
-    if (queue >= 0 && pwrite(queue, &free_at, sizeof free_at, 0) != sizeof free_at)
+    bool is_busy = pread(queue, &turn, sizeof turn, 0) == sizeof turn && turn.end > ready_at &&
+                   kill((pid_t)turn.pid, 0) == 0;
+    *has_waited |= is_busy;
+    if (is_busy && turn.end > ready_at + 1.5 * seconds)
+        seconds *= number("--thrash");
+    turn.end = (is_busy ? turn.end : ready_at) + seconds;
+    turn.pid = getpid();
+    if (queue >= 0 && pwrite(queue, &turn, sizeof turn, 0) != sizeof turn)
         exit(3);
     flock(queue, LOCK_UN);
-    return free_at;
+    return turn.end;
 }
 
 /* Gives true if another copy was ever in its way. */

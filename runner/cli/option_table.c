@@ -148,7 +148,7 @@ const Option option_table[] = {
      "most trials of one setting (default: 6)"},
     {"--sweep", NULL, COMMAND_TUNE, 0, STORE(tune.sweeps),
      "try every combination, not only the promising"},
-    {"--app-config", "FILE", COMMAND_TUNE, OF_BATCH, STORE(tune.app_config),
+    {"--app-config", "FILE", COMMAND_TUNE, 0, STORE(tune.app_config),
      "your present app_config.xml (default: the client's)"},
     {"--range", "LO..HI", COMMAND_BISECT, 0, take_range, 0, "find the first bad value of {n}"},
     {"--trials", "N", COMMAND_BISECT, 0, READ(take_count, bisect.attempts),

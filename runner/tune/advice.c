@@ -32,9 +32,10 @@ static void add_config_steps(Arena *arena, const UsersConfig *config, TuneFindin
     words_add(arena, &findings->steps,
               "Tasks that have already started keep their old setting until the client restarts.");
     if (!config->path && !config->directory)
-        words_add(arena, &findings->warnings,
-                  "the file holds only this setting; if you have an app_config.xml, run the "
-                  "command again with --app-config FILE to keep its entries");
+        words_format(arena, &findings->warnings,
+                     "the file holds only this setting; if you have an app_config.xml, keep its "
+                     "entries by running the command again with --out %s --app-config FILE",
+                     shell_quote(arena, findings->directory));
     if (!*task->data_directory && !*task->version.usage.plan_class)
         words_format(arena, &findings->warnings,
                      "no client described this task, so check the project's folder, the app's "

@@ -111,8 +111,12 @@ static void take_end(Bench *bench, Lane *lane, const CopyMessage *message)
     lane->has_told_end = true;
     if (*message->pci)
         bench->pci = text_copy(bench->arena, message->pci);
-    if (message->cause == CAUSE_INTERRUPTED && bench->is_stopping)
+    /* Our interrupt may also have come after the app's end, and cut the comparison short. */
+    VerdictKind kind = cause_verdict(message->cause);
+    if (bench->is_stopping && (kind == VERDICT_ERROR || kind == VERDICT_PASS)) {
+        remove_run_if_ours(lane->run_directory);
         return;
+    }
     bool was_compared = message->cause == CAUSE_RESULT_DIFFERS ||
                         (message->cause == CAUSE_NO_EVIDENCE && message->was_compared);
     if (message->cause != CAUSE_OK && !was_compared) {

@@ -184,10 +184,11 @@ static bool start_directory(Tuner *tuner, const json_t *header, Error *error)
     Arena *arena = tuner->arena;
     Experiment *experiment = tuner->experiment;
     const char *directory = tuner->findings->directory = experiment->directory.path;
-    if (!*tuner->findings->task->expected)
-        tuner->reference = path_join(arena, directory, "reference");
+    /* The journal may hold the trials of several builds, and each has results of its own. */
+    const char *reference = text_format(arena, "%s/reference-%.12s", directory, tuner->fingerprint);
+    tuner->reference = *tuner->findings->task->expected ? NULL : reference;
     if (!refuse_symbolic_link(path_join(arena, directory, "runs"), error) ||
-        !refuse_symbolic_link(path_join(arena, directory, "reference"), error))
+        !refuse_symbolic_link(reference, error))
         return false;
     FOR_EACH (name, WORDS(arena, TUNE_FILE, APP_CONFIG_FILE, DROP_IN_FILE))
         remove_file(path_join(arena, directory, *name));

@@ -30,7 +30,7 @@ json_t *trial_line(const char *key, const char *fingerprint, const Measurement *
         json_text(fingerprint), "cause", cause_word(measurement->cause), "summary",
         json_text(measurement->summary), "run_directory", json_text(measurement->run_directory),
         "results_match", json_answer(measurement->results_match), "left_results",
-        measurement->left_results, "finished", (json_int_t)measurement->finished);
+        measurement->left_results, "finished_tasks", (json_int_t)measurement->finished);
     FOR_EACH_ROW (figure, figures)
         json_object_set_new(
             line, figure->name,
@@ -42,7 +42,7 @@ static bool read_result(Arena *arena, const char *directory, json_t *line, Journ
 {
     (void)directory;
     const json_t *match = json_at(line, "results_match");
-    json_int_t finished = json_integer_value(json_at(line, "finished"));
+    json_int_t finished = json_integer_value(json_at(line, "finished_tasks"));
     Measurement measurement = {.summary = json_member_text(arena, line, "summary"),
                                .run_directory = json_member_text(arena, line, "run_directory"),
                                .results_match = json_is_true(match)    ? YES

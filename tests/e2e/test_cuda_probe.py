@@ -233,6 +233,15 @@ def test_gpu_wait_block_overrides_a_wish_to_spin_and_keeps_the_other_flags(trace
     assert int(report.result("stdout.txt")) == BLOCKING_SYNC | MAP_HOST
 
 
+def test_under_a_client_a_variable_makes_the_runtimes_context_block(replay):
+    replay.env["LD_LIBRARY_PATH"] = str(FAKES)
+    replay.env["CUDA_INJECTION64_PATH"] = str(BUILD / "lib/boinc-replay/libreplay-cuda.so")
+    actions = ["gpu-open", "sleep=2", "gpu-special=print-flags"]
+    assert not int(replay.shell(APP, *actions).stdout) & BLOCKING_SYNC
+    replay.env["BOINC_REPLAY_GPU_WAIT"] = "block"
+    assert int(replay.shell(APP, *actions).stdout) & BLOCKING_SYNC
+
+
 def assert_untraced(report, reason):
     assert report.outcome == PASS
     assert report.warns(f"the cuda probe traced nothing: {reason}")

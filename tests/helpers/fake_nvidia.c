@@ -1,7 +1,8 @@
 /* This library fakes NVML and the CUDA driver's list of devices. The host has two cards, which CUDA
  * and NVML number in opposite orders. The file that FAKE_NVIDIA names holds "CARD PID PERCENT",
  * which says that this process keeps that card busy for that share of the time. NVML refuses the
- * card whose number is in FAKE_NVIDIA_REFUSES. */
+ * card whose number is in FAKE_NVIDIA_REFUSES. With FAKE_NVIDIA_MEMORY, that process holds so many
+ * percent of the card's memory. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,6 +69,16 @@ int nvmlDeviceGetPowerUsage(const long *card, unsigned *milliwatts)
 {
     *milliwatts = *card ? 300000 : 100000;
     return 0;
+}
+
+int nvmlDeviceGetMemoryInfo(const long *card, uint64_t *total_free_used)
+{
+    const char *held = getenv("FAKE_NVIDIA_MEMORY");
+    unsigned pid, percent;
+    total_free_used[0] = 100;
+    total_free_used[2] = held && read_state(card, &pid, &percent) ? strtoul(held, NULL, 10) : 0;
+    total_free_used[1] = 100 - total_free_used[2];
+    return !held;
 }
 
 int nvmlDeviceGetComputeRunningProcesses_v2(const long *card, unsigned *count, uint64_t *row)

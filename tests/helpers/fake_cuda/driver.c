@@ -80,11 +80,11 @@ static void transfer(const ApiCall *call, uint32_t kind, uint8_t direction, uint
 }
 
 /* The injected library is loaded in the middle of this call, so it sees only the call's end. */
-void cuInit(void)
+int cuInit(void)
 {
     static bool initialised;
     if (initialised)
-        return;
+        return 0;
     initialised = true;
     const char *path = getenv("CUDA_INJECTION64_PATH");
     void *library = path ? dlopen(path, RTLD_NOW) : NULL;
@@ -94,6 +94,7 @@ void cuInit(void)
     delay_if_slow("cuInit");
     if (fake_on_call)
         fake_on_call(&(ApiCall){.domain = RESOURCE, .id = INIT_FINISHED}, false);
+    return 0;
 }
 
 int cuDriverGetVersion(int *version)

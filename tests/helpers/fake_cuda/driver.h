@@ -43,7 +43,7 @@ void fake_leave(ApiCall *call);
     ApiCall call = {api, ID_##function, #function, __VA_ARGS__};                                   \
     fake_enter(&call)
 
-void cuInit(void);
+int cuInit(void);
 int cuDriverGetVersion(int *version);
 int cuGetErrorName(int status, const char **name);
 int cuDevicePrimaryCtxGetState(int device, unsigned *flags, int *active);

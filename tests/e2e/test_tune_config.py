@@ -1,0 +1,161 @@
+"""The files that `tune` writes keep the user's entries, and do under a client what was measured."""
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from boinc_files import PROJECT, URL, DataDirectory
+from harness import BIN, BUILD, ROOT, need, private_network, script, tree
+from test_real_client_uploads import ALWAYS, OPTIONS
+from tune_rig import FASTER, TUNABLE, bare, of_client, row_of, setting, variants, warns
+from tune_rig import with_plan_class
+
+USERS = """<app_config>
+  <!-- I set this in winter. <app_version><app_name>science</app_name></app_version> -->
+  <project_max_concurrent>1</project_max_concurrent>
+  <app><name>other</name><max_concurrent>1</max_concurrent></app>
+  <app>
+    <name>science</name>
+    <max_concurrent>1</max_concurrent>
+    <gpu_versions><gpu_usage>0.5</gpu_usage><cpu_usage>1</cpu_usage></gpu_versions>
+  </app>
+  <app_version>
+    <app_name>science</app_name>
+    <plan_class>fast</plan_class>
+    <cmdline>--fault a&amp;b</cmdline>
+  </app_version>
+  <app_version><app_name>science</app_name><plan_class>slow</plan_class><ngpus>1</ngpus></app_version>
+</app_config>
+"""
+WANTED = USERS.replace("    <max_concurrent>1", "    <max_concurrent>3").replace(
+    "a&amp;b</cmdline>\n",
+    "a&amp;b --speed 3</cmdline>\n    <ngpus>0.3333</ngpus>\n    <avg_ncpus>N</avg_ncpus>\n",
+)
+
+
+@pytest.mark.parametrize("encoding, newline", [("utf-8", "\n"), ("utf-16", "\r\n")])
+def test_only_the_setting_changes_and_the_clients_directory_does_not(replay, encoding, newline):
+    config = USERS.replace("\n", newline).encode(encoding)
+    data, task = of_client(replay, config, arguments="--api no --steps 1 --card 1.2")
+    before = tree(data.path)
+    report = replay.json("tune", *task, "--tasks-per-gpu", "3", *variants(FASTER))
+    assert row_of(report, "", 1)["as_it_stands"]
+    written = Path(report["app_config"]).read_bytes().decode()
+    assert re.sub("(?<=<avg_ncpus>)[0-9.]+", "N", written) == WANTED.replace("\n", newline)
+    assert warns(report, "<project_max_concurrent> of 1 is kept")
+    assert warns(report, "raised to 3")
+    assert tree(data.path) == before
+
+
+def test_the_clients_directory_is_refused_as_the_place_to_work(replay):
+    data, task = of_client(replay)
+    before = tree(data.path)
+    assert replay.raw("tune", *task, "--out", data.project / "tune").returncode
+    assert tree(data.path) == before
+
+
+def test_a_file_that_the_client_refuses_is_named_before_any_run(replay):
+    (replay.directory / "mine.xml").write_text("<app_config>three tasks</app_config>")
+    report = replay.json("tune", *bare(), "--app-config", "mine.xml", status=125)
+    assert 'the text "three tasks"' in report["summary"]
+
+
+def test_text_stays_text_in_the_page_and_the_file(replay):
+    variant = f"{FASTER} --fault '</cmdline><script>&'"
+    report = replay.json("tune", *bare(), *variants(variant), "--html", "page.html")
+    assert "</cmdline><script>" not in (replay.directory / "page.html").read_text()
+    again = replay.json("tune", *bare(), "--app-config", report["app_config"])
+    assert again["rows"][0]["cmdline"] == variant
+
+
+def client_with_tasks(replay, program, count):
+    gpu = "<coproc><type>Mock GPU</type><count>1</count></coproc><avg_ncpus>0.1</avg_ncpus>"
+    version = f"<flops>1e9</flops>{gpu}<plan_class>opencl_acme</plan_class><cmdline>-own</cmdline>"
+    data = DataDirectory(
+        replay.directory / "data", "science", "7.20.5", version, "file_info", program
+    )
+    (data.project / "app_info.xml").write_text(
+        f"<app_info><app><name>science</name></app>{data.body}</app_info>"
+    )
+    data.body, data.tail, data.project_extra = "", ALWAYS, "<dont_request_more_work/>"
+    for number in range(count):
+        data.add_task(f"task{number}", "-unit", input="<status>1</status>")
+    data.body = data.body.replace("<state>", "<report_deadline>4102444800</report_deadline><state>")
+    (data.path / "cc_config.xml").write_text(f"<cc_config><options>{OPTIONS}</options></cc_config>")
+    (data.path / f"account_{PROJECT}.xml").write_text(
+        f"<account>\n<master_url>{URL}</master_url>\n<authenticator>{'ab' * 16}</authenticator>\n"
+        "</account>\n"
+    )
+    return with_plan_class(data, version)
+
+
+def test_the_real_client_runs_that_many_tasks_with_those_arguments(replay):
+    """It runs one task until it is told to read the file, as a user's client would."""
+    need("boinc")
+    body = f'case "$*" in *-fast*) speed=3;; esac\n"{TUNABLE}" --api no --card 0.3 --speed ${{speed:-1}}'
+    wait = 'if [ -n "$UNDER_CLIENT" ]; then read -r _ <"$UNDER_CLIENT"; fi'
+    data = client_with_tasks(replay, script(replay.directory / "app", f"{wait}\n{body}"), 5)
+    task = ["--data-dir", data.path, "--wu", "task0", "--plain", "--tasks-per-gpu", "3"]
+    report = replay.json("tune", *task, *variants("-fast 'a b'"))
+    assert setting(report["best"]) == ("-fast 'a b'", 3)
+
+    libraries = replay.directory / "libraries"
+    libraries.mkdir()
+    shutil.copy(BUILD / "lib/libfake_opencl.so", libraries / "libOpenCL.so")
+    variables = [f"LD_LIBRARY_PATH={libraries}", "FAKE_GPU_VENDOR=Acme"]
+    os.mkfifo(replay.directory / "never")
+    variables.append(f"UNDER_CLIENT={replay.directory}/never")
+    watch = [
+        sys.executable,
+        ROOT / "tests/client_rig/reread.py",
+        report["app_config"],
+        data.project,
+    ]
+    client = replay.shell(*private_network(), "env", "-C", data.path, *variables, *watch)
+    assert client.returncode == 0, client.stdout + client.stderr
+    before, after = client.stdout.split("read again\n")
+    assert re.findall("^task: (.*)", before, re.M) == ["['-unit', '-own']"]
+    assert re.findall("^task: (.*)", after, re.M) == ["['-unit', '-own', '-fast', 'a b']"] * 3
+
+
+SPINNING = (
+    "gpu-open gpu-long=2e7 gpu-wait gpu-long=2e7 gpu-read=8 gpu-long=1e8 gpu-short=1500 gpu-wait"
+)
+TELLS = [f"--env=OPENCL_LAYERS={BUILD}/lib/libslow_layer.so", "--env=TELLS_OF_SPINNING=1"]
+
+
+def places_of_spinning(replay, *options):
+    replay.env["POCL_CACHE_DIR"] = str(BUILD / "pocl-cache")
+    task = ["--app", BIN / "misbehave-opencl", "--cmdline", f"init {SPINNING} finish=0"]
+    report = replay.run(*task, "--cpu-as-gpu", *TELLS, *options)
+    assert report["verdict"] == "pass"
+    return set(re.findall("would spin in (.*)", report.result("stderr.txt")))
+
+
+def test_with_sleeping_waits_an_opencl_driver_is_left_nothing_to_spin_for(replay):
+    assert places_of_spinning(replay)
+    assert not places_of_spinning(replay, "--gpu-wait", "block")
+
+
+def test_the_drop_in_gives_a_client_the_waits_that_were_measured(replay):
+    """The app spins unless it is given the variable, as a driver would without the layer."""
+    spin = "timeout 0.5 sh -c 'while :; do :; done'"
+    body = f'if [ "$BOINC_REPLAY_GPU_WAIT" = block ]; then sleep 0.5; else {spin}; sleep 0.3; fi'
+    app = script(replay.directory / "app", f"{body}; echo 1 >out")
+    task = ["--app", app, "--plain", "--cmdline", "", "--output", "out", "--gpu-type", "NVIDIA"]
+    options = ["--tasks-per-gpu", "1", "--gpu-wait", "block", "--aim", "cpu", "--repeat", "20"]
+    report = replay.json("tune", *task, *options)
+    assert report["best"]["gpu_wait"] == "block"
+    variables = re.findall('^Environment="(.*)"', Path(report["drop_in"]).read_text(), re.M)
+    assert "systemctl restart boinc-client" in "".join(report["steps"])
+
+    replay.env |= dict(variable.split("=", 1) for variable in variables)
+    layers = f"{BUILD}/lib/libslow_layer.so:{replay.env['OPENCL_LAYERS']}"
+    replay.env |= {"OPENCL_LAYERS": layers, "TELLS_OF_SPINNING": "1"}
+    replay.env["POCL_CACHE_DIR"] = str(BUILD / "pocl-cache")
+    alone = replay.shell(BIN / "misbehave-opencl", *SPINNING.split())
+    assert (alone.returncode, alone.stderr.count("would spin")) == (0, 0)
+    del replay.env["BOINC_REPLAY_GPU_WAIT"]
+    assert "would spin" in replay.shell(BIN / "misbehave-opencl", *SPINNING.split()).stderr
