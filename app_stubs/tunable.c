@@ -18,7 +18,7 @@ static struct {
     {"--steps", "4"},
     {"--host", "0"},       /* A step spends so many seconds on the host, */
     {"--card", "0.05"},    /* and so many on the card. */
-    {"--queue", NULL},     /* The copies that name this file share one card. */
+    {"--queue", ""},       /* The copies that name this file share one card. */
     {"--speed", "1"},      /* Both times are divided by this, */
     {"--late-speed", "1"}, /* in the second half by this too, */
     {"--nthreads", "1"},   /* and the host's by the square of this. */
@@ -90,7 +90,7 @@ static double book_card(int queue, double ready_at, double seconds, bool *has_wa
 static bool work(bool has_api)
 {
     const char *path = *option("--queue");
-    int queue = path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
+    int queue = *path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
     int steps = (int)number("--steps");
     double at = now(), threads = number("--nthreads");
     bool has_waited = false;

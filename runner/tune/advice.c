@@ -67,7 +67,7 @@ static bool write_drop_in(Arena *arena, TuneFindings *findings, Error *error)
               "them to all the client's GPU apps:");
     add_command(arena, findings,
                 WORDS(arena, "sudo", "install", "-D", "--backup=numbered", "-m644",
-                      findings->drop_in, DROP_IN_FOLDER "/" DROP_IN_FILE));
+                      findings->drop_in, path_join(arena, DROP_IN_FOLDER, DROP_IN_FILE)));
     words_add(arena, &findings->steps,
               "  sudo systemctl daemon-reload && sudo systemctl restart boinc-client");
     if (matches_any("/home/*|/root/*|/tmp/*", installed_file(arena, "")))
@@ -105,21 +105,25 @@ bool give_advice(Arena *arena, const TuneRequest *request, const Space *space,
 {
     const Setting *best = &findings->best->setting;
     const char *text = config_for_best(arena, config, space, findings, error);
-    findings->app_config = path_join(arena, findings->directory, APP_CONFIG_FILE);
-    if (!text || !file_write(findings->app_config, text, 0666, error))
+    const char *path = path_join(arena, findings->directory, APP_CONFIG_FILE);
+    if (!text || !file_write(path, text, 0666, error))
         return false;
+    findings->app_config = path;
     mention_free_cores(arena, findings);
     if (!best->changes)
         return true;
-    add_config_steps(arena, config, findings);
+    if (needs_app_config(best))
+        add_config_steps(arena, config, findings);
     if (best->build || (request->builds.count && config->directory))
         words_format(arena, &findings->warnings,
                      "app_config.xml cannot choose a program; the client runs %s only if an "
                      "app_info.xml names it",
                      request->builds.items[best->build]);
-    if (config->directory && (request->task->cmdline || request->replay->variables.count))
+    if (config->directory && (request->task->cmdline || request->task->extra_args.count ||
+                              request->replay->variables.count))
         words_add(arena, &findings->warnings,
-                  "the client knows nothing of your --cmdline or --env, so its tasks may not "
+                  "the client knows nothing of your --cmdline, --extra-args or --env, so its tasks "
+                  "may not "
                   "behave like those that were measured");
     return !best->sleeps || write_drop_in(arena, findings, error);
 }

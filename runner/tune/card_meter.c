@@ -79,8 +79,14 @@ static double joules_at(Samples joules, double at)
     return NAN;
 }
 
+/* The first reading of a second card comes a moment after the trial has begun. */
 double card_watts(const MeteredCard *card, double from, double to)
 {
+    double first = card->joules.items[0].at, last = card->joules.items[card->joules.count - 1].at;
+    if (fmax(first - from, 0) + fmax(to - last, 0) > (to - from) / 4)
+        return NAN;
+    from = fmax(from, first);
+    to = fmin(to, last);
     double watts = (joules_at(card->joules, to) - joules_at(card->joules, from)) / (to - from);
     return watts > 0 && isfinite(watts) ? watts : NAN;
 }

@@ -13,14 +13,26 @@
 
 enum { LARGEST_CONFIG = 1 << 20 };
 
-static void read_caps(Arena *arena, const XmlNode *root, const char *app_name, UsersConfig *config)
+/* The client keeps the last of several values. */
+static void read_cap(Arena *arena, const XmlNode *parent, const char *name, double *cap)
 {
-    FOR_EACH_CHILD (node, root)
-        if (xml_is(node, "app") && text_equal(xml_text(arena, node, "name"), app_name) &&
-            !parse_real(xml_text(arena, node, "max_concurrent"), &config->app_cap))
-            config->app_cap = 0;
-    if (!parse_real(xml_text(arena, root, "project_max_concurrent"), &config->project_cap))
-        config->project_cap = 0;
+    FOR_EACH_CHILD (node, parent)
+        if (xml_is(node, name) && !parse_real(text_trim(arena, node->text), cap))
+            *cap = 0;
+}
+
+static void read_entries(Arena *arena, const XmlNode *root, const AppVersion *version,
+                         UsersConfig *config)
+{
+    read_cap(arena, root, "project_max_concurrent", &config->project_cap);
+    FOR_EACH_CHILD (node, root) {
+        if (xml_is(node, "app") && text_equal(xml_text(arena, node, "name"), version->app_name))
+            read_cap(arena, node, "max_concurrent", &config->app_cap);
+        config->has_version |=
+            xml_is(node, "app_version") &&
+            text_equal(xml_text(arena, node, "app_name"), version->app_name) &&
+            text_equal(xml_text(arena, node, "plan_class"), version->usage.plan_class);
+    }
 }
 
 long most_tasks_allowed(const UsersConfig *config)
@@ -30,14 +42,14 @@ long most_tasks_allowed(const UsersConfig *config)
                       MOST_TASKS_AT_ONCE);
 }
 
-static bool read_file(Arena *arena, const char *app_name, UsersConfig *config, Error *error)
+static bool read_file(Arena *arena, const AppVersion *version, UsersConfig *config, Error *error)
 {
     Buffer text = {0};
     const XmlNode *root;
     if (!read_text_file(arena, config->path, LARGEST_CONFIG, &text, error) ||
         !xml_read_optional(arena, config->path, "app_config", &root, error))
         return false;
-    read_caps(arena, root, app_name, config);
+    read_entries(arena, root, version, config);
     /* A file with only comments is idle, and they are kept. */
     config->text =
         root ? buffer_text(&text) : text_format(arena, "%s%s", buffer_text(&text), EMPTY_CONFIG);
@@ -59,11 +71,14 @@ bool read_users_config(Arena *arena, const TuneOptions *options, TuneFindings *f
         path_join(arena, task->data_directory, task_program_folder(arena, task));
     if (*task->data_directory && is_directory(directory))
         config->directory = path_absolute(arena, directory);
-    if (!config->path && config->directory) {
-        const char *own = path_in_any_case(arena, config->directory, APP_CONFIG_FILE);
-        config->path = path_exists(own) ? own : NULL;
-    }
-    return !config->path || read_file(arena, task->version.app_name, config, error);
+    const char *own =
+        config->directory ? path_in_any_case(arena, config->directory, APP_CONFIG_FILE) : NULL;
+    if (own && path_exists(own) && config->path && !same_file(own, config->path))
+        return FAIL(error, CAUSE_USAGE, "leave out --app-config, since the task's client has %s",
+                    own);
+    if (own && path_exists(own))
+        config->path = own;
+    return !config->path || read_file(arena, &task->version, config, error);
 }
 
 typedef struct {
@@ -81,7 +96,7 @@ static void set_value(Editor *editor, ConfigEntry entry, const char *path, const
 
 static void set_number(Editor *editor, ConfigEntry entry, const char *path, double value)
 {
-    set_value(editor, entry, path, text_format(editor->arena, "%g", value));
+    set_value(editor, entry, path, text_format(editor->arena, "%.8g", value));
 }
 
 /* It is rounded down, since three shares of 0.34 do not fit on one GPU. */
@@ -101,13 +116,13 @@ static double cpu_budget(double cores)
 
 /* <app_version> wins over <gpu_versions>, but only with the exact plan class, which a bare program
  * lacks. */
-static void set_gpu_usage(Editor *editor, const Row *best)
+static void set_gpu_usage(Editor *editor, const UsersConfig *config, const Row *best)
 {
     const Usage *usage = &editor->findings->task->version.usage;
     double share = usage->gpu_count > 1 ? usage->gpu_count : gpu_share(best->setting.tasks);
     double budget =
         cpu_budget(exp(row_estimate(&editor->findings->table, best, FIGURE_CORES).mean));
-    bool has_class = *usage->plan_class;
+    bool has_class = *usage->plan_class || config->has_version;
     ConfigEntry entry = has_class ? editor->version : editor->app;
     set_number(editor, entry, has_class ? "ngpus" : "gpu_versions/gpu_usage", share);
     set_number(editor, entry, has_class ? "avg_ncpus" : "gpu_versions/cpu_usage", budget);
@@ -120,34 +135,24 @@ static void set_caps(Editor *editor, const UsersConfig *config, const Space *spa
     Arena *arena = editor->arena;
     const Task *task = editor->findings->task;
     double tasks = (double)best->tasks, cap = config->app_cap;
-    double threads = best->threads ? (double)best->threads : ceil(task->version.usage.avg_ncpus);
-    bool leaves_room = !task_uses_gpu(task) && (tasks + 1) * threads <= (double)space->processors;
-    if ((cap > 0 && cap < tasks) || leaves_room)
+    bool leaves_room =
+        !task_uses_gpu(task) && tasks_that_fill(space, best->avg_ncpus) > best->tasks;
+    bool changes_cap = (cap > 0 && cap < tasks) || (leaves_room && cap != tasks);
+    if (changes_cap)
         set_number(editor, editor->app, "max_concurrent", tasks);
-    if (cap > 0 && cap < tasks)
+    if (changes_cap && cap > 0)
         words_format(arena, &editor->findings->warnings,
-                     "your <max_concurrent> of %g for this app is raised to %g", cap, tasks);
+                     "your <max_concurrent> of %g is %s to %g; it counts this app's tasks on all "
+                     "GPUs and processors together",
+                     cap, cap < tasks ? "raised" : "lowered", tasks);
     if (leaves_room)
         words_add(arena, &editor->findings->notes,
                   "the client may give the idle processors to other apps, which can undo the gain");
-    if (!task_uses_gpu(task) && tasks * threads > (double)space->processors)
-        words_format(arena, &editor->findings->notes,
-                     "this is more tasks than the host has processors for, so <avg_ncpus> is "
-                     "below what a task has as threads");
     if (config->project_cap > 0 && config->project_cap < tasks)
         words_format(arena, &editor->findings->warnings,
                      "your <project_max_concurrent> of %g is kept, so the client will not run %g "
                      "tasks until you raise it",
                      config->project_cap, tasks);
-}
-
-static void set_cpu_usage(Editor *editor, const Space *space, const Setting *best)
-{
-    double present = editor->findings->task->version.usage.avg_ncpus;
-    double wanted = fmin(best->threads ? (double)best->threads : present,
-                         (double)space->processors * gpu_share(best->tasks) * (1 + 1e-3));
-    if (wanted != present)
-        set_number(editor, editor->version, "avg_ncpus", floor(wanted * 100) / 100);
 }
 
 /* The text is read back as the client would apply it, since a wrong file fails without a word. */
@@ -164,10 +169,14 @@ static bool check_text(const Editor *editor, const Setting *best, Error *error)
                  text_equal(version.usage.cmdline, best->cmdline) &&
                  (!task_uses_gpu(task) || version.usage.gpu_count > 1 ||
                   floor(1 / version.usage.gpu_count + 1e-9) == (double)best->tasks);
-    return holds || FAIL(error, CAUSE_BAD_INPUT,
-                         "the best setting, %s, cannot be put into your app_config.xml; give "
-                         "--app-config a simpler file",
-                         setting_title(arena, editor->findings, best));
+    return holds ||
+           FAIL(error, CAUSE_BAD_INPUT,
+                "it cannot be put into your app_config.xml, where another entry overrides it");
+}
+
+bool needs_app_config(const Setting *setting)
+{
+    return setting->changes > (setting->build > 0);
 }
 
 const char *config_for_best(Arena *arena, const UsersConfig *config, const Space *space,
@@ -175,7 +184,7 @@ const char *config_for_best(Arena *arena, const UsersConfig *config, const Space
 {
     const AppVersion *version = &findings->task->version;
     const Setting *best = &findings->best->setting;
-    if (!best->changes)
+    if (!needs_app_config(best))
         return config->text;
     Editor editor = {arena,
                      config->text,
@@ -183,10 +192,10 @@ const char *config_for_best(Arena *arena, const UsersConfig *config, const Space
                      {version->app_name, version->usage.plan_class},
                      findings};
     if (task_uses_gpu(findings->task))
-        set_gpu_usage(&editor, findings->best);
-    else
-        set_cpu_usage(&editor, space, best);
-    if (*best->cmdline)
+        set_gpu_usage(&editor, config, findings->best);
+    else if (best->avg_ncpus != version->usage.avg_ncpus)
+        set_number(&editor, editor.version, "avg_ncpus", best->avg_ncpus);
+    if (*best->arguments)
         set_value(&editor, editor.version, "cmdline", best->cmdline);
     set_caps(&editor, config, space, best);
     return check_text(&editor, best, error) ? editor.text : NULL;

@@ -66,26 +66,32 @@ static bool check_whole_tasks(Tuner *tuner, Row *row, Error *error)
         tuner->has_control = true;
         return run_present_to_end(tuner, 1, "control", error);
     }
-    if (whole.cause == CAUSE_OK &&
-        !(pow(whole_ratio(tuner, row, aim->figure), aim->sign) > LEAST_GAIN))
+    if (whole.cause != CAUSE_OK)
+        return true;
+    /* One run that contradicts the windows is all the evidence left, so its gain must be plain. */
+    const Table *table = &tuner->findings->table;
+    double gain = aim->sign * log(whole_ratio(tuner, row, aim->figure));
+    double foretold = row_score(table, row).mean - row_score(table, present_of(tuner)).mean;
+    if (!(gain > (gain < foretold - tolerated_gap ? tolerated_gap : log(LEAST_GAIN))))
         row->ruled_out = "Its gain did not last: whole tasks were no better than they are now.";
     return true;
 }
 
-/* A window sees only the beginning of a task, so whole tasks have the last word. */
-static Estimate ratio_to_present(Tuner *tuner, const Row *row, Figure figure, bool warns)
+/* A window sees only the beginning of a task, so whole tasks may lower its figure. */
+static Estimate ratio_to_present(Tuner *tuner, const Row *row, const AimRow *aim)
 {
     TuneFindings *findings = tuner->findings;
-    Estimate ratio = estimate_ratio(row_estimate(&findings->table, row, figure),
-                                    row_estimate(&findings->table, present_of(tuner), figure));
-    double whole = row->whole ? log(whole_ratio(tuner, row, figure)) : NAN;
-    if (!(fabs(whole - ratio.mean) > tolerated_gap))
+    Estimate ratio = estimate_ratio(row_estimate(&findings->table, row, aim->figure),
+                                    row_estimate(&findings->table, present_of(tuner), aim->figure));
+    double whole = row->whole ? log(whole_ratio(tuner, row, aim->figure)) : NAN;
+    if (!(aim->sign * (ratio.mean - whole) > tolerated_gap))
         return ratio;
-    if (warns)
-        words_format(tuner->arena, &findings->warnings,
-                     "the windows gave %.2f times the speed and whole tasks %.2f times, so the "
-                     "task's progress is uneven; --window all times only whole tasks",
-                     exp(ratio.mean), exp(whole));
+    words_add_once(
+        tuner->arena, &findings->warnings,
+        text_format(tuner->arena,
+                    "the windows foretold %.2f times the %s, but one run to the end gave %.2f, "
+                    "which is taken instead; --window all would measure that more surely",
+                    exp(ratio.mean), aim->noun, exp(whole)));
     ratio.mean = whole;
     return ratio;
 }
@@ -96,8 +102,8 @@ static void conclude_gain(Tuner *tuner, const Row *winner)
     TuneFindings *findings = tuner->findings;
     const AimRow *aim = &aim_table[findings->table.aim];
     findings->best = winner;
-    findings->speedup = ratio_to_present(tuner, winner, FIGURE_SPEED, true);
-    findings->gain = ratio_to_present(tuner, winner, aim->figure, false);
+    findings->speedup = ratio_to_present(tuner, winner, &aim_table[AIM_SPEED]);
+    findings->gain = ratio_to_present(tuner, winner, aim);
     if (winner->whole)
         words_format(arena, &findings->notes, "run to their end, these did %s tasks an hour",
                      figure_text(arena, trial_figure(&findings->table, winner, winner->whole,
@@ -123,10 +129,10 @@ static void conclude_no_gain(Tuner *tuner)
     const Table *table = &findings->table;
     const Row *present = findings->best = present_of(tuner), *leader = leader_of(table);
     findings->summary = text_format(
-        arena, "No gain: %s. Keep %s.",
+        arena, "There is no gain: %s. Keep %s.",
         table->rows.count > 1
             ? "no setting with right results beats the task as it stands by more than the noise"
-            : "there is nothing to vary; --variant and --tasks-per-gpu name settings",
+            : "nothing was varied, but --variant and --tasks-per-gpu can name settings",
         setting_title(arena, findings, &present->setting));
     Estimate lead =
         estimate_ratio(row_score(table, leader ? leader : present), row_score(table, present));
@@ -173,4 +179,36 @@ bool confirm_winner(Tuner *tuner, const Search *search, Error *error)
             winner->ruled_out = "Its results could not be compared.";
     }
     return false;
+}
+
+bool conclude_from_present(Tuner *tuner, Error *error)
+{
+    Arena *arena = tuner->arena;
+    TuneFindings *findings = tuner->findings;
+    const Row *present = present_of(tuner);
+    const char *remark = row_remark(arena, findings, present);
+    long tasks = present->setting.tasks;
+    findings->cause = row_failure(present) ? row_failure(present)->cause : CAUSE_RESULT_DIFFERS;
+    findings->summary = text_format(arena, "The task does not pass as it stands: %s", remark);
+    if (row_failure(present) || !tuner->reference)
+        return true;
+    Measurement alone = {0};
+    if (tasks > 1 && !run_to_end(tuner, present, 1, "control", &alone, error))
+        return false;
+    if (alone.cause == CAUSE_OK && alone.results_match == YES) {
+        findings->summary = text_format(
+            arena,
+            "Your present %ld tasks at once give other results than one alone, which gave the same "
+            "twice. Go back to one at a time. %s",
+            tasks, remark);
+        return true;
+    }
+    findings->cause = CAUSE_NO_EVIDENCE;
+    findings->results_vary = true;
+    findings->summary = text_format(
+        arena,
+        "No setting can be checked, since two runs of the task as it stands gave different "
+        "results. If that is harmless, --rule FILE says what may differ. %s",
+        remark);
+    return true;
 }

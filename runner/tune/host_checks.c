@@ -36,7 +36,7 @@ static Needs needs_of(const Table *table, const Measurement *survey, const Setti
 const char *obstacle_to_setting(Arena *arena, const Table *table, const Measurement *survey,
                                 const Setting *setting)
 {
-    if (!fits_app_config(setting))
+    if (*setting->arguments && !fits_app_config(setting->cmdline))
         return "Its command line is longer than app_config.xml can hold.";
     Needs needs = needs_of(table, survey, setting);
     double tasks = (double)setting->tasks, free_bytes = available_memory();

@@ -190,11 +190,10 @@ static Rate rate_of_window(const Bench *bench)
 static bool has_measured_enough(Bench *bench)
 {
     const TrialPlan *plan = bench->plan;
-    bool times_progress = bench->kind == TRIAL_SURVEY || bench->kind == TRIAL_WINDOW;
     Rate rate = bench->rate =
-        times_progress ? rate_of_window(bench)
-                       : rate_of_whole_tasks(bench->copies, plan->copies,
-                                             bench->kind == TRIAL_REFILL ? bench->since : 0);
+        bench->kind == TRIAL_WHOLE    ? rate_of_one_round(bench->copies, plan->copies)
+        : bench->kind == TRIAL_REFILL ? rate_of_refills(bench->copies, plan->copies, bench->since)
+                                      : rate_of_window(bench);
     double span = rate.to - rate.from;
     if (rate.tasks_per_second <= 0)
         return false;
@@ -205,7 +204,7 @@ static bool has_measured_enough(Bench *bench)
         return span >= plan->window - 0.1 &&
                (rate.spread <= wanted_spread || span >= plan->longest_window);
     if (bench->kind == TRIAL_WHOLE)
-        return !rate.lacks_lanes;
+        return true;
     return span >= shortest_refill && (!rate.lacks_lanes || plan->is_first_look);
 }
 
@@ -249,23 +248,24 @@ static bool run_lanes(Bench *bench, Error *error)
     return goes_on;
 }
 
-/* Copies that run once are nearly in step, so none computes while another starts. Under a client
- * one would, so their overhead is taken out here and counted as a window's is. */
+/* Copies that run once are nearly in step, so none computes while another sleeps at its end. Under
+ * a client one would, so that sleep is taken out here and counted as a window's start-up is. Their
+ * own start-up stays in, since it may use the card. */
 static void take_rate(Bench *bench)
 {
     const TrialPlan *plan = bench->plan;
     Measurement *result = bench->result;
     Rate rate = bench->rate;
     double copies = (double)plan->copies, duration = copies / rate.tasks_per_second;
+    double last_sleep = plan->trial->options.protocol->finish_file ? finish_sleep : 0;
     result->rate = rate.tasks_per_second;
     result->spread = rate.spread;
     result->cores = rate.cores;
     if (bench->kind == TRIAL_WHOLE && plan->copies > 1) {
-        result->overhead = fmin(plan->overhead, duration / 2);
+        result->overhead = fmin(last_sleep, duration / 2);
         result->rate = copies / (duration - result->overhead);
     } else if (bench->kind == TRIAL_SURVEY || bench->kind == TRIAL_WINDOW) {
-        result->overhead =
-            rate.startup + (plan->trial->options.protocol->finish_file ? finish_sleep : 0);
+        result->overhead = rate.startup + last_sleep;
     }
     const MeteredCard *card = metered_card(&bench->meter, bench->pci);
     if (!card)

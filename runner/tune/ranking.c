@@ -109,7 +109,9 @@ static bool is_simpler(const Row *row, const Row *other)
 static Row *simplest_of_the_best(const Table *table, RowTest *qualifies)
 {
     Row *best = best_of(table, qualifies), *simplest = best;
-    FOR_EACH (row, best ? table->rows : (Rows){0}) {
+    if (!best)
+        return NULL;
+    FOR_EACH (row, table->rows) {
         if (!qualifies(table, *row) || !is_simpler(*row, simplest))
             continue;
         Estimate behind = lead_of(table, best, *row);

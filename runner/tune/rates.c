@@ -1,6 +1,7 @@
 #include "tune/rates.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* The API passes a fraction on only once a second. If the app renews it more seldom than that, its
  * age is unknown by up to a second, which is a standard deviation of 0.29 s. */
@@ -15,7 +16,29 @@ static double duration_of(const CopyRecord *copy, long lanes)
     return lanes == 1 ? copy->wall : copy->ended_at - copy->started_at;
 }
 
-Rate rate_of_whole_tasks(CopyRecords copies, long lanes, double since)
+static int by_time(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+/* Copies that take turns can each seem fast while the others wait, but no more can have been done
+ * than has ended. Only whole rounds of the lanes count, since their ends need not be even. */
+static double rate_of_ends(CopyRecords copies, long lanes, double since)
+{
+    SCOPED_ARENA(scratch);
+    LIST(double) ends = {0};
+    FOR_EACH (copy, copies)
+        if (copy->is_finished && copy->ended_at >= since)
+            *LIST_ADD(&scratch, &ends) = copy->ended_at;
+    if (lanes == 1 || ends.count <= (size_t)lanes)
+        return INFINITY;
+    LIST_SORT(ends, by_time);
+    size_t last = ends.count - 1, counted = last - last % (size_t)lanes;
+    return (double)counted / (ends.items[last] - ends.items[last - counted]);
+}
+
+Rate rate_of_refills(CopyRecords copies, long lanes, double since)
 {
     Rate rate = {.from = INFINITY};
     double count = 0, seconds = 0, squares = 0, cpu = 0, measured_lanes = 0;
@@ -41,12 +64,24 @@ Rate rate_of_whole_tasks(CopyRecords copies, long lanes, double since)
     }
     if (count < 1)
         return (Rate){0};
-    rate.tasks_per_second *= (double)lanes / measured_lanes;
+    rate.tasks_per_second = fmin(rate.tasks_per_second * (double)lanes / measured_lanes,
+                                 rate_of_ends(copies, lanes, since));
     rate.lacks_lanes = measured_lanes < (double)lanes;
     double mean = seconds / count, variance = fmax(squares / count - mean * mean, 0);
     rate.spread = count > 1 ? sqrt(variance / (count - 1)) / mean : 0;
     rate.spread = fmax(rate.spread, rate.lacks_lanes ? unfairness : 0);
     rate.cores = cpu / seconds;
+    return rate;
+}
+
+/* The round lasts until its last copy ends, however early the first did. */
+Rate rate_of_one_round(CopyRecords copies, long lanes)
+{
+    Rate rate = rate_of_refills(copies, lanes, 0);
+    if (rate.lacks_lanes || rate.tasks_per_second <= 0)
+        return (Rate){0};
+    if (lanes > 1)
+        rate.tasks_per_second = (double)lanes / (rate.to - rate.from);
     return rate;
 }
 

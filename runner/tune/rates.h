@@ -30,7 +30,9 @@ typedef struct {
 } Rate;
 
 /* Uses the copies that began no earlier than `since` and have finished. */
-Rate rate_of_whole_tasks(CopyRecords copies, long lanes, double since);
+Rate rate_of_refills(CopyRecords copies, long lanes, double since);
+/* Each lane has one copy, and the rate is 0 until all have finished. */
+Rate rate_of_one_round(CopyRecords copies, long lanes);
 /* Uses the fractions done that came after `since`. Each lane has one copy, the latest last. */
 Rate rate_of_progress(CopyRecords copies, double since);
 

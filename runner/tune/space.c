@@ -1,11 +1,13 @@
 #include "tune/space.h"
 
+#include "base/escape.h"
 #include "inspect/memory.h"
 #include "task/app_config.h"
 #include "task/arguments.h"
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define USUAL_THREADS_OPTION "--nthreads"
 
@@ -54,10 +56,10 @@ static void add_load(Arena *arena, Dimension *load, Choice choice)
 
 static void sort_loads(Dimension *load)
 {
-    Choice present = load->choices.items[0];
+    Choice present = load->choices.count ? load->choices.items[0] : (Choice){0};
     LIST_SORT(load->choices, by_load);
-    while (by_load(&load->choices.items[load->present], &present) != 0)
-        load->present++;
+    FOR_EACH (choice, load->choices)
+        load->present += by_load(choice, &present) < 0;
 }
 
 /* The client starts tasks while their shares of a GPU add up to no more than 1. */
@@ -73,6 +75,27 @@ static Dimension gpu_loads(Arena *arena, const Space *space, Counts counts)
     FOR_EACH (count, counts)
         add_load(arena, &load, (Choice){.tasks = *count});
     return load;
+}
+
+/* It starts another while the budgets add up to less than its processors. The last may go over
+ * them, unless the user has limited their number. */
+long tasks_that_fill(const Space *space, double avg_ncpus)
+{
+    double fitting = (double)space->processors / fmax(avg_ncpus, 1e-3);
+    double count =
+        space->processors < available_processors() ? floor(fitting + 1e-9) : ceil(fitting - 1e-9);
+    return (long)fmin(fmax(count, 1), MOST_TASKS_AT_ONCE);
+}
+
+/* A budget that lets too few run is lowered to a share of the processors. */
+static double cpu_budget_of(const Space *space, const Setting *setting)
+{
+    double budget =
+        setting->threads ? (double)setting->threads : space->task->version.usage.avg_ncpus;
+    if (task_uses_gpu(space->task) || tasks_that_fill(space, budget) >= setting->tasks)
+        return budget;
+    double share = 1e4 * (double)space->processors / (double)setting->tasks;
+    return (space->processors < available_processors() ? floor(share) : ceil(share)) / 1e4;
 }
 
 static const char *threads_option_of(Arena *arena, const TuneOptions *options, const Task *task)
@@ -94,13 +117,14 @@ static Dimension cpu_loads(Arena *arena, const TuneOptions *options, const Space
     long all = space->processors, present;
     if (!given || !parse_integer(given, &present) || present < 1)
         present = (long)fmin(fmax(ceil(task->version.usage.avg_ncpus), 1), (double)all);
-    /* No client says how many copies of a bare program run, unless it is one for each processor. */
-    bool fills_host = *task->data_directory || !options->task_counts.count;
+    /* A bare program has no budget but its threads, and runs once if the user gives the counts. */
+    bool is_bare = !*task->data_directory && !*task->version.usage.plan_class;
+    long filling =
+        tasks_that_fill(space, is_bare ? (double)present : task->version.usage.avg_ncpus);
     Dimension load = {.has_one_peak = !option};
-    add_load(arena, &load,
-             (Choice){.tasks = fills_host && present < all
-                                   ? (long)fmin((double)all / (double)present, (double)space->cap)
-                                   : 1});
+    add_load(
+        arena, &load,
+        (Choice){.tasks = is_bare && options->task_counts.count ? 1 : MIN(filling, space->cap)});
     for (long threads = 1; threads <= all || threads == present; threads++) {
         bool is_round = (threads & (threads - 1)) == 0 || threads == all || 2 * threads == all;
         if (threads != present && !(option && is_round))
@@ -140,7 +164,7 @@ static bool add_variants(Arena *arena, Words variants, Space *space, Error *erro
     Words seen = WORDS(arena, "");
     FOR_EACH (variant, variants) {
         const char *arguments = text_trim(arena, *variant);
-        if (strlen(joined(arena, space->task->version.usage.cmdline, arguments)) > LONGEST_CMDLINE)
+        if (!fits_app_config(joined(arena, space->task->version.usage.cmdline, arguments)))
             return FAIL(error, CAUSE_USAGE,
                         "with --variant \"%.40s...\" the command line has more than the %d bytes "
                         "that app_config.xml can hold",
@@ -258,6 +282,7 @@ Setting setting_at(Arena *arena, const Space *space, Point point)
         setting.sleeps |= choice->sleeps;
         setting.changes += point.choices[i] != dimension->present;
     }
+    setting.avg_ncpus = cpu_budget_of(space, &setting);
     return setting;
 }
 
@@ -266,7 +291,9 @@ bool same_variant(const Setting *a, const Setting *b)
     return a->build == b->build && text_equal(a->cmdline, b->cmdline);
 }
 
-bool fits_app_config(const Setting *setting)
+/* The client counts the bytes as they stand in the file. */
+bool fits_app_config(const char *cmdline)
 {
-    return !*setting->arguments || strlen(setting->cmdline) <= LONGEST_CMDLINE;
+    SCOPED_ARENA(scratch);
+    return strlen(xml_escape(&scratch, cmdline, XML_AS_CLIENT_TEXT)) <= LONGEST_CMDLINE;
 }

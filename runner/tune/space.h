@@ -39,6 +39,7 @@ typedef struct {
     const char *arguments; /* These are the ones that it adds. */
     const char *cmdline;   /* This is the whole of the app version's command line. */
     long tasks, threads;   /* The second is 0 for as many as the task has now. */
+    double avg_ncpus;      /* For a CPU task, this budget makes the client run that many. */
     bool sleeps;
     unsigned changes; /* It differs from the task as it stands in so many dimensions. */
 } Setting;
@@ -56,4 +57,6 @@ bool space_next(const Space *space, Point *point);
 Setting setting_at(Arena *arena, const Space *space, Point point);
 /* Gives true if both run the same program with the same arguments. */
 bool same_variant(const Setting *a, const Setting *b);
-bool fits_app_config(const Setting *setting);
+bool fits_app_config(const char *cmdline);
+/* Gives the number of CPU tasks with that budget which the client starts, if no cap stops it. */
+long tasks_that_fill(const Space *space, double avg_ncpus);

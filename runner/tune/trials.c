@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "base/write.h"
 #include "tune/host_checks.h"
-#include "tune/ranking.h"
 #include "tune/tune_journal.h"
 
 #include <math.h>
@@ -16,7 +15,8 @@ static const double usual_window = 20, longest_whole_task = 60;
 static const double usual_stretch = 6, given_stretch = 3;
 /* A driver may need a minute to compile kernels that it has not seen. */
 static const double least_stall = 20, least_first_stall = 120, stall_tasks = 4, slowest_tasks = 20;
-static const double cold_share = 0.04;
+/* Copies that run only once start within this share of their time, which counts against them. */
+static const double whole_spacing = 0.01;
 
 double task_seconds(const Tuner *tuner)
 {
@@ -30,8 +30,7 @@ static Trial trial_of(Arena *arena, const Tuner *tuner, const Setting *setting)
     ReplayOptions *options = &trial.options;
     Usage *usage = &task->version.usage;
     usage->cmdline = setting->cmdline;
-    if (setting->threads)
-        usage->avg_ncpus = (double)setting->threads;
+    usage->avg_ncpus = setting->avg_ncpus;
     if (task_uses_gpu(task) && usage->gpu_count <= 1)
         usage->gpu_count = 1 / (double)setting->tasks;
     if (tuner->reference && tuner->has_reference)
@@ -82,6 +81,19 @@ static void show_progress(void *context, double seconds, double fraction)
                                   tuner->activity));
 }
 
+static const char *key_of(const Tuner *tuner, const Setting *setting, const char *purpose)
+{
+    return text_format(tuner->arena, "%s/%ld/%ld/%zu/%s/%s", purpose, setting->tasks,
+                       setting->threads, setting->build, setting->sleeps ? "block" : "spin",
+                       as_utf8(tuner->arena, setting->cmdline));
+}
+
+bool is_in_journal(const Tuner *tuner, const Setting *setting, const char *purpose)
+{
+    return journal_find_result(&tuner->experiment->earlier, key_of(tuner, setting, purpose),
+                               tuner->fingerprint);
+}
+
 /* A trial that made the reference stands only while its folder does. */
 static const Measurement *earlier_trial(const Tuner *tuner, const TrialPlan *plan, const char *key)
 {
@@ -117,22 +129,21 @@ static bool make_trial(Tuner *tuner, const Setting *setting, TrialPlan plan, con
         measurement->finished = 0;
     AUTO_JSON json_t *line = trial_line(key, tuner->fingerprint, measurement);
     /* What lay with the host may be gone by the next time. */
-    return cause_verdict(measurement->cause) == VERDICT_ERROR ||
+    return !key || cause_verdict(measurement->cause) == VERDICT_ERROR ||
            experiment_record(tuner->experiment, line, error);
 }
 
+/* A trial without a purpose is made afresh, and left out of the journal. */
 static bool run_trial(Tuner *tuner, const Setting *setting, TrialPlan plan, const char *purpose,
                       Measurement *measurement, Error *error)
 {
     Arena *arena = tuner->arena;
-    const char *key = text_format(
-        arena, "%s/%ld/%ld/%zu/%s/%s", purpose, plan.copies, setting->threads, setting->build,
-        setting->sleeps ? "block" : "spin", as_utf8(arena, setting->cmdline));
+    const char *key = purpose ? key_of(tuner, setting, purpose) : NULL;
     bool may_end = plan.kind == TRIAL_SURVEY || plan.kind == TRIAL_WHOLE;
     plan.keep_results_in = may_end && !tuner->has_reference ? tuner->reference : NULL;
     tuner->activity = printable(arena, setting_title(arena, tuner->findings, setting));
     tuner->shows_own_end = may_end;
-    const Measurement *earlier = earlier_trial(tuner, &plan, key);
+    const Measurement *earlier = key ? earlier_trial(tuner, &plan, key) : NULL;
     if (earlier)
         *measurement = *earlier;
     else if (!make_trial(tuner, setting, plan, key, measurement, error))
@@ -158,82 +169,22 @@ bool run_survey(Tuner *tuner, Error *error)
 
 static TrialPlan plan_for(const Tuner *tuner, TrialKind kind, long copies)
 {
-    double window = tuner->findings->window, overhead = tuner->survey.overhead;
-    double spacing = task_seconds(tuner) / (double)copies;
-    return (TrialPlan){
-        kind,
-        .copies = copies,
-        .spacing = kind == TRIAL_REFILL ? spacing : fmin(spacing, window / 2 / (double)copies),
-        .window = window,
-        .longest_window =
-            window * (tuner->request->options.window > 0 ? given_stretch : usual_stretch),
-        .overhead = overhead};
+    double window = tuner->findings->window, alone = task_seconds(tuner);
+    double spread_over = kind == TRIAL_REFILL   ? alone
+                         : kind == TRIAL_WINDOW ? fmin(alone, window / 2)
+                                                : fmin(whole_spacing * alone, window / 2);
+    double stretch = tuner->request->options.window > 0 ? given_stretch : usual_stretch;
+    return (TrialPlan){kind, .copies = copies, .spacing = spread_over / (double)copies,
+                       .window = window, .longest_window = window * stretch};
 }
 
-static void tell_of_trial(const Tuner *tuner, const Row *row, const Measurement *trial)
+bool time_setting(Tuner *tuner, const Setting *setting, const char *purpose, bool is_first_look,
+                  Measurement *trial, Error *error)
 {
-    SCOPED_ARENA(scratch);
-    const TuneFindings *findings = tuner->findings;
-    double speed = trial_figure(&findings->table, row, trial, FIGURE_SPEED);
-    experiment_note(tuner->experiment, "%s: %s%s", setting_title(&scratch, findings, &row->setting),
-                    trial->cause
-                        ? cause_word(trial->cause)
-                        : text_format(&scratch, "%s tasks an hour", figure_text(&scratch, speed)),
-                    trial->results_match == NO ? ", and other results" : "");
-}
-
-/* A driver compiles a variant's kernels only at its first run. So that run stands only if it is as
- * fast as another variant was at the same load, which shows that it lost no time. */
-static bool may_have_been_cold(const Table *table, const Row *row, const Measurement *trial)
-{
-    bool looks_usual = false;
-    FOR_EACH (other, table->rows)
-        FOR_EACH (earlier, (*other)->trials) {
-            const Setting *setting = &(*other)->setting;
-            if (same_variant(setting, &row->setting))
-                return false;
-            looks_usual |= setting->tasks == row->setting.tasks &&
-                           fabs(log(earlier->rate / trial->rate)) < cold_share;
-        }
-    return row->setting.changes && !looks_usual && trial->cause == CAUSE_OK &&
-           trial->results_match != NO;
-}
-
-static bool time_setting(Tuner *tuner, const Row *row, Measurement *trial, Error *error)
-{
-    bool times_window = tuner->findings->window > 0;
     TrialPlan plan =
-        plan_for(tuner, times_window ? TRIAL_WINDOW : TRIAL_REFILL, row->setting.tasks);
-    plan.is_first_look = !row->trials.count && !tuner->request->options.sweeps;
-    const char *purpose = text_format(tuner->arena, "%s-%zu",
-                                      times_window         ? "window"
-                                      : plan.is_first_look ? "look"
-                                                           : "whole",
-                                      row->trials.count + 1);
-    if (!run_trial(tuner, &row->setting, plan, purpose, trial, error))
-        return false;
-    return times_window || !may_have_been_cold(&tuner->findings->table, row, trial) ||
-           run_trial(tuner, &row->setting, plan, text_format(tuner->arena, "%s-warm", purpose),
-                     trial, error);
-}
-
-bool try_setting(void *context, Row *row, Error *error)
-{
-    Tuner *tuner = context;
-    Arena *arena = tuner->arena;
-    const Table *table = &tuner->findings->table;
-    bool is_present = row == table->rows.items[0];
-    if (!is_present && !row->trials.count)
-        row->ruled_out = obstacle_to_setting(arena, table, &tuner->survey, &row->setting);
-    if (row->ruled_out || (!tuner->request->options.sweeps && wrong_relative(table, row)))
-        return true;
-    Measurement trial;
-    if (!time_setting(tuner, row, &trial, error))
-        return false;
-    *LIST_ADD(arena, &row->trials) = trial;
-    tell_of_trial(tuner, row, &trial);
-    return !is_present || (trial.cause == CAUSE_OK && trial.results_match != NO) ||
-           FAIL(error, trial.cause ? trial.cause : CAUSE_RESULT_DIFFERS, "%s", trial.summary);
+        plan_for(tuner, tuner->findings->window > 0 ? TRIAL_WINDOW : TRIAL_REFILL, setting->tasks);
+    plan.is_first_look = is_first_look;
+    return run_trial(tuner, setting, plan, purpose, trial, error);
 }
 
 bool run_to_end(Tuner *tuner, const Row *row, long copies, const char *purpose,

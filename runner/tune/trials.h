@@ -15,7 +15,11 @@ typedef struct {
     /* This folder holds the right results. It is NULL if the work unit brings its own. */
     const char *reference;
     bool has_reference;
-    bool has_control;    /* The task as it stands has run to its end a second time. */
+    bool has_control; /* The task as it stands has run to its end a second time. */
+    /* Times are compared only within a series. A new one begins when the host has changed. */
+    unsigned series;
+    enum { TIMES_ALL_NEW, TIMES_FROM_JOURNAL, TIMES_STILL_HOLD, TIMES_OUTDATED } earlier_times;
+    size_t most_trials;
     Words warm_variants; /* These have run since we started. */
     double expected_trials;
     const char *activity;
@@ -24,9 +28,12 @@ typedef struct {
 
 /* Runs one copy as it stands, to learn how long the task is and what it takes of the host. */
 bool run_survey(Tuner *tuner, Error *error);
-/* Adds a trial to the row, unless it is ruled out. It fails if the task as it stands does. */
-bool try_setting(void *context, Row *row, Error *error);
-/* Runs all copies of a setting to their end. `purpose` tells apart the runs of one setting. */
+/* Times a window or whole tasks. `purpose` tells apart the trials of one setting in the journal. If
+ * it is NULL, the journal is left out. */
+bool time_setting(Tuner *tuner, const Setting *setting, const char *purpose, bool is_first_look,
+                  Measurement *trial, Error *error);
+bool is_in_journal(const Tuner *tuner, const Setting *setting, const char *purpose);
+/* Runs all copies of a setting to their end. */
 bool run_to_end(Tuner *tuner, const Row *row, long copies, const char *purpose,
                 Measurement *measurement, Error *error);
 /* Gives the seconds that one task takes by itself. */

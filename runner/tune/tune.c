@@ -5,15 +5,14 @@
 #include "base/write.h"
 #include "experiment/fingerprint.h"
 #include "task/app_config.h"
-#include "task/arguments.h"
 #include "task/container.h"
 #include "tune/advice.h"
+#include "tune/attempt.h"
 #include "tune/confirm.h"
 #include "tune/tune_journal.h"
 #include "tune/tune_report.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { USUAL_MOST_TRIALS = 6, LARGEST_SWEEP = 200 };
 /* An app that uses less of a core than this does not spin. */
@@ -42,28 +41,13 @@ static bool check_task(Arena *arena, Trial *trial, const ReplayOptions *given, E
            runtime_check_use(task, (RuntimeUse){.has_client = true}, error);
 }
 
-/* The user's --extra-args become part of the version's command line, since app_config.xml must
- * give all that was measured. */
-static bool apply_users_changes(Arena *arena, const TuneOptions *options, Task *task, Error *error)
+static bool apply_given_config(Arena *arena, const char *path, Task *task, Error *error)
 {
-    const XmlNode *config = NULL;
-    if (options->app_config && !is_file(options->app_config))
-        return FAIL(error, CAUSE_MISSING_INPUT, "--app-config: cannot find the file %s",
-                    options->app_config);
-    if (options->app_config &&
-        (!xml_read_optional(arena, options->app_config, "app_config", &config, error) ||
-         !app_config_apply(arena, config, &task->version, error)))
-        return false;
-    Usage *usage = &task->version.usage;
-    FOR_EACH (word, task->extra_args)
-        usage->cmdline = text_trim(
-            arena, text_format(arena, "%s %s", usage->cmdline, quote_argument(arena, *word)));
-    task->extra_args = (Words){0};
-    return strlen(usage->cmdline) <= LONGEST_CMDLINE ||
-           FAIL(error, CAUSE_USAGE,
-                "the app's own arguments have more than the %d bytes that "
-                "app_config.xml can hold; give them with --cmdline",
-                LONGEST_CMDLINE);
+    const XmlNode *config;
+    if (path && !is_file(path))
+        return FAIL(error, CAUSE_MISSING_INPUT, "--app-config: cannot find the file %s", path);
+    return !path || (xml_read_optional(arena, path, "app_config", &config, error) &&
+                     app_config_apply(arena, config, &task->version, error));
 }
 
 static bool load_builds(Tuner *tuner, Error *error)
@@ -82,7 +66,7 @@ static bool load_builds(Tuner *tuner, Error *error)
                                                              "--app", trial->request.program);
         }
         if (!trial_load(arena, trial, error) || !check_task(arena, trial, request->replay, error) ||
-            !apply_users_changes(arena, &request->options, &trial->selection.task, error))
+            !apply_given_config(arena, request->options.app_config, &trial->selection.task, error))
             return false;
         tuner->fingerprint = text_copy(arena, fingerprint_of_trial(trial, tuner->fingerprint).text);
         *LIST_ADD(arena, &tuner->builds) = *trial;
@@ -133,52 +117,61 @@ static bool survey_task(Tuner *tuner, Row *present, Error *error)
     return true;
 }
 
-static bool search_and_confirm(Tuner *tuner, Error *error)
+/* The search begins again if the times in the journal prove to be outdated. */
+static bool search_settings(Tuner *tuner, const Search *search, Error *error)
+{
+    Rows *rows = &search->table->rows;
+    for (;;) {
+        Row *present = row_at(search, space_present(&tuner->space));
+        choose_series(tuner, present);
+        if (try_setting(tuner, present, error) &&
+            search_space(search, tuner->request->options.sweeps, error) &&
+            confirm_winner(tuner, search, error))
+            return true;
+        if (tuner->earlier_times != TIMES_OUTDATED)
+            return false;
+        experiment_note(
+            tuner->experiment,
+            "The task no longer runs as it did before, so all settings are timed again.");
+        *rows = (Rows){0};
+        tuner->findings->trials = 1;
+        tuner->findings->seconds = tuner->survey.seconds;
+        tuner->has_control = false;
+    }
+}
+
+/* It fails for an error that is neither the task's own nor an interrupt. */
+static bool search_and_conclude(Tuner *tuner, Error *error)
 {
     const TuneOptions *options = &tuner->request->options;
-    Search search = {tuner->arena,
-                     &tuner->space,
-                     &tuner->findings->table,
-                     options->most_trials ? (size_t)options->most_trials : USUAL_MOST_TRIALS,
-                     try_setting,
-                     tuner};
-    Row *present = row_at(&search, space_present(&tuner->space));
+    TuneFindings *findings = tuner->findings;
+    tuner->most_trials = options->most_trials ? (size_t)options->most_trials : USUAL_MOST_TRIALS;
+    Search search = {tuner->arena,       &tuner->space, &findings->table,
+                     tuner->most_trials, try_setting,   tuner};
     if (options->sweeps && space_size(&tuner->space) > LARGEST_SWEEP)
         return FAIL(error, CAUSE_USAGE, "--sweep takes at most %d settings, and these are %.0f",
                     LARGEST_SWEEP, space_size(&tuner->space));
-    return survey_task(tuner, present, error) && try_setting(tuner, present, error) &&
-           search_space(&search, options->sweeps, error) && confirm_winner(tuner, &search, error);
-}
-
-/* Gives false for an error that is not the task's own. */
-static bool conclude_early(const Tuner *tuner, const Error *error)
-{
-    Arena *arena = tuner->arena;
-    TuneFindings *findings = tuner->findings;
-    const Row *present = findings->table.rows.count ? findings->table.rows.items[0] : NULL;
+    if (survey_task(tuner, row_at(&search, space_present(&tuner->space)), error) &&
+        search_settings(tuner, &search, error))
+        return true;
+    const Row *present = row_at(&search, space_present(&tuner->space));
+    if (error->cause != CAUSE_INTERRUPTED && (row_failure(present) || row_difference(present)) &&
+        conclude_from_present(tuner, error))
+        return true;
     findings->cause = error->cause;
-    if (error->cause == CAUSE_INTERRUPTED && present) {
-        findings->summary = "The search was interrupted, so nothing is recommended.";
-        return true;
-    }
-    if (!present || !(row_failure(present) || row_difference(present)))
-        return false;
-    findings->summary = text_format(arena, "The task does not pass as it stands: %s",
-                                    row_remark(arena, findings, present));
-    if (row_failure(present) || !tuner->reference)
-        return true;
-    findings->cause = CAUSE_NO_EVIDENCE;
-    findings->summary = text_format(
-        arena,
-        "No setting can be checked, since two runs of the task as it stands gave different "
-        "results%s. If that is harmless, --rule FILE says what may differ. %s",
-        present->setting.tasks > 1 ? ", one alone and one beside others" : "",
-        row_remark(arena, findings, present));
-    findings->results_vary = true;
-    return true;
+    findings->summary = "The search was interrupted, so nothing is recommended.";
+    return error->cause == CAUSE_INTERRUPTED;
 }
 
-/* Nothing of an earlier conclusion may stay, or a user could install it by mistake. */
+/* A file of an earlier answer must not be installed by mistake, but the user may have edited it. */
+static bool set_aside(Arena *arena, const char *directory, const char *name, Error *error)
+{
+    const char *path = path_join(arena, directory, name);
+    return !path_exists(path) ||
+           move_path(path, path_not_taken(arena, text_format(arena, "%s.earlier", path)),
+                     MOVE_TO_NEW_NAME, error);
+}
+
 static bool start_directory(Tuner *tuner, const json_t *header, Error *error)
 {
     Arena *arena = tuner->arena;
@@ -190,9 +183,10 @@ static bool start_directory(Tuner *tuner, const json_t *header, Error *error)
     if (!refuse_symbolic_link(path_join(arena, directory, "runs"), error) ||
         !refuse_symbolic_link(reference, error))
         return false;
-    FOR_EACH (name, WORDS(arena, TUNE_FILE, APP_CONFIG_FILE, DROP_IN_FILE))
-        remove_file(path_join(arena, directory, *name));
-    return experiment_start(experiment, header, experiment->earlier.entries, error);
+    remove_file(path_join(arena, directory, TUNE_FILE));
+    return set_aside(arena, directory, APP_CONFIG_FILE, error) &&
+           set_aside(arena, directory, DROP_IN_FILE, error) &&
+           experiment_start(experiment, header, experiment->earlier.entries, error);
 }
 
 bool tune(Arena *arena, const TuneRequest *request, Experiment *experiment, TuneFindings *findings,
@@ -210,7 +204,7 @@ bool tune(Arena *arena, const TuneRequest *request, Experiment *experiment, Tune
                           space_of_task(arena, request, findings->task, most_tasks_allowed(&config),
                                         &tuner.space, error) &&
                           start_directory(&tuner, header, error) &&
-                          (search_and_confirm(&tuner, error) || conclude_early(&tuner, error));
+                          search_and_conclude(&tuner, error);
     if (!has_conclusion && !experiment->earlier.entries.count && !findings->trials)
         experiment_discard(experiment, JOURNAL_FILE);
     if (!has_conclusion)
@@ -221,8 +215,12 @@ bool tune(Arena *arena, const TuneRequest *request, Experiment *experiment, Tune
                   "nothing was left to run, so these figures are all from before");
     remove_empty_directory(path_join(arena, findings->directory, "runs"));
     experiment_stop(experiment, findings->cause == CAUSE_INTERRUPTED);
-    return (!findings->best ||
-            give_advice(arena, request, &tuner.space, &config, findings, error)) &&
-           file_write(path_join(arena, findings->directory, TUNE_FILE), tune_json(arena, findings),
+    if (findings->best && !give_advice(arena, request, &tuner.space, &config, findings, error)) {
+        findings->cause = error->cause;
+        findings->summary = text_format(arena, "%s But %s.", findings->summary, error->text);
+        findings->best = NULL;
+        findings->steps = (Words){0};
+    }
+    return file_write(path_join(arena, findings->directory, TUNE_FILE), tune_json(arena, findings),
                       0666, error);
 }

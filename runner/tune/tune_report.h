@@ -11,5 +11,5 @@ bool tune_export(const Exports *exports, const TuneFindings *findings, Error *er
 /* The text and the page share these. The table has the headings, and then `rows_in_order`. */
 TextTable tune_table(Arena *arena, const TuneFindings *findings);
 const char *method_sentence(Arena *arena, const TuneFindings *findings);
-/* Gives "gain", "no gain", or the word of the verdict that kept it from an answer. */
+/* Gives "change", "keep", or the word of the verdict that kept it from an answer. */
 const char *tuning_outcome(const TuneFindings *findings);

@@ -8,7 +8,7 @@ const char *tuning_outcome(const TuneFindings *findings)
 {
     if (!findings->best)
         return verdict_word(cause_verdict(findings->cause));
-    return findings->best->setting.changes ? "gain" : "no gain";
+    return findings->best->setting.changes ? "change" : "keep";
 }
 
 const char *method_sentence(Arena *arena, const TuneFindings *findings)

@@ -13,7 +13,7 @@ from boinc_files import work_unit
 from harness import ROOT, Harness, script, side_by_side, wait_until
 from test_gpu_use import two_cards  # noqa: F401
 from tune_rig import FASTER, QUICK, TUNABLE, bare, of_client, row_of, setting, variants, warns
-from tune_rig import journal_of
+from tune_rig import GPU, journal_of
 
 WRONG = "--speed 6 --fault wrong"
 
@@ -94,6 +94,7 @@ def test_another_build_can_win_and_a_cold_first_run_is_not_held_against_it(repla
     report = replay.json("tune", "--app", slow, "--app", fast, *task)
     assert (report["best"]["variant"], report["best"]["app"]) == (str(fast), str(fast))
     assert warns(report, "app_info.xml")
+    assert not report["steps"]
 
 
 def test_a_profile_lists_the_options_to_try(replay):
@@ -182,8 +183,37 @@ def test_an_interrupted_search_recommends_nothing_and_resumes(replay):
     before = journal_of(journal.parent)
     report = replay.json("tune", *options)
     assert setting(report["best"]) == (FASTER, 1)
-    assert len(journal_of(journal.parent)) == report["trials"] + 1
     assert journal_of(journal.parent)[: len(before)] == before
+
+
+def test_times_from_a_busier_host_give_no_gain(replay):
+    pace = replay.directory / "pace"
+    app = script(replay.directory / "app", f"sleep $(cat {pace}); echo 1 >out")
+    task = ["--app", app, "--plain", "--cmdline", "", "--output", "out", "--tasks-per-gpu", "1"]
+    pace.write_text("2.5")
+    replay.json("tune", *task, "--out", "out")
+    pace.write_text("1.2")
+    report = replay.json("tune", *task, "--out", "out", *variants("-idle"))
+    assert row_of(report, "")["tasks_per_hour"] > 3600 / 2.5
+    assert report["best"]["speedup"] < 1.5
+    assert (replay.directory / "out/app_config.xml.earlier").exists()
+
+
+def test_results_that_change_with_the_time_blame_no_setting(replay):
+    day = replay.directory / "day"
+    day.write_text("Monday")
+    app = script(
+        replay.directory / "app", f"sleep 0.5; [ -z $1 ] || echo Tuesday >{day}; cp {day} out"
+    )
+    task = ["--app", app, "--plain", "--cmdline", "", "--output", "out", "--tasks-per-gpu", "1"]
+    report = replay.json("tune", *task, *variants("-at-midnight"), status=125)
+    assert {row["results_match"] for row in report["rows"]} == {None}
+
+
+def test_a_user_whose_present_tasks_go_wrong_together_is_told_so(replay):
+    shared = f"{QUICK} --fault wrong-in-company --queue {replay.directory}/card"
+    _, task = of_client(replay, version=GPU.replace(">1<", ">0.5<"), arguments=shared)
+    assert "Go back to one" in replay.json("tune", *task, status=1)["summary"]
 
 
 def test_a_changed_program_is_measured_again(replay):
@@ -235,7 +265,7 @@ def test_a_terminal_shows_the_time_left(replay):
         (["--tasks-per-gpu", "0"], "counts from 1"),
         (["--tasks-per-gpu", "33"], "at most 32"),
         (["--aim", "glory"], "speed, energy or cpu"),
-        (["--variant", "x" * 256], "255 bytes"),
+        (["--variant", "&" * 60], "255 bytes"),
         (["--sporadic"], "sporadic"),
         (["--", "strace"], "no tool"),
         (["--sweep", *variants(*map(str, range(200)))], "at most 200"),

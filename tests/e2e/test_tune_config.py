@@ -49,6 +49,24 @@ def test_only_the_setting_changes_and_the_clients_directory_does_not(replay, enc
     assert tree(data.path) == before
 
 
+def test_the_advice_for_a_cpu_app_is_the_task_as_it_stands_once_installed(replay):
+    replay.prefix = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    data, task = of_client(replay, version="", arguments="--api no --steps 1 --card 1")
+    report = replay.json("tune", *task, "--tasks-per-gpu", "3")
+    assert "<avg_ncpus>0.3334<" in Path(report["app_config"]).read_text()
+    shutil.copy(report["app_config"], data.project)
+    assert [setting(row) for row in replay.json("tune", *task, "--tasks-per-gpu", "3")["rows"]] == [
+        ("", 3)
+    ]
+
+
+def test_a_bare_programs_entry_in_the_users_file_is_the_one_that_changes(replay):
+    entry = "<app_version><app_name>tunable</app_name><ngpus>1</ngpus></app_version>"
+    (replay.directory / "mine.xml").write_text(f"<app_config>{entry}</app_config>")
+    report = replay.json("tune", *bare("--api no --card 0.25", "3"), "--app-config", "mine.xml")
+    assert "<ngpus>0.3333</ngpus>" in Path(report["app_config"]).read_text()
+
+
 def test_the_clients_directory_is_refused_as_the_place_to_work(replay):
     data, task = of_client(replay)
     before = tree(data.path)

@@ -127,6 +127,33 @@ TEST(progress_gives_the_rate_and_the_start_up_and_seldom_reports_make_it_less_su
     assert_float_equal(rate.spread, 0.0205, 1e-4);
 }
 
+static void add_copy(Arena *arena, CopyRecords *copies, long lane, double from, double to)
+{
+    *LIST_ADD(arena, copies) = (CopyRecord){lane, from, to, .is_finished = true, .wall = to - from};
+}
+
+TEST(copies_that_take_turns_do_no_more_than_one)
+{
+    SCOPED_ARENA(arena);
+    CopyRecords copies = {0};
+    add_copy(&arena, &copies, 0, 0, 1);
+    add_copy(&arena, &copies, 1, 0.5, 2);
+    assert_float_equal(rate_of_one_round(copies, 2).tasks_per_second, 1, 1e-9);
+    add_copy(&arena, &copies, 0, 1, 3);
+    assert_float_equal(rate_of_refills(copies, 2, 0.5).tasks_per_second, 1, 1e-9);
+}
+
+TEST(lanes_that_end_at_uneven_times_keep_their_rate)
+{
+    SCOPED_ARENA(arena);
+    CopyRecords copies = {0};
+    for (int round = 0; round < 2; round++) {
+        add_copy(&arena, &copies, 0, round, round + 1);
+        add_copy(&arena, &copies, 1, round + 0.9, round + 1.9);
+    }
+    assert_float_equal(rate_of_refills(copies, 2, 0.9).tasks_per_second, 2, 1e-9);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -137,6 +164,8 @@ int main(void)
         cmocka_unit_test(start_up_costs_a_lone_task_its_whole_length_and_a_full_card_nothing),
         cmocka_unit_test(
             progress_gives_the_rate_and_the_start_up_and_seldom_reports_make_it_less_sure),
+        cmocka_unit_test(copies_that_take_turns_do_no_more_than_one),
+        cmocka_unit_test(lanes_that_end_at_uneven_times_keep_their_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
