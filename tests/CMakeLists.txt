@@ -94,10 +94,14 @@ set(workers 8)
 if(SANITIZE)
   set(workers 7) # Each run costs more CPU time.
   # These tests are slow, and spend their time in programs that have no sanitizer.
-  set(selection -k "not (test_installation or test_examples or test_slurm or test_real_client)")
+  set(selection -k "not (test_installation or test_examples or test_slurm or test_real_client or twenty_searches)")
 endif()
-add_test(NAME e2e COMMAND ${PYTHON} -m pytest -q -rs -n ${workers} -p no:cacheprovider
-                          ${selection} ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-# The cost makes CTest start these first, and the unit tests beside them.
-set_tests_properties(e2e PROPERTIES TIMEOUT 900 COST 900
-                                    ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR}")
+set(pytest ${PYTHON} -m pytest -q -rs -p no:cacheprovider ${selection})
+# The tests of tune only sleep, so they run beside the others and take none of their workers.
+file(GLOB tune_tests CONFIGURE_DEPENDS e2e/test_tune*.py)
+add_test(NAME e2e COMMAND ${pytest} -n ${workers} "--ignore-glob=*/test_tune*.py"
+                          ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
+add_test(NAME e2e-tune COMMAND ${pytest} -n 3 ${tune_tests})
+# The cost makes CTest start these first, and the unit tests when the second has ended.
+set_tests_properties(e2e e2e-tune PROPERTIES TIMEOUT 900 COST 900
+                                             ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR}")

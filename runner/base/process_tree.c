@@ -133,6 +133,15 @@ Pids process_descendants(Arena *arena, pid_t pid)
     return tree;
 }
 
+Pids process_family(Arena *arena, pid_t pid)
+{
+    Pids family = {0};
+    if (pid)
+        *LIST_ADD(arena, &family) = pid;
+    LIST_EXTEND(arena, &family, process_descendants(arena, pid));
+    return family;
+}
+
 bool pids_contain(Pids pids, pid_t pid)
 {
     FOR_EACH (candidate, pids)

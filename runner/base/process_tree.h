@@ -37,4 +37,6 @@ Pids process_threads(Arena *arena, pid_t pid);
 Pids process_children(Arena *arena, pid_t parent);
 /* Parents come before their children. Zombies are left out. */
 Pids process_descendants(Arena *arena, pid_t pid);
+/* Gives the process itself, and then its descendants. For a pid of 0 it gives none. */
+Pids process_family(Arena *arena, pid_t pid);
 bool pids_contain(Pids pids, pid_t pid);

@@ -76,8 +76,7 @@ void gpu_monitor_look(GpuMonitor *monitor, pid_t app, bool finished)
         monitor->host_files = gpu_device_files(monitor->arena);
     if (!monitor->host_files.count && !monitor->wants_api)
         return;
-    Pids processes = process_descendants(&scratch, app);
-    *LIST_ADD(&scratch, &processes) = app;
+    Pids processes = process_family(&scratch, app);
     KernelClients clients = {0};
     bool readable = true;
     FOR_EACH (pid, processes) {

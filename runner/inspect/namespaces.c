@@ -28,8 +28,7 @@ pid_t inner_id(pid_t pid, pid_t thread)
 pid_t outer_id(pid_t first, pid_t id)
 {
     SCOPED_ARENA(scratch);
-    Pids family = process_descendants(&scratch, first);
-    *LIST_ADD(&scratch, &family) = first;
+    Pids family = process_family(&scratch, first);
     FOR_EACH (pid, family)
         FOR_EACH (thread, process_threads(&scratch, *pid))
             if (inner_id(*pid, *thread) == id)

@@ -106,7 +106,7 @@ bool try_setting(void *context, Row *row, Error *error)
     Row *present = table->rows.items[0];
     if (row != present && !row->trials.count)
         row->ruled_out = obstacle_to_setting(tuner->arena, table, &tuner->survey, &row->setting);
-    if (row->ruled_out || (!tuner->request->options.sweeps && wrong_relative(table, row)))
+    if (row->ruled_out || (!tuner->request->options.sweeps && faulty_relative(table, row)))
         return true;
     if (!add_trial(tuner, row, error))
         return false;

@@ -51,9 +51,10 @@ const char *row_remark(Arena *arena, const TuneFindings *findings, const Row *ro
         return fault->run_directory
                    ? text_format(arena, "%s Its run is in %s", fault->summary, fault->run_directory)
                    : fault->summary;
-    const Row *wrong = findings->results_vary ? NULL : wrong_relative(&findings->table, row);
-    return wrong ? text_format(arena, "It is not trusted, since %s gave wrong results.",
-                               setting_title(arena, findings, &wrong->setting))
+    const Row *wrong = findings->results_vary ? NULL : faulty_relative(&findings->table, row);
+    return wrong ? text_format(arena, "It is not trusted, since %s %s.",
+                               setting_title(arena, findings, &wrong->setting),
+                               row_failure(wrong) ? "failed" : "gave wrong results")
                  : row->ruled_out;
 }
 

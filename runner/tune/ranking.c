@@ -46,8 +46,9 @@ static const Row *wrong_by_load(const Table *table, const Row *row)
 }
 
 /* A variant that was wrong once may have been right elsewhere by luck. It is excused only if the
- * task's own arguments were wrong at that load too. */
-const Row *wrong_relative(const Table *table, const Row *row)
+ * task's own arguments were wrong at that load too. A failure may come of the load, so it counts
+ * only against loads that are no lighter. */
+const Row *faulty_relative(const Table *table, const Row *row)
 {
     if (row == present_of(table))
         return NULL;
@@ -55,12 +56,18 @@ const Row *wrong_relative(const Table *table, const Row *row)
         if (row_difference(*wrong) && same_variant(&(*wrong)->setting, &row->setting) &&
             !wrong_by_load(table, *wrong))
             return *wrong;
+    FOR_EACH (failed, table->rows) {
+        const Measurement *failure = row_failure(*failed);
+        if (failure && cause_verdict(failure->cause) != VERDICT_ERROR &&
+            shares_load(row, *failed) && same_variant(&(*failed)->setting, &row->setting))
+            return *failed;
+    }
     return wrong_by_load(table, row);
 }
 
 bool may_win(const Table *table, const Row *row)
 {
-    if (row->ruled_out || row_failure(row) || row_difference(row) || wrong_relative(table, row) ||
+    if (row->ruled_out || row_failure(row) || row_difference(row) || faulty_relative(table, row) ||
         isnan(row_score(table, row).mean))
         return false;
     return table->aim != AIM_CPU ||

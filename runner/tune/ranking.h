@@ -6,8 +6,8 @@
 /* A smaller gain is not worth a change, however sure it is. */
 #define LEAST_GAIN 1.02
 
-/* Gives another row whose wrong results cast doubt on this one, or NULL. */
-const Row *wrong_relative(const Table *table, const Row *row);
+/* Gives another row whose failure or wrong results cast doubt on this one, or NULL. */
+const Row *faulty_relative(const Table *table, const Row *row);
 /* Gives false for a setting that failed, gave other results or is ruled out. */
 bool may_win(const Table *table, const Row *row);
 /* Gives the highest score among those that may win, or NULL. */

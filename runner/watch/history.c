@@ -10,8 +10,7 @@ static const double first_spacing = 0.45;
 static double measure_family(pid_t app, History *history)
 {
     SCOPED_ARENA(scratch);
-    Pids family = process_descendants(&scratch, app);
-    *LIST_ADD(&scratch, &family) = app;
+    Pids family = process_family(&scratch, app);
     double seconds = 0, resident = 0;
     ProcessStatus status;
     FOR_EACH (pid, family) {

@@ -32,22 +32,12 @@ static bool is_of_tool(const PayloadFacts *facts, pid_t pid)
             path_is_within(program, facts->tool_files));
 }
 
-static Pids family_of(Arena *arena, pid_t pid)
-{
-    Pids family = {0};
-    if (!pid)
-        return family;
-    *LIST_ADD(arena, &family) = pid;
-    LIST_EXTEND(arena, &family, process_descendants(arena, pid));
-    return family;
-}
-
 static pid_t topmost_process(const PayloadFacts *facts)
 {
     SCOPED_ARENA(scratch);
     if (!facts->tool_files)
         return facts->now.first;
-    FOR_EACH (pid, family_of(&scratch, facts->now.first))
+    FOR_EACH (pid, process_family(&scratch, facts->now.first))
         if (!is_of_tool(facts, *pid))
             return *pid;
     return 0;
@@ -60,7 +50,7 @@ static void measure(PayloadFacts *facts)
     enum { USER = 11, SYSTEM, REAPED_USER, REAPED_SYSTEM };
     SCOPED_ARENA(scratch);
     double ticks[REAPED_SYSTEM + 1] = {0}, rate = (double)sysconf(_SC_CLK_TCK);
-    FOR_EACH (pid, family_of(&scratch, facts->process)) {
+    FOR_EACH (pid, process_family(&scratch, facts->process)) {
         const char *after_name = strrchr(process_file(&scratch, *pid, 0, "stat"), ')');
         Words fields = text_split(&scratch, after_name ? after_name + 1 : "", " ");
         for (size_t i = USER; i <= REAPED_SYSTEM && i < fields.count; i++)
@@ -77,7 +67,8 @@ static void adopt(Progress *progress, PayloadFacts *facts)
 {
     Arena *arena = progress->tracker->arena;
     const char *refusal =
-        facts->sampler ? cpu_sampler_join(facts->sampler, family_of(arena, facts->process)) : NULL;
+        facts->sampler ? cpu_sampler_join(facts->sampler, process_family(arena, facts->process))
+                       : NULL;
     if (refusal)
         words_add_once(arena, &progress->observation->warnings,
                        text_format(arena, "no CPU profile was taken: %s", refusal));
@@ -175,7 +166,7 @@ pid_t working_process(const Progress *progress)
 Pids working_family(Arena *arena, const Progress *progress)
 {
     const Tracker *tracker = progress->tracker;
-    return progress->observation->payload ? family_of(arena, working_process(progress))
+    return progress->observation->payload ? process_family(arena, working_process(progress))
                                           : app_family(arena, &tracker->run, &tracker->app);
 }
 
@@ -214,7 +205,7 @@ Reason payload_last_words(Arena *arena, const PayloadFacts *facts)
 static void signal_payload(const PayloadFacts *facts, int signal_number)
 {
     SCOPED_ARENA(scratch);
-    FOR_EACH (pid, family_of(&scratch, facts->now.first)) {
+    FOR_EACH (pid, process_family(&scratch, facts->now.first)) {
         uint64_t started = process_start_time(*pid);
         if (!is_of_tool(facts, *pid))
             signal_process(*pid, started, signal_number);

@@ -68,21 +68,25 @@ def sweep(options: list[str]) -> Any:
         return json.loads(run.stdout.read())
 
 
-def compare_with_sweep(name: str, options: list[str]) -> Rows:
+def tune_and_sweep(options: list[str]) -> tuple[float, float, str]:
+    """Gives the choice's share of the best speed, the share of the sweep's time, and the details."""
     began = time.monotonic()
     tuned = answer("tune", *options)
     seconds = time.monotonic() - began
-    print(tuned["summary"], tuned["warnings"], tuned["notes"], f"{seconds:.0f} s", flush=True)
+    print(tuned["summary"], f"It took {seconds:.0f} s.", flush=True)
     rows = {key_of(row): row for row in sweep(options)["rows"]}
     fastest = max(rows.values(), key=lambda row: row["tasks_per_hour"] or 0)
-    share = rows[key_of(tuned["best"])]["tasks_per_hour"] / fastest["tasks_per_hour"]
-    yield f"{name}: the choice", share >= 0.97, (
-        f"{key_of(tuned['best'])} has {share:.1%} of the speed of {key_of(fastest)}"
-    )
     all_seconds = sum(row["trial_seconds"][0] for row in rows.values())
-    yield f"{name}: the time", seconds <= all_seconds / 4, (
-        f"{seconds:.0f} s against {all_seconds:.0f} s for {len(rows)} settings"
-    )
+    details = f"{key_of(tuned['best'])} in {seconds:.0f} s; "
+    details += f"{key_of(fastest)} of {len(rows)} settings in {all_seconds:.0f} s"
+    share = rows[key_of(tuned["best"])]["tasks_per_hour"] / fastest["tasks_per_hour"]
+    return share, seconds / all_seconds, details
+
+
+def compare_with_sweep(name: str, options: list[str]) -> Rows:
+    speed, time_share, details = tune_and_sweep(options)
+    yield f"{name}: the choice", speed >= 0.97, f"{speed:.1%} of the best; {details}"
+    yield f"{name}: the time", time_share <= 0.25, f"{time_share:.1%} of the sweep's"
 
 
 def counts(most: int) -> list[str]:

@@ -54,6 +54,15 @@ def test_a_setting_that_hangs_or_crashes_is_a_row(replay):
     assert setting(report["best"]) == (FASTER, 1)
 
 
+def test_arguments_that_crashed_once_do_not_win_with_more_tasks(replay):
+    once = f"[ -z $1 ] || ! mkdir {replay.directory}/crashed 2>&- || kill -SEGV $$"
+    app = script(replay.directory / "app", f"{once}; sleep ${{1:-0.9}}; echo 1 >out")
+    task = ["--app", app, "--plain", "--cmdline", "", "--output", "out", "--tasks-per-gpu", "1,2"]
+    report = replay.json("tune", *task, *variants("0.3"))
+    assert report["best"]["variant"] == ""
+    assert "since 1 task with 0.3 failed" in report["left_out"][0]["remark"]
+
+
 def test_results_that_go_wrong_only_beside_other_copies_rule_those_loads_out(replay):
     shared = f"{QUICK} --host 0.3 --fault wrong-in-company --queue {replay.directory}/card"
     report = replay.json("tune", *bare(shared, "1,2,3"), *variants(FASTER))
