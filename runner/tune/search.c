@@ -8,6 +8,9 @@
 /* A space of this size is tried whole. In a larger one, one dimension is varied at a time. */
 enum { SMALL_SPACE = 9, MOST_PASSES = 3, FLAT_STEPS = 2, USUAL_REPEATS = 5 };
 
+/* A smaller lead after one trial is left for the repeats to settle. */
+static const double clear_lead = 0.03;
+
 Row *row_at(const Search *search, Point point)
 {
     FOR_EACH (row, search->table->rows)
@@ -26,7 +29,7 @@ static bool is_clearly_better(const Table *table, const Row *row, const Row *oth
 {
     return may_win(table, row) &&
            (!may_win(table, other) ||
-            row_score(table, row).mean > row_score(table, other).mean + log(LEAST_GAIN));
+            row_score(table, row).mean > row_score(table, other).mean + clear_lead);
 }
 
 /* Beyond a peak, more tasks only take longer to try. One flat step may be noise, so it takes two,

@@ -69,7 +69,7 @@ def sweep(options: list[str]) -> Any:
 
 
 def tune_and_sweep(options: list[str]) -> tuple[float, float, str]:
-    """Gives the choice's share of the best speed, the share of the sweep's time, and the details."""
+    """Gives the choice's share of the best speed, its share of the sweep's time, and details."""
     began = time.monotonic()
     tuned = answer("tune", *options)
     seconds = time.monotonic() - began
@@ -128,7 +128,7 @@ def cpu_seconds(pid: int) -> float:
 
 
 def pace_of_long_kernels(variables: dict[str, str]) -> tuple[float, float]:
-    """Without BOINC, genefer prints its time for a bit every 10 s. This gives that and its cores."""
+    """Gives the time for a bit, which genefer prints every 10 s without BOINC, and its cores."""
     command = [os.environ["GENEFER"], *LONG_KERNELS.split()]
     marks = []
     with subprocess.Popen(
@@ -159,7 +159,8 @@ def check_sleeping() -> Rows:
         "BOINC_REPLAY_OPENCL_LOADER": re.findall(r"libOpenCL.so.1 => (\S+)", listed)[0],
         "LD_LIBRARY_PATH": f"{libraries}/loader:{os.environ.get('LD_LIBRARY_PATH', '')}",
     }
-    (spin_pace, spin_cores), (pace, cores) = map(pace_of_long_kernels, ({}, sleeping))
+    spin_pace, spin_cores = pace_of_long_kernels({})
+    pace, cores = pace_of_long_kernels(sleeping)
     yield "genefer, long kernels", cores < 0.15 and spin_pace / pace >= 0.97, (
         f"{cores:.2f} cores against {spin_cores:.2f}; {pace} ms a bit against {spin_pace}"
     )

@@ -1,9 +1,10 @@
 """Runs the real client in the current directory, and has it read a new app_config.xml meanwhile.
 
-    reread.py APP_CONFIG PROJECT_DIRECTORY
+    reread.py APP_CONFIG PROJECT_DIRECTORY TASKS
 
-It prints the arguments of the running tasks before that, and again once the first task has ended.
-The tasks must run until they are stopped. Start it only in a private network namespace.
+It prints the arguments of the running tasks before that, and again once the first task has ended
+and at least so many run. The tasks must run until they are stopped.
+Start it only in a private network namespace.
 """
 import os
 import shutil
@@ -13,7 +14,7 @@ import sys
 import time
 from pathlib import Path
 
-config, project = sys.argv[1:]
+config, project, wanted = sys.argv[1:]
 client = Path(shutil.which("boinc")).resolve()
 log = Path("client.log")
 PASSWORD = "rig"
@@ -34,11 +35,10 @@ def tasks():
     return {pid: words[2:-1] for pid, words in lines.items() if words[0] == "/bin/sh"}
 
 
-def show_tasks(started):
-    """The client starts all the tasks that fit in one pass, which ends before it answers again."""
-    wait_until(lambda: log.read_text().count("Starting task") >= started)
-    manage("--get_cc_status")
-    wait_until(lambda: len(tasks()) >= log.read_text().count("Starting task") - (started > 1))
+def show_tasks(least):
+    """The client schedules once a second, so any task too many would come within the pause."""
+    wait_until(lambda: len(tasks()) >= least)
+    time.sleep(3)
     for words in tasks().values():
         print("task:", words)
 
@@ -57,13 +57,13 @@ Path("gui_rpc_auth.cfg").write_text(PASSWORD)
 with log.open("w") as output:
     running = subprocess.Popen(["stdbuf", "-oL", client], stdout=output, stderr=output)
 try:
-    show_tasks(started=1)
+    show_tasks(1)
     shutil.copy(config, project)
     manage("--read_cc_config")
     wait_until(lambda: "Found app_config.xml" in log.read_text())
     print("read again")
     end_tasks()
-    show_tasks(started=2)
+    show_tasks(int(wanted))
 finally:
     running.send_signal(signal.SIGSTOP)
     end_tasks()

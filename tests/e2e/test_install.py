@@ -84,7 +84,7 @@ def test_man_page_and_help():
         [need("groff"), "-man", "-ww", "-Tascii", "-P-cbou", page], capture_output=True, text=True
     )
     assert done.stderr == ""
-    assert len(commands()) == 14
+    assert len(commands()) == 15
     for command in commands():
         text = output(BIN / "boinc-replay", command, "--help")
         assert text.startswith("Examples:\n  boinc-replay ")

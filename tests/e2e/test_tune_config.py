@@ -112,7 +112,8 @@ def client_with_tasks(replay, program, count):
 def test_the_real_client_runs_that_many_tasks_with_those_arguments(replay):
     """It runs one task until it is told to read the file, as a user's client would."""
     need("boinc")
-    body = f'case "$*" in *-fast*) speed=3;; esac\n"{TUNABLE}" --api no --card 0.3 --speed ${{speed:-1}}'
+    body = 'case "$*" in *-fast*) speed=3;; esac\n'
+    body += f'"{TUNABLE}" --api no --card 0.3 --speed ${{speed:-1}}'
     wait = 'if [ -n "$UNDER_CLIENT" ]; then read -r _ <"$UNDER_CLIENT"; fi'
     data = client_with_tasks(replay, script(replay.directory / "app", f"{wait}\n{body}"), 5)
     task = ["--data-dir", data.path, "--wu", "task0", "--plain", "--tasks-per-gpu", "3"]
@@ -125,12 +126,8 @@ def test_the_real_client_runs_that_many_tasks_with_those_arguments(replay):
     variables = [f"LD_LIBRARY_PATH={libraries}", "FAKE_GPU_VENDOR=Acme"]
     os.mkfifo(replay.directory / "never")
     variables.append(f"UNDER_CLIENT={replay.directory}/never")
-    watch = [
-        sys.executable,
-        ROOT / "tests/client_rig/reread.py",
-        report["app_config"],
-        data.project,
-    ]
+    watch = [sys.executable, ROOT / "tests/client_rig/reread.py", report["app_config"]]
+    watch += [data.project, "3"]
     client = replay.shell(*private_network(), "env", "-C", data.path, *variables, *watch)
     assert client.returncode == 0, client.stdout + client.stderr
     before, after = client.stdout.split("read again\n")

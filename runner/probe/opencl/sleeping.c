@@ -12,7 +12,7 @@
 
 /* An event costs as much as two launches, so only the last launch of a batch has one. NVIDIA's
  * queue takes at least as many launches as all the batches hold. */
-enum { BATCH_LAUNCHES = 64, MOST_BATCHES = 6, MOST_QUEUES = 64 };
+enum { BATCH_LAUNCHES = 128, MOST_BATCHES = 3, MOST_QUEUES = 64 };
 
 /* These are in nanoseconds. A short wait spins, since a sleep would take longer than the wait. */
 enum { SPIN = 30000, SHORTEST_SLEEP = 20000, LONGEST_SLEEP = 1000000, SLEEPS_IN_A_WAIT = 24 };
