@@ -30,10 +30,11 @@ static pid_t our_id(ThreadSnapshots threads, Pids inner_ids, pid_t id)
     return id;
 }
 
-/* A blocked thread wakes for the API's timer now and then, so one look may miss its call. */
+/* A blocked thread wakes for the API's timer now and then, so one look may miss its call. On a
+ * busy host it can then take tenths of a second to get back there. */
 static bool read_futex_call(pid_t pid, pid_t tid, SystemCall *call)
 {
-    for (int attempt = 0; attempt < 10; attempt++, sleep_seconds(0.003))
+    for (int attempt = 0; attempt < 100; attempt++, sleep_seconds(0.003))
         if (thread_system_call(pid, tid, call) && text_equal(call->name, "futex"))
             return true;
     return false;

@@ -57,7 +57,8 @@ def sweep(options: list[str]) -> Any:
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as run:
-        assert run.stdout and run.stderr
+        assert run.stdout
+        assert run.stderr
         seen = set()
         for line in run.stderr:
             print(line, end="", flush=True)

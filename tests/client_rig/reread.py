@@ -28,10 +28,18 @@ def wait_until(condition):
         time.sleep(0.1)
 
 
+def words_of(pid):
+    """The client's child that looks for GPUs may end at any moment."""
+    try:
+        return Path(f"/proc/{pid}/cmdline").read_text().split("\0")
+    except OSError:
+        return [""]
+
+
 def tasks():
     """A task is a script, so its arguments come after those that name the shell and the script."""
     children = Path(f"/proc/{running.pid}/task/{running.pid}/children").read_text().split()
-    lines = {int(pid): Path(f"/proc/{pid}/cmdline").read_text().split("\0") for pid in children}
+    lines = {int(pid): words_of(pid) for pid in children}
     return {pid: words[2:-1] for pid, words in lines.items() if words[0] == "/bin/sh"}
 
 

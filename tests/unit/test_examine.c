@@ -121,8 +121,10 @@ int main(void)
         cmocka_unit_test(some_work_groups_by_themselves_see_the_whole_range),
     };
     experiment.progress = (ProgressCallbacks){.note = ignore, .status = ignore};
-    suspect.variables = WORDS(&arena, "POCL_EXTRA_BUILD_FLAGS=-DOTHER=1");
-    reference.variables = WORDS(&arena, "POCL_EXTRA_BUILD_FLAGS=-DOTHER=0");
+    /* With several threads, the order of the atomics would be left to chance. */
+    const char *one_thread = "POCL_MAX_PTHREAD_COUNT=1";
+    suspect.variables = WORDS(&arena, "POCL_EXTRA_BUILD_FLAGS=-DOTHER=1", one_thread);
+    reference.variables = WORDS(&arena, "POCL_EXTRA_BUILD_FLAGS=-DOTHER=0", one_thread);
     if (!make_temporary_directory(&arena, NULL, &experiment.temporary, IGNORED_ERROR))
         return 1;
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
