@@ -9,10 +9,12 @@
 #include <stdlib.h>
 
 static const double window_seconds = 0.2;
+enum { LOOKS_IN_WINDOW = 8 };
 
 typedef struct {
     double running, waiting_for_core;
     long switches;
+    bool was_seen_asleep;
 } Activity;
 
 static Activity thread_activity(pid_t pid, pid_t thread)
@@ -60,9 +62,10 @@ static void measure_thread(Arena *arena, pid_t pid, ThreadSnapshot *thread, Acti
     bool is_traced = process_number(pid, thread->tid, "status", "TracerPid");
     /* One that slept at all and got next to no CPU time has only just woken. */
     bool wants_core = !switches || (switches < 3 && share > 0.01) || is_traced;
+    bool stays_awake = status.state != 'S' && !before.was_seen_asleep;
     thread->busy = share > 0.3 || (switches > 1000 && share > 0.05) ||
-                   (status.state == 'R' && share + waiting > 0.3 && wants_core) ||
-                   (is_traced && (switches > 10 || share > 0.1) && status.state != 'S');
+                   (stays_awake && status.state == 'R' && share + waiting > 0.3 && wants_core) ||
+                   (stays_awake && is_traced && (switches > 10 || share > 0.1));
 }
 
 static RunSnapshot list_threads(Arena *arena, const SnapshotRequest *request)
@@ -90,6 +93,19 @@ static RunSnapshot list_threads(Arena *arena, const SnapshotRequest *request)
     return snapshot;
 }
 
+/* One look may catch a thread that mostly sleeps just as it wakes. */
+static void look_for_sleep(const RunSnapshot *snapshot, Activity *activity)
+{
+    ProcessStatus status;
+    FOR_EACH (process, snapshot->processes)
+        FOR_EACH (thread, process->threads) {
+            activity->was_seen_asleep =
+                activity->was_seen_asleep ||
+                (process_status(process->pid, thread->tid, &status) && status.state == 'S');
+            activity++;
+        }
+}
+
 static void measure_threads(Arena *arena, RunSnapshot *snapshot)
 {
     LIST(Activity) before = {0};
@@ -97,7 +113,10 @@ static void measure_threads(Arena *arena, RunSnapshot *snapshot)
     FOR_EACH (process, snapshot->processes)
         FOR_EACH (thread, process->threads)
             *LIST_ADD(arena, &before) = thread_activity(process->pid, thread->tid);
-    sleep_seconds(window_seconds);
+    for (int look = 0; before.count && look < LOOKS_IN_WINDOW; look++) {
+        look_for_sleep(snapshot, before.items);
+        sleep_seconds(window_seconds / LOOKS_IN_WINDOW);
+    }
     double seconds = monotonic_seconds() - start;
     size_t index = 0;
     FOR_EACH (process, snapshot->processes)
