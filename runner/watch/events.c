@@ -97,6 +97,7 @@ void events_wait(Events *events, double seconds)
         {events->signals, POLLIN, 0},
         {events->guardian_lost ? -1 : events->guardian.socket, POLLIN, 0},
         {events->tracker.running ? events->tracker.app.pidfd : -1, POLLIN, 0},
+        {events->tracker.exec_count.descriptor, POLLIN, 0},
     };
     poll(watched, COUNT_OF(watched), (int)ceil(1000 * fmax(seconds, 0)));
     read_clock(events, seconds, read_signals(events));

@@ -5,6 +5,7 @@
 #include "base/write.h"
 
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 void tracker_begin(Tracker *tracker, pid_t ancestor)
@@ -14,6 +15,7 @@ void tracker_begin(Tracker *tracker, pid_t ancestor)
     tracker->app = NO_APP_PROCESS;
     tracker->lease =
         (ExecLease){tracker->runtime->executes_program ? tracker->slot->program : NULL, -1};
+    tracker->exec_count = exec_count_begin(tracker->tool ? tracker->lease.program : NULL);
     tracker->start->launches.program_never_opened =
         tracker->tool && exec_lease_take(&tracker->lease);
 }
@@ -119,14 +121,25 @@ static void renew_slot(Tracker *tracker, pid_t next)
         slot_renew(tracker->slot, folder, &ignored) && !is_running_app(tracker, next);
 }
 
+/* A pass can come and go before we have the lease again. `own` of the executions so far belong to
+ * the launch that has just been found. */
+static void count_missed_launches(Tracker *tracker, int own)
+{
+    int missed = tracker->unclaimed + (int)exec_count_take(&tracker->exec_count) - own;
+    tracker->missed_launches += (unsigned)MAX(missed, 0);
+    tracker->unclaimed = own - 1;
+}
+
 static bool release_waiter(Tracker *tracker)
 {
     pid_t pid = exec_lease_waiter(&tracker->lease, tracker->run.ancestor);
     tracker->start->launches.program_never_opened = false;
     if (pid && tracker->app.pid)
         renew_slot(tracker, pid);
-    if (pid)
+    if (pid) {
+        count_missed_launches(tracker, 0);
         tracker_adopt(tracker, pid);
+    }
     exec_lease_release(&tracker->lease);
     return pid;
 }
@@ -139,14 +152,27 @@ static bool look_for_launch(Tracker *tracker)
     if (exec_lease_take(&tracker->lease))
         return false;
     pid_t pid = find_app(tracker->run.ancestor, tracker->run.program, !tracker->app.pid);
-    if (pid)
+    if (pid) {
+        count_missed_launches(tracker, 1);
         tracker_adopt(tracker, pid);
+    }
     return pid;
+}
+
+/* Gives true if the latest launch still runs. What executed the program before we saw that was the
+ * launch itself or a process of its own, and not a later launch. */
+static bool count_executions(Tracker *tracker)
+{
+    tracker->unclaimed += (int)exec_count_take(&tracker->exec_count);
+    if (!tracker->running || !app_process_is_running(&tracker->app))
+        return false;
+    tracker->unclaimed = MIN(tracker->unclaimed, 0);
+    return true;
 }
 
 bool tracker_update(Tracker *tracker)
 {
-    if (tracker->running && !app_process_is_running(&tracker->app)) {
+    if (!count_executions(tracker) && tracker->running) {
         tracker->running = false;
         /* The lease is taken first, since the next launch may be close behind. */
         if (tracker->tool)
@@ -165,6 +191,12 @@ bool tracker_update(Tracker *tracker)
 
 void tracker_end(Tracker *tracker)
 {
+    Launches *launches = &tracker->start->launches;
+    count_missed_launches(tracker, 0);
+    /* The judge has other evidence of a single launch that was missed. */
+    if (tracker->missed_launches && launches->count + tracker->missed_launches > 1)
+        launches->count += tracker->missed_launches;
+    exec_count_end(&tracker->exec_count);
     exec_lease_release(&tracker->lease);
     close_launch(tracker);
 }

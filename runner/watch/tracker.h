@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tool/plan.h"
+#include "watch/exec_count.h"
 #include "watch/exec_lease.h"
 #include "watch/observation.h"
 
@@ -18,6 +19,10 @@ typedef struct {
     Words environment;    /* We meant the app to have these variables. Any others are the tool's. */
 
     ExecLease lease;
+    ExecCount exec_count;
+    /* So many executions belong to no launch yet. It is -1 while the latest launch's is to come. */
+    int unclaimed;
+    unsigned missed_launches;
     AppProcess app;
     bool running, described, exit_recorded, exit_lost;
     FileStamp finish_at_exit;

@@ -1,4 +1,5 @@
 """These tests use the real tools that can be installed, and a fake for each of the others."""
+import json
 import os
 from pathlib import Path
 
@@ -271,11 +272,32 @@ def test_tool_is_not_led_to_write_in_the_client_s_directory(replay, words):
 
 
 def test_first_pass_is_no_evidence_for_the_second(replay):
-    replay.env["FAKE_TOOL"] = "passes=2;exit=0"
-    assert replay.misbehave("init once=mark:finish=0", "--", FAKE_TOOL).outcome == (
-        "fail",
-        "no-finish-file",
-    )
+    tool = script(replay.directory / "twice", '"$@"; sleep 1; "$@"')
+    report = replay.misbehave("init once=mark:finish=0", "--", tool)
+    assert report.outcome == ("fail", "no-finish-file")
+
+
+@pytest.mark.parametrize("later_pass", ["", 'sleep 1; rm a b; "$@"'], ids=["last", "middle"])
+def test_pass_that_comes_and_goes_while_we_get_no_core(replay, later_pass):
+    """The tool stops our process from within the first pass until the second, which leaves no
+    trace, is over."""
+    ours = f'$(cat "{replay.directory}/pid")'
+    steps = f'"$@" & sleep 1; kill -STOP {ours}; wait; "$@"; kill -CONT {ours}; {later_pass}'
+    tool = script(replay.directory / "twice", steps)
+    options = ["--json", "--app", MISBEHAVE, "--cmdline", "once=a:init once=b:finish=0"]
+    process = replay.start(*options, "--", tool)
+    (replay.directory / "pid").write_text(str(process.pid))
+    report = json.loads(replay.finish(process).stdout)
+    assert (report["verdict"], report["cause"]) == ("error", "no-evidence")
+    assert "more than once in one slot" in report["summary"]
+    assert report["app"]["launches"] == 2 + bool(later_pass)
+
+
+def test_app_that_executes_itself_is_one_pass(replay):
+    again = 'test "$1" || { "$0" worker; "$0" worker; sleep 1; echo done >out; }'
+    app = script(replay.directory / "app", again)
+    tool = script(replay.directory / "once", '"$@"')
+    assert replay.run("--app", app, "--plain", "--output", "out", "--", tool).outcome == PASS
 
 
 def test_tool_that_fails_after_a_good_run(replay):
