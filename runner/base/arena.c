@@ -127,3 +127,9 @@ void *list_reserve(Arena *arena, void *items, size_t count, size_t *capacity, si
         memcpy(larger, items, count * item_size);
     return larger;
 }
+
+int compare_doubles(const void *left, const void *right)
+{
+    double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}

@@ -61,6 +61,8 @@ __attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *valu
     ((list).count ? qsort((list).items, (list).count, sizeof(__typeof__(*(list).items)), compare)  \
                   : (void)0)
 
+int compare_doubles(const void *left, const void *right);
+
 #define FOR_EACH_ROW(row, table)                                                                   \
     for (__typeof__(&(table)[0]) row = (table); row < (table) + COUNT_OF(table); row++)
 

@@ -268,7 +268,7 @@ char *text_upper(Arena *arena, const char *text)
     return upper;
 }
 
-Words words_with_one_value(Arena *arena, Words words, const char *option, const char *value)
+Words words_without_option(Arena *arena, Words words, const char *option)
 {
     Words kept = {0};
     for (size_t i = 0; i < words.count; i++) {
@@ -277,6 +277,12 @@ Words words_with_one_value(Arena *arena, Words words, const char *option, const 
         else
             words_add(arena, &kept, words.items[i]);
     }
+    return kept;
+}
+
+Words words_with_one_value(Arena *arena, Words words, const char *option, const char *value)
+{
+    Words kept = words_without_option(arena, words, option);
     words_extend(arena, &kept, WORDS(arena, option, value));
     return kept;
 }

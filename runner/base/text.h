@@ -53,6 +53,8 @@ void words_extend(Arena *arena, Words *words, Words more);
 Words words_copy(Arena *arena, Words words);
 /* Gives a command line in which the option comes only once, at the end and with this value. */
 Words words_with_one_value(Arena *arena, Words words, const char *option, const char *value);
+/* Leaves out each use of the option, with its value. */
+Words words_without_option(Arena *arena, Words words, const char *option);
 bool words_contain(Words words, const char *word);
 bool words_equal(Words a, Words b);
 void words_sort(Words *words);

@@ -10,11 +10,6 @@ typedef struct {
     double median, mean, deviation, least, most; /* Each is NAN without enough values. */
 } Statistics;
 
-static int by_value(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* A run whose results differ did the work, so its time counts. One that crashed did not. */
 static bool was_timed(const Job *job)
 {
@@ -33,7 +28,7 @@ static Statistics statistics_of(Jobs rounds, size_t offset)
     }
     if (!values.count)
         return (Statistics){NAN, NAN, NAN, NAN, NAN};
-    LIST_SORT(values, by_value);
+    LIST_SORT(values, compare_doubles);
     double count = (double)values.count, mean = 0, squares = 0;
     FOR_EACH (value, values)
         mean += *value / count;

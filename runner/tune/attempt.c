@@ -84,10 +84,9 @@ static bool time_row(Tuner *tuner, const Row *row, const char *purpose, Measurem
            time_setting(tuner, &row->setting, purpose, is_first_look(tuner, row), trial, error);
 }
 
-static bool add_trial(Tuner *tuner, Row *row, Error *error)
+static bool add_trial(Tuner *tuner, Row *row, const char *purpose, Error *error)
 {
     const Table *table = &tuner->findings->table;
-    const char *purpose = purpose_of(tuner, row);
     Measurement trial;
     if (!time_row(tuner, row, purpose, &trial, error) ||
         (!(tuner->findings->window > 0) && may_have_been_cold(table, row, &trial) &&
@@ -108,10 +107,9 @@ bool try_setting(void *context, Row *row, Error *error)
         row->ruled_out = obstacle_to_setting(tuner->arena, table, &tuner->survey, &row->setting);
     if (row->ruled_out || (!tuner->request->options.sweeps && faulty_relative(table, row)))
         return true;
-    if (!add_trial(tuner, row, error))
+    if (!add_trial(tuner, row, purpose_of(tuner, row), error))
         return false;
     /* A fault is the setting's only if the task does not show it as it stands, right afterwards. */
-    bool needs_control =
-        (row_failure(row) || row_difference(row)) && present->trials.count < tuner->most_trials;
-    return !needs_control || add_trial(tuner, present, error);
+    return !(row_failure(row) || row_difference(row)) ||
+           add_trial(tuner, present, control_purpose(tuner, row), error);
 }

@@ -19,8 +19,6 @@ static bool run_present_to_end(Tuner *tuner, long copies, const char *purpose, E
     Measurement whole;
     if (!run_to_end(tuner, present, copies, purpose, &whole, error))
         return false;
-    if (whole.left_results && whole.results_match == UNKNOWN && whole.cause == CAUSE_OK)
-        whole.results_match = YES;
     present->whole = ARENA_COPY(tuner->arena, whole);
     return (whole.cause == CAUSE_OK && whole.results_match != NO) ||
            FAIL(error, whole.cause ? whole.cause : CAUSE_RESULT_DIFFERS, "%s", whole.summary);
@@ -53,6 +51,16 @@ static double whole_ratio(const Tuner *tuner, const Row *row, Figure figure)
            trial_figure(table, present, present->whole, figure);
 }
 
+/* The reference was compared with nothing when it ran, so it is right only once another agrees. */
+static void vouch_for_reference(Tuner *tuner)
+{
+    Row *present = present_of(tuner);
+    Measurement reference = *present->whole;
+    if (tuner->reference && present->setting.tasks == 1)
+        reference.results_match = YES;
+    present->whole = ARENA_COPY(tuner->arena, reference);
+}
+
 static bool check_whole_tasks(Tuner *tuner, Row *row, Error *error)
 {
     const AimRow *aim = &aim_table[tuner->findings->table.aim];
@@ -60,14 +68,12 @@ static bool check_whole_tasks(Tuner *tuner, Row *row, Error *error)
     if (!run_to_end(tuner, row, row->setting.tasks, "check", &whole, error))
         return false;
     row->whole = ARENA_COPY(tuner->arena, whole);
-    /* A difference is the setting's fault only if the task gives the same twice without it. */
-    if (whole.results_match == NO && present_of(tuner)->setting.tasks == 1 && tuner->reference &&
-        !tuner->has_control) {
-        tuner->has_control = true;
-        return run_present_to_end(tuner, 1, "control", error);
-    }
-    if (whole.cause != CAUSE_OK)
-        return true;
+    /* A fault is the setting's only if the task does not show it as it stands, right afterwards. */
+    if (whole.cause != CAUSE_OK || whole.results_match == NO)
+        return run_present_to_end(tuner, present_of(tuner)->setting.tasks,
+                                  control_purpose(tuner, row), error);
+    if (whole.results_match == YES)
+        vouch_for_reference(tuner);
     /* One run that contradicts the windows is all the evidence left, so its gain must be plain. */
     const Table *table = &tuner->findings->table;
     double gain = aim->sign * log(whole_ratio(tuner, row, aim->figure));
@@ -77,7 +83,8 @@ static bool check_whole_tasks(Tuner *tuner, Row *row, Error *error)
     return true;
 }
 
-/* A window sees only the beginning of a task, so whole tasks may lower its figure. */
+/* A window sees only the beginning of a task, so whole tasks may lower its figure. They ran only
+ * once, so theirs is as unsure as a single trial's. */
 static Estimate ratio_to_present(Tuner *tuner, const Row *row, const AimRow *aim)
 {
     TuneFindings *findings = tuner->findings;
@@ -93,6 +100,7 @@ static Estimate ratio_to_present(Tuner *tuner, const Row *row, const AimRow *aim
                     "which is taken instead; --window all would measure that more surely",
                     exp(ratio.mean), aim->noun, exp(whole)));
     ratio.mean = whole;
+    ratio.error *= sqrt(ratio.count);
     return ratio;
 }
 
@@ -181,26 +189,42 @@ bool confirm_winner(Tuner *tuner, const Search *search, Error *error)
     return false;
 }
 
+/* Results that vary by chance could differ once with several tasks and agree once with one. So the
+ * two loads take turns, and each must do the same every time. */
+static bool find_whether_load_is_to_blame(Tuner *tuner, bool *is_to_blame, Error *error)
+{
+    const Row *present = present_of(tuner);
+    const long loads[] = {1, present->setting.tasks, 1, present->setting.tasks, 1};
+    *is_to_blame = present->setting.tasks > 1;
+    for (size_t i = 0; i < COUNT_OF(loads) && *is_to_blame; i++) {
+        Measurement run;
+        if (!run_to_end(tuner, present, loads[i], text_format(tuner->arena, "load-%zu", i + 1),
+                        &run, error))
+            return false;
+        *is_to_blame = run.cause == CAUSE_OK && run.results_match == (loads[i] == 1 ? YES : NO);
+    }
+    return true;
+}
+
 bool conclude_from_present(Tuner *tuner, Error *error)
 {
     Arena *arena = tuner->arena;
     TuneFindings *findings = tuner->findings;
     const Row *present = present_of(tuner);
     const char *remark = row_remark(arena, findings, present);
-    long tasks = present->setting.tasks;
     findings->cause = row_failure(present) ? row_failure(present)->cause : CAUSE_RESULT_DIFFERS;
     findings->summary = text_format(arena, "The task does not pass as it stands: %s", remark);
     if (row_failure(present) || !tuner->reference)
         return true;
-    Measurement alone = {0};
-    if (tasks > 1 && !run_to_end(tuner, present, 1, "control", &alone, error))
+    bool is_load_to_blame;
+    if (!find_whether_load_is_to_blame(tuner, &is_load_to_blame, error))
         return false;
-    if (alone.cause == CAUSE_OK && alone.results_match == YES) {
+    if (is_load_to_blame) {
         findings->summary = text_format(
             arena,
-            "Your present %ld tasks at once give other results than one alone, which gave the same "
-            "twice. Go back to one at a time. %s",
-            tasks, remark);
+            "Your present %ld tasks at once gave other results three times, while one alone gave "
+            "the same four times. Go back to one at a time. %s",
+            present->setting.tasks, remark);
         return true;
     }
     findings->cause = CAUSE_NO_EVIDENCE;
@@ -208,7 +232,8 @@ bool conclude_from_present(Tuner *tuner, Error *error)
     findings->summary = text_format(
         arena,
         "No setting can be checked, since two runs of the task as it stands gave different "
-        "results. If that is harmless, --rule FILE says what may differ. %s",
+        "results. If that is harmless, --rule FILE says what may differ.%s %s",
+        present->setting.tasks > 1 ? " Running several at once may or may not be the cause." : "",
         remark);
     return true;
 }

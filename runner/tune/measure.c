@@ -15,7 +15,7 @@
 static const double shortest_refill = 1;
 /* A window is lengthened until its rate is this sure. */
 static const double wanted_spread = 0.015, survey_spread = 0.1;
-static const double finish_sleep = 2, seconds_between_interrupts = 5;
+static const double seconds_between_interrupts = 5;
 /* A trial is given up when less than this share of the memory that it found is still free. */
 static const double least_free_memory = 0.04;
 
@@ -257,7 +257,7 @@ static void take_rate(Bench *bench)
     Measurement *result = bench->result;
     Rate rate = bench->rate;
     double copies = (double)plan->copies, duration = copies / rate.tasks_per_second;
-    double last_sleep = plan->trial->options.protocol->finish_file ? finish_sleep : 0;
+    double last_sleep = plan->trial->options.protocol->finish_file ? FINISH_SLEEP_SECONDS : 0;
     result->rate = rate.tasks_per_second;
     result->spread = rate.spread;
     result->cores = rate.cores;

@@ -16,12 +16,6 @@ static double duration_of(const CopyRecord *copy, long lanes)
     return lanes == 1 ? copy->wall : copy->ended_at - copy->started_at;
 }
 
-static int by_time(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
 /* Copies that take turns can each seem fast while the others wait, but no more can have been done
  * than has ended. Only whole rounds of the lanes count, since their ends need not be even. */
 static double rate_of_ends(CopyRecords copies, long lanes, double since)
@@ -33,7 +27,7 @@ static double rate_of_ends(CopyRecords copies, long lanes, double since)
             *LIST_ADD(&scratch, &ends) = copy->ended_at;
     if (lanes == 1 || ends.count <= (size_t)lanes)
         return INFINITY;
-    LIST_SORT(ends, by_time);
+    LIST_SORT(ends, compare_doubles);
     size_t last = ends.count - 1, counted = last - last % (size_t)lanes;
     return (double)counted / (ends.items[last] - ends.items[last - counted]);
 }

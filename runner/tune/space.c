@@ -30,12 +30,8 @@ static const char *joined(Arena *arena, const char *first, const char *second)
 static const char *without_option(Arena *arena, const char *cmdline, const char *option)
 {
     Words words = split_arguments(arena, cmdline), kept = {0};
-    for (size_t i = 0; i < words.count; i++) {
-        if (text_equal(words.items[i], option))
-            i++;
-        else
-            words_add(arena, &kept, quote_argument(arena, words.items[i]));
-    }
+    FOR_EACH (word, words_without_option(arena, words, option))
+        words_add(arena, &kept, quote_argument(arena, *word));
     return kept.count == words.count ? cmdline : words_join(arena, kept, " ");
 }
 

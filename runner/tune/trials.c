@@ -94,6 +94,13 @@ bool is_in_journal(const Tuner *tuner, const Setting *setting, const char *purpo
                                tuner->fingerprint);
 }
 
+const char *control_purpose(const Tuner *tuner, const Row *faulty)
+{
+    return key_of(
+        tuner, &faulty->setting,
+        text_format(tuner->arena, "%u.control%s", tuner->series, faulty->whole ? "-whole" : ""));
+}
+
 /* A trial that made the reference stands only while its folder does. */
 static const Measurement *earlier_trial(const Tuner *tuner, const TrialPlan *plan, const char *key)
 {
@@ -102,6 +109,14 @@ static const Measurement *earlier_trial(const Tuner *tuner, const TrialPlan *pla
     bool has_lost_results = earlier && plan->keep_results_in && earlier->left_results &&
                             !is_directory(plan->keep_results_in);
     return has_lost_results ? NULL : earlier;
+}
+
+bool set_aside(const char *path, Error *error)
+{
+    SCOPED_ARENA(scratch);
+    return !path_exists(path) ||
+           move_path(path, path_not_taken(&scratch, text_format(&scratch, "%s.earlier", path)),
+                     MOVE_TO_NEW_NAME, error);
 }
 
 static bool make_trial(Tuner *tuner, const Setting *setting, TrialPlan plan, const char *key,
@@ -114,8 +129,8 @@ static bool make_trial(Tuner *tuner, const Setting *setting, TrialPlan plan, con
     words_add_once(tuner->arena, &tuner->warm_variants, variant);
     if (plan.kind != TRIAL_SURVEY)
         set_limits(tuner, &plan, is_first, &trial.options.limits);
-    if (plan.keep_results_in)
-        remove_tree(plan.keep_results_in);
+    if (plan.keep_results_in && !set_aside(plan.keep_results_in, error))
+        return false;
     plan.trial = &trial;
     plan.experiment = tuner->experiment;
     plan.folder = text_format(&scratch, "%s/runs/%03zu", tuner->findings->directory,

@@ -15,7 +15,6 @@ typedef struct {
     /* This folder holds the right results. It is NULL if the work unit brings its own. */
     const char *reference;
     bool has_reference;
-    bool has_control; /* The task as it stands has run to its end a second time. */
     /* Times are compared only within a series. A new one begins when the host has changed. */
     unsigned series;
     enum { TIMES_ALL_NEW, TIMES_FROM_JOURNAL, TIMES_STILL_HOLD, TIMES_OUTDATED } earlier_times;
@@ -26,6 +25,8 @@ typedef struct {
     bool shows_own_end; /* The time left is that of the present trial. */
 } Tuner;
 
+/* Renames what is at the path, if anything. It is never removed, since it may be the user's. */
+bool set_aside(const char *path, Error *error);
 /* Runs one copy as it stands, to learn how long the task is and what it takes of the host. */
 bool run_survey(Tuner *tuner, Error *error);
 /* Times a window or whole tasks. `purpose` tells apart the trials of one setting in the journal. If
@@ -33,6 +34,8 @@ bool run_survey(Tuner *tuner, Error *error);
 bool time_setting(Tuner *tuner, const Setting *setting, const char *purpose, bool is_first_look,
                   Measurement *trial, Error *error);
 bool is_in_journal(const Tuner *tuner, const Setting *setting, const char *purpose);
+/* A control must come after the fault that it checks, so each row's has a purpose of its own. */
+const char *control_purpose(const Tuner *tuner, const Row *faulty);
 /* Runs all copies of a setting to their end. */
 bool run_to_end(Tuner *tuner, const Row *row, long copies, const char *purpose,
                 Measurement *measurement, Error *error);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "base/write.h"
+#include "bundle/host.h"
 #include "experiment/fingerprint.h"
 #include "task/app_config.h"
 #include "task/container.h"
@@ -50,6 +51,18 @@ static bool apply_given_config(Arena *arena, const char *path, Task *task, Error
                      app_config_apply(arena, config, &task->version, error));
 }
 
+/* What was right or failed with one driver or card says nothing of another. */
+static const char *with_drivers(Arena *arena, const Trial *trial, const char *fingerprint)
+{
+    HostFacts host = {0};
+    if (task_uses_gpu(&trial->selection.task))
+        host_add_drivers(arena, trial->options.variables, trial->options.opencl, &host);
+    Words words = WORDS(arena, fingerprint);
+    words_extend(arena, &words, host.facts[HOST_GPUS]);
+    words_extend(arena, &words, host.facts[HOST_DRIVERS]);
+    return words_join(arena, words, "\n");
+}
+
 static bool load_builds(Tuner *tuner, Error *error)
 {
     Arena *arena = tuner->arena;
@@ -68,7 +81,9 @@ static bool load_builds(Tuner *tuner, Error *error)
         if (!trial_load(arena, trial, error) || !check_task(arena, trial, request->replay, error) ||
             !apply_given_config(arena, request->options.app_config, &trial->selection.task, error))
             return false;
-        tuner->fingerprint = text_copy(arena, fingerprint_of_trial(trial, tuner->fingerprint).text);
+        const char *earlier =
+            i ? tuner->fingerprint : with_drivers(arena, trial, tuner->fingerprint);
+        tuner->fingerprint = text_copy(arena, fingerprint_of_trial(trial, earlier).text);
         *LIST_ADD(arena, &tuner->builds) = *trial;
     }
     tuner->findings->task = &tuner->builds.items->selection.task;
@@ -136,7 +151,6 @@ static bool search_settings(Tuner *tuner, const Search *search, Error *error)
         *rows = (Rows){0};
         tuner->findings->trials = 1;
         tuner->findings->seconds = tuner->survey.seconds;
-        tuner->has_control = false;
     }
 }
 
@@ -164,14 +178,6 @@ static bool search_and_conclude(Tuner *tuner, Error *error)
 }
 
 /* A file of an earlier answer must not be installed by mistake, but the user may have edited it. */
-static bool set_aside(Arena *arena, const char *directory, const char *name, Error *error)
-{
-    const char *path = path_join(arena, directory, name);
-    return !path_exists(path) ||
-           move_path(path, path_not_taken(arena, text_format(arena, "%s.earlier", path)),
-                     MOVE_TO_NEW_NAME, error);
-}
-
 static bool start_directory(Tuner *tuner, const json_t *header, Error *error)
 {
     Arena *arena = tuner->arena;
@@ -184,8 +190,8 @@ static bool start_directory(Tuner *tuner, const json_t *header, Error *error)
         !refuse_symbolic_link(reference, error))
         return false;
     remove_file(path_join(arena, directory, TUNE_FILE));
-    return set_aside(arena, directory, APP_CONFIG_FILE, error) &&
-           set_aside(arena, directory, DROP_IN_FILE, error) &&
+    return set_aside(path_join(arena, directory, APP_CONFIG_FILE), error) &&
+           set_aside(path_join(arena, directory, DROP_IN_FILE), error) &&
            experiment_start(experiment, header, experiment->earlier.entries, error);
 }
 

@@ -2,9 +2,8 @@
 
 #include <math.h>
 
-/* boinc_finish sleeps for 2 s before the app exits. The client waits 300 s for the exit of an app
- * that has finished. */
-static const double finish_sleep = 2, client_exit_limit = 300;
+/* The client waits this long for the exit of an app that has finished. */
+static const double client_exit_limit = 300;
 
 Limits default_limits(void)
 {
@@ -27,7 +26,7 @@ double hang_limit(const Limits *limits, Phase phase)
     if (phase <= PHASE_STARTUP)
         return limits->startup;
     if (phase == PHASE_EXIT && isfinite(limits->stall))
-        return finish_sleep + fmin(limits->stall, client_exit_limit);
+        return FINISH_SLEEP_SECONDS + fmin(limits->stall, client_exit_limit);
     return limits->stall;
 }
 

@@ -4,6 +4,9 @@
 
 #include "watch/observation.h"
 
+/* boinc_finish sleeps for so long before the app exits. */
+enum { FINISH_SLEEP_SECONDS = 2 };
+
 typedef struct {
     double startup, stall, total;
     /* A stop point counts from the app's launch, counts from when it initialised BOINC, or is a

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 from boinc_files import work_unit
 from harness import ROOT, Harness, script, side_by_side, wait_until
-from test_gpu_use import two_cards  # noqa: F401
+from test_gpu_use import two_cards, with_own_devices  # noqa: F401
 from tune_rig import FASTER, QUICK, TUNABLE, bare, of_client, row_of, setting, variants, warns
-from tune_rig import GPU, journal_of
+from tune_rig import GPU, journal_of, task_of_script
 
 WRONG = "--speed 6 --fault wrong"
 
@@ -148,6 +148,14 @@ def test_the_cards_memory_bounds_the_search_and_its_energy_is_an_aim(two_cards):
     assert "120 % of the card's memory" in report["left_out"][0]["remark"]
 
 
+def test_the_hosts_memory_bounds_the_search(replay):
+    with_own_devices(replay, 'mount --bind "$1/meminfo" /proc/meminfo && shift && exec "$@"')
+    (replay.directory / "dev/meminfo").write_text("MemTotal: 512000 kB\nMemAvailable: 256000 kB\n")
+    report = replay.json("tune", *bare("--api no --steps 1 --card 2 --megabytes 100", "3"))
+    assert [setting(row) for row in report["rows"]] == [("", 1)]
+    assert "of memory, and the host has" in report["left_out"][0]["remark"]
+
+
 def test_energy_cannot_be_the_aim_where_it_is_unknown(replay):
     assert "NVIDIA" in replay.json("tune", *bare(), "--aim", "energy", status=2)["summary"]
 
@@ -165,6 +173,7 @@ def test_windows_of_progress(tmp_path):
         assert row_of(report, wrong)["results_match"] is False
         best = row_of(report, "--speed 2")
         assert best["results_match"] is True
+        assert row_of(report, "")["results_match"] is True
         assert best["tasks_per_hour"] == pytest.approx(best["whole_tasks_per_hour"], rel=0.25)
 
     def a_gain_that_does_not_last_is_none(replay):
@@ -173,7 +182,16 @@ def test_windows_of_progress(tmp_path):
         assert not report["has_gain"]
         assert "did not last" in row_of(report, early)["remark"]
 
+    def a_crash_that_the_task_then_shows_as_it_stands_blames_no_setting(replay):
+        """The card breaks for good when the winner's run to the end, the second of all, is over."""
+        ends = replay.directory / "ends"
+        body = f'{TUNABLE} "$@" && echo >>{ends} && [ $(wc -l <{ends}) = 1 ] || kill -SEGV $$'
+        task = [*long_task(600)[2:], "--app", script(replay.directory / "app", body)]
+        report = replay.json("tune", *task, *variants("--speed 2"), status=1)
+        assert "does not pass as it stands" in report["summary"]
+
     checks = [
+        a_crash_that_the_task_then_shows_as_it_stands_blames_no_setting,
         the_winner_runs_to_its_end_and_a_wrong_one_gives_way,
         a_gain_that_does_not_last_is_none,
     ]
@@ -197,8 +215,7 @@ def test_an_interrupted_search_recommends_nothing_and_resumes(replay):
 
 def test_times_from_a_busier_host_give_no_gain(replay):
     pace = replay.directory / "pace"
-    app = script(replay.directory / "app", f"sleep $(cat {pace}); echo 1 >out")
-    task = ["--app", app, "--plain", "--cmdline", "", "--output", "out", "--tasks-per-gpu", "1"]
+    task = task_of_script(replay, f"sleep $(cat {pace}); echo 1 >out")
     pace.write_text("2.5")
     replay.json("tune", *task, "--out", "out")
     pace.write_text("1.2")
@@ -208,15 +225,49 @@ def test_times_from_a_busier_host_give_no_gain(replay):
     assert (replay.directory / "out/app_config.xml.earlier").exists()
 
 
-def test_results_that_change_with_the_time_blame_no_setting(replay):
+@pytest.mark.parametrize("is_resumed", [False, True])
+def test_results_that_change_with_the_time_blame_no_setting(replay, is_resumed):
+    """Neither the limit on repeats nor a trial from before may take the control's place."""
     day = replay.directory / "day"
     day.write_text("Monday")
-    app = script(
-        replay.directory / "app", f"sleep 0.5; [ -z $1 ] || echo Tuesday >{day}; cp {day} out"
-    )
-    task = ["--app", app, "--plain", "--cmdline", "", "--output", "out", "--tasks-per-gpu", "1"]
-    report = replay.json("tune", *task, *variants("-at-midnight"), status=125)
+    body = f'sleep ${{1:-1.2}}; [ "$1" != 0.5 ] || echo Tuesday >{day}; cp {day} out'
+    task = [*task_of_script(replay, body), "--out", "out", "--repeat", "3"]
+    if is_resumed:
+        replay.json("tune", *task, *variants("0.3"))
+    report = replay.json("tune", *task, *variants("0.5"), status=125)
     assert {row["results_match"] for row in report["rows"]} == {None}
+
+
+def test_one_odd_result_of_several_tasks_does_not_blame_their_number(replay):
+    count = replay.directory / "count"
+    second = f"[ $(wc -l <{count}) -gt 1 ] && mkdir {count}.odd 2>&-"
+    body = f"sleep 0.5; echo >>{count}; {second}; echo $? >out"
+    (replay.directory / "mine.xml").write_text(
+        "<app_config><app><name>app</name><gpu_versions><gpu_usage>0.5</gpu_usage>"
+        "<cpu_usage>1</cpu_usage></gpu_versions></app></app_config>"
+    )
+    options = ["--gpu-type", "NVIDIA", "--app-config", "mine.xml"]
+    report = replay.json("tune", *task_of_script(replay, body), *options, status=125)
+    assert "may or may not be the cause" in report["summary"]
+
+
+def test_a_file_in_the_way_of_the_reference_is_kept(replay):
+    task = [*task_of_script(replay, "sleep 0.5; echo 1 >out"), "--out", "out"]
+    replay.json("tune", *task)
+    (reference,) = replay.directory.glob("out/reference-*")
+    (reference / "notes.txt").write_text("mine")
+    journal = reference.parent / "journal.jsonl"
+    journal.write_text(journal.read_text().splitlines(True)[0])
+    replay.json("tune", *task)
+    assert Path(f"{reference}.earlier/notes.txt").read_text() == "mine"
+
+
+def test_trials_with_another_driver_are_made_again(replay):
+    options = [*bare(), "--out", "out"]
+    replay.json("tune", *options)
+    assert warns(replay.json("tune", *options), "from before")
+    replay.env["OCL_ICD_VENDORS"] = f"{replay.directory}/"
+    assert not warns(replay.json("tune", *options), "from before")
 
 
 def test_a_user_whose_present_tasks_go_wrong_together_is_told_so(replay):

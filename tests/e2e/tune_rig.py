@@ -3,7 +3,7 @@ import json
 import re
 
 from boinc_files import DataDirectory
-from harness import BIN
+from harness import BIN, script
 
 TUNABLE = BIN / "tunable"
 GPU = "<coproc><type>NVIDIA</type><count>1</count></coproc><plan_class>fast</plan_class>"
@@ -14,6 +14,11 @@ FASTER = "--speed 3"
 def bare(arguments=QUICK, counts="1"):
     task = ["--app", TUNABLE, "--plain", "--output", "out", "--cmdline", arguments]
     return [*task, "--gpu-type", "NVIDIA", "--tasks-per-gpu", counts]
+
+
+def task_of_script(replay, body):
+    app = script(replay.directory / "app", body)
+    return ["--app", app, "--plain", "--cmdline", "", "--output", "out", "--tasks-per-gpu", "1"]
 
 
 def variants(*texts):
