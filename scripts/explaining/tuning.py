@@ -16,9 +16,13 @@ from .on_gpu import Rows
 from .tasks import REPLAY
 
 SWEEP_SETTINGS = 24
-SHORT_KERNELS = "-n 13 -b 1000000 -q"
+SHORT_KERNELS = "-n 13 -b 1030 -q"
+A_MINUTE = "-n 17 -b 400000 -q"
 LONG_KERNELS = "-n 22 -b 400000 -q"
-FIRST_PRIME = 10**9
+# Primes thin out, so only a range that is short beside its start makes even progress, as a real
+# task's does.
+FIRST_PRIME = 10**12
+TRIED_RANGES = (1e7, 1e9)
 
 
 def answer(command: str, *options: str) -> Any:
@@ -38,13 +42,13 @@ def sieve_of_range(length: float) -> list[str]:
 @cache
 def sieve_speed() -> float:
     """Gives the length of range that takes a second. The first run compiles the kernels."""
-    short, long = 1e7, 2e8
+    short, long = TRIED_RANGES
     walls = [answer("run", *sieve_of_range(n))["time"]["wall"] for n in (short, short, long)]
     return float((long - short) / (walls[2] - walls[1]))
 
 
 def sieve(seconds: float) -> list[str]:
-    return sieve_of_range(round(seconds * sieve_speed(), -6))
+    return sieve_of_range(seconds * sieve_speed())
 
 
 def key_of(row: Any) -> tuple[str, int, str]:
@@ -69,25 +73,33 @@ def sweep(options: list[str]) -> Any:
         return json.loads(run.stdout.read())
 
 
-def tune_and_sweep(options: list[str]) -> tuple[float, float, str]:
-    """Gives the choice's share of the best speed, its share of the sweep's time, and details."""
+def print_rows(tuned: Any) -> None:
+    figures = "tasks_per_hour", "cpu_cores", "joules_per_task", "trial_seconds", "results_match"
+    for row in tuned["rows"]:
+        print(*key_of(row), *(json.dumps(row[name]) for name in figures), flush=True)
+
+
+def timed_tune(options: list[str]) -> tuple[Any, float]:
     began = time.monotonic()
     tuned = answer("tune", *options)
     seconds = time.monotonic() - began
-    print(tuned["summary"], f"It took {seconds:.0f} s.", flush=True)
-    rows = {key_of(row): row for row in sweep(options)["rows"]}
-    fastest = max(rows.values(), key=lambda row: row["tasks_per_hour"] or 0)
-    all_seconds = sum(row["trial_seconds"][0] for row in rows.values())
-    details = f"{key_of(tuned['best'])} in {seconds:.0f} s; "
-    details += f"{key_of(fastest)} of {len(rows)} settings in {all_seconds:.0f} s"
-    share = rows[key_of(tuned["best"])]["tasks_per_hour"] / fastest["tasks_per_hour"]
-    return share, seconds / all_seconds, details
+    print(tuned["summary"], f"It took {seconds:.0f} s.")
+    print_rows(tuned)
+    return tuned, seconds
 
 
 def compare_with_sweep(name: str, options: list[str]) -> Rows:
-    speed, time_share, details = tune_and_sweep(options)
-    yield f"{name}: the choice", speed >= 0.97, f"{speed:.1%} of the best; {details}"
-    yield f"{name}: the time", time_share <= 0.25, f"{time_share:.1%} of the sweep's"
+    tuned, seconds = timed_tune(options)
+    swept = sweep(options)
+    print_rows(swept)
+    speeds = {key_of(row): row["tasks_per_hour"] or 0 for row in swept["rows"]}
+    chosen, fastest = key_of(tuned["best"]), max(speeds, key=lambda key: speeds[key])
+    share = speeds[chosen] / speeds[fastest]
+    yield f"{name}: the choice", share >= 0.97, f"{chosen} at {share:.1%} of {fastest}"
+    all_seconds = sum(row["trial_seconds"][0] for row in swept["rows"])
+    yield f"{name}: the time", seconds <= all_seconds / 4, (
+        f"{seconds:.0f} s against {all_seconds:.0f} s for {len(speeds)} settings"
+    )
 
 
 def counts(most: int) -> list[str]:
@@ -95,20 +107,21 @@ def counts(most: int) -> list[str]:
 
 
 def check_genefer_sweep() -> Rows:
-    task = genefer("-n 13 -b 10000 -q")
+    """The two rows for one task also show what sleeping does to short kernels."""
+    task = genefer(SHORT_KERNELS)
     answer("run", *task)
     yield from compare_with_sweep("genefer", [*task, *counts(12), "--gpu-wait", "block"])
 
 
 def check_sieve_sweep() -> Rows:
-    yield from compare_with_sweep("PFCSieve", [*sieve(1), *counts(8), "--gpu-wait", "spin"])
+    yield from compare_with_sweep("PFCSieve", [*sieve(2), *counts(8), "--gpu-wait", "spin"])
 
 
 def check_windows() -> Rows:
     """An empty profile takes the place of PFCSieve's, so that only one setting is timed."""
     Path("profiles").mkdir()
     Path("profiles/own.json").write_text('{"format": 1, "name": "pfcsieve", "apps": "PFCSieve*"}')
-    tasks = {"PFCSieve": (sieve(24), "6"), "genefer": (genefer("-n 16 -b 2000000000 -q"), "10")}
+    tasks = {"PFCSieve": (sieve(30), "6"), "genefer": (genefer(A_MINUTE), "10")}
     os.environ["BOINC_REPLAY_PROFILES"] = os.path.abspath("profiles")
     for name, (task, window) in tasks.items():
         tuned = answer("tune", *task, *counts(1), "--gpu-wait", "spin", "--window", window)
@@ -131,28 +144,19 @@ def cpu_seconds(pid: int) -> float:
 def pace_of_long_kernels(variables: dict[str, str]) -> tuple[float, float]:
     """Gives the time for a bit, which genefer prints every 10 s without BOINC, and its cores."""
     command = [os.environ["GENEFER"], *LONG_KERNELS.split()]
-    marks = []
-    with subprocess.Popen(
-        command, env=os.environ | variables, stdout=subprocess.PIPE, text=True
-    ) as run:
+    marks: list[tuple[float, float, float]] = []
+    with subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.PIPE) as run:
         assert run.stdout
-        for line in run.stdout:
-            if found := re.search(r"([\d.]+) ms/bit", line):
+        while len(marks) < 2 and (printed := os.read(run.stdout.fileno(), 4096)):
+            if found := re.search(rb"([\d.]+) ms/bit", printed):
                 marks.append((time.monotonic(), cpu_seconds(run.pid), float(found[1])))
-            if len(marks) == 2:
-                run.kill()
+        run.kill()
     (began, cpu_before, _), (ended, cpu_after, pace) = marks
     return pace, (cpu_after - cpu_before) / (ended - began)
 
 
 def check_sleeping() -> Rows:
     """A task with long kernels takes hours, so there the app is asked for its pace."""
-    options = [*genefer(SHORT_KERNELS), *counts(1), "--gpu-wait", "block", "--aim", "cpu"]
-    spin, block = answer("tune", *options, "--repeat", "3")["rows"]
-    yield "genefer, short kernels", block["results_match"], (
-        f"{block['cpu_cores']:.2f} cores against {spin['cpu_cores']:.2f}, at "
-        f"{block['tasks_per_hour'] / spin['tasks_per_hour']:.1%} of the speed"
-    )
     libraries = Path(REPLAY).parents[1] / "lib/boinc-replay"
     listed = subprocess.run(["ldd", os.environ["GENEFER"]], capture_output=True, text=True).stdout
     sleeping = {
