@@ -31,6 +31,6 @@ bool take_waits_to_try(const GivenOption *given)
 
 bool take_most_trials(const GivenOption *given)
 {
-    return parse_between(given->value, 3, 100, &given->options->tune.most_trials) ||
-           refuse_value(given, "a count from 3 to 100");
+    return parse_between(given->value, 4, 100, &given->options->tune.most_trials) ||
+           refuse_value(given, "a count from 4 to 100");
 }

@@ -36,15 +36,9 @@ static bool may_have_been_cold(const Table *table, const Row *row, const Measure
            trial->results_match != NO;
 }
 
-static bool is_first_look(const Tuner *tuner, const Row *row)
-{
-    return row->setting.changes && !row->trials.count && !tuner->request->options.sweeps;
-}
-
 static const char *purpose_of(const Tuner *tuner, const Row *row)
 {
-    return text_format(tuner->arena, "%u.%zu%s", tuner->series, row->trials.count + 1,
-                       is_first_look(tuner, row) ? "-look" : "");
+    return text_format(tuner->arena, "%u.%zu", tuner->series, row->trials.count + 1);
 }
 
 void choose_series(Tuner *tuner, const Row *present)
@@ -63,7 +57,7 @@ static bool check_earlier_times(Tuner *tuner, Error *error)
     const Table *table = &tuner->findings->table;
     const Row *present = table->rows.items[0];
     Measurement fresh;
-    if (!time_setting(tuner, &present->setting, NULL, false, &fresh, error))
+    if (!time_setting(tuner, &present->setting, NULL, &fresh, error))
         return false;
     Figure figure = aim_table[table->aim].figure;
     Estimate earlier = row_estimate(table, present, figure);
@@ -81,7 +75,7 @@ static bool time_row(Tuner *tuner, const Row *row, const char *purpose, Measurem
         tuner->earlier_times = TIMES_FROM_JOURNAL;
     return (is_earlier || tuner->earlier_times != TIMES_FROM_JOURNAL ||
             check_earlier_times(tuner, error)) &&
-           time_setting(tuner, &row->setting, purpose, is_first_look(tuner, row), trial, error);
+           time_setting(tuner, &row->setting, purpose, trial, error);
 }
 
 static bool add_trial(Tuner *tuner, Row *row, const char *purpose, Error *error)

@@ -205,7 +205,7 @@ static bool has_measured_enough(Bench *bench)
                (rate.spread <= wanted_spread || span >= plan->longest_window);
     if (bench->kind == TRIAL_WHOLE)
         return true;
-    return span >= shortest_refill && (!rate.lacks_lanes || plan->is_first_look);
+    return span >= shortest_refill;
 }
 
 static void stop_copies(Bench *bench)

@@ -20,8 +20,6 @@ typedef struct {
     double spacing; /* So many seconds lie between the starts of two lanes. */
     double window, longest_window;
     double long_task; /* A survey stops at a task that takes more seconds than this. */
-    /* One task at full load is then enough, which takes the lanes to be served alike. */
-    bool is_first_look;
     void (*show_progress)(void *context, double seconds, double fraction);
     void *context;
 } TrialPlan;

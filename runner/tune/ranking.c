@@ -8,14 +8,14 @@
  * second. One that could be better than the favourite by more than the third is tried again. */
 static const double equal_share = 0.015, widest_equal_share = 0.025, tolerated_loss = 0.03;
 /* One slow trial makes all figures seem unsure, and must not send every setting round again. */
-static const double widest_doubt = 0.02;
+static const double widest_doubt = 0.015;
 /* A few trials can agree by luck, and a small gain is the likelier to come of that. So it needs
  * more trials, and a lower chance that noise made it, in any of the settings. */
 static const struct {
     double least_gain;
     unsigned least_trials;
     double chance;
-} proofs[] = {{1.5, 2, 0.005}, {LEAST_GAIN, 3, 0.0005}};
+} proofs[] = {{1.5, 2, 0.005}, {LEAST_GAIN, 4, 0.0005}};
 /* The least CPU time is not worth more of the speed than this. */
 static const double least_speed_for_cpu = 0.95;
 
@@ -134,12 +134,13 @@ Row *winner_of(const Table *table)
 }
 
 /* It is above 0 if the row could yet replace the favourite: by being much better, or by being as
- * good and simpler. */
+ * good and simpler. Little hangs on the second, so it is worth only one more trial. */
 static double threat_of(const Table *table, const Row *row, const Row *favourite)
 {
     Estimate lead = lead_of(table, row, favourite);
-    return lead.mean + fmin(1.5 * lead.error, widest_doubt) -
-           (is_simpler(row, favourite) ? -equal_share : tolerated_loss);
+    bool may_be_equal = is_simpler(row, favourite) && row->trials.count < 2;
+    return lead.mean + fmin(lead.error, widest_doubt) -
+           (may_be_equal ? -equal_share : tolerated_loss);
 }
 
 static Row *strongest_rival(const Table *table, const Row *favourite, size_t most_trials)

@@ -6,8 +6,6 @@
 /* The API passes a fraction on only once a second. If the app renews it more seldom than that, its
  * age is unknown by up to a second, which is a standard deviation of 0.29 s. */
 static const double seldom_seconds = 1.5, seldom_jitter = 0.29, usual_jitter = 0.02;
-/* A lane may be served better than the others by about this share. */
-static const double unfairness = 0.02;
 
 /* With several lanes, the others use the pause in which we prepare a copy, so the pause has to
  * count. That errs against more tasks at once, and never for them. */
@@ -35,7 +33,7 @@ static double rate_of_ends(CopyRecords copies, long lanes, double since)
 Rate rate_of_refills(CopyRecords copies, long lanes, double since)
 {
     Rate rate = {.from = INFINITY};
-    double count = 0, seconds = 0, squares = 0, cpu = 0, measured_lanes = 0;
+    double count = 0, seconds = 0, squares = 0, cpu = 0;
     for (long lane = 0; lane < lanes; lane++) {
         double lane_count = 0, lane_seconds = 0;
         FOR_EACH (copy, copies) {
@@ -50,20 +48,14 @@ Rate rate_of_refills(CopyRecords copies, long lanes, double since)
             rate.to = fmax(rate.to, copy->ended_at);
         }
         if (lane_seconds <= 0)
-            continue;
-        measured_lanes++;
+            return (Rate){0};
         rate.tasks_per_second += lane_count / lane_seconds;
         count += lane_count;
         seconds += lane_seconds;
     }
-    if (count < 1)
-        return (Rate){0};
-    rate.tasks_per_second = fmin(rate.tasks_per_second * (double)lanes / measured_lanes,
-                                 rate_of_ends(copies, lanes, since));
-    rate.lacks_lanes = measured_lanes < (double)lanes;
+    rate.tasks_per_second = fmin(rate.tasks_per_second, rate_of_ends(copies, lanes, since));
     double mean = seconds / count, variance = fmax(squares / count - mean * mean, 0);
     rate.spread = count > 1 ? sqrt(variance / (count - 1)) / mean : 0;
-    rate.spread = fmax(rate.spread, rate.lacks_lanes ? unfairness : 0);
     rate.cores = cpu / seconds;
     return rate;
 }
@@ -72,9 +64,7 @@ Rate rate_of_refills(CopyRecords copies, long lanes, double since)
 Rate rate_of_one_round(CopyRecords copies, long lanes)
 {
     Rate rate = rate_of_refills(copies, lanes, 0);
-    if (rate.lacks_lanes || rate.tasks_per_second <= 0)
-        return (Rate){0};
-    if (lanes > 1)
+    if (lanes > 1 && rate.tasks_per_second > 0)
         rate.tasks_per_second = (double)lanes / (rate.to - rate.from);
     return rate;
 }

@@ -26,10 +26,10 @@ typedef struct {
     double cores;            /* One task keeps so many busy. */
     double from, to;         /* These times enclose what was measured. */
     double startup;          /* It is set only by a rate of progress. */
-    bool lacks_lanes; /* Some lanes have not been measured, and are taken to be like the rest. */
 } Rate;
 
-/* Uses the copies that began no earlier than `since` and have finished. */
+/* Uses the copies that began no earlier than `since` and have finished. The rate is 0 until each
+ * lane has one: on a shared card the first to finish can be a tenth slower than the others. */
 Rate rate_of_refills(CopyRecords copies, long lanes, double since);
 /* Each lane has one copy, and the rate is 0 until all have finished. */
 Rate rate_of_one_round(CopyRecords copies, long lanes);

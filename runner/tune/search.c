@@ -6,10 +6,12 @@
 #include <string.h>
 
 /* A space of this size is tried whole. In a larger one, one dimension is varied at a time. */
-enum { SMALL_SPACE = 9, MOST_PASSES = 3, FLAT_STEPS = 2, USUAL_REPEATS = 5 };
+enum { SMALL_SPACE = 9, MOST_PASSES = 3, USUAL_REPEATS = 5 };
 
 /* A smaller lead after one trial is left for the repeats to settle. */
 static const double clear_lead = 0.03;
+/* A trial that falls further behind than this may have been disturbed. */
+static const double usual_fall = 0.08;
 
 Row *row_at(const Search *search, Point point)
 {
@@ -25,31 +27,56 @@ static bool try_once(const Search *search, Row *row, Error *error)
     return row->trials.count || row->ruled_out || search->try_row(search->context, row, error);
 }
 
-static bool is_clearly_better(const Table *table, const Row *row, const Row *other)
+/* A row that may not win is behind every other. */
+static double lead_over(const Table *table, const Row *row, const Row *other)
 {
-    return may_win(table, row) &&
-           (!may_win(table, other) ||
-            row_score(table, row).mean > row_score(table, other).mean + clear_lead);
+    return !may_win(table, row)     ? -INFINITY
+           : !may_win(table, other) ? INFINITY
+                                    : row_score(table, row).mean - row_score(table, other).mean;
 }
 
-/* Beyond a peak, more tasks only take longer to try. One flat step may be noise, so it takes two,
- * except in a later pass, which only checks that the peak has not moved. */
+typedef enum { STEP_RISES, STEP_SLOWS, STEP_IS_FLAT, STEP_FALLS } Step;
+
+/* A step slows if it brings under half of what its added tasks would on a card with room. */
+static Step step_to(const Table *table, const Row *row, const Row *best)
+{
+    double lead = lead_over(table, row, best);
+    double room = log((double)row->setting.tasks / (double)best->setting.tasks);
+    return lead < -usual_fall   ? STEP_FALLS
+           : lead <= clear_lead ? STEP_IS_FLAT
+           : lead < room / 2    ? STEP_SLOWS
+                                : STEP_RISES;
+}
+
+/* One step that brings nothing may be noise, so the step before must have shown the card filling.
+ */
+static bool is_past_peak(Step before, Step step)
+{
+    return step == STEP_IS_FLAT ? before != STEP_RISES
+                                : step == STEP_FALLS && before >= STEP_IS_FLAT;
+}
+
+/* Beyond a peak, more tasks only take longer to try. A later pass only checks that the peak has not
+ * moved, so it ends at the first step that brings nothing. */
 static bool vary(const Search *search, size_t index, bool is_first_pass, Row **best, Error *error)
 {
     const Dimension *dimension = &search->space->dimensions.items[index];
     Point point = (*best)->setting.point;
-    size_t start = point.choices[index], flat = 0;
+    size_t start = point.choices[index];
     size_t first = dimension->has_one_peak && !is_first_pass && start ? start - 1 : 0;
+    Step before = STEP_RISES;
     for (size_t choice = first; choice < dimension->choices.count; choice++) {
         point.choices[index] = choice;
         Row *row = row_at(search, point);
         if (!try_once(search, row, error))
             return false;
-        bool is_better = is_clearly_better(search->table, row, *best);
-        *best = is_better ? row : *best;
-        flat = is_better || choice <= start ? 0 : flat + 1;
-        if (dimension->has_one_peak && flat >= (is_first_pass ? FLAT_STEPS : 1))
+        Step step = step_to(search->table, row, *best);
+        *best = step < STEP_IS_FLAT ? row : *best;
+        if (!dimension->has_one_peak || choice <= start)
+            continue;
+        if (is_past_peak(is_first_pass ? before : STEP_IS_FLAT, step))
             break;
+        before = step;
     }
     return true;
 }

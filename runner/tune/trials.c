@@ -193,12 +193,11 @@ static TrialPlan plan_for(const Tuner *tuner, TrialKind kind, long copies)
                        .window = window, .longest_window = window * stretch};
 }
 
-bool time_setting(Tuner *tuner, const Setting *setting, const char *purpose, bool is_first_look,
-                  Measurement *trial, Error *error)
+bool time_setting(Tuner *tuner, const Setting *setting, const char *purpose, Measurement *trial,
+                  Error *error)
 {
     TrialPlan plan =
         plan_for(tuner, tuner->findings->window > 0 ? TRIAL_WINDOW : TRIAL_REFILL, setting->tasks);
-    plan.is_first_look = is_first_look;
     return run_trial(tuner, setting, plan, purpose, trial, error);
 }
 

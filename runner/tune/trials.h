@@ -31,8 +31,8 @@ bool set_aside(const char *path, Error *error);
 bool run_survey(Tuner *tuner, Error *error);
 /* Times a window or whole tasks. `purpose` tells apart the trials of one setting in the journal. If
  * it is NULL, the journal is left out. */
-bool time_setting(Tuner *tuner, const Setting *setting, const char *purpose, bool is_first_look,
-                  Measurement *trial, Error *error);
+bool time_setting(Tuner *tuner, const Setting *setting, const char *purpose, Measurement *trial,
+                  Error *error);
 bool is_in_journal(const Tuner *tuner, const Setting *setting, const char *purpose);
 /* A control must come after the fault that it checks, so each row's has a purpose of its own. */
 const char *control_purpose(const Tuner *tuner, const Row *faulty);

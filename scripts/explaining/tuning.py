@@ -7,16 +7,18 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import time
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from .on_gpu import Rows
-from .tasks import REPLAY
+from .tasks import BUILD, REPLAY
 
+LIBRARIES = BUILD / "lib/boinc-replay"
 SWEEP_SETTINGS = 24
-SHORT_KERNELS = "-n 13 -b 1030 -q"
+SHORT_KERNELS = "-n 12 -b 100000 -q"
 A_MINUTE = "-n 17 -b 400000 -q"
 LONG_KERNELS = "-n 22 -b 400000 -q"
 # Primes thin out, so only a range that is short beside its start makes even progress, as a real
@@ -79,27 +81,26 @@ def print_rows(tuned: Any) -> None:
         print(*key_of(row), *(json.dumps(row[name]) for name in figures), flush=True)
 
 
-def timed_tune(options: list[str]) -> tuple[Any, float]:
+def tune_and_sweep(options: list[str]) -> tuple[float, float, str]:
+    """Gives the choice's share of the best speed, its share of the sweep's time, and details."""
     began = time.monotonic()
     tuned = answer("tune", *options)
     seconds = time.monotonic() - began
     print(tuned["summary"], f"It took {seconds:.0f} s.")
     print_rows(tuned)
-    return tuned, seconds
-
-
-def compare_with_sweep(name: str, options: list[str]) -> Rows:
-    tuned, seconds = timed_tune(options)
     swept = sweep(options)
     print_rows(swept)
     speeds = {key_of(row): row["tasks_per_hour"] or 0 for row in swept["rows"]}
     chosen, fastest = key_of(tuned["best"]), max(speeds, key=lambda key: speeds[key])
-    share = speeds[chosen] / speeds[fastest]
-    yield f"{name}: the choice", share >= 0.97, f"{chosen} at {share:.1%} of {fastest}"
     all_seconds = sum(row["trial_seconds"][0] for row in swept["rows"])
-    yield f"{name}: the time", seconds <= all_seconds / 4, (
-        f"{seconds:.0f} s against {all_seconds:.0f} s for {len(speeds)} settings"
-    )
+    details = f"{chosen} in {seconds:.0f} s; {fastest} of {len(speeds)} in {all_seconds:.0f} s"
+    return speeds[chosen] / speeds[fastest], seconds / all_seconds, details
+
+
+def compare_with_sweep(name: str, options: list[str]) -> Rows:
+    speed, time_share, details = tune_and_sweep(options)
+    yield f"{name}: the choice", speed >= 0.97, f"{speed:.1%} of the best; {details}"
+    yield f"{name}: the time", time_share <= 0.25, f"{time_share:.1%} of the sweep's"
 
 
 def counts(most: int) -> list[str]:
@@ -114,7 +115,7 @@ def check_genefer_sweep() -> Rows:
 
 
 def check_sieve_sweep() -> Rows:
-    yield from compare_with_sweep("PFCSieve", [*sieve(2), *counts(8), "--gpu-wait", "spin"])
+    yield from compare_with_sweep("PFCSieve", [*sieve(1.7), *counts(8), "--gpu-wait", "spin"])
 
 
 def check_windows() -> Rows:
@@ -150,22 +151,29 @@ def pace_of_long_kernels(variables: dict[str, str]) -> tuple[float, float]:
         while len(marks) < 2 and (printed := os.read(run.stdout.fileno(), 4096)):
             if found := re.search(rb"([\d.]+) ms/bit", printed):
                 marks.append((time.monotonic(), cpu_seconds(run.pid), float(found[1])))
+        has_probe = str(LIBRARIES) in Path(f"/proc/{run.pid}/maps").read_text()
         run.kill()
+    if has_probe != bool(variables):
+        sys.exit(f"with {variables}, genefer has {'' if has_probe else 'not '}loaded the probe")
     (began, cpu_before, _), (ended, cpu_after, pace) = marks
     return pace, (cpu_after - cpu_before) / (ended - began)
 
 
+def sleeping_variables() -> dict[str, str]:
+    """These are the variables of gpu-wait.conf, which depend on the app's OpenCL loader."""
+    listed = subprocess.run(["ldd", os.environ["GENEFER"]], capture_output=True, text=True).stdout
+    loader = re.findall(r"libOpenCL.so.1 => (\S+)", listed)[0]
+    variables = {"BOINC_REPLAY_GPU_WAIT": "block"}
+    if b"OPENCL_LAYERS" in Path(loader).read_bytes():
+        return variables | {"OPENCL_LAYERS": f"{LIBRARIES}/libreplay-opencl.so"}
+    path = f"{LIBRARIES}/loader:{os.environ.get('LD_LIBRARY_PATH', '')}"
+    return variables | {"BOINC_REPLAY_OPENCL_LOADER": loader, "LD_LIBRARY_PATH": path}
+
+
 def check_sleeping() -> Rows:
     """A task with long kernels takes hours, so there the app is asked for its pace."""
-    libraries = Path(REPLAY).parents[1] / "lib/boinc-replay"
-    listed = subprocess.run(["ldd", os.environ["GENEFER"]], capture_output=True, text=True).stdout
-    sleeping = {
-        "BOINC_REPLAY_GPU_WAIT": "block",
-        "BOINC_REPLAY_OPENCL_LOADER": re.findall(r"libOpenCL.so.1 => (\S+)", listed)[0],
-        "LD_LIBRARY_PATH": f"{libraries}/loader:{os.environ.get('LD_LIBRARY_PATH', '')}",
-    }
+    pace, cores = pace_of_long_kernels(sleeping_variables())
     spin_pace, spin_cores = pace_of_long_kernels({})
-    pace, cores = pace_of_long_kernels(sleeping)
     yield "genefer, long kernels", cores < 0.15 and spin_pace / pace >= 0.97, (
         f"{cores:.2f} cores against {spin_cores:.2f}; {pace} ms a bit against {spin_pace}"
     )

@@ -227,11 +227,11 @@ def test_times_from_a_busier_host_give_no_gain(replay):
 
 @pytest.mark.parametrize("is_resumed", [False, True])
 def test_results_that_change_with_the_time_blame_no_setting(replay, is_resumed):
-    """Neither the limit on repeats nor a trial from before may take the control's place."""
+    """A trial from before must not take the place of the control."""
     day = replay.directory / "day"
     day.write_text("Monday")
     body = f'sleep ${{1:-1.2}}; [ "$1" != 0.5 ] || echo Tuesday >{day}; cp {day} out'
-    task = [*task_of_script(replay, body), "--out", "out", "--repeat", "3"]
+    task = [*task_of_script(replay, body), "--out", "out"]
     if is_resumed:
         replay.json("tune", *task, *variants("0.3"))
     report = replay.json("tune", *task, *variants("0.5"), status=125)

@@ -8,6 +8,24 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* These are a sweep's tasks an hour and seconds a trial, for 1 task at once and upward. */
+typedef struct {
+    long counts;
+    size_t variants;
+    double speeds[12], seconds[12];
+} Curve;
+
+/* They were measured on an H200, with the tasks of scripts/explaining/tuning.py. */
+static const Curve sieve = {8,
+                            3,
+                            {858, 1755, 1934, 1887, 1806, 1792, 1800, 1788},
+                            {4.3, 10.4, 12.5, 19.5, 23.8, 29.2, 33.4, 37.2}};
+static const Curve genefer = {
+    12,
+    2,
+    {860, 1779, 2472, 2995, 3047, 2899, 2861, 2802, 2821, 2833, 2880, 2911},
+    {4.2, 9.2, 11.7, 12.9, 16, 19.7, 22.9, 25.3, 28.9, 31, 32.5, 35.1}};
+
 typedef struct {
     Arena *arena;
     unsigned short seed[3];
@@ -15,12 +33,16 @@ typedef struct {
     double stumbles;   /* This share of the trials is slowed by a fifth. */
     double saturation; /* The card is full with so many tasks. */
     double second_variant;
-    long wrong_from; /* So many tasks at once give wrong results, unless it is 0. */
+    long wrong_from;    /* So many tasks at once give wrong results, unless it is 0. */
+    const Curve *curve; /* If it is set, the speeds are these. */
     size_t trials;
+    double seconds;
 } Host;
 
 static double true_speed(const Host *host, const Setting *setting)
 {
+    if (host->curve)
+        return host->curve->speeds[setting->tasks - 1];
     return fmin((double)setting->tasks, host->saturation) *
            (text_equal(setting->arguments, "-b") ? host->second_variant : 1);
 }
@@ -36,16 +58,22 @@ static bool try_row(void *context, Row *row, Error *error)
     *LIST_ADD(host->arena, &row->trials) =
         (Measurement){.results_match = is_wrong ? NO : YES, .finished = 1, .rate = rate};
     host->trials++;
+    host->seconds += host->curve ? host->curve->seconds[row->setting.tasks - 1] : 0;
     return true;
 }
 
-/* The space has 6 numbers of tasks and 4 variants. It gives the setting that would be advised. */
+/* Without a curve, the space has 6 numbers of tasks and 4 variants. It gives the setting that would
+ * be advised. */
 static Setting tuned(Host *host)
 {
     Arena *arena = host->arena;
     Task task = task_new();
     task.version.usage = (Usage){"", "", "NVIDIA", .gpu_count = 1};
     TuneRequest request = {.options.variants = WORDS(arena, "-a", "-b", "-c")};
+    for (long count = 1; host->curve && count <= host->curve->counts; count++) {
+        *LIST_ADD(arena, &request.options.task_counts) = count;
+        request.options.variants.count = host->curve->variants - 1;
+    }
     Space space;
     Table table = {0};
     Error error;
@@ -89,6 +117,43 @@ TEST(the_simplest_of_the_best_is_found_in_fewer_trials_than_there_are_settings)
     print_message("%u exact, %zu trials\n", exact, host.trials);
     assert_in_range(exact, 9 * SEARCHES / 10, SEARCHES);
     assert_in_range(host.trials / SEARCHES, 1, 20);
+}
+
+TEST(on_the_curves_of_real_apps_the_best_is_found_and_mostly_quickly)
+{
+    const Curve *curves[] = {&sieve, &genefer};
+    FOR_EACH_ROW (curve, curves) {
+        double sweep = 0, fastest = 0;
+        for (long i = 0; i < (*curve)->counts; i++) {
+            sweep += (double)(*curve)->variants * (*curve)->seconds[i];
+            fastest = fmax(fastest, (*curve)->speeds[i]);
+        }
+        SCOPED_ARENA(arena);
+        Host host = {&arena, {3, 1, 4}, .noise = 0.01, .curve = *curve};
+        unsigned quick = 0;
+        for (int i = 0; i < SEARCHES; i++) {
+            host.seconds = (*curve)->seconds[0]; /* The survey is one task alone. */
+            Setting best = tuned(&host);
+            assert_true(true_speed(&host, &best) >= 0.97 * fastest);
+            quick += host.seconds <= sweep / 4;
+        }
+        print_message("%u took a quarter of the sweep's time or less\n", quick);
+        assert_in_range(quick, 2 * SEARCHES / 3, SEARCHES);
+    }
+}
+
+TEST(a_slow_trial_seldom_ends_the_climb_early)
+{
+    static const Curve gradual = {6, 2, {100, 130, 145, 152, 153, 153}, {0}};
+    SCOPED_ARENA(arena);
+    Host host = {&arena, {2, 7, 1}, 0.01, .stumbles = 0.1, .curve = &gradual};
+    unsigned close = 0;
+    for (int i = 0; i < SEARCHES; i++) {
+        Setting best = tuned(&host);
+        close += true_speed(&host, &best) >= 0.97 * 153;
+    }
+    print_message("%u are within 3 %% of the best\n", close);
+    assert_in_range(close, 9 * SEARCHES / 10, SEARCHES);
 }
 
 TEST(a_load_that_gives_wrong_results_never_wins_with_any_variant)
@@ -143,6 +208,15 @@ TEST(copies_that_take_turns_do_no_more_than_one)
     assert_float_equal(rate_of_refills(copies, 2, 0.5).tasks_per_second, 1, 1e-9);
 }
 
+TEST(a_rate_waits_for_a_task_of_every_lane)
+{
+    SCOPED_ARENA(arena);
+    CopyRecords copies = {0};
+    add_copy(&arena, &copies, 0, 0, 1);
+    add_copy(&arena, &copies, 1, 0.5, 2);
+    assert_float_equal(rate_of_refills(copies, 2, 0.5).tasks_per_second, 0, 0);
+}
+
 TEST(lanes_that_end_at_uneven_times_keep_their_rate)
 {
     SCOPED_ARENA(arena);
@@ -159,12 +233,15 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(where_nothing_matters_a_gain_is_hardly_ever_claimed),
         cmocka_unit_test(the_simplest_of_the_best_is_found_in_fewer_trials_than_there_are_settings),
+        cmocka_unit_test(on_the_curves_of_real_apps_the_best_is_found_and_mostly_quickly),
+        cmocka_unit_test(a_slow_trial_seldom_ends_the_climb_early),
         cmocka_unit_test(a_load_that_gives_wrong_results_never_wins_with_any_variant),
         cmocka_unit_test(students_distribution_has_the_values_of_the_tables),
         cmocka_unit_test(start_up_costs_a_lone_task_its_whole_length_and_a_full_card_nothing),
         cmocka_unit_test(
             progress_gives_the_rate_and_the_start_up_and_seldom_reports_make_it_less_sure),
         cmocka_unit_test(copies_that_take_turns_do_no_more_than_one),
+        cmocka_unit_test(a_rate_waits_for_a_task_of_every_lane),
         cmocka_unit_test(lanes_that_end_at_uneven_times_keep_their_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
