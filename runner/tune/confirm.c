@@ -1,11 +1,16 @@
 #include "tune/confirm.h"
 
+#include "base/escape.h"
+#include "base/file.h"
+#include "bundle/expected.h"
 #include "tune/ranking.h"
 
 #include <math.h>
 
 /* A window and whole tasks may disagree by this share without a word. */
 static const double tolerated_gap = 0.05;
+
+enum { SHORT_RESULT_BYTES = 24 };
 
 static Row *present_of(const Tuner *tuner)
 {
@@ -104,12 +109,36 @@ static Estimate ratio_to_present(Tuner *tuner, const Row *row, const AimRow *aim
     return ratio;
 }
 
+/* A sieve that finds nothing writes the same however much of its range it skips. */
+static void warn_of_short_results(Tuner *tuner, const Row *winner)
+{
+    Arena *arena = tuner->arena;
+    const Task *task = tuner->findings->task;
+    if (same_variant(&winner->setting, &present_of(tuner)->setting))
+        return;
+    Words texts = {0};
+    off_t bytes = 0;
+    FOR_EACH (result,
+              results_in(arena, task, tuner->reference ? tuner->reference : task->expected)) {
+        bytes += file_stamp(result->path).size;
+        words_add(arena, &texts,
+                  text_trim(arena, file_head(arena, result->path, SHORT_RESULT_BYTES)));
+    }
+    if (texts.count && bytes <= SHORT_RESULT_BYTES)
+        words_format(
+            arena, &tuner->findings->warnings,
+            "the task's whole result is \"%s\", which a variant that skips work might write "
+            "too; before you use this one, try it on a task that finds more",
+            printable(arena, words_join(arena, texts, " ")));
+}
+
 static void conclude_gain(Tuner *tuner, const Row *winner)
 {
     Arena *arena = tuner->arena;
     TuneFindings *findings = tuner->findings;
     const AimRow *aim = &aim_table[findings->table.aim];
     findings->best = winner;
+    warn_of_short_results(tuner, winner);
     findings->speedup = ratio_to_present(tuner, winner, &aim_table[AIM_SPEED]);
     findings->gain = ratio_to_present(tuner, winner, aim);
     if (winner->whole)

@@ -87,6 +87,15 @@ def test_nothing_is_recommended_without_a_result_to_compare(replay, body):
     assert (report["best"], report["cause"]) == (None, "no-evidence")
 
 
+@pytest.mark.parametrize("result, is_short", [("echo no factors", True), ("seq 100", False)])
+def test_a_variant_that_wins_on_a_result_of_a_few_words_gets_a_warning(replay, result, is_short):
+    task = task_of_script(replay, f"sleep ${{1:-0.9}}; {result} >out")
+    report = replay.json("tune", *task, *variants("0.3"))
+    assert report["has_gain"]
+    assert warns(report, "skips work") == is_short
+    assert warns(report, '"no factors"') == is_short
+
+
 def test_a_task_must_give_its_expected_results_as_it_stands(replay):
     unit = work_unit(replay.directory / "unit", QUICK, expected="41\n", program=TUNABLE)
     report = replay.json("tune", "--wu", unit, "--plain", status=1)
