@@ -3,10 +3,9 @@
  * all. */
 #pragma once
 
+#include "inspect/gpu_apis.h"
 #include "inspect/libraries.h"
 
-#define API_CUDA "CUDA"
-#define API_OPENCL "OpenCL"
 #define OPENCL_LOADER "libOpenCL.so.1"
 
 /* A text that the driver does not give is "". */

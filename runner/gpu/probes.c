@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "cuda_image/driver_api.h"
 #include "gpu/forcing.h"
+#include "inspect/gpu_apis.h"
 #include "inspect/gpu_vendors.h"
 #include "inspect/libraries.h"
 #include "slot/environment.h"
@@ -98,10 +99,26 @@ static bool find_probe(Arena *arena, const char *name, const char **path, Error 
                 *path);
 }
 
+/* A client's service may load our probes already, for sleeping waits. They must not be loaded
+ * twice, nor be taken for the real loader. A list that holds none of them is returned itself. */
+static const char *without_our_probes(Arena *arena, const char *list)
+{
+    Words paths = text_split(arena, list ? list : "", ":"), others = {0};
+    FOR_EACH (path, paths)
+        if (!matches_any("*/" CUDA_PROBE "|*/" OPENCL_PROBE "|*/boinc-replay/loader", *path))
+            words_add(arena, &others, *path);
+    return others.count == paths.count ? list : words_join(arena, others, ":");
+}
+
+static const char *other_injection(Arena *arena, Words variables)
+{
+    return without_our_probes(arena, variable_value(variables, "CUDA_INJECTION64_PATH"));
+}
+
 static bool load_cuda_probe(Arena *arena, const LibrarySearch *search, Words *variables,
                             ProbeSettings *settings, Error *error)
 {
-    const char *probe, *other = variable_value(*variables, "CUDA_INJECTION64_PATH");
+    const char *probe, *other = other_injection(arena, *variables);
     if (!is_empty(other))
         return FAIL(error, CAUSE_USAGE,
                     "--gpu-trace needs CUDA_INJECTION64_PATH, which already names %s; CUDA loads "
@@ -112,27 +129,31 @@ static bool load_cuda_probe(Arena *arena, const LibrarySearch *search, Words *va
     Words cupti = find_cupti(arena, library_directories(arena, search));
     snprintf(settings->cupti_paths, sizeof settings->cupti_paths, "%s",
              words_join(arena, cupti, "\n"));
-    words_format(arena, variables, "CUDA_INJECTION64_PATH=%s", probe);
+    variables_put(arena, variables, text_format(arena, "CUDA_INJECTION64_PATH=%s", probe));
     return true;
 }
 
-static bool load_opencl_probe(Arena *arena, const LibrarySearch *search, Words *variables,
+static bool load_opencl_probe(Arena *arena, const LibrarySearch *given, Words *variables,
                               Error *error)
 {
-    const char *probe, *loader = find_library(arena, search, "libOpenCL.so.1");
+    LibrarySearch search = *given;
+    search.library_path = without_our_probes(arena, given->library_path);
+    if (search.library_path != given->library_path)
+        set_paths(arena, variables, "LD_LIBRARY_PATH", search.library_path, NULL);
+    const char *probe, *loader = find_library(arena, &search, "libOpenCL.so.1");
     if (!loader || loader_has_layers(loader)) {
         if (!find_probe(arena, OPENCL_PROBE, &probe, error))
             return false;
         /* The last layer is the one nearest to the app. */
-        set_paths(arena, variables, "OPENCL_LAYERS", variable_value(*variables, "OPENCL_LAYERS"),
-                  probe);
+        set_paths(arena, variables, "OPENCL_LAYERS",
+                  without_our_probes(arena, variable_value(*variables, "OPENCL_LAYERS")), probe);
         return true;
     }
     if (!find_probe(arena, "loader/libOpenCL.so.1", &probe, error))
         return false;
     set_paths(arena, variables, "LD_LIBRARY_PATH", path_directory(arena, probe),
-              search->library_path);
-    words_format(arena, variables, LOADER_VARIABLE "=%s", loader);
+              search.library_path);
+    variables_put(arena, variables, text_format(arena, LOADER_VARIABLE "=%s", loader));
     return true;
 }
 
@@ -197,23 +218,26 @@ static LibrarySearch search_of(const Slot *slot, Words variables)
                            variable_value(variables, "LD_LIBRARY_PATH")};
 }
 
-/* An app whose API is unknown gets both probes. `search` is NULL if the OpenCL probe is loaded
- * anyway. */
+SleepingApis sleeping_apis(Arena *arena, const Task *task)
+{
+    Words apis = task_gpu_needs(arena, task).apis;
+    bool has_cuda = words_contain(apis, API_CUDA), has_opencl = words_contain(apis, API_OPENCL);
+    return (SleepingApis){has_cuda || !has_opencl, has_opencl || !has_cuda};
+}
+
+/* `search` is NULL if the OpenCL probe is loaded anyway. */
 static bool add_sleep_variables(Arena *arena, const Task *task, const LibrarySearch *search,
                                 Words *variables, Error *error)
 {
-    Words apis = task_gpu_needs(arena, task).apis;
-    bool has_cuda = words_contain(apis, "cuda"), has_opencl = words_contain(apis, "opencl");
+    SleepingApis apis = sleeping_apis(arena, task);
     const char *probe;
     variables_put(arena, variables, GPU_WAIT_VARIABLE "=block");
-    if ((has_cuda || !has_opencl) &&
-        is_empty(variable_value(*variables, "CUDA_INJECTION64_PATH"))) {
+    if (apis.has_cuda && is_empty(other_injection(arena, *variables))) {
         if (!find_probe(arena, CUDA_PROBE, &probe, error))
             return false;
         variables_put(arena, variables, text_format(arena, "CUDA_INJECTION64_PATH=%s", probe));
     }
-    return (has_cuda && !has_opencl) || !search ||
-           load_opencl_probe(arena, search, variables, error);
+    return !apis.has_opencl || !search || load_opencl_probe(arena, search, variables, error);
 }
 
 bool sleep_variables(Arena *arena, const Task *task, Words *variables, Error *error)

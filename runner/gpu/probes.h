@@ -35,6 +35,13 @@ bool probes_trace(const ProbeOptions *options);
 bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot,
                  const char *memory_path, Words *variables, Probes *probes, Error *error);
 void probes_close(Probes *probes);
+
+typedef struct {
+    bool has_cuda, has_opencl;
+} SleepingApis;
+
+/* An app whose API is unknown needs the probes of both. */
+SleepingApis sleeping_apis(Arena *arena, const Task *task);
 /* Adds the variables that make a task's waits sleep wherever it is started. */
 bool sleep_variables(Arena *arena, const Task *task, Words *variables, Error *error);
 

@@ -5,8 +5,8 @@
 static const struct {
     const char *name, *in_file;
 } gpu_apis[] = {
-    {"CUDA", "libcuda.so|libcudart.so|nvcuda.dll|cudart32_|cudart64_"},
-    {"OpenCL", "clGetPlatformIDs|clCreateContext|libOpenCL.so|OpenCL.dll"},
+    {API_CUDA, "libcuda.so|libcudart.so|nvcuda.dll|cudart32_|cudart64_"},
+    {API_OPENCL, "clGetPlatformIDs|clCreateContext|libOpenCL.so|OpenCL.dll"},
     {"HIP", "amdhip64|hipLaunchKernel"},
     {"CAL", "aticalrt"},
 };

@@ -4,6 +4,9 @@
 #include "base/mapped.h"
 #include "base/text.h"
 
+#define API_CUDA "CUDA"
+#define API_OPENCL "OpenCL"
+
 /* Adds those of "CUDA", "OpenCL", "HIP" and "CAL" that the program or library links or loads. */
 void add_gpu_apis(Arena *arena, MappedFile binary, Words *apis);
 /* Returns the APIs that a plan class names, as in "BRP7-opencl-nvidia" or "cuda55". */

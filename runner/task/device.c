@@ -91,7 +91,7 @@ static bool may_choose_by_program(const Task *task, const TaskRequest *request)
 static const char *type_of_card(const Task *task, Words apis)
 {
     const char *card = apis.count ? host_gpu_type() : NULL;
-    if (text_equal(card, GPU_TYPE_NVIDIA) && words_contain(apis, "CUDA"))
+    if (text_equal(card, GPU_TYPE_NVIDIA) && words_contain(apis, API_CUDA))
         return card;
     AUTO_UNMAP MappedFile program = card ? file_map(task_program(task)->source) : (MappedFile){0};
     return asks_client_for_gpu(program) ? card : NULL;

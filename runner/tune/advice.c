@@ -4,17 +4,10 @@
 #include "base/path.h"
 #include "base/write.h"
 #include "task/app_config.h"
+#include "tune/client_waits.h"
 #include "tune/ranking.h"
 
 #include <math.h>
-#include <string.h>
-
-#define DROP_IN_FOLDER "/etc/systemd/system/boinc-client.service.d"
-
-static void add_command(Arena *arena, TuneFindings *findings, Words words)
-{
-    words_format(arena, &findings->steps, "  %s", shell_command(arena, words));
-}
 
 static void add_config_steps(Arena *arena, const UsersConfig *config, TuneFindings *findings)
 {
@@ -24,9 +17,10 @@ static void add_config_steps(Arena *arena, const UsersConfig *config, TuneFindin
     const char *project = path_join(arena, client, task_program_folder(arena, task));
     words_add(arena, &findings->steps,
               "To use it, copy the file to the project and have the client read it:");
-    add_command(arena, findings,
-                WORDS(arena, "sudo", "install", "--backup=numbered", "-m644", findings->app_config,
-                      path_join(arena, project, APP_CONFIG_FILE)));
+    words_format(arena, &findings->steps, "  %s",
+                 shell_command(arena, WORDS(arena, "sudo", "install", "--backup=numbered", "-m644",
+                                            findings->app_config,
+                                            path_join(arena, project, APP_CONFIG_FILE))));
     words_format(arena, &findings->steps, "  (cd %s && sudo boinccmd --read_cc_config)",
                  shell_quote(arena, client));
     words_add(arena, &findings->steps,
@@ -42,39 +36,6 @@ static void add_config_steps(Arena *arena, const UsersConfig *config, TuneFindin
                      "name (\"%s\") and any plan class against `boinc-replay list`; the client "
                      "ignores an entry that does not match",
                      task->version.app_name);
-}
-
-/* In a unit file, a backslash and a quote must be escaped, and a percent sign doubled. */
-static const char *environment_line(Arena *arena, const char *variable)
-{
-    const char *text = text_replace(arena, variable, "\\", "\\\\");
-    text = text_replace(arena, text_replace(arena, text, "\"", "\\\""), "%", "%%");
-    return text_format(arena, "Environment=\"%s\"\n", text_replace(arena, text, "\n", "\\n"));
-}
-
-static bool write_drop_in(Arena *arena, TuneFindings *findings, Error *error)
-{
-    Words variables = {0};
-    if (!sleep_variables(arena, findings->task, &variables, error))
-        return false;
-    Buffer text = {0};
-    buffer_format(arena, &text, "# Makes BOINC's GPU apps sleep while they wait.\n[Service]\n");
-    FOR_EACH (variable, variables)
-        buffer_format(arena, &text, "%s", environment_line(arena, *variable));
-    findings->drop_in = path_join(arena, findings->directory, DROP_IN_FILE);
-    words_add(arena, &findings->steps,
-              "The setting needs sleeping waits, which app_config.xml cannot ask for. This gives "
-              "them to all the client's GPU apps:");
-    add_command(arena, findings,
-                WORDS(arena, "sudo", "install", "-D", "--backup=numbered", "-m644",
-                      findings->drop_in, path_join(arena, DROP_IN_FOLDER, DROP_IN_FILE)));
-    words_add(arena, &findings->steps,
-              "  sudo systemctl daemon-reload && sudo systemctl restart boinc-client");
-    if (matches_any("/home/*|/root/*|/tmp/*", installed_file(arena, "")))
-        words_add(arena, &findings->warnings,
-                  "the client's service may not be able to read boinc-replay's libraries where "
-                  "they are; install boinc-replay first, and run the command again");
-    return file_write(findings->drop_in, buffer_text(&text), 0666, error);
 }
 
 /* A user who asked for speed still wants to know that a core can be had for nothing. */
@@ -123,7 +84,6 @@ bool give_advice(Arena *arena, const TuneRequest *request, const Space *space,
                               request->replay->variables.count))
         words_add(arena, &findings->warnings,
                   "the client knows nothing of your --cmdline, --extra-args or --env, so its tasks "
-                  "may not "
-                  "behave like those that were measured");
-    return !best->sleeps || write_drop_in(arena, findings, error);
+                  "may not behave like those that were measured");
+    return advise_on_waits(arena, findings, error);
 }

@@ -3,7 +3,5 @@
 
 #include "tune/config.h"
 
-#define DROP_IN_FILE "gpu-wait.conf"
-
 bool give_advice(Arena *arena, const TuneRequest *request, const Space *space,
                  const UsersConfig *config, TuneFindings *findings, Error *error);

@@ -45,14 +45,13 @@ long most_tasks_allowed(const UsersConfig *config)
 static bool read_file(Arena *arena, const AppVersion *version, UsersConfig *config, Error *error)
 {
     Buffer text = {0};
-    const XmlNode *root;
     if (!read_text_file(arena, config->path, LARGEST_CONFIG, &text, error) ||
-        !xml_read_optional(arena, config->path, "app_config", &root, error))
+        !xml_read_optional(arena, config->path, "app_config", &config->root, error))
         return false;
-    read_entries(arena, root, version, config);
+    read_entries(arena, config->root, version, config);
     /* A file with only comments is idle, and they are kept. */
-    config->text =
-        root ? buffer_text(&text) : text_format(arena, "%s%s", buffer_text(&text), EMPTY_CONFIG);
+    config->text = config->root ? buffer_text(&text)
+                                : text_format(arena, "%s%s", buffer_text(&text), EMPTY_CONFIG);
     const char *problem = why_client_refuses(arena, config->text);
     if (!problem &&
         !config_with_value(arena, config->text, (ConfigEntry){"app", NULL}, "name", "app"))
@@ -62,10 +61,12 @@ static bool read_file(Arena *arena, const AppVersion *version, UsersConfig *conf
                 config->path, problem);
 }
 
-bool read_users_config(Arena *arena, const TuneOptions *options, TuneFindings *findings,
+bool read_users_config(Arena *arena, const TuneOptions *options, const Task *task,
                        UsersConfig *config, Error *error)
 {
-    const Task *task = findings->task;
+    if (options->app_config && !is_file(options->app_config))
+        return FAIL(error, CAUSE_MISSING_INPUT, "--app-config: cannot find the file %s",
+                    options->app_config);
     *config = (UsersConfig){EMPTY_CONFIG, .path = options->app_config};
     const char *directory =
         path_join(arena, task->data_directory, task_program_folder(arena, task));
@@ -79,6 +80,26 @@ bool read_users_config(Arena *arena, const TuneOptions *options, TuneFindings *f
     if (own && path_exists(own))
         config->path = own;
     return !config->path || read_file(arena, &task->version, config, error);
+}
+
+void refresh_users_config(Arena *arena, const TuneOptions *options, TuneFindings *findings,
+                          UsersConfig *config)
+{
+    UsersConfig now;
+    Error error;
+    if (!read_users_config(arena, options, findings->task, &now, &error)) {
+        /* The user may have named the file of an earlier answer, which we have set aside. */
+        if (error.cause != CAUSE_MISSING_INPUT)
+            words_format(arena, &findings->warnings,
+                         "the new file builds on your app_config.xml as it was at the start, "
+                         "because now %s",
+                         error.text);
+    } else if (!text_equal(now.text, config->text)) {
+        *config = now;
+        words_add(arena, &findings->warnings,
+                  "your app_config.xml has changed during the search; the new file builds on it as "
+                  "it is now, but the task as it stands was timed as it was before");
+    }
 }
 
 typedef struct {

@@ -4,6 +4,11 @@
 
 #include <math.h>
 
+bool present_sleeps(const TuneFindings *findings)
+{
+    return findings->table.rows.items[0]->setting.sleeps;
+}
+
 const char *variant_title(Arena *arena, const TuneFindings *findings, const Setting *setting)
 {
     return text_trim(arena,
@@ -20,6 +25,8 @@ const char *setting_title(Arena *arena, const TuneFindings *findings, const Sett
         words_add(arena, &extras, variant);
     if (setting->sleeps)
         words_add(arena, &extras, "sleeping waits");
+    else if (present_sleeps(findings))
+        words_add(arena, &extras, "spinning waits");
     return text_format(arena, "%ld task%s%s%s%s", setting->tasks, plural((size_t)setting->tasks),
                        setting->tasks > 1 ? " at once" : "", extras.count ? " with " : "",
                        words_join(arena, extras, " and "));

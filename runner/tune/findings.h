@@ -27,6 +27,8 @@ typedef struct {
     Words warnings, notes;
 } TuneFindings;
 
+/* Gives true if the client makes the task's waits sleep already. */
+bool present_sleeps(const TuneFindings *findings);
 /* Gives the build and the arguments, or "" for the task's own. */
 const char *variant_title(Arena *arena, const TuneFindings *findings, const Setting *setting);
 /* Gives a phrase such as "3 at once, with sleeping waits". */

@@ -227,10 +227,11 @@ bool space_of_task(Arena *arena, const TuneRequest *request, const Task *task, l
            add_variants(arena, options->variants, space, error);
 }
 
-void space_add_sleeping_waits(Arena *arena, Space *space)
+void space_add_waits(Arena *arena, Space *space, bool sleeps_now)
 {
-    Dimension dimension = new_dimension(arena);
-    *LIST_ADD(arena, &dimension.choices) = (Choice){.sleeps = true};
+    Dimension dimension = {0};
+    *LIST_ADD(arena, &dimension.choices) = (Choice){.sleeps = sleeps_now};
+    *LIST_ADD(arena, &dimension.choices) = (Choice){.sleeps = !sleeps_now};
     add_dimension(arena, space, dimension);
 }
 

@@ -48,7 +48,8 @@ typedef struct {
  * could not hold. */
 bool space_of_task(Arena *arena, const TuneRequest *request, const Task *task, long cap,
                    Space *space, Error *error);
-void space_add_sleeping_waits(Arena *arena, Space *space);
+/* Adds spinning and sleeping waits, of which the client now gives one. */
+void space_add_waits(Arena *arena, Space *space, bool sleeps_now);
 /* Gives the number of settings, as a real number since it may be huge. */
 double space_size(const Space *space);
 Point space_present(const Space *space);

@@ -43,6 +43,10 @@ static Trial trial_of(Arena *arena, const Tuner *tuner, const Setting *setting)
         words_extend(arena, &options->task_words, WORDS(arena, "--extra-args", setting->arguments));
     if (setting->sleeps)
         words_extend(arena, &options->run_words, WORDS(arena, "--gpu-wait", "block"));
+    /* With --service, the app would otherwise get the client's sleeping waits. */
+    options->variables = words_copy(arena, options->variables);
+    if (!setting->sleeps && present_sleeps(tuner->findings))
+        words_add(arena, &options->variables, GPU_WAIT_VARIABLE "=spin");
     return trial;
 }
 

@@ -9,6 +9,7 @@
 #include "task/container.h"
 #include "tune/advice.h"
 #include "tune/attempt.h"
+#include "tune/client_waits.h"
 #include "tune/confirm.h"
 #include "tune/tune_journal.h"
 #include "tune/tune_report.h"
@@ -42,15 +43,6 @@ static bool check_task(Arena *arena, Trial *trial, const ReplayOptions *given, E
            runtime_check_use(task, (RuntimeUse){.has_client = true}, error);
 }
 
-static bool apply_given_config(Arena *arena, const char *path, Task *task, Error *error)
-{
-    const XmlNode *config;
-    if (path && !is_file(path))
-        return FAIL(error, CAUSE_MISSING_INPUT, "--app-config: cannot find the file %s", path);
-    return !path || (xml_read_optional(arena, path, "app_config", &config, error) &&
-                     app_config_apply(arena, config, &task->version, error));
-}
-
 /* What was right or failed with one driver or card says nothing of another. */
 static const char *with_drivers(Arena *arena, const Trial *trial, const char *fingerprint)
 {
@@ -63,7 +55,7 @@ static const char *with_drivers(Arena *arena, const Trial *trial, const char *fi
     return words_join(arena, words, "\n");
 }
 
-static bool load_builds(Tuner *tuner, Error *error)
+static bool load_builds(Tuner *tuner, UsersConfig *config, Error *error)
 {
     Arena *arena = tuner->arena;
     const TuneRequest *request = tuner->request;
@@ -78,8 +70,11 @@ static bool load_builds(Tuner *tuner, Error *error)
             trial->options.task_words = words_with_one_value(arena, trial->options.task_words,
                                                              "--app", trial->request.program);
         }
+        Task *task = &trial->selection.task;
         if (!trial_load(arena, trial, error) || !check_task(arena, trial, request->replay, error) ||
-            !apply_given_config(arena, request->options.app_config, &trial->selection.task, error))
+            (i == 0 && !read_users_config(arena, &request->options, task, config, error)) ||
+            (request->options.app_config &&
+             !app_config_apply(arena, config->root, &task->version, error)))
             return false;
         const char *earlier =
             i ? tuner->fingerprint : with_drivers(arena, trial, tuner->fingerprint);
@@ -96,11 +91,12 @@ static void consider_sleeping_waits(Tuner *tuner)
     const Task *task = &trial->selection.task;
     WaitsToTry waits = tuner->request->options.waits;
     bool spins = tuner->survey.cores >= spinning_cores && !trial->options.probes.cpu_as_gpu;
-    if (!task_uses_gpu(task) || waits == WAITS_ONLY_SPINNING || (waits != WAITS_BOTH && !spins))
+    if (!task_uses_gpu(task) || present_sleeps(tuner->findings) || waits == WAITS_ONLY_SPINNING ||
+        (waits != WAITS_BOTH && !spins))
         return;
     Error error = {.text = "a container does not get the client's variables"};
     if (!task->container && sleep_variables(tuner->arena, task, &(Words){0}, &error))
-        space_add_sleeping_waits(tuner->arena, &tuner->space);
+        space_add_waits(tuner->arena, &tuner->space, false);
     else
         words_format(tuner->arena, &tuner->findings->warnings, "sleeping waits were not tried: %s",
                      error.text);
@@ -162,6 +158,8 @@ static bool search_and_conclude(Tuner *tuner, Error *error)
     tuner->most_trials = options->most_trials ? (size_t)options->most_trials : USUAL_MOST_TRIALS;
     Search search = {tuner->arena,       &tuner->space, &findings->table,
                      tuner->most_trials, try_setting,   tuner};
+    if (client_sleeps(tuner->arena, findings->task))
+        space_add_waits(tuner->arena, &tuner->space, true);
     if (options->sweeps && space_size(&tuner->space) > LARGEST_SWEEP)
         return FAIL(error, CAUSE_USAGE, "--sweep takes at most %d settings, and these are %.0f",
                     LARGEST_SWEEP, space_size(&tuner->space));
@@ -205,8 +203,7 @@ bool tune(Arena *arena, const TuneRequest *request, Experiment *experiment, Tune
     if (!experiment_open(arena, experiment, request->replay->out, &tune_kind, &tune_journal, header,
                          error))
         return false;
-    bool has_conclusion = load_builds(&tuner, error) &&
-                          read_users_config(arena, &request->options, findings, &config, error) &&
+    bool has_conclusion = load_builds(&tuner, &config, error) &&
                           space_of_task(arena, request, findings->task, most_tasks_allowed(&config),
                                         &tuner.space, error) &&
                           start_directory(&tuner, header, error) &&
@@ -221,6 +218,8 @@ bool tune(Arena *arena, const TuneRequest *request, Experiment *experiment, Tune
                   "nothing was left to run, so these figures are all from before");
     remove_empty_directory(path_join(arena, findings->directory, "runs"));
     experiment_stop(experiment, findings->cause == CAUSE_INTERRUPTED);
+    if (findings->best)
+        refresh_users_config(arena, &request->options, findings, &config);
     if (findings->best && !give_advice(arena, request, &tuner.space, &config, findings, error)) {
         findings->cause = error->cause;
         findings->summary = text_format(arena, "%s But %s.", findings->summary, error->text);

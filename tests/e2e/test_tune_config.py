@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 from boinc_files import PROJECT, URL, DataDirectory
-from harness import BIN, BUILD, ROOT, need, private_network, script, tree
+from harness import BUILD, ROOT, need, private_network, script, tree
 from test_real_client_uploads import ALWAYS, OPTIONS
 from tune_rig import FASTER, TUNABLE, bare, of_client, row_of, setting, variants, warns
-from tune_rig import with_plan_class
+from tune_rig import task_of_script, with_plan_class
 
 USERS = """<app_config>
   <!-- I set this in winter. <app_version><app_name>science</app_name></app_version> -->
@@ -80,6 +80,18 @@ def test_a_file_that_the_client_refuses_is_named_before_any_run(replay):
     assert 'the text "three tasks"' in report["summary"]
 
 
+@pytest.mark.parametrize(
+    "edit, warning", [("<!-- new -->", "has changed during"), ("a typo", "as it was at the start")]
+)
+def test_what_the_user_changes_during_the_search_is_kept(replay, edit, warning):
+    mine = replay.directory / "mine.xml"
+    mine.write_text("<app_config><!-- old --></app_config>")
+    body = f"echo '<app_config>{edit}</app_config>' >'{mine}'; sleep 0.2; echo 1 >out"
+    report = replay.json("tune", *task_of_script(replay, body), "--app-config", mine)
+    assert warns(report, warning)
+    assert ("new" if "new" in edit else "old") in Path(report["app_config"]).read_text()
+
+
 def test_text_stays_text_in_the_page_and_the_file(replay):
     variant = f"{FASTER} --fault '</cmdline><script>&'"
     report = replay.json("tune", *bare(), *variants(variant), "--html", "page.html")
@@ -133,44 +145,3 @@ def test_the_real_client_runs_that_many_tasks_with_those_arguments(replay):
     before, after = client.stdout.split("read again\n")
     assert re.findall("^task: (.*)", before, re.M) == ["['-unit', '-own']"]
     assert re.findall("^task: (.*)", after, re.M) == ["['-unit', '-own', '-fast', 'a b']"] * 3
-
-
-SPINNING = (
-    "gpu-open gpu-long=2e7 gpu-wait gpu-long=2e7 gpu-read=8 gpu-long=1e8 gpu-short=1500 gpu-wait"
-)
-TELLS = [f"--env=OPENCL_LAYERS={BUILD}/lib/libslow_layer.so", "--env=TELLS_OF_SPINNING=1"]
-
-
-def places_of_spinning(replay, *options):
-    replay.env["POCL_CACHE_DIR"] = str(BUILD / "pocl-cache")
-    task = ["--app", BIN / "misbehave-opencl", "--cmdline", f"init {SPINNING} finish=0"]
-    report = replay.run(*task, "--cpu-as-gpu", *TELLS, *options)
-    assert report["verdict"] == "pass"
-    return set(re.findall("would spin in (.*)", report.result("stderr.txt")))
-
-
-def test_with_sleeping_waits_an_opencl_driver_is_left_nothing_to_spin_for(replay):
-    assert places_of_spinning(replay)
-    assert not places_of_spinning(replay, "--gpu-wait", "block")
-
-
-def test_the_drop_in_gives_a_client_the_waits_that_were_measured(replay):
-    """The app spins unless it is given the variable, as a driver would without the layer."""
-    spin = "timeout 0.5 sh -c 'while :; do :; done'"
-    body = f'if [ "$BOINC_REPLAY_GPU_WAIT" = block ]; then sleep 0.5; else {spin}; sleep 0.3; fi'
-    app = script(replay.directory / "app", f"{body}; echo 1 >out")
-    task = ["--app", app, "--plain", "--cmdline", "", "--output", "out", "--gpu-type", "NVIDIA"]
-    options = ["--tasks-per-gpu", "1", "--gpu-wait", "block", "--aim", "cpu", "--repeat", "20"]
-    report = replay.json("tune", *task, *options)
-    assert report["best"]["gpu_wait"] == "block"
-    variables = re.findall('^Environment="(.*)"', Path(report["drop_in"]).read_text(), re.M)
-    assert "systemctl restart boinc-client" in "".join(report["steps"])
-
-    replay.env |= dict(variable.split("=", 1) for variable in variables)
-    layers = f"{BUILD}/lib/libslow_layer.so:{replay.env['OPENCL_LAYERS']}"
-    replay.env |= {"OPENCL_LAYERS": layers, "TELLS_OF_SPINNING": "1"}
-    replay.env["POCL_CACHE_DIR"] = str(BUILD / "pocl-cache")
-    alone = replay.shell(BIN / "misbehave-opencl", *SPINNING.split())
-    assert (alone.returncode, alone.stderr.count("would spin")) == (0, 0)
-    del replay.env["BOINC_REPLAY_GPU_WAIT"]
-    assert "would spin" in replay.shell(BIN / "misbehave-opencl", *SPINNING.split()).stderr

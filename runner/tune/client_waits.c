@@ -1,0 +1,99 @@
+#include "tune/client_waits.h"
+
+#include "base/escape.h"
+#include "base/path.h"
+#include "base/write.h"
+#include "service/environment.h"
+
+#include <string.h>
+
+#define CLIENT_UNIT "boinc-client"
+#define DROP_IN_FOLDER "/etc/systemd/system/" CLIENT_UNIT ".service.d"
+#define RESTART "  sudo systemctl daemon-reload && sudo systemctl restart " CLIENT_UNIT
+
+/* Only the end of a path counts, since the client may load another copy of our libraries. */
+static bool has_like_variable(Words environment, const char *wanted)
+{
+    size_t name_length = strcspn(wanted, "=") + 1;
+    FOR_EACH (variable, environment)
+        if (strncmp(*variable, wanted, name_length) == 0)
+            return strstr(*variable + name_length, path_name(wanted + name_length));
+    return false;
+}
+
+bool client_sleeps(Arena *arena, const Task *task)
+{
+    Service service;
+    Words wanted = {0}, environment;
+    Error ignored;
+    if (!task_uses_gpu(task) || task->container || !*task->data_directory ||
+        !service_read(arena, &(ServiceRequest){.unit = CLIENT_UNIT}, &service, &ignored))
+        return false;
+    const char *data = real_data_directory(arena, &service);
+    bool sleeps = data && same_file(data, task->data_directory) &&
+                  service_environment(arena, &service, data, &environment, &ignored) &&
+                  sleep_variables(arena, task, &wanted, &ignored);
+    FOR_EACH (variable, wanted)
+        sleeps = sleeps && has_like_variable(environment, *variable);
+    return sleeps;
+}
+
+/* In a unit file, a backslash and a quote must be escaped, and a percent sign doubled. */
+static const char *environment_line(Arena *arena, const char *variable)
+{
+    const char *text = text_replace(arena, variable, "\\", "\\\\");
+    text = text_replace(arena, text_replace(arena, text, "\"", "\\\""), "%", "%%");
+    return text_format(arena, "Environment=\"%s\"\n", text_replace(arena, text, "\n", "\\n"));
+}
+
+/* A drop-in serves the APIs of one app, so that of another app must not replace it. */
+static void add_install_steps(Arena *arena, TuneFindings *findings)
+{
+    SleepingApis apis = sleeping_apis(arena, findings->task);
+    const char *installed =
+        text_format(arena, DROP_IN_FOLDER "/gpu-wait%s%s.conf", apis.has_cuda ? "-cuda" : "",
+                    apis.has_opencl ? "-opencl" : "");
+    words_format(arena, &findings->steps,
+                 "The setting needs sleeping waits, which app_config.xml cannot ask for. This "
+                 "gives them to all the client's %s apps:",
+                 !apis.has_cuda     ? "OpenCL"
+                 : !apis.has_opencl ? "CUDA"
+                                    : "GPU");
+    words_format(arena, &findings->steps, "  %s",
+                 shell_command(arena, WORDS(arena, "sudo", "install", "-D", "--backup=numbered",
+                                            "-m644", findings->drop_in, installed)));
+    words_add(arena, &findings->steps, RESTART);
+}
+
+static bool write_drop_in(Arena *arena, TuneFindings *findings, Error *error)
+{
+    Words variables = {0};
+    if (!sleep_variables(arena, findings->task, &variables, error))
+        return false;
+    Buffer text = {0};
+    buffer_format(arena, &text, "# Makes BOINC's GPU apps sleep while they wait.\n[Service]\n");
+    FOR_EACH (variable, variables)
+        buffer_format(arena, &text, "%s", environment_line(arena, *variable));
+    findings->drop_in = path_join(arena, findings->directory, DROP_IN_FILE);
+    add_install_steps(arena, findings);
+    if (matches_any("/home/*|/root/*|/tmp/*", installed_file(arena, "")))
+        words_add(arena, &findings->warnings,
+                  "the client's service may not be able to read boinc-replay's libraries where "
+                  "they are; install boinc-replay first, and run the command again");
+    return file_write(findings->drop_in, buffer_text(&text), 0666, error);
+}
+
+bool advise_on_waits(Arena *arena, TuneFindings *findings, Error *error)
+{
+    bool sleeps = findings->best->setting.sleeps;
+    if (sleeps == present_sleeps(findings))
+        return true;
+    if (sleeps)
+        return write_drop_in(arena, findings, error);
+    words_add(arena, &findings->steps,
+              "The setting needs spinning waits, but the client's service makes them sleep. "
+              "`systemctl cat " CLIENT_UNIT "` shows the lines that do so. Take them out, unless "
+              "other apps need them more, and then:");
+    words_add(arena, &findings->steps, RESTART);
+    return true;
+}
