@@ -1,6 +1,6 @@
 #include "stress/workers.h"
 
-#include "base/child.h"
+#include "base/child_group.h"
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/file.h"
@@ -11,12 +11,8 @@
 #include "stress/stress_trial.h"
 
 #include <math.h>
-#include <poll.h>
 #include <string.h>
 #include <unistd.h>
-
-/* A worker that missed an interrupt between two of its runs gets another after this long. */
-enum { SECONDS_BETWEEN_INTERRUPTS = 5 };
 
 typedef struct {
     const StressedTask *task;
@@ -29,9 +25,10 @@ typedef struct {
     Arena *arena;
     const WorkerPlan *plan;
     LIST(Worker) workers; /* They are started in this order. */
+    ChildGroup children;
     size_t started, running;
     bool is_stopping;
-    double started_at, interrupted_at;
+    double started_at;
     Error *error;
 } Pool;
 
@@ -101,19 +98,13 @@ static void hear(Pool *pool, Worker *worker)
 static void wait_for_workers(Pool *pool)
 {
     SCOPED_ARENA(scratch);
-    struct pollfd *watched = arena_alloc(&scratch, pool->workers.count * sizeof *watched);
-    for (size_t i = 0; i < pool->workers.count; i++)
-        watched[i] = (struct pollfd){pool->workers.items[i].child.socket, POLLIN, 0};
-    poll(watched, pool->workers.count, 100);
+    const bool *is_ready = child_group_wait(&scratch, &pool->children, 100);
     pool->is_stopping = pool->is_stopping || !check_interrupt(pool->error);
     for (size_t i = 0; i < pool->workers.count; i++)
-        if (watched[i].revents)
+        if (is_ready[i])
             hear(pool, &pool->workers.items[i]);
-    if (!pool->is_stopping || running_seconds() < pool->interrupted_at + SECONDS_BETWEEN_INTERRUPTS)
-        return;
-    pool->interrupted_at = running_seconds();
-    FOR_EACH (worker, pool->workers)
-        child_signal(&worker->child, SIGINT);
+    if (pool->is_stopping)
+        child_group_interrupt(&pool->children);
 }
 
 static void show_progress(const Pool *pool)
@@ -133,17 +124,15 @@ static void show_progress(const Pool *pool)
 
 bool run_in_workers(Arena *arena, const WorkerPlan *plan, Error *error)
 {
-    Pool pool = {arena,
-                 plan,
-                 .is_stopping = !check_interrupt(error),
-                 .started_at = running_seconds(),
-                 .interrupted_at = -INFINITY,
-                 .error = error};
+    Pool pool = {arena, plan, .is_stopping = !check_interrupt(error),
+                 .started_at = running_seconds(), .error = error};
     for (int is_long = 1; is_long >= 0; is_long--)
         FOR_EACH (scenario, plan->scenarios)
             if ((*scenario)->is_long == is_long)
                 *LIST_ADD(arena, &pool.workers) =
                     (Worker){plan->task, *scenario, .child = NO_CHILD};
+    FOR_EACH (worker, pool.workers)
+        *LIST_ADD(arena, &pool.children.members) = &worker->child;
     size_t most = most_at_once(plan->task);
     for (;;) {
         if (!pool.is_stopping)

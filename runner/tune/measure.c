@@ -1,5 +1,6 @@
 #include "tune/measure.h"
 
+#include "base/child_group.h"
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "base/path.h"
@@ -9,13 +10,11 @@
 #include "tune/copy.h"
 
 #include <math.h>
-#include <poll.h>
 
 /* A task that takes a moment is timed many times, so that its spread is known. */
 static const double shortest_refill = 1;
 /* A window is lengthened until its rate is this sure. */
 static const double wanted_spread = 0.015, survey_spread = 0.1;
-static const double seconds_between_interrupts = 5;
 /* A trial is given up when less than this share of the memory that it found is still free. */
 static const double least_free_memory = 0.04;
 
@@ -31,12 +30,13 @@ typedef struct {
     const TrialPlan *plan;
     TrialKind kind;
     Lane *lanes;
+    ChildGroup children;
     CopyRecords copies;
     CardMeter meter;
     Measurement *result;
     Rate rate;
     const char *pci;
-    double began_at, interrupted_at, free_memory;
+    double began_at, free_memory;
     double since; /* All lanes have been busy from then on. It is INFINITY until they are. */
     long running;
     bool is_stopping, has_undecided;
@@ -167,13 +167,10 @@ static void hear(Bench *bench, Lane *lane)
 static void wait_for_copies(Bench *bench)
 {
     SCOPED_ARENA(scratch);
-    size_t count = (size_t)bench->plan->copies;
-    struct pollfd *watched = arena_alloc(&scratch, count * sizeof *watched);
-    for (size_t i = 0; i < count; i++)
-        watched[i] = (struct pollfd){bench->lanes[i].child.socket, POLLIN, 0};
-    poll(watched, count, isinf(bench->since) ? 10 : 100);
-    for (size_t i = 0; i < count; i++)
-        if (watched[i].revents)
+    const bool *is_ready =
+        child_group_wait(&scratch, &bench->children, isinf(bench->since) ? 10 : 100);
+    for (long i = 0; i < bench->plan->copies && bench->running; i++)
+        if (is_ready[i])
             hear(bench, &bench->lanes[i]);
     card_meter_look(&bench->meter);
 }
@@ -208,15 +205,6 @@ static bool has_measured_enough(Bench *bench)
     return span >= shortest_refill;
 }
 
-static void stop_copies(Bench *bench)
-{
-    if (running_seconds() < bench->interrupted_at + seconds_between_interrupts)
-        return;
-    bench->interrupted_at = running_seconds();
-    for (long i = 0; i < bench->plan->copies; i++)
-        child_signal(&bench->lanes[i].child, SIGINT);
-}
-
 static void show_progress(const Bench *bench)
 {
     double least = 1;
@@ -239,7 +227,7 @@ static bool run_lanes(Bench *bench, Error *error)
                        "The host's memory was running out, so the copies were stopped.", NULL);
         bench->is_stopping = bench->is_stopping || !goes_on || has_measured_enough(bench);
         if (bench->is_stopping)
-            stop_copies(bench);
+            child_group_interrupt(&bench->children);
         start_due_copies(bench);
         show_progress(bench);
         if (bench->running || !bench->is_stopping)
@@ -290,11 +278,12 @@ bool measure(Arena *arena, const TrialPlan *plan, Measurement *measurement, Erro
                    .meter = has_card ? card_meter_begin(&scratch) : (CardMeter){0},
                    .result = measurement,
                    .pci = "",
-                   .interrupted_at = -INFINITY,
                    .free_memory = available_memory(),
                    .since = INFINITY};
-    for (long i = 0; i < plan->copies; i++)
+    for (long i = 0; i < plan->copies; i++) {
         bench.lanes[i].child = NO_CHILD;
+        *LIST_ADD(&scratch, &bench.children.members) = &bench.lanes[i].child;
+    }
     bench.began_at = running_seconds();
     bool has_run = run_lanes(&bench, error);
     card_meter_end(&bench.meter);
