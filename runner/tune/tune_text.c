@@ -47,6 +47,7 @@ static const char *results_word(Arena *arena, const TuneFindings *findings, cons
 TextTable tune_table(Arena *arena, const TuneFindings *findings)
 {
     const Table *all = &findings->table;
+    const char *spinning = present_sleeps(findings) ? "spin" : "";
     TextTable table = {0};
     *LIST_ADD(arena, &table) = text_split(
         arena,
@@ -56,14 +57,14 @@ TextTable tune_table(Arena *arena, const TuneFindings *findings)
         const Row *row = *each;
         const char *variant = variant_title(arena, findings, &row->setting);
         bool is_present = !row->setting.changes, is_best = row == findings->best;
-        *LIST_ADD(arena, &table) =
-            WORDS(arena, text_format(arena, "%ld", row->setting.tasks), variant,
-                  row->setting.sleeps ? "sleep" : "", text_format(arena, "%zu", row->trials.count),
-                  cell_of(arena, all, row, FIGURE_SPEED), cell_of(arena, all, row, FIGURE_CORES),
-                  cell_of(arena, all, row, FIGURE_JOULES), results_word(arena, findings, row),
-                  is_present ? is_best ? "as it stands, best" : "as it stands"
-                  : is_best  ? "best"
-                             : "");
+        *LIST_ADD(arena, &table) = WORDS(
+            arena, text_format(arena, "%ld", row->setting.tasks), variant,
+            row->setting.sleeps ? "sleep" : spinning, text_format(arena, "%zu", row->trials.count),
+            cell_of(arena, all, row, FIGURE_SPEED), cell_of(arena, all, row, FIGURE_CORES),
+            cell_of(arena, all, row, FIGURE_JOULES), results_word(arena, findings, row),
+            is_present ? is_best ? "as it stands, best" : "as it stands"
+            : is_best  ? "best"
+                       : "");
     }
     return table;
 }
