@@ -99,8 +99,8 @@ endif()
 set(pytest ${PYTHON} -m pytest -q -rs -p no:cacheprovider ${selection})
 # The tests of tune only sleep, so they run beside the others and take none of their workers.
 file(GLOB tune_tests CONFIGURE_DEPENDS e2e/test_tune*.py)
-add_test(NAME e2e COMMAND ${pytest} -n ${workers} "--ignore-glob=*/test_tune*.py"
-                          ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
+list(TRANSFORM tune_tests PREPEND --ignore= OUTPUT_VARIABLE without_tune)
+add_test(NAME e2e COMMAND ${pytest} -n ${workers} ${without_tune} ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
 add_test(NAME e2e-tune COMMAND ${pytest} -n 3 ${tune_tests})
 # The cost makes CTest start these first, and the unit tests when the second has ended.
 set_tests_properties(e2e e2e-tune PROPERTIES TIMEOUT 900 COST 900
