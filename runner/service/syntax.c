@@ -196,13 +196,17 @@ bool split_quoted(Arena *arena, const char *text, bool has_escapes, Words *words
     return true;
 }
 
+const char *in_unit_quotes(Arena *arena, const char *word)
+{
+    const char *text = text_replace(arena, text_replace(arena, word, "%", "%%"), "\\", "\\\\");
+    text = text_replace(arena, text_replace(arena, text, "\"", "\\\""), "\n", "\\n");
+    return text_format(arena, "\"%s\"", text);
+}
+
 const char *quote_for_unit(Arena *arena, const char *word)
 {
-    word = text_replace(arena, word, "%", "%%");
-    if (!strpbrk(word, BLANKS "\"'\\"))
-        return word;
-    return text_format(arena, "\"%s\"",
-                       text_replace(arena, text_replace(arena, word, "\\", "\\\\"), "\"", "\\\""));
+    return strpbrk(word, BLANKS "\"'\\") ? in_unit_quotes(arena, word)
+                                         : text_replace(arena, word, "%", "%%");
 }
 
 /* These are the values for the system's service manager. So %h and %u are root's, whatever User=

@@ -25,5 +25,7 @@ bool parse_boolean(const char *text, bool *value);
 bool split_quoted(Arena *arena, const char *text, bool has_escapes, Words *words);
 /* Gives a word that `split_quoted` reads back, with its percent signs doubled. */
 const char *quote_for_unit(Arena *arena, const char *word);
+/* Does the same, with quotes also where none are needed. */
+const char *in_unit_quotes(Arena *arena, const char *word);
 /* Gives NULL if the text has a specifier, such as %b, that is not known here. */
 const char *expand_specifiers(Arena *arena, const char *unit_name, const char *text);

@@ -38,14 +38,6 @@ bool client_sleeps(Arena *arena, const Task *task)
     return sleeps;
 }
 
-/* In a unit file, a backslash and a quote must be escaped, and a percent sign doubled. */
-static const char *environment_line(Arena *arena, const char *variable)
-{
-    const char *text = text_replace(arena, variable, "\\", "\\\\");
-    text = text_replace(arena, text_replace(arena, text, "\"", "\\\""), "%", "%%");
-    return text_format(arena, "Environment=\"%s\"\n", text_replace(arena, text, "\n", "\\n"));
-}
-
 /* A drop-in serves the APIs of one app, so that of another app must not replace it. */
 static void add_install_steps(Arena *arena, TuneFindings *findings)
 {
@@ -73,7 +65,7 @@ static bool write_drop_in(Arena *arena, TuneFindings *findings, Error *error)
     Buffer text = {0};
     buffer_format(arena, &text, "# Makes BOINC's GPU apps sleep while they wait.\n[Service]\n");
     FOR_EACH (variable, variables)
-        buffer_format(arena, &text, "%s", environment_line(arena, *variable));
+        buffer_format(arena, &text, "Environment=%s\n", in_unit_quotes(arena, *variable));
     findings->drop_in = path_join(arena, findings->directory, DROP_IN_FILE);
     add_install_steps(arena, findings);
     if (matches_any("/home/*|/root/*|/tmp/*", installed_file(arena, "")))

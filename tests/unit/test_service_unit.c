@@ -175,6 +175,14 @@ TEST(a_list_is_loosened_one_item_at_a_time)
                         "InaccessiblePaths=|InaccessiblePaths=\"/a %%\" /c");
 }
 
+static void a_quoted_word_stays_on_its_line(void **state)
+{
+    (void)state;
+    assert_string_equal(quote_for_unit(&arena, "A=1\nB=\"\\%"), "\"A=1\\nB=\\\"\\\\%%\"");
+    assert_string_equal(quote_for_unit(&arena, "A=1%"), "A=1%%");
+    assert_string_equal(in_unit_quotes(&arena, "A=1%"), "\"A=1%%\"");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -188,6 +196,7 @@ int main(void)
         cmocka_unit_test(an_allowed_device_closes_the_policy),
         cmocka_unit_test(refused_paths_are_read_from_a_trace),
         cmocka_unit_test(a_list_is_loosened_one_item_at_a_time),
+        cmocka_unit_test(a_quoted_word_stays_on_its_line),
     };
     return RUN_IN_FOLDER(tests);
 }
