@@ -119,7 +119,8 @@ bool search_cuda_fills(Inquiry *inquiry, Lead *lead, const char **doubt, Error *
     return true;
 }
 
-bool search_cuda_memory_faults(Inquiry *inquiry, Lead *lead, const char **doubt, Error *error)
+bool search_cuda_memory_faults(Inquiry *inquiry, Lead *lead, const char **doubt, bool *plays_differ,
+                               Error *error)
 {
     FreePlay play;
 
@@ -127,7 +128,9 @@ bool search_cuda_memory_faults(Inquiry *inquiry, Lead *lead, const char **doubt,
     if (!play_upset(inquiry, WITH_GUARDS | WITH_FILLS, &play, error))
         return false;
     const PlayStop *stop = stop_of(&play);
-    if (!stop && !first_differing_read(inquiry, &play)) {
+    bool sides_differ = first_differing_read(inquiry, &play);
+    *plays_differ = sides_differ || (inquiry->play_is_as_recorded && play.not_as_recorded[TRUSTED]);
+    if (!stop && !sides_differ) {
         add_outcome(inquiry, experiment_name,
                     "No launch writes outside its buffers, and none computes what the app reads "
                     "back from what lies in new buffers or around them.");

@@ -8,8 +8,10 @@
 bool search_cuda_differences(Inquiry *inquiry, const FreePlay *play, Lead *lead, Passed *passed,
                              Error *error);
 
-/* These are in cuda_memory_faults.c. */
-bool search_cuda_memory_faults(Inquiry *inquiry, Lead *lead, const char **doubt, Error *error);
+/* These are in cuda_memory_faults.c. The first tells whether its plays differ from each other, or
+ * from a recording that the first play agreed with. */
+bool search_cuda_memory_faults(Inquiry *inquiry, Lead *lead, const char **doubt, bool *plays_differ,
+                               Error *error);
 /* This is the part of that which needs no guard zones. */
 bool search_cuda_fills(Inquiry *inquiry, Lead *lead, const char **doubt, Error *error);
 bool search_earlier_cuda_overrun(Inquiry *inquiry, EntryNumber last, Lead *lead, Error *error);

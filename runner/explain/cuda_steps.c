@@ -167,7 +167,8 @@ bool find_cuda_memory_fault(Steps *steps, Error *error)
     bool results_agree = false;
     if (!can_play(steps))
         return true;
-    if (!search_cuda_memory_faults(steps->inquiry, &steps->lead, &doubt, error))
+    if (!search_cuda_memory_faults(steps->inquiry, &steps->lead, &doubt, &steps->later_plays_differ,
+                                   error))
         return false;
     bool is_unwritten = steps->lead.conclusion.kind == FAULT_UNINITIALISED_READ;
     if (steps->app && !recorded_run_failed(steps) && (is_unwritten || doubt) &&
@@ -183,6 +184,14 @@ bool find_cuda_memory_fault(Steps *steps, Error *error)
         !ask_if_bug_fails_task(steps, error))
         return false;
     return (is_unwritten && steps->app) || drop_if_results_agree(steps, error);
+}
+
+/* The first plays of a race, or on an unstable card, may agree by luck. What the later ones showed
+ * then has nothing to do with their fills, and can be traced only without them. */
+bool find_late_difference(Steps *steps, Error *error)
+{
+    return !steps->later_plays_differ || steps->play.differing || steps->has_played_again ||
+           steps->goes_wrong == NO || play_again(steps, error);
 }
 
 /* CUDA reports a fault only at a later call, so the recording tells no more than a range. */

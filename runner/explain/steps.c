@@ -191,22 +191,26 @@ static bool find_memory_fault(Steps *steps, Error *error)
            drop_if_results_agree(steps, error);
 }
 
-static bool find_by_playing_again(Steps *steps, Error *error)
+bool play_again(Steps *steps, Error *error)
 {
     FreePlay *play = &steps->play;
-    if (!ask_if_task_goes_wrong(steps, error))
-        return false;
-    bool is_odd =
-        steps->goes_wrong != NO && is_unlike_recording(steps, steps->passed.rounding.kind);
-    if (!can_play(steps) || (!is_odd && !steps->misled_at))
-        return true;
     for (int count = 1; count < MOST_PLAYS && !is_lead(&steps->lead); count++)
         if (!play_freely(steps->inquiry, play->sides[TESTED], play->sides[TRUSTED], play, error) ||
             !find_wrong_value(steps, error))
             return false;
     if (!is_lead(&steps->lead))
         add_outcome(steps->inquiry, "more plays", "No launch went wrong in %d plays.", MOST_PLAYS);
+    steps->has_played_again = true;
     return true;
+}
+
+static bool find_by_playing_again(Steps *steps, Error *error)
+{
+    if (!ask_if_task_goes_wrong(steps, error))
+        return false;
+    bool is_odd =
+        steps->goes_wrong != NO && is_unlike_recording(steps, steps->passed.rounding.kind);
+    return !can_play(steps) || (!is_odd && !steps->misled_at) || play_again(steps, error);
 }
 
 static bool find_undefined_behaviour(Steps *steps, Error *error)
@@ -277,7 +281,7 @@ static bool rule_out_earlier_overrun(Steps *steps, Error *error)
     return true;
 }
 
-enum { MOST_STEPS = 13 };
+enum { MOST_STEPS = 14 };
 
 /* The steps after `find_by_playing_again` rely on it to ask whether the task goes wrong. */
 static bool (*const orders[RECORDED_API_COUNT][MOST_STEPS])(Steps *, Error *) = {
@@ -287,8 +291,8 @@ static bool (*const orders[RECORDED_API_COUNT][MOST_STEPS])(Steps *, Error *) = 
                          find_hazard},
     [RECORDED_CUDA] = {play_on_both, compare_with_recording, find_by_checksums, find_cuda_stop,
                        find_wrong_cuda_value, find_fatal_call, find_by_playing_again,
-                       find_host_fault, find_cuda_memory_fault, find_ignored_call, find_hazard,
-                       find_unrepeated_failure, note_cuda_limits}};
+                       find_host_fault, find_cuda_memory_fault, find_late_difference,
+                       find_ignored_call, find_hazard, find_unrepeated_failure, note_cuda_limits}};
 
 bool take_steps(Inquiry *inquiry, LiveApp *app, double stall_seconds, Diagnosed *result,
                 Error *error)

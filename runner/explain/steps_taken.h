@@ -25,6 +25,9 @@ typedef struct {
     const char *without_effect; /* This was found, but leaves the results alone. It may be NULL. */
     Words remarks;           /* These sentences tell of undefined behaviour that blames nobody. */
     bool rounds_as_recorded; /* The suspect's play differs from the recording only by rounding. */
+    bool has_played_again;
+    /* Plays with fills and guard zones read back other values than those before them. */
+    bool later_plays_differ;
     bool has_asked;
     Answer goes_wrong; /* This is valid once `has_asked` is set. */
 } Steps;
@@ -46,6 +49,7 @@ bool ask_if_task_goes_wrong(Steps *steps, Error *error);
 bool drop_if_results_agree(Steps *steps, Error *error);
 void drop_for_lack_of_effect(Steps *steps);
 bool find_wrong_value(Steps *steps, Error *error);
+bool play_again(Steps *steps, Error *error);
 
 /* These are in cuda_steps.c. */
 bool compare_with_recording(Steps *steps, Error *error);
@@ -53,6 +57,7 @@ bool find_by_checksums(Steps *steps, Error *error);
 bool find_cuda_stop(Steps *steps, Error *error);
 bool find_wrong_cuda_value(Steps *steps, Error *error);
 bool find_cuda_memory_fault(Steps *steps, Error *error);
+bool find_late_difference(Steps *steps, Error *error);
 bool find_unrepeated_failure(Steps *steps, Error *error);
 bool note_cuda_limits(Steps *steps, Error *error);
 

@@ -50,6 +50,26 @@ def test_a_bug_of_the_app_gets_its_launch(cuda, case, settings, kind):
     assert ("neighbouring buffer" in answer["summary"]) == lands_in_neighbour
 
 
+def test_a_race_is_found_although_the_first_plays_agree(cuda):
+    cuda.install_sanitizer()
+    cuda.record("global-race")
+    counter = cuda.replay.directory / "counter"
+    driver = cuda.driver(f"order=shuffled devices=2 steady=2 counter={counter}")
+    answer = explain_recording(cuda, driver)
+    assert outcomes(answer, "plays")[0].startswith("0 of 2 read-backs differ")
+    assert (answer["blame"], answer["kind"]) == ("app", "race")
+    assert answer["launch"] == cuda.bug("global-race")
+
+
+def test_later_plays_that_agree_only_with_each_other_are_no_pass(cuda):
+    cuda.record("global-race")
+    driver = cuda.driver(f"order=reverse steady=2 counter={cuda.replay.directory}/counter")
+    answer = explain_recording(cuda, driver, status=1)
+    assert outcomes(answer, "plays")[0].startswith("0 of 2 read-backs differ")
+    assert answer["summary"].startswith("UNDECIDED")
+    assert "other values than the recording has" in answer["summary"]
+
+
 def test_a_read_of_unwritten_memory_is_found_although_the_run_passes(cuda):
     cuda.record("assumes-zeros")
     answer = explain_recording(cuda, EMULATOR)

@@ -34,8 +34,9 @@ FOR_ALL_CALLS(DECLARE, DECLARE_STREAM_CALL)
 enum { PAGE = 2 << 20, CHUNK = 32 << 20, MOST_DEVICES = 8, PARAMETER_ROOM = 4096 };
 
 typedef struct {
-    uint64_t version, devices, capability, megabytes, leftover, padding;
+    uint64_t version, devices, capability, megabytes, leftover, padding, steady;
     const char *name, *schedule, *order, *hint, *miscompiled, *cured_by, *trace, *tool, *findings;
+    const char *counter;
 } Settings;
 
 extern Settings settings;
@@ -293,6 +294,12 @@ typedef struct Graph {
 } Graph;
 
 Node *add_node(Graph *graph, Nodes follows, const Work *work);
+
+/* order.c */
+/* Gives 0 unless the order is to be shuffled. */
+uint64_t new_shuffle(void);
+/* Gives the things from 0 to `count` in the chosen order. */
+uint64_t in_order(uint64_t turn, uint64_t count, uint64_t shuffle);
 
 /* copies.c, launches.c and kernels.c */
 CUresult check_copy(const CUDA_MEMCPY3D *copy);

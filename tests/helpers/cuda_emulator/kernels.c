@@ -83,22 +83,6 @@ static float fetch(uint64_t handle, int index)
                                    0);
 }
 
-/* Gives the things from 0 to `count` in the chosen order. A shuffle starts anywhere, and goes in
- * steps of a prime. */
-static uint64_t in_order(uint64_t turn, uint64_t count, uint64_t shuffle)
-{
-    static const uint64_t primes[] = {1000003, 1000033, 1000037, 1000039,
-                                      1000081, 1000099, 1000117};
-    if (shuffle)
-        return (shuffle / 7 + turn * primes[shuffle % 7]) % count;
-    return *settings.order == 'r' ? count - 1 - turn : turn;
-}
-
-static uint64_t new_shuffle(void)
-{
-    return IS(order, "shuffled") ? (now() * 0x9e3779b97f4a7c15 >> 32) + 1 : 0;
-}
-
 static uint64_t volume(Dimensions size)
 {
     return (uint64_t)size.x * size.y * size.z;
@@ -118,8 +102,8 @@ static void run_block(void)
     for (bool goes_on = true; goes_on; thread->is_past_barrier = true) {
         uint64_t shuffle = new_shuffle();
         thread->waits_at_barrier = false;
-        for (uint64_t turn = 0; turn < warps * WARP; turn++) {
-            uint64_t index = in_order(turn / WARP, warps, shuffle) * WARP + turn % WARP;
+        for (uint64_t turn = 0, index = 0; turn < warps * WARP; turn++) {
+            index = turn % WARP ? index + 1 : in_order(turn / WARP, warps, shuffle) * WARP;
             thread->index = position_in(thread->block_size, index);
             if (index < count)
                 running.launch->function->code->run(thread, running.launch->parameters);
