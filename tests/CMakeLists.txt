@@ -87,7 +87,7 @@ add_library(trap MODULE helpers/trap.c)
 add_library(faults MODULE helpers/faults.c)
 add_library(fat_tls MODULE helpers/fat_tls.c)
 
-set(PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has pytest and pytest-xdist")
+set(PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has pytest and its plugins")
 # A test waits for about four fifths of its time, in boinc_finish or for a limit, so eight can share
 # two cores. More would only starve the apps whose limits are short.
 set(workers 8)
@@ -96,7 +96,9 @@ if(SANITIZE)
   # These tests are slow, and spend their time in programs that have no sanitizer.
   set(selection -k "not (test_installation or test_examples or test_slurm or test_real_client or twenty_searches)")
 endif()
-set(pytest ${PYTHON} -m pytest -q -rs -p no:cacheprovider ${selection})
+# A test is repeated for one reason only, which NsysCrashed in conftest.py gives.
+set(pytest ${PYTHON} -m pytest -q -rsR -p no:cacheprovider --reruns 3 --only-rerun NsysCrashed
+           ${selection})
 # The tests of tune only sleep, so they run beside the others and take none of their workers.
 file(GLOB tune_tests CONFIGURE_DEPENDS e2e/test_tune*.py)
 list(TRANSFORM tune_tests PREPEND --ignore= OUTPUT_VARIABLE without_tune)

@@ -29,6 +29,7 @@ static const KnownTool rows[] = {
      .query = {"stats", "--report=cuda_gpu_kern_sum", "--format=csv", "--sqlite", "{spare}"},
      .query_finds_work = "*Time (%),Total Time*",
      .empty_lines = "*SKIPPED: * does not contain CUDA*",
+     .error_lines = "Connection to Agent lost*",
      .expands_percent = true,
      .subcommand = "profile",
      .subcommand_implied = true,

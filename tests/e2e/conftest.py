@@ -14,6 +14,19 @@ from cuda_rig import CudaRig  # noqa: E402
 from harness import MISBEHAVE, TRAP, Harness  # noqa: E402
 
 
+class NsysCrashed(Exception):
+    """On a busy host, nsys 2025.6 now and then crashes by itself, even on /bin/true."""
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_call(item):
+    outcome = yield
+    if outcome.excinfo and "tmp_path" in item.funcargs:
+        for log in item.funcargs["tmp_path"].rglob("tool.log"):
+            if log.is_file() and b"Connection to Agent lost" in log.read_bytes():
+                raise NsysCrashed(log) from outcome.excinfo[1]
+
+
 def with_cleanup(harness):
     yield harness
     for pid in harness.processes():

@@ -26,6 +26,15 @@ def test_real_nsys_takes_an_abbreviation_and_swaps_the_ending(replay):
     assert report["tool"]["reports"] == [str(replay.directory / "x.nsys-rep")]
 
 
+@pytest.mark.parametrize("start, cause", [("", "app-not-started"), ('"$@";', "missing-report")])
+def test_a_crash_of_nsys_is_quoted_and_not_the_lines_after_it(replay, start, cause):
+    lines = "Connection to Agent lost.\\nhttps://example.org/help\\nCollecting data...\\n"
+    tool = mock(replay, "nsys", f"{start} printf '{lines}'; exit 1")
+    report = replay.run(*TRUE, "--", tool, "profile")
+    assert report.outcome == ("fail", cause)
+    assert "Connection to Agent lost" in report["summary"]
+
+
 @pytest.mark.parametrize("words", [["-fo", "x"], ["--exp=x"]])
 def test_real_ncu_is_not_given_a_second_output(replay, words):
     replay.prefix = private_network()
