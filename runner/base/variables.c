@@ -51,11 +51,20 @@ Words environment_with(Arena *arena, Words variables)
     return environment;
 }
 
-const char *variable_value(Words variables, const char *name)
+static const char *last_value(Words variables, const char *name, const char *value)
 {
-    const char *value = getenv(name);
     FOR_EACH (variable, variables)
         if (has_name(*variable, name))
             value = *variable + strlen(name) + 1;
     return value;
+}
+
+const char *variable_value_over(const Words *base, Words variables, const char *name)
+{
+    return last_value(variables, name, base ? last_value(*base, name, NULL) : getenv(name));
+}
+
+const char *variable_value(Words variables, const char *name)
+{
+    return variable_value_over(NULL, variables, name);
 }

@@ -9,6 +9,8 @@ bool is_variable(const char *text);
 Words environment_with(Arena *arena, Words variables);
 /* Gives the value that the variable would have in that environment, or NULL. */
 const char *variable_value(Words variables, const char *name);
+/* Is the same for variables that are applied to `base`. If that is NULL, our own environment is. */
+const char *variable_value_over(const Words *base, Words variables, const char *name);
 /* Gives a copy without the variable of that name. `name` may be NULL. */
 Words variables_without(Arena *arena, Words variables, const char *name);
 /* Replaces the variable of that name, or adds it. */

@@ -69,12 +69,13 @@ bool forces_api(const Forcing *forcing, ForcedApi api)
     return forcing->api == api && forces_anything(forcing);
 }
 
-void add_forcing_variables(Arena *arena, const Forcing *forcing, Words *variables)
+void add_forcing_variables(Arena *arena, const Forcing *forcing, const Words *base,
+                           Words *variables)
 {
     const char *variable = apis[forcing->api].variable_for_late;
     CallRange late = forcing->calls[FORCE_LATE];
     if (variable && late.last && late.first != UINT64_MAX &&
-        !variable_value(*variables, text_slice(arena, variable, strcspn(variable, "="))))
+        !variable_value_over(base, *variables, text_slice(arena, variable, strcspn(variable, "="))))
         words_add(arena, variables, variable);
 }
 

@@ -14,7 +14,8 @@ const char *force_names(Arena *arena, ForcedApi api);
 bool forces_anything(const Forcing *forcing);
 bool forces_api(const Forcing *forcing, ForcedApi api);
 /* Adds what the app's environment needs for the forcing to have its effect. */
-void add_forcing_variables(Arena *arena, const Forcing *forcing, Words *variables);
+void add_forcing_variables(Arena *arena, const Forcing *forcing, const Words *base,
+                           Words *variables);
 /* Adds a value such as "serial", "fill=0xff" or "blocking-writes@3..5". Gives false and changes
  * nothing if it is not one for `forcing->api`. */
 bool forcing_add(const char *value, Forcing *forcing);

@@ -110,15 +110,15 @@ static const char *without_our_probes(Arena *arena, const char *list)
     return others.count == paths.count ? list : words_join(arena, others, ":");
 }
 
-static const char *other_injection(Arena *arena, Words variables)
+static const char *other_injection(Arena *arena, const Words *base, Words variables)
 {
-    return without_our_probes(arena, variable_value(variables, "CUDA_INJECTION64_PATH"));
+    return without_our_probes(arena, variable_value_over(base, variables, "CUDA_INJECTION64_PATH"));
 }
 
-static bool load_cuda_probe(Arena *arena, const LibrarySearch *search, Words *variables,
-                            ProbeSettings *settings, Error *error)
+static bool load_cuda_probe(Arena *arena, const LibrarySearch *search, const Words *base,
+                            Words *variables, ProbeSettings *settings, Error *error)
 {
-    const char *probe, *other = other_injection(arena, *variables);
+    const char *probe, *other = other_injection(arena, base, *variables);
     if (!is_empty(other))
         return FAIL(error, CAUSE_USAGE,
                     "--gpu-trace needs CUDA_INJECTION64_PATH, which already names %s; CUDA loads "
@@ -133,8 +133,8 @@ static bool load_cuda_probe(Arena *arena, const LibrarySearch *search, Words *va
     return true;
 }
 
-static bool load_opencl_probe(Arena *arena, const LibrarySearch *given, Words *variables,
-                              Error *error)
+static bool load_opencl_probe(Arena *arena, const LibrarySearch *given, const Words *base,
+                              Words *variables, Error *error)
 {
     LibrarySearch search = *given;
     search.library_path = without_our_probes(arena, given->library_path);
@@ -144,9 +144,9 @@ static bool load_opencl_probe(Arena *arena, const LibrarySearch *given, Words *v
     if (!loader || loader_has_layers(loader)) {
         if (!find_probe(arena, OPENCL_PROBE, &probe, error))
             return false;
+        const char *layers = variable_value_over(base, *variables, "OPENCL_LAYERS");
         /* The last layer is the one nearest to the app. */
-        set_paths(arena, variables, "OPENCL_LAYERS",
-                  without_our_probes(arena, variable_value(*variables, "OPENCL_LAYERS")), probe);
+        set_paths(arena, variables, "OPENCL_LAYERS", without_our_probes(arena, layers), probe);
         return true;
     }
     if (!find_probe(arena, "loader/libOpenCL.so.1", &probe, error))
@@ -208,7 +208,7 @@ static bool open_shared_memory(Arena *arena, const ProbeOptions *options, const 
         set_up_cpu_as_gpu(slot->task, settings);
     words_format(arena, variables, PROBE_MEMORY_VARIABLE "=%s",
                  memory_file_path(arena, probes->path, probes->descriptor));
-    add_forcing_variables(arena, &options->forcing, variables);
+    add_forcing_variables(arena, &options->forcing, options->base_environment, variables);
     return true;
 }
 
@@ -227,23 +227,24 @@ SleepingApis sleeping_apis(Arena *arena, const Task *task)
 
 /* `search` is NULL if the OpenCL probe is loaded anyway. */
 static bool add_sleep_variables(Arena *arena, const Task *task, const LibrarySearch *search,
-                                Words *variables, Error *error)
+                                const Words *base, Words *variables, Error *error)
 {
     SleepingApis apis = sleeping_apis(arena, task);
     const char *probe;
     variables_put(arena, variables, GPU_WAIT_VARIABLE "=block");
-    if (apis.has_cuda && is_empty(other_injection(arena, *variables))) {
+    if (apis.has_cuda && is_empty(other_injection(arena, base, *variables))) {
         if (!find_probe(arena, CUDA_PROBE, &probe, error))
             return false;
         variables_put(arena, variables, text_format(arena, "CUDA_INJECTION64_PATH=%s", probe));
     }
-    return !apis.has_opencl || !search || load_opencl_probe(arena, search, variables, error);
+    return !apis.has_opencl || !search || load_opencl_probe(arena, search, base, variables, error);
 }
 
-bool sleep_variables(Arena *arena, const Task *task, Words *variables, Error *error)
+bool sleep_variables(Arena *arena, const Task *task, Words base, Words *variables, Error *error)
 {
-    LibrarySearch search = {task_program(task)->source, "/", NULL};
-    return add_sleep_variables(arena, task, &search, variables, error);
+    LibrarySearch search = {task_program(task)->source, "/",
+                            variable_value_over(&base, *variables, "LD_LIBRARY_PATH")};
+    return add_sleep_variables(arena, task, &search, &base, variables, error);
 }
 
 bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot,
@@ -252,22 +253,23 @@ bool probes_open(Arena *arena, const ProbeOptions *options, const Slot *slot,
     *probes = (Probes){.descriptor = -1, .path = memory_path};
     bool changes_opencl = options->cpu_as_gpu || forces_api(&options->forcing, FORCED_OPENCL);
     bool changes_cuda = forces_api(&options->forcing, FORCED_CUDA), has_stand_in = false;
+    const Words *base = options->base_environment;
     LibrarySearch search = search_of(slot, *variables);
     if ((options->trace || changes_opencl || changes_cuda) &&
         !open_shared_memory(arena, options, slot, variables, probes, error))
         return false;
     if (options->trace &&
-        !load_cuda_probe(arena, &search, variables, &probes->shared->settings, error))
+        !load_cuda_probe(arena, &search, base, variables, &probes->shared->settings, error))
         return false;
     if ((options->record || changes_cuda) &&
         !load_cuda_stand_in(arena, &search, variables, &has_stand_in, error))
         return false;
     search = search_of(slot, *variables);
     bool needs_opencl = options->trace || options->record || changes_opencl;
-    if (options->sleeps &&
-        !add_sleep_variables(arena, slot->task, needs_opencl ? NULL : &search, variables, error))
+    if (options->sleeps && !add_sleep_variables(arena, slot->task, needs_opencl ? NULL : &search,
+                                                base, variables, error))
         return false;
-    if (!needs_opencl || load_opencl_probe(arena, &search, variables, error))
+    if (!needs_opencl || load_opencl_probe(arena, &search, base, variables, error))
         return true;
     words_add(arena, &probes->warnings, text_copy(arena, error->text));
     /* A CUDA app can be traced and recorded without the OpenCL probe. */

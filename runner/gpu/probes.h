@@ -16,6 +16,8 @@ typedef struct {
     bool record;
     RecordWindow window;
     Forcing forcing;
+    /* If this is set, the app starts with it and not with our own environment. */
+    const Words *base_environment;
 } ProbeOptions;
 
 typedef struct {
@@ -42,8 +44,8 @@ typedef struct {
 
 /* An app whose API is unknown needs the probes of both. */
 SleepingApis sleeping_apis(Arena *arena, const Task *task);
-/* Adds the variables that make a task's waits sleep wherever it is started. */
-bool sleep_variables(Arena *arena, const Task *task, Words *variables, Error *error);
+/* Adds the variables that make a task's waits sleep where it starts with the environment `base`. */
+bool sleep_variables(Arena *arena, const Task *task, Words base, Words *variables, Error *error);
 
 /* Returns the paths of the CUPTI libraries on this host, with the newest major version first. */
 Words find_cupti(Arena *arena, Words library_directories);

@@ -214,6 +214,7 @@ static bool run_in_slot(Arena *arena, Setup *setup, const ReplayOptions *options
     CLEANUP(gpu_watch_close) GpuWatch gpu;
     GpuRequest wanted = {options->probes,     &setup->slot, setup->run.root,
                          options->tool.count, has_payload,  memory_folder};
+    wanted.options.base_environment = setup->app.base_environment;
     if (!gpu_watch_open(arena, &wanted, has_payload ? &for_payload : &setup->app.variables, &gpu,
                         error) ||
         !job_pass_variables(arena, &setup->slot, setup->app.variables, error))

@@ -96,6 +96,8 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool is
         return false;
     Words variables = app_variables(
         arena, &setup->slot, variables_in_service(arena, setup->sandbox, options->variables));
+    RuntimeOptions runtime = options->runtime;
+    runtime.base_environment = setup->sandbox ? &setup->sandbox->environment : NULL;
     /* Someone who asks for the first checkpoint does not want to wait a minute for it. */
     bool hurries = options->limits.stop_at_checkpoint && options->checkpoint_period <= 0;
     setup->slot.checkpoint_period = hurries ? 1 : options->checkpoint_period;
@@ -103,8 +105,7 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool is
         !binary_check_runnable(setup->slot.program, task_program(task)->source, error) ||
         (options->opencl && !opencl_folder_prepare(arena, options->opencl, root, &setup->slot,
                                                    &variables, &task->warnings, error)) ||
-        !runtime_prepare(arena, &options->runtime, root, &setup->slot, variables, &setup->app,
-                         error) ||
+        !runtime_prepare(arena, &runtime, root, &setup->slot, variables, &setup->app, error) ||
         !job_pass_variables(arena, &setup->slot, setup->app.variables, error) ||
         !make_directories(setup->run.results, 0777, error) ||
         !write_task_file(arena, *task, root, error) ||
@@ -112,7 +113,6 @@ static bool fill(Arena *arena, Task *task, const ReplayOptions *options, bool is
                           error) ||
         !run_conditions_keep(root, options, &setup->slot, error))
         return false;
-    setup->app.base_environment = setup->sandbox ? &setup->sandbox->environment : NULL;
     return is_prepared ? write_start_files(arena, setup, options->protocol, error)
                        : file_write(path_join(arena, root, "rerun.sh"),
                                     replay_script(arena, task, options), 0777, error);

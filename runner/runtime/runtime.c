@@ -41,6 +41,7 @@ bool runtime_prepare(Arena *arena, const RuntimeOptions *options, const char *ru
         .program = slot->program,
         .argv = slot_argv(arena, slot),
         .variables = variables,
+        .base_environment = options->base_environment,
         .stderr_path = slot_path(arena, slot, STDERR_FILE)};
     if (runtime->prepare && !runtime->prepare(arena, options, setup, error))
         return false;

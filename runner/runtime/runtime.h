@@ -12,6 +12,7 @@ typedef struct {
     const char *wine_prefix;
     const char *container_engine;
     bool pulls_images, has_container_network;
+    const Words *base_environment; /* This becomes the setup's. */
 } RuntimeOptions;
 
 /* This says how to start the app of one run. */

@@ -2,39 +2,62 @@
 
 #include "base/escape.h"
 #include "base/path.h"
+#include "base/variables.h"
 #include "base/write.h"
 #include "service/environment.h"
 
 #include <string.h>
 
+#define CUDA_INJECTION "CUDA_INJECTION64_PATH"
 #define CLIENT_UNIT "boinc-client"
 #define DROP_IN_FOLDER "/etc/systemd/system/" CLIENT_UNIT ".service.d"
 #define RESTART "  sudo systemctl daemon-reload && sudo systemctl restart " CLIENT_UNIT
 
-/* Only the end of a path counts, since the client may load another copy of our libraries. */
-static bool has_like_variable(Words environment, const char *wanted)
+/* Gives no variables unless the task is one of the client that the unit starts. */
+static Words client_environment(Arena *arena, const Task *task)
 {
-    size_t name_length = strcspn(wanted, "=") + 1;
-    FOR_EACH (variable, environment)
-        if (strncmp(*variable, wanted, name_length) == 0)
-            return strstr(*variable + name_length, path_name(wanted + name_length));
-    return false;
+    Service service;
+    Words environment;
+    if (!*task->data_directory ||
+        !service_read(arena, &(ServiceRequest){.unit = CLIENT_UNIT}, &service, IGNORED_ERROR))
+        return (Words){0};
+    const char *data = real_data_directory(arena, &service);
+    return data && same_file(data, task->data_directory) &&
+                   service_environment(arena, &service, data, &environment, IGNORED_ERROR)
+               ? environment
+               : (Words){0};
+}
+
+/* Only the end of a path counts, since the client may load another copy of our libraries. */
+static Words names_in_list(Arena *arena, Words environment, const char *name)
+{
+    const char *list = variable_value_over(&environment, (Words){0}, name);
+    Words names = {0};
+    FOR_EACH (entry, text_split(arena, list ? list : "", ":"))
+        words_add(arena, &names, path_name(*entry));
+    return names;
+}
+
+static bool has_like_variable(Arena *arena, Words environment, const char *wanted)
+{
+    const char *name = text_slice(arena, wanted, strcspn(wanted, "="));
+    Words present = names_in_list(arena, environment, name);
+    FOR_EACH (entry, names_in_list(arena, WORDS(arena, wanted), name))
+        if (!words_contain(present, *entry))
+            return false;
+    return true;
 }
 
 bool client_sleeps(Arena *arena, const Task *task)
 {
-    Service service;
-    Words wanted = {0}, environment;
-    Error ignored;
-    if (!task_uses_gpu(task) || task->container || !*task->data_directory ||
-        !service_read(arena, &(ServiceRequest){.unit = CLIENT_UNIT}, &service, &ignored))
+    if (!task_uses_gpu(task) || task->container)
         return false;
-    const char *data = real_data_directory(arena, &service);
-    bool sleeps = data && same_file(data, task->data_directory) &&
-                  service_environment(arena, &service, data, &environment, &ignored) &&
-                  sleep_variables(arena, task, &wanted, &ignored);
+    Words wanted = {0}, environment = client_environment(arena, task);
+    /* Another tool's library in this variable would keep ours from being asked for. */
+    Words base = variables_without(arena, environment, CUDA_INJECTION);
+    bool sleeps = sleep_variables(arena, task, base, &wanted, IGNORED_ERROR);
     FOR_EACH (variable, wanted)
-        sleeps = sleeps && has_like_variable(environment, *variable);
+        sleeps = sleeps && has_like_variable(arena, environment, *variable);
     return sleeps;
 }
 
@@ -59,9 +82,15 @@ static void add_install_steps(Arena *arena, TuneFindings *findings)
 
 static bool write_drop_in(Arena *arena, TuneFindings *findings, Error *error)
 {
-    Words variables = {0};
-    if (!sleep_variables(arena, findings->task, &variables, error))
+    Words variables = {0}, environment = client_environment(arena, findings->task);
+    if (!sleep_variables(arena, findings->task, environment, &variables, error))
         return false;
+    if (sleeping_apis(arena, findings->task).has_cuda &&
+        !variable_value_over(&(Words){0}, variables, CUDA_INJECTION))
+        words_add(
+            arena, &findings->warnings,
+            "CUDA's waits will not sleep under the client, since its service sets " CUDA_INJECTION
+            ", and CUDA loads only one such library");
     Buffer text = {0};
     buffer_format(arena, &text, "# Makes BOINC's GPU apps sleep while they wait.\n[Service]\n");
     FOR_EACH (variable, variables)

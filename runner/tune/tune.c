@@ -95,7 +95,7 @@ static void consider_sleeping_waits(Tuner *tuner)
         (waits != WAITS_BOTH && !spins))
         return;
     Error error = {.text = "a container does not get the client's variables"};
-    if (!task->container && sleep_variables(tuner->arena, task, &(Words){0}, &error))
+    if (!task->container && sleep_variables(tuner->arena, task, (Words){0}, &(Words){0}, &error))
         space_add_waits(tuner->arena, &tuner->space, false);
     else
         words_format(tuner->arena, &tuner->findings->warnings, "sleeping waits were not tried: %s",

@@ -9,7 +9,18 @@ import subprocess
 
 import pytest
 from boinc_files import DataDirectory
-from harness import BIN, BUILD, FAKE_TOOL, GOOD, MISBEHAVE, PASS, need, private_network, script
+from harness import (
+    BIN,
+    BUILD,
+    FAKE_TOOL,
+    GOOD,
+    MISBEHAVE,
+    PASS,
+    need,
+    need_sandbox,
+    private_network,
+    script,
+)
 
 OWN_DEVICES = """
 mount -t tmpfs none "$1" && for name in null zero urandom; do
@@ -91,6 +102,17 @@ def test_the_apps_card_and_its_figures(two_cards):
 def test_running_on_another_card_gets_a_warning(two_cards):
     report = two_cards.misbehave(working_on(two_cards, 0, 80), "--device", "0")
     assert report.warns("asks for NVIDIA device 0, but the app ran on NVIDIA device 1 (Slow Card")
+
+
+def test_a_card_that_the_service_chooses_gets_no_warning(two_cards):
+    need_sandbox()
+    unit = two_cards.directory / "a.service"
+    unit.write_text("[Service]\nEnvironment=CUDA_VISIBLE_DEVICES=1\n")
+    options = ["--device", "0", "--service", unit, "--env", two_cards.mark]
+    options += ["--env", f"LD_LIBRARY_PATH={two_cards.directory}"]
+    report = two_cards.misbehave(working_on(two_cards, 0, 80), *options)
+    assert [card["name"] for card in report["gpu"]["cards"]] == ["Slow Card"]
+    assert not report.warns("ran on")
 
 
 def test_a_busy_gpu_is_not_progress(two_cards):

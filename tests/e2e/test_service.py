@@ -56,6 +56,15 @@ def treatments(report):
     return {line["text"]: line["treatment"] for line in report["service"]["lines"]}
 
 
+def test_the_probes_build_on_the_units_variables_and_not_on_ours(replay):
+    replay.env |= {"OPENCL_LAYERS": "/of-shell.so", "CUDA_INJECTION64_PATH": "/of-shell.so"}
+    options = [*service(replay, "Environment=OPENCL_LAYERS=/of-unit.so"), "--gpu-trace"]
+    layers = output_of(replay, "echo $OPENCL_LAYERS", *options).strip().split(":")
+    assert [Path(layer).name for layer in layers] == ["of-unit.so", "libreplay-opencl.so"]
+    options = [*service(replay, "Environment=CUDA_INJECTION64_PATH=/of-unit.so"), "--gpu-trace"]
+    assert "already names /of-unit.so" in replay.run(*app(replay, ":"), *options)["summary"]
+
+
 def test_debians_unit_denies_tmp_and_the_drop_in_cures_that(replay):
     need("strace")
     units = sorted((ROOT / ".deps/client").glob("**/system/boinc-client.service"))

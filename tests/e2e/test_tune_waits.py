@@ -86,6 +86,29 @@ def test_a_cuda_apps_drop_in_does_not_replace_an_opencl_apps(replay):
     assert "OPENCL" not in Path(report["drop_in"]).read_text()
 
 
+def test_the_drop_in_keeps_the_services_layers_and_takes_none_from_the_shell(replay):
+    task = task_of_client(replay, "sleep 0.5", SPIN)
+    give_service(replay, "OPENCL_LAYERS=/opt/of-unit.so:/opt/libreplay-opencl.so.off")
+    replay.env["OPENCL_LAYERS"] = "/opt/of-shell.so"
+    report = replay.json("tune", *task, "--aim", "cpu")
+    layers = re.search('OPENCL_LAYERS=(.*)"', Path(report["drop_in"]).read_text())[1]
+    names = [Path(layer).name for layer in layers.split(":")]
+    assert names == ["of-unit.so", "libreplay-opencl.so.off", "libreplay-opencl.so"]
+
+
+@pytest.mark.parametrize("is_in_service", [False, True])
+def test_another_tools_cuda_library_matters_only_in_the_service(replay, is_in_service):
+    task = task_of_client(replay, "sleep 0.5", SPIN, "cuda")
+    if is_in_service:
+        give_service(replay, "CUDA_INJECTION64_PATH=/opt/other.so")
+    else:
+        give_service(replay, "OPENCL_LAYERS=/opt/libreplay-opencl.so")
+        replay.env["CUDA_INJECTION64_PATH"] = "/opt/other.so"
+    report = replay.json("tune", *task, "--aim", "cpu")
+    assert ("libreplay-cuda.so" in Path(report["drop_in"]).read_text()) != is_in_service
+    assert any("will not sleep" in each for each in report["warnings"]) == is_in_service
+
+
 @pytest.mark.parametrize("options", [[], ["--service", "boinc-client"]])
 def test_a_client_whose_waits_sleep_is_told_if_spinning_is_faster(replay, options):
     need_sandbox()

@@ -268,6 +268,16 @@ def test_the_server_and_the_app_share_a_services_sandbox(replay, wine):
     assert report.check("attached")["ok"]
 
 
+@pytest.mark.parametrize("is_in_unit", [False, True])
+def test_wines_overrides_are_the_units_and_not_ours(replay, wine, is_in_unit):
+    need_sandbox()
+    unit, ours = ("msvcrt=n", "") if is_in_unit else ("", "msvcrt=n")
+    (replay.directory / "a.service").write_text(f"[Service]\nEnvironment=WINEDLLOVERRIDES={unit}\n")
+    replay.env["WINEDLLOVERRIDES"] = ours
+    report = wine("init finish=0", "--service", "a.service", "--env", replay.mark)
+    assert report["verdict"] == ("fail" if is_in_unit else "pass")
+
+
 def test_a_service_is_not_blamed_if_wine_is_broken_anyway(replay, wine):
     need_sandbox()
     (replay.directory / "a.service").write_text("[Service]\nPrivateTmp=yes\n")

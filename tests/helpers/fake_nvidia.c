@@ -104,8 +104,9 @@ int cuInit(unsigned flags)
 
 int cuDeviceGet(int *device, int number)
 {
-    *device = 1 - number;
-    return number > 1;
+    const char *only = getenv("CUDA_VISIBLE_DEVICES");
+    *device = 1 - (only ? *only - '0' : number);
+    return number > (only ? 0 : 1);
 }
 
 int cuDeviceGetName(char *name, int room, int device)

@@ -40,13 +40,13 @@ static const char *overrides_with(Arena *arena, const char *users)
     return words_join(arena, entries, ";");
 }
 
-static Words variables_for(Arena *arena, const char *prefix, Words users)
+static Words variables_for(Arena *arena, const char *prefix, const Words *base, Words users)
 {
     Words variables = {0};
-    const char *debug = variable_value(users, "WINEDEBUG");
+    const char *debug = variable_value_over(base, users, "WINEDEBUG");
     words_format(arena, &variables, "WINEPREFIX=%s", prefix);
     words_format(arena, &variables, "WINEDLLOVERRIDES=%s",
-                 overrides_with(arena, variable_value(users, "WINEDLLOVERRIDES")));
+                 overrides_with(arena, variable_value_over(base, users, "WINEDLLOVERRIDES")));
     words_format(arena, &variables, "WINEDEBUG=%s,err+module", is_empty(debug) ? "-all" : debug);
     return variables;
 }
@@ -57,7 +57,7 @@ static const char *cached_prefix(Arena *arena, const char *loader)
     if (is_empty(cache) && is_empty(home))
         return NULL;
     Words environment =
-        runtime_environment(arena, &wine_runtime, variables_for(arena, "/", (Words){0}));
+        runtime_environment(arena, &wine_runtime, variables_for(arena, "/", NULL, (Words){0}));
     ChildCommand command = {WORDS(arena, loader, "--version"), environment, .seconds = 20};
     const char *version = strstr(command_output(arena, &command, NULL), "wine-");
     version = version ? text_slice(arena, version, strcspn(version, " \n")) : "wine";
@@ -93,7 +93,7 @@ static bool make_prefix(Arena *arena, const char *loader, const char *prefix, Er
     if (!make_temporary_directory(arena, path_directory(arena, prefix), &partial, error))
         return false;
     /* All later runs share this prefix, so one run's overrides must not shape it. */
-    Words variables = variables_for(arena, partial, WORDS(arena, "WINEDLLOVERRIDES="));
+    Words variables = variables_for(arena, partial, NULL, WORDS(arena, "WINEDLLOVERRIDES="));
     words_extend(arena, &variables, WORDS(arena, "DISPLAY=", "WAYLAND_DISPLAY="));
     Words environment = runtime_environment(arena, &wine_runtime, variables);
     Launch launch = {.argv = WORDS(arena, loader, "wineboot", "--init"),
@@ -218,7 +218,8 @@ bool wine_prepare(Arena *arena, const RuntimeOptions *options, RuntimeSetup *set
     Wine wine = {.prefix = path_join(arena, setup->directory, "prefix"),
                  .bridge = find_bridge(arena, only_32_bits),
                  .bridge_loader = only_32_bits ? loader : general};
-    wine.variables = variables_for(arena, wine.prefix, setup->variables);
+    wine.variables = variables_for(arena, wine.prefix, setup->base_environment, setup->variables);
+    wine.variables_without_unit = variables_for(arena, wine.prefix, &(Words){0}, setup->variables);
     words_add(arena, &wine.variables, only_32_bits ? "WINEARCH=win32" : "WINEARCH=win64");
     words_add(arena, &setup->shared_folders, shared);
     put_behind_loader(arena, loader, ARENA_COPY(arena, wine), setup);

@@ -173,6 +173,8 @@ bool wine_session_open(Arena *arena, const RuntimeSetup *setup, const Launch *ap
     const char *reason = text_copy(arena, error->text);
     Launch outside = *app;
     outside.sandbox = NULL;
+    outside.environment = words_copy(arena, app->environment);
+    words_extend(arena, &outside.environment, wine->variables_without_unit);
     wine_session_close(wine);
     return start_bridge(arena, setup, &outside, shares_memory, error) &&
            FAIL(error, CAUSE_APP_NOT_STARTED, "%s" NEEDS_IN_SERVICE, reason);

@@ -18,6 +18,7 @@ extern const Runtime wine_runtime;
 typedef struct {
     const char *prefix;
     Words variables;
+    Words variables_without_unit;       /* These tell whether Wine works outside a service. */
     const char *bridge_loader, *bridge; /* The bridge is NULL if this build has none. */
     /* These belong to the current start. */
     Pids unrelated; /* They were below us before it began. */
