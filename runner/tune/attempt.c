@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static const double cold_share = 0.04, tolerated_drift = 0.015;
+static const double cold_share = 0.04, tolerated_drift = 0.015, disturbed_share = 0.2;
 
 static void tell_of_trial(const Tuner *tuner, const Row *row, const Measurement *trial)
 {
@@ -78,13 +78,26 @@ static bool time_row(Tuner *tuner, const Row *row, const char *purpose, Measurem
            time_setting(tuner, &row->setting, purpose, trial, error);
 }
 
+/* A second run has no reason to be much slower than the first, unless something disturbed it. */
+static bool time_row_warm(Tuner *tuner, const Row *row, const char *purpose, Measurement *trial,
+                          Error *error)
+{
+    Measurement warm;
+    if (!time_row(tuner, row, text_format(tuner->arena, "%s-warm", purpose), &warm, error))
+        return false;
+    if (warm.cause || warm.results_match != trial->results_match ||
+        warm.rate > (1 - disturbed_share) * trial->rate)
+        *trial = warm;
+    return true;
+}
+
 static bool add_trial(Tuner *tuner, Row *row, const char *purpose, Error *error)
 {
     const Table *table = &tuner->findings->table;
     Measurement trial;
     if (!time_row(tuner, row, purpose, &trial, error) ||
         (!(tuner->findings->window > 0) && may_have_been_cold(table, row, &trial) &&
-         !time_row(tuner, row, text_format(tuner->arena, "%s-warm", purpose), &trial, error)))
+         !time_row_warm(tuner, row, purpose, &trial, error)))
         return false;
     *LIST_ADD(tuner->arena, &row->trials) = trial;
     tell_of_trial(tuner, row, &trial);

@@ -115,6 +115,15 @@ def test_another_build_can_win_and_a_cold_first_run_is_not_held_against_it(repla
     assert not report["steps"]
 
 
+def test_a_disturbed_second_trial_does_not_undo_a_fast_first_one(replay):
+    """A trial is one run of an app that takes over a second."""
+    runs = replay.directory / "runs"
+    count = f"[ -z $1 ] || echo >>{runs}; [ -z $1 ] || [ $(wc -l <{runs}) != 2 ] || sleep 3"
+    task = task_of_script(replay, f"{count}; sleep ${{1:-3}}; echo 1 >out")
+    report = replay.json("tune", *task, *variants("1.05"))
+    assert report["best"]["variant"] == "1.05"
+
+
 def test_a_profile_lists_the_options_to_try(replay):
     profile = {"format": 1, "name": "science", "apps": "science"}
     profile["tunable"] = [{"option": "--speed", "values": ["1", "3"]}]
