@@ -5,6 +5,7 @@ import os
 import pty
 import shutil
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -37,6 +38,7 @@ def test_the_best_setting_is_found_and_a_faster_wrong_one_exposed(replay):
 
 def test_twenty_searches_where_nothing_matters_claim_no_gain(tmp_path):
     def search(number):
+        time.sleep(number / 10)  # In step, their starts would hold up the tests beside this one.
         (tmp_path / str(number)).mkdir()
         options = [*bare("--api no --steps 1 --card 2"), *variants("--host 0", "--speed 1")]
         report = Harness(tmp_path / str(number)).json("tune", *options)
