@@ -99,11 +99,12 @@ endif()
 # A test is repeated for one reason only, which NsysCrashed in conftest.py gives.
 set(pytest ${PYTHON} -m pytest -q -rsR -p no:cacheprovider --reruns 3 --only-rerun NsysCrashed
            ${selection})
-# The tests of tune only sleep, so they run beside the others and take none of their workers.
+# The tests of tune time their apps, so they run while no other test loads the host.
 file(GLOB tune_tests CONFIGURE_DEPENDS e2e/test_tune*.py)
 list(TRANSFORM tune_tests PREPEND --ignore= OUTPUT_VARIABLE without_tune)
 add_test(NAME e2e COMMAND ${pytest} -n ${workers} ${without_tune} ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-add_test(NAME e2e-tune COMMAND ${pytest} -n 3 ${tune_tests})
-# The cost makes CTest start these first, and the unit tests when the second has ended.
+add_test(NAME e2e-tune COMMAND ${pytest} -n 6 ${tune_tests})
+set_tests_properties(e2e-tune PROPERTIES RUN_SERIAL TRUE)
+# The cost makes CTest start these before the unit tests, which then run beside the first.
 set_tests_properties(e2e e2e-tune PROPERTIES TIMEOUT 900 COST 900
                                              ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR}")

@@ -235,7 +235,8 @@ def test_with_one_driver_a_difference_without_the_optimiser_is_not_forgotten(exp
 
 
 def test_a_wrong_value_after_a_windows_last_read_is_found(explainer):
-    last = explainer.record("integers", "pocl", "--record-limit", "12k")["recording"]["last_launch"]
+    """Any limit from 13 to 15 kB ends it there, which leaves room for the paths in it."""
+    last = explainer.record("integers", "pocl", "--record-limit", "14k")["recording"]["last_launch"]
     suspect = explainer.driver("suspect", f"fault=bit-flip launch={last}")
     drivers = ["--opencl-driver", suspect, "--reference", "pocl"]
     answer = explainer.replay.json("explain", "recorded", *drivers)
