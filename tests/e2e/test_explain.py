@@ -235,8 +235,13 @@ def test_with_one_driver_a_difference_without_the_optimiser_is_not_forgotten(exp
 
 
 def test_a_wrong_value_after_a_windows_last_read_is_found(explainer):
-    """Any limit from 13 to 15 kB ends it there, which leaves room for the paths in it."""
-    last = explainer.record("integers", "pocl", "--record-limit", "14k")["recording"]["last_launch"]
+    """The app reads after launches 19 and 35. Which limit lies between depends on the paths."""
+    for limit in range(11600, 14000, 200):
+        shutil.rmtree(explainer.replay.directory / "recorded", ignore_errors=True)
+        report = explainer.record("integers", "pocl", "--record-limit", limit)
+        if (last := report["recording"]["last_launch"]) > 19:
+            break
+    assert 19 < last < 35
     suspect = explainer.driver("suspect", f"fault=bit-flip launch={last}")
     drivers = ["--opencl-driver", suspect, "--reference", "pocl"]
     answer = explainer.replay.json("explain", "recorded", *drivers)
