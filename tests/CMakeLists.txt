@@ -96,8 +96,8 @@ if(SANITIZE)
   # These tests are slow, and spend their time in programs that have no sanitizer.
   set(selection -k "not (test_installation or test_examples or test_slurm or test_real_client or twenty_searches)")
 endif()
-# A test is repeated for one reason only, which NsysCrashed in conftest.py gives.
-set(pytest ${PYTHON} -m pytest -q -rsR -p no:cacheprovider --reruns 3 --only-rerun NsysCrashed
+# A test is repeated for one reason only, which NsysFault in conftest.py gives.
+set(pytest ${PYTHON} -m pytest -q -rsR -p no:cacheprovider --reruns 3 --only-rerun NsysFault
            ${selection})
 # The tests of tune time their apps, so they run while no other test loads the host.
 file(GLOB tune_tests CONFIGURE_DEPENDS e2e/test_tune*.py)

@@ -2,6 +2,7 @@
 import os
 import shutil
 import signal
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -14,8 +15,14 @@ from cuda_rig import CudaRig  # noqa: E402
 from harness import MISBEHAVE, TRAP, Harness  # noqa: E402
 
 
-class NsysCrashed(Exception):
-    """On a busy host, nsys 2025.6 now and then crashes by itself, even on /bin/true."""
+class NsysFault(Exception):
+    """On a busy host, nsys 2025.6 now and then crashes, or hangs while it writes its report."""
+
+
+def shows_fault_of_nsys(log, error):
+    text = log.read_bytes() if log.is_file() else b""
+    hangs = isinstance(error, subprocess.TimeoutExpired) and text.endswith(b".nsys-rep")
+    return hangs or b"Connection to Agent lost" in text
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -23,8 +30,8 @@ def pytest_runtest_call(item):
     outcome = yield
     if outcome.excinfo and "tmp_path" in item.funcargs:
         for log in item.funcargs["tmp_path"].rglob("tool.log"):
-            if log.is_file() and b"Connection to Agent lost" in log.read_bytes():
-                raise NsysCrashed(log) from outcome.excinfo[1]
+            if shows_fault_of_nsys(log, outcome.excinfo[1]):
+                raise NsysFault(log) from outcome.excinfo[1]
 
 
 def with_cleanup(harness):
