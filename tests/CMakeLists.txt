@@ -103,7 +103,8 @@ set(pytest ${PYTHON} -m pytest -q -rsR -p no:cacheprovider --reruns 3 --only-rer
 file(GLOB tune_tests CONFIGURE_DEPENDS e2e/test_tune*.py)
 list(TRANSFORM tune_tests PREPEND --ignore= OUTPUT_VARIABLE without_tune)
 add_test(NAME e2e COMMAND ${pytest} -n ${workers} ${without_tune} ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
-add_test(NAME e2e-tune COMMAND ${pytest} -n 6 ${tune_tests})
+# With a folder of their own, they do not end by deleting the gigabytes that the others left.
+add_test(NAME e2e-tune COMMAND ${pytest} -n 6 --basetemp=${PROJECT_BINARY_DIR}/tune ${tune_tests})
 set_tests_properties(e2e-tune PROPERTIES RUN_SERIAL TRUE)
 # The cost makes CTest start these before the unit tests, which then run beside the first.
 set_tests_properties(e2e e2e-tune PROPERTIES TIMEOUT 900 COST 900

@@ -128,16 +128,17 @@ def test_a_disturbed_second_trial_does_not_undo_a_fast_first_one(replay):
 
 def test_a_profile_lists_the_options_to_try(replay):
     profile = {"format": 1, "name": "science", "apps": "science"}
-    profile["tunable"] = [{"option": "--speed", "values": ["1", "3"]}]
+    profile["tunable"] = [{"option": "--speed", "values": ["1", "6"]}]
     (replay.directory / "own.json").write_text(json.dumps(profile))
     replay.env["BOINC_REPLAY_PROFILES"] = str(replay.directory)
-    _, task = of_client(replay, version="<cmdline>--speed 1 --host 0</cmdline>")
+    version = "<cmdline>--speed 1 --host 0</cmdline>"
+    _, task = of_client(replay, version=version, arguments="--api no --steps 1 --card 1.8")
     report = replay.json("tune", *task, "--tasks-per-gpu", "1")
     assert {row["cmdline"] for row in report["rows"]} == {
         "--speed 1 --host 0",
-        f"--host 0 {FASTER}",
+        "--host 0 --speed 6",
     }
-    assert f"<cmdline>--host 0 {FASTER}</cmdline>" in Path(report["app_config"]).read_text()
+    assert "<cmdline>--host 0 --speed 6</cmdline>" in Path(report["app_config"]).read_text()
 
 
 def test_a_cpu_app_is_tried_with_tasks_against_threads(replay):
