@@ -112,7 +112,7 @@ static const char *without_our_probes(Arena *arena, const char *list)
 
 static const char *other_injection(Arena *arena, const Words *base, Words variables)
 {
-    return without_our_probes(arena, variable_value_over(base, variables, "CUDA_INJECTION64_PATH"));
+    return without_our_probes(arena, variable_value_over(base, variables, CUDA_INJECTION));
 }
 
 static bool load_cuda_probe(Arena *arena, const LibrarySearch *search, const Words *base,
@@ -129,7 +129,7 @@ static bool load_cuda_probe(Arena *arena, const LibrarySearch *search, const Wor
     Words cupti = find_cupti(arena, library_directories(arena, search));
     snprintf(settings->cupti_paths, sizeof settings->cupti_paths, "%s",
              words_join(arena, cupti, "\n"));
-    variables_put(arena, variables, text_format(arena, "CUDA_INJECTION64_PATH=%s", probe));
+    variables_put(arena, variables, text_format(arena, CUDA_INJECTION "=%s", probe));
     return true;
 }
 
@@ -235,7 +235,7 @@ static bool add_sleep_variables(Arena *arena, const Task *task, const LibrarySea
     if (apis.has_cuda && is_empty(other_injection(arena, base, *variables))) {
         if (!find_probe(arena, CUDA_PROBE, &probe, error))
             return false;
-        variables_put(arena, variables, text_format(arena, "CUDA_INJECTION64_PATH=%s", probe));
+        variables_put(arena, variables, text_format(arena, CUDA_INJECTION "=%s", probe));
     }
     return !apis.has_opencl || !search || load_opencl_probe(arena, search, base, variables, error);
 }

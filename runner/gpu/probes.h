@@ -27,6 +27,7 @@ typedef struct {
     Words warnings;
 } Probes;
 
+#define CUDA_INJECTION "CUDA_INJECTION64_PATH"
 #define CUDA_PROBE "libreplay-cuda.so"
 #define CUDA_STAND_IN "cuda/libcuda.so.1"
 #define OPENCL_PROBE "libreplay-opencl.so"

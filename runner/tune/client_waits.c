@@ -4,11 +4,11 @@
 #include "base/path.h"
 #include "base/variables.h"
 #include "base/write.h"
+#include "gpu/probes.h"
 #include "service/environment.h"
 
 #include <string.h>
 
-#define CUDA_INJECTION "CUDA_INJECTION64_PATH"
 #define CLIENT_UNIT "boinc-client"
 #define DROP_IN_FOLDER "/etc/systemd/system/" CLIENT_UNIT ".service.d"
 #define RESTART "  sudo systemctl daemon-reload && sudo systemctl restart " CLIENT_UNIT

@@ -1,4 +1,5 @@
 """These fixtures give each test a harness in a directory of its own."""
+import json
 import os
 import shutil
 import signal
@@ -19,10 +20,16 @@ class NsysFault(Exception):
     """On a busy host, nsys 2025.6 now and then crashes, or hangs while it writes its report."""
 
 
+def was_passed(run_directory):
+    report = run_directory / "report.json"
+    return report.is_file() and json.loads(report.read_text())["verdict"] == "pass"
+
+
 def shows_fault_of_nsys(log, error):
+    """A pass after nsys's crash would be our own fault, which no repeat may hide."""
     text = log.read_bytes() if log.is_file() else b""
     hangs = isinstance(error, subprocess.TimeoutExpired) and text.endswith(b".nsys-rep")
-    return hangs or b"Connection to Agent lost" in text
+    return hangs or (b"Connection to Agent lost" in text and not was_passed(log.parents[1]))
 
 
 @pytest.hookimpl(hookwrapper=True)
