@@ -25,6 +25,12 @@ static const Curve genefer = {
     2,
     {860, 1779, 2472, 2995, 3047, 2899, 2861, 2802, 2821, 2833, 2880, 2911},
     {4.2, 9.2, 11.7, 12.9, 16, 19.7, 22.9, 25.3, 28.9, 31, 32.5, 35.1}};
+/* This is from another host with that card, and the search was not shaped on it. */
+static const Curve genefer_elsewhere = {
+    12,
+    2,
+    {710, 1461, 2156, 2745, 2960, 3082, 2963, 2864, 2900, 2813, 2775, 2839},
+    {5.1, 10.3, 13.6, 14.4, 16.4, 18.9, 23, 25.5, 28.3, 31.3, 33.9, 37}};
 
 typedef struct {
     Arena *arena;
@@ -121,23 +127,32 @@ TEST(the_simplest_of_the_best_is_found_in_fewer_trials_than_there_are_settings)
 
 TEST(on_the_curves_of_real_apps_the_best_is_found_and_mostly_quickly)
 {
-    const Curve *curves[] = {&sieve, &genefer};
-    FOR_EACH_ROW (curve, curves) {
-        double sweep = 0, fastest = 0;
-        for (long i = 0; i < (*curve)->counts; i++) {
-            sweep += (double)(*curve)->variants * (*curve)->seconds[i];
-            fastest = fmax(fastest, (*curve)->speeds[i]);
+    static const struct {
+        const Curve *curve;
+        unsigned least_close;
+        double share_of_sweep;
+    } cases[] = {{&sieve, SEARCHES, 0.25},
+                 {&genefer, SEARCHES, 0.25},
+                 {&genefer_elsewhere, 19 * SEARCHES / 20, 0.33}};
+    FOR_EACH_ROW (one, cases) {
+        double sweep = 0, fastest = 0, seconds = 0;
+        for (long i = 0; i < one->curve->counts; i++) {
+            sweep += (double)one->curve->variants * one->curve->seconds[i];
+            fastest = fmax(fastest, one->curve->speeds[i]);
         }
         SCOPED_ARENA(arena);
-        Host host = {&arena, {3, 1, 4}, .noise = 0.01, .curve = *curve};
-        unsigned quick = 0;
+        Host host = {&arena, {3, 1, 4}, .noise = 0.01, .curve = one->curve};
+        unsigned quick = 0, close = 0;
         for (int i = 0; i < SEARCHES; i++) {
-            host.seconds = (*curve)->seconds[0]; /* The survey is one task alone. */
+            host.seconds = one->curve->seconds[0]; /* The survey is one task alone. */
             Setting best = tuned(&host);
-            assert_true(true_speed(&host, &best) >= 0.97 * fastest);
-            quick += host.seconds <= sweep / 4;
+            close += true_speed(&host, &best) >= 0.97 * fastest;
+            quick += host.seconds <= sweep * one->share_of_sweep;
+            seconds += host.seconds;
         }
-        print_message("%u took a quarter of the sweep's time or less\n", quick);
+        print_message("%u are within 3 %% of the best, in %.2f of the sweep's time on average\n",
+                      close, seconds / SEARCHES / sweep);
+        assert_in_range(close, one->least_close, SEARCHES);
         assert_in_range(quick, 2 * SEARCHES / 3, SEARCHES);
     }
 }
