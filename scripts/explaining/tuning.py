@@ -20,7 +20,8 @@ LIBRARIES = BUILD / "lib/boinc-replay"
 SWEEP_SETTINGS = 24
 SHORT_KERNELS = "-n 12 -b 100000 -q"
 A_MINUTE = "-n 17 -b 400000 -q"
-LONG_KERNELS = "-n 22 -b 400000 -q"
+# On a fast card, launching the first one's kernels may take more of a core than the target allows.
+LONG_KERNELS = ("-n 22 -b 400000 -q", "-n 23 -b 400000 -q")
 # Primes thin out, so only a range that is short beside its start makes even progress, as a real
 # task's does.
 FIRST_PRIME = 10**12
@@ -142,9 +143,9 @@ def cpu_seconds(pid: int) -> float:
     return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
 
-def pace_of_long_kernels(variables: dict[str, str]) -> tuple[float, float]:
+def pace_of_long_kernels(arguments: str, variables: dict[str, str]) -> tuple[float, float]:
     """Gives the time for a bit, which genefer prints every 10 s without BOINC, and its cores."""
-    command = [os.environ["GENEFER"], *LONG_KERNELS.split()]
+    command = [os.environ["GENEFER"], *arguments.split()]
     marks: list[tuple[float, float, float]] = []
     with subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.PIPE) as run:
         assert run.stdout
@@ -172,8 +173,9 @@ def sleeping_variables() -> dict[str, str]:
 
 def check_sleeping() -> Rows:
     """A task with long kernels takes hours, so there the app is asked for its pace."""
-    pace, cores = pace_of_long_kernels(sleeping_variables())
-    spin_pace, spin_cores = pace_of_long_kernels({})
-    yield "genefer, long kernels", cores < 0.15 and spin_pace / pace >= 0.97, (
-        f"{cores:.2f} cores against {spin_cores:.2f}; {pace} ms a bit against {spin_pace}"
-    )
+    for arguments in LONG_KERNELS:
+        pace, cores = pace_of_long_kernels(arguments, sleeping_variables())
+        spin_pace, spin_cores = pace_of_long_kernels(arguments, {})
+        yield f"genefer {arguments}", cores < 0.15 and spin_pace / pace >= 0.97, (
+            f"{cores:.2f} cores against {spin_cores:.2f}; {pace} ms a bit against {spin_pace}"
+        )

@@ -25,8 +25,8 @@ static const Curve genefer = {
     2,
     {860, 1779, 2472, 2995, 3047, 2899, 2861, 2802, 2821, 2833, 2880, 2911},
     {4.2, 9.2, 11.7, 12.9, 16, 19.7, 22.9, 25.3, 28.9, 31, 32.5, 35.1}};
-/* This is from another host with that card, and the search was not shaped on it. */
-static const Curve genefer_elsewhere = {
+/* This is a second sweep, on which the search was not shaped. */
+static const Curve genefer_later = {
     12,
     2,
     {710, 1461, 2156, 2745, 2960, 3082, 2963, 2864, 2900, 2813, 2775, 2839},
@@ -133,7 +133,7 @@ TEST(on_the_curves_of_real_apps_the_best_is_found_and_mostly_quickly)
         double share_of_sweep;
     } cases[] = {{&sieve, SEARCHES, 0.25},
                  {&genefer, SEARCHES, 0.25},
-                 {&genefer_elsewhere, 19 * SEARCHES / 20, 0.33}};
+                 {&genefer_later, 19 * SEARCHES / 20, 0.33}};
     FOR_EACH_ROW (one, cases) {
         double sweep = 0, fastest = 0, seconds = 0;
         for (long i = 0; i < one->curve->counts; i++) {
