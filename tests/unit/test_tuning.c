@@ -25,12 +25,17 @@ static const Curve genefer = {
     2,
     {860, 1779, 2472, 2995, 3047, 2899, 2861, 2802, 2821, 2833, 2880, 2911},
     {4.2, 9.2, 11.7, 12.9, 16, 19.7, 22.9, 25.3, 28.9, 31, 32.5, 35.1}};
-/* This is a second sweep, on which the search was not shaped. */
-static const Curve genefer_later = {
+/* The search was not shaped on these two sweeps. */
+static const Curve genefer_second = {
     12,
     2,
     {710, 1461, 2156, 2745, 2960, 3082, 2963, 2864, 2900, 2813, 2775, 2839},
     {5.1, 10.3, 13.6, 14.4, 16.4, 18.9, 23, 25.5, 28.3, 31.3, 33.9, 37}};
+static const Curve genefer_third = {
+    12,
+    2,
+    {768, 1584, 2362, 2939, 2931, 3017, 2792, 2719, 2784, 2752, 2904, 2781},
+    {4.7, 9.1, 12.5, 13.6, 16.2, 19.6, 23.1, 26.5, 29.8, 31.5, 35, 37}};
 
 typedef struct {
     Arena *arena;
@@ -133,7 +138,8 @@ TEST(on_the_curves_of_real_apps_the_best_is_found_and_mostly_quickly)
         double share_of_sweep;
     } cases[] = {{&sieve, SEARCHES, 0.25},
                  {&genefer, SEARCHES, 0.25},
-                 {&genefer_later, 19 * SEARCHES / 20, 0.33}};
+                 {&genefer_second, 19 * SEARCHES / 20, 0.33},
+                 {&genefer_third, 19 * SEARCHES / 20, 0.36}};
     FOR_EACH_ROW (one, cases) {
         double sweep = 0, fastest = 0, seconds = 0;
         for (long i = 0; i < one->curve->counts; i++) {
