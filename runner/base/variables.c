@@ -41,14 +41,19 @@ Words variables_without(Arena *arena, Words variables, const char *name)
     return kept;
 }
 
-Words environment_with(Arena *arena, Words variables)
+Words environment_over(Arena *arena, const Words *base, Words variables)
 {
-    Words environment = {0};
-    for (char **entry = environ; *entry; entry++)
+    Words environment = base ? words_copy(arena, *base) : (Words){0};
+    for (char **entry = environ; !base && *entry; entry++)
         words_add(arena, &environment, *entry);
     FOR_EACH (variable, variables)
         variables_put(arena, &environment, *variable);
     return environment;
+}
+
+Words environment_with(Arena *arena, Words variables)
+{
+    return environment_over(arena, NULL, variables);
 }
 
 static const char *last_value(Words variables, const char *name, const char *value)

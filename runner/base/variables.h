@@ -9,7 +9,9 @@ bool is_variable(const char *text);
 Words environment_with(Arena *arena, Words variables);
 /* Gives the value that the variable would have in that environment, or NULL. */
 const char *variable_value(Words variables, const char *name);
-/* Is the same for variables that are applied to `base`. If that is NULL, our own environment is. */
+/* These are the same for variables that are applied to `base`, which is our own environment if it
+ * is NULL. */
+Words environment_over(Arena *arena, const Words *base, Words variables);
 const char *variable_value_over(const Words *base, Words variables, const char *name);
 /* Gives a copy without the variable of that name. `name` may be NULL. */
 Words variables_without(Arena *arena, Words variables, const char *name);

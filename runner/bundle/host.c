@@ -62,7 +62,7 @@ static Words or_none(Arena *arena, Words lines)
 
 void host_add_drivers(Arena *arena, Words variables, const OpenclChoice *choice, HostFacts *host)
 {
-    Inventory inventory = gpu_inventory_of_choice(arena, variables, choice);
+    Inventory inventory = gpu_inventory(arena, &(DriverUser){.variables = variables}, choice);
     Words gpus = {0};
     FOR_EACH (gpu, inventory.gpus)
         words_format(arena, &gpus, "%s%s%s", gpu->name, *gpu->driver_version ? ", driver " : "",

@@ -106,10 +106,11 @@ static HostChecks parts_of_build(Arena *arena)
 HostReport examine_host(Arena *arena, const TaskRequest *request)
 {
     const char *data_dir = request->data_dir;
-    HostReport host = {.inventory =
-                           gpu_inventory_of_choice(arena, request->environment, request->opencl),
-                       .settings = kernel_settings(arena),
-                       .parts = parts_of_build(arena)};
+    HostReport host = {
+        .inventory =
+            gpu_inventory(arena, &(DriverUser){.variables = request->environment}, request->opencl),
+        .settings = kernel_settings(arena),
+        .parts = parts_of_build(arena)};
     FOR_EACH (name, known_tool_names(arena))
         *LIST_ADD(arena, &host.tools) = find_tool(arena, *name);
     FOR_EACH (path, data_dir ? WORDS(arena, data_dir) : usual_data_directories(arena))
@@ -123,7 +124,7 @@ static ExaminedApp examine(Arena *arena, const TaskRequest *request, const char 
     const char *ours = variable_value(request->environment, "LD_LIBRARY_PATH");
     LibrarySearch search = {program, path_directory(arena, program),
                             text_format(arena, ".:%s", ours ? ours : "")};
-    DriverUser user = {words_copy(arena, request->environment), program, search.directory};
+    DriverUser user = {words_copy(arena, request->environment), program, search.directory, NULL};
     words_format(arena, &user.variables, "LD_LIBRARY_PATH=%s", search.library_path);
     ExaminedApp app = {.description = runtime_describe(arena, &search)};
     app.drivers = drivers_of_apis(arena, app.description.gpu_apis, chosen_drivers(request->opencl),

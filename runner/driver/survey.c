@@ -29,6 +29,11 @@ typedef struct {
     const char *directory; /* It runs here, or where we do if this is NULL. */
 } Query;
 
+static const char *users_variable(const DriverUser *user, const char *name)
+{
+    return variable_value_over(user->base_environment, user->variables, name);
+}
+
 /* The drivers of a Windows program or a script are loaded by a program like ours. */
 static LibrarySearch search_of(Arena *arena, const DriverUser *user)
 {
@@ -38,7 +43,7 @@ static LibrarySearch search_of(Arena *arena, const DriverUser *user)
                            : is_file(plain) ? plain
                                             : OWN_PROGRAM,
                            user->directory ? user->directory : ".",
-                           variable_value(user->variables, "LD_LIBRARY_PATH")};
+                           users_variable(user, "LD_LIBRARY_PATH")};
 }
 
 const char *driver_file(Arena *arena, const DriverUser *user, const Driver *driver)
@@ -50,7 +55,7 @@ const char *driver_file(Arena *arena, const DriverUser *user, const Driver *driv
 /* The files do not show what happens once LD_PRELOAD has put a hidden library back. */
 static bool is_preloaded_for(Arena *arena, const DriverUser *user, const Driver *driver)
 {
-    const char *list = variable_value(user->variables, "LD_PRELOAD");
+    const char *list = users_variable(user, "LD_PRELOAD");
     LibrarySearch search = search_of(arena, user);
     FOR_EACH (path, text_split(arena, list ? list : "", ": ")) {
         FOR_EACH (hidden, find_plugin(arena, &search, driver->path).hidden)
@@ -150,12 +155,12 @@ void ask_drivers(Arena *arena, const DriverUser *user, Drivers *drivers)
     Words variables = words_copy(arena, user->variables);
     words_format(arena, &variables, "LD_LIBRARY_PATH=%s",
                  words_join(arena, plugin_directories(arena, &search), ":"));
-    Words environment = environment_with(arena, variables),
+    Words environment = environment_over(arena, user->base_environment, variables),
           linked = user->program ? linked_libraries(arena, &search) : (Words){0};
     /* The start-up code of these libraries may write files, which must not land among the user's.
      */
     AUTO_REMOVE const char *directory = NULL;
-    if ((user->program || !is_empty(variable_value(user->variables, "LD_PRELOAD"))) &&
+    if ((user->program || !is_empty(users_variable(user, "LD_PRELOAD"))) &&
         !make_temporary_directory(arena, NULL, &directory, IGNORED_ERROR))
         return;
     Query query = {.environment = environment, .directory = directory};

@@ -6,10 +6,11 @@
 
 /* This is the program for which the drivers are asked. */
 typedef struct {
-    Words variables; /* They are applied to our own environment. */
+    Words variables;
     /* If these are given, the drivers get the program's libraries, whose start-up code then runs.
      * The second is the program's working directory. */
     const char *program, *directory;
+    const Words *base_environment; /* The variables are applied to this, or else to our own. */
 } DriverUser;
 
 /* Asks them all at the same time. */

@@ -15,22 +15,14 @@ static const char *memory_path(Arena *arena, const GpuRequest *request, const ch
     return request->memory_folder ? path_join(arena, request->memory_folder, name) : NULL;
 }
 
-/* A service may choose cards by its variables, and so change their numbers. */
-static Words variables_of_app(Arena *arena, const GpuRequest *request, Words variables)
-{
-    const Words *base = request->options.base_environment;
-    Words all = base ? words_copy(arena, *base) : (Words){0};
-    words_extend(arena, &all, variables);
-    return all;
-}
-
 bool gpu_watch_open(Arena *arena, const GpuRequest *request, Words *variables, GpuWatch *watch,
                     Error *error)
 {
     *watch = (GpuWatch){
         .arena = arena,
         .request = *request,
-        .variables = variables_of_app(arena, request, *variables),
+        .app = {words_copy(arena, *variables),
+                .base_environment = request->options.base_environment},
         .monitor = gpu_monitor_begin(arena, request->under_tool || request->options.record)};
     watch->monitor.own_directory = request->slot->data_directory;
     /* A container has device files of its own, so no opening of the host's would show. */
@@ -121,8 +113,7 @@ GpuFacts gpu_watch_conclude(GpuWatch *watch, BudgetTimes times)
                       .run_directory = watch->request.run_directory,
                       .timeline = watch->timeline.path,
                       .warnings = watch->probes.warnings};
-    facts.wrong_card =
-        wrong_card(arena, watch->request.slot->task, &facts.outside, watch->variables);
+    facts.wrong_card = wrong_card(arena, watch->request.slot->task, &facts.outside, &watch->app);
     read_finish_times(watch->request.slot, &times);
     facts.finish_sleep = times.finish_returned - times.finish_called;
     if (facts.finish_sleep < 0 || facts.finish_sleep > times.wall)

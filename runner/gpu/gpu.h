@@ -2,6 +2,7 @@
  * probes, if any were loaded. */
 #pragma once
 
+#include "driver/survey.h"
 #include "gpu/budget.h"
 #include "gpu/forcing.h"
 #include "gpu/monitor.h"
@@ -38,7 +39,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     GpuRequest request;
-    Words variables;
+    DriverUser app; /* Its variables are without any probe's. */
     GpuMonitor monitor;
     Probes probes;
     Timeline timeline;
@@ -69,4 +70,4 @@ void gpu_watch_close(GpuWatch *watch);
 
 /* This is in wrong_card.c. It returns a warning if the app ran on another card than the task names,
  * and otherwise NULL. */
-const char *wrong_card(Arena *arena, const Task *task, const GpuUse *seen, Words variables);
+const char *wrong_card(Arena *arena, const Task *task, const GpuUse *seen, const DriverUser *app);

@@ -1,6 +1,5 @@
 #include "gpu/inventory.h"
 
-#include "driver/survey.h"
 #include "gpu/nvml.h"
 #include "inspect/gpu.h"
 
@@ -48,12 +47,11 @@ static void add_offer(Arena *arena, Inventory *inventory, const Offer *offer)
         gpu->boinc_number = next_boinc_number(inventory, gpu->type);
 }
 
-Inventory gpu_inventory_of_choice(Arena *arena, Words variables, const OpenclChoice *choice)
+Inventory gpu_inventory(Arena *arena, const DriverUser *user, const OpenclChoice *choice)
 {
     Child nvml = nvml_start();
     Inventory inventory = {.drivers = survey_drivers(arena, WORDS(arena, API_CUDA, API_OPENCL),
-                                                     chosen_drivers(choice),
-                                                     &(DriverUser){.variables = variables})};
+                                                     chosen_drivers(choice), user)};
     AUTO_JSON json_t *readings = driver_process_finish(&nvml, DRIVER_TIMEOUT_SECONDS);
     FOR_EACH (offer, offered_devices(arena, inventory.drivers))
         add_offer(arena, &inventory, offer);
@@ -64,9 +62,4 @@ Inventory gpu_inventory_of_choice(Arena *arena, Words variables, const OpenclCho
     FOR_EACH (card, drm_cards(arena))
         find_or_add_gpu(arena, &inventory, card->pci, "", card->type);
     return inventory;
-}
-
-Inventory gpu_inventory(Arena *arena, Words variables)
-{
-    return gpu_inventory_of_choice(arena, variables, NULL);
 }

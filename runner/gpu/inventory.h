@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/choice.h"
+#include "driver/survey.h"
 
 /* A number that does not apply is -1, and an unknown text is "". */
 typedef struct {
@@ -17,8 +18,7 @@ typedef struct {
     Drivers drivers;
 } Inventory;
 
-/* The drivers are asked with `variables` (NAME=VALUE) set, because variables such as
- * CUDA_VISIBLE_DEVICES change the numbers. */
-Inventory gpu_inventory(Arena *arena, Words variables);
-/* Does the same, with the chosen OpenCL drivers alone unless `choice` is NULL. */
-Inventory gpu_inventory_of_choice(Arena *arena, Words variables, const OpenclChoice *choice);
+/* The drivers are asked with the user's variables, because some, such as CUDA_VISIBLE_DEVICES,
+ * change the numbers. Of OpenCL's drivers, only the chosen ones are asked unless `choice` is NULL.
+ */
+Inventory gpu_inventory(Arena *arena, const DriverUser *user, const OpenclChoice *choice);

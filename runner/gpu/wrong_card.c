@@ -15,7 +15,7 @@ static bool is_asked_for(const Task *task, const char *type, long number)
 /* Asking the drivers for their device numbers can take seconds, so it is avoided where possible. If
  * all cards are of one model, CUDA numbers them by their PCI address, as NVML does. */
 static bool is_obviously_right(const Task *task, const GpuUse *seen, const CardUse *used,
-                               Words variables)
+                               const DriverUser *app)
 {
     SCOPED_ARENA(scratch);
     if (used->nvml_index < 0) {
@@ -25,20 +25,21 @@ static bool is_obviously_right(const Task *task, const GpuUse *seen, const CardU
     FOR_EACH (card, seen->cards)
         if (!text_equal(card->name, used->name))
             return false;
-    return (seen->cards.count == 1 || !variable_value(variables, "CUDA_VISIBLE_DEVICES")) &&
+    const char *visible =
+        variable_value_over(app->base_environment, app->variables, "CUDA_VISIBLE_DEVICES");
+    return (seen->cards.count == 1 || !visible) &&
            is_asked_for(task, GPU_TYPE_NVIDIA, used->nvml_index);
 }
 
-const char *wrong_card(Arena *arena, const Task *task, const GpuUse *seen, Words variables)
+const char *wrong_card(Arena *arena, const Task *task, const GpuUse *seen, const DriverUser *app)
 {
     Inventory inventory = {0};
     bool has_inventory = false;
     FOR_EACH (card, seen->cards) {
-        if (!task->devices.count || !card->holds_app ||
-            is_obviously_right(task, seen, card, variables))
+        if (!task->devices.count || !card->holds_app || is_obviously_right(task, seen, card, app))
             continue;
         if (!has_inventory)
-            inventory = gpu_inventory(arena, variables);
+            inventory = gpu_inventory(arena, app, NULL);
         has_inventory = true;
         FOR_EACH (gpu, inventory.gpus)
             if (text_equal(gpu->pci, card->pci) && gpu->boinc_number >= 0 &&

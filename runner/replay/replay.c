@@ -151,7 +151,7 @@ static DriverFindings *new_driver_findings(Arena *arena, const Setup *setup,
     DriverFindings findings = {.apis = needs.apis,
                                .is_packed = needs.is_packed,
                                .user = {words_copy(arena, setup->app.variables),
-                                        setup->slot.program, setup->slot.working_directory},
+                                        setup->slot.program, setup->slot.working_directory, NULL},
                                .choice = options->opencl,
                                .is_in_service = setup->sandbox != NULL};
     return ARENA_COPY(arena, findings);

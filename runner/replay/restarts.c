@@ -94,7 +94,8 @@ static bool move_to_driver(Arena *arena, Setup *setup, const char *driver, Distu
     OpenclChoice choice;
     if (!opencl_choose(arena, driver, setup->user_variables, &choice, error))
         return false;
-    DriverUser user = {setup->app.variables, setup->slot.program, setup->slot.working_directory};
+    DriverUser user = {setup->app.variables, setup->slot.program, setup->slot.working_directory,
+                       setup->app.base_environment};
     disturber->libraries_after_move = (Words){0};
     FOR_EACH (chosen, choice.drivers) {
         const char *file = driver_file(arena, &user, chosen);

@@ -56,11 +56,7 @@ Words runtime_environment(Arena *arena, const Runtime *runtime, Words variables)
 
 Words launch_environment(Arena *arena, const RuntimeSetup *setup, Words variables)
 {
-    if (!setup->base_environment)
-        return runtime_environment(arena, setup->runtime, variables);
-    Words environment = words_copy(arena, *setup->base_environment);
-    FOR_EACH (variable, variables)
-        variables_put(arena, &environment, *variable);
+    Words environment = environment_over(arena, setup->base_environment, variables);
     return variables_without(arena, environment, setup->runtime->unset_variable);
 }
 

@@ -104,15 +104,24 @@ def test_running_on_another_card_gets_a_warning(two_cards):
     assert report.warns("asks for NVIDIA device 0, but the app ran on NVIDIA device 1 (Slow Card")
 
 
-def test_a_card_that_the_service_chooses_gets_no_warning(two_cards):
+@pytest.mark.parametrize(
+    ("chooser", "device", "is_wrong"),
+    [("service", "0", False), ("shell", "0", True), ("shell", "1", False)],
+)
+def test_under_a_service_only_its_choice_of_cards_counts(two_cards, chooser, device, is_wrong):
     need_sandbox()
     unit = two_cards.directory / "a.service"
-    unit.write_text("[Service]\nEnvironment=CUDA_VISIBLE_DEVICES=1\n")
-    options = ["--device", "0", "--service", unit, "--env", two_cards.mark]
+    variables = f"FAKE_NVIDIA={two_cards.env['FAKE_NVIDIA']}"
+    if chooser == "service":
+        variables += " CUDA_VISIBLE_DEVICES=1"
+    else:
+        two_cards.env["CUDA_VISIBLE_DEVICES"] = "1"
+    unit.write_text(f"[Service]\nEnvironment={variables}\n")
+    options = ["--device", device, "--service", unit, "--env", two_cards.mark]
     options += ["--env", f"LD_LIBRARY_PATH={two_cards.directory}"]
     report = two_cards.misbehave(working_on(two_cards, 0, 80), *options)
     assert [card["name"] for card in report["gpu"]["cards"]] == ["Slow Card"]
-    assert not report.warns("ran on")
+    assert bool(report.warns("ran on")) == is_wrong
 
 
 def test_a_busy_gpu_is_not_progress(two_cards):
