@@ -20,9 +20,9 @@ LIBRARIES = BUILD / "lib/boinc-replay"
 SWEEP_SETTINGS = 24
 SHORT_KERNELS = "-n 12 -b 100000 -q"
 A_MINUTE = "-n 17 -b 400000 -q"
-# These are the cores that each task may take. The target of 0.15 is for the last, whose base makes
-# the kernels longer. An H200 spends about that much on merely launching the kernels of the others.
-LONG_KERNELS = {"-n 22 -b 400000 -q": 0.3, "-n 23 -b 400000 -q": 0.2, "-n 23 -b 2000000 -q": 0.15}
+# Each task has longer kernels than the one before. An H200 misses the target on the first two,
+# since merely launching their kernels takes about as much of a core as it allows.
+LONG_KERNELS = ("-n 22 -b 400000 -q", "-n 23 -b 400000 -q", "-n 23 -b 2000000 -q")
 # Primes thin out, so only a range that is short beside its start makes even progress, as a real
 # task's does.
 FIRST_PRIME = 10**12
@@ -174,10 +174,9 @@ def sleeping_variables() -> dict[str, str]:
 
 def check_sleeping() -> Rows:
     """A task with long kernels takes hours, so there the app is asked for its pace."""
-    for arguments, most_cores in LONG_KERNELS.items():
+    for arguments in LONG_KERNELS:
         pace, cores = pace_of_long_kernels(arguments, sleeping_variables())
         spin_pace, spin_cores = pace_of_long_kernels(arguments, {})
-        yield f"genefer {arguments}", cores < most_cores and spin_pace / pace >= 0.97, (
-            f"{cores:.3f} cores (of {most_cores} allowed) against {spin_cores:.2f}; "
-            f"{pace} ms a bit against {spin_pace}"
+        yield f"genefer {arguments}", cores < 0.15 and spin_pace / pace >= 0.97, (
+            f"{cores:.3f} cores against {spin_cores:.2f}; {pace} ms a bit against {spin_pace}"
         )
