@@ -29,7 +29,7 @@ typedef struct {
     const char *directory; /* It runs here, or where we do if this is NULL. */
 } Query;
 
-static const char *users_variable(const DriverUser *user, const char *name)
+const char *driver_user_variable(const DriverUser *user, const char *name)
 {
     return variable_value_over(user->base_environment, user->variables, name);
 }
@@ -43,7 +43,7 @@ static LibrarySearch search_of(Arena *arena, const DriverUser *user)
                            : is_file(plain) ? plain
                                             : OWN_PROGRAM,
                            user->directory ? user->directory : ".",
-                           users_variable(user, "LD_LIBRARY_PATH")};
+                           driver_user_variable(user, "LD_LIBRARY_PATH")};
 }
 
 const char *driver_file(Arena *arena, const DriverUser *user, const Driver *driver)
@@ -55,7 +55,7 @@ const char *driver_file(Arena *arena, const DriverUser *user, const Driver *driv
 /* The files do not show what happens once LD_PRELOAD has put a hidden library back. */
 static bool is_preloaded_for(Arena *arena, const DriverUser *user, const Driver *driver)
 {
-    const char *list = users_variable(user, "LD_PRELOAD");
+    const char *list = driver_user_variable(user, "LD_PRELOAD");
     LibrarySearch search = search_of(arena, user);
     FOR_EACH (path, text_split(arena, list ? list : "", ": ")) {
         FOR_EACH (hidden, find_plugin(arena, &search, driver->path).hidden)
@@ -160,7 +160,7 @@ void ask_drivers(Arena *arena, const DriverUser *user, Drivers *drivers)
     /* The start-up code of these libraries may write files, which must not land among the user's.
      */
     AUTO_REMOVE const char *directory = NULL;
-    if ((user->program || !is_empty(users_variable(user, "LD_PRELOAD"))) &&
+    if ((user->program || !is_empty(driver_user_variable(user, "LD_PRELOAD"))) &&
         !make_temporary_directory(arena, NULL, &directory, IGNORED_ERROR))
         return;
     Query query = {.environment = environment, .directory = directory};

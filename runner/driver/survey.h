@@ -13,6 +13,9 @@ typedef struct {
     const Words *base_environment; /* The variables are applied to this, or else to our own. */
 } DriverUser;
 
+/* Gives the value that the program has for the variable, or NULL. */
+const char *driver_user_variable(const DriverUser *user, const char *name);
+
 /* Asks them all at the same time. */
 void ask_drivers(Arena *arena, const DriverUser *user, Drivers *drivers);
 /* Finds what would keep them from loading, and runs nothing. */

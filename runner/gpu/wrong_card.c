@@ -2,7 +2,6 @@
 #include "gpu/gpu.h"
 #include "gpu/inventory.h"
 #include "inspect/gpu.h"
-#include "slot/environment.h"
 
 static bool is_asked_for(const Task *task, const char *type, long number)
 {
@@ -25,9 +24,7 @@ static bool is_obviously_right(const Task *task, const GpuUse *seen, const CardU
     FOR_EACH (card, seen->cards)
         if (!text_equal(card->name, used->name))
             return false;
-    const char *visible =
-        variable_value_over(app->base_environment, app->variables, "CUDA_VISIBLE_DEVICES");
-    return (seen->cards.count == 1 || !visible) &&
+    return (seen->cards.count == 1 || !driver_user_variable(app, "CUDA_VISIBLE_DEVICES")) &&
            is_asked_for(task, GPU_TYPE_NVIDIA, used->nvml_index);
 }
 
