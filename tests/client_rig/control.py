@@ -6,40 +6,23 @@ The task's app is control_probe.c, and $PROBE_LOG names its log. Each step waits
 for a time. Start it only in a private network namespace.
 """
 import os
-import shutil
-import subprocess
 import sys
-import time
 from pathlib import Path
 
+from client import Client
+
 event, url, task = sys.argv[1:]
-client = Path(shutil.which("boinc")).resolve()
-probe_log, client_log = Path(os.environ["PROBE_LOG"]), Path("client.log")
-PASSWORD = "rig"
 
 
 def wait_for_lines(count):
-    wait_for(probe_log, "\n", count)
-
-
-def wait_for(log, text, count=1):
-    deadline = time.monotonic() + 100
-    while not log.exists() or log.read_text().count(text) < count:
-        if time.monotonic() > deadline or running.poll() is not None:
-            sys.exit(f"{log} never had {count} of {text!r}:\n{client_log.read_text()}")
-        time.sleep(0.1)
-
-
-def press(button):
-    manager = [client.with_name("boinccmd"), "--host", "127.0.0.1", "--passwd", PASSWORD]
-    subprocess.run([*manager, "--task", url, task, button], check=True)
+    client.wait_for_text("\n", count, Path(os.environ["PROBE_LOG"]))
 
 
 def pause_task(times):
     for done in range(times):
-        press("suspend")
+        client.manage("--task", url, task, "suspend")
         wait_for_lines(2 + 2 * done)
-        press("resume")
+        client.manage("--task", url, task, "resume")
         wait_for_lines(3 + 2 * done)
 
 
@@ -55,17 +38,12 @@ Path("cc_config.xml").write_text(
     "<dont_contact_ref_site/><skip_cpu_benchmarks/><unsigned_apps_ok/><no_priority_change/>"
     "</options></cc_config>"
 )
-Path("gui_rpc_auth.cfg").write_text(PASSWORD)
-with client_log.open("w") as output:
-    running = subprocess.Popen(["stdbuf", "-oL", client], stdout=output, stderr=output)
-try:
-    wait_for(client_log, "checkpointed")
+with Client() as client:
+    client.wait_for_text("checkpointed")
     if event == "throttle":
+        # If a throttling message is still unread when the client exits, it sends no <quit/>, and
+        # waits a minute for the app. So it is left to be killed, and the app then ends by itself.
         wait_for_lines(1 + 8)
     else:
         pause_task(times=3 if event == "suspend" else 1)
-finally:
-    # If a throttling message is still unread when the client exits, it sends no <quit/>, and waits
-    # a minute for the app. So it is killed instead, and the app then ends by itself.
-    (running.kill if event == "throttle" else running.terminate)()
-    running.wait()
+        client.quit()

@@ -14,7 +14,7 @@
 # To compare another launcher: have it run a task of OUT/pristine with umask 022
 # and PROBE_OUT=<existing folder>, then diff the two view.txt files.
 #
-# Needs bash 5, boinc, unshare, ip. The client only ever runs in a network
+# Needs bash 5, boinc, boinccmd, unshare, ip. The client only ever runs in a network
 # namespace that holds nothing but loopback.
 set -euo pipefail
 export LC_ALL=C
@@ -203,15 +203,20 @@ EOF
 
 # ---- running the client -------------------------------------------------------
 pid=
-stop() { [[ -z $pid ]] || { kill -TERM "$pid" 2>/dev/null || true; wait "$pid" || true; pid=; }; }
-trap stop EXIT
+trap '[[ -z $pid ]] || kill -KILL "$pid" 2>/dev/null' EXIT
+# The client is asked to quit, because SIGTERM can deadlock it, as client.py explains.
+stop() {
+    timeout 100 "$(dirname "$(realpath "$boinc")")/boinccmd" --host 127.0.0.1 --quit
+    timeout 100 tail --pid="$pid" --sleep-interval=0.1 -f /dev/null
+    pid=
+}
 stamp() { while IFS= read -r line; do echo "$EPOCHREALTIME $line"; done; }
 client() { # LOG PATTERN COUNT SECONDS FLAG...: run until COUNT lines of LOG match
     local log=$1 pattern=$2 count=$3 deadline=$((SECONDS + $4))
     shift 4
     echo "$EPOCHREALTIME launch" >"$log"
     env -i PATH=/usr/bin:/bin PROBE_OUT="$out/records" LD_LIBRARY_PATH="$out/bin" \
-        "$boinc" --no_gui_rpc "$@" </dev/null > >(stamp >>"$log") 2>&1 &
+        "$boinc" "$@" </dev/null > >(stamp >>"$log") 2>&1 &
     pid=$!
     until (($(grep -c "$pattern" "$log") >= count)); do
         if ((SECONDS > deadline)) || ! kill -0 "$pid" 2>/dev/null; then

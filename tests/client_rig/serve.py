@@ -6,10 +6,11 @@ It ends when so many tasks have. Start it only in a private network namespace.
 """
 import http.server
 import re
-import subprocess
 import sys
 import threading
 from pathlib import Path
+
+from client import LOG, Client
 
 tasks, downloads, uploads = int(sys.argv[1]), Path(sys.argv[2]), Path(sys.argv[3])
 
@@ -38,11 +39,11 @@ class Server(http.server.BaseHTTPRequestHandler):
 threading.Thread(
     target=http.server.ThreadingHTTPServer(("127.0.0.1", 8080), Server).serve_forever, daemon=True
 ).start()
-command = ["timeout", "40", "stdbuf", "-oL", "boinc", "--no_gui_rpc"]
-with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as client:
-    for line in client.stdout:
-        print(line, end="")
-        tasks -= bool(re.search("Computation for task .* finished", line))
-        if not tasks:
-            client.terminate()
-sys.exit(tasks)
+with Client() as client:
+    client.wait_until(
+        lambda: len(re.findall("Computation for task .* finished", LOG.read_text())) >= tasks,
+        f"{tasks} finished tasks",
+        seconds=40,
+    )
+    client.quit()
+print(LOG.read_text(), end="")

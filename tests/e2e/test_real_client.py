@@ -34,7 +34,7 @@ def devices_chosen(record):
 def check_slot_that_the_client_made(replay, rig):
     data = shutil.copytree(rig / "pristine", replay.directory / "stopped")
     client = ["boinc", "--dir", data, "--no_gui_rpc", "--exit_before_start"]
-    replay.shell(*private_network(), "timeout", "30", *client)
+    replay.shell(*private_network(), "timeout", "--signal=KILL", "30", *client)
     slot, records = data / "slots/0", ["--env", f"PROBE_OUT={replay.directory}/tmp"]
     described = replay.run("--wu", slot, *records)
     assert f"<result_name>{described['task']['name']}<" in (slot / "init_data.xml").read_text()
@@ -97,7 +97,7 @@ def test_a_watch_follows_the_running_client(replay, rig):
         try:
             wait_until(lambda: len(list(replay.directory.glob("set/*/expected"))) == 12, 90)
         finally:
-            client.terminate()
+            client.kill()  # SIGTERM can deadlock it, as client_rig/client.py explains.
             watch.send_signal(signal.SIGINT)
     assert replay.finish(watch).returncode == 0
     uploaded = data / "projects/alpha.invalid_8080__sci/plain_0_0"

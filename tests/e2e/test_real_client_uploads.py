@@ -71,6 +71,7 @@ def test_the_replay_agrees_with_the_client(replay):
     serve = [sys.executable, ROOT / "tests/client_rig/serve.py", str(len(TASKS)), server, server]
     client = replay.shell(*private_network(), "env", "-C", data.path, *variables, *serve)
     assert client.returncode == 0, client.stdout + client.stderr
+    assert "Received signal" not in client.stdout
     assert "Missing <app_config> in app_config.xml" in client.stdout
     state = (data.path / "client_state.xml").read_text()
     results = re.findall(r"<result>\s*<name>(\w+)_0<(.*?)</result>", state, re.DOTALL)
