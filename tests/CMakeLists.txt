@@ -97,8 +97,9 @@ if(SANITIZE)
   set(selection -k "not (test_installation or test_examples or test_slurm or test_real_client or twenty_searches)")
 endif()
 # A test is repeated for one reason only, which NsysFault in conftest.py gives.
+# One that hangs fails by name, before CTest ends the suite and loses its report.
 set(pytest ${PYTHON} -m pytest -q -rsR -p no:cacheprovider --reruns 3 --only-rerun NsysFault
-           ${selection})
+           --timeout 400 ${selection})
 # The tests of tune time their apps, so they run while no other test loads the host.
 file(GLOB tune_tests CONFIGURE_DEPENDS e2e/test_tune*.py)
 list(TRANSFORM tune_tests PREPEND --ignore= OUTPUT_VARIABLE without_tune)

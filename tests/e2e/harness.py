@@ -25,6 +25,7 @@ SEARCH_PATH = os.pathsep.join([str(ROOT / ".deps/bin"), os.environ["PATH"], "/us
 STATUS = {"pass": 0, "fail": 1, "hang": 3}
 ERROR_STATUS = {"usage": 2, "interrupted": 130}
 GOOD = "init write=out:result finish=0"
+COMMAND_SECONDS = 150
 
 
 def skip_unless_in_ci(reason):
@@ -134,7 +135,7 @@ class Harness:
 
     def finish(self, process):
         try:
-            stdout, stderr = process.communicate(timeout=150)
+            stdout, stderr = process.communicate(timeout=COMMAND_SECONDS)
         finally:
             process.kill()
         assert process.returncode != 86, stderr
@@ -146,7 +147,12 @@ class Harness:
 
     def shell(self, *command):
         return subprocess.run(
-            command, cwd=self.directory, env=self.env, capture_output=True, text=True
+            command,
+            cwd=self.directory,
+            env=self.env,
+            capture_output=True,
+            text=True,
+            timeout=COMMAND_SECONDS,
         )
 
     def report_of(self, done):

@@ -1,4 +1,5 @@
 """These tests run Debian's slurmctld, slurmd and munged in a network namespace of their own."""
+import contextlib
 import os
 import signal
 import socket
@@ -73,7 +74,9 @@ def cluster(replay):
         finally:
             for daemon in reversed(daemons):
                 daemon.terminate()
-                daemon.communicate()
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    daemon.communicate(timeout=30)
+                daemon.kill()
 
 
 def test_an_array_is_submitted_awaited_merged_and_cancelled(replay, cluster):
