@@ -73,8 +73,11 @@ bool give_advice(Arena *arena, const TuneRequest *request, const Space *space,
     mention_free_cores(arena, findings);
     if (!best->changes)
         return true;
-    if (needs_app_config(best))
+    if (!text_equal(text, config->text))
         add_config_steps(arena, config, findings);
+    else if (needs_app_config(best))
+        words_add(arena, &findings->notes,
+                  "this setting adds nothing to app_config.xml, so there is no need to install it");
     if (best->build || (request->builds.count && config->directory))
         words_format(arena, &findings->warnings,
                      "app_config.xml cannot choose a program; the client runs %s only if an "

@@ -46,6 +46,7 @@ def test_only_the_setting_changes_and_the_clients_directory_does_not(replay, enc
     assert re.sub("(?<=<avg_ncpus>)[0-9.]+", "N", written) == WANTED.replace("\n", newline)
     assert warns(report, "<project_max_concurrent> of 1 is kept")
     assert warns(report, "raised to 3")
+    assert report["steps"][1].endswith(f"{report['app_config']} {data.project}/app_config.xml")
     assert tree(data.path) == before
 
 
@@ -65,6 +66,19 @@ def test_a_bare_programs_entry_in_the_users_file_is_the_one_that_changes(replay)
     (replay.directory / "mine.xml").write_text(f"<app_config>{entry}</app_config>")
     report = replay.json("tune", *bare("--api no --card 0.25", "3"), "--app-config", "mine.xml")
     assert "<ngpus>0.3333</ngpus>" in Path(report["app_config"]).read_text()
+
+
+def test_a_file_that_has_not_changed_is_not_to_be_installed(replay):
+    processors = sorted(os.sched_getaffinity(0))[:2]
+    if len(processors) < 2:
+        pytest.skip("it needs two processors")
+    replay.prefix = ["taskset", "-c", ",".join(map(str, processors))]
+    task = task_of_script(replay, "sleep 0.4; echo 1 >out", counts="2")
+    report = replay.json("tune", *task)
+    assert setting(report["best"]) == ("", 2)
+    assert Path(report["app_config"]).read_text() == "<app_config>\n</app_config>\n"
+    assert report["steps"] == []
+    assert any("no need to install it" in note for note in report["notes"])
 
 
 def test_the_clients_directory_is_refused_as_the_place_to_work(replay):

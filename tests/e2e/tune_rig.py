@@ -16,9 +16,9 @@ def bare(arguments=QUICK, counts="1"):
     return [*task, "--gpu-type", "NVIDIA", "--tasks-per-gpu", counts]
 
 
-def task_of_script(replay, body):
+def task_of_script(replay, body, counts="1"):
     app = script(replay.directory / "app", body)
-    return ["--app", app, "--plain", "--cmdline", "", "--output", "out", "--tasks-per-gpu", "1"]
+    return ["--app", app, "--plain", "--cmdline", "", "--output", "out", "--tasks-per-gpu", counts]
 
 
 def variants(*texts):
